@@ -1,0 +1,1 @@
+"""Rules over the merged XML and the packages that the game would load."""

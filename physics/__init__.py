@@ -1,0 +1,1 @@
+"""Ragdolls, hit capsules and Monster measures, taken from a body."""

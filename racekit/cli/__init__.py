@@ -1,0 +1,47 @@
+"""The command line. Each file here without a leading underscore is one command, named `command`."""
+
+import importlib
+import io
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rig.errors import RacekitError, describe_os_error
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """Loads a command only when it is asked for, and turns bad input into one message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(file.stem for file in Path(__file__).parent.glob("[a-z]*.py"))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except RacekitError as error:
+            raise BadInput(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly on `racekit ... | head`.
+        except OSError as error:
+            raise BadInput(str(describe_os_error(error))) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="racekit")
+def main() -> None:
+    """Turn a rigged body into an installable Bannerlord race, and audit anybody's."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # A Windows code page lacks most letters.

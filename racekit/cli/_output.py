@@ -1,0 +1,41 @@
+"""Printing: tables and progress bars on a terminal, plain text when piped."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import Any
+
+import click
+
+from rig.progress import Progress, no_progress
+
+
+def print_json(result: object) -> None:
+    """Print dataclasses, paths and arrays as JSON in UTF-8, whatever the console's code page."""
+    import msgspec
+
+    def convert(value: Any) -> object:
+        return str(value) if isinstance(value, PurePath) else value.tolist()
+
+    click.echo(msgspec.json.format(msgspec.json.encode(result, enc_hook=convert)))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    lines = [list(headers), *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    head, *body = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    click.echo("\n".join([click.style(head, bold=True), *body]))
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    import rich.console
+    import rich.progress
+
+    with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,54 @@
+"""Array types, and vector helpers that work on any leading axes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Pixels = NDArray[np.uint8]
+
+_AXES = np.eye(3)
+_AXES.flags.writeable = False
+RIGHT: Floats = _AXES[0]
+FORWARD: Floats = _AXES[1]
+UP: Floats = _AXES[2]
+
+TINY = 1e-12
+"""A length below which a vector has no direction."""
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    return np.asarray(np.einsum("...i,...i->...", a, b))
+
+
+def length(vectors: Floats) -> Floats:
+    return np.sqrt(dot(vectors, vectors))
+
+
+def unit(vectors: Floats) -> Floats:
+    """The vectors at length 1. A zero vector stays zero."""
+    return vectors / np.maximum(length(vectors), TINY)[..., None]
+
+
+def reject(vectors: Floats, axes: Floats) -> Floats:
+    """The part of each vector that is square to a unit axis."""
+    return vectors - dot(vectors, axes)[..., None] * axes
+
+
+def perpendicular(vectors: Floats) -> Floats:
+    """Some unit vector square to each vector."""
+    return unit(np.cross(vectors, _AXES[np.abs(vectors).argmin(axis=-1)]))
+
+
+def apply(matrices: Floats, vectors: Floats) -> Floats:
+    """Matrices (..., 3, 3) times column vectors (..., 3)."""
+    return np.asarray(np.einsum("...ij,...j->...i", matrices, vectors))
+
+
+def smoothstep(start: float, end: float, values: Floats) -> Floats:
+    """0 at `start`, 1 at `end`, and flat at both."""
+    t = np.clip((values - start) / (end - start), 0, 1)
+    return np.asarray(t * t * (3 - 2 * t))

@@ -1,0 +1,49 @@
+"""A skeleton with its skin."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rig.arrays import Floats, Ints
+from rig.mesh import Mesh
+from rig.skeleton import Pose, Skeleton
+from rig.weights import weight_table
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """A file of clips has no meshes, and a file of props may have no bones."""
+
+    skeleton: Skeleton
+    meshes: tuple[Mesh, ...]
+
+    @cached_property
+    def positions(self) -> Floats:
+        """All the meshes' vertices, one mesh after another: (vertices, 3)."""
+        return np.concatenate([np.empty((0, 3)), *(mesh.positions for mesh in self.meshes)])
+
+    @cached_property
+    def triangles(self) -> Ints:
+        """All the meshes' triangles, as indices into `positions`."""
+        starts = np.cumsum([0, *(len(mesh.positions) for mesh in self.meshes)])
+        shifted = (mesh.triangles + start for mesh, start in zip(self.meshes, starts, strict=False))
+        return np.concatenate([np.empty((0, 3), dtype=np.intp), *shifted])
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Every bone's weight on each of `positions`: (vertices, bones)."""
+        count = len(self.skeleton)
+        tables = (weight_table(mesh.bones, mesh.weights, count) for mesh in self.meshes)
+        return np.concatenate([np.empty((0, count)), *tables])
+
+    def moved(self, turn: Floats | None = None, scale: float = 1.0, offset: Floats | None = None) -> "Body":
+        """Skeleton and skin together, turned by a rotation matrix, then scaled, then shifted."""
+        turn = np.eye(3) if turn is None else turn
+        offset = np.zeros(3) if offset is None else offset
+        rest = self.skeleton.rest
+        moved = Pose(turn @ rest.axes, scale * rest.positions @ turn.T + offset)
+        return Body(
+            Skeleton.from_pose(self.skeleton.names, self.skeleton.parents, moved),
+            tuple(mesh.transformed(scale * turn, offset) for mesh in self.meshes),
+        )

@@ -1,0 +1,47 @@
+"""Reading and writing users' files: a failure is one message, and output appears whole or not at all."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rig.errors import describe_os_error
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    """Report the operating system's refusals as a RacekitError. Also works as a decorator."""
+    try:
+        yield
+    except OSError as error:
+        raise describe_os_error(error) from error
+
+
+@file_errors()
+def read_file(path: Path) -> bytes:
+    return path.read_bytes()
+
+
+@file_errors()
+def write_file(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """Put the content at `path` in one step, making its folder if needed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def keep_backup(path: Path) -> Path:
+    """Copy a file to the first free name of `NAME.bak`, `NAME.bak2` and so on, which the game does not load."""
+    import itertools
+    import shutil
+
+    names = (path.with_name(f"{path.name}.bak{number if number > 1 else ''}") for number in itertools.count(1))
+    backup = next(name for name in names if not name.exists())
+    with file_errors():
+        shutil.copy2(path, backup)
+    return backup

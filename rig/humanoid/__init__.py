@@ -1,0 +1,1 @@
+"""Recognise a humanoid in any rig."""

@@ -1,0 +1,89 @@
+"""Triangle meshes."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from rig.arrays import Bools, Floats, Ints, apply, unit
+from rig.material import Material
+
+
+@dataclass(frozen=True, eq=False)
+class Morph:
+    """A shape key."""
+
+    name: str
+    offsets: Floats  # (vertices, 3), added to the positions
+    normal_offsets: Floats | None = None  # (vertices, 3), added to the normals
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Triangles of one material, in the model's space and the skeleton's rest pose.
+
+    An object with several materials is several meshes of one name. A vertex is repeated wherever
+    its normal or UV differs between faces.
+    """
+
+    name: str
+    positions: Floats  # (vertices, 3)
+    normals: Floats  # (vertices, 3), unit
+    uvs: Floats  # (vertices, 2), v = 0 at the top of the image
+    triangles: Ints  # (triangles, 3), counter-clockwise from outside
+    bones: Ints  # (vertices, influences); no columns when the mesh follows no bone
+    weights: Floats  # (vertices, influences); a row sums to 1, or to 0 where the artist left it unweighted
+    material: Material
+    colours: Floats | None = None  # (vertices, 4), linear RGBA from 0 to 1
+    morphs: tuple[Morph, ...] = ()
+    parented: bool = False  # the file hangs it on a bone and does not skin it: a helmet, an eye, a prop
+
+    def weight_on(self, bones: Ints) -> Floats:
+        """How much of each vertex (vertices,) these bones move."""
+        return np.asarray((self.weights * np.isin(self.bones, bones)).sum(axis=1))
+
+    def transformed(self, linear: Floats, offset: Floats) -> Self:
+        """The mesh under p -> linear p + offset, with one map (3, 3), (3,) for all or one for each vertex."""
+        x, y, z = np.moveaxis(linear, -1, 0)
+        cofactors = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], axis=-1)
+        mirrors = bool(np.median(np.linalg.det(linear)) < 0)
+        for_normals = -cofactors if mirrors else cofactors
+        normals = unit(apply(for_normals, self.normals))
+
+        def carried(morph: Morph) -> Morph:
+            turned = morph.normal_offsets
+            if turned is not None:
+                turned = unit(apply(for_normals, self.normals + turned)) - normals
+            return Morph(morph.name, apply(linear, morph.offsets), turned)
+
+        return replace(
+            self,
+            positions=apply(linear, self.positions) + offset,
+            normals=normals,
+            triangles=self.triangles[:, ::-1] if mirrors else self.triangles,
+            morphs=tuple(map(carried, self.morphs)),
+        )
+
+    def with_vertices(self, vertices: Ints, triangles: Ints) -> Self:
+        """A mesh of these vertices, in this order. The triangles index the new list."""
+        return replace(
+            self,
+            positions=self.positions[vertices],
+            normals=self.normals[vertices],
+            uvs=self.uvs[vertices],
+            triangles=triangles,
+            bones=self.bones[vertices],
+            weights=self.weights[vertices],
+            colours=None if self.colours is None else self.colours[vertices],
+            morphs=tuple(
+                Morph(m.name, m.offsets[vertices], None if m.normal_offsets is None else m.normal_offsets[vertices])
+                for m in self.morphs
+            ),
+        )
+
+    def part(self, triangles: Bools | Ints) -> Self:
+        """The chosen triangles, with only the vertices that they use."""
+        chosen = self.triangles[triangles]
+        used = np.zeros(len(self.positions), dtype=bool)
+        used[chosen] = True
+        return self.with_vertices(np.flatnonzero(used), (np.cumsum(used) - 1)[chosen])

@@ -1,0 +1,108 @@
+"""Rotations on any leading axes. Quaternions are w, x, y, z; matrices hold a frame's axes as columns."""
+
+import numpy as np
+
+from rig.arrays import TINY, Floats, apply, dot, length, perpendicular, reject, unit
+
+IDENTITY: Floats = np.array([1.0, 0.0, 0.0, 0.0])
+IDENTITY.flags.writeable = False
+
+
+def to_matrix(quaternions: Floats) -> Floats:
+    w, x, y, z = np.moveaxis(unit(quaternions), -1, 0)
+    entries = [
+        *(1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)),
+        *(2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)),
+        *(2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)),
+    ]
+    return np.stack(entries, axis=-1).reshape(*quaternions.shape[:-1], 3, 3)
+
+
+def to_quaternion(matrices: Floats) -> Floats:
+    """The quaternions of rotation matrices, with w >= 0."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, (-2, -1), (0, 1))
+    # Row i is 4 q[i] q. The one with the largest q[i] is the best conditioned.
+    rows = np.array(
+        [
+            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
+            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
+            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
+            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
+        ]
+    )
+    best = np.diagonal(rows).argmax(axis=-1)
+    quaternions = unit(np.moveaxis(np.take_along_axis(rows, np.asarray(best)[None, None], axis=0)[0], 0, -1))
+    return np.where(quaternions[..., :1] < 0, -quaternions, quaternions)
+
+
+def multiply(a: Floats, b: Floats) -> Floats:
+    """The rotation `b`, then `a`."""
+    aw, ax, ay, az = np.moveaxis(a, -1, 0)
+    bw, bx, by, bz = np.moveaxis(b, -1, 0)
+    parts = [
+        aw * bw - ax * bx - ay * by - az * bz,
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+    ]
+    return np.stack(parts, axis=-1)
+
+
+def inverse(quaternions: Floats) -> Floats:
+    return np.asarray(quaternions * np.array([1.0, -1.0, -1.0, -1.0]))
+
+
+def rotate(quaternions: Floats, vectors: Floats) -> Floats:
+    return apply(to_matrix(quaternions), vectors)
+
+
+def about(axes: Floats, radians: Floats | float) -> Floats:
+    """The quaternions that turn about the axes, by the right-hand rule."""
+    half = np.asarray(radians)[..., None] / 2
+    vector = unit(axes) * np.sin(half)
+    return np.concatenate([np.broadcast_to(np.cos(half), (*vector.shape[:-1], 1)), vector], axis=-1)
+
+
+def between(start: Floats, end: Floats) -> Floats:
+    """The quaternions of the shortest turns from one direction to another."""
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    axes = np.cross(start, end)
+    sines = length(axes)
+    axes = np.where((sines > TINY)[..., None], axes, perpendicular(start))
+    return about(axes, np.arctan2(sines, dot(start, end)))
+
+
+def degrees_between(a: Floats, b: Floats) -> Floats:
+    """The angle of the turn from one quaternion to another."""
+    turn = multiply(inverse(a), b)
+    return np.asarray(np.degrees(2 * np.arctan2(length(turn[..., 1:]), np.abs(turn[..., 0]))))
+
+
+def slerp(a: Floats, b: Floats, fractions: Floats | float) -> Floats:
+    """Blend quaternions along the shorter arc."""
+    t = np.asarray(fractions)[..., None]
+    cosine = dot(a, b)[..., None]
+    arc = np.arccos(np.minimum(np.abs(cosine), 1)) / np.pi
+    # sinc stays finite where the two are equal.
+    return unit((1 - t) * np.sinc((1 - t) * arc) * a + t * np.sinc(t * arc) * np.where(cosine < 0, -b, b))
+
+
+def continuous(keys: Floats) -> Floats:
+    """Quaternion keys (frames, ..., 4), with signs chosen so that neighbours blend the short way."""
+    signs = np.cumprod(np.where(dot(keys[1:], keys[:-1]) < 0, -1.0, 1.0), axis=0)
+    return np.concatenate([keys[:1], keys[1:] * signs[..., None]])
+
+
+def frame(direction: Floats, reference: Floats) -> Floats:
+    """The matrices whose X is `direction`, and whose Y is as near to `reference` as it can be."""
+    x = unit(direction)
+    y = reject(reference, x)
+    y = np.where((length(y) > TINY)[..., None], unit(y), perpendicular(x))
+    return np.stack(np.broadcast_arrays(x, y, np.cross(x, y)), axis=-1)
+
+
+def nearest_rotation(matrices: Floats) -> Floats:
+    """The rotation matrices nearest to any 3 x 3 matrices: scale, shear and mirroring removed."""
+    left, _, right = np.linalg.svd(matrices)
+    left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
+    return np.asarray(left @ right)

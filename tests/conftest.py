@@ -1,0 +1,21 @@
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from racekit.cli import main
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_game_of_the_developer(monkeypatch):
+    monkeypatch.delenv("BANNERLORD_GAME_DIR", raising=False)
+
+
+@pytest.fixture
+def run():
+    """Run the command line. A traceback fails the test."""
+    return lambda *words: CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
