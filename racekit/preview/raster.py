@@ -1,0 +1,51 @@
+"""Which triangle each pixel shows, on whole arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rig.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Fragments:
+    """The pixels that triangles cover, hidden ones included."""
+
+    pixels: Ints  # (n,), row * width + column
+    corners: Ints  # (n, 3), the triangle's vertices
+    shares: Floats  # (n, 3), how much of each corner
+
+    def __getitem__(self, chosen: Ints) -> "Fragments":
+        return Fragments(self.pixels[chosen], self.corners[chosen], self.shares[chosen])
+
+
+def rasterise(points: Floats, triangles: Ints, width: int, height: int) -> Fragments:
+    """Scan-convert triangles whose points (vertices, 2) are in pixels, with y down."""
+    (ax, ay), (bx, by), (cx, cy) = (points[triangles[:, corner]].T - 0.5 for corner in range(3))
+    area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax)
+    has_area = np.abs(area) > 1e-9
+    # Each corner's share is slope * x + rise * y + base.
+    scale = 1 / np.where(has_area, area, 1)[:, None]
+    slope = np.column_stack([by - cy, cy - ay, ay - by]) * scale
+    rise = np.column_stack([cx - bx, ax - cx, bx - ax]) * scale
+    base = np.column_stack([bx * cy - by * cx, cx * ay - cy * ax, ax * by - ay * bx]) * scale
+
+    top, bottom = np.minimum(ay, np.minimum(by, cy)), np.maximum(ay, np.maximum(by, cy))
+    row_triangles, rows = _whole_numbers_between(top, np.where(has_area, bottom, -1), height)
+    slope = slope[row_triangles]
+    at_left_edge = rise[row_triangles] * rows[:, None] + base[row_triangles]
+    crossings = -(at_left_edge + 1e-7) / np.where(slope == 0, 1, slope)
+    left = np.where(slope > 0, crossings, -np.inf).max(axis=1)
+    right = np.where(slope < 0, crossings, np.inf).min(axis=1)
+    spans, columns = _whole_numbers_between(left, right, width)
+
+    shares = at_left_edge[spans] + slope[spans] * columns[:, None]
+    return Fragments(rows[spans] * width + columns, triangles[row_triangles[spans]], shares)
+
+
+def _whole_numbers_between(lows: Floats, highs: Floats, limit: int) -> tuple[Ints, Ints]:
+    """For every integer from 0 to below `limit` in each range: the range's index, and the integer."""
+    firsts = np.ceil(np.clip(lows, 0, limit)).astype(np.intp)
+    counts = np.maximum(np.floor(np.clip(highs, -1, limit - 1)).astype(np.intp) - firsts + 1, 0)
+    ranges = np.repeat(np.arange(len(counts)), counts)
+    return ranges, np.arange(len(ranges)) + (firsts - np.cumsum(counts) + counts)[ranges]

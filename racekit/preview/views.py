@@ -1,0 +1,75 @@
+"""Bodies side by side, seen from several directions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from racekit.preview.camera import Camera
+from racekit.preview.overlays import draw_bones, draw_hit_capsules, draw_line
+from racekit.preview.shading import BACKGROUND, render
+from rig.arrays import Floats
+from rig.body import Body
+from rig.ragdoll import Physics
+
+OVERSAMPLE = 2
+"""Panels are drawn this much larger and then shrunk, which smooths their edges."""
+INK = (60, 66, 76)
+
+
+def extent(body: Body, bones: bool) -> Floats:
+    """The points that a picture of the body must hold."""
+    return np.concatenate([body.positions, body.skeleton.rest.positions]) if bones else body.positions
+
+
+def panel(body: Body, camera: Camera, bones: bool = False, physics: Physics | None = None) -> Image.Image:
+    image = render(body.meshes, camera)
+    draw = ImageDraw.Draw(image)
+    if physics:
+        draw_hit_capsules(draw, body.skeleton, physics, camera, OVERSAMPLE)
+    if bones:
+        draw_bones(draw, body.skeleton, camera, OVERSAMPLE)
+    return image
+
+
+def draw_level(image: Image.Image, camera: Camera, z: float, colour: tuple[int, int, int]) -> float:
+    """Rule a line across the picture at a height in metres, and return its row."""
+    row = float(camera.project(np.array([0.0, 0.0, z]))[1])
+    draw_line(ImageDraw.Draw(image), np.array([[0, row], [image.width, row]]), colour, OVERSAMPLE)
+    return row
+
+
+def write(image: Image.Image, x: float, y: float, text: str, size: int = 13, anchor: str = "la") -> None:
+    ImageDraw.Draw(image).text((x, y), text, fill=INK, font=ImageFont.load_default(size * OVERSAMPLE), anchor=anchor)
+
+
+def tile(rows: Sequence[Sequence[Image.Image]]) -> Image.Image:
+    """Panels in rows, as one picture."""
+    heights = [max(image.height for image in row) for row in rows]
+    sheet = Image.new("RGB", (max(sum(image.width for image in row) for row in rows), sum(heights)), BACKGROUND)
+    for number, row in enumerate(rows):
+        for place, image in enumerate(row):
+            sheet.paste(image, (sum(before.width for before in row[:place]), sum(heights[:number])))
+    return sheet
+
+
+def contact_sheet(
+    bodies: Sequence[Body],
+    labels: Sequence[str] = (),
+    views: Sequence[str] = ("front", "side"),
+    size: int = 400,
+    bones: bool = False,
+    physics: Physics | None = None,
+) -> Image.Image:
+    """A column for each body and a row for each view, all at one scale, with the ground marked."""
+    points = np.concatenate([extent(body, bones) for body in bodies])
+    scale = size * OVERSAMPLE / float(np.ptp(points, axis=0).max())
+    rows = []
+    for view in views:
+        camera = Camera.framing(points, view, scale, margin=16 * OVERSAMPLE)
+        rows.append([panel(body, camera, bones, physics) for body in bodies])
+        for image in rows[-1] if camera.axes[2, 2] == 0 else ():
+            draw_level(image, camera, 0.0, INK)
+    for image, label in zip(rows[0], labels, strict=False):
+        write(image, image.width / 2, 0, label, anchor="ma")
+    return tile(rows).reduce(OVERSAMPLE)

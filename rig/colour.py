@@ -1,0 +1,48 @@
+"""Linear and sRGB colour, and the pixels of a texture."""
+
+import io
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rig.arrays import Floats, Pixels
+from rig.errors import RacekitError
+from rig.material import Texture
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+def to_linear(pixels: Pixels) -> Floats:
+    """sRGB bytes as linear values from 0 to 1."""
+    levels = np.arange(256) / 255
+    return np.asarray(np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)[pixels])
+
+
+def to_srgb(linear: Floats) -> Pixels:
+    """Linear values as sRGB bytes."""
+    linear = np.clip(linear, 0, 1)
+    encoded = np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+    return np.asarray(encoded * 255 + 0.5).astype(np.uint8)
+
+
+def decode_texture(texture: Texture) -> "Image":
+    """The texture as an RGBA image."""
+    from PIL import Image
+
+    try:
+        return Image.open(io.BytesIO(texture.data)).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, NotImplementedError, Image.DecompressionBombError) as error:
+        raise RacekitError(
+            f'The texture "{texture.name}" is damaged, too large, or in a format that racekit cannot read.',
+            "Save it as a PNG of at most 8192 pixels a side, and export the model again.",
+        ) from error
+
+
+def encode_texture(name: str, pixels: Pixels) -> Texture:
+    """Pixels (height, width, 3 or 4) as a PNG texture."""
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    return Texture(name, file.getvalue())
