@@ -1,0 +1,104 @@
+"""Read a TOML file that a person typed into a typed record, with a message that names the key or the line."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import msgspec.inspect
+
+from rig.errors import RacekitError, did_you_mean
+from rig.files import read_file
+
+Record = TypeVar("Record")
+
+_TYPE_WORDS = {
+    "str": "text",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "a table",
+}
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        text = read_file(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise RacekitError(f"{path} is not UTF-8 text.", "Save it again with the encoding UTF-8.") from error
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+        raise RacekitError(f"{path} is not valid TOML: {error}.\n    {line.strip()}", _toml_remedy(line)) from error
+    except RecursionError as error:
+        raise RacekitError(f"{path} nests its lists or tables too deeply.", "Flatten them.") from error
+
+
+def _toml_remedy(line: str) -> str:
+    if "\\" in line:
+        return "Write paths with / in place of \\, or put them in single quotes."
+    if re.search("[“”‘’]", line):
+        return 'Type plain quotes (") in place of the curly ones.'
+    if re.search(r"=\s*-?\d+,\d", line):
+        return "Write decimals with a point: 1.5."
+    return 'Write key = value, once for each key, with text in "quotes", numbers bare, and true or false in lower case.'
+
+
+def to_record(table: Mapping[str, Any], kind: type[Record], source: str) -> Record:
+    """Check a table against a msgspec type. `source` names the file in messages."""
+    _check_keys(table, msgspec.inspect.type_info(kind), "", source)
+    try:
+        return msgspec.convert(table, kind, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, key = str(error).partition(" - at `$.")
+        problem = re.sub(r"`([a-z |]+)`", lambda found: _in_words(found[1]), problem).replace("`", '"')
+        raise RacekitError(f"{source}: {key.rstrip('`') or 'the file'}: {problem}.", "Correct that key.") from error
+
+
+def _in_words(types: str) -> str:
+    return " or ".join(_TYPE_WORDS.get(name, f'"{name}"') for name in types.split(" | ") if name != "null")
+
+
+def _check_keys(value: object, expected: msgspec.inspect.Type, key: str, source: str) -> None:
+    """Refuse unknown keys and choices, naming the right ones, which msgspec's own messages do not."""
+    if isinstance(expected, msgspec.inspect.UnionType):
+        for option in expected.types:
+            _check_keys(value, option, key, source)
+    elif isinstance(expected, msgspec.inspect.CollectionType) and isinstance(value, list):
+        for item in value:
+            _check_keys(item, expected.item_type, key, source)
+    elif isinstance(expected, msgspec.inspect.LiteralType) and isinstance(value, str) and value not in expected.values:
+        choices = " or ".join(f'"{choice}"' for choice in expected.values)
+        raise RacekitError(f'{source}: {key} cannot be "{value}".', f"Write {choices}.")
+    elif isinstance(expected, msgspec.inspect.StructType | msgspec.inspect.DataclassType) and isinstance(value, dict):
+        fields = {field.encode_name: field.type for field in expected.fields}
+        for name, item in value.items():
+            if name not in fields:
+                place = f"[{key}]" if key else "the top level"
+                raise RacekitError(
+                    f'{source}: unknown key "{name}" in {place}.',
+                    f"{did_you_mean(name, fields)}The keys of {place} are: {', '.join(fields)}.",
+                )
+            _check_keys(item, fields[name], f"{key}.{name}".lstrip("."), source)
+
+
+def path_in_settings(text: str, folder: Path, source: str) -> Path:
+    """A path as typed in a settings file in `folder`, with either kind of slash."""
+    if not text.isprintable():
+        raise RacekitError(
+            f"{source}: TOML read a backslash in the path {text!r} as an escape.",
+            "Write paths with / in place of \\, or put them in single quotes.",
+        )
+    return folder / text.replace("\\", "/")
+
+
+def toml_value(value: str | float | Mapping[str, str]) -> str:
+    """A value as TOML writes it, whose strings and numbers are JSON's."""
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + " }"
+    return msgspec.json.encode(value).decode().replace("\x7f", "\\u007f")
