@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rig.errors import describe_os_error
+from rig.errors import RacekitError, describe_os_error
 
 
 @contextmanager
@@ -45,3 +45,8 @@ def keep_backup(path: Path) -> Path:
     with file_errors():
         shutil.copy2(path, backup)
     return backup
+
+
+def refuse_to_overwrite_input(output: Path, inputs: Iterable[Path], force: bool) -> None:
+    if not force and output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+        raise RacekitError(f"{output} is an input, and would be overwritten.", "Name another output, or pass --force.")

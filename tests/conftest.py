@@ -13,6 +13,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def no_game_of_the_developer(monkeypatch):
     monkeypatch.delenv("BANNERLORD_GAME_DIR", raising=False)
+    monkeypatch.setenv("RACEKIT_NO_GAME_SEARCH", "1")
 
 
 @pytest.fixture

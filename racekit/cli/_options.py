@@ -10,3 +10,14 @@ PATH = click.Path(path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 force_option = click.option("--force", is_flag=True, help="Replace files that racekit did not write.")
 game_option = click.option("--game", type=PATH, metavar="DIR", help="The game's folder. Default: BANNERLORD_GAME_DIR.")
+
+
+def _bone_pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter('write the human\'s name, "=" and the rig\'s name, such as l_hand=Hand.L')
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+bones_option = click.option(
+    "--bone", "bones", multiple=True, callback=_bone_pairs, metavar="ROLE=NAME", help="Override the automatic bone map."
+)

@@ -39,3 +39,10 @@ def progress_bar(label: str) -> Iterator[Progress]:
     with rich.progress.Progress(console=rich.console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def print_notes(notes: Sequence[str]) -> None:
+    if notes:
+        click.echo("\nNotes:")
+    for note in notes:
+        click.echo(f"  - {note}")
