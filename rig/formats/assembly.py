@@ -1,0 +1,161 @@
+"""Turn a Scene into a Model: choose the bones, bake scale away, and change to engine space."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from rig.arrays import Bools, Floats, Ints
+from rig.body import Body
+from rig.clip import Clip
+from rig.errors import RacekitError
+from rig.formats.binding import bind_pose, placed, skinned_into
+from rig.formats.limits import BONES, reading
+from rig.formats.sampling import Sampler, unscaled
+from rig.formats.scene import Motion, Scene, Shape, Skin, affine, require_finite
+from rig.mesh import Mesh
+from rig.model import Model, Take
+from rig.skeleton import Pose, Skeleton
+
+_NOT_A_BONE = "_notused"  # the Modding Kit skips nodes whose names end so
+
+
+def assemble(scene: Scene, path: Path) -> Model:
+    require_finite(scene.worlds, "its nodes")
+    is_bone = _choose_bones(scene)
+    nodes = np.flatnonzero(is_bone)
+    BONES.check(len(nodes))
+    owners = _owners(scene.parents, is_bone)
+    parents = np.append(owners, -1)[scene.parents[nodes]]
+    names = unique_names((scene.names[node] for node in nodes), "bone")
+
+    rest, spaces = bind_pose(scene)
+    to_engine = affine(scene.to_engine)
+    rest = require_finite(to_engine @ rest, "its bind matrices")
+    skeleton = Skeleton.from_pose(names, parents, Pose(unscaled(rest[nodes]), rest[nodes, :3, 3]))
+
+    shapes = [shape for shape in scene.shapes if shape.meshes and not (shape.hidden and len(nodes))]
+    shape_names = unique_names((shape.meshes[0].name for shape in shapes), "mesh")
+    spaces = {skin: to_engine @ space for skin, space in spaces.items()}
+    meshes = tuple(
+        _checked(replace(mesh, name=name))
+        for shape, name in zip(shapes, shape_names, strict=True)
+        for mesh in _at_rest(shape, rest, spaces, owners)
+    )
+
+    sampler = Sampler(skeleton, nodes, rest[nodes], scene.to_engine, len(rest))
+    take_names = _take_names([motion.name for motion in scene.motions], path.stem)
+    takes = (Take(n, partial(_load, sampler, m, n, path)) for m, n in zip(scene.motions, take_names, strict=True))
+    roles = {role: names[owners[node]] for role, node in scene.roles.items() if is_bone[node]}
+    notes = (*scene.notes, *filter(None, map(_morph_note, shapes)))
+    return Model(Body(skeleton, meshes), tuple(takes), roles, tuple(dict.fromkeys(notes)))
+
+
+def unique_names(names: Iterable[str], blank: str) -> list[str]:
+    """The names, with blanks filled and later copies numbered."""
+    wanted = [name.encode(errors="replace").decode() if name.strip() else blank for name in names]
+    reserved, counts = set(wanted), dict.fromkeys(wanted, 0)
+    unique = []
+    for name in wanted:
+        found = name
+        while counts[name] and found in reserved:
+            found = f"{name}.{counts[name]:03}"
+            counts[name] += 1
+        counts[name] = counts[name] or 1
+        reserved.add(found)
+        unique.append(found)
+    return unique
+
+
+def _mask(nodes: Iterable[int], count: int) -> Bools:
+    mask = np.zeros(count, dtype=bool)
+    mask[list(nodes)] = True
+    return mask
+
+
+def _at_or_below(marked: Bools, parents: Ints) -> Bools:
+    return _owners(parents, marked) >= 0
+
+
+def _at_or_above(marked: Bools, parents: Ints) -> Bools:
+    found = [*marked.tolist(), False]
+    for node, parent in reversed(list(enumerate(parents.tolist()))):
+        found[parent] |= found[node]
+    return np.array(found[:-1], dtype=bool)
+
+
+def _owners(parents: Ints, is_bone: Bools) -> Ints:
+    """For each node, the number of the nearest bone at or above it, or -1."""
+    owners = [*np.where(is_bone, np.cumsum(is_bone) - 1, -1).tolist(), -1]
+    for node, parent in enumerate(parents.tolist()):
+        if owners[node] < 0:
+            owners[node] = owners[parent]
+    return np.array(owners[:-1], dtype=np.intp)
+
+
+def _choose_bones(scene: Scene) -> Bools:
+    """The joints, the nodes between them, and the bare end nodes under them."""
+    count, parents = len(scene.names), scene.parents
+    joints = _mask(scene.joints, count) if scene.joints else _puppet_joints(scene)
+    holders = _at_or_above(_mask([*scene.helpers, *(shape.node for shape in scene.shapes)], count), parents)
+    unused = np.array([name.lower().endswith(_NOT_A_BONE) for name in scene.names], dtype=bool)
+    return _at_or_below(joints, parents) & (_at_or_above(joints, parents) | ~holders) & ~unused
+
+
+def _puppet_joints(scene: Scene) -> Bools:
+    """In a file that marks no joints, the animated nodes stand in, unless they are only props that move."""
+    animated = _mask(scene.animated(), len(scene.names))
+    nested = animated & np.append(_at_or_below(animated, scene.parents), False)[scene.parents]
+    return animated & (nested.any() or not scene.shapes)
+
+
+def _at_rest(shape: Shape, rest: Floats, spaces: dict[Skin, Floats], owners: Ints) -> Iterator[Mesh]:
+    for mesh in shape.meshes:
+        if shape.skin and mesh.weights.any():
+            joints = shape.skin.joints
+            mesh = skinned_into(mesh, rest[joints] @ shape.skin.inverse_binds, spaces[shape.skin])
+            bones = owners[joints][mesh.bones]
+            weights = mesh.weights
+            if (owners[joints] < 0).any():
+                weights = np.where(bones < 0, 0, weights)
+                weights = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)
+            yield replace(mesh, bones=np.where(weights > 0, bones, 0), weights=weights)
+        else:
+            owner = int(owners[shape.node])
+            columns = (len(mesh.positions), int(owner >= 0))
+            mesh = placed(mesh, spaces[shape.skin] if shape.skin and owner < 0 else rest[shape.node])
+            yield replace(mesh, bones=np.full(columns, owner), weights=np.ones(columns), parented=owner >= 0)
+
+
+def _checked(mesh: Mesh) -> Mesh:
+    for values in (mesh.positions, mesh.normals, mesh.weights, *(morph.offsets for morph in mesh.morphs)):
+        require_finite(values, f'the vertices of "{mesh.name}"')
+    return mesh
+
+
+def _morph_note(shape: Shape) -> str | None:
+    count = sum(abs(value) > 1e-3 for value in shape.morph_values)
+    if not count:
+        return None
+    return (
+        f'"{shape.meshes[0].name}" was saved with {count} of its shape keys turned on. They are read as 0. '
+        "To keep that look, apply them to the mesh before exporting."
+    )
+
+
+def _take_names(names: Sequence[str], blank: str) -> list[str]:
+    """Blender puts the object's name before the action's. Drop it where the rest is still unique."""
+    short = [name.rpartition("|")[2] or name for name in names]
+    return unique_names((s if short.count(s) == 1 else n for s, n in zip(short, names, strict=True)), blank)
+
+
+def _load(sampler: Sampler, motion: Motion, name: str, path: Path) -> Clip:
+    with reading(f'The clip "{name}" in {path}'):
+        keys = motion.keys()
+        if keys is None or not len(sampler.skeleton):
+            raise RacekitError(
+                "it has no keys on any bone.", "Leave it out, or bake the animation and export it again."
+            )
+        return sampler.clip(name, keys)

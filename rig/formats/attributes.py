@@ -1,0 +1,39 @@
+"""Mend or make up the vertex data that a file lacks."""
+
+import numpy as np
+
+from rig.arrays import TINY, Floats, Ints, length
+from rig.surface import vertex_normals, weld
+
+
+def sound_normals(normals: Floats | None, positions: Floats, triangles: Ints) -> Floats:
+    """Unit normals. Where the file has none, or one of no length, the surface's smooth normal stands in."""
+    if normals is None:
+        normals = np.zeros_like(positions)
+    lengths = length(normals)[:, None]
+    sound = (lengths > TINY) & np.isfinite(lengths)
+    if sound.all():
+        return normals / lengths
+    first, points = weld(positions, 1e-6 * max(float(np.ptp(positions)), TINY))
+    return np.where(sound, normals / lengths, vertex_normals(positions[first], points[triangles])[points])
+
+
+def sound_uvs(uvs: Floats | None, positions: Floats) -> Floats:
+    """The file's UVs, or else a flat projection, which at least gives every face a tangent."""
+    if uvs is not None:
+        return np.where(np.abs(uvs) < 1e30, uvs, 0)
+    # Slanted, so that no face of a box is seen edge on.
+    flat = positions @ np.array([[1.0, 0.13], [0.21, -0.83], [0.37, -0.59]])
+    return np.asarray((flat - flat.min(axis=0)) / np.maximum(np.ptp(flat, axis=0), TINY))
+
+
+def sound_colours(colours: Floats) -> Floats:
+    """RGBA from 0 to 1, given RGB or RGBA."""
+    rgba = np.ones((len(colours), 4))
+    rgba[:, : colours.shape[1]] = np.fmax(np.fmin(colours, 1), 0)
+    return rgba
+
+
+def fraction(value: float) -> float:
+    """A material's factor, held between 0 and 1."""
+    return min(1.0, max(0.0, float(value)))

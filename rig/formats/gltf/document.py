@@ -1,0 +1,168 @@
+"""The glTF container: its JSON, buffers and accessors."""
+
+import binascii
+import json
+import os
+import struct
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.arrays import Floats, Ints
+from rig.errors import RacekitError
+from rig.formats.images import stored_path
+from rig.formats.limits import UNPACKED_BYTES, Budget, DamageError, read_limited
+
+Json = dict[str, Any]
+
+GLB_MAGIC, JSON_CHUNK, BINARY_CHUNK = b"glTF", b"JSON", b"BIN\0"
+COMPONENTS = {
+    code: np.dtype(kind)
+    for code, kind in {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}.items()
+}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_COMPRESSIONS = {
+    "KHR_draco_mesh_compression": "Draco",
+    "EXT_meshopt_compression": "meshopt",
+    "KHR_meshopt_compression": "meshopt",
+}
+
+
+class Document:
+    def __init__(self, data: bytes, path: Path) -> None:
+        text, self._chunk = _split_glb(memoryview(data)) if data.startswith(GLB_MAGIC) else (data, None)
+        try:
+            self.root: Json = json.loads(text)
+        except ValueError as error:
+            raise DamageError(f"its JSON can't be read ({error})") from error
+        _refuse_unsupported(self.root)
+        self._folder = path.parent
+        self._buffers: dict[int, memoryview] = {}
+        self._views: dict[int, memoryview] = {}
+        self._accessors: dict[int, NDArray[Any]] = {}
+        self._unpacked = Budget(UNPACKED_BYTES)
+
+    def all(self, kind: str) -> list[Json]:
+        return self.root.get(kind) or []
+
+    def item(self, kind: str, index: int) -> Json:
+        items = self.all(kind)
+        if not 0 <= index < len(items):
+            raise DamageError(f"it refers to number {index} of its {kind}, and has {len(items)}")
+        return items[index]
+
+    def view(self, index: int) -> memoryview:
+        if index not in self._views:
+            view = self.item("bufferViews", index)
+            start = view.get("byteOffset", 0)
+            self._views[index] = self._buffer(view["buffer"])[start : start + view["byteLength"]]
+        return self._views[index]
+
+    def floats(self, index: int) -> Floats:
+        """An accessor's elements (count, width), perhaps in single precision and read-only."""
+        values = self._accessor(index)
+        if values.dtype.kind == "f":
+            return values
+        if self.item("accessors", index).get("normalized"):
+            return np.asarray(np.maximum(values / np.iinfo(values.dtype).max, -1))
+        return values.astype(float)
+
+    def ints(self, index: int) -> Ints:
+        return self._accessor(index).astype(np.intp)
+
+    def _accessor(self, index: int) -> NDArray[Any]:
+        if index not in self._accessors:
+            accessor = self.item("accessors", index)
+            shape = (accessor["count"], WIDTHS[accessor["type"]])
+            kind = COMPONENTS[accessor["componentType"]]
+            self._unpacked.spend(int(shape[0]) * shape[1] * kind.itemsize)
+            values = self._elements(accessor, shape, kind) if "bufferView" in accessor else np.zeros(shape, kind)
+            if sparse := accessor.get("sparse"):
+                count, indices = sparse["count"], sparse["indices"]
+                rows = self._elements(indices, (count, 1), COMPONENTS[indices["componentType"]])
+                values = values.copy()
+                values[rows[:, 0]] = self._elements(sparse["values"], (count, shape[1]), kind)
+            self._accessors[index] = values
+        return self._accessors[index]
+
+    def _elements(self, place: Json, shape: tuple[int, int], kind: np.dtype[Any]) -> NDArray[Any]:
+        data, start = self.view(place["bufferView"]), place.get("byteOffset", 0)
+        size = shape[1] * kind.itemsize
+        stride = self.root["bufferViews"][place["bufferView"]].get("byteStride") or size
+        if start < 0 or stride < size or start + (shape[0] - 1) * stride + size > len(data):
+            raise DamageError("its data is cut short")
+        return np.ndarray(shape, kind, data, start, (stride, kind.itemsize))
+
+    def _buffer(self, index: int) -> memoryview:
+        if index not in self._buffers:
+            uri = self.item("buffers", index).get("uri")
+            data = self._chunk if uri is None else data_of(uri) or self._neighbour(unescape(uri))
+            if data is None:
+                raise DamageError("its binary data is missing")
+            self._unpacked.spend(len(data) if uri else 0)
+            self._buffers[index] = memoryview(data)
+        return self._buffers[index]
+
+    def _neighbour(self, stored: str) -> bytes:
+        """A buffer's file. Any bytes would pass for one, so it must lie in the model's folder or below."""
+        path = stored_path(stored)
+        stays_inside = not (path.is_absolute() or ".." in path.parts or ":" in stored)
+        same_name = (self._folder / name for name in os.listdir(self._folder) if name.lower() == path.name.lower())  # noqa: PTH208
+        for candidate in (*([self._folder / path] if stays_inside else []), *sorted(same_name)):
+            if os.path.isfile(candidate):  # noqa: PTH113 (unlike Path's, it takes any name)
+                return read_limited(candidate)
+        raise RacekitError(
+            f'its data is in "{path.name}", which is not in its folder.', "Put that file beside it, or export one GLB."
+        )
+
+
+def data_of(uri: str) -> bytes | None:
+    """The content of a data URI."""
+    return binascii.a2b_base64(uri.partition(",")[2]) if uri.startswith("data:") else None
+
+
+def unescape(uri: str) -> str:
+    from urllib.parse import unquote
+
+    return unquote(uri)
+
+
+def extension(owner: Json, name: str) -> Json:
+    return (owner.get("extensions") or {}).get(name) or {}
+
+
+def _split_glb(data: memoryview) -> tuple[bytes, memoryview | None]:
+    version, size = struct.unpack_from("<II", data, 4)
+    if version == 1:
+        raise _too_old()
+    if size > len(data):
+        raise DamageError(f"it is cut short, at {len(data):,} of {size:,} bytes")
+    chunks: dict[bytes, memoryview] = {}
+    start = 12
+    while start + 8 <= size and len(chunks) < 2:
+        length, kind = struct.unpack_from("<I4s", data, start)
+        if kind in chunks:
+            break
+        chunks[kind] = data[start + 8 : start + 8 + length]
+        start += 8 + length
+    return bytes(chunks[JSON_CHUNK]).rstrip(b"\0"), chunks.get(BINARY_CHUNK)
+
+
+def _too_old() -> RacekitError:
+    return RacekitError("it is glTF 1, and racekit reads glTF 2.", "Export it again as glTF 2.0 or FBX.")
+
+
+def _refuse_unsupported(root: Json) -> None:
+    if "asset" not in root:
+        raise RacekitError("it is JSON, but not glTF.", "Name a .glb, .gltf, .vrm, .fbx or .bvh file.")
+    if str(root["asset"].get("version")).startswith("1"):
+        raise _too_old()
+    for name in root.get("extensionsRequired") or ():
+        if name in _COMPRESSIONS:
+            raise RacekitError(
+                f"it is compressed with {_COMPRESSIONS[name]}, which racekit does not read.",
+                "Export it again with compression off (in Blender: Data > Compression), "
+                "or unpack it with: npx @gltf-transform/cli copy IN.glb OUT.glb",
+            )

@@ -1,0 +1,106 @@
+"""Read glTF meshes."""
+
+from itertools import count, takewhile
+
+import numpy as np
+
+from rig.arrays import Floats, Ints
+from rig.formats.attributes import sound_colours, sound_normals, sound_uvs
+from rig.formats.gltf.document import Document, Json
+from rig.formats.gltf.materials import Looks
+from rig.formats.limits import MORPH_POINTS, TRIANGLES, VERTICES, WEIGHTS, Budget, DamageError
+from rig.formats.scene import require_finite
+from rig.mesh import Mesh, Morph
+
+_LIST, _STRIP, _FAN = 4, 5, 6
+
+
+class MeshReader:
+    def __init__(self, document: Document, looks: Looks) -> None:
+        self._document = document
+        self._looks = looks
+        self._triangles, self._vertices = Budget(TRIANGLES), Budget(VERTICES)
+        self._weights, self._morph_points = Budget(WEIGHTS), Budget(MORPH_POINTS)
+
+    def read(self, source: Json, name: str, joint_count: int) -> tuple[Mesh, ...]:
+        """One mesh for each primitive that has triangles. Points and lines are left out."""
+        meshes = []
+        for primitive in source["primitives"]:
+            if primitive.get("mode", _LIST) in (_LIST, _STRIP, _FAN) and "POSITION" in primitive["attributes"]:
+                triangles = self._read_triangles(primitive)
+                if len(triangles):
+                    meshes.append(self._mesh(primitive, triangles, name, joint_count, _morph_names(source, primitive)))
+        return tuple(meshes)
+
+    def _count(self, accessor: int) -> int:
+        return int(self._document.item("accessors", accessor)["count"])
+
+    def _read_triangles(self, primitive: Json) -> Ints:
+        mode, vertex_count = primitive.get("mode", _LIST), self._count(primitive["attributes"]["POSITION"])
+        corner_count = self._count(primitive["indices"]) if "indices" in primitive else vertex_count
+        VERTICES.check(vertex_count)
+        self._triangles.spend(corner_count // 3 if mode == _LIST else corner_count)
+        corners = self._document.ints(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(vertex_count)
+        if corners.min(initial=0) < 0 or corners.max(initial=-1) >= vertex_count:
+            raise DamageError("a triangle uses a vertex that does not exist")
+        if mode == _LIST:
+            return corners[: len(corners) // 3 * 3].reshape(-1, 3)
+        n = np.arange(len(corners) - 2)
+        triangles = corners[np.stack([n, n + 1 + n % 2, n + 2 - n % 2] if mode == _STRIP else [n + 1, n + 2, 0 * n], 1)]
+        return np.asarray(triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)])
+
+    def _mesh(self, primitive: Json, triangles: Ints, name: str, joint_count: int, morph_names: list[str]) -> Mesh:
+        attributes = primitive["attributes"]
+        # Primitives often share one list of vertices, of which each uses a part.
+        used = np.zeros(self._count(attributes["POSITION"]), dtype=bool)
+        used[triangles] = True
+        rows = slice(None) if used.all() else np.flatnonzero(used)
+        triangles = (np.cumsum(used) - 1)[triangles]
+        vertex_count = int(used.sum())
+        sets = list(takewhile(lambda n: joint_count and f"JOINTS_{n}" in attributes, count()))
+        targets = primitive.get("targets") or []
+        self._vertices.spend(vertex_count)
+        self._weights.spend(vertex_count * 4 * len(sets))
+        self._morph_points.spend(vertex_count * len(targets))
+
+        def column(key: str, *widths: int, owner: Json = attributes) -> Floats:
+            values = self._document.floats(owner[key])
+            if len(values) != len(used) or values.shape[1] not in widths:
+                raise DamageError(f'the {key} data of "{name}" does not fit its vertices')
+            return values[rows].astype(float)
+
+        def morph(number: int, target: Json) -> Morph:
+            return Morph(
+                morph_names[number] if number < len(morph_names) else f"morph_{number}",
+                column("POSITION", 3, owner=target) if "POSITION" in target else np.zeros((vertex_count, 3)),
+                np.nan_to_num(column("NORMAL", 3, owner=target), posinf=0, neginf=0) if "NORMAL" in target else None,
+            )
+
+        positions = require_finite(column("POSITION", 3), f'the vertices of "{name}"')
+        look = self._looks[primitive.get("material")]
+        uv_set = next((key for key in (f"TEXCOORD_{look.uv_set}", "TEXCOORD_0") if key in attributes), None)
+        none = np.empty((vertex_count, 0))
+        weights = np.fmax(np.hstack([none, *(column(f"WEIGHTS_{n}", 4) for n in sets)]), 0)
+        joints = np.where(weights > 0, np.hstack([none, *(column(f"JOINTS_{n}", 4) for n in sets)]), 0).astype(np.intp)
+        if joints.size and not 0 <= joints.min() <= joints.max() < joint_count:
+            raise DamageError(f'"{name}" is weighted to a joint that its skin does not have')
+        return Mesh(
+            name=name,
+            positions=positions,
+            normals=sound_normals(column("NORMAL", 3) if "NORMAL" in attributes else None, positions, triangles),
+            uvs=sound_uvs(look.moved_uvs(column(uv_set, 2)) if uv_set else None, positions),
+            triangles=triangles,
+            bones=joints,
+            weights=weights,
+            material=look.material,
+            colours=sound_colours(column("COLOR_0", 3, 4)) if "COLOR_0" in attributes else None,
+            morphs=tuple(morph(number, target) for number, target in enumerate(targets)),
+        )
+
+
+def _morph_names(mesh: Json, primitive: Json) -> list[str]:
+    """Most exporters list them on the mesh, and UniVRM on the primitive."""
+    for extras in (mesh.get("extras"), primitive.get("extras")):
+        if isinstance(extras, dict) and extras.get("targetNames"):
+            return [str(name) for name in extras["targetNames"]]
+    return []

@@ -1,0 +1,106 @@
+"""Read the transforms of glTF nodes, at rest and animated."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from rig.arrays import Floats, Ints
+from rig.formats.gltf.document import Document, Json
+from rig.formats.limits import DamageError
+from rig.formats.sampling import find_spans, hermite, unscaled
+from rig.formats.scene import Keys, affine, chain, require_finite
+from rig.rotations import slerp, to_matrix, to_quaternion
+
+_DEFAULTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+
+
+@dataclass(frozen=True, eq=False)
+class _Track:
+    node: int
+    times: Floats
+    values: Floats
+
+
+class Transforms:
+    def __init__(self, document: Document, places: Mapping[int, int], parents: Ints) -> None:
+        self._document = document
+        self._places = places
+        self._parents = parents
+        nodes = [document.item("nodes", index) for index in places]
+        self._rest = {
+            path: np.array([node.get(path) or default for node in nodes], float).reshape(len(nodes), len(default))
+            for path, default in _DEFAULTS.items()
+        }
+        # The format forbids keys on a node that has a matrix, but exporters write them.
+        self._with_matrix = [place for place, node in enumerate(nodes) if _has_matrix(node)]
+        matrices = np.array([nodes[place]["matrix"] for place in self._with_matrix], float)
+        self._matrices = require_finite(matrices.reshape(len(matrices), 4, 4).mT, "its nodes")
+        axes = unscaled(self._matrices)
+        self._rest["translation"][self._with_matrix] = self._matrices[:, :3, 3]
+        self._rest["rotation"][self._with_matrix] = np.roll(to_quaternion(axes), -1, axis=-1)
+        self._rest["scale"][self._with_matrix] = (axes * self._matrices[:, :3, :3]).sum(axis=1)
+
+    def worlds(self) -> Floats:
+        return self._worlds(self._rest, set())
+
+    def channels(self, animation: Json) -> list[tuple[int, str, Json]]:
+        """The node, property and sampler of each channel that moves a node."""
+        found = []
+        for channel in animation.get("channels") or ():
+            target = channel["target"]
+            if target["path"] in _DEFAULTS and target.get("node") in self._places:
+                found.append((self._places[target["node"]], target["path"], animation["samplers"][channel["sampler"]]))
+        return found
+
+    def keys(self, animation: Json) -> Keys | None:
+        groups: dict[tuple[str, str], dict[int, _Track]] = defaultdict(dict)
+        for node, path, sampler in self.channels(animation):
+            times, values = self._document.floats(sampler["input"]), self._document.floats(sampler["output"])
+            interpolation = sampler.get("interpolation", "LINEAR")
+            if values.shape != (len(times) * (3 if interpolation == "CUBICSPLINE" else 1), len(_DEFAULTS[path])):
+                raise DamageError("a track's keys do not match its times")
+            if len(times):
+                groups[path, interpolation][node] = _Track(node, times[:, 0], values)
+        if not groups:
+            return None
+        times = np.concatenate([track.times for tracks in groups.values() for track in tracks.values()])
+        return Keys(float(times.min()), float(times.max()), partial(self._sample, groups))
+
+    def _sample(self, groups: Mapping[tuple[str, str], Mapping[int, _Track]], times: Floats) -> Floats:
+        values = {path: np.repeat(rest[None], len(times), axis=0) for path, rest in self._rest.items()}
+        for (path, interpolation), tracks in groups.items():
+            values[path][:, list(tracks)] = _interpolate(list(tracks.values()), interpolation, times)
+        return self._worlds(values, {node for tracks in groups.values() for node in tracks})
+
+    def _worlds(self, values: Mapping[str, Floats], animated: set[int]) -> Floats:
+        linear = to_matrix(np.roll(values["rotation"], 1, axis=-1)) * values["scale"][..., None, :]
+        local = affine(linear, values["translation"])
+        for node, matrix in zip(self._with_matrix, self._matrices, strict=True):
+            if node not in animated:
+                local[..., node, :3, :] = matrix[:3]
+        return chain(local, self._parents)
+
+
+def _has_matrix(node: Json) -> bool:
+    """Some exporters write an identity matrix beside the real translation, rotation and scale."""
+    return bool(node.get("matrix")) and not (_DEFAULTS.keys() & node and node["matrix"] == np.eye(4).ravel().tolist())
+
+
+def _interpolate(tracks: Sequence[_Track], interpolation: str, times: Floats) -> Floats:
+    """The values (frames, tracks, width) of tracks of one kind."""
+    spans = find_spans([track.times for track in tracks], times)
+    values = require_finite(np.concatenate([track.values for track in tracks], dtype=float), "its keys")
+    t = spans.fractions[..., None]
+    if interpolation == "CUBICSPLINE":
+        arriving, points, leaving = values[0::3], values[1::3], values[2::3]
+        seconds = spans.seconds[..., None]
+        slopes = leaving[spans.before] * seconds, arriving[spans.after] * seconds
+        return hermite(points[spans.before], *slopes, points[spans.after], t)
+    start = values.take(spans.before, axis=0)
+    if interpolation == "STEP":
+        return start
+    end = values.take(spans.after, axis=0)
+    return slerp(start, end, spans.fractions) if values.shape[1] == 4 else start + t * (end - start)

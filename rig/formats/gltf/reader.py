@@ -1,0 +1,115 @@
+"""Read a glTF, GLB or VRM file into a Scene."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from rig.arrays import Floats, Ints
+from rig.formats.gltf.document import Document, Json, extension
+from rig.formats.gltf.materials import Looks
+from rig.formats.gltf.meshes import MeshReader
+from rig.formats.gltf.motion import Transforms
+from rig.formats.images import ImageFinder
+from rig.formats.limits import NODES, DamageError
+from rig.formats.scene import Y_UP_TO_ENGINE, Motion, Scene, Shape, Skin, affine, depth_first, require_finite
+
+
+def read_gltf(data: bytes, path: Path) -> Scene:
+    document = Document(data, path)
+    places, parents = _tree(document)
+    nodes = [document.item("nodes", index) for index in places]
+    transforms = Transforms(document, places, parents)
+    worlds = transforms.worlds()
+    finder = ImageFinder(path)
+    reader = MeshReader(document, Looks(document, finder))
+    shown = _shown(document, places, parents)
+    holders = [place for place, node in enumerate(nodes) if "mesh" in node and shown[place]]
+
+    skins = []
+    for number, skin in enumerate(document.all("skins")):
+        users = [place for place in holders if nodes[place].get("skin") == number]
+        skins.append(_skin(document, skin, places, parents, worlds, users[:1]))
+    shapes = [_shape(document, reader, place, nodes[place], skins) for place in holders]
+    used = {shape.skin for shape in shapes}
+    skins = [skin for skin in skins if skin in used or any(shown[joint] for joint in skin.joints)]
+
+    roles = {role: places[node] for role, node in _vrm_roles(document.root).items() if node in places}
+    animations = document.all("animations")
+    return Scene(
+        names=[str(node.get("name") or "") for node in nodes],
+        parents=parents,
+        worlds=worlds,
+        to_engine=Y_UP_TO_ENGINE,
+        joints={*roles.values(), *(joint for skin in skins for joint in skin.joints.tolist())},
+        helpers=[place for place, node in enumerate(nodes) if _is_helper(node) or not shown[place]],
+        shapes=shapes,
+        bind_poses=[skin for skin in skins if skin not in used],
+        motions=[Motion(str(one.get("name") or ""), partial(transforms.keys, one)) for one in animations],
+        animated=lambda: [node for one in animations for node, _, _ in transforms.channels(one)],
+        roles=roles,
+        notes=finder.notes,
+    )
+
+
+def _tree(document: Document) -> tuple[dict[int, int], Ints]:
+    nodes = document.all("nodes")
+    NODES.check(len(nodes))
+    children = {child for node in nodes for child in node.get("children") or ()}
+    roots = [index for index in (*_scene_roots(document), *range(len(nodes))) if index not in children]
+    places, parents = depth_first(roots, lambda index: document.item("nodes", index).get("children") or ())
+    if len(places) < len(nodes):
+        raise DamageError("a node is its own ancestor")
+    return places, parents
+
+
+def _scene_roots(document: Document) -> list[int]:
+    if not document.all("scenes"):
+        return []
+    return document.item("scenes", document.root.get("scene") or 0).get("nodes") or []
+
+
+def _shown(document: Document, places: Mapping[int, int], parents: Ints) -> list[bool]:
+    """Which nodes are in the scene that the file opens with, and not marked invisible."""
+    roots = set(_scene_roots(document))
+    shown: list[bool] = []
+    for index, parent in zip(places, parents.tolist(), strict=True):
+        in_scene = index in roots or (shown[parent] if parent >= 0 else not roots)
+        visible = extension(document.item("nodes", index), "KHR_node_visibility").get("visible", True)
+        shown.append(in_scene and bool(visible))
+    return shown
+
+
+def _is_helper(node: Json) -> bool:
+    return "camera" in node or bool(extension(node, "KHR_lights_punctual"))
+
+
+def _skin(
+    document: Document, skin: Json, places: Mapping[int, int], parents: Ints, worlds: Floats, users: list[int]
+) -> Skin:
+    joints = np.array([places[joint] for joint in skin["joints"]], dtype=np.intp)
+    if "inverseBindMatrices" in skin:
+        stored = document.floats(skin["inverseBindMatrices"])[: len(joints)].reshape(len(joints), 4, 4).mT
+        inverse_binds = require_finite(affine(stored[:, :3, :3], stored[:, :3, 3]), "its bind matrices")
+    else:
+        inverse_binds = np.tile(np.eye(4), (len(joints), 1, 1))
+    # By the format a mesh is bound in world space, but exporters also use its own node's or the armature's.
+    above = int(parents[joints.min()]) if len(joints) else -1
+    return Skin(joints, inverse_binds, np.array([np.eye(4), *worlds[users], *worlds[[above] if above >= 0 else []]]))
+
+
+def _shape(document: Document, reader: MeshReader, place: int, node: Json, skins: list[Skin]) -> Shape:
+    source = document.item("meshes", node["mesh"])
+    skin = skins[node["skin"]] if "skin" in node else None
+    meshes = reader.read(source, str(node.get("name") or source.get("name") or ""), len(skin.joints) if skin else 0)
+    values = tuple(map(float, node.get("weights") or source.get("weights") or ()))
+    return Shape(place, meshes, skin if any(mesh.weights.size for mesh in meshes) else None, morph_values=values)
+
+
+def _vrm_roles(root: Json) -> dict[str, int]:
+    for name in ("VRMC_vrm", "VRMC_vrm_animation"):
+        if bones := extension(root, name).get("humanoid", {}).get("humanBones"):
+            return {role: bone["node"] for role, bone in bones.items() if bone}
+    bones = extension(root, "VRM").get("humanoid", {}).get("humanBones") or ()
+    return {str(bone["bone"]): bone["node"] for bone in bones if "bone" in bone and "node" in bone}

@@ -1,0 +1,93 @@
+"""How large a model may be, and how a damaged one is reported."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from rig.errors import RacekitError
+from rig.files import file_errors
+
+_DECIMATE = "Reduce the mesh, with Blender's Decimate modifier for example, and export it again."
+_EXPORT_LESS = "Export only the body, its skeleton and the clips that you need."
+_SHORTEN = "Cut it into shorter clips and export it again."
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    what: str
+    remedy: str
+
+    def check(self, count: float) -> None:
+        if not count <= self.most:
+            raise RacekitError(f"it has more than {self.most:,} {self.what}, the most that racekit reads.", self.remedy)
+
+
+FILE_BYTES = Limit(1_000_000_000, "bytes", _EXPORT_LESS)
+UNPACKED_BYTES = Limit(1_000_000_000, "bytes of unpacked data", _EXPORT_LESS)
+TRIANGLES = Limit(3_000_000, "triangles", _DECIMATE)
+VERTICES = Limit(9_000_000, "vertices", _DECIMATE)
+WEIGHTS = Limit(60_000_000, "slots for skin weights", "Limit the number of bones on each vertex, and export it again.")
+MORPH_POINTS = Limit(60_000_000, "shape key points (keys times vertices)", "Delete the shape keys that you don't need.")
+NODES = Limit(20_000, "nodes", _EXPORT_LESS)
+BONES = Limit(4_000, "bones", "Export only the bones that deform the mesh.")
+NESTING = Limit(64, "levels of nested records", "Export it again from the program that made it.")
+FRAMES = Limit(36_001, "frames (20 minutes)", _SHORTEN)
+NODE_FRAMES = Limit(4_000_000, "keys (frames times nodes)", _SHORTEN)
+
+
+class Budget:
+    """A running total that must stay within a limit. Spend before allocating."""
+
+    def __init__(self, limit: Limit) -> None:
+        self._limit = limit
+        self._spent = 0
+
+    def spend(self, count: int) -> None:
+        self._spent += max(count, 0)
+        self._limit.check(self._spent)
+
+
+class DamageError(Exception):
+    """The file breaks its format's rules. The text says how."""
+
+
+# What indexing and unpacking raise on a value of the wrong kind, size or range.
+_SYMPTOMS = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+    struct.error,
+    zlib.error,
+)
+_EXPORT_AGAIN = "Download or export it again. If another program opens it, export it from there as GLB or binary FBX."
+
+
+@contextmanager
+def reading(subject: object) -> Iterator[None]:
+    """Turn whatever goes wrong in decoding into one message that names the file or clip."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except RacekitError as error:
+        if error.cause.startswith(str(subject)):
+            raise
+        raise RacekitError(f"{subject}: {error.cause}", error.remedy) from error
+    except DamageError as error:
+        raise RacekitError(f"{subject} is damaged: {error}.", _EXPORT_AGAIN) from error
+    except _SYMPTOMS as error:
+        raise RacekitError(f"{subject} is damaged: part of it is missing or malformed.", _EXPORT_AGAIN) from error
+
+
+@file_errors()
+def read_limited(path: Path) -> bytes:
+    FILE_BYTES.check(path.stat().st_size)
+    return path.read_bytes()

@@ -1,0 +1,104 @@
+"""Sample a scene's motion into clips."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rig.arrays import Floats, Ints
+from rig.clip import GAME_FPS, Clip
+from rig.formats.limits import FRAMES, NODE_FRAMES
+from rig.formats.scene import Keys, affine, invert, is_flat, require_finite
+from rig.rotations import continuous, nearest_rotation
+from rig.skeleton import Pose, Skeleton
+
+_SHEARED = 1e-4  # the cosine between two axes, above which rounding does not explain it
+_SCALED = 0.01
+_ON_KEY = 1e-5  # seconds; key times are often single precision
+
+
+def unscaled(matrices: Floats) -> Floats:
+    """The axes (n, 3, 3) of matrices (n, 4, 4). A mirrored frame has its X reversed."""
+    linear = np.where(is_flat(matrices)[:, None, None], np.eye(3), matrices[:, :3, :3])
+    linear[:, :, 0] *= np.sign(np.linalg.det(linear))[:, None]
+    return nearest_rotation(linear / np.linalg.norm(linear, axis=1, keepdims=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Sampler:
+    skeleton: Skeleton
+    nodes: Ints  # each bone's
+    rest: Floats  # (bones, 4, 4), in engine space, with the scale that the skeleton has lost
+    to_engine: Floats
+    node_count: int
+
+    @cached_property
+    def _unstretch(self) -> Floats:
+        """What takes each node's rest matrix to its bone's axes, so that a scaled or mirrored rig moves as it did."""
+        return np.asarray((invert(self.rest) @ affine(self.skeleton.rest.axes))[:, :3, :3])
+
+    def clip(self, name: str, keys: Keys) -> Clip:
+        worlds = keys.worlds(self._times(keys))[:, self.nodes, :3]
+        worlds = self.to_engine @ require_finite(worlds, "its keys")
+        axes, scales = _split_scale(worlds[..., :3] @ self._unstretch)
+        parents = self.skeleton.parents
+        rotations, origins = Pose(axes, worlds[..., 3]).local(parents)
+        inherited = np.where(parents[:, None] < 0, 1, scales[:, parents])
+        scaled = ((np.abs(scales - 1) > _SCALED) & (np.abs(scales - inherited) > _SCALED)).any(axis=(0, 2))
+        scaled_bones = tuple(self.skeleton.names[bone] for bone in np.flatnonzero(scaled))
+        return Clip(name, continuous(rotations), origins, scaled_bones=scaled_bones)
+
+    def _times(self, keys: Keys) -> Floats:
+        steps = float(require_finite(np.array((keys.stop - keys.start) * GAME_FPS), "its key times"))
+        FRAMES.check(steps)
+        frames = max(round(steps), int(steps > _ON_KEY)) + 1
+        NODE_FRAMES.check(frames * self.node_count)
+        return np.append(keys.start + np.arange(frames - 1) / GAME_FPS, keys.stop)
+
+
+def _split_scale(linear: Floats) -> tuple[Floats, Floats]:
+    """Rotation matrices, and the length of each axis. The slow, general way serves only where it is needed."""
+    scales = np.sqrt(np.einsum("...ij,...ij->...j", linear, linear))
+    axes = linear / np.maximum(scales, 1e-12)[..., None, :]
+    x, y, z = np.moveaxis(axes, -1, 0)
+    odd = np.abs(np.cross(x, y) - z).max(axis=-1) + np.abs(np.einsum("...i,...i", x, y)) > _SHEARED
+    odd |= scales.min(axis=-1) < 1e-12
+    if odd.any():
+        axes[odd] = nearest_rotation(linear[odd])
+    return axes, scales
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """For each frame and track (frames, tracks): the keys on either side, as indices into all tracks' keys in a row."""
+
+    before: Ints
+    after: Ints
+    fractions: Floats  # from 0 at `before` to 1 at `after`
+    seconds: Floats  # between the two
+
+
+def find_spans(tracks: Sequence[Floats], times: Floats) -> Spans:
+    """Search the key times of many tracks at once. Outside its keys a track holds the nearest one."""
+    counts = np.array([len(track) for track in tracks])
+    last = np.cumsum(counts) - 1
+    first = last - counts + 1
+    keys = require_finite(np.concatenate(tracks, dtype=float), "its key times")
+    # Laying the tracks end to end on one time line makes it a single search.
+    low, high = times.min() - 1, times.max() + 1
+    shifts = np.arange(len(tracks)) * (high - low + 1)
+    line = np.clip(keys, low, high) + np.repeat(shifts, counts)
+    found = np.searchsorted(line, shifts[:, None] + (times + _ON_KEY), side="right").T
+    before, after = np.clip(found - 1, first, last), np.clip(found, first, last)
+    start = keys[before]
+    seconds = keys[after] - start
+    return Spans(
+        before, after, np.clip((times[:, None] - start) / np.where(seconds > 0, seconds, np.inf), 0, 1), seconds
+    )
+
+
+def hermite(start: Floats, leaving: Floats, arriving: Floats, end: Floats, t: Floats) -> Floats:
+    """The cubic between two values with these slopes, where t runs from 0 to 1."""
+    rise = end - start
+    return start + t * (leaving + t * (3 * rise - 2 * leaving - arriving + t * (leaving + arriving - 2 * rise)))
