@@ -1,0 +1,80 @@
+"""How well hit capsules fit a skin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from physics.capsules import Capsules, hit_capsules, sphere_directions, with_head_scaled
+from physics.skin import Skin
+from rig.arrays import Floats
+from rig.body import Body
+from rig.ragdoll import Physics
+
+_SKIN_POINTS = 40_000
+_SHELL_DIRECTIONS = 400
+_SEED = 1  # Not the fit's, which would flatter it.
+_WORTH_NAMING = 0.001  # of the skin's area
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Skin that no capsule holds, such as a long ear or a tail."""
+
+    bone: str  # the one that moves it most
+    share: float  # of the whole skin
+    area: float  # square metres
+
+
+@dataclass(frozen=True)
+class Coverage:
+    held: float  # the share of the skin's area that lies inside a capsule
+    within_3_percent: float  # the share of the capsules' outer surface within 3% of the body's height from the skin
+    within_6_percent: float
+    left_out: tuple[LeftOut, ...]  # largest first
+
+    def summary(self) -> str:
+        if not self.held:
+            return "Hit capsules hold none of the skin."
+        percent, near = (3, self.within_3_percent) if self.within_3_percent >= 0.9 else (6, self.within_6_percent)
+        parts = ", ".join(f"{part.share:.1%} on {part.bone}" for part in self.left_out[:3])
+        return (
+            f"Hit capsules hold {self.held:.2%} of the skin, with {near:.0%} of their surface within {percent}% of"
+            f" the body's height from it{f' (left out: {parts})' if parts else ''}."
+        )
+
+
+def held_share(body: Body, physics: Physics, game_scale: float = 1.0) -> float:
+    """`Coverage.held` alone, which is quicker."""
+    skin = Skin.of(body, _SKIN_POINTS, _SEED)
+    return float((_gaps(skin, _placed(body, physics, game_scale, skin)) <= 0).mean())
+
+
+def measure_coverage(body: Body, physics: Physics, game_scale: float = 1.0) -> Coverage:
+    """The fit in the bind pose. `game_scale` is what the head's hit radius was multiplied by."""
+    skin = Skin.of(body, _SKIN_POINTS, _SEED)
+    capsules = _placed(body, physics, game_scale, skin)
+    outside = np.flatnonzero(_gaps(skin, capsules) > 0)
+    bones = skin.weights(body.weights, outside).argmax(axis=1)
+    shares = np.bincount(bones, minlength=len(body.skeleton)) / _SKIN_POINTS
+    left_out = tuple(
+        LeftOut(body.skeleton.names[bone], float(shares[bone]), float(shares[bone] * skin.area))
+        for bone in np.argsort(-shares, kind="stable")
+        if shares[bone] >= _WORTH_NAMING
+    )
+    held = 1 - len(outside) / _SKIN_POINTS
+    if not len(capsules):
+        return Coverage(held, 0.0, 0.0, left_out)
+    shell = capsules.shell(sphere_directions(_SHELL_DIRECTIONS))
+    outer = capsules.clearance(shell) > -1e-5
+    distances, areas = skin.field.distances(shell.points[outer]), shell.areas[outer]
+    near, fairly_near = (float(areas[distances <= limit].sum() / areas.sum()) for limit in (0.03, 0.06))
+    return Coverage(held, near, fairly_near, left_out)
+
+
+def _placed(body: Body, physics: Physics, game_scale: float, skin: Skin) -> Capsules:
+    capsules = hit_capsules(with_head_scaled(physics, 1 / game_scale), body.skeleton.rest)
+    return Capsules((capsules.ends - skin.centre) / skin.height, capsules.radii / skin.height)
+
+
+def _gaps(skin: Skin, capsules: Capsules) -> Floats:
+    return np.asarray(capsules.gaps(skin.points).min(axis=0, initial=np.inf))

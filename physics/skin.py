@@ -1,0 +1,87 @@
+"""A body's skin as points spread evenly by area, and distances to it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from rig.arrays import Floats, Ints, length
+from rig.body import Body
+from rig.errors import RacekitError
+from rig.surface import face_vectors, interpolate, scatter
+
+_INDEX_BITS = 16  # A grid cell packs a squared distance and a point's index into one integer.
+_FAR = 1 << 30
+_SHIFTS = (1, 2, 3, 4, 5, 6, 7, 9, 12, 16, 22, 30)  # cells; exact near the skin, and coarse where it matters little
+_MOST_CELLS = 300_000
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    """Points are in units of the body's height, about the middle of the body, so that one tolerance suits any size."""
+
+    points: Floats  # (n, 3), single precision
+    corners: Ints  # (n, 3), the vertices of each point's triangle
+    shares: Floats  # (n, 3), of each corner
+    centre: Floats  # (3,), in the model's space
+    height: float
+    area: float
+
+    @classmethod
+    def of(cls, body: Body, count: int, seed: int = 0) -> Self:
+        area = float(length(face_vectors(body.positions, body.triangles)).sum())
+        if not area > 0:
+            raise RacekitError("The body has no surface.", "Export the model with its meshes, as triangles or quads.")
+        used = body.positions[np.bincount(body.triangles.ravel(), minlength=len(body.positions)) > 0]
+        low, high = used.min(axis=0), used.max(axis=0)
+        centre, height = (low + high) / 2, float(max(high[2] - low[2], 0.05 * (high - low).max()))
+        corners, shares = scatter(body.positions, body.triangles, count, seed)
+        points = (interpolate(body.positions, corners, shares) - centre) / height
+        return cls(points.astype(np.float32), corners, shares, centre, height, area)
+
+    def weights(self, table: Floats, chosen: Ints | slice = slice(None)) -> Floats:
+        """A table of the body's vertices (vertices, k), at the chosen points."""
+        return interpolate(table, self.corners[chosen], self.shares[chosen])
+
+    @cached_property
+    def field(self) -> "DistanceField":
+        return DistanceField.of(self.points)
+
+
+@dataclass(frozen=True, eq=False)
+class DistanceField:
+    """A grid that holds, in each cell, the nearest of up to 65,536 points. It answers many times faster than a tree."""
+
+    points: Floats  # (n, 3)
+    nearest: Ints  # (x, y, z), indices into the points
+    corner: Floats  # (3,)
+    cell: float
+
+    @classmethod
+    def of(cls, points: Floats, margin: float = 0.05) -> Self:
+        corner = points.min(axis=0) - margin
+        extent = points.max(axis=0) + margin - corner
+        cell = float(np.cbrt(extent.prod() / _MOST_CELLS))
+        keys = np.full((extent / cell).astype(int) + 1, _FAR, dtype=np.int32)
+        keys[tuple(((points - corner) / cell).astype(int).T)] = np.arange(len(points))
+        # Squared distance is a sum over the axes, so the nearest point is found one axis at a time.
+        for _ in range(3):
+            before = np.ascontiguousarray(np.moveaxis(keys, 0, -1))
+            keys = before.copy()
+            for shift in _SHIFTS:
+                further = before + (shift**2 << _INDEX_BITS)
+                np.minimum(keys[shift:], further[:-shift], out=keys[shift:])
+                np.minimum(keys[:-shift], further[shift:], out=keys[:-shift])
+        return cls(points, keys & ((1 << _INDEX_BITS) - 1), corner, cell)
+
+    def offsets(self, queries: Floats) -> Floats:
+        """From a nearest point to each query (n, 3). The choice of point errs by up to a cell, mostly sideways."""
+        cells = ((queries - self.corner) / self.cell).astype(np.intp)
+        flat = np.ravel_multi_index(tuple(cells.T), self.nearest.shape, mode="clip")
+        return np.asarray(queries - self.points.take(self.nearest.take(flat), axis=0))
+
+    def distances(self, queries: Floats) -> Floats:
+        """Closer to the truth than the length of `offsets`, and never below it: neighbouring cells are asked too."""
+        nudges = self.cell * np.vstack([np.zeros(3), np.eye(3), -np.eye(3)])
+        return np.asarray(np.min([length(self.offsets(queries + nudge) - nudge) for nudge in nudges], axis=0))
