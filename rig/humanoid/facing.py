@@ -1,0 +1,124 @@
+"""Which way a body is up, and which way it faces."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from rig.arrays import FORWARD, TINY, Floats, length, reject, unit
+from rig.humanoid.hints import Hints
+from rig.humanoid.limbs import Limb
+from rig.humanoid.trunk import Torso
+from rig.rotations import frame
+
+_AXES = np.vstack([np.eye(3), -np.eye(3)])
+_SNAP_DEGREES = 12.0
+_SNAP_DEGREES_IN_MOTION = 25.0  # a file of clips may rest in the first frame of a run
+_FLAT_SOLE = math.cos(math.radians(5))
+
+
+def _degrees(a: Floats, b: Floats) -> float:
+    return math.degrees(math.acos(min(1.0, max(-1.0, float(a @ b)))))
+
+
+def _nearest_axis(direction: Floats) -> Floats:
+    return np.asarray(_AXES[(_AXES @ direction).argmax()])
+
+
+def body_axes(torso: Torso, trunk: Mapping[str, int]) -> tuple[Floats, Floats]:
+    """Up, and the direction from the first limbs to the second. Each is an axis of the file if it is near one."""
+    tree = torso.tree
+    pairs = [pair for pair in (torso.legs, torso.arms) if pair]
+    slack = _SNAP_DEGREES if tree.has_skin else _SNAP_DEGREES_IN_MOTION
+    base = torso.legs.middles[2] if torso.legs else torso.hips
+    marks = [torso.shoulders, *([torso.hips] if torso.legs else [])]
+    marks += [tree.joints[trunk["head"]]] if "head" in trunk else []
+    # A stooping body's true vertical lies somewhere among the lines from its feet to its hips, shoulders and head.
+    lines = unit(np.array(marks) - base)
+    up = unit(lines[:2].sum(axis=0))
+    axis = _nearest_axis(up)
+    off = min(_degrees(line, axis) for line in (up, *lines))
+    if off < (slack if torso.legs else 40) or _stands_on(torso, axis):
+        up = axis
+    elif pairs:
+        up = unit(reject(up, unit(sum((unit(pair.across) for pair in pairs), np.zeros(3)))))
+    if not pairs:
+        return up, np.asarray(-frame(up, FORWARD)[:, 2])
+    across = frame(up, sum((unit(pair.across) for pair in pairs), np.zeros(3)))[:, 1]
+    axis = _nearest_axis(across)
+    return up, axis if axis @ up == 0 and _degrees(across, axis) < slack else across
+
+
+def _stands_on(torso: Torso, up: Floats) -> bool:
+    """Whether the body's lowest skin is flat soles, square to this axis."""
+    skin = torso.tree.skin
+    if not torso.legs or not len(skin.points):
+        return False
+    heights = skin.points @ up
+    low = heights < heights.min() + 0.03 * torso.legs.length
+    flat = float(skin.areas[low & (np.abs(skin.normals @ up) > _FLAT_SOLE)].sum())
+    return flat > max(0.3 * float(skin.areas[low].sum()), 0.002)
+
+
+def facing_votes(torso: Torso, trunk: Mapping[str, int], thumbs: Sequence[Sequence[int]], forward: Floats) -> float:
+    """How surely the body faces this way and not the opposite one. A foot that points this way counts 1.5."""
+    tree = torso.tree
+    votes = 0.0
+    for limb in torso.legs.limbs if torso.legs else ():
+        votes += 1.5 * _vote(_toes(torso, limb) @ forward, 0.05 * limb.length)
+        votes += 0.6 * _vote(_bend(limb) @ forward, 0.06 * limb.length)
+    for limb in torso.arms.limbs if torso.arms else ():
+        votes -= 0.3 * _vote(_bend(limb) @ forward, 0.06 * limb.length)
+    for thumb in thumbs:
+        spread = tree.tips[thumb[-1]] - tree.joints[tree.parents[thumb[0]]]
+        votes += 0.4 * _vote(unit(spread) @ forward, 0.4)
+    if "head" in trunk:
+        votes += _face_vote(torso, trunk["head"], forward)
+    return votes
+
+
+def name_votes(torso: Torso, hints: Hints) -> float:
+    """1 when the names call the second limbs right, and -1 when they call them left."""
+    pairs = [pair for pair in (torso.legs, torso.arms) if pair]
+    said = [hints.side(pair.limbs[1].bones[0]) - hints.side(pair.limbs[0].bones[0]) for pair in pairs]
+    return sum(said) / max(2 * len(said), 1)
+
+
+def _vote(measure: float | Floats, decisive: float) -> float:
+    return min(1.0, max(-1.0, float(measure) / max(decisive, TINY)))
+
+
+def _bend(limb: Limb) -> Floats:
+    top, middle, end = limb.joints
+    return reject(middle - top, unit(end - top))
+
+
+def _toes(torso: Torso, limb: Limb) -> Floats:
+    """From the ankle to the middle of the foot."""
+    tree, skin = torso.tree, torso.tree.skin
+    _, knee, ankle = limb.joints
+    shin = unit(ankle - knee)
+    foot = limb.bones[2]
+    if foot is not None and (centre := skin.centre_of(tree.subtree(foot))) is not None:
+        return np.asarray(centre - ankle)
+    points = skin.points[skin.on(tree.subtree(limb.bones[1]))]
+    if len(points):
+        depths = (points - knee) @ shin
+        sole = points[depths > 0.75 * depths.max()] if depths.max() > 0 else points
+        edges = reject(sole - knee, shin)
+        return np.asarray(edges[length(edges).argmax()] + edges[(edges @ edges[length(edges).argmax()]).argmin()]) / 2
+    return np.asarray(tree.joints[limb.line[-1]] - ankle) / 2
+
+
+def _face_vote(torso: Torso, head: int, forward: Floats) -> float:
+    """A face is in front of the head's joint, and has more of the head's bones and vertices than the back."""
+    tree, skin = torso.tree, torso.tree.skin
+    features = [child for child in tree.children[head] if tree.counts[child] <= 2]
+    offsets = unit(tree.joints[features] - tree.joints[head]) @ forward
+    votes = 0.8 * _vote(offsets.mean(), 0.4) if len(features) > 1 else 0.0
+    on_head = skin.on([head])
+    if on_head.sum() > 20:
+        depths = (skin.points[on_head] - tree.joints[head]) @ forward
+        middle = float(np.average(depths, weights=skin.areas[on_head]))
+        votes += 0.5 * _vote(middle, 0.12 * np.ptp(depths)) + 0.7 * _vote(depths.mean() - middle, 0.08 * np.ptp(depths))
+    return votes

@@ -1,0 +1,160 @@
+"""The end of an arm: its hand bone if it has one, its fingers, and what it holds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rig.arrays import Floats, length, reject, unit
+from rig.humanoid.limbs import Limb
+from rig.humanoid.roles import Finger
+from rig.humanoid.tree import Tree
+
+STICKS_OUT = 1.5
+"""A held prop reaches this many times as far from the wrist as the hand does."""
+
+
+@dataclass(frozen=True, eq=False)
+class Hand:
+    bone: int | None
+    members: frozenset[int]  # every bone beyond the wrist
+    props: frozenset[int]
+    thumb: tuple[int, ...]
+    others: tuple[tuple[int, ...], ...]
+    knuckles: Floats  # (others, 3)
+
+    def fingers(self, side: str, tree: Tree, forward: Floats) -> list[Finger]:
+        """The thumb first, and then the others by how near they are to it."""
+        toward = forward
+        if self.thumb and len(self.others) > 1:
+            row = self.knuckles - self.knuckles.mean(axis=0)
+            toward = row[length(row).argmax()]
+            toward = toward * np.sign(toward @ (tree.joints[self.thumb[-1]] - self.knuckles.mean(axis=0)))
+        ordered = [Finger(side, self.others[index], False) for index in np.argsort(-self.knuckles @ toward)]
+        return [Finger(side, self.thumb, True)] * bool(self.thumb) + ordered
+
+
+def read_hand(tree: Tree, limb: Limb, given: int | None) -> Hand:
+    bone = limb.bones[2] if given is None else given
+    wrist = limb.joints[2] if given is None or given < 0 else tree.joints[given]
+    strays = _chains_beside(tree, limb, bone)
+    if given is None and bone is not None:
+        if len(strays) > 1 and len([child for child in tree.children[bone] if tree.children[child]]) < 2:
+            bone, strays = None, [bone, *strays]  # The fingers hang on the forearm.
+        elif is_end_marker(tree, limb):
+            bone = None
+    elif given is not None and given < 0:
+        bone, strays = (
+            None,
+            [end for end in limb.bones[2:] if end is not None] + _chains_beside(tree, limb, limb.bones[2]),
+        )
+    tops = [*([] if bone is None else tree.children[bone]), *strays]
+    members = {member for top in tops for member in tree.subtree(top)}
+    props = {member for top in _props(tree, limb, bone, tops) for member in tree.subtree(top)}
+    chains = _finger_chains(tree, [top for top in tops if top not in props])
+    thumb = _thumb(tree, chains, wrist)
+    others = tuple(_without_metacarpal(tree, chain, wrist) for chain in chains if chain != thumb)
+    knuckles = tree.joints[[chain[0] for chain in others]]
+    return Hand(bone, frozenset(members), frozenset(props), thumb, others, knuckles)
+
+
+def is_end_marker(tree: Tree, limb: Limb) -> bool:
+    """Whether the limb's last joint only marks where the skin of the bone before it ends."""
+    _, lower, end = limb.bones
+    if end is None or tree.carried[end] or tree.children[end] or not tree.skinned[lower]:
+        return False
+    points = tree.skin.points[tree.skin.on([lower])]
+    beyond = (points - limb.joints[2]) @ unit(limb.joints[2] - limb.joints[1])
+    return bool(beyond.max(initial=0.0) < 0.3 * limb.lengths[1])
+
+
+def _chains_beside(tree: Tree, limb: Limb, end: int | None) -> list[int]:
+    """Chains that hang on the forearm, yet start at the wrist and go on beyond it."""
+    elbow, wrist = limb.joints[1:]
+    forearm = limb.line[limb.line.index(limb.bones[1]) : limb.line.index(end) if end in limb.line else None]
+    found = []
+    for child in (
+        child for bone in forearm for child in tree.children[bone] if child not in limb.line and child != end
+    ):
+        near = math.dist(tree.points[child], wrist) < 0.4 * limb.lengths[1]
+        tip = tree.tips[tree.main_line(child)[-1]]
+        if (
+            near
+            and tree.reach[child] > 0.1 * limb.lengths[1]
+            and (tip - wrist) @ unit(wrist - elbow) > -0.1 * limb.lengths[1]
+        ):
+            found.append(child)
+    return found
+
+
+def _props(tree: Tree, limb: Limb, hand: int | None, tops: list[int]) -> list[int]:
+    """Branches whose skin is one rigid piece that sticks far out of the hand."""
+    skin = tree.skin
+    rigid = [top for top in tops if is_rigid_piece(tree, top)]
+    if not rigid:
+        return []
+    distances = length(skin.points - limb.joints[2])
+    reaches = {top: float(distances[skin.on(tree.subtree(top))].max(initial=0.0)) for top in tops}
+    palm = float(distances[skin.on([hand])].max(initial=0.0)) if hand is not None else 0.0
+
+    def hand_size(prop: int) -> float:
+        others = sorted(reach for top, reach in reaches.items() if top != prop and reach)
+        return max(palm, others[len(others) // 2] if others else 0.0, 0.6 * limb.lengths[1])
+
+    return [top for top in rigid if reaches[top] > STICKS_OUT * hand_size(top)]
+
+
+def is_rigid_piece(tree: Tree, top: int) -> bool:
+    """Whether a branch's skin blends with no other bone's."""
+    bones = tree.subtree(top)
+    return tree.carried[top] > 0 and tree.skin.rigid_shares[bones].sum() > 0.98 * tree.skin.shares[bones].sum()
+
+
+def _finger_chains(tree: Tree, tops: list[int]) -> list[tuple[int, ...]]:
+    chains: list[tuple[int, ...]] = []
+    waiting = list(tops)
+    for top in waiting:
+        line = tree.main_line(top)
+        palm = next((bone for bone in line[:2] if sum(tree.counts[c] > 1 for c in tree.children[bone]) > 1), None)
+        if palm is not None and _is_palm(tree, palm):
+            waiting.extend(tree.children[palm])
+        else:
+            chains.append(tuple(line))
+    # Sockets and corrective bones are single, or move no skin, among fingers that are neither.
+    jointed = [chain for chain in chains if len(chain) > 1]
+    if len(jointed) > 1:
+        chains = jointed
+    fleshed = [chain for chain in chains if tree.carried[chain[0]]]
+    longest = max(map(len, chains), default=0)
+    if len(fleshed) > 1 or len(chains) < 3:
+        chains = [c for c in chains if c in fleshed or (len(c) > max(1, longest - 2) and len(fleshed) < 4)]
+    return chains
+
+
+def _is_palm(tree: Tree, bone: int) -> bool:
+    spans = sorted(tree.link_lengths[child] + tree.reach[child] for child in tree.children[bone])
+    return spans[-2] > 0.5 * spans[-1]
+
+
+def _thumb(tree: Tree, chains: list[tuple[int, ...]], wrist: Floats) -> tuple[int, ...]:
+    """The chain that starts nearest to the wrist, and points most away from the rest."""
+    if len(chains) < 2:
+        return ()
+    starts = tree.joints[[chain[0] for chain in chains]]
+    seconds = tree.joints[[chain[min(1, len(chain) - 1)] for chain in chains]]
+    knuckles = tree.joints[[_without_metacarpal(tree, chain, wrist)[0] for chain in chains]]
+    ends = np.array([tree.joints[chain[-1]] if len(chain) > 2 else tree.tips[chain[-1]] for chain in chains])
+    rest = unit((knuckles.sum(axis=0) - knuckles) / (len(chains) - 1) - wrist)
+    short = 1 - np.einsum("ij,ij->i", knuckles - wrist, rest) / max(float(length(knuckles - wrist).max()), 1e-9)
+    lines = unit(np.where(length(seconds - starts)[:, None] > 0, (seconds + ends) / 2, ends) - wrist)
+    splayed = length(reject(lines, unit(lines.sum(axis=0) - lines)))
+    oddness = short + splayed
+    best = int(oddness.argmax())
+    return chains[best] if oddness[best] > 0.65 or len(chains) == 5 else ()
+
+
+def _without_metacarpal(tree: Tree, chain: tuple[int, ...], wrist: Floats) -> tuple[int, ...]:
+    if len(chain) < 2:
+        return chain
+    first, second = (math.dist(tree.points[bone], wrist) for bone in chain[:2])
+    return chain[1:] if first < (0.55 if len(chain) > 3 else 0.3) * second else chain

@@ -1,0 +1,253 @@
+"""Find pairs of limbs, and the three joints of each, by proportions that hold in any pose.
+
+A score is a log likelihood: 0 is a perfect fit, and each point less is about a third as likely.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, combinations, pairwise, product
+
+import numpy as np
+
+from rig.arrays import TINY, Floats
+from rig.human import SIDES, arm, leg
+from rig.humanoid.hints import Hints
+from rig.humanoid.tree import Tree
+
+_SHORTEST_LIMB = 0.18  # of the longest
+_SAME_JOINT = 0.025  # of the limb's length
+_PAIRS_ON_A_BONE = 6
+_MOST_STATIONS = 14
+_NAME_BONUS = 0.6
+_GIVEN_BONUS = 100.0
+
+
+@dataclass(frozen=True)
+class Kind:
+    """The proportions of an arm or a leg, as (usual ratio, spread of its logarithm)."""
+
+    roles: tuple[tuple[str, ...], ...]  # for each side, the bones at the three joints
+    words: tuple[str, str, str]
+    lower: tuple[float, float]  # the lower segment over the upper
+    extremity: tuple[float, float]  # the hand or foot over both
+    offset: tuple[float, float]  # from the body's middle to the first joint, over both
+
+
+ARM = Kind(tuple(map(arm, SIDES)), ("shoulder", "elbow", "wrist"), (0.95, 0.27), (0.37, 0.5), (0.34, 0.5))
+LEG = Kind(tuple(leg(side)[:3] for side in SIDES), ("hip", "knee", "ankle"), (1.0, 0.27), (0.28, 0.6), (0.15, 0.9))
+
+
+@dataclass(frozen=True, eq=False)
+class Limb:
+    line: tuple[int, ...]  # every bone from where it leaves the trunk to a leaf
+    bones: tuple[int, int, int | None]  # at the three joints; the skin alone may show where the last one is
+    joints: Floats  # (3, 3)
+    lengths: tuple[float, float]
+    score: float
+
+    @property
+    def length(self) -> float:
+        return sum(self.lengths)
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    limbs: tuple[Limb, Limb]
+    score: float
+
+    @property
+    def length(self) -> float:
+        return (self.limbs[0].length + self.limbs[1].length) / 2
+
+    @property
+    def middles(self) -> Floats:
+        """Halfway between the two sides, at each of the three joints."""
+        return (self.limbs[0].joints + self.limbs[1].joints) / 2
+
+    @property
+    def across(self) -> Floats:
+        """From the first limb's top joint to the second's."""
+        return np.asarray(self.limbs[1].joints[0] - self.limbs[0].joints[0])
+
+
+def likelihood(value: float, usual: float, spread: float) -> float:
+    """Falls with the square of the surprise at first and then evenly, so that one odd proportion is not fatal."""
+    surprise = abs(math.log(max(value, 1e-3) / usual)) / spread
+    return -(surprise**2) / 2 if surprise < 2 else 2 - 2 * surprise
+
+
+def twin_lines(tree: Tree) -> list[tuple[list[int], list[int]]]:
+    """Branches of one bone that are alike enough to be a left and a right limb."""
+    forks = [sorted(found, key=lambda b: -tree.reach[b]) for found in tree.children if len(found) > 1]
+    shortest = _SHORTEST_LIMB * max((tree.reach[found[1]] for found in forks), default=0.0)
+    twins = []
+    for found in forks:
+        lines = [tree.main_line(bone) for bone in found if tree.reach[bone] > shortest and tree.children[bone]]
+        alike = [(_likeness(tree, a, b), a, b) for a, b in combinations(lines, 2)]
+        taken: set[int] = set()
+        pairs = []
+        for likeness, a, b in sorted(alike, key=lambda entry: -entry[0]):
+            if likeness > -3 and not {a[0], b[0]} & taken:
+                taken |= {a[0], b[0]}
+                pairs.append((a, b))
+        twins += sorted(pairs, key=lambda pair: -_prominence(tree, pair[0]))[:_PAIRS_ON_A_BONE]
+    return twins
+
+
+def _likeness(tree: Tree, a: Sequence[int], b: Sequence[int]) -> float:
+    apart = math.dist(tree.points[a[len(a) // 2]], tree.points[b[len(b) // 2]])
+    if apart < _SAME_JOINT * tree.reach[a[0]]:  # a control chain and the chain that it drives
+        return -math.inf
+    slack = 0.05 * tree.reach[a[0]]
+    links = [(tree.link_lengths[p] + slack, tree.link_lengths[q] + slack) for p, q in zip(a[:3], b[:3], strict=False)]
+    sizes = [(tree.reach[a[0]], tree.reach[b[0]]), *links]
+    bulk = [(tree.counts[a[0]], tree.counts[b[0]]), (tree.carried[a[0]] + 0.01, tree.carried[b[0]] + 0.01)]
+    return -sum(weight * abs(math.log(p / q)) for weight, group in ((1, sizes), (0.5, bulk)) for p, q in group)
+
+
+def _prominence(tree: Tree, line: Sequence[int]) -> float:
+    """Limbs have a few long bones, where hair and cloth have many short ones."""
+    return max(tree.link_lengths[bone] for bone in line[1:]) * (tree.carried[line[0]] + 0.001) ** 0.5
+
+
+def given_lines(tree: Tree, kind: Kind, given: Mapping[str, int]) -> list[list[int]]:
+    """For each side with a given bone, the line through those bones, from the root."""
+    extra = ("{}_clavicle", "") if kind is ARM else ("", "{}_toe0")
+    sides = [(extra[0].format(s), *roles, extra[1].format(s)) for s, roles in zip(SIDES, kind.roles, strict=True)]
+    bones = [[given[role] for role in roles if given.get(role, -1) >= 0] for roles in sides]
+    return [tree.line_through(side) if side else [] for side in bones]
+
+
+def find_pairs(
+    tree: Tree, twins: Sequence[tuple[list[int], list[int]]], kind: Kind, hints: Hints, given: Mapping[str, int]
+) -> list[Pair]:
+    """The twins that could be a pair of this kind. With given bones, those through them, the left limb first."""
+    known = given_lines(tree, kind, given)
+    wanted = [
+        {given[role]: joint for joint, role in enumerate(roles) if given.get(role, -1) >= 0} for roles in kind.roles
+    ]
+    if all(known):
+        shared = len(set(known[0]) & set(known[1]))
+        starts = [min([shared, *map(line.index, bones)]) for line, bones in zip(known, wanted, strict=True)]
+        twins = [(known[0][starts[0] :], known[1][starts[1] :])]
+    elif any(known):
+        twins = _twins_of(tree, known[0] or known[1], {*wanted[0], *wanted[1]})
+        twins = [twin if known[0] else twin[::-1] for twin in twins]
+    pairs = (_fit_pair(tree, twin, kind, hints, wanted) for twin in twins if all(twin))
+    return [pair for pair in pairs if pair]
+
+
+def _twins_of(tree: Tree, line: list[int], kept: set[int]) -> list[tuple[list[int], list[int]]]:
+    """Each place where a given line could leave the trunk, with the branch most like it there."""
+    twins = []
+    for start, bone in enumerate(line[:-1]):
+        others = [tree.main_line(b) for b in tree.children[tree.parents[bone]] if b != bone and tree.reach[b] > 0]
+        if others and tree.reach[bone] > 0 and kept <= set(line[start:]):
+            likeness, twin = max((_likeness(tree, line[start:], other), other) for other in others)
+            twins.append((likeness, line[start:], twin))
+    best = max((likeness for likeness, _, _ in twins), default=0.0)
+    return [(own, twin) for likeness, own, twin in twins if likeness >= max(best - 0.5, -4)]
+
+
+def _fit_pair(
+    tree: Tree, lines: tuple[list[int], list[int]], kind: Kind, hints: Hints, wanted: Sequence[Mapping[int, int]]
+) -> Pair | None:
+    middle = [(p + q) / 2 for p, q in zip(tree.points[lines[0][0]], tree.points[lines[1][0]], strict=True)]
+    fits = [_fit_limb(tree, line, kind, hints, bones, middle) for line, bones in zip(lines, wanted, strict=True)]
+    pairs = [Pair((a, b), (a.score + b.score) / 2 + _symmetry(a, b)) for a, b in product(*fits)]
+    return max(pairs, key=lambda pair: pair.score, default=None)
+
+
+def _symmetry(a: Limb, b: Limb) -> float:
+    unlike = sum(abs(math.log(p / q)) for p, q in zip(a.lengths, b.lengths, strict=True))
+    return -3 * unlike - 0.5 * (a.line.index(a.bones[0]) != b.line.index(b.bones[0]))
+
+
+def _stations(tree: Tree, line: Sequence[int], wanted: Mapping[int, int]) -> list[list[int]]:
+    """The line's bones, grouped where several share one joint."""
+    near = _SAME_JOINT * math.dist(tree.points[line[0]], tree.points[line[-1]])
+    groups = [[line[0]]]
+    for bone in line[1:]:
+        clash = bone in wanted and any(other in wanted for other in groups[-1])
+        if math.dist(tree.points[bone], tree.points[groups[-1][0]]) <= near and not clash:
+            groups[-1].append(bone)
+        else:
+            groups.append([bone])
+    while len(groups) > _MOST_STATIONS:  # A rope of short bones keeps its sharpest bends.
+        points = [tree.points[group[0]] for group in groups]
+        detours = [
+            math.inf if wanted.keys() & group else 2 * (math.dist(a, b) + math.dist(b, c)) - 1.9 * math.dist(a, c)
+            for a, b, c, group in zip(points, points[1:], points[2:], groups[1:], strict=False)
+        ]
+        del groups[1 + detours.index(min(detours))]
+    return groups
+
+
+def _leader(tree: Tree, group: Sequence[int], wanted: Mapping[int, int]) -> int:
+    """Of the bones at one joint, the given one, else the first that has skin, else the first."""
+    return max(group, key=lambda bone: (bone in wanted, tree.skinned[bone]))
+
+
+def _fit_limb(
+    tree: Tree, line: list[int], kind: Kind, hints: Hints, wanted: Mapping[int, int], middle: Sequence[float]
+) -> list[Limb]:
+    """The few best ways to read a line as this kind of limb."""
+    groups = _stations(tree, line, wanted)
+    bones: list[int | None] = [_leader(tree, group, wanted) for group in groups]
+    points = [tree.points[group[0]] for group in groups]
+    if tree.skinned[line[-1]]:
+        bones.append(None)
+        points.append(tree.tips[line[-1]].tolist())
+    bonuses = [[0.0] * 3 if bone is None else _bonuses(bone, kind, hints, wanted) for bone in bones]
+    if kind is ARM:
+        for bonus, group in zip(bonuses, groups, strict=False):
+            bonus[2] += 1.5 * any(_fans_out(tree, bone) for bone in group)
+    open_ended = bones[-1] is not None and not tree.carried[line[0]]
+    scored = [
+        (score + bonuses[u][0] + bonuses[m][1] + bonuses[e][2], u, m, e)
+        for score, u, m, e in _readings(points, kind, middle, open_ended)
+    ]
+    limbs = []
+    for score, u, m, e in sorted(scored, reverse=True)[:3]:
+        upper, lower = bones[u], bones[m]
+        assert upper is not None and lower is not None
+        lengths = (max(math.dist(points[u], points[m]), TINY), max(math.dist(points[m], points[e]), TINY))
+        joints = np.array([points[u], points[m], points[e]])
+        limbs.append(Limb(tuple(line), (upper, lower, bones[e]), joints, lengths, score))
+    return limbs
+
+
+def _fans_out(tree: Tree, bone: int) -> bool:
+    """Whether chains of about one length leave a bone, as fingers do."""
+    spans = [tree.link_lengths[child] + tree.reach[child] for child in tree.children[bone] if tree.children[child]]
+    return len(spans) > 1 and sorted(spans)[-2] > 0.55 * max(spans)
+
+
+def _bonuses(bone: int, kind: Kind, hints: Hints, wanted: Mapping[int, int]) -> list[float]:
+    """What speaks for a bone at each of the three joints, apart from where it is."""
+    word = hints.kind(bone)
+    named = [_NAME_BONUS * ((word == joint) - (word in ("other", "digit"))) for joint in kind.words]
+    if bone in wanted:
+        named[wanted[bone]] += _GIVEN_BONUS
+    return named
+
+
+def _readings(
+    points: Sequence[Sequence[float]], kind: Kind, middle: Sequence[float], open_ended: bool
+) -> Iterator[tuple[float, int, int, int]]:
+    """A score for each choice of three stations. An open-ended line has no skin to show how far its last bone goes."""
+    along = [0.0, *accumulate(math.dist(a, b) for a, b in pairwise(points))]
+    last = len(points) - 1
+    for u, m, e in combinations(range(len(points)), 3):
+        upper, lower = math.dist(points[u], points[m]) + TINY, math.dist(points[m], points[e]) + TINY
+        both = upper + lower
+        score = likelihood(lower / upper, *kind.lower)
+        score -= 12 * ((along[e] - along[u]) / both - 1) + 0.25 * (e - u - 2)  # joints passed over, and their bends
+        score += likelihood(math.dist(points[u], middle) / both, *kind.offset)
+        extremity = likelihood((along[last] - along[e]) / both, *kind.extremity)
+        short = along[last] - along[e] < kind.extremity[0] * both
+        score += max(extremity, -0.7 if open_ended else -1.8) if short else extremity
+        if kind is LEG:  # Little comes before a hip.
+            score -= 6 * max(0.0, math.dist(points[0], points[u]) / both - 0.18)
+        yield score, u, m, e

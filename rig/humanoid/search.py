@@ -1,0 +1,224 @@
+"""Choose which pair of limbs is the legs and which the arms, and refuse what is no humanoid."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from rig.arrays import TINY, Floats, length, reject, unit
+from rig.humanoid.hints import Hints
+from rig.humanoid.limbs import ARM, LEG, Pair, find_pairs, likelihood, twin_lines
+from rig.humanoid.tree import Tree
+from rig.humanoid.trunk import Torso, find_trunk
+
+_CLOSE_CALL = 1.0
+_WORST_SCORE = -16.0
+_STEEPEST_STOOP = 62.0  # degrees between the legs and the torso
+_MOST_PAIRS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One way to see a body in a rig. The first limbs of its two pairs are on one side."""
+
+    torso: Torso
+    trunk: Mapping[str, int]
+    score: float
+    rivals: tuple["Reading", ...] = ()  # nearly as good
+
+
+class NotHumanoidError(Exception):
+    """Why a rig was refused, and which parts it lacks: "legs", "arms" or "head"."""
+
+    def __init__(self, reason: str, *lacks: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.lacks = lacks
+
+
+class QuadrupedError(NotHumanoidError):
+    def __init__(self) -> None:
+        super().__init__("its back lies along the ground, as a four-legged animal's does", "arms")
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    tree: Tree
+    hints: Hints
+    given: Mapping[str, int]
+    legs: Sequence[Pair]
+    arms: Sequence[Pair]
+
+
+def start_search(tree: Tree, hints: Hints, given: Mapping[str, int]) -> Search:
+    twins = twin_lines(tree)
+    found = []
+    for kind in (LEG, ARM):
+        pairs = [
+            replace(pair, score=pair.score + _flesh(tree, pair)) for pair in find_pairs(tree, twins, kind, hints, given)
+        ]
+        found.append(sorted(pairs, key=lambda pair: -pair.score)[:_MOST_PAIRS])
+    return Search(tree, hints, given, *found)
+
+
+def _flesh(tree: Tree, pair: Pair) -> float:
+    """A limb carries a few hundredths of the skin or more. A control chain carries none."""
+    share = min(tree.carried[limb.bones[0]] for limb in pair.limbs)
+    return max(-5.0, min(0.0, 1.2 * math.log(share / 0.03 + TINY))) if tree.has_skin else 0.0
+
+
+def read_whole_body(search: Search, trusted: bool) -> Reading:
+    """The best reading with legs and arms. Unless the given bones are trusted, it must stand like a humanoid."""
+    torsos = [
+        Torso(search.tree, legs.middles[0], arms.middles[0], legs, _same_way(arms, legs))
+        for legs, arms in product(search.legs, search.arms)
+        if trusted or _apart(search.tree, legs, arms)
+    ]
+    if not torsos:
+        raise _lacking_limbs(search)
+    scored = sorted(((_build_score(torso), torso) for torso in torsos), key=lambda entry: -entry[0])
+    readings: list[Reading] = []
+    for score, torso in scored[:8]:
+        if score < max((reading.score for reading in readings), default=-math.inf) - _CLOSE_CALL:
+            break
+        trunk = find_trunk(torso, search.hints, search.given)
+        readings.append(Reading(torso, trunk, score + _trunk_score(torso, trunk)))
+    best, *others = sorted(readings, key=lambda reading: -reading.score)
+    if not trusted:
+        _check(best, search)
+    return replace(best, rivals=tuple(other for other in others if other.score > best.score - _CLOSE_CALL))
+
+
+def _lacking_limbs(search: Search) -> NotHumanoidError:
+    if not search.legs and not search.arms:
+        return NotHumanoidError("it has no pair of matching limbs", "legs", "arms")
+    reading = read_one_pair(search)
+    lacks = ("legs", "arms") if reading is None else ("arms",) if reading.torso.legs else ("legs",)
+    return NotHumanoidError("it does not have both a pair of legs and a pair of arms", *lacks)
+
+
+def _apart(tree: Tree, legs: Pair, arms: Pair) -> bool:
+    return not any(
+        a.line[0] in tree.lineage(b.line[0]) or b.line[0] in tree.lineage(a.line[0])
+        for a, b in product(legs.limbs, arms.limbs)
+    )
+
+
+def _same_way(arms: Pair, legs: Pair) -> Pair:
+    return arms if arms.across @ legs.across >= 0 else replace(arms, limbs=arms.limbs[::-1])
+
+
+def _stoop(torso: Torso) -> float:
+    """Degrees between the line of the legs and the line of the torso."""
+    assert torso.legs
+    cosine = unit(torso.hips - torso.legs.middles[2]) @ unit(torso.shoulders - torso.hips)
+    return math.degrees(math.acos(np.clip(cosine, -1, 1)))
+
+
+def _build_score(torso: Torso) -> float:
+    """How well two pairs make a body."""
+    legs, arms = torso.legs, torso.arms
+    assert legs and arms
+    along, across = unit(torso.shoulders - torso.hips), unit(unit(legs.across) + unit(arms.across))
+    score = legs.score + arms.score
+    score += likelihood(torso.length / legs.length, 0.7, 0.55) + likelihood(arms.length / torso.length, 1.1, 0.45)
+    # Lying flat costs little, so that a quadruped is read as one and refused, and not read by its ears.
+    stoop = _stoop(torso)
+    score -= min(stoop, 60) / 60 + max(0.0, stoop - 110) / 8
+    score -= 8 * (1 - float(unit(legs.across) @ unit(arms.across))) + 10 * abs(float(along @ across))
+    # Wings start behind the back and sweep farther behind it.
+    swept = abs(float((arms.middles[1] - torso.shoulders) @ unit(np.cross(along, across)))) / arms.limbs[0].lengths[0]
+    return score - min(1.0, 1.5 * swept) * (stoop < 30)
+
+
+def _trunk_score(torso: Torso, trunk: Mapping[str, int]) -> float:
+    if "head" not in trunk:
+        return -6.0
+    tree = torso.tree
+    rise = float(torso.heights(tree.joints[trunk["head"]])) - 1
+    # A second pair of arms is farther below the head than the first.
+    score = -3 * max(0.0, rise - 0.4) - 1.5 * (len(trunk) < 3)
+    chest = max((trunk[role] for role in ("spine2", "neck") if role in trunk), default=None)
+    if chest is not None and torso.arms:
+        aside = reject(torso.shoulders - tree.joints[chest], unit(torso.shoulders - torso.hips))
+        score -= 3 * max(0.0, float(length(aside)) / torso.length - 0.1)
+    return max(score, -4.0)
+
+
+def _check(reading: Reading, search: Search) -> None:
+    torso = reading.torso
+    assert torso.legs and torso.arms
+    if reading.score < _WORST_SCORE or _stoop(torso) > 125:
+        raise NotHumanoidError("its branches do not lie as legs and arms do", "legs", "arms")
+    if _stoop(torso) > _STEEPEST_STOOP or any(_also_stands(torso, pair) for pair in search.legs):
+        raise QuadrupedError
+    if "head" not in reading.trunk and search.given.get("head") != -1 and len(reading.trunk) < 2:
+        raise NotHumanoidError("no spine or head lies between its limbs", "head")
+
+
+def _also_stands(torso: Torso, pair: Pair) -> bool:
+    """Whether another pair goes down to the ground, far in front of the legs or behind them."""
+    assert torso.legs and torso.arms
+    legs = torso.legs
+    up = unit(torso.hips - legs.middles[2])
+    if pair.limbs[0].line[0] in (limb.line[0] for limb in torso.arms.limbs) or pair.score < legs.score - 3:
+        return False
+    top, _, foot = pair.middles - legs.middles[2]
+    upright = unit(top - foot) @ up > 0.85 and foot @ up < 0.2 * legs.length and pair.length > 0.6 * legs.length
+    return bool(upright and length(reject(top, up)) > 0.6 * legs.length)
+
+
+def read_one_pair(search: Search) -> Reading | None:
+    """A body with arms and no legs, or legs and no arms."""
+    tree = search.tree
+    readings = []
+    for pair in search.arms:
+        carriers = Torso(tree, pair.middles[0], pair.middles[0], None, None).shared_ancestors(pair)
+        base = search.given.get("pelvis", next((b for b in carriers if tree.skinned[b] or not tree.has_skin), -1))
+        if base >= 0 and math.dist(tree.points[base], pair.middles[0]) > 0.25 * pair.length:
+            readings.append((pair, Torso(tree, tree.joints[base], pair.middles[0], None, pair)))
+    for pair in search.legs:
+        line = _spine_beside(tree, pair)
+        if line and unit(pair.middles[0] - pair.middles[2]) @ unit(tree.joints[line[-1]] - pair.middles[0]) > 0.6:
+            readings.append(
+                (pair, Torso(tree, pair.middles[0], _shoulder_level(tree, pair.middles[0], line), pair, None))
+            )
+    found = []
+    for pair, torso in readings:
+        trunk = find_trunk(torso, search.hints, search.given)
+        square = 10 * abs(float(unit(pair.across) @ unit(torso.shoulders - torso.hips)))
+        if "head" in trunk and pair.score - square > _WORST_SCORE / 2:
+            found.append(Reading(torso, trunk, pair.score - square + _trunk_score(torso, trunk)))
+    return max(found, key=lambda reading: reading.score, default=None)
+
+
+def _spine_beside(tree: Tree, legs: Pair | None) -> list[int]:
+    """The line to the bone whose skin is farthest from the body's base, leaving out the legs."""
+    taken = {bone for limb in legs.limbs for bone in tree.subtree(limb.line[0])} if legs else set()
+    bones = [bone for bone in tree.order if bone not in taken and (tree.skinned[bone] or not tree.has_skin)]
+    if not bones:
+        return []
+    base = legs.middles[0] if legs else tree.joints[bones[0]]
+    top = max(bones, key=lambda bone: math.dist(tree.points[bone], base) * (tree.skin.shares[bone] + 0.001) ** 0.5)
+    return [bone for bone in tree.lineage(top) if bone in bones]
+
+
+def _shoulder_level(tree: Tree, base: Floats, line: Sequence[int]) -> Floats:
+    return np.asarray(base + 0.78 * (tree.joints[line[-1]] - base))
+
+
+def read_trunk_alone(search: Search) -> Reading | None:
+    """A body with no limbs."""
+    tree = search.tree
+    head = search.given.get("head", -1)
+    if head < 0:
+        head = next((bone for bone in tree.order if search.hints.kind(bone) == "head"), -1)
+    line = [b for b in tree.lineage(head) if tree.skinned[b] or not tree.has_skin] or _spine_beside(tree, None)
+    if len(line) < 2:
+        return None
+    given = {"pelvis": line[0], "head": line[-1], **search.given}
+    base = tree.joints[line[0]]
+    torso = Torso(tree, base, _shoulder_level(tree, base, line), None, None)
+    return Reading(torso, find_trunk(torso, search.hints, given), 0.0)
