@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image
 
 from racekit.preview.camera import Camera
-from racekit.preview.raster import Fragments, rasterise
 from rig.arrays import Floats, Pixels, unit
 from rig.colour import decode_texture, to_linear, to_srgb
 from rig.material import Texture
 from rig.mesh import Mesh
+from rig.raster import Fragments, rasterise
 from rig.surface import interpolate
 
 BACKGROUND = (236, 238, 241)

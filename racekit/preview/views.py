@@ -11,6 +11,7 @@ from racekit.preview.shading import BACKGROUND, render
 from rig.arrays import Floats
 from rig.body import Body
 from rig.ragdoll import Physics
+from rig.skeleton import Skeleton
 
 OVERSAMPLE = 2
 """Panels are drawn this much larger and then shrunk, which smooths their edges."""
@@ -22,13 +23,13 @@ def extent(body: Body, bones: bool) -> Floats:
     return np.concatenate([body.positions, body.skeleton.rest.positions]) if bones else body.positions
 
 
-def panel(body: Body, camera: Camera, bones: bool = False, physics: Physics | None = None) -> Image.Image:
-    image = render(body.meshes, camera)
+def annotate(image: Image.Image, camera: Camera, skeleton: Skeleton, physics: Physics | None) -> Image.Image:
+    """A copy of the picture with the bones, and any hit capsules, drawn over it."""
+    image = image.copy()
     draw = ImageDraw.Draw(image)
     if physics:
-        draw_hit_capsules(draw, body.skeleton, physics, camera, OVERSAMPLE)
-    if bones:
-        draw_bones(draw, body.skeleton, camera, OVERSAMPLE)
+        draw_hit_capsules(draw, skeleton, physics, camera, OVERSAMPLE)
+    draw_bones(draw, skeleton, camera, OVERSAMPLE)
     return image
 
 
@@ -67,8 +68,11 @@ def contact_sheet(
     rows = []
     for view in views:
         camera = Camera.framing(points, view, scale, margin=16 * OVERSAMPLE)
-        rows.append([panel(body, camera, bones, physics) for body in bodies])
-        for image in rows[-1] if camera.axes[2, 2] == 0 else ():
+        images = [render(body.meshes, camera) for body in bodies]
+        if bones or physics:
+            images = [annotate(image, camera, b.skeleton, physics) for image, b in zip(images, bodies, strict=True)]
+        rows.append(images)
+        for image in images if camera.axes[2, 2] == 0 else ():
             draw_level(image, camera, 0.0, INK)
     for image, label in zip(rows[0], labels, strict=False):
         write(image, image.width / 2, 0, label, anchor="ma")
