@@ -29,7 +29,7 @@ def assemble(scene: Scene, path: Path) -> Model:
     BONES.check(len(nodes))
     owners = _owners(scene.parents, is_bone)
     parents = np.append(owners, -1)[scene.parents[nodes]]
-    names = unique_names((scene.names[node] for node in nodes), "bone")
+    names = unique_names((scene.names[node] for node in nodes.tolist()), "bone")
 
     rest, spaces = bind_pose(scene)
     to_engine = affine(scene.to_engine)
@@ -101,7 +101,7 @@ def _choose_bones(scene: Scene) -> Bools:
     joints = _mask(scene.joints, count) if scene.joints else _puppet_joints(scene)
     holders = _at_or_above(_mask([*scene.helpers, *(shape.node for shape in scene.shapes)], count), parents)
     unused = np.array([name.lower().endswith(_NOT_A_BONE) for name in scene.names], dtype=bool)
-    return _at_or_below(joints, parents) & (_at_or_above(joints, parents) | ~holders) & ~unused
+    return np.asarray(_at_or_below(joints, parents) & (_at_or_above(joints, parents) | ~holders) & ~unused)
 
 
 def _puppet_joints(scene: Scene) -> Bools:

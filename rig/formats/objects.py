@@ -1,0 +1,93 @@
+"""A body as the objects that a file holds: what the writers share."""
+
+import io
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rig.arrays import Floats
+from rig.body import Body
+from rig.errors import RacekitError
+from rig.formats.images import image_suffix
+from rig.formats.scene import Y_UP_TO_ENGINE, affine
+from rig.material import Texture
+from rig.mesh import Mesh, Morph
+from rig.rotations import multiply, to_quaternion
+from rig.skeleton import Skeleton
+
+GENERATOR = "racekit"
+
+
+@dataclass(frozen=True, eq=False)
+class MeshObject:
+    """The meshes of one name. All have the same shape keys, in the same order."""
+
+    name: str
+    meshes: tuple[Mesh, ...]
+    bone: int | None  # the one that it hangs on, if it is not skinned
+    skinned: bool
+
+
+def mesh_objects(body: Body) -> list[MeshObject]:
+    groups: dict[tuple[str, int | None, bool], list[Mesh]] = {}
+    for mesh in body.meshes:
+        if len(mesh.triangles):
+            bone = _parent_bone(mesh)
+            groups.setdefault((mesh.name, bone, bone is None and bool(mesh.weights.any())), []).append(mesh)
+    return [MeshObject(name, _share_morphs(meshes), bone, skinned) for (name, bone, skinned), meshes in groups.items()]
+
+
+def _parent_bone(mesh: Mesh) -> int | None:
+    if not mesh.parented or not mesh.weights.any():
+        return None
+    bone = int(mesh.bones[0, mesh.weights[0].argmax()])
+    return bone if mesh.weight_on(np.array([bone])).min() > 1 - 1e-6 else None
+
+
+def _share_morphs(meshes: list[Mesh]) -> tuple[Mesh, ...]:
+    owned = [_by_name(mesh.morphs) for mesh in meshes]
+    keys = dict.fromkeys(key for morphs in owned for key in morphs)
+    shared = []
+    for mesh, morphs in zip(meshes, owned, strict=True):
+        still = np.zeros_like(mesh.positions)
+        shared.append(replace(mesh, morphs=tuple(morphs.get(key) or Morph(key[0], still) for key in keys)))
+    return tuple(shared)
+
+
+def _by_name(morphs: tuple[Morph, ...]) -> dict[tuple[str, int], Morph]:
+    seen: Counter[str] = Counter()
+    found = {}
+    for morph in morphs:
+        found[morph.name, seen[morph.name]] = morph
+        seen[morph.name] += 1
+    return found
+
+
+def bone_matrices(skeleton: Skeleton) -> Floats:
+    """Each bone's rest frame (bones, 4, 4) in engine space."""
+    return affine(skeleton.rest.axes, skeleton.rest.positions)
+
+
+def y_up_keys(skeleton: Skeleton, rotations: Floats, origins: Floats) -> tuple[Floats, Floats]:
+    """Local rotations (..., bones, 4) and origins (..., bones, 3), with the roots' turned to Y up."""
+    roots = skeleton.parents < 0
+    rotations, origins = np.array(rotations, float), np.array(origins, float)
+    rotations[..., roots, :] = multiply(to_quaternion(Y_UP_TO_ENGINE), rotations[..., roots, :])
+    origins[..., roots, :] = origins[..., roots, :] @ Y_UP_TO_ENGINE
+    return rotations, origins
+
+
+def image_file(texture: Texture, suffixes: tuple[str, ...]) -> tuple[bytes, str]:
+    """The texture's bytes and suffix: as it is, if it has one of these formats, and otherwise as PNG."""
+    suffix = image_suffix(texture.data)
+    if suffix and suffix in suffixes:
+        return texture.data, suffix
+    from PIL import Image
+
+    png = io.BytesIO()
+    try:
+        Image.open(io.BytesIO(texture.data)).convert("RGBA").save(png, "PNG", compress_level=1)
+    except (OSError, ValueError, NotImplementedError, SyntaxError, Image.DecompressionBombError) as error:
+        raise RacekitError(f'The texture "{texture.name}" can\'t be decoded.', "Save it again as PNG.") from error
+    return png.getvalue(), ".png"
