@@ -33,8 +33,14 @@ def read_scene(path: Path) -> Scene:
         from rig.formats.gltf.reader import read_gltf
 
         return read_gltf(data, path)
-    # FBX
-    # BVH
+    if head.startswith(b"Kaydara FBX") or b"FBXHeaderExtension:" in head:
+        from rig.formats.fbx.reader import read_fbx
+
+        return read_fbx(data, path)
+    if head.upper().startswith(b"HIERARCHY"):
+        from rig.formats.bvh import read_bvh
+
+        return read_bvh(data)
     raise _unknown_format(head, path)
 
 

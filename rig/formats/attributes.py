@@ -37,3 +37,24 @@ def sound_colours(colours: Floats) -> Floats:
 def fraction(value: float) -> float:
     """A material's factor, held between 0 and 1."""
     return min(1.0, max(0.0, float(value)))
+
+
+def to_linear(colours: Floats) -> Floats:
+    """RGBA in sRGB, as linear light."""
+    rgb = colours[:, :3]
+    return np.hstack([np.where(rgb <= 0.04045, rgb / 12.92, ((rgb + 0.055) / 1.055) ** 2.4), colours[:, 3:]])
+
+
+def to_srgb(colours: Floats) -> Floats:
+    rgb = np.maximum(colours[:, :3], 0)
+    return np.hstack([np.where(rgb <= 0.0031308, rgb * 12.92, 1.055 * rgb ** (1 / 2.4) - 0.055), colours[:, 3:]])
+
+
+def row_marks(rows: Ints) -> Ints:
+    """A 64-bit hash of each row of integers, which is far quicker to compare and sort than the row."""
+    marks = np.zeros(len(rows), dtype=np.int64)
+    for column in rows.T:
+        marks += column
+        marks *= 0x5851F42D4C957F2D
+        marks ^= marks >> 29
+    return marks

@@ -1,0 +1,98 @@
+"""Decode binary FBX."""
+
+import struct
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.errors import RacekitError
+from rig.formats.fbx.records import Fields, Record, require_version
+from rig.formats.limits import UNPACKED_BYTES, Budget, DamageError
+
+MAGIC = b"Kaydara FBX Binary  \0\x1a\0"
+SCALARS = {ord(c): struct.Struct(f"<{f}") for c, f in zip("CBZYILFD", "BBbhiqfd", strict=True)}
+ARRAYS = {ord(c): np.dtype(f) for c, f in zip("bcilfd", ("u1", "u1", "<i4", "<i8", "<f4", "<f8"), strict=True)}
+ARRAY_HEADER = struct.Struct("<III")
+NARROW_HEADER, _WIDE_HEADER = struct.Struct("<IIIB"), struct.Struct("<QQQB")
+_LENGTH = struct.Struct("<I")
+_TEXT, _RAW = b"SR"
+_DEFLATE_RATIO = 1032  # no zlib stream unpacks to more than this many times its size
+
+
+def parse_binary(data: bytes) -> Fields:
+    if data[len(MAGIC) - 1] == 1:
+        raise RacekitError("it is a big-endian FBX file, which racekit does not read.", "Export it again on a PC.")
+    (version,) = _LENGTH.unpack_from(data, len(MAGIC))
+    require_version(version)
+    source = _Source(data, _WIDE_HEADER if version >= 7500 else NARROW_HEADER)
+    records, end = source.records(len(MAGIC) + _LENGTH.size, len(data))
+    if end + source.header.size > len(data):
+        raise DamageError("it is cut short")
+    return Fields({record.name: record for record in records})
+
+
+class _Source:
+    def __init__(self, data: bytes, header: struct.Struct) -> None:
+        self.data = data
+        self.header = header
+        self._unpacked = Budget(UNPACKED_BYTES)
+
+    def records(self, at: int, stop: int) -> tuple[list[Record], int]:
+        """The records from here to the null record or `stop`, and where they end."""
+        data, unpack, size = self.data, self.header.unpack_from, self.header.size
+        found: list[Record] = []
+        while at + size <= stop:
+            end, _, value_bytes, name_bytes = unpack(data, at)
+            if not end:
+                break
+            values = at + size + name_bytes
+            if not values + value_bytes <= end <= stop:
+                raise DamageError("it is cut short" if end > len(data) else "a record overruns the one that holds it")
+            found.append(_Record(data[at + size : values].decode("latin-1"), self, values, values + value_bytes, end))
+            at = end
+        return found, at
+
+    def values(self, at: int, stop: int) -> list[Any]:
+        data = self.data
+        found: list[Any] = []
+        while at < stop:
+            kind = data[at]
+            if kind in (_TEXT, _RAW):
+                start = at + 5
+                at = start + _LENGTH.unpack_from(data, at + 1)[0]
+                found.append(data[start:at].decode(errors="replace") if kind == _TEXT else data[start:at])
+            elif scalar := SCALARS.get(kind):
+                found.append(scalar.unpack_from(data, at + 1)[0])
+                at += 1 + scalar.size
+            else:
+                count, packed, size = ARRAY_HEADER.unpack_from(data, at + 1)
+                at += 1 + ARRAY_HEADER.size + size
+                found.append(self._array(ARRAYS[kind], count, packed, at - size, min(at, stop)))
+        if at > stop:
+            raise DamageError("a value overruns its record")
+        return found
+
+    def _array(self, kind: np.dtype[Any], count: int, packed: int, start: int, stop: int) -> NDArray[Any]:
+        size = count * kind.itemsize
+        if size > (stop - start) * (_DEFLATE_RATIO if packed else 1):
+            raise DamageError("an array is shorter than it claims")
+        if not packed or not count:
+            return np.frombuffer(self.data, kind, count, start)
+        self._unpacked.spend(size)
+        return np.frombuffer(zlib.decompressobj().decompress(self.data[start:stop], size + 1), kind, count)
+
+
+class _Record(Record):
+    __slots__ = ("_children", "_end", "_source", "_values")
+
+    def __init__(self, name: str, source: _Source, values: int, children: int, end: int) -> None:
+        self.name = name
+        self._source, self._values, self._children, self._end = source, values, children, end
+
+    def values(self) -> list[Any]:
+        return self._source.values(self._values, self._children)
+
+    def children(self) -> list[Record]:
+        return self._source.records(self._children, self._end)[0]

@@ -1,0 +1,112 @@
+"""Evaluate FBX animation curves, many at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from rig.arrays import Bools, Floats, Ints
+from rig.formats.fbx.records import Fields
+from rig.formats.limits import DamageError
+from rig.formats.sampling import find_spans, hermite
+from rig.formats.scene import require_finite
+
+_CONSTANT, _LINEAR, _CUBIC = 0x2, 0x4, 0x8
+_HOLDS_NEXT = 0x100  # on a constant key
+_TCB, _USER, _TIME_INDEPENDENT, _CLAMPED, _PROGRESSIVE = 0x200, 0x400, 0x2000, 0x1000, 0x4000
+_WEIGHTED_RIGHT, _WEIGHTED_NEXT_LEFT = 0x1000000, 0x2000000
+_WEIGHT_UNIT = 9999
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    times: Floats  # seconds
+    values: Floats
+    flags: Ints  # one for each run of keys
+    run_lengths: Ints
+    tangents: Floats  # (runs, 4): right slope, the next key's left slope, two packed weights, velocities
+
+    @classmethod
+    def read(cls, fields: Fields, ticks_per_second: int) -> Self:
+        times, values = fields.floats("KeyTime") / ticks_per_second, fields.floats("KeyValueFloat")
+        if len(times) != len(values):
+            raise DamageError("a curve's keys do not match its times")
+        flags, runs = fields.ints("KeyAttrFlags"), fields.ints("KeyAttrRefCount")
+        tangents = np.asarray(fields.value("KeyAttrDataFloat", ()))
+        if tangents.dtype != np.float32:  # ASCII files print these floats' bits as integers.
+            are_bits = (tangents == np.rint(tangents)).all()
+            tangents = tangents.astype(np.int64).astype("<u4").view("<f4") if are_bits else tangents.astype("<f4")
+        lengths = runs.tolist()
+        if not (
+            0 < len(runs) * 4 == len(flags) * 4 == len(tangents) and sum(lengths) == len(times) and min(lengths) >= 0
+        ):
+            flags, runs, tangents = np.array([_LINEAR]), np.array([len(times)]), np.zeros(4, "<f4")
+        return cls(times, values, flags, runs, tangents.reshape(-1, 4))
+
+    @classmethod
+    def constant(cls, time: float, value: float) -> Self:
+        return cls(
+            np.array([time]), np.array([float(value)]), np.array([_CONSTANT]), np.ones(1, int), np.zeros((1, 4), "<f4")
+        )
+
+
+def evaluate(curves: Sequence[Curve], times: Floats) -> Floats:
+    """The values (frames, curves) of curves that each have a key."""
+    spans = find_spans([curve.times for curve in curves], times)
+    values = require_finite(np.concatenate([curve.values for curve in curves]), "its keys")
+    run_flags = np.concatenate([curve.flags for curve in curves])
+    runs = np.repeat(np.arange(len(run_flags)), np.concatenate([curve.run_lengths for curve in curves]))
+    flags = run_flags[runs]
+    start, end, t, kinds = values[spans.before], values[spans.after], spans.fractions, flags[spans.before]
+    held = (kinds & _HOLDS_NEXT != 0) & (t > 1e-4)
+    result = start + np.where(kinds & _CONSTANT, held, t) * (end - start)
+    cubic = (kinds & _CUBIC != 0) & (t > 0)
+    if cubic.any():
+        tangents = np.concatenate([curve.tangents for curve in curves])[runs]
+        leaving, arriving = _slopes(curves, values, flags, tangents)
+        keys, seconds = spans.before[cubic], spans.seconds[cubic]
+        packed = np.ascontiguousarray(tangents[keys, 2]).view("<u4")
+        out = np.where(flags[keys] & _WEIGHTED_RIGHT, (packed & 0xFFFF) / _WEIGHT_UNIT, 1 / 3)
+        into = np.where(flags[keys] & _WEIGHTED_NEXT_LEFT, (packed >> 16) / _WEIGHT_UNIT, 1 / 3)
+        slopes = 3 * out * seconds * leaving[keys], 3 * into * seconds * arriving[keys]
+        result[cubic] = hermite(start[cubic], *slopes, end[cubic], _bezier_parameter(t[cubic], out, into))
+    return np.asarray(result)
+
+
+def _bezier_parameter(t: Floats, out: Floats, into: Floats) -> Floats:
+    """Where along a span these fractions of its time fall. Weighted tangents bend time as well as value."""
+    bent = np.flatnonzero((out != 1 / 3) | (into != 1 / 3))
+    if not len(bent):
+        return t
+    zero, one, guess = np.zeros(len(bent)), np.ones(len(bent)), np.full(len(bent), 0.5)
+    for step in 0.5 ** np.arange(2, 26):
+        guess += step * np.sign(t[bent] - hermite(zero, 3 * out[bent], 3 * into[bent], one, guess))
+    t = t.copy()
+    t[bent] = guess
+    return t
+
+
+def _slopes(curves: Sequence[Curve], values: Floats, flags: Ints, tangents: Floats) -> tuple[Floats, Floats]:
+    """The slopes at both ends of the span after each key. Only those set by hand are stored."""
+    times = np.concatenate([curve.times for curve in curves])
+    is_last = np.zeros(len(times), dtype=bool)
+    is_last[np.cumsum([len(curve.times) for curve in curves]) - 1] = True
+    own, following = (_automatic_slopes(times, values, is_last, np.roll(flags, shift)) for shift in (0, 1))
+    stored = (flags & (_USER | _TCB)) == _USER
+    return np.where(stored, tangents[:, 0], own), np.where(stored, tangents[:, 1], np.roll(following, -1))
+
+
+def _automatic_slopes(times: Floats, values: Floats, is_last: Bools, flags: Ints) -> Floats:
+    """The slope through each key, from its neighbours."""
+    after = np.where(is_last, 0, np.roll(times, -1) - times)
+    right = (np.roll(values, -1) - values) / np.where(after > 0, after, np.inf)
+    before, left = np.roll(after, 1), np.roll(right, 1)
+    share = before / np.maximum(before + after, 1e-12)
+    slopes = left * share + right * (1 - share)
+    uneven = (before > 0) & (after > 0) & (flags & (_TIME_INDEPENDENT | _TCB) == 0)
+    slopes = np.where(uneven, (left + right) / 2, slopes)
+    slopes = np.where((flags & _CLAMPED != 0) & (left * right == 0), 0, slopes)
+    # A progressive key never overshoots its neighbours, and is flat at a peak or an end.
+    most = np.where(left * right > 0, 3 * np.minimum(np.abs(left), np.abs(right)), 0)
+    return np.where(flags & _PROGRESSIVE, np.clip(slopes, -most, most), slopes)

@@ -1,0 +1,106 @@
+"""Read FBX skins, bind poses and blend shapes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from rig.arrays import Floats, Ints
+from rig.formats.fbx.document import Document, Item
+from rig.formats.fbx.records import Fields
+from rig.formats.limits import Budget, DamageError
+from rig.formats.scene import Skin, affine, invert, require_finite
+from rig.mesh import Morph
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    node: int
+    fields: Fields
+
+
+def clusters_of(document: Document, geometry: Item, places: Mapping[int, int]) -> list[Cluster]:
+    return [
+        Cluster(places[bone.id], cluster.fields)
+        for skin in document.sources(geometry.id, "Deformer", "Skin")
+        for cluster in document.sources(skin.id, "Deformer", "Cluster")
+        for bone in document.sources(cluster.id, "Model")[:1]
+        if bone.id in places
+    ]
+
+
+def _matrices(stored: list[Floats]) -> Floats:
+    matrices = require_finite(np.array(stored), "its bind matrices")
+    return affine(matrices[:, :3, :3], matrices[:, :3, 3])
+
+
+def read_skin(clusters: list[Cluster], worlds: Floats, holder: int) -> Skin:
+    joints = np.array([cluster.node for cluster in clusters])
+    links = _matrices(
+        [c.fields.matrix("TransformLink") if "TransformLink" in c.fields else worlds[c.node] for c in clusters]
+    )
+    implied = invert(links) @ worlds[holder]
+    stored = [c.fields.matrix("Transform") if "Transform" in c.fields else implied[n] for n, c in enumerate(clusters)]
+    inverse_binds, top = _matrices(stored), joints.argmin()
+    return Skin(joints, inverse_binds, np.array([links[top] @ inverse_binds[top], worlds[holder]]))
+
+
+def read_weights(clusters: list[Cluster], point_count: int, budget: Budget) -> tuple[Ints, Floats]:
+    """Each control point's clusters and weights (points, influences)."""
+    lists = []
+    for cluster in clusters:
+        points, shares = cluster.fields.ints("Indexes"), cluster.fields.floats("Weights")
+        if len(points) != len(shares):
+            raise DamageError("a bone's weights do not match its vertices")
+        kept = (shares > 0) & (points >= 0) & (points < point_count)
+        lists.append((points[kept], shares[kept]))
+    width = int(np.bincount(np.concatenate([np.empty(0, int), *(points for points, _ in lists)])).max(initial=0))
+    budget.spend(point_count * width)
+    joints, weights = np.zeros((point_count, width), dtype=np.intp), np.zeros((point_count, width))
+    filled = np.zeros(point_count, dtype=np.intp)
+    for joint, (points, shares) in enumerate(lists):
+        slots = points * width + filled[points]
+        joints.put(slots, joint)
+        weights.put(slots, shares)
+        filled[points] += 1
+    return joints, weights
+
+
+def bind_poses(document: Document, places: Mapping[int, int]) -> Iterator[Skin]:
+    for pose in document.all("Pose"):
+        if pose.subtype == "BindPose":
+            entries = [row.fields() for row in pose.record.children() if row.name == "PoseNode"]
+            if entries := [entry for entry in entries if entry.value("Node") in places]:
+                nodes = np.array([places[entry.value("Node")] for entry in entries])
+                yield Skin(nodes, invert(_matrices([entry.matrix("Matrix") for entry in entries])), np.eye(4)[None])
+
+
+def channels_of(document: Document, geometry: Item) -> list[Item]:
+    blends = document.sources(geometry.id, "Deformer", "BlendShape")
+    return [channel for blend in blends for channel in document.sources(blend.id, "Deformer", "BlendShapeChannel")]
+
+
+def channel_value(channel: Item) -> float:
+    return float(channel.fields.properties().get("DeformPercent", channel.fields.value("DeformPercent", 0))) / 100
+
+
+def read_morph(document: Document, channel: Item, still: Floats) -> Morph:
+    """A channel fully on, for each control point. Of in-between shapes, the last is the full one."""
+    shapes = document.sources(channel.id, "Geometry", "Shape")
+    if not shapes:
+        return Morph(channel.name, still)
+    # Maya puts the deformer's name before the shape's.
+    name = shapes[-1].name if channel.name.endswith(f".{shapes[-1].name}") else channel.name or shapes[-1].name
+    offsets, normal_offsets = (shape_offsets(shapes[-1], key, len(still)) for key in ("Vertices", "Normals"))
+    return Morph(name, still if offsets is None else offsets, normal_offsets)
+
+
+def shape_offsets(shape: Item, key: str, point_count: int) -> Floats | None:
+    """A shape's offsets (points, 3) of positions or normals, or None if it has none."""
+    points, stored = shape.fields.ints("Indexes"), shape.fields.floats(key).reshape(-1, 3)
+    if not stored.any() or (key == "Normals" and (len(stored) != len(points) or not np.isfinite(stored).all())):
+        return None
+    kept = (points >= 0) & (points < point_count)
+    offsets = np.zeros((point_count, 3))
+    offsets[points[kept]] = stored[kept]
+    return offsets

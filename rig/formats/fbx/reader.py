@@ -1,0 +1,94 @@
+"""Read an FBX file into a Scene."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rig.arrays import Floats, Ints
+from rig.formats.binding import placed
+from rig.formats.fbx.deformers import bind_poses, channel_value, channels_of, clusters_of, read_skin
+from rig.formats.fbx.document import Document, Item
+from rig.formats.fbx.materials import Looks
+from rig.formats.fbx.meshes import MeshReader
+from rig.formats.fbx.motion import Takes
+from rig.formats.fbx.transforms import ROTATION, Transforms, geometric_matrix
+from rig.formats.images import ImageFinder
+from rig.formats.limits import DamageError
+from rig.formats.scene import Scene, Shape, depth_first
+
+_JOINTS = ("LimbNode", "Limb", "Root")
+_PLAIN_NODES = (*_JOINTS, "Null", "Mesh", "")
+
+
+def read_fbx(data: bytes, path: Path) -> Scene:
+    document = Document(data)
+    places, parents = _tree(document)
+    models = [document.items[node] for node in places]
+    transforms = Transforms(models, parents)
+    worlds = transforms.worlds(transforms.rest, transforms.turns(transforms.rest[ROTATION]))
+    finder = ImageFinder(path)
+    shapes = list(_shapes(document, places, worlds, MeshReader(document, Looks(document, finder))))
+    weighted = {joint for shape in shapes if shape.skin for joint in shape.skin.joints.tolist()}
+    takes = Takes(document, places, transforms)
+    return Scene(
+        names=[model.name for model in models],
+        parents=parents,
+        worlds=worlds,
+        to_engine=_to_engine(document),
+        joints=weighted | {place for place, model in enumerate(models) if model.subtype in _JOINTS},
+        helpers=[place for place, model in enumerate(models) if model.subtype not in _PLAIN_NODES],
+        # 3ds Max can export the shapes that it draws bones with as the bones' own meshes.
+        shapes=[
+            replace(shape, hidden=True) if shape.node in weighted and not shape.skin else shape for shape in shapes
+        ],
+        bind_poses=list(bind_poses(document, places)),
+        motions=takes.motions(),
+        animated=takes.animated,
+        notes=finder.notes,
+    )
+
+
+def _tree(document: Document) -> tuple[dict[int, int], Ints]:
+    models = [model.id for model in document.all("Model")]
+    children = {node: [child.id for child in document.sources(node, "Model")] for node in (0, *models)}
+    nested = {child for node in models for child in children[node]}
+    places, parents = depth_first(
+        [node for node in (*children[0], *models) if node not in nested], children.__getitem__
+    )
+    if len(places) < len(models):
+        raise DamageError("a node is its own ancestor")
+    return places, parents
+
+
+def _shapes(document: Document, places: Mapping[int, int], worlds: Floats, reader: MeshReader) -> Iterator[Shape]:
+    for node, place in places.items():
+        model = document.items[node]
+        for geometry in document.sources(node, "Geometry", "Mesh")[:1]:
+            clusters = clusters_of(document, geometry, places)
+            meshes = reader.read(model, geometry, clusters)
+            if ((shift := geometric_matrix(model)) != np.eye(4)).any():
+                meshes = tuple(placed(mesh, shift) for mesh in meshes)
+            skin = read_skin(clusters, worlds, place) if clusters else None
+            values = tuple(map(channel_value, channels_of(document, geometry)))
+            yield Shape(place, meshes, skin, _is_hidden(model) and not skin, values)
+
+
+def _is_hidden(model: Item) -> bool:
+    return not (model.properties.get("Visibility", 1) and model.properties.get("Show", 1))
+
+
+def _to_engine(document: Document) -> Floats:
+    """The change of axes and units that the Modding Kit makes: a file with Z up is only scaled."""
+    settings = document.top.of("GlobalSettings").properties()
+    side, up, front = (
+        np.eye(3)[settings.get(name, default)] * (-1 if settings.get(f"{name}Sign", 1) < 0 else 1)
+        for default, name in enumerate(("CoordAxis", "UpAxis", "FrontAxis"))
+    )
+    turn = np.array([-side, front, up])
+    handedness = round(np.linalg.det(turn))
+    centimetres = float(settings.get("UnitScaleFactor", 1))
+    if not handedness or not 1e-9 < centimetres < 1e9:
+        raise DamageError("its axes or its unit make no sense")
+    return (np.diag([handedness, 1, 1]) if up[2] > 0 else turn) * centimetres / 100

@@ -1,0 +1,65 @@
+"""The tree of records that an FBX file is, in either encoding."""
+
+from typing import Any
+
+import numpy as np
+
+from rig.arrays import Floats, Ints
+from rig.errors import RacekitError
+
+TICKS_PER_SECOND = 46_186_158_000
+_NUMBERS = ("number", "double", "float", "int", "integer", "enum", "bool")  # which may be followed by their range
+
+
+class Record:
+    """A name, some values and some children. Each encoding decodes them when they are asked for."""
+
+    __slots__ = ("name",)
+    name: str
+
+    def values(self) -> list[Any]:
+        raise NotImplementedError
+
+    def children(self) -> "list[Record]":
+        raise NotImplementedError
+
+    def fields(self) -> "Fields":
+        return Fields({child.name: child for child in reversed(self.children())})
+
+
+class Fields(dict[str, Record]):
+    """A record's first child of each name."""
+
+    def value(self, name: str, default: Any = None) -> Any:
+        values = self[name].values() if name in self else ()
+        return values[0] if values else default
+
+    def floats(self, name: str) -> Floats:
+        return np.asarray(self.value(name, ()), dtype=float).ravel()
+
+    def ints(self, name: str) -> Ints:
+        return np.asarray(self.value(name, ())).astype(np.intp).ravel()
+
+    def matrix(self, name: str) -> Floats:
+        return self.floats(name).reshape(4, 4).T
+
+    def of(self, name: str) -> "Fields":
+        return self[name].fields() if name in self else Fields()
+
+    def rows(self, name: str) -> list[Record]:
+        return self[name].children() if name in self else []
+
+    def properties(self) -> dict[str, Any]:
+        """Each property's value, or its list of values if it has several."""
+        rows = (row.values() for row in self.rows("Properties70"))
+        return {
+            row[0]: row[4] if len(row) == 5 or row[1].lower() in _NUMBERS else row[4:] for row in rows if len(row) > 4
+        }
+
+
+def require_version(version: int) -> None:
+    if version < 7000:
+        raise RacekitError(
+            f"it is FBX version {version}, and racekit reads version 7000 (2010) and later.",
+            "Import it into Blender 4.5 or later, or Autodesk's FBX Converter, and export it again as FBX or GLB.",
+        )
