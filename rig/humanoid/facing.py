@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rig.arrays import FORWARD, TINY, Floats, length, reject, unit
+from rig.arrays import FORWARD, TINY, Floats, reject, unit
 from rig.humanoid.hints import Hints
 from rig.humanoid.limbs import Limb
 from rig.humanoid.trunk import Torso
@@ -101,12 +101,11 @@ def _toes(torso: Torso, limb: Limb) -> Floats:
     foot = limb.bones[2]
     if foot is not None and (centre := skin.centre_of(tree.subtree(foot))) is not None:
         return np.asarray(centre - ankle)
-    points = skin.points[skin.on(tree.subtree(limb.bones[1]))]
+    points = skin.points[skin.on(tree.subtree(limb.bones[1]))] - knee
     if len(points):
-        depths = (points - knee) @ shin
-        sole = points[depths > 0.75 * depths.max()] if depths.max() > 0 else points
-        edges = reject(sole - knee, shin)
-        return np.asarray(edges[length(edges).argmax()] + edges[(edges @ edges[length(edges).argmax()]).argmin()]) / 2
+        depths = points @ shin
+        sole = reject(points[depths >= depths.max() - 0.25 * np.ptp(depths)], shin)
+        return np.asarray(sole.mean(axis=0))
     return np.asarray(tree.joints[limb.line[-1]] - ankle) / 2
 
 

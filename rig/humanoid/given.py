@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import permutations
 
 from rig.errors import RacekitError, did_you_mean
-from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, leg
+from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip
 from rig.humanoid.tree import Tree
 from rig.skeleton import Skeleton
 
@@ -74,6 +74,21 @@ def own_bones(skeleton: Skeleton, tree: Tree) -> dict[str, int]:
     return _by_name(skeleton) or _by_shape(tree)
 
 
+def own_grips(tree: Tree, roles: Mapping[str, int]) -> dict[str, int]:
+    """Where all the other bones are the human's, and hang as they do, a hand's one child is its grip."""
+    grips = {grip(side): tree.children[roles.get(f"{side}_hand", NO_BONE)] for side in SIDES}
+    if any(len(children) != 1 or not _ends_here(tree, children[0]) for children in grips.values()):
+        return {}
+    found = {**roles, **{role: children[0] for role, children in grips.items()}}
+    links = zip(HUMAN.names[1:], HUMAN.parents[1:], strict=True)
+    same = len(found) == len(HUMAN) and all(tree.parents[found[role]] == found[HUMAN.names[up]] for role, up in links)
+    return {role: found[role] for role in grips} if same else {}
+
+
+def _ends_here(tree: Tree, bone: int) -> bool:
+    return tree.counts[bone] <= 2 and not any(tree.carried[child] for child in tree.children[bone])
+
+
 def _by_name(skeleton: Skeleton) -> dict[str, int]:
     plain = (match[1] if (match := _GAME_NAME.fullmatch(name.lower())) else "" for name in skeleton.names)
     roles = {name: bone for bone, name in reversed(list(enumerate(plain))) if name in HUMAN.names}
@@ -95,8 +110,7 @@ def _embed(tree: Tree, role: int, bone: int) -> dict[str, int]:
     """The human's subtree laid over this bone's. The trunk may have more branches, and a leaf an end marker."""
     name, wanted, children = HUMAN.names[role], HUMAN.children[role], tree.children[bone]
     if not wanted:
-        marked_end = tree.counts[bone] <= 2 and not any(tree.carried[child] for child in children)
-        return {name: bone} if name == "head" or marked_end else {}
+        return {name: bone} if name == "head" or _ends_here(tree, bone) else {}
     if len(children) > (8 if name in TRUNK else 1):
         return {}
     fits = {(part, child): _embed(tree, part, child) for part in wanted for child in children}
@@ -120,4 +134,4 @@ def _has_twist_bones(tree: Tree, roles: Mapping[str, int]) -> bool:
             return False
         if any(max(math.dist(a, twist), math.dist(twist, b)) > 0.75 * span for a, twist, b, span in halves):
             return False
-    return all(role in roles for side in SIDES for role in leg(side))
+    return True

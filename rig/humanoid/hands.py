@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from rig.arrays import Floats, length, reject, unit
+from rig.humanoid.given import NO_BONE
 from rig.humanoid.limbs import Limb
 from rig.humanoid.roles import Finger
 from rig.humanoid.tree import Tree
 
+_MOST_JOINTS = 4  # three in a finger, and its tip
 STICKS_OUT = 1.5
 """A held prop reaches this many times as far from the wrist as the hand does."""
 
@@ -35,27 +37,24 @@ class Hand:
 
 
 def read_hand(tree: Tree, limb: Limb, given: int | None) -> Hand:
-    bone = limb.bones[2] if given is None else given
-    wrist = limb.joints[2] if given is None or given < 0 else tree.joints[given]
+    """`given` is the bone that is known to be the hand, or NO_BONE."""
+    bone = limb.bones[2] if given in (None, NO_BONE) else given
+    wrist = limb.joints[2] if bone is None else tree.joints[bone]
     strays = _chains_beside(tree, limb, bone)
-    if given is None and bone is not None:
-        if len(strays) > 1 and len([child for child in tree.children[bone] if tree.children[child]]) < 2:
-            bone, strays = None, [bone, *strays]  # The fingers hang on the forearm.
+    if bone is not None and given in (None, NO_BONE):
+        fans_out = sum(bool(tree.children[child]) for child in tree.children[bone]) > 1
+        if given == NO_BONE or (len(strays) > 1 and not fans_out):
+            bone, strays = None, [*strays, bone]  # The fingers hang on the forearm.
         elif is_end_marker(tree, limb):
             bone = None
-    elif given is not None and given < 0:
-        bone, strays = (
-            None,
-            [end for end in limb.bones[2:] if end is not None] + _chains_beside(tree, limb, limb.bones[2]),
-        )
     tops = [*([] if bone is None else tree.children[bone]), *strays]
     members = {member for top in tops for member in tree.subtree(top)}
     props = {member for top in _props(tree, limb, bone, tops) for member in tree.subtree(top)}
     chains = _finger_chains(tree, [top for top in tops if top not in props])
     thumb = _thumb(tree, chains, wrist)
-    others = tuple(_without_metacarpal(tree, chain, wrist) for chain in chains if chain != thumb)
+    others = tuple(_without_metacarpal(tree, chain, wrist)[:_MOST_JOINTS] for chain in chains if chain != thumb)
     knuckles = tree.joints[[chain[0] for chain in others]]
-    return Hand(bone, frozenset(members), frozenset(props), thumb, others, knuckles)
+    return Hand(bone, frozenset(members), frozenset(props), thumb[:_MOST_JOINTS], others, knuckles)
 
 
 def is_end_marker(tree: Tree, limb: Limb) -> bool:
@@ -71,18 +70,13 @@ def is_end_marker(tree: Tree, limb: Limb) -> bool:
 def _chains_beside(tree: Tree, limb: Limb, end: int | None) -> list[int]:
     """Chains that hang on the forearm, yet start at the wrist and go on beyond it."""
     elbow, wrist = limb.joints[1:]
+    size = limb.lengths[1]
     forearm = limb.line[limb.line.index(limb.bones[1]) : limb.line.index(end) if end in limb.line else None]
     found = []
-    for child in (
-        child for bone in forearm for child in tree.children[bone] if child not in limb.line and child != end
-    ):
-        near = math.dist(tree.points[child], wrist) < 0.4 * limb.lengths[1]
-        tip = tree.tips[tree.main_line(child)[-1]]
-        if (
-            near
-            and tree.reach[child] > 0.1 * limb.lengths[1]
-            and (tip - wrist) @ unit(wrist - elbow) > -0.1 * limb.lengths[1]
-        ):
+    for child in (child for bone in forearm for child in tree.children[bone] if child not in (*limb.line, end)):
+        gap = math.dist(tree.points[child], wrist) / size
+        beyond = (tree.tips[tree.main_line(child)[-1]] - wrist) @ unit(wrist - elbow) / size
+        if (gap < 0.6 and beyond > 0.15) or (gap < 0.25 and tree.children[child] and tree.reach[child] > 0.1 * size):
             found.append(child)
     return found
 
@@ -125,9 +119,9 @@ def _finger_chains(tree: Tree, tops: list[int]) -> list[tuple[int, ...]]:
     if len(jointed) > 1:
         chains = jointed
     fleshed = [chain for chain in chains if tree.carried[chain[0]]]
-    longest = max(map(len, chains), default=0)
-    if len(fleshed) > 1 or len(chains) < 3:
-        chains = [c for c in chains if c in fleshed or (len(c) > max(1, longest - 2) and len(fleshed) < 4)]
+    if len(fleshed) > 1 or len(chains) < 3 or len(chains) > 5:
+        fewest = min(3, max([2, *(len(chain) for chain in chains)]))
+        chains = [chain for chain in chains if chain in fleshed or (len(chain) >= fewest and len(fleshed) < 5)]
     return chains
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from rig.arrays import length, reject, unit
+from rig.arrays import Floats
 from rig.human import SIDES, arm, arm_twists, leg
 from rig.humanoid.hands import Hand, is_end_marker
 from rig.humanoid.limbs import Limb
@@ -11,38 +11,38 @@ from rig.humanoid.tree import Tree
 from rig.humanoid.trunk import Torso
 
 
-def leg_roles(torso: Torso) -> dict[str, int]:
-    roles = {}
+def leg_roles(torso: Torso, trunk: Mapping[str, int]) -> dict[str, int]:
+    roles: dict[str, int] = {}
+    marked_ends = _marks_ends(torso.tree, trunk.get("head"))
     for side, limb in zip(SIDES, torso.legs.limbs if torso.legs else (), strict=False):
         thigh, calf, foot = limb.bones
         foot = None if is_end_marker(torso.tree, limb) else foot
-        toe = None if foot is None else _toe(torso.tree, limb, foot)
+        toe = None if foot is None else _toe(torso.tree, limb, foot, marked_ends)
         roles |= {
             role: bone for role, bone in zip(leg(side), (thigh, calf, foot, toe), strict=True) if bone is not None
         }
     return roles
 
 
-def _toe(tree: Tree, limb: Limb, foot: int) -> int | None:
-    """The joint at the ball of the foot. A marker at the foot's tip is none, nor is one of several toes."""
+def _toe(tree: Tree, limb: Limb, foot: int, marked_ends: bool) -> int | None:
+    """The joint at the ball of the foot. A marker at the foot's tip is none."""
     line = tree.main_line(foot)[1:]
-    ankle = tree.points[foot]
-    far = max((math.dist(tree.points[bone], ankle) for bone in line), default=0.0)
-    beyond = [bone for bone in line if math.dist(tree.points[bone], ankle) > max(0.45 * far, 0.03 * limb.length)]
-    if not beyond:
-        return None
-    toe = beyond[0]
-    if tree.skinned[foot] and not tree.carried[toe] and not tree.children[toe]:
-        points = tree.skin.points[tree.skin.on([foot])]
-        step = tree.joints[toe] - tree.joints[foot]
-        ahead = unit(reject(step, unit(limb.joints[2] - limb.joints[0])))
-        if ((points - tree.joints[toe]) @ ahead).max(initial=0.0) < 0.3 * length(step):
-            return None
-    return toe
+    spans = [math.dist(tree.points[bone], tree.points[foot]) for bone in line]
+    least = max(0.45 * max(spans, default=0.0), 0.03 * limb.length)
+    toe = next((bone for bone, span in zip(line, spans, strict=True) if span > least), None)
+    if toe is None or tree.carried[toe] or tree.children[toe]:
+        return toe
+    return None if tree.skinned[foot] or marked_ends else toe
+
+
+def _marks_ends(tree: Tree, head: int | None) -> bool:
+    """Whether the exporter put a marker at the end of every chain."""
+    only_children = all(len(tree.children[tree.parents[bone]]) == 1 for bone in tree.order if not tree.children[bone])
+    return head is not None and bool(tree.children[head]) and only_children
 
 
 def arm_roles(torso: Torso, hands: Mapping[str, Hand], trunk: Mapping[str, int]) -> dict[str, int]:
-    roles = {}
+    roles: dict[str, int] = {}
     for side, limb in zip(SIDES, torso.arms.limbs if torso.arms else (), strict=False):
         found = {
             f"{side}_clavicle": _clavicle(torso, limb, trunk),
@@ -56,14 +56,23 @@ def arm_roles(torso: Torso, hands: Mapping[str, Hand], trunk: Mapping[str, int])
 def _clavicle(torso: Torso, limb: Limb, trunk: Mapping[str, int]) -> int | None:
     tree = torso.tree
     shoulder = limb.joints[0]
-    before = [bone for bone in limb.line[: limb.line.index(limb.bones[0])] if bone not in trunk.values()]
-    if not any(tree.skinned[bone] for bone in before):  # A deform bone may lie beside the control that carries the arm.
-        twins = [child for bone in before for child in tree.children[bone] if tree.skinned[child]]
-        before += [bone for bone in twins if bone not in limb.line and not tree.link_lengths[bone] > 0.02 * limb.length]
-    width = math.dist(shoulder, torso.shoulders)
-    spans = {bone: math.dist(tree.points[bone], shoulder) for bone in before}
-    placed = [bone for bone in before if 0.04 * limb.length < spans[bone] < max(2 * width, 0.6 * torso.length)]
-    return max(placed, key=lambda bone: (tree.skinned[bone], round(spans[bone] / limb.length, 2)), default=None)
+    before = list(limb.line[: limb.line.index(limb.bones[0])])
+    if not any(tree.skinned[bone] for bone in before):  # Its skin may be on a bone that does not carry the arm.
+        beside = [child for bone in (-1, *tree.lineage(limb.bones[0])[:-1]) for child in tree.children[bone]]
+        before += [bone for bone in beside if bone not in limb.line and _ends_at(torso, bone, shoulder)]
+    farthest = max(2 * math.dist(shoulder, torso.shoulders), 0.6 * torso.length)
+    spans = {bone: math.dist(tree.points[bone], shoulder) for bone in before if bone not in trunk.values()}
+    placed = [bone for bone, span in spans.items() if 0.04 * limb.length < span < farthest]
+    return max(placed[::-1], key=lambda bone: (tree.skinned[bone], round(spans[bone] / limb.length, 2)), default=None)
+
+
+def _ends_at(torso: Torso, bone: int, shoulder: Floats) -> bool:
+    """Whether a lone bone runs from near the body's middle to this shoulder."""
+    tree = torso.tree
+    span = math.dist(tree.points[bone], shoulder)
+    lone = tree.skinned[bone] and not any(tree.carried[child] for child in tree.children[bone])
+    inner = math.dist(tree.points[bone], torso.shoulders) < span
+    return lone and inner and math.dist(tree.tips[bone], shoulder) < 0.6 * span
 
 
 def _twist(tree: Tree, limb: Limb, segment: int) -> int | None:

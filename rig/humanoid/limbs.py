@@ -5,7 +5,7 @@ A score is a log likelihood: 0 is a perfect fit, and each point less is about a 
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, combinations, pairwise, product
 
 import numpy as np
@@ -20,7 +20,7 @@ _SAME_JOINT = 0.025  # of the limb's length
 _PAIRS_ON_A_BONE = 6
 _MOST_STATIONS = 14
 _NAME_BONUS = 0.6
-_GIVEN_BONUS = 100.0
+_AGAINST_GIVEN = -100.0
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _likeness(tree: Tree, a: Sequence[int], b: Sequence[int]) -> float:
 
 def _prominence(tree: Tree, line: Sequence[int]) -> float:
     """Limbs have a few long bones, where hair and cloth have many short ones."""
-    return max(tree.link_lengths[bone] for bone in line[1:]) * (tree.carried[line[0]] + 0.001) ** 0.5
+    return max(tree.link_lengths[bone] for bone in line[1:]) * math.sqrt(tree.carried[line[0]] + 0.001)
 
 
 def given_lines(tree: Tree, kind: Kind, given: Mapping[str, int]) -> list[list[int]]:
@@ -156,7 +156,22 @@ def _fit_pair(
     middle = [(p + q) / 2 for p, q in zip(tree.points[lines[0][0]], tree.points[lines[1][0]], strict=True)]
     fits = [_fit_limb(tree, line, kind, hints, bones, middle) for line, bones in zip(lines, wanted, strict=True)]
     pairs = [Pair((a, b), (a.score + b.score) / 2 + _symmetry(a, b)) for a, b in product(*fits)]
-    return max(pairs, key=lambda pair: pair.score, default=None)
+    best = max(pairs, key=lambda pair: pair.score, default=None)
+    return best and replace(best, score=best.score - 2.5 * _is_one_of_many(tree, lines[0]))
+
+
+def _is_one_of_many(tree: Tree, line: Sequence[int]) -> bool:
+    """Limbs come in twos. A skirt's panels, strands of hair and fingers come in greater numbers."""
+    top = line[0]
+    alike = [
+        bone
+        for bone in tree.children[tree.parents[top]]
+        if tree.counts[bone] == tree.counts[top] == len(line)
+        and abs(tree.reach[bone] - tree.reach[top]) < 0.2 * tree.reach[top]
+    ]
+    apart = _SAME_JOINT * tree.reach[top]
+    places = [tree.points[tree.main_line(bone)[-1]] for bone in alike]
+    return sum(all(math.dist(place, other) > apart for other in places[:i]) for i, place in enumerate(places)) >= 4
 
 
 def _symmetry(a: Limb, b: Limb) -> float:
@@ -184,9 +199,14 @@ def _stations(tree: Tree, line: Sequence[int], wanted: Mapping[int, int]) -> lis
     return groups
 
 
-def _leader(tree: Tree, group: Sequence[int], wanted: Mapping[int, int]) -> int:
-    """Of the bones at one joint, the given one, else the first that has skin, else the first."""
-    return max(group, key=lambda bone: (bone in wanted, tree.skinned[bone]))
+def _leaders(tree: Tree, group: Sequence[int], wanted: Mapping[int, int]) -> tuple[int, int, int]:
+    """Which of the bones at one joint would play each of a limb's three: the given one, else the first with skin.
+
+    Failing both, the last has the others' turns in it, but those after a hand are its fingers.
+    """
+    first = max(group, key=lambda bone: (bone in wanted, tree.skinned[bone]))
+    last = first if first in wanted or tree.skinned[first] else group[-1]
+    return last, last, first
 
 
 def _fit_limb(
@@ -194,27 +214,23 @@ def _fit_limb(
 ) -> list[Limb]:
     """The few best ways to read a line as this kind of limb."""
     groups = _stations(tree, line, wanted)
-    bones: list[int | None] = [_leader(tree, group, wanted) for group in groups]
+    leaders = [_leaders(tree, group, wanted) for group in groups]
     points = [tree.points[group[0]] for group in groups]
+    bonuses = [[_bonus(bone, joint, kind, hints, wanted) for joint, bone in enumerate(bones)] for bones in leaders]
+    for bonus, group in zip(bonuses, groups, strict=True):
+        bonus[2] += 1.5 * (kind is ARM and any(_fans_out(tree, bone) for bone in group))
     if tree.skinned[line[-1]]:
-        bones.append(None)
         points.append(tree.tips[line[-1]].tolist())
-    bonuses = [[0.0] * 3 if bone is None else _bonuses(bone, kind, hints, wanted) for bone in bones]
-    if kind is ARM:
-        for bonus, group in zip(bonuses, groups, strict=False):
-            bonus[2] += 1.5 * any(_fans_out(tree, bone) for bone in group)
-    open_ended = bones[-1] is not None and not tree.carried[line[0]]
+        bonuses.append([_AGAINST_GIVEN * (2 in wanted.values())] * 3)
     scored = [
         (score + bonuses[u][0] + bonuses[m][1] + bonuses[e][2], u, m, e)
-        for score, u, m, e in _readings(points, kind, middle, open_ended)
+        for score, u, m, e in _readings(points, kind, middle, open_ended=not tree.carried[line[0]])
     ]
     limbs = []
     for score, u, m, e in sorted(scored, reverse=True)[:3]:
-        upper, lower = bones[u], bones[m]
-        assert upper is not None and lower is not None
+        bones = (leaders[u][0], leaders[m][1], leaders[e][2] if e < len(leaders) else None)
         lengths = (max(math.dist(points[u], points[m]), TINY), max(math.dist(points[m], points[e]), TINY))
-        joints = np.array([points[u], points[m], points[e]])
-        limbs.append(Limb(tuple(line), (upper, lower, bones[e]), joints, lengths, score))
+        limbs.append(Limb(tuple(line), bones, np.array([points[u], points[m], points[e]]), lengths, score))
     return limbs
 
 
@@ -224,13 +240,14 @@ def _fans_out(tree: Tree, bone: int) -> bool:
     return len(spans) > 1 and sorted(spans)[-2] > 0.55 * max(spans)
 
 
-def _bonuses(bone: int, kind: Kind, hints: Hints, wanted: Mapping[int, int]) -> list[float]:
-    """What speaks for a bone at each of the three joints, apart from where it is."""
+def _bonus(bone: int, joint: int, kind: Kind, hints: Hints, wanted: Mapping[int, int]) -> float:
+    """What speaks for a bone at one of the three joints, apart from where it is."""
+    if joint in wanted.values():
+        return 0.0 if wanted.get(bone) == joint else _AGAINST_GIVEN
     word = hints.kind(bone)
-    named = [_NAME_BONUS * ((word == joint) - (word in ("other", "digit"))) for joint in kind.words]
-    if bone in wanted:
-        named[wanted[bone]] += _GIVEN_BONUS
-    return named
+    return _NAME_BONUS * ((word == kind.words[joint]) - (word in ("other", "digit"))) + _AGAINST_GIVEN * (
+        bone in wanted
+    )
 
 
 def _readings(
@@ -248,6 +265,10 @@ def _readings(
         extremity = likelihood((along[last] - along[e]) / both, *kind.extremity)
         short = along[last] - along[e] < kind.extremity[0] * both
         score += max(extremity, -0.7 if open_ended else -1.8) if short else extremity
-        if kind is LEG:  # Little comes before a hip.
+        if kind is LEG:  # Little comes before a hip, and a foot turns away from the shin.
+            foot = math.dist(points[e], points[last])
+            score += 0.8 * (
+                math.dist(points[m], points[last]) ** 2 < lower**2 + foot**2 + 1.7 * lower * foot and e < last
+            )
             score -= 6 * max(0.0, math.dist(points[0], points[u]) / both - 0.18)
         yield score, u, m, e

@@ -13,7 +13,7 @@ from rig.errors import RacekitError
 from rig.human import HUMAN, SIDES, arm, leg
 from rig.humanoid.face import find_face
 from rig.humanoid.facing import body_axes, facing_votes, name_votes
-from rig.humanoid.given import NO_BONE, declared_bones, other_side, overridden_roles, own_bones
+from rig.humanoid.given import NO_BONE, declared_bones, other_side, overridden_roles, own_bones, own_grips
 from rig.humanoid.hands import Hand, read_hand
 from rig.humanoid.hints import Hints
 from rig.humanoid.limb_roles import arm_roles, leg_roles
@@ -36,6 +36,7 @@ from rig.humanoid.trunk import Torso
 _NONE: Mapping[str, str] = MappingProxyType({})
 _SURE_FACING = 1.0
 _NAMES_FACING = 0.5  # less than one foot's vote, so that a mirrored armature's names are overruled
+_ODD_BODY = -6.0
 _ODD_LIMB = -5.0
 _PART_ROLES = {
     "legs": [role for side in SIDES for role in leg(side)[:2]],
@@ -153,7 +154,8 @@ def _describe(reading: Reading, hints: Hints, given: Mapping[str, int], chosen: 
     upright = np.array([sign * right, sign * forward, up]) + 0.0
 
     hands = _read_hands(torso, given)
-    roles = dict(reading.trunk) | leg_roles(torso) | arm_roles(torso, hands, reading.trunk)
+    roles = dict(reading.trunk) | leg_roles(torso, reading.trunk) | arm_roles(torso, hands, reading.trunk)
+    roles |= own_grips(tree, roles)
     roles = {role: bone for role, bone in roles.items() if bone not in given.values()} | dict(given)
     roles = {role: roles[role] for role in HUMAN.names if roles.get(role, NO_BONE) != NO_BONE}
     owners = find_owners(torso, roles, hands)
@@ -181,6 +183,8 @@ def _limb_doubts(reading: Reading, hints: Hints, given: Mapping[str, int]) -> di
     doubts = {}
     if "head" not in reading.trunk and "head" not in given:
         doubts["head"] = "no bone lies above the shoulders, so the head will move with the chest"
+    if reading.score < _ODD_BODY and not given:
+        doubts["pelvis"] = "the rig's proportions are far from a humanoid's"
     for part, roles in (("legs", _PART_ROLES["legs"][::2]), ("arms", _PART_ROLES["arms"][::2])):
         pair: Pair | None = getattr(reading.torso, part)
         if pair is None or any(role in given for role in _PART_ROLES[part]):

@@ -90,5 +90,5 @@ def _nearby_roles(torso: Torso, roles: Mapping[str, int]) -> tuple[list[str], li
     lies &= [name in _LONG_BONES for name in names]
     along = np.where(lies, skin_gaps, np.inf).argmin(axis=1)
     return [names[i] for i in nearest], [
-        names[i] if found else "" for i, found in zip(along, lies.any(axis=1), strict=True)
+        names[i] if found else "" for i, found in zip(along, np.count_nonzero(lies, axis=1), strict=True)
     ]

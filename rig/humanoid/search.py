@@ -14,7 +14,7 @@ from rig.humanoid.tree import Tree
 from rig.humanoid.trunk import Torso, find_trunk
 
 _CLOSE_CALL = 1.0
-_WORST_SCORE = -16.0
+_WORST_SCORE = -10.0
 _STEEPEST_STOOP = 62.0  # degrees between the legs and the torso
 _MOST_PAIRS = 12
 
@@ -39,8 +39,7 @@ class NotHumanoidError(Exception):
 
 
 class QuadrupedError(NotHumanoidError):
-    def __init__(self) -> None:
-        super().__init__("its back lies along the ground, as a four-legged animal's does", "arms")
+    """It has limbs enough, but does not stand on two of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +53,15 @@ class Search:
 
 def start_search(tree: Tree, hints: Hints, given: Mapping[str, int]) -> Search:
     twins = twin_lines(tree)
-    found = []
-    for kind in (LEG, ARM):
-        pairs = [
-            replace(pair, score=pair.score + _flesh(tree, pair)) for pair in find_pairs(tree, twins, kind, hints, given)
-        ]
-        found.append(sorted(pairs, key=lambda pair: -pair.score)[:_MOST_PAIRS])
-    return Search(tree, hints, given, *found)
+    legs, arms = (_ranked(tree, find_pairs(tree, twins, kind, hints, given)) for kind in (LEG, ARM))
+    return Search(tree, hints, given, legs, arms)
+
+
+def _ranked(tree: Tree, pairs: Sequence[Pair]) -> list[Pair]:
+    """Where no limb has skin, as on a helmet's rig, having none costs nothing."""
+    flesh = [_flesh(tree, pair) for pair in pairs]
+    pairs = [replace(pair, score=pair.score + own - max(flesh)) for pair, own in zip(pairs, flesh, strict=True)]
+    return sorted(pairs, key=lambda pair: -pair.score)[:_MOST_PAIRS]
 
 
 def _flesh(tree: Tree, pair: Pair) -> float:
@@ -128,23 +129,22 @@ def _build_score(torso: Torso) -> float:
     stoop = _stoop(torso)
     score -= min(stoop, 60) / 60 + max(0.0, stoop - 110) / 8
     score -= 8 * (1 - float(unit(legs.across) @ unit(arms.across))) + 10 * abs(float(along @ across))
-    # Wings start behind the back and sweep farther behind it.
-    swept = abs(float((arms.middles[1] - torso.shoulders) @ unit(np.cross(along, across)))) / arms.limbs[0].lengths[0]
-    return score - min(1.0, 1.5 * swept) * (stoop < 30)
+    # Wings sweep back and up.
+    upper_arm = (arms.middles[1] - torso.shoulders) / arms.limbs[0].lengths[0]
+    swept = abs(float(upper_arm @ unit(np.cross(along, across)))) * (stoop < 30)
+    return score - min(1.2, 2 * swept) - min(1.5, 4 * max(0.0, float(upper_arm @ along) - 0.1))
 
 
 def _trunk_score(torso: Torso, trunk: Mapping[str, int]) -> float:
     if "head" not in trunk:
-        return -6.0
-    tree = torso.tree
-    rise = float(torso.heights(tree.joints[trunk["head"]])) - 1
-    # A second pair of arms is farther below the head than the first.
-    score = -3 * max(0.0, rise - 0.4) - 1.5 * (len(trunk) < 3)
-    chest = max((trunk[role] for role in ("spine2", "neck") if role in trunk), default=None)
-    if chest is not None and torso.arms:
-        aside = reject(torso.shoulders - tree.joints[chest], unit(torso.shoulders - torso.hips))
-        score -= 3 * max(0.0, float(length(aside)) / torso.length - 0.1)
-    return max(score, -4.0)
+        return -5.0
+    joints = torso.tree.joints
+    rise = float(torso.heights(joints[trunk["head"]])) - 1
+    score = -2.5 * math.log(max(1.0, rise / 0.4))  # A second pair of arms is farther below the head than the first.
+    score -= 1.5 * (len(trunk) < 3)
+    upper = joints[[trunk[role] for role in ("spine2", "neck", "head") if role in trunk]]
+    aside = length(reject(upper - torso.shoulders, unit(torso.shoulders - torso.hips))).min() / torso.length
+    return max(-4.0, score - min(1.5, 8 * max(0.0, float(aside) - 0.08)))
 
 
 def _check(reading: Reading, search: Search) -> None:
@@ -152,10 +152,12 @@ def _check(reading: Reading, search: Search) -> None:
     assert torso.legs and torso.arms
     if reading.score < _WORST_SCORE or _stoop(torso) > 125:
         raise NotHumanoidError("its branches do not lie as legs and arms do", "legs", "arms")
-    if _stoop(torso) > _STEEPEST_STOOP or any(_also_stands(torso, pair) for pair in search.legs):
-        raise QuadrupedError
-    if "head" not in reading.trunk and search.given.get("head") != -1 and len(reading.trunk) < 2:
-        raise NotHumanoidError("no spine or head lies between its limbs", "head")
+    if _stoop(torso) > _STEEPEST_STOOP:
+        raise QuadrupedError("its back lies along the ground, as a four-legged animal's does", "arms")
+    if any(_also_stands(torso, pair) for pair in search.legs):
+        raise QuadrupedError("it stands on more than two legs", "legs")
+    if not reading.trunk.keys() - {"head"}:
+        raise NotHumanoidError("no trunk lies between its branches", "legs", "arms")
 
 
 def _also_stands(torso: Torso, pair: Pair) -> bool:
@@ -189,7 +191,7 @@ def read_one_pair(search: Search) -> Reading | None:
     for pair, torso in readings:
         trunk = find_trunk(torso, search.hints, search.given)
         square = 10 * abs(float(unit(pair.across) @ unit(torso.shoulders - torso.hips)))
-        if "head" in trunk and pair.score - square > _WORST_SCORE / 2:
+        if "head" in trunk and pair.score - square > _WORST_SCORE:
             found.append(Reading(torso, trunk, pair.score - square + _trunk_score(torso, trunk)))
     return max(found, key=lambda reading: reading.score, default=None)
 

@@ -185,11 +185,11 @@ def _loose_bones(tree: Tree) -> list[int]:
 
 def _may_hang(tree: Tree, bone: int, host: int) -> bool:
     parent = tree.parents[bone]
+    beside = float(length(tree.joints[bone] - tree.joints[host]))
     if parent >= 0 and (tree.skinned[parent] or not tree.has_skin):
         # Its own parent is part of the body, so only a limb's far end has a better claim.
-        beside = float(length(tree.joints[bone] - tree.joints[host]))
         stride = tree.link_lengths[host]
         if tree.parents[host] == parent or (tree.has_skin and tree.link_lengths[bone] < 1.4 * beside):
             return False
         return tree.reach[bone] < 1.5 * beside and 0.5 * stride < beside < 2 * stride
-    return True
+    return not tree.children[bone] or tree.reach[bone] < 2.5 * beside  # A whole limb needs no host.

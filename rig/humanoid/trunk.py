@@ -108,8 +108,10 @@ def _find_head(torso: Torso, heights: list[float], hints: Hints, known: Mapping[
     pairs = [pair for pair in (torso.arms, torso.legs) if pair]
     excluded = {bone for pair in pairs for limb in pair.limbs for bone in tree.subtree(limb.line[0])}
     excluded.update(*(torso.shared_ancestors(pair) for pair in pairs), *map(tree.lineage, known.values()))
-    sideways = np.abs((tree.joints - torso.shoulders) @ unit(pairs[0].across)) if pairs else np.zeros(len(heights))
-    central = (sideways < 0.25 * torso.length).tolist()
+    sideways = (tree.joints - torso.shoulders) @ unit(pairs[0].across) if pairs else np.zeros(len(heights))
+    lopsided = np.abs(tree.totals(sideways)[:-1]) / tree.counts[:-1]
+    sideways = np.abs(sideways)
+    central = (np.maximum(sideways, lopsided) < 0.25 * torso.length).tolist()
     candidates = [b for b in tree.order if b not in excluded and central[b] and heights[b] > 0.75]
     if "neck" in known:
         candidates = [bone for bone in candidates if known["neck"] in tree.lineage(bone)] or candidates
@@ -130,10 +132,16 @@ def _head_score(torso: Torso, bone: int, heights: Sequence[float], hints: Hints)
     above = [b for b in tree.lineage(bone)[:-1] if heights[b] > 0.03]
     necks = _neck_bones(torso, _distinct(torso, above, [bone], set()), heights)
     score = _NECK_BONES[min(len(necks), 3)] + 0.6 * ((hints.kind(bone) == "head") - (hints.kind(bone) == "other"))
-    steps = [math.dist(tree.points[a], tree.points[b]) for a, b in pairwise([*necks, bone])]
-    if len(steps) > 1:  # A neck of several bones is divided evenly.
-        score -= min(2.0, 2 * max(0.0, math.log(max(steps) / max(min(steps), TINY)) - 0.3))
+    score -= _unevenness(tree.joints[[*necks, bone]]) + 10 * max(0.0, 1 - heights[bone])
+    score -= 1.0 * (not tree.children[bone] and _toes_have_tips(torso))  # Then so has the head.
     score += 1.2 * _has_features(tree, bone) - 2.5 * any(_has_features(tree, neck) for neck in necks[1:])
+    parent = tree.parents[bone]
+    if (
+        parent >= 0
+        and tree.link_lengths[bone] < _SAME_JOINT * torso.length
+        and tree.skinned[parent] >= tree.skinned[bone]
+    ):
+        score -= 2.5  # the root of a face rig, on the head's own joint
     if tree.carried[bone]:
         return score + _skull_score(torso, bone, necks)
     offset = tree.joints[bone] - torso.shoulders
@@ -141,6 +149,21 @@ def _head_score(torso: Torso, bone: int, heights: Sequence[float], hints: Hints)
     beyond = tree.reach[bone] / torso.length
     stub = 0.8 * (0 < beyond < 0.17)  # What ends so soon is the head's own joint, and not its crown.
     return score - min(3.0, ((heights[bone] - 1.32) / 0.16) ** 2 / 2) - 2 * astray - stub
+
+
+def _unevenness(neck: Floats) -> float:
+    """A neck of several bones is nearly straight, and divided evenly."""
+    if len(neck) < 3:
+        return 0.0
+    steps = np.diff(neck, axis=0)
+    sizes = np.maximum(length(steps), TINY)
+    kink = math.acos(min(1.0, float(unit(steps[-1]) @ unit(steps[-2]))))
+    return min(2.5, 3 * max(0.0, math.log(sizes.max() / sizes.min()) - 0.3) + 5 * max(0.0, kink - 0.2))
+
+
+def _toes_have_tips(torso: Torso) -> bool:
+    leg = torso.legs.limbs[0] if torso.legs else None
+    return leg is not None and leg.bones[2] in leg.line[:-2]
 
 
 def _has_features(tree: Tree, bone: int) -> bool:
@@ -153,20 +176,24 @@ def _has_features(tree: Tree, bone: int) -> bool:
 def _skull_score(torso: Torso, bone: int, necks: Sequence[int]) -> float:
     """A head's joint is low in the skull, and the head has more skin than its neck or any one feature."""
     tree, skin = torso.tree, torso.tree.skin
-    neck_share = max((float(skin.shares[neck]) for neck in necks), default=0.0)
-    score = -3.0 * (neck_share > tree.carried[bone])
-    heirs = [child for child in tree.children[bone] if tree.carried[child] > 0.6 * tree.carried[bone]]
-    for heir in heirs:  # Either this is a neck, or the skin of the head has strayed onto its end marker or hair.
-        skull = skin.points[skin.on(tree.subtree(heir))]
-        if len(skull):
-            low, high = np.percentile(torso.heights(skull), [3, 97])
-            score -= 1.5 * float(
-                np.clip(1 - (torso.heights(tree.joints[bone]) - low) / (high - low + TINY) / 0.1, 0, 2)
-            )
+    score = -3.0 * any(skin.shares[neck] > 1.5 * tree.carried[bone] for neck in necks)
+    for heir in (child for child in tree.children[bone] if tree.carried[child] > 0.6 * tree.carried[bone]):
+        # A thin bone is a neck. A wide one is a head whose skin has strayed onto its end marker or its hair.
+        own, above = _girth(torso, [bone]), _girth(torso, tree.subtree(heir))
+        score -= 0.8 + (not necks) + (0 < own < 0.75 * above and len(tree.children[bone]) == 1)
     skull = torso.heights(skin.points[skin.on(tree.subtree(bone))])
     if len(skull):
         score -= 4 * max(0.0, float((skull < torso.heights(tree.joints[bone])).mean()) - 0.5)
     return score
+
+
+def _girth(torso: Torso, bones: Sequence[int]) -> float:
+    """How far these bones' skin lies from its own middle, around the body's axis."""
+    skin = torso.tree.skin
+    points = skin.points[skin.on(bones)]
+    if len(points) < 6:
+        return 0.0
+    return float(length(reject(points - points.mean(axis=0), unit(torso.shoulders - torso.hips))).mean())
 
 
 def _find_pelvis(torso: Torso, line: Sequence[int], heights: Sequence[float]) -> int | None:
@@ -182,7 +209,8 @@ def _find_pelvis(torso: Torso, line: Sequence[int], heights: Sequence[float]) ->
         # A bone whose spine starts by going down is a handle on the whole body.
         handle = heirs.get(bone) in near and heights[heirs[bone]] < min(heights[bone] - _SAME_JOINT, 0.1)
         depth = len(tree.lineage(bone))
-        return -4 * distances[bone] + tree.skinned[bone] + 0.4 * (bone in carriers) - 1.2 * handle + 0.01 * depth
+        hold = 0.4 if bone in carriers else -4 * max(0.0, heights[bone] - 0.05)
+        return -4 * distances[bone] + tree.skinned[bone] + hold - 1.2 * handle + 0.01 * depth
 
     return max(near, key=score, default=None)
 

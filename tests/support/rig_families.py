@@ -209,8 +209,8 @@ def character_creator(f):
         ):
             next(bone for bone in f.bones if bone.name == q + name).limb = None
             f.chain(q + name, f"{s}_{limb}", (f"{q}{name}Twist01", place), (f"{q}{name}Twist02", place + 0.5))
-        f.add(f"{q}KneeShareBone", f"{q}Calf", f"{s}_leg", 0.95)
-        f.add(f"{q}ElbowShareBone", f"{q}Forearm", f"{s}_arm", 1.95)
+        f.add(f"{q}KneeShareBone", f"{q}Calf", f"{s}_leg", 1.02)
+        f.add(f"{q}ElbowShareBone", f"{q}Forearm", f"{s}_arm", 2.02)
 
 
 def mmd(f):
@@ -291,7 +291,8 @@ def face(f):
 
 
 def sword(f):
-    _appendage(f, "sword", "r_hand", f.limbs["r_arm"].at(3.7) - 0.1 * FORWARD, [FORWARD], 0.02, UP)
+    holder = "r_hand" if any(bone.role == "r_hand" for bone in f.bones) else "r_foretwist"
+    _appendage(f, "sword", holder, f.limbs["r_arm"].at(3.7) - 0.1 * FORWARD, [FORWARD], 0.02, UP)
 
 
 LAYOUTS = {
