@@ -1,0 +1,79 @@
+"""Close a hand on a handle, with the model's own finger bones."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from rig.arrays import Floats, apply, length, reject, unit
+from rig.body import Body
+from rig.hand import HUMAN_HAND_LENGTH, Hand
+from rig.humanoid.roles import Finger, Humanoid
+from rig.rotations import about, multiply, to_matrix
+
+HANDLE_RADIUS = 0.015
+"""For a hand of the human's size."""
+
+_FINGER_BENDS = np.radians([85.0, 100.0, 70.0])  # a tight fist, from the knuckle out
+_THUMB_BENDS = np.radians([30.0, 40.0, 50.0])
+_HOOKED = np.radians(140.0)
+_AMOUNTS = np.linspace(0, 1.1, 34)
+_MOST_TIP_POINTS = 40
+
+
+def grip_bends(body: Body, humanoid: Humanoid, hands: Iterable[Hand]) -> Floats:
+    """The bends (bones, 3) that bring the fingertips to the handle: an axis in the bone's frame, times an angle."""
+    bends = np.zeros((len(body.skeleton), 3))
+    for hand in hands:
+        for finger in humanoid.fingers:
+            if finger.side == hand.side:
+                bones, turns = _close_finger(body, finger, hand)
+                bends[bones] = apply(body.skeleton.rest.axes[bones].mT, turns)
+    return bends
+
+
+def bent_rotations(body: Body, bends: Floats) -> Floats:
+    """The skeleton's rest rotations with these bends added."""
+    return multiply(body.skeleton.rotations, about(bends, length(bends)))
+
+
+def _close_finger(body: Body, finger: Finger, hand: Hand) -> tuple[list[int], Floats]:
+    skins = {bone: _skin_of(body, bone) for bone in finger.bones}
+    bones = [bone for bone in finger.bones if len(skins[bone])]
+    if not bones:
+        return [], np.empty((0, 3))
+    bones, last = bones[:3], bones[-1]
+    joints = body.skeleton.rest.positions[bones]
+    tip = _fingertip(skins[last], joints[0])
+    handle, radius = hand.grip_axes[:, 2], HANDLE_RADIUS * hand.length / HUMAN_HAND_LENGTH
+
+    if finger.is_thumb:  # It comes round the handle's other side.
+        toward = hand.grip + (tip.mean(axis=0) - hand.grip) @ handle * handle / 2 + 2 * radius * hand.palm
+        axis = unit(np.cross(tip.mean(axis=0) - joints[0], toward - joints[0]))
+        angles = _THUMB_BENDS[-len(bones) :]
+        amounts = _AMOUNTS
+    else:
+        axis = hand.axes[:, 2]
+        angles = _FINGER_BENDS[: len(bones)]
+        # The handle lies aslant, so a straight finger may brush it. Only a touch from its far side is a grip.
+        along, inward, _ = (tip.mean(axis=0) - joints[-1]) @ hand.axes
+        least = (_HOOKED - np.arctan2(inward, along)) / angles.sum()
+        amounts = _AMOUNTS[min(least, 0.9) <= _AMOUNTS]
+
+    trials = np.broadcast_to(tip, (len(amounts), *tip.shape))
+    for joint, angle in zip(joints[::-1], angles[::-1], strict=True):
+        trials = (trials - joint) @ to_matrix(about(axis, angle * amounts)).mT + joint
+    gaps = length(reject(trials - hand.grip, handle)).min(axis=1)
+    amount = amounts[np.argmax(gaps <= max(radius, gaps.min() + 0.1 * radius))]  # the first touch
+    return bones, amount * angles[:, None] * axis
+
+
+def _skin_of(body: Body, bone: int) -> Floats:
+    return np.concatenate(
+        [mesh.positions[((mesh.bones == bone) & (mesh.weights > 0.4)).any(axis=1)] for mesh in body.meshes]
+    )
+
+
+def _fingertip(points: Floats, knuckle: Floats) -> Floats:
+    reach = length(points - knuckle)
+    tip: Floats = points[reach >= 0.85 * reach.max()]
+    return tip[:: -(-len(tip) // _MOST_TIP_POINTS)]

@@ -1,0 +1,65 @@
+"""Put a humanoid on the human's 28 names, order and axes. Its skin does not move."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reframe.frames import Posture, human_axes
+from reframe.hands import measure_hand
+from reframe.joints import complete_joints, own_joints
+from reframe.loose import fully_weighted, without_props
+from reframe.sharing import shared_weights
+from reframe.skin_regions import SkinRegions
+from rig.arrays import Floats
+from rig.body import Body
+from rig.hand import Hand
+from rig.human import HUMAN, SIDES, grip
+from rig.humanoid.roles import Humanoid
+from rig.skeleton import Pose, Skeleton
+from rig.weights import with_weights
+
+
+@dataclass(frozen=True, eq=False)
+class Reframed:
+    """Both bodies are upright, in one place, and have the same meshes and vertices."""
+
+    body: Body  # on the human's bones
+    source: Body  # on its own bones: fingers, jaws and the model's clips are read from this
+    humanoid: Humanoid  # which of the source's bones plays which role
+    hands: tuple[Hand, ...]  # left, right
+    made: tuple[str, ...]  # the human's bones that the source lacks
+    notes: tuple[str, ...]
+
+    def moved(self, scale: float = 1.0, offset: Floats | None = None) -> "Reframed":
+        shift = np.zeros(3) if offset is None else offset
+        hands = tuple(
+            replace(hand, wrist=scale * hand.wrist + shift, grip=scale * hand.grip + shift, length=scale * hand.length)
+            for hand in self.hands
+        )
+        body, source = (each.moved(scale=scale, offset=shift) for each in (self.body, self.source))
+        return replace(self, body=body, source=source, hands=hands)
+
+
+def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep") -> Reframed:
+    body, props = without_props(body, humanoid)
+    body, notes = fully_weighted(body)
+    notes += [f'Left out "{name}", which is held in a hand. The game gives troops their weapons.' for name in props]
+    source = body if np.array_equal(humanoid.upright, np.eye(3)) else body.moved(humanoid.upright)
+    humanoid = replace(humanoid, upright=np.eye(3))
+
+    skin = SkinRegions.of(source, humanoid)
+    own = own_joints(source.skeleton, humanoid, skin)
+    joints = complete_joints(own, source.skeleton, humanoid, skin)
+    if posture == "keep" and "l_thigh" in own and "r_thigh" in own:
+        joints[HUMAN.index("pelvis")] = (own["l_thigh"] + own["r_thigh"]) / 2  # or its turns would lift the feet
+    hands = tuple(measure_hand(side, joints, source.skeleton, humanoid, skin) for side in SIDES)
+    joints[HUMAN.indices([grip(side) for side in SIDES])] = [hand.grip for hand in hands]
+
+    skeleton = Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(human_axes(joints, hands, posture), joints))
+    ends = np.cumsum([len(mesh.positions) for mesh in source.meshes], dtype=int)
+    tables = np.split(shared_weights(skin, joints, own), ends)
+    meshes = tuple(
+        replace(with_weights(m, table), parented=False) for m, table in zip(source.meshes, tables, strict=False)
+    )
+    made = tuple(name for name in HUMAN.names if name not in own)
+    return Reframed(Body(skeleton, meshes), source, humanoid, hands, made, tuple(notes))

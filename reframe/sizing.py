@@ -1,0 +1,73 @@
+"""Size a body for the human's clips, and stand it on the ground."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reframe.reframing import Reframed
+from rig.arrays import UP, Floats
+from rig.body import Body
+from rig.human import HUMAN, SIDES, arm, arm_twists, leg, leg_length
+from rig.skinning import skin
+
+SizeIn = Literal["skin", "skeleton"]
+
+AGENT_SCALES = (0.65, 2.0)
+"""The scales, against the human's, that modders report working."""
+PLAUSIBLE_HEIGHTS = (0.5, 5.0)
+FALLBACK_HEIGHT = 1.8
+_SHORT_LEG_LIFT = 0.08  # metres for each unit of s - k: about the human's mean crouch, which short legs can't match
+
+_FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
+_ARMS = HUMAN.indices([name for side in SIDES for name in (*arm(side), *arm_twists(side))])
+
+
+@dataclass(frozen=True)
+class Size:
+    height: float  # in the game, from sole to crown, in the human's stance
+    leg_ratio: float  # k: its legs' length in the game over the human's
+    agent_scale: float  # s: the skin scales it by this much more than the human, so it is written at 1/s
+
+
+def size_for_game(
+    reframed: Reframed, height: float | None = None, size_in: SizeIn = "skin", agent_scale: float | None = None
+) -> tuple[Reframed, Size]:
+    """The body as it is written.
+
+    A clip's root motion is in human metres. So the skeleton gets legs of the human's length as far as
+    it can, and the skin's scale supplies the size. Human clips also straighten bent legs, so the
+    soles are put on the ground in the human's stance, and not in the bind pose.
+    """
+    body = reframed.body
+    sole, crown = _sole_and_crown(body)
+    notes = reframed.notes
+    if height is None:
+        height = crown - sole
+        if not PLAUSIBLE_HEIGHTS[0] <= height <= PLAUSIBLE_HEIGHTS[1]:
+            notes += (f"The model is {height:.4g} m tall, so it is built at {FALLBACK_HEIGHT} m. Set its height.",)
+            height = FALLBACK_HEIGHT
+    to_game = height / (crown - sole)
+    has_legs = bool(body.weights[:, HUMAN.indices(leg("l") + leg("r"))].any())
+    leg_ratio = to_game * leg_length(body.skeleton) / leg_length(HUMAN) if has_legs else 1.0
+    if agent_scale is None:
+        agent_scale = float(np.clip(leg_ratio, *AGENT_SCALES)) if size_in == "skin" else 1.0
+
+    scale = to_game / agent_scale
+    under_pelvis = np.append(body.skeleton.position("pelvis")[:2], sole)
+    lift = _SHORT_LEG_LIFT * max(agent_scale - leg_ratio, 0) / agent_scale if size_in == "skin" else 0.0
+    offset = HUMAN.position("pelvis") * (1 - UP) + lift * UP - scale * under_pelvis
+    written = replace(reframed.moved(scale, offset), notes=notes)
+    return written, Size(height, leg_ratio, agent_scale)
+
+
+def stance(body: Body) -> Floats:
+    """The vertices when the human's rest rotations are played."""
+    return skin(body.positions, body.weights, body.skeleton.rest, body.skeleton.pose(HUMAN.rotations))
+
+
+def _sole_and_crown(body: Body) -> tuple[float, float]:
+    heights = stance(body) @ UP
+    on_feet = body.weights[:, _FEET].sum(axis=1) > 0.5
+    off_arms = body.weights[:, _ARMS].sum(axis=1) < 0.5
+    return float(heights[on_feet if on_feet.any() else off_arms].min()), float(heights[off_arms].max())
