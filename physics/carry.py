@@ -10,10 +10,10 @@ from itertools import pairwise
 import numpy as np
 
 from physics.donor import Donor, bones_by_plain_name, plain_name
+from physics.placement import CHAINS, require_human_bones
 from rig.aiming import aiming_turns
 from rig.arrays import TINY, Floats, length, unit
-from rig.errors import RacekitError
-from rig.human import SIDES, TRUNK, arm, arm_twists, grip, leg
+from rig.human import SIDES, arm, arm_twists, grip, leg
 from rig.ragdoll import BonePhysics, Capsule, Joint, Physics
 from rig.rotations import multiply, to_quaternion
 from rig.skeleton import Skeleton
@@ -21,8 +21,7 @@ from rig.skeleton import Skeleton
 LEAST_RADIUS = 0.006
 """Capsules under 5 mm give NaN poses (EFSDK)."""
 
-_CHAINS = (TRUNK, *(leg(side)[:3] for side in SIDES), *((f"{side}_clavicle", *arm(side)) for side in SIDES))
-_SPANS = {start: (start, end) for chain in _CHAINS for start, end in pairwise(chain)}
+_SPANS = {start: (start, end) for chain in CHAINS for start, end in pairwise(chain)}
 """The two joints that give a bone its direction and length. A head or a foot has none, and stays upright."""
 # Many rigs put the pelvis on top of the first spine joint, or even above it.
 _SPANS["pelvis"] = ("pelvis", "spine2")
@@ -78,19 +77,9 @@ def carry_physics(donor: Donor, skeleton: Skeleton) -> Physics:
     return replace(donor.physics, bones=tuple(bodies), joints=tuple(map(carry_joint, joints)), usage="human")
 
 
-def missing_bones(skeleton: Skeleton) -> list[str]:
-    """Those of the human's bones that a carry needs and this skeleton lacks."""
-    present = bones_by_plain_name(skeleton)
-    return [name for chain in _CHAINS for name in chain if name not in present]
-
-
 def _landmarks(skeleton: Skeleton, subject: str) -> dict[str, Floats]:
     """Joint positions by plain name. The pelvis counts as midway between the hips, wherever the rig has it."""
-    if missing := missing_bones(skeleton):
-        raise RacekitError(
-            f"{subject} lacks these bones of the human: {', '.join(missing)}.",
-            "Give the rig the human's bones with `racekit reframe`, and import that file.",
-        )
+    require_human_bones(skeleton, subject)
     joints = {name: skeleton.rest.positions[bone] for name, bone in bones_by_plain_name(skeleton).items()}
     return joints | {"pelvis": (joints["l_thigh"] + joints["r_thigh"]) / 2}
 

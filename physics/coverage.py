@@ -66,8 +66,8 @@ def measure_coverage(body: Body, physics: Physics, game_scale: float = 1.0) -> C
         return Coverage(held, 0.0, 0.0, left_out)
     shell = capsules.shell(sphere_directions(_SHELL_DIRECTIONS))
     outer = capsules.clearance(shell) > -1e-5
-    distances, areas = skin.field.distances(shell.points[outer]), shell.areas[outer]
-    near, fairly_near = (float(areas[distances <= limit].sum() / areas.sum()) for limit in (0.03, 0.06))
+    points, areas = shell.points[outer], shell.areas[outer]
+    near, fairly_near = (float(areas[skin.field.within(points, limit)].sum() / areas.sum()) for limit in (0.03, 0.06))
     return Coverage(held, near, fairly_near, left_out)
 
 

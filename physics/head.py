@@ -6,11 +6,13 @@ import numpy as np
 
 from rig.arrays import Floats
 
-_CHIN_TO_EYE = 1.7  # in half widths of the lower face
-_JOINT_TO_CHIN = 0.9  # the most, likewise; anything lower is a beard
+_SLICES = 64
+# In half widths of the lower face:
+_CHIN_TO_EYE = 2.0
+_JOINT_TO_CHIN = 1.0  # the most; anything lower is a beard
+_JUT = 0.45  # a snout or a brim stands out further than this from the face near it
+_CLEARANCE = 0.04  # Archers hold their fire while the eye is inside their own mesh (EFSDK).
 _EYE_TO_CROWN = 1.25  # the most, in heights of the lower face; anything higher is a hat
-_SNOUT = 0.3  # in half widths; what stands out further than this from the cheeks is not the bridge of a nose
-_CLEARANCE = 0.04  # in half widths. Archers hold their fire while the eye is inside their own mesh (EFSDK)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,45 +21,48 @@ class Head:
     crown: float  # the height of the skull's top, under any hat
 
 
-def measure_head(points: Floats, joint: Floats) -> Head:
+def measure_head(points: Floats, joint: Floats, eye: Floats | None = None) -> Head:
     """From points spread evenly over a head that is upright and faces +Y.
 
     Eyes lie halfway from chin to crown. Hats, horns and hair raise the crown, so the height is also worked up
-    from the chin by the width of the lower face, which they leave alone, and the lower answer wins.
+    from the chin by the width of the lower face, which they leave alone. The lower answer wins.
+    A known `eye` is only brought forward out of the skin.
     """
     middle = float(np.median(points[:, 0]))
     aside, ahead, up = np.abs(points[:, 0] - middle), points[:, 1], points[:, 2]
-    face = ahead > min(joint[1], np.median(ahead))  # Hair and hoods hang behind.
-    first_width = _half_width(aside[face], up[face], up[face].min(), float(np.median(up[face])))
-    central = aside < 0.6 * first_width
-    central |= not (central & face).any()
-    top = np.quantile(up[central], 0.998)
-    chin = np.quantile(up[central & face], 0.005)
+    central = aside <= np.quantile(aside, 0.25)
+    levels = np.linspace(up[central].min(), up[central].max(), _SLICES)
+    slabs = np.abs(up - levels[:, None]) <= 1.5 * (levels[1] - levels[0])
+    filled = (slabs & central).any(axis=1)
+    levels, slabs = levels[filled], slabs[filled]
+    fronts = np.where(slabs & central, ahead, -np.inf).max(axis=1)
+    # The face is what lies well to the front. The throat does not, nor does hair that hangs beside it.
+    centre = np.median(ahead)
+    depth = max(float(np.quantile(fronts, 0.6) - centre), 0.0)
+    widths = np.where(slabs & (ahead >= centre + 0.3 * depth), aside, 0).max(axis=1)
+    face = fronts >= min(centre + 0.6 * depth, fronts.max())
+    chin, top = float(levels[face][0]), float(levels[-1])
     if joint[2] < (chin + top) / 2:
-        chin = max(chin, joint[2] - _JOINT_TO_CHIN * first_width)
+        chin = max(chin, joint[2] - _JOINT_TO_CHIN * float(np.median(widths[face])))
 
-    level = (chin + top) / 2
-    for _ in range(3):
-        width = _half_width(aside[face], up[face], chin, level)
-        level = min(chin + _CHIN_TO_EYE * width, (chin + top) / 2)
-    crown = min(top, level + _EYE_TO_CROWN * (level - chin))
-    level, front = _clear_of_snout(aside / width, ahead / width, up / width, level / width)
-    return Head(np.array([middle, (front + _CLEARANCE) * width, level * width]), float(crown))
-
-
-def _half_width(aside: Floats, up: Floats, low: float, high: float) -> float:
-    """The middle one of the widths of eight slices, so that ears, a brim or a snout do not count."""
-    slices = np.floor((up - low) / max(high - low, 1e-6) * 8)
-    widths = [np.quantile(aside[slices == index], 0.95) for index in range(8) if (slices == index).any()]
-    return max(float(np.median(widths or aside)), 1e-3)
+    above = levels >= chin
+    levels, fronts, widths = levels[above], fronts[above], widths[above]
+    width, level = _lower_face(levels - chin, widths, (top - chin) / 2)
+    level += chin
+    nearby = np.flatnonzero(np.abs(levels - level) <= max(0.6 * width, np.abs(levels - level).min()))
+    flat = nearby[fronts[nearby] <= fronts[nearby].min() + _JUT * width]
+    best = flat[np.abs(levels[flat] - level).argmin()]
+    if eye is None:
+        eye = np.array([middle, -np.inf, levels[best]])
+    front = fronts[np.abs(levels - eye[2]).argmin()] + _CLEARANCE * width
+    eye = np.array([eye[0], max(eye[1], front), eye[2]])
+    return Head(eye, min(top, level + _EYE_TO_CROWN * (level - chin)))
 
 
-def _clear_of_snout(aside: Floats, ahead: Floats, up: Floats, level: float) -> tuple[float, float]:
-    """The first level from this one up where nothing juts out between the eyes, and the skin's front there."""
-    levels = level + np.linspace(0, 0.6, 13)
-    slabs = np.abs(up - levels[:, None]) < 0.1
-    fronts = np.where(slabs & (aside < 0.2), ahead, -np.inf).max(axis=1)
-    if not np.isfinite(fronts).any():
-        return level, float(np.quantile(ahead, 0.95))
-    best = np.flatnonzero(np.isfinite(fronts) & (fronts <= fronts[np.isfinite(fronts)][:8].min() + 2 * _SNOUT))[0]
-    return float(levels[best]), float(fronts[best])
+def _lower_face(heights: Floats, widths: Floats, highest: float) -> tuple[float, float]:
+    """Its half width and its height, found by going up from the chin until it is tall enough for its width."""
+    for count in range(1, len(heights) + 1):
+        width, height = float(np.quantile(widths[:count], 0.6)), float(heights[count - 1])
+        if height >= highest or height >= max(_CHIN_TO_EYE * width, 0.3 * highest):
+            break
+    return width, height

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from physics.head import Head, measure_head
-from rig.arrays import Floats, length
+from rig.arrays import Floats, length, reject, unit
 from rig.body import Body
 from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, TRUNK, arm, arm_twists, grip
 from rig.skeleton import Pose
@@ -24,6 +24,8 @@ _WEIGHT = 80
 _CHILD_EYE, _CHILD_CROUCH_EYE, _CHILD_ARM, _CHILD_WEIGHT = 1.2 / 1.7, 0.7 / 1.1, 0.6 / 0.9, 30 / 80
 
 _SKIN_POINTS = 6000
+_SIDE_OVER_TYPICAL = 2.2
+_HUMP_OVER_EYE = 1.35  # the most; anything higher is a wing or a banner
 _LEAST = 0.05  # metres; a serpent's pelvis may lie on the ground
 _HEAD = HUMAN.index("head")
 _TORSO = HUMAN.indices([*TRUNK[:-1], *(f"{side}_clavicle" for side in SIDES)])
@@ -81,7 +83,8 @@ def measure_monster(body: Body, eye: Floats | None = None, game_scale: float = 1
     eye_height = max(float(head.eye[2]), _LEAST)
     tallness = eye_height / _EYE_HEIGHT
     off_head_and_arms = weights[:, [_HEAD, *_ARMS]].sum(axis=1) < 0.5
-    height = float(points[off_head_and_arms, 2].max(initial=max(head.crown, eye_height))) / HUMAN_HEIGHT
+    back = min(float(points[off_head_and_arms, 2].max(initial=0)), _HUMP_OVER_EYE * eye_height)
+    height = max(head.crown, eye_height, back) / HUMAN_HEIGHT
 
     radius = max(_CAPSULE_RADIUS * tallness, _half_breadth(points, weights, stance))
     top, bottom = _CAPSULE_TOP * height - radius, _CAPSULE_BOTTOM * height + radius
@@ -116,24 +119,27 @@ def _head(body: Body, stance: Pose, eye: Floats | None) -> Head:
         on_head = body.positions[:, 2] > rest.positions[HUMAN.index("neck"), 2]
     triangles = body.triangles[on_head[body.triangles].sum(axis=1) >= 2]
     if len(triangles):
-        head = measure_head(interpolate(body.positions, *scatter(body.positions, triangles, _SKIN_POINTS)), joint)
+        points = interpolate(body.positions, *scatter(body.positions, triangles, _SKIN_POINTS))
+        head = measure_head(points, joint, eye)
     else:
-        place = joint + axes @ _EYE_OFFSET * joint[2] / HUMAN.position("head")[2]
+        place = joint + axes @ _EYE_OFFSET * joint[2] / HUMAN.position("head")[2] if eye is None else eye
         head = Head(place, place[2] * HUMAN_HEIGHT / _EYE_HEIGHT)
-    eye = head.eye if eye is None else np.array([eye[0], max(eye[1], head.eye[1]), eye[2]])
-    moved = stance.positions[_HEAD] + stance.axes[_HEAD] @ axes.T @ (eye - joint)
-    return Head(moved, head.crown + float(moved[2] - eye[2]))
+    moved = stance.positions[_HEAD] + stance.axes[_HEAD] @ axes.T @ (head.eye - joint)
+    return Head(moved, head.crown + float(moved[2] - head.eye[2]))
 
 
 def _half_breadth(points: Floats, weights: Floats, stance: Pose) -> float:
     """Half the width over the torso and the shoulders. The rest of the arms hang out sideways in the stance."""
-    counted = weights[:, _TORSO].sum(axis=1) > 0.5
+    torso = np.abs(points[weights[:, _TORSO].sum(axis=1) > 0.5, 0])
+    # Wings and a second pair of arms follow the torso too. Its own sides are not far beyond most of its skin.
+    breadths = [min(torso.max(), _SIDE_OVER_TYPICAL * np.quantile(torso, 0.35))] if len(torso) else []
     for side in SIDES:
         shoulder, elbow, _ = HUMAN.indices(arm(side))
-        along = (points - stance.positions[shoulder]) @ (stance.positions[elbow] - stance.positions[shoulder])
-        counted |= (weights[:, shoulder] > 0.3) & (along < 0)
-    # Wings and a second pair of arms follow the torso too, but are a small part of its skin.
-    return float(np.quantile(np.abs(points[counted, 0]), 0.98)) if counted.any() else 0.0
+        joint = stance.positions[shoulder]
+        around = reject(points[weights[:, shoulder] > 0.5] - joint, unit(stance.positions[elbow] - joint))
+        if len(around):
+            breadths.append(abs(joint[0]) + np.quantile(length(around), 0.75))
+    return float(max(breadths, default=0.0))
 
 
 def _text(value: float | Vector) -> str:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from rig.arrays import Floats, Ints, length
+from rig.arrays import Bools, Floats, Ints, dot, length
 from rig.body import Body
 from rig.errors import RacekitError
 from rig.surface import face_vectors, interpolate, scatter
@@ -15,6 +15,7 @@ _INDEX_BITS = 16  # A grid cell packs a squared distance and a point's index int
 _FAR = 1 << 30
 _SHIFTS = (1, 2, 3, 4, 5, 6, 7, 9, 12, 16, 22, 30)  # cells; exact near the skin, and coarse where it matters little
 _MOST_CELLS = 300_000
+_QUERIES_AT_ONCE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,13 +76,19 @@ class DistanceField:
                 np.minimum(keys[:-shift], further[shift:], out=keys[:-shift])
         return cls(points, keys & ((1 << _INDEX_BITS) - 1), corner, cell)
 
-    def offsets(self, queries: Floats) -> Floats:
-        """From a nearest point to each query (n, 3). The choice of point errs by up to a cell, mostly sideways."""
+    def near(self, queries: Floats) -> Ints:
+        """The point nearest to each query (n, 3). The choice errs by up to a cell, mostly sideways."""
         cells = ((queries - self.corner) / self.cell).astype(np.intp)
         flat = np.ravel_multi_index(tuple(cells.T), self.nearest.shape, mode="clip")
-        return np.asarray(queries - self.points.take(self.nearest.take(flat), axis=0))
+        return np.asarray(self.nearest.take(flat))
 
-    def distances(self, queries: Floats) -> Floats:
-        """Closer to the truth than the length of `offsets`, and never below it: neighbouring cells are asked too."""
-        nudges = self.cell * np.vstack([np.zeros(3), np.eye(3), -np.eye(3)])
-        return np.asarray(np.min([length(self.offsets(queries + nudge) - nudge) for nudge in nudges], axis=0))
+    def within(self, queries: Floats, limit: float) -> Bools:
+        """Which queries have a point within the limit. Those that the grid leaves in doubt try every point."""
+        distances = length(queries - self.points[self.near(queries)])
+        doubtful = np.flatnonzero((distances > limit) & (distances < limit + self.cell / 2))
+        columns = np.vstack([-2 * self.points.T, dot(self.points, self.points)])
+        for start in range(0, len(doubtful), _QUERIES_AT_ONCE):
+            rows = doubtful[start : start + _QUERIES_AT_ONCE]
+            some = np.column_stack([queries[rows], np.ones(len(rows))]).astype(columns.dtype)
+            distances[rows] = np.sqrt(np.abs((some @ columns).min(axis=1) + dot(queries[rows], queries[rows])))
+        return distances <= limit

@@ -1,0 +1,103 @@
+"""Checks that a skeleton from elsewhere is a biped in the engine's space, and that a skin lies on it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from physics.donor import bones_by_plain_name, plain_name
+from rig.arrays import FORWARD, RIGHT, TINY, UP, Floats, length, unit
+from rig.body import Body
+from rig.errors import RacekitError
+from rig.human import SIDES, TRUNK, arm, leg
+from rig.rotations import IDENTITY, degrees_between, nearest_rotation, to_quaternion
+from rig.skeleton import Skeleton
+
+CHAINS = (TRUNK, *(leg(side)[:3] for side in SIDES), *((f"{side}_clavicle", *arm(side)) for side in SIDES))
+"""The bones that physics can't do without, in runs from parent to child."""
+
+_NEEDED = tuple(name for chain in CHAINS for name in chain)
+_COMPARED = _NEEDED[1:]  # `racekit reframe` moves the pelvis and not the skin.
+_MOST_YAW, _MOST_LEAN = 30, 70  # degrees; a troll leans a long way
+_JOINT_TOLERANCE = 0.005  # of the skeleton's size
+_SKIN_TOLERANCE = 0.5  # likewise, for the skin's typical distance from its bones
+_EXPORT = "Export the rig with `racekit reframe`, and import that file into the Kit."
+
+
+def require_human_bones(skeleton: Skeleton, subject: str) -> None:
+    present = bones_by_plain_name(skeleton)
+    if missing := [name for name in _NEEDED if name not in present]:
+        more = f" and {len(missing) - 4} more" if len(missing) > 4 else ""
+        raise RacekitError(f"{subject} lacks these bones of the human: {', '.join(missing[:4])}{more}.", _EXPORT)
+
+
+def require_upright(skeleton: Skeleton, subject: str) -> None:
+    """Physics carried onto a skeleton that faces another way would bend its knees backwards."""
+    joints = dict(zip(_NEEDED, _joints(skeleton, _NEEDED), strict=True))
+    hips, ankles = ((joints[f"l_{name}"] + joints[f"r_{name}"]) / 2 for name in ("thigh", "foot"))
+    right = unit(sum(joints[f"r_{name}"] - joints[f"l_{name}"] for name in ("thigh", "upperarm_twist")) * np.ones(3))
+    if unit(unit(joints["head"] - hips) + unit(hips - ankles)) @ UP < np.cos(np.radians(_MOST_LEAN)):
+        raise RacekitError(f"{subject} does not stand upright: its head must be towards +Z.", _EXPORT)
+    if right @ RIGHT < np.cos(np.radians(_MOST_YAW)):
+        yaw = abs(np.degrees(np.arctan2(right @ FORWARD, right @ RIGHT)))
+        raise RacekitError(f"{subject} faces the wrong way: it is turned {yaw:.0f}° from +Y.", _EXPORT)
+    bones = bones_by_plain_name(skeleton)
+    if {"l_toe0", "r_toe0"} <= bones.keys():
+        to_toes = _joints(skeleton, ("l_toe0", "r_toe0")).mean(axis=0) - ankles
+        if unit(to_toes) @ FORWARD < -0.5:
+            raise RacekitError(
+                f"{subject} faces the wrong way: its toes point to -Y, with left and right swapped.", _EXPORT
+            )
+
+
+def on_skeleton(body: Body, skeleton: Skeleton, subject: str) -> Body:
+    """The body's skin on another copy of its skeleton, whose bones may have other axes and another order.
+
+    Skin on a bone that the other lacks goes to the nearest ancestor that it has.
+    """
+    own, other = bones_by_plain_name(body.skeleton), bones_by_plain_name(skeleton)
+    remedy = "Name the file that the package was imported from, or import this one into the Kit again."
+    if missing := [name for name in _COMPARED if name not in own]:
+        raise RacekitError(f"{subject} is not on the package's skeleton: it has no bone {missing[0]}.", remedy)
+    if fault := _mismatch(_joints(body.skeleton, _COMPARED), _joints(skeleton, _COMPARED)):
+        raise RacekitError(f"{subject} does not lie on the package's skeleton: {fault}.", remedy)
+    names = [plain_name(name) for name in body.skeleton.names]
+    lines = ([bone, *body.skeleton.ancestors(bone)] for bone in range(len(names)))
+    places = np.array([next((other[names[up]] for up in line if names[up] in other), -1) for line in lines])
+    meshes = (
+        replace(mesh, bones=np.maximum(places[mesh.bones], 0), weights=mesh.weights * (places[mesh.bones] >= 0))
+        for mesh in body.meshes
+    )
+    return Body(skeleton, tuple(meshes))
+
+
+def lies_on_its_bones(body: Body) -> bool:
+    """False for a skin that was made for another rig, or in other units or axes."""
+    skeleton, weighted = body.skeleton, body.weights.any(axis=1)
+    if not weighted.any():
+        return False
+    offsets = body.positions[weighted] - body.weights[weighted] @ skeleton.rest.positions
+    size = np.ptp(_joints(skeleton, _NEEDED), axis=0).max()
+    spread = np.ptp(body.positions[weighted], axis=0).max()
+    return bool(np.quantile(length(offsets), 0.1) < _SKIN_TOLERANCE * min(size, spread))
+
+
+def _joints(skeleton: Skeleton, names: tuple[str, ...]) -> Floats:
+    bones = bones_by_plain_name(skeleton)
+    return skeleton.rest.positions[[bones[name] for name in names]]
+
+
+def _mismatch(joints: Floats, wanted: Floats) -> str:
+    """How one set of joints differs from another, in words, or nothing."""
+    tolerance = _JOINT_TOLERANCE * np.ptp(wanted, axis=0).max()
+    errors = length(joints - wanted)
+    if errors.max() <= tolerance:
+        return ""
+    ours, theirs = joints - joints.mean(axis=0), wanted - wanted.mean(axis=0)
+    size = max(float(np.linalg.norm(ours) / max(np.linalg.norm(theirs), TINY)), TINY)
+    turn = nearest_rotation(ours.T @ theirs)
+    if length(ours @ turn / size - theirs).max() <= tolerance:
+        if abs(size - 1) > _JOINT_TOLERANCE:
+            return f"it is {size:.4g} times the size"
+        if (degrees := float(degrees_between(IDENTITY, to_quaternion(turn)))) > 1:
+            return f"it is turned by {degrees:.0f}°"
+    return f"its {_COMPARED[errors.argmax()]} is {100 * errors.max():.1f} cm from the package's"

@@ -1,0 +1,90 @@
+"""Share a skin out among the bones that have hit capsules."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from physics.capsules import Capsules, hit_bones, hit_capsules
+from physics.skin import Skin
+from rig.arrays import Bools, Floats, Ints, length
+from rig.body import Body
+from rig.ragdoll import Physics
+from rig.skeleton import Skeleton
+
+_FEWEST_POINTS = 12  # Fewer are stray weights, and no shape.
+_BORROWED_POINTS = 200
+_CORE_QUANTILE, _CORE_DEPTH = 0.3, 0.045  # The core is the skin nearest to the bone, and what lies this little beyond.
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Each capsule's skin is two regions: a core around the bone, and what sticks out, such as ears or a tail."""
+
+    bones: Ints  # (capsules,)
+    skinned: Bools  # (capsules,); the others are bare bones between skinned ones, such as a neck that the rig lacked
+    heads: Bools  # (capsules,)
+    cores: tuple[Ints, ...]  # each capsule's core points; a bare bone borrows the nearest
+    seeds: tuple[Ints, ...]  # what each capsule starts by enclosing: all of its skin, or only the core of a head
+    of_points: Ints  # (points,): the capsule's number, plus the count of capsules where the point sticks out
+    may_hold: Bools  # (capsules, regions): its own and its neighbours', which stay near it in motion
+
+
+def share_skin(body: Body, skin: Skin, carried: Physics) -> Regions:
+    """A limb with no skin is left out, or blows would land on thin air."""
+    skeleton, candidates = body.skeleton, hit_bones(carried)
+    axes = (hit_capsules(carried, skeleton.rest).ends - skin.centre) / skin.height
+    owners = _owners(body, skin, candidates, axes)
+    skinned = np.bincount(owners, minlength=len(candidates)) >= _FEWEST_POINTS
+    above_skin = [up for bone in candidates[skinned] for up in skeleton.ancestors(bone)]
+    kept = skinned | np.isin(candidates, above_skin)
+    bones, axes, skinned = candidates[kept], axes[kept], skinned[kept]
+    if not kept.all():
+        owners = _owners(body, skin, bones, axes)
+
+    heads = np.array([carried.bones[bone].body_part == "head" for bone in bones])
+    cores, seeds, regions = [], [], owners + len(bones)
+    for capsule, axis in enumerate(axes):
+        own = np.flatnonzero(owners == capsule)
+        core = own[_in_core(skin.points[own], axis)] if skinned[capsule] else own
+        regions[core] = capsule
+        cores.append(core if skinned[capsule] else _points_near(skin, axis))
+        seeds.append(own if skinned[capsule] and not heads[capsule] else cores[-1])
+    parents = skeleton.parents[bones]
+    joined = np.where(parents < 0, -1, _capsules_of_bones(skeleton, bones)[parents])[:, None] == np.arange(len(bones))
+    may_hold = np.tile(joined | joined.T | np.eye(len(bones), dtype=bool), 2)
+    may_hold[:, len(bones) :][~heads[:, None] & heads] = False  # Or the neck's capsule would go after long hair.
+    return Regions(bones, skinned, heads, tuple(cores), tuple(seeds), regions, may_hold)
+
+
+def _capsules_of_bones(skeleton: Skeleton, bones: Ints) -> Ints:
+    """For each bone, the place in `bones` of itself or its nearest ancestor there, or -1."""
+    places = {bone: place for place, bone in enumerate(bones.tolist())}
+    lines = ([bone, *skeleton.ancestors(bone)] for bone in range(len(skeleton)))
+    return np.array([next((places[up] for up in line if up in places), -1) for line in lines])
+
+
+def _owners(body: Body, skin: Skin, bones: Ints, axes: Floats) -> Ints:
+    """For each point, the capsule whose bones move it most. Skin that none of them moves goes to the nearest."""
+    folding = _capsules_of_bones(body.skeleton, bones)[:, None] == np.arange(len(bones))
+    weights = skin.weights((body.weights @ folding.astype(float)).astype(np.float32))
+    owners: Ints = weights.argmax(axis=1)
+    loose = ~weights.any(axis=1)
+    owners[loose] = _from_axes(axes, skin.points[loose]).argmin(axis=0)
+    return owners
+
+
+def _in_core(points: Floats, axis: Floats) -> Bools:
+    """The axis drifts to the middle of the core as that is found: a big head lies far above its joint."""
+    for _ in range(3):
+        distances = _from_axes(axis[None], points)[0]
+        core: Bools = distances <= np.quantile(distances, _CORE_QUANTILE) + _CORE_DEPTH
+        axis = axis + points[core].mean(axis=0) - axis.mean(axis=0)
+    return core
+
+
+def _points_near(skin: Skin, axis: Floats) -> Ints:
+    return np.sort(np.argpartition(length(skin.points - axis.mean(axis=0)), _BORROWED_POINTS)[:_BORROWED_POINTS])
+
+
+def _from_axes(axes: Floats, points: Floats) -> Floats:
+    return Capsules(axes, np.zeros(len(axes))).gaps(points)
