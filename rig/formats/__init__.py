@@ -63,7 +63,10 @@ def encode_model(body: Body, suffix: str, clips: Sequence[Clip] = (), *, armatur
     suffix = suffix.lower()
     if suffix not in WRITE_SUFFIXES:
         raise RacekitError(f'racekit can\'t write a "{suffix}" file.', "End the name in .fbx, .glb or .gltf.")
-    # WFBX
+    if suffix == ".fbx":
+        from rig.formats.fbx.writer import encode_fbx
+
+        return encode_fbx(body, clips, armature)
     from rig.formats.gltf.writer import encode_gltf
 
     return encode_gltf(body, clips, armature, binary=suffix == ".glb")

@@ -15,7 +15,9 @@ def sound_normals(normals: Floats | None, positions: Floats, triangles: Ints) ->
     if sound.all():
         return normals / lengths
     first, points = weld(positions, 1e-6 * max(float(np.ptp(positions)), TINY))
-    return np.where(sound, normals / lengths, vertex_normals(positions[first], points[triangles])[points])
+    return np.where(
+        sound, normals / np.where(sound, lengths, 1), vertex_normals(positions[first], points[triangles])[points]
+    )
 
 
 def sound_uvs(uvs: Floats | None, positions: Floats) -> Floats:
@@ -52,9 +54,9 @@ def to_srgb(colours: Floats) -> Floats:
 
 def row_marks(rows: Ints) -> Ints:
     """A 64-bit hash of each row of integers, which is far quicker to compare and sort than the row."""
-    marks = np.zeros(len(rows), dtype=np.int64)
-    for column in rows.T:
+    marks = np.zeros(len(rows), dtype=np.uint64)
+    for column in rows.astype(np.int64, copy=False).view(np.uint64).T:
         marks += column
         marks *= 0x5851F42D4C957F2D
         marks ^= marks >> 29
-    return marks
+    return marks.view(np.int64)

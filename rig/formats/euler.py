@@ -37,4 +37,4 @@ def euler_keys(quaternions: Floats) -> Floats:
 
 
 def _wrapped(degrees: Floats) -> Floats:
-    return degrees - 360 * np.rint(degrees / 360)
+    return np.asarray(degrees - 360 * np.rint(degrees / 360))

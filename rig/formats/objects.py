@@ -8,6 +8,7 @@ import numpy as np
 
 from rig.arrays import Floats
 from rig.body import Body
+from rig.clip import Clip
 from rig.errors import RacekitError
 from rig.formats.images import image_suffix
 from rig.formats.scene import Y_UP_TO_ENGINE, affine
@@ -76,6 +77,12 @@ def y_up_keys(skeleton: Skeleton, rotations: Floats, origins: Floats) -> tuple[F
     rotations[..., roots, :] = multiply(to_quaternion(Y_UP_TO_ENGINE), rotations[..., roots, :])
     origins[..., roots, :] = origins[..., roots, :] @ Y_UP_TO_ENGINE
     return rotations, origins
+
+
+def travelling_bones(clip: Clip, skeleton: Skeleton) -> list[int]:
+    """The bones whose origins need keys: the roots, and any that leave their rest origin."""
+    moves = np.abs(clip.origins - skeleton.origins).max(axis=(0, 2)) > 1e-6
+    return np.flatnonzero(moves | (skeleton.parents < 0)).tolist()
 
 
 def image_file(texture: Texture, suffixes: tuple[str, ...]) -> tuple[bytes, str]:

@@ -67,7 +67,7 @@ class Looks:
             metallic=fraction(
                 settings.get("reflectionfactor", 0) if reflection_is_metal else settings.get("metalness", 0)
             ),
-            roughness=fraction(1 - shininess**0.5 / 10),
+            roughness=fraction(round(1 - shininess**0.5 / 10, 12)),
             colour_map=colour_map,
             normal_map=self._texture(self._source(slots, _NORMAL)) or (bump if bump and _is_normal_map(bump) else None),
             metallic_roughness_map=self._texture(self._source(slots, (PACKED_MAP.lower(),))),

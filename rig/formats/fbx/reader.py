@@ -63,9 +63,9 @@ def _tree(document: Document) -> tuple[dict[int, int], Ints]:
 
 
 def _shapes(document: Document, places: Mapping[int, int], worlds: Floats, reader: MeshReader) -> Iterator[Shape]:
-    for node, place in places.items():
-        model = document.items[node]
-        for geometry in document.sources(node, "Geometry", "Mesh")[:1]:
+    for model in document.all("Model"):
+        place = places[model.id]
+        for geometry in document.sources(model.id, "Geometry", "Mesh")[:1]:
             clusters = clusters_of(document, geometry, places)
             meshes = reader.read(model, geometry, clusters)
             if ((shift := geometric_matrix(model)) != np.eye(4)).any():

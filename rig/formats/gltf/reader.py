@@ -25,7 +25,7 @@ def read_gltf(data: bytes, path: Path) -> Scene:
     finder = ImageFinder(path)
     reader = MeshReader(document, Looks(document, finder))
     shown = _shown(document, places, parents)
-    holders = [place for place, node in enumerate(nodes) if "mesh" in node and shown[place]]
+    holders = [place for _, place in sorted(places.items()) if "mesh" in nodes[place] and shown[place]]
 
     skins = []
     for number, skin in enumerate(document.all("skins")):

@@ -14,7 +14,15 @@ from rig.arrays import Floats, unit
 from rig.body import Body
 from rig.clip import Clip
 from rig.formats.gltf.document import BINARY_CHUNK, COMPONENTS, GLB_MAGIC, JSON_CHUNK, WIDTHS, Json
-from rig.formats.objects import GENERATOR, MeshObject, bone_matrices, image_file, mesh_objects, y_up_keys
+from rig.formats.objects import (
+    GENERATOR,
+    MeshObject,
+    bone_matrices,
+    image_file,
+    mesh_objects,
+    travelling_bones,
+    y_up_keys,
+)
 from rig.formats.scene import Y_UP_TO_ENGINE, affine, invert
 from rig.material import Material, Texture
 from rig.mesh import Mesh
@@ -63,8 +71,6 @@ class _File:
 
     def tracks(self, values: Floats) -> list[int]:
         """One accessor for each track of keys (frames, tracks, width), all in one view."""
-        if not values.size:
-            return []
         tracks = values.swapaxes(0, 1).astype("<f4")
         shared = {"bufferView": self.view(tracks.tobytes()), **_describe(tracks[0], bounds=False)}
         return [self.add("accessors", {**shared, "byteOffset": n * tracks[0].nbytes}) for n in range(len(tracks))]
@@ -197,10 +203,10 @@ def _primitive(file: _File, mesh: Mesh, matrix: Floats, skinned: bool) -> Json:
 def _add_clip(file: _File, clip: Clip, skeleton: Skeleton) -> None:
     times = file.accessor(np.arange(len(clip))[:, None] / clip.fps, bounds=True)
     rotations, origins = y_up_keys(skeleton, clip.rotations, clip.origins)
-    travelling = np.flatnonzero(np.abs(clip.origins - skeleton.origins).max(axis=(0, 2)) > 1e-7)
+    travelling = travelling_bones(clip, skeleton)
     targets = [
         *({"node": bone, "path": "rotation"} for bone in range(len(skeleton))),
-        *({"node": bone, "path": "translation"} for bone in travelling.tolist()),
+        *({"node": bone, "path": "translation"} for bone in travelling),
     ]
     outputs = file.tracks(_xyzw(continuous(rotations))) + file.tracks(origins[:, travelling])
     channels = [{"sampler": number, "target": target} for number, target in enumerate(targets)]

@@ -1,0 +1,120 @@
+"""Encode binary FBX 7400, laid out as the Autodesk SDK writes it."""
+
+import struct
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from rig.formats.fbx.binary import ARRAY_HEADER, ARRAYS, MAGIC, NARROW_HEADER
+
+VERSION = 7400
+# The SDK derives both ids from the creation time and refuses a file where they disagree.
+CREATION_TIME = "1970-01-01 10:00:00:000"
+FILE_ID = bytes.fromhex("28b32aebb624ccc2bfc8b02aa92bfcf1")
+_FOOTER_ID = bytes.fromhex("fabcab09d0c8d466b176fb831cf7267e")
+_FOOTER_END = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
+_NULL_RECORD = bytes(NARROW_HEADER.size)
+_ALWAYS_CLOSED = ("AnimationStack", "AnimationLayer")
+
+
+class Encoded(bytes):
+    """A value with its type letter."""
+
+
+def long(value: int) -> Encoded:
+    return Encoded(struct.pack("<cq", b"L", value))
+
+
+def array(letter: str, values: NDArray[Any]) -> Encoded:
+    """Arrays are stored raw, since even the quickest compression would take longer than all else."""
+    data = values.astype(ARRAYS[ord(letter)], copy=False).tobytes()
+    return Encoded(letter.encode() + ARRAY_HEADER.pack(values.size, 0, len(data)) + data)
+
+
+Value = Encoded | bool | int | float | str | bytes
+
+
+def _encode(value: Value) -> bytes:
+    if isinstance(value, Encoded):
+        return value
+    if isinstance(value, str):
+        data = value.encode(errors="replace")
+        return struct.pack("<cI", b"S", len(data)) + data
+    if isinstance(value, float):
+        return struct.pack("<cd", b"D", value)
+    if isinstance(value, bytes):
+        return struct.pack("<cI", b"R", len(value)) + value
+    return struct.pack("<c?", b"C", value) if isinstance(value, bool) else struct.pack("<ci", b"I", value)
+
+
+class Node(NamedTuple):
+    """An encoded record, all but its end offset, so that one can be used in many places."""
+
+    head: bytes
+    children: "Sequence[Node]"
+    closed: bool  # by a null record
+
+
+def node(name: str, *values: Value, children: Sequence[Node] = ()) -> Node:
+    data = b"".join(map(_encode, values))
+    head = struct.pack("<IIB", len(values), len(data), len(name)) + name.encode() + data
+    return Node(head, children, bool(children) or not values or name in _ALWAYS_CLOSED)
+
+
+def nodes(**values: Value) -> list[Node]:
+    """Records of one value each."""
+    return [node(name, value) for name, value in values.items()]
+
+
+_LABELS = {"int": "Integer", "double": "Number", "Vector3D": "Vector", "ColorRGB": "Color", "KTime": "Time"}
+
+
+def setting(name: str, kind: str, *values: Value, flags: str = "") -> Node:
+    return node("P", name, kind, _LABELS.get(kind, ""), flags, *values)
+
+
+def settings(*rows: Node) -> Node:
+    return node("Properties70", children=rows)
+
+
+def encode_file(top: Sequence[Node]) -> bytes:
+    out = bytearray(MAGIC + struct.pack("<I", VERSION))
+    _append(out, top)
+    out += _NULL_RECORD + _FOOTER_ID
+    out += bytes(16 - len(out) % 16) + struct.pack("<4xI120x", VERSION) + _FOOTER_END
+    return bytes(out)
+
+
+def _append(out: bytearray, records: Sequence[Node]) -> None:
+    for head, children, closed in records:
+        start = len(out)
+        out += (start + 4 + len(head)).to_bytes(4, "little")
+        out += head
+        if closed:
+            _append(out, children)
+            out += _NULL_RECORD
+            out[start : start + 4] = len(out).to_bytes(4, "little")
+
+
+ROOT = long(0)
+
+
+class Objects:
+    """The objects of a file being written, and their connections. Order carries meaning in both."""
+
+    def __init__(self) -> None:
+        self.records: list[Node] = []
+        self.connections: list[Node] = []
+        self.counts: Counter[str] = Counter()
+
+    def add(self, kind: str, name: str, label: str, subtype: str, children: Sequence[Node] = ()) -> Encoded:
+        """Returns the new object's id."""
+        identity = long(1_000_000 + len(self.records))
+        self.records.append(node(kind, identity, name.replace("\0", "") + "\0\1" + label, subtype, children=children))
+        self.counts[kind] += 1
+        return identity
+
+    def connect(self, source: Encoded, target: Encoded, slot: str = "") -> None:
+        self.connections.append(node("C", "OP", source, target, slot) if slot else node("C", "OO", source, target))
