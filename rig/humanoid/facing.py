@@ -7,13 +7,14 @@ import numpy as np
 
 from rig.arrays import FORWARD, TINY, Floats, reject, unit
 from rig.humanoid.hints import Hints
-from rig.humanoid.limbs import Limb
-from rig.humanoid.trunk import Torso
+from rig.humanoid.limbs import Limb, Pair
+from rig.humanoid.torso import Torso
 from rig.rotations import frame
 
 _AXES = np.vstack([np.eye(3), -np.eye(3)])
-_SNAP_DEGREES = 12.0
-_SNAP_DEGREES_IN_MOTION = 25.0  # a file of clips may rest in the first frame of a run
+# How many degrees a body may be off the file's axes and still stand on them: to the side or around, and forward.
+_AT_REST = (4.0, 12.0)
+_IN_MOTION = (10.0, 25.0)  # a rig may rest in the first frame of a run
 _FLAT_SOLE = math.cos(math.radians(5))
 
 
@@ -28,8 +29,6 @@ def _nearest_axis(direction: Floats) -> Floats:
 def body_axes(torso: Torso, trunk: Mapping[str, int]) -> tuple[Floats, Floats]:
     """Up, and the direction from the first limbs to the second. Each is an axis of the file if it is near one."""
     tree = torso.tree
-    pairs = [pair for pair in (torso.legs, torso.arms) if pair]
-    slack = _SNAP_DEGREES if tree.has_skin else _SNAP_DEGREES_IN_MOTION
     base = torso.legs.middles[2] if torso.legs else torso.hips
     marks = [torso.shoulders, *([torso.hips] if torso.legs else [])]
     marks += [tree.joints[trunk["head"]]] if "head" in trunk else []
@@ -37,16 +36,23 @@ def body_axes(torso: Torso, trunk: Mapping[str, int]) -> tuple[Floats, Floats]:
     lines = unit(np.array(marks) - base)
     up = unit(lines[:2].sum(axis=0))
     axis = _nearest_axis(up)
-    off = min(_degrees(line, axis) for line in (up, *lines))
-    if off < (slack if torso.legs else 40) or _stands_on(torso, axis):
-        up = axis
-    elif pairs:
-        up = unit(reject(up, unit(sum((unit(pair.across) for pair in pairs), np.zeros(3)))))
-    if not pairs:
-        return up, np.asarray(-frame(up, FORWARD)[:, 2])
-    across = frame(up, sum((unit(pair.across) for pair in pairs), np.zeros(3)))[:, 1]
+    if not torso.pairs:
+        return axis, np.cross(frame(axis, FORWARD)[:, 1], axis)
+    rows = unit(np.array([pair.across for pair in torso.pairs]))
+    across = unit(rows.sum(axis=0))
+    twist, lean = _AT_REST if all(map(_is_mirrored, torso.pairs)) else _IN_MOTION
+    twist += _degrees(rows[0], rows[-1])  # Hips and shoulders that disagree say less.
+    level = abs(_degrees(across, axis) - 90) < twist
+    plumb = min(_degrees(line, axis) for line in (up, *lines)) < (lean if torso.legs else 45)
+    up = axis if (level and plumb) or _stands_on(torso, axis) else unit(reject(up, across))
+    across = frame(up, across)[:, 1]
     axis = _nearest_axis(across)
-    return up, axis if axis @ up == 0 and _degrees(across, axis) < slack else across
+    return up, axis if axis @ up == 0 and _degrees(across, axis) < twist else across
+
+
+def _is_mirrored(pair: Pair) -> bool:
+    rows = unit(pair.limbs[1].joints - pair.limbs[0].joints)
+    return max(_degrees(rows[0], row) for row in rows[1:]) < 5
 
 
 def _stands_on(torso: Torso, up: Floats) -> bool:
@@ -79,8 +85,7 @@ def facing_votes(torso: Torso, trunk: Mapping[str, int], thumbs: Sequence[Sequen
 
 def name_votes(torso: Torso, hints: Hints) -> float:
     """1 when the names call the second limbs right, and -1 when they call them left."""
-    pairs = [pair for pair in (torso.legs, torso.arms) if pair]
-    said = [hints.side(pair.limbs[1].bones[0]) - hints.side(pair.limbs[0].bones[0]) for pair in pairs]
+    said = [hints.side(pair.limbs[1].bones[0]) - hints.side(pair.limbs[0].bones[0]) for pair in torso.pairs]
     return sum(said) / max(2 * len(said), 1)
 
 
@@ -90,7 +95,7 @@ def _vote(measure: float | Floats, decisive: float) -> float:
 
 def _bend(limb: Limb) -> Floats:
     top, middle, end = limb.joints
-    return reject(middle - top, unit(end - top))
+    return np.asarray(reject(middle - top, unit(end - top)))
 
 
 def _toes(torso: Torso, limb: Limb) -> Floats:
@@ -106,7 +111,7 @@ def _toes(torso: Torso, limb: Limb) -> Floats:
         depths = points @ shin
         sole = reject(points[depths >= depths.max() - 0.25 * np.ptp(depths)], shin)
         return np.asarray(sole.mean(axis=0))
-    return np.asarray(tree.joints[limb.line[-1]] - ankle) / 2
+    return np.asarray((tree.joints[limb.line[-1]] - ankle) / 2)
 
 
 def _face_vote(torso: Torso, head: int, forward: Floats) -> float:

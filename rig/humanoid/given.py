@@ -77,6 +77,7 @@ def own_bones(skeleton: Skeleton, tree: Tree) -> dict[str, int]:
 def own_grips(tree: Tree, roles: Mapping[str, int]) -> dict[str, int]:
     """Where all the other bones are the human's, and hang as they do, a hand's one child is its grip."""
     grips = {grip(side): tree.children[roles.get(f"{side}_hand", NO_BONE)] for side in SIDES}
+    grips = {role: [b for b in found if len(found) == 1 or not tree.carried[b]] for role, found in grips.items()}
     if any(len(children) != 1 or not _ends_here(tree, children[0]) for children in grips.values()):
         return {}
     found = {**roles, **{role: children[0] for role, children in grips.items()}}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig.arrays import Floats, length, reject, unit
+from rig.arrays import TINY, Floats, dot, length, reject, unit
 from rig.humanoid.given import NO_BONE
 from rig.humanoid.limbs import Limb
 from rig.humanoid.roles import Finger
@@ -40,18 +40,20 @@ def read_hand(tree: Tree, limb: Limb, given: int | None) -> Hand:
     """`given` is the bone that is known to be the hand, or NO_BONE."""
     bone = limb.bones[2] if given in (None, NO_BONE) else given
     wrist = limb.joints[2] if bone is None else tree.joints[bone]
+    along = unit(wrist - limb.joints[1])
     strays = _chains_beside(tree, limb, bone)
     if bone is not None and given in (None, NO_BONE):
         fans_out = sum(bool(tree.children[child]) for child in tree.children[bone]) > 1
         if given == NO_BONE or (len(strays) > 1 and not fans_out):
-            bone, strays = None, [*strays, bone]  # The fingers hang on the forearm.
+            strays.append(bone)  # The fingers hang on the forearm, and the first of them starts at the wrist.
+            bone, wrist = None, wrist + along * ((tree.joints[strays] - wrist) @ along).min()
         elif is_end_marker(tree, limb):
             bone = None
     tops = [*([] if bone is None else tree.children[bone]), *strays]
     members = {member for top in tops for member in tree.subtree(top)}
     props = {member for top in _props(tree, limb, bone, tops) for member in tree.subtree(top)}
     chains = _finger_chains(tree, [top for top in tops if top not in props])
-    thumb = _thumb(tree, chains, wrist)
+    thumb = _thumb(tree, chains, wrist, along)
     others = tuple(_without_metacarpal(tree, chain, wrist)[:_MOST_JOINTS] for chain in chains if chain != thumb)
     knuckles = tree.joints[[chain[0] for chain in others]]
     return Hand(bone, frozenset(members), frozenset(props), thumb[:_MOST_JOINTS], others, knuckles)
@@ -70,13 +72,19 @@ def is_end_marker(tree: Tree, limb: Limb) -> bool:
 def _chains_beside(tree: Tree, limb: Limb, end: int | None) -> list[int]:
     """Chains that hang on the forearm, yet start at the wrist and go on beyond it."""
     elbow, wrist = limb.joints[1:]
-    size = limb.lengths[1]
+    size, along = limb.lengths[1], unit(wrist - elbow)
     forearm = limb.line[limb.line.index(limb.bones[1]) : limb.line.index(end) if end in limb.line else None]
     found = []
     for child in (child for bone in forearm for child in tree.children[bone] if child not in (*limb.line, end)):
-        gap = math.dist(tree.points[child], wrist) / size
-        beyond = (tree.tips[tree.main_line(child)[-1]] - wrist) @ unit(wrist - elbow) / size
-        if (gap < 0.6 and beyond > 0.15) or (gap < 0.25 and tree.children[child] and tree.reach[child] > 0.1 * size):
+        start = (tree.joints[child] - wrist) / size
+        tip = (tree.tips[tree.main_line(child)[-1]] - wrist) / size
+        beyond, aside = tip @ along, length(reject(tip, along))
+        thumb = beyond > -0.3 and aside > 0.12 and tree.children[child] and tree.reach[child] < 0.8 * size
+        if (
+            length(start) < 1
+            and start @ along > -0.6
+            and (finger or thumb or (aside > 1 and is_rigid_piece(tree, child)))
+        ):
             found.append(child)
     return found
 
@@ -120,7 +128,7 @@ def _finger_chains(tree: Tree, tops: list[int]) -> list[tuple[int, ...]]:
         chains = jointed
     fleshed = [chain for chain in chains if tree.carried[chain[0]]]
     if len(fleshed) > 1 or len(chains) < 3 or len(chains) > 5:
-        fewest = min(3, max([2, *(len(chain) for chain in chains)]))
+        fewest = 3 if fleshed and any(len(chain) > 2 for chain in chains) else 2
         chains = [chain for chain in chains if chain in fleshed or (len(chain) >= fewest and len(fleshed) < 5)]
     return chains
 
@@ -130,19 +138,16 @@ def _is_palm(tree: Tree, bone: int) -> bool:
     return spans[-2] > 0.5 * spans[-1]
 
 
-def _thumb(tree: Tree, chains: list[tuple[int, ...]], wrist: Floats) -> tuple[int, ...]:
+def _thumb(tree: Tree, chains: list[tuple[int, ...]], wrist: Floats, forearm: Floats) -> tuple[int, ...]:
     """The chain that starts nearest to the wrist, and points most away from the rest."""
     if len(chains) < 2:
         return ()
-    starts = tree.joints[[chain[0] for chain in chains]]
-    seconds = tree.joints[[chain[min(1, len(chain) - 1)] for chain in chains]]
-    knuckles = tree.joints[[_without_metacarpal(tree, chain, wrist)[0] for chain in chains]]
-    ends = np.array([tree.joints[chain[-1]] if len(chain) > 2 else tree.tips[chain[-1]] for chain in chains])
-    rest = unit((knuckles.sum(axis=0) - knuckles) / (len(chains) - 1) - wrist)
-    short = 1 - np.einsum("ij,ij->i", knuckles - wrist, rest) / max(float(length(knuckles - wrist).max()), 1e-9)
-    lines = unit(np.where(length(seconds - starts)[:, None] > 0, (seconds + ends) / 2, ends) - wrist)
-    splayed = length(reject(lines, unit(lines.sum(axis=0) - lines)))
-    oddness = short + splayed
+    knuckles = tree.joints[[_without_metacarpal(tree, chain, wrist)[0] for chain in chains]] - wrist
+    ends = np.array([tree.joints[chain[-1]] if len(chain) > 2 else tree.tips[chain[-1]] for chain in chains]) - wrist
+    lines = unit(knuckles + ends)
+    others = unit(lines.sum(axis=0) - lines + forearm)
+    short = 1 - dot(knuckles, others) / max(float(length(knuckles).max()), TINY)
+    oddness = short + length(reject(lines, others))
     best = int(oddness.argmax())
     return chains[best] if oddness[best] > 0.65 or len(chains) == 5 else ()
 

@@ -7,8 +7,8 @@ from rig.arrays import Floats
 from rig.human import SIDES, arm, arm_twists, leg
 from rig.humanoid.hands import Hand, is_end_marker
 from rig.humanoid.limbs import Limb
+from rig.humanoid.torso import Torso
 from rig.humanoid.tree import Tree
-from rig.humanoid.trunk import Torso
 
 
 def leg_roles(torso: Torso, trunk: Mapping[str, int]) -> dict[str, int]:
@@ -37,8 +37,8 @@ def _toe(tree: Tree, limb: Limb, foot: int, marked_ends: bool) -> int | None:
 
 def _marks_ends(tree: Tree, head: int | None) -> bool:
     """Whether the exporter put a marker at the end of every chain."""
-    only_children = all(len(tree.children[tree.parents[bone]]) == 1 for bone in tree.order if not tree.children[bone])
-    return head is not None and bool(tree.children[head]) and only_children
+    alone = [len(tree.children[tree.parents[bone]]) == 1 for bone in tree.order if not tree.children[bone]]
+    return head is not None and bool(tree.children[head]) and all(alone)
 
 
 def arm_roles(torso: Torso, hands: Mapping[str, Hand], trunk: Mapping[str, int]) -> dict[str, int]:

@@ -12,12 +12,11 @@ import numpy as np
 
 from rig.arrays import TINY, Floats
 from rig.human import SIDES, arm, leg
+from rig.humanoid.given import NO_BONE
 from rig.humanoid.hints import Hints
 from rig.humanoid.tree import Tree
+from rig.humanoid.twins import SAME_JOINT, is_one_of_many, twins_of
 
-_SHORTEST_LIMB = 0.18  # of the longest
-_SAME_JOINT = 0.025  # of the limb's length
-_PAIRS_ON_A_BONE = 6
 _MOST_STATIONS = 14
 _NAME_BONUS = 0.6
 _AGAINST_GIVEN = -100.0
@@ -77,77 +76,35 @@ def likelihood(value: float, usual: float, spread: float) -> float:
     return -(surprise**2) / 2 if surprise < 2 else 2 - 2 * surprise
 
 
-def twin_lines(tree: Tree) -> list[tuple[list[int], list[int]]]:
-    """Branches of one bone that are alike enough to be a left and a right limb."""
-    forks = [sorted(found, key=lambda b: -tree.reach[b]) for found in tree.children if len(found) > 1]
-    shortest = _SHORTEST_LIMB * max((tree.reach[found[1]] for found in forks), default=0.0)
-    twins = []
-    for found in forks:
-        lines = [tree.main_line(bone) for bone in found if tree.reach[bone] > shortest and tree.children[bone]]
-        alike = [(_likeness(tree, a, b), a, b) for a, b in combinations(lines, 2)]
-        taken: set[int] = set()
-        pairs = []
-        for likeness, a, b in sorted(alike, key=lambda entry: -entry[0]):
-            if likeness > -3 and not {a[0], b[0]} & taken:
-                taken |= {a[0], b[0]}
-                pairs.append((a, b))
-        twins += sorted(pairs, key=lambda pair: -_prominence(tree, pair[0]))[:_PAIRS_ON_A_BONE]
-    return twins
-
-
-def _likeness(tree: Tree, a: Sequence[int], b: Sequence[int]) -> float:
-    apart = math.dist(tree.points[a[len(a) // 2]], tree.points[b[len(b) // 2]])
-    if apart < _SAME_JOINT * tree.reach[a[0]]:  # a control chain and the chain that it drives
-        return -math.inf
-    slack = 0.05 * tree.reach[a[0]]
-    links = [(tree.link_lengths[p] + slack, tree.link_lengths[q] + slack) for p, q in zip(a[:3], b[:3], strict=False)]
-    sizes = [(tree.reach[a[0]], tree.reach[b[0]]), *links]
-    bulk = [(tree.counts[a[0]], tree.counts[b[0]]), (tree.carried[a[0]] + 0.01, tree.carried[b[0]] + 0.01)]
-    return -sum(weight * abs(math.log(p / q)) for weight, group in ((1, sizes), (0.5, bulk)) for p, q in group)
-
-
-def _prominence(tree: Tree, line: Sequence[int]) -> float:
-    """Limbs have a few long bones, where hair and cloth have many short ones."""
-    return max(tree.link_lengths[bone] for bone in line[1:]) * math.sqrt(tree.carried[line[0]] + 0.001)
-
-
-def given_lines(tree: Tree, kind: Kind, given: Mapping[str, int]) -> list[list[int]]:
-    """For each side with a given bone, the line through those bones, from the root."""
-    extra = ("{}_clavicle", "") if kind is ARM else ("", "{}_toe0")
-    sides = [(extra[0].format(s), *roles, extra[1].format(s)) for s, roles in zip(SIDES, kind.roles, strict=True)]
-    bones = [[given[role] for role in roles if given.get(role, -1) >= 0] for roles in sides]
-    return [tree.line_through(side) if side else [] for side in bones]
+def _given_joints(tree: Tree, kind: Kind, given: Mapping[str, int]) -> list[dict[int, int]]:
+    """For each side, the given bones in order, and the joint of each. A clavicle is at joint -1, and a toe at 3."""
+    sides = []
+    for side, roles in zip(SIDES, kind.roles, strict=True):
+        joints = {given[role]: joint for joint, role in enumerate(roles) if given.get(role, NO_BONE) != NO_BONE}
+        if kind is LEG and not joints and (toe := given.get(f"{side}_toe0", NO_BONE)) != NO_BONE:
+            joints = {toe: 3}
+        if kind is ARM and (clavicle := given.get(f"{side}_clavicle", NO_BONE)) != NO_BONE:
+            carries = clavicle in tree.lineage(next(iter(joints))) if joints else len(tree.main_line(clavicle)) > 2
+            joints = {clavicle: -1} | joints if carries else joints
+        sides.append(joints)
+    return sides
 
 
 def find_pairs(
     tree: Tree, twins: Sequence[tuple[list[int], list[int]]], kind: Kind, hints: Hints, given: Mapping[str, int]
 ) -> list[Pair]:
     """The twins that could be a pair of this kind. With given bones, those through them, the left limb first."""
-    known = given_lines(tree, kind, given)
-    wanted = [
-        {given[role]: joint for joint, role in enumerate(roles) if given.get(role, -1) >= 0} for roles in kind.roles
-    ]
+    wanted = _given_joints(tree, kind, given)
+    known = [tree.line_through(list(joints)) if joints else [] for joints in wanted]
     if all(known):
         shared = len(set(known[0]) & set(known[1]))
         starts = [min([shared, *map(line.index, bones)]) for line, bones in zip(known, wanted, strict=True)]
         twins = [(known[0][starts[0] :], known[1][starts[1] :])]
     elif any(known):
-        twins = _twins_of(tree, known[0] or known[1], {*wanted[0], *wanted[1]})
+        twins = twins_of(tree, known[0] or known[1], {*wanted[0], *wanted[1]})
         twins = [twin if known[0] else twin[::-1] for twin in twins]
     pairs = (_fit_pair(tree, twin, kind, hints, wanted) for twin in twins if all(twin))
     return [pair for pair in pairs if pair]
-
-
-def _twins_of(tree: Tree, line: list[int], kept: set[int]) -> list[tuple[list[int], list[int]]]:
-    """Each place where a given line could leave the trunk, with the branch most like it there."""
-    twins = []
-    for start, bone in enumerate(line[:-1]):
-        others = [tree.main_line(b) for b in tree.children[tree.parents[bone]] if b != bone and tree.reach[b] > 0]
-        if others and tree.reach[bone] > 0 and kept <= set(line[start:]):
-            likeness, twin = max((_likeness(tree, line[start:], other), other) for other in others)
-            twins.append((likeness, line[start:], twin))
-    best = max((likeness for likeness, _, _ in twins), default=0.0)
-    return [(own, twin) for likeness, own, twin in twins if likeness >= max(best - 0.5, -4)]
 
 
 def _fit_pair(
@@ -157,21 +114,7 @@ def _fit_pair(
     fits = [_fit_limb(tree, line, kind, hints, bones, middle) for line, bones in zip(lines, wanted, strict=True)]
     pairs = [Pair((a, b), (a.score + b.score) / 2 + _symmetry(a, b)) for a, b in product(*fits)]
     best = max(pairs, key=lambda pair: pair.score, default=None)
-    return best and replace(best, score=best.score - 2.5 * _is_one_of_many(tree, lines[0]))
-
-
-def _is_one_of_many(tree: Tree, line: Sequence[int]) -> bool:
-    """Limbs come in twos. A skirt's panels, strands of hair and fingers come in greater numbers."""
-    top = line[0]
-    alike = [
-        bone
-        for bone in tree.children[tree.parents[top]]
-        if tree.counts[bone] == tree.counts[top] == len(line)
-        and abs(tree.reach[bone] - tree.reach[top]) < 0.2 * tree.reach[top]
-    ]
-    apart = _SAME_JOINT * tree.reach[top]
-    places = [tree.points[tree.main_line(bone)[-1]] for bone in alike]
-    return sum(all(math.dist(place, other) > apart for other in places[:i]) for i, place in enumerate(places)) >= 4
+    return best and replace(best, score=best.score - 2.5 * is_one_of_many(tree, lines[0]))
 
 
 def _symmetry(a: Limb, b: Limb) -> float:
@@ -181,7 +124,7 @@ def _symmetry(a: Limb, b: Limb) -> float:
 
 def _stations(tree: Tree, line: Sequence[int], wanted: Mapping[int, int]) -> list[list[int]]:
     """The line's bones, grouped where several share one joint."""
-    near = _SAME_JOINT * math.dist(tree.points[line[0]], tree.points[line[-1]])
+    near = SAME_JOINT * math.dist(tree.points[line[0]], tree.points[line[-1]])
     groups = [[line[0]]]
     for bone in line[1:]:
         clash = bone in wanted and any(other in wanted for other in groups[-1])
@@ -218,8 +161,11 @@ def _fit_limb(
     points = [tree.points[group[0]] for group in groups]
     bonuses = [[_bonus(bone, joint, kind, hints, wanted) for joint, bone in enumerate(bones)] for bones in leaders]
     for bonus, group in zip(bonuses, groups, strict=True):
-        bonus[2] += 1.5 * (kind is ARM and any(_fans_out(tree, bone) for bone in group))
-    if tree.skinned[line[-1]]:
+        if kind is ARM:  # Fingers fan out from a hand, or from a forearm that has none.
+            fans = any(_fans_out(tree, bone) for bone in group)
+            bonus[1] += 1.0 * fans
+            bonus[2] += 1.5 * (fans or _starts_with_others(tree, group[0]))
+    if tree.skinned[line[-1]] and not _sticks_out(points, tree.tips[line[-1]].tolist()):
         points.append(tree.tips[line[-1]].tolist())
         bonuses.append([_AGAINST_GIVEN * (2 in wanted.values())] * 3)
     scored = [
@@ -234,10 +180,22 @@ def _fit_limb(
     return limbs
 
 
+def _sticks_out(points: Sequence[Sequence[float]], tip: Sequence[float]) -> bool:
+    """Whether the skin at the end of a whole limb is too long to be a hand or a foot."""
+    return len(points) > 3 and math.dist(points[-1], tip) > 0.7 * math.dist(points[0], points[-1])
+
+
 def _fans_out(tree: Tree, bone: int) -> bool:
     """Whether chains of about one length leave a bone, as fingers do."""
     spans = [tree.link_lengths[child] + tree.reach[child] for child in tree.children[bone] if tree.children[child]]
     return len(spans) > 1 and sorted(spans)[-2] > 0.55 * max(spans)
+
+
+def _starts_with_others(tree: Tree, bone: int) -> bool:
+    """Whether two more chains start at this bone's joint."""
+    near = 0.05 * tree.link_lengths[bone]
+    chains = [other for other in tree.children[tree.parents[bone]] if tree.children[other]]
+    return sum(math.dist(tree.points[bone], tree.points[other]) < near for other in chains) > 2
 
 
 def _bonus(bone: int, joint: int, kind: Kind, hints: Hints, wanted: Mapping[int, int]) -> float:
@@ -245,9 +203,8 @@ def _bonus(bone: int, joint: int, kind: Kind, hints: Hints, wanted: Mapping[int,
     if joint in wanted.values():
         return 0.0 if wanted.get(bone) == joint else _AGAINST_GIVEN
     word = hints.kind(bone)
-    return _NAME_BONUS * ((word == kind.words[joint]) - (word in ("other", "digit"))) + _AGAINST_GIVEN * (
-        bone in wanted
-    )
+    unlikely = word == "digit" or (word == "other" and joint < 2)  # The last joint may be an end marker or an IK bone.
+    return _NAME_BONUS * ((word == kind.words[joint]) - unlikely) + _AGAINST_GIVEN * (bone in wanted)
 
 
 def _readings(
@@ -260,11 +217,11 @@ def _readings(
         upper, lower = math.dist(points[u], points[m]) + TINY, math.dist(points[m], points[e]) + TINY
         both = upper + lower
         score = likelihood(lower / upper, *kind.lower)
-        score -= 12 * ((along[e] - along[u]) / both - 1) + 0.25 * (e - u - 2)  # joints passed over, and their bends
+        score -= 25 * ((along[e] - along[u]) / both - 1) + 0.25 * (e - u - 2)  # joints passed over, and their bends
         score += likelihood(math.dist(points[u], middle) / both, *kind.offset)
         extremity = likelihood((along[last] - along[e]) / both, *kind.extremity)
         short = along[last] - along[e] < kind.extremity[0] * both
-        score += max(extremity, -0.7 if open_ended else -1.8) if short else extremity
+        score += max(extremity, -0.7 if open_ended else -1.4) if short else extremity
         if kind is LEG:  # Little comes before a hip, and a foot turns away from the shin.
             foot = math.dist(points[e], points[last])
             score += 0.8 * (

@@ -10,7 +10,8 @@ import numpy as np
 from rig.arrays import FORWARD
 from rig.body import Body
 from rig.errors import RacekitError
-from rig.human import HUMAN, SIDES, arm, leg
+from rig.human import HUMAN, SIDES, leg
+from rig.humanoid.doubts import facing_doubts, fit_doubts, link_doubts
 from rig.humanoid.face import find_face
 from rig.humanoid.facing import body_axes, facing_votes, name_votes
 from rig.humanoid.given import NO_BONE, declared_bones, other_side, overridden_roles, own_bones, own_grips
@@ -21,6 +22,7 @@ from rig.humanoid.limbs import Pair
 from rig.humanoid.owners import find_owners
 from rig.humanoid.roles import Humanoid
 from rig.humanoid.search import (
+    PART_ROLES,
     NotHumanoidError,
     QuadrupedError,
     Reading,
@@ -30,19 +32,12 @@ from rig.humanoid.search import (
     start_search,
 )
 from rig.humanoid.skin import sample_skin
+from rig.humanoid.torso import Torso
 from rig.humanoid.tree import Tree, body_tree
-from rig.humanoid.trunk import Torso
+from rig.skeleton import Skeleton
 
 _NONE: Mapping[str, str] = MappingProxyType({})
-_SURE_FACING = 1.0
 _NAMES_FACING = 0.5  # less than one foot's vote, so that a mirrored armature's names are overruled
-_ODD_BODY = -6.0
-_ODD_LIMB = -5.0
-_PART_ROLES = {
-    "legs": [role for side in SIDES for role in leg(side)[:2]],
-    "arms": [role for side in SIDES for role in arm(side)[:2]],
-    "head": ["head"],
-}
 
 
 def find_humanoid(
@@ -70,7 +65,7 @@ def find_humanoid(
         reading = _read(tree, hints, given, allow_missing_limbs)
     except NotHumanoidError as refusal:
         raise _explained(refusal, given) from None
-    return _describe(reading, hints, given, chosen)
+    return _describe(skeleton, reading, hints, given, chosen)
 
 
 def _merged(known: Mapping[str, int], chosen: Mapping[str, int]) -> dict[str, int]:
@@ -81,8 +76,8 @@ def _merged(known: Mapping[str, int], chosen: Mapping[str, int]) -> dict[str, in
 
 
 def _read(tree: Tree, hints: Hints, given: Mapping[str, int], allow_missing_limbs: bool) -> Reading:
-    named = {part: [given[role] for role in _PART_ROLES[part] if role in given] for part in ("legs", "arms")}
-    absent = {part for part, bones in named.items() if bones.count(NO_BONE) == len(_PART_ROLES[part])}
+    named = {part: [given[role] for role in PART_ROLES[part] if role in given] for part in ("legs", "arms")}
+    absent = {part for part, bones in named.items() if len(bones) > 1 and max(bones) == NO_BONE}
     trusted = all(max(bones, default=NO_BONE) != NO_BONE for bones in named.values())
     search = start_search(tree, hints, given)
     search = replace(search, legs=() if "legs" in absent else search.legs, arms=() if "arms" in absent else search.arms)
@@ -100,7 +95,7 @@ def _read(tree: Tree, hints: Hints, given: Mapping[str, int], allow_missing_limb
 
 
 def _explained(refusal: NotHumanoidError, given: Mapping[str, int]) -> RacekitError:
-    wanted = [role for part in refusal.lacks for role in _PART_ROLES[part]]
+    wanted = [role for part in refusal.lacks for role in PART_ROLES[part]]
     missing = [role for role in wanted if given.get(role, NO_BONE) == NO_BONE] or wanted
     example = ", ".join(f'{role} = "BONE"' for role in missing[:2])
     return RacekitError(
@@ -137,7 +132,19 @@ def _read_hands(torso: Torso, given: Mapping[str, int]) -> dict[str, Hand]:
     return {side: read_hand(torso.tree, limb, given.get(f"{side}_hand")) for side, limb in limbs}
 
 
-def _describe(reading: Reading, hints: Hints, given: Mapping[str, int], chosen: Mapping[str, int]) -> Humanoid:
+def _settled(*layers: Mapping[str, int]) -> dict[str, int]:
+    """One bone a role and one role a bone, in the human's order. Later layers win."""
+    roles: dict[str, int] = {}
+    for layer in reversed(layers):
+        for role, bone in layer.items():
+            if bone == NO_BONE or bone not in roles.values():
+                roles.setdefault(role, bone)
+    return {role: roles[role] for role in HUMAN.names if roles.get(role, NO_BONE) != NO_BONE}
+
+
+def _describe(
+    skeleton: Skeleton, reading: Reading, hints: Hints, given: Mapping[str, int], chosen: Mapping[str, int]
+) -> Humanoid:
     torso, tree = reading.torso, reading.torso.tree
     up, right = body_axes(torso, reading.trunk)
     forward = np.cross(up, right)
@@ -156,8 +163,7 @@ def _describe(reading: Reading, hints: Hints, given: Mapping[str, int], chosen: 
     hands = _read_hands(torso, given)
     roles = dict(reading.trunk) | leg_roles(torso, reading.trunk) | arm_roles(torso, hands, reading.trunk)
     roles |= own_grips(tree, roles)
-    roles = {role: bone for role, bone in roles.items() if bone not in given.values()} | dict(given)
-    roles = {role: roles[role] for role in HUMAN.names if roles.get(role, NO_BONE) != NO_BONE}
+    roles = _settled(roles, given, chosen)
     owners = find_owners(torso, roles, hands)
     fingers = [finger for side, hand in hands.items() for finger in hand.fingers(side, tree, upright[1])]
     fingers = [finger for finger in fingers if not set(finger.bones) & set(roles.values())]
@@ -165,35 +171,7 @@ def _describe(reading: Reading, hints: Hints, given: Mapping[str, int], chosen: 
     if "head" in roles:
         features = [bone for bone, owner in enumerate(owners) if owner == "head" and bone != roles["head"]]
         jaw, eyes = find_face(tree, roles["head"], features, upright, torso.length, hints)
-    doubts = _limb_doubts(replace(reading, torso=torso), hints, given)
-    doubts |= _facing_doubts(torso, sign * shape, sign * votes, told != 0)
+    doubts = fit_doubts(replace(reading, torso=torso), hints, given)
+    doubts |= link_doubts(skeleton, roles, given)
+    doubts |= facing_doubts(torso, sign * shape, sign * votes, told != 0)
     return Humanoid(roles, tuple(owners), upright, tuple(fingers), jaw, eyes, doubts)
-
-
-def _facing_doubts(torso: Torso, shape: float, votes: float, told: bool) -> dict[str, str]:
-    role = "l_thigh" if torso.legs else "l_upperarm_twist"
-    if told and shape < -_SURE_FACING:
-        return {role: "with left and right as `bones` gives them, the feet and the face point backward"}
-    if not told and votes < _SURE_FACING and (torso.legs or torso.arms):
-        return {role: "little shows which way the body faces; if it is backward, name the other side's bone"}
-    return {}
-
-
-def _limb_doubts(reading: Reading, hints: Hints, given: Mapping[str, int]) -> dict[str, str]:
-    doubts = {}
-    if "head" not in reading.trunk and "head" not in given:
-        doubts["head"] = "no bone lies above the shoulders, so the head will move with the chest"
-    if reading.score < _ODD_BODY and not given:
-        doubts["pelvis"] = "the rig's proportions are far from a humanoid's"
-    for part, roles in (("legs", _PART_ROLES["legs"][::2]), ("arms", _PART_ROLES["arms"][::2])):
-        pair: Pair | None = getattr(reading.torso, part)
-        if pair is None or any(role in given for role in _PART_ROLES[part]):
-            continue
-        for role, limb in zip(roles, pair.limbs, strict=True):
-            if limb.score < _ODD_LIMB:
-                doubts[role] = "the limb's proportions are far from a humanoid's"
-            for rival in (getattr(other.torso, part) for other in reading.rivals):
-                twin = min(rival.limbs, key=lambda other: math.dist(other.joints[1], limb.joints[1]))
-                if math.dist(twin.joints[1], limb.joints[1]) > 0.05 * limb.length:
-                    doubts[role] = f'"{hints.names[twin.bones[0]]}" would fit almost as well'
-    return doubts

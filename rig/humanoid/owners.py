@@ -7,7 +7,7 @@ import numpy as np
 from rig.arrays import TINY, Floats, dot, length, unit
 from rig.human import SIDES, TRUNK, arm, leg
 from rig.humanoid.hands import Hand, is_rigid_piece
-from rig.humanoid.trunk import Torso
+from rig.humanoid.torso import Torso
 
 _ON_AXIS = 0.1  # of a limb bone's length
 _LONG_BONES = frozenset(role for side in SIDES for role in (*arm(side)[:2], *leg(side)[:2]))
@@ -85,7 +85,8 @@ def _nearby_roles(torso: Torso, roles: Mapping[str, int]) -> tuple[list[str], li
 
     _, joint_gaps = measure(tree.joints)
     places, skin_gaps = measure(tree.skin.centres)
-    nearest = (0.75 * joint_gaps + 0.25 * skin_gaps - radii).argmin(axis=1)
+    onward = 1e-3 * torso.length * np.clip(places, 0, 1)  # A joint belongs to the bone that starts there.
+    nearest = (0.75 * joint_gaps + 0.25 * skin_gaps - radii + onward).argmin(axis=1)
     lies = (joint_gaps < _ON_AXIS * sizes) & (skin_gaps < 2 * _ON_AXIS * sizes) & (places > 0.1) & (places < 0.95)
     lies &= [name in _LONG_BONES for name in names]
     along = np.where(lies, skin_gaps, np.inf).argmin(axis=1)

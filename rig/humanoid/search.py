@@ -8,15 +8,23 @@ from itertools import product
 import numpy as np
 
 from rig.arrays import TINY, Floats, length, reject, unit
+from rig.human import SIDES, arm, leg
 from rig.humanoid.hints import Hints
-from rig.humanoid.limbs import ARM, LEG, Pair, find_pairs, likelihood, twin_lines
+from rig.humanoid.limbs import ARM, LEG, Pair, find_pairs, likelihood
+from rig.humanoid.torso import Torso
 from rig.humanoid.tree import Tree
-from rig.humanoid.trunk import Torso, find_trunk
+from rig.humanoid.trunk import find_trunk
+from rig.humanoid.twins import twin_lines
 
 _CLOSE_CALL = 1.0
 _WORST_SCORE = -10.0
 _STEEPEST_STOOP = 62.0  # degrees between the legs and the torso
 _MOST_PAIRS = 12
+PART_ROLES = {
+    "legs": [role for side in SIDES for role in leg(side)[:2]],
+    "arms": [role for side in SIDES for role in arm(side)[:2]],
+}
+"""The roles without which a body lacks a part."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +38,7 @@ class Reading:
 
 
 class NotHumanoidError(Exception):
-    """Why a rig was refused, and which parts it lacks: "legs", "arms" or "head"."""
+    """Why a rig was refused, and which parts it lacks: "legs", "arms" or both."""
 
     def __init__(self, reason: str, *lacks: str) -> None:
         super().__init__(reason)
@@ -156,6 +164,10 @@ def _check(reading: Reading, search: Search) -> None:
         raise QuadrupedError("its back lies along the ground, as a four-legged animal's does", "arms")
     if any(_also_stands(torso, pair) for pair in search.legs):
         raise QuadrupedError("it stands on more than two legs", "legs")
+    tree = torso.tree
+    below = [b for b in torso.shared_ancestors(torso.legs) if tree.skinned[b] and torso.heights(tree.joints[b]) < -0.5]
+    if len(below) > 1:
+        raise NotHumanoidError("its lowest limbs hang on its chest", "legs")
     if not reading.trunk.keys() - {"head"}:
         raise NotHumanoidError("no trunk lies between its branches", "legs", "arms")
 

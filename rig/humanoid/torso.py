@@ -1,0 +1,70 @@
+"""The frame that the trunk's bones are measured in, and the measures that the head and the spine share."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rig.arrays import TINY, Floats
+from rig.humanoid.limbs import Pair
+from rig.humanoid.tree import Tree
+
+SAME_PLACE = 0.02  # of the torso
+
+
+@dataclass(frozen=True, eq=False)
+class Torso:
+    """From between the hips to between the shoulders. Its length is the unit of all that is measured on it."""
+
+    tree: Tree
+    hips: Floats
+    shoulders: Floats
+    legs: Pair | None
+    arms: Pair | None
+
+    @property
+    def length(self) -> float:
+        return max(math.dist(self.hips, self.shoulders), TINY)
+
+    def heights(self, points: Floats) -> Floats:
+        """0 at the hips and 1 at the shoulders."""
+        return np.asarray((points - self.hips) @ (self.shoulders - self.hips) / self.length**2)
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [pair for pair in (self.legs, self.arms) if pair]
+
+    @property
+    def outside_limbs(self) -> list[int]:
+        inside = {bone for pair in self.pairs for limb in pair.limbs for bone in self.tree.subtree(limb.line[0])}
+        return [bone for bone in self.tree.order if bone not in inside]
+
+    def shared_ancestors(self, pair: Pair | None) -> list[int]:
+        if pair is None:
+            return []
+        left, right = (self.tree.lineage(limb.bones[0])[:-1] for limb in pair.limbs)
+        return [a for a, b in zip(left, right, strict=False) if a == b]
+
+
+def distinct_joints(torso: Torso, bones: Sequence[int], taken: Sequence[int], kept: set[int]) -> list[int]:
+    """One bone for each joint, and only bones with skin where there are any."""
+    tree, near = torso.tree, SAME_PLACE * torso.length
+    if sum(tree.skinned[bone] for bone in bones) >= 3:
+        bones = [bone for bone in bones if tree.skinned[bone] or bone in kept]
+    chosen: list[int] = []
+    for bone in sorted(bones, key=lambda bone: (bone not in kept, not tree.skinned[bone])):
+        if bone in kept or all(math.dist(tree.points[bone], tree.points[other]) > near for other in (*taken, *chosen)):
+            chosen.append(bone)
+    return [bone for bone in bones if bone in chosen]
+
+
+def neck_bones(torso: Torso, stations: Sequence[int], heights: Sequence[float]) -> list[int]:
+    """Those above the chest. The arms hang on the chest, or on a Biped on the neck, which is above the shoulders."""
+    carriers = set(torso.shared_ancestors(torso.arms))
+    chest = next((bone for bone in reversed(stations) if bone in carriers), None)
+    if chest is None or heights[chest] < 0.3:
+        return [bone for bone in stations if heights[bone] > 0.97]
+    after = stations[stations.index(chest) + 1 :]
+    is_neck = heights[chest] > (1.08 if after else 0.97) and chest != stations[0]
+    return [chest] * is_neck + [bone for bone in after if heights[bone] > 0.85]

@@ -1,0 +1,70 @@
+"""Find the branches of a rig that come as a left and a right."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+
+from rig.humanoid.tree import Tree
+
+_SHORTEST_LIMB = 0.18  # of the longest
+SAME_JOINT = 0.025  # of the limb's length
+_PAIRS_ON_A_BONE = 6
+
+
+def twin_lines(tree: Tree) -> list[tuple[list[int], list[int]]]:
+    """Branches of one bone that are alike enough to be a left and a right limb."""
+    forks = [sorted(found, key=lambda b: -tree.reach[b]) for found in tree.children if len(found) > 1]
+    shortest = _SHORTEST_LIMB * max((tree.reach[found[1]] for found in forks), default=0.0)
+    twins = []
+    for found in forks:
+        lines = [tree.main_line(bone) for bone in found if tree.reach[bone] > shortest and tree.children[bone]]
+        alike = [(_likeness(tree, a, b), a, b) for a, b in combinations(lines, 2)]
+        taken: set[int] = set()
+        pairs = []
+        for likeness, a, b in sorted(alike, key=lambda entry: -entry[0]):
+            if likeness > -3 and not {a[0], b[0]} & taken:
+                taken |= {a[0], b[0]}
+                pairs.append((a, b))
+        twins += sorted(pairs, key=lambda pair: -_prominence(tree, pair[0]))[:_PAIRS_ON_A_BONE]
+    return twins
+
+
+def _likeness(tree: Tree, a: Sequence[int], b: Sequence[int]) -> float:
+    apart = math.dist(tree.points[a[len(a) // 2]], tree.points[b[len(b) // 2]])
+    if apart < SAME_JOINT * tree.reach[a[0]]:  # a control chain and the chain that it drives
+        return -math.inf
+    slack = 0.05 * tree.reach[a[0]]
+    links = [(tree.link_lengths[p] + slack, tree.link_lengths[q] + slack) for p, q in zip(a[:3], b[:3], strict=False)]
+    sizes = [(tree.reach[a[0]], tree.reach[b[0]]), *links]
+    bulk = [(tree.counts[a[0]], tree.counts[b[0]]), (tree.carried[a[0]] + 0.01, tree.carried[b[0]] + 0.01)]
+    return -sum(weight * abs(math.log(p / q)) for weight, group in ((1, sizes), (0.5, bulk)) for p, q in group)
+
+
+def _prominence(tree: Tree, line: Sequence[int]) -> float:
+    """Limbs have a few long bones, where hair and cloth have many short ones."""
+    return max(tree.link_lengths[bone] for bone in line[1:]) * math.sqrt(tree.carried[line[0]] + 0.001)
+
+
+def twins_of(tree: Tree, line: list[int], kept: set[int]) -> list[tuple[list[int], list[int]]]:
+    """Each place where a given line could leave the trunk, with the branch most like it there."""
+    twins = []
+    for start, bone in enumerate(line[:-1]):
+        others = [tree.main_line(b) for b in tree.children[tree.parents[bone]] if b != bone and tree.reach[b] > 0]
+        if others and tree.reach[bone] > 0 and kept <= set(line[start:]):
+            likeness, twin = max((_likeness(tree, line[start:], other), other) for other in others)
+            twins.append((likeness, line[start:], twin))
+    best = max((likeness for likeness, _, _ in twins), default=0.0)
+    return [(own, twin) for likeness, own, twin in twins if likeness >= max(best - 0.5, -4)]
+
+
+def is_one_of_many(tree: Tree, line: Sequence[int]) -> bool:
+    """Limbs come in twos. A skirt's panels, strands of hair and fingers run side by side in greater numbers."""
+    top, reach = line[0], tree.reach[line[0]]
+    ends: list[list[float]] = []
+    for bone in tree.children[tree.parents[top]]:
+        if tree.counts[bone] == len(line) and abs(tree.reach[bone] - reach) < 0.2 * reach:
+            end = tree.points[tree.main_line(bone)[-1]]
+            beside = math.dist(tree.points[bone], tree.points[top]) < 0.7 * reach
+            if beside and all(math.dist(end, other) > SAME_JOINT * reach for other in ends):
+                ends.append(end)
+    return len(ends) >= 4
