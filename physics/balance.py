@@ -12,9 +12,10 @@ _MISS_GOALS = (0.06, 0.12), (0.0003, 0.0008)
 # The share of the surface that may be bloated rises a little when much of the skin is outside.
 _BLOAT_LIMITS = (0.008, 0.016), (0.074, 0.085)
 _FIRST_PULL, _WEAKEST_PULL, _STRONGEST_PULL = 100.0, 20.0, 3000.0
-_LEAST_ON_CORE, _LEAST_ON_REST = 2.0, 0.05
-_GAIN, _CEILING_GAIN, _DAMPING = 0.15, 0.3, 1.0
-_SHARPNESS, _MUCH_BLOAT = 40, 0.04
+_LEAST_ON_CORE, _LEAST_ON_REST = 2.0, 0.05  # the pull that is left to a region when it is held back
+_GAIN, _CEILING_GAIN = 0.15, 0.3  # how far a logarithm moves in a step
+_FULL_EXCESS = 0.025  # Bloat this far from its limit moves the ceilings at full speed.
+_FULL_BLAME = 0.04  # A bone whose skin causes this much bloat takes all of that move.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Balance:
     """The pull rises until all but a sliver of the skin is held. A region that bloats the capsules is held back."""
 
     pull: float
-    ceilings: Floats  # (regions,)
+    ceilings: Floats  # (regions,), the most that each may pull
     pulls: Floats  # (regions,), as they act
 
     @classmethod
@@ -45,10 +46,11 @@ class Balance:
         shortfall = np.log((missed @ (self.pulls / self.pull) ** 2 + 1e-4) / (goal + 1e-4))
         pull = float(np.clip(self.pull * np.exp(_GAIN * np.clip(shortfall, -1, 1)), _WEAKEST_PULL, _STRONGEST_PULL))
 
-        excess = float(np.clip(_SHARPNESS * (slack.bloated.sum() - np.interp(missed.sum(), *_BLOAT_LIMITS)), -1, 2))
+        excess = float(np.clip((slack.bloated.sum() - np.interp(missed.sum(), *_BLOAT_LIMITS)) / _FULL_EXCESS, -1, 2))
         by_capsule = slack.bloated.reshape(2, -1).sum(axis=0)
-        blame = np.tile(np.minimum(by_capsule / _MUCH_BLOAT, 1), 2)
-        change = (1 - blame) ** 4 * 0.5 - excess * blame
+        blame = np.tile(np.minimum(by_capsule / _FULL_BLAME, 1), 2)
+        change = (1 - blame) ** 4 * 0.5 - excess * blame  # The blameless recover, whatever the others do.
         least = np.repeat([_LEAST_ON_CORE, _LEAST_ON_REST], len(by_capsule))
         ceilings = np.clip(self.ceilings * np.exp(_CEILING_GAIN * change), least, pull)
-        return Balance(pull, ceilings, np.clip(ceilings * np.exp(-_DAMPING * excess * blame), least, pull))
+        # The excess also acts at once. Through the ceilings alone it would come late, and overshoot.
+        return Balance(pull, ceilings, np.clip(ceilings * np.exp(-excess * blame), least, pull))

@@ -10,6 +10,9 @@ from rig.arrays import Floats
 from rig.body import Body
 from rig.ragdoll import Physics
 
+NEAR, FAIRLY_NEAR = 0.03, 0.06
+"""Distances from the skin, as shares of the body's height."""
+
 _SKIN_POINTS = 40_000
 _SHELL_DIRECTIONS = 400
 _SEED = 1  # Not the fit's, which would flatter it.
@@ -67,7 +70,9 @@ def measure_coverage(body: Body, physics: Physics, game_scale: float = 1.0) -> C
     shell = capsules.shell(sphere_directions(_SHELL_DIRECTIONS))
     outer = capsules.clearance(shell) > -1e-5
     points, areas = shell.points[outer], shell.areas[outer]
-    near, fairly_near = (float(areas[skin.field.within(points, limit)].sum() / areas.sum()) for limit in (0.03, 0.06))
+    near, fairly_near = (
+        float(areas[skin.field.within(points, limit)].sum() / areas.sum()) for limit in (NEAR, FAIRLY_NEAR)
+    )
     return Coverage(held, near, fairly_near, left_out)
 
 

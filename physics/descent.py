@@ -10,7 +10,8 @@ import numpy as np
 
 from physics.balance import Balance, Slack
 from physics.capsules import Capsules, sphere_directions
-from physics.regions import Regions
+from physics.coverage import FAIRLY_NEAR, NEAR
+from physics.regions import Regions, thinned
 from physics.skin import Skin
 from rig.arrays import TINY, Floats, Ints, length, smoothstep, unit
 from rig.surface import sum_by
@@ -18,14 +19,18 @@ from rig.surface import sum_by
 _STEPS = 160
 _FIRST_STRIDE, _LAST_STRIDE = 0.008, 0.0002
 _MOMENTUM, _MEMORY = 0.8, 0.95  # Adam's two rates
-_THINNEST = 0.006
-_SHELL_DIRECTIONS, _SHELL_TURNS = 48, 5
 _RECHECK = 8  # steps between looks at all of the skin; in between, only what lies near the surface is watched
+_SHELL_DIRECTIONS, _SHELL_TURNS = 48, 5  # so many sets of directions take turns
+_THINNEST = 0.006
 
-_OWN_PULL, _HEAD_PULL = 0.5, 0.2
-_SOFTNESS = 0.002
+_SOFTNESS, _SOFT_STRIDES = 0.002, 3  # A force fades in over this depth. One that came within a stride would ring.
 _REACH = 0.03  # Skin further out than this pulls less and less, so that a tail is let go.
-_BASE, _HIDDEN, _STEP, _BUMP, _FAR = 0.08, 0.02, 1.0, 1.0, 1.0
+_OWN_PULL, _OWN_SOFTNESS = 0.5, 0.005
+_HEAD_PULL = 0.2  # of the skin's pull, as it matters most that a blow to the head counts as one
+
+# Pressure on the outer surface by its distance from the skin. It peaks where a point would pass 3% and 6%.
+_PRESSURES = (0.019, 0.029, 0.036, 0.046, 0.06, 0.07), (0.08, 1.7, 1.1, 1.1, 2.7, 2.1)
+_HIDDEN_PRESSURE = 0.02  # inside other capsules too, since motion brings that surface out
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +58,14 @@ class _Owned:
 
     @classmethod
     def of(cls, skin: Skin, regions: Regions) -> Self:
-        few = [own[:: len(own) // 100 + 1] for own in regions.cores]
+        few = [thinned(own, 64) for own in regions.cores]
         counts = np.array([len(own) for own in few])
         shares = np.array([len(own) for own in regions.cores]) / counts / len(skin.points)
         return cls(np.repeat(np.arange(len(few)), counts), skin.points[np.concatenate(few)], np.repeat(shares, counts))
 
 
 def tighten(start: Capsules, skin: Skin, regions: Regions) -> Capsules:
-    """Capsules that hold nearly all of the skin and lie close to it.
-
-    `members` lists each capsule's own points, and `may_hold` (capsules, points) those that it may also answer for.
-    """
+    """Capsules that hold nearly all of the skin and lie close to it."""
     values = np.column_stack([start.ends.reshape(-1, 6), start.radii])
     penalties = (~regions.may_hold).astype(np.float32).take(regions.of_points, axis=1)
     owned = _Owned.of(skin, regions)
@@ -76,13 +78,12 @@ def tighten(start: Capsules, skin: Skin, regions: Regions) -> Capsules:
         capsules = _unpack(values)
         if step % _RECHECK == 0:
             some = slice(step // _RECHECK % 4, None, 4) if progress < 0.5 else slice(None)
-            watched = _Watched.of(
-                capsules, skin.points[some], regions.of_points[some], penalties[:, some], 4 * stride + _SOFTNESS
-            )
-        outward, missed = _pull_of_skin(capsules, watched, balance.pulls, max(_SOFTNESS, stride))
+            depth = 2 * _SOFT_STRIDES * stride + _SOFTNESS
+            watched = _Watched.of(capsules, skin.points[some], regions.of_points[some], penalties[:, some], depth)
+        outward, missed = _pull_of_skin(capsules, watched, balance.pulls, max(_SOFTNESS, _SOFT_STRIDES * stride))
         inward, slack = _push_on_surface(capsules, skin, regions, directions[step % _SHELL_TURNS :: _SHELL_TURNS])
         own_pulls = np.where(regions.heads, _HEAD_PULL * balance.pulls[: len(start)], _OWN_PULL)
-        own = _pull(capsules, owned.capsules, owned.points, owned.shares * own_pulls[owned.capsules], 0.005)
+        own = _pull(capsules, owned.capsules, owned.points, owned.shares * own_pulls[owned.capsules], _OWN_SOFTNESS)
         gradient = inward - outward - own
         balance = balance.steered(missed, slack)
 
@@ -115,20 +116,18 @@ def _pull(capsules: Capsules, pulled: Ints, points: Floats, shares: Floats | flo
 
 
 def _push_on_surface(capsules: Capsules, skin: Skin, regions: Regions, directions: Floats) -> tuple[Floats, Slack]:
-    """A pressure on the outer surface that rises with its distance from the skin, and the share that is far out."""
+    """A pressure on the outer surface that rises with its distance from the skin, and how slack that surface is."""
     shell = capsules.shell(directions)
     outer = smoothstep(-_SOFTNESS, _SOFTNESS, capsules.clearance(shell)).ravel()
     near = skin.field.near(shell.points.reshape(-1, 3))
     distances = length(shell.points.reshape(-1, 3) - skin.points.take(near, axis=0))
     areas = shell.areas.ravel() * skin.height**2 / skin.area
-    past_3, past_6 = smoothstep(0.018, 0.036, distances), smoothstep(0.045, 0.07, distances)
-    pressure = _BASE + past_3 * (_STEP + 4 * _BUMP * (1 - past_3)) + _FAR * past_6 * (5 - 4 * past_6)
     pushed = np.repeat(np.arange(len(capsules)), shell.areas.shape[1])
-    forces = areas * (outer * pressure + _HIDDEN)
+    forces = areas * (outer * np.interp(distances, *_PRESSURES) + _HIDDEN_PRESSURE)
     push = _on_values(len(capsules), pushed, shell.along.ravel(), shell.normals.reshape(-1, 3), forces)
     shares = areas * outer / (areas @ outer)
-    bloated = np.bincount(regions.of_points[near], shares * (distances > 0.06), 2 * len(capsules))
-    return push, Slack(float(shares @ (distances > 0.03)), bloated)
+    bloated = np.bincount(regions.of_points[near], shares * (distances > FAIRLY_NEAR), 2 * len(capsules)).astype(float)
+    return push, Slack(float(shares @ (distances > NEAR)), bloated)
 
 
 def _on_values(count: int, capsules: Ints, along: Floats, normals: Floats, forces: Floats) -> Floats:

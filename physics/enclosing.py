@@ -6,13 +6,12 @@ from physics.capsules import sphere_directions
 from rig.arrays import Floats, dot
 from rig.ragdoll import Capsule
 
-_MOST_POINTS = 400
 _ENCLOSED = 0.95  # The rest may be an ear or a tail, which would set the size of the whole.
 
 
 def enclosing_capsule(points: Floats) -> Capsule:
     """The capsule of least volume around most of the points, of those along 30 axes through their middle."""
-    points = points[:: len(points) // _MOST_POINTS + 1].astype(float)
+    points = points.astype(float)
     middle = points.mean(axis=0)
     offsets = points - middle
     axes = sphere_directions(60)[:30]

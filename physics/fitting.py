@@ -10,8 +10,9 @@ from physics.coverage import Coverage, measure_coverage
 from physics.descent import tighten
 from physics.donor import Donor
 from physics.enclosing import enclosing_capsule
-from physics.regions import share_skin
+from physics.regions import share_skin, thinned
 from physics.skin import Skin
+from rig.arrays import Floats
 from rig.body import Body
 from rig.ragdoll import BonePhysics, Capsule, Physics
 
@@ -33,26 +34,27 @@ def fit_physics(body: Body, donor: Donor, game_scale: float = 1.0) -> FittedPhys
     carried = carry_physics(donor, body.skeleton)
     skin = Skin.of(body, _SKIN_POINTS)
     regions = share_skin(body, skin, carried)
-    guesses = [enclosing_capsule(skin.points[seed]) for seed in regions.seeds]
+    guesses = [enclosing_capsule(skin.points[thinned(seed, 256)]) for seed in regions.seeds]
     start = Capsules(np.array([guess.ends for guess in guesses]), np.array([guess.radius for guess in guesses]))
     capsules = tighten(start, skin, regions)
 
     bodies = [replace(old, hit=None, max_hit_radius=0.0) if old.hit else old for old in carried.bones]
-    for bone, skinned, ends, radius in zip(regions.bones, regions.skinned, capsules.ends, capsules.radii, strict=True):
+    for slot, bone in enumerate(regions.bones):
         rest = body.skeleton.rest[bone]
-        local = (ends * skin.height + skin.centre - rest.positions) @ rest.axes
-        hit = Capsule(local, max(float(radius) * skin.height, LEAST_RADIUS))
-        bodies[bone] = _with_hit(carried.bones[bone], hit, skinned)
+        places = np.vstack([capsules.ends[slot], skin.points[regions.cores[slot]].mean(axis=0, dtype=float)])
+        local = (places * skin.height + skin.centre - rest.positions) @ rest.axes
+        hit = Capsule(local[:2], max(float(capsules.radii[slot]) * skin.height, LEAST_RADIUS))
+        bodies[bone] = _with_hit(carried.bones[bone], hit, local[2] if regions.skinned[slot] else None)
     physics = replace(carried, bones=tuple(bodies))
     return FittedPhysics(with_head_scaled(physics, game_scale), measure_coverage(body, physics))
 
 
-def _with_hit(carried: BonePhysics, hit: Capsule, skinned: bool) -> BonePhysics:
+def _with_hit(carried: BonePhysics, hit: Capsule, skin_middle: Floats | None) -> BonePhysics:
     """The body with a new hit capsule, and its other radii in the donor's proportion to that."""
     growth = hit.radius / carried.hit.radius if carried.hit else 1.0
     ragdoll = carried.ragdoll
-    if ragdoll and skinned:
-        # No bone's length tells how big a head is.
-        ends = hit.ends if carried.body_part == "head" else ragdoll.ends
+    if ragdoll and skin_middle is not None:
+        # No bone's length tells how far a head's middle is from its joint.
+        ends = ragdoll.ends + (skin_middle - ragdoll.ends.mean(axis=0) if carried.body_part == "head" else 0)
         ragdoll = Capsule(ends, max(ragdoll.radius * growth, LEAST_RADIUS))
     return replace(carried, hit=hit, ragdoll=ragdoll, max_hit_radius=max(carried.max_hit_radius * growth, hit.radius))

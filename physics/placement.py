@@ -93,7 +93,7 @@ def _mismatch(joints: Floats, wanted: Floats) -> str:
     if errors.max() <= tolerance:
         return ""
     ours, theirs = joints - joints.mean(axis=0), wanted - wanted.mean(axis=0)
-    size = max(float(np.linalg.norm(ours) / max(np.linalg.norm(theirs), TINY)), TINY)
+    size = float((np.linalg.norm(ours) + TINY) / (np.linalg.norm(theirs) + TINY))
     turn = nearest_rotation(ours.T @ theirs)
     if length(ours @ turn / size - theirs).max() <= tolerance:
         if abs(size - 1) > _JOINT_TOLERANCE:

@@ -56,6 +56,12 @@ def share_skin(body: Body, skin: Skin, carried: Physics) -> Regions:
     return Regions(bones, skinned, heads, tuple(cores), tuple(seeds), regions, may_hold)
 
 
+def thinned(indices: Ints, about: int) -> Ints:
+    """Some of the points, chosen so that one more or fewer leaves the others as they were."""
+    few = indices[indices % 2 ** int(np.log2(max(len(indices) / about, 1))) == 0]
+    return few if len(few) >= _FEWEST_POINTS else indices
+
+
 def _capsules_of_bones(skeleton: Skeleton, bones: Ints) -> Ints:
     """For each bone, the place in `bones` of itself or its nearest ancestor there, or -1."""
     places = {bone: place for place, bone in enumerate(bones.tolist())}
