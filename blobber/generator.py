@@ -1,0 +1,85 @@
+"""From knobs to a body with its parts, clips and manifest."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from blobber.contract import HEAD_BONES, sections_of
+from blobber.creature import Anchor, Creature, slot_of, socket_of
+from blobber.kit.sculpted import build_sculpted
+from blobber.kit.serpent import build_serpent
+from blobber.kit.whole import Whole
+from blobber.knobs import Knobs
+from blobber.manifest import Manifest, Part, Parts
+from blobber.motion.clips import make_clips
+from blobber.slots import Tape
+from rig.arrays import Floats
+from rig.body import Body
+from rig.clip import Clip
+from rig.mesh import Mesh
+from rig.model import Model, Take
+from rig.rotations import IDENTITY
+from rig.skeleton import Skeleton
+
+
+def generate(knobs: Knobs) -> Creature:
+    whole = build_serpent(knobs) if knobs.plan == "serpent" else build_sculpted(knobs)
+    scale = knobs.height / float(whole.worn.positions[:, 2].max())
+    skeleton, clips = whole.body.skeleton, make_clips(whole, knobs)
+
+    def model(bones: Sequence[str], meshes: Sequence[Mesh], origin: Floats | None = None) -> Model:
+        return _taken_off(Body(skeleton, tuple(meshes)), clips, bones, origin, scale)
+
+    tail_bones = [name for name in skeleton.names if whole.tail and name.startswith("tail")]
+    loose = {*tail_bones, *(["jaw"] if whole.heads else [])}
+    body = model([name for name in skeleton.names if name not in loose], whole.body.meshes)
+    heads = tuple(model(HEAD_BONES, meshes, skeleton.position("head")) for meshes in whole.heads)
+    tail = model(tail_bones, [whole.tail], whole.rump) if whole.tail else None
+    return Creature(_manifest(whole, body.body.skeleton, scale), body, heads, tail)
+
+
+def _taken_off(whole: Body, clips: Sequence[Clip], bones: Sequence[str], origin: Floats | None, scale: float) -> Model:
+    """Some bones with their meshes, at full size. A part has its origin at its socket, and its root keeps still."""
+    kept = whole.skeleton.indices(bones)
+    numbers = np.full(len(whole.skeleton) + 1, -1)
+    numbers[kept] = np.arange(len(kept))
+    shift = np.zeros(3) if origin is None else -origin
+    origins = whole.skeleton.origins[kept]
+    origins[0] = whole.skeleton.rest.positions[kept[0]] + shift
+    skeleton = Skeleton(
+        tuple(bones), numbers[whole.skeleton.parents[kept]], whole.skeleton.rotations[kept], scale * origins
+    )
+    meshes = (mesh.transformed(scale * np.eye(3), scale * shift) for mesh in whole.meshes)
+
+    def take(clip: Clip) -> Take:
+        rotations, travel = clip.rotations[:, kept], scale * (clip.origins[:, 0] - whole.skeleton.origins[0])
+        if origin is not None:
+            rotations[:, 0], travel = IDENTITY, 0 * travel
+        own = Clip.from_root_motion(clip.name, skeleton, rotations, travel)
+        return Take(clip.name, lambda: own)
+
+    bound = tuple(replace(mesh, bones=np.maximum(numbers[mesh.bones], 0)) for mesh in meshes)
+    return Model(Body(skeleton, bound), tuple(map(take, clips)))
+
+
+def _manifest(whole: Whole, skeleton: Skeleton, scale: float) -> Manifest:
+    boxes = Tape(whole.worn.moved(scale=scale)).slots()
+    helmet, neck = boxes[0], skeleton.position("head")
+    head_height = round(float(helmet.anchor.origin[2] + helmet.size[2] / 2 - neck[2]), 6)
+    neck_size = np.array([scale * whole.neck[0], head_height, scale * whole.neck[1]])
+    names = ["head.glb", *(f"head_{number + 1}.glb" for number in range(1, len(whole.heads)))]
+    return Manifest(
+        model="body.glb",
+        regions=tuple(region for section in sections_of(skeleton.names) for region in section.regions),
+        slots=tuple(slot_of(box, skeleton) for box in boxes),
+        sockets={
+            "weapon": socket_of(replace(whole.weapon, origin=scale * whole.weapon.origin), skeleton),
+            "neck": socket_of(Anchor("head", np.eye(3), neck), skeleton, neck_size),
+            "tail": socket_of(Anchor("hips", np.eye(3), scale * whole.rump), skeleton),
+        },
+        parts=Parts(
+            tuple(Part(name, head_height) for name in names[: len(whole.heads)]),
+            Part("tail.glb") if whole.tail else None,
+        ),
+    )

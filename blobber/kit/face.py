@@ -1,0 +1,249 @@
+"""The head. Its origin is the head's joint, level with a man's chin; his crown is 0.238 above it.
+
+No knob of a `Face` adds or drops a mass, so the landmarks of two faces pair up and one mesh serves both.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from blobber.kit.clay import Clay, Horn, Place, spindle, turned
+from blobber.kit.shapes import Egg, Rod, Slit, coordinates
+from blobber.knobs import Head
+from rig.arrays import FORWARD, RIGHT, UP, Floats, smoothstep
+
+FACE_STEP = 0.0022
+"""The grid's step across a man's head."""
+_MOUTH = 0.049  # the height of the lips' parting
+_EYE = 0.122
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    clay: Clay  # the head alone
+    place: Place
+    eye: Place  # Y is the gaze; the stretch is the ball's radius
+    slit: Slit
+    hinge: Floats
+
+    def jaw_weights(self, points: Floats) -> Floats:
+        """The jaw has all below the lips' parting, and shares the cheeks with the skull."""
+        at, size = coordinates(points), self.place.size
+        spread = self.slit.gap / 4 + 0.7 * self.slit.beyond(at)
+        rise = 0.35 * np.maximum(self.slit.corner[1] - at[1], 0)
+        below = smoothstep(1, -1, (self.slit.height_above(at) - rise) / spread)
+        return np.asarray(below * smoothstep(-0.025 * size, 0.025 * size, at[1] - self.hinge[1]))
+
+
+def sculpt_head(joint: Place, head: Head, coarseness: float) -> Features:
+    clay = Clay()
+    place = replace(joint, stretch=joint.stretch * [head.width, 1, 1])
+    _skull(clay, place, head)
+    _jaws(clay, place, head)
+    eye = _eye(clay, place, head)
+    slit = _mouth(clay, place, head, 1.5 * FACE_STEP * place.size * coarseness)
+    _nose(clay, place, head)
+    _hair(clay, place, head)
+    _ear(clay, place, head)
+    clay.refine(
+        [place.egg((0, 0.04 + 0.04 * head.snout, 0.1), (0.09, 0.09 + 0.04 * head.snout, 0.08))], FACE_STEP * place.size
+    )
+    clay.refine((mass.shape for mass in clay.masses), 1.6 * FACE_STEP * place.size)
+    return Features(clay, place, eye, slit, place.at(0, 0.002, 0.085))
+
+
+def _ball(centre: Floats, radius: float) -> Rod:
+    return Rod(centre, centre, radius, radius)
+
+
+def _skull(clay: Clay, place: Place, head: Head) -> None:
+    size, low = place.size, 1 - head.skull
+    clay.add(
+        "head",
+        0.016 * size,
+        place.egg((0, -0.004, 0.155 - 0.03 * low), (0.073 - 0.01 * low, 0.094, 0.082 - 0.04 * low)),
+        place.egg((0, 0.043 - 0.02 * low, 0.162 - 0.035 * low), (0.056, 0.05, 0.048 - 0.02 * low)),  # forehead
+        place.egg((0, 0.032, 0.1), (0.058, 0.054, 0.055)),
+        place.rod((0, -0.02, 0.09), (0, -0.014, 0.03), 0.047, 0.042),  # the stub of the neck
+    )
+    cheek = head.cheeks**0.7
+    clay.add(
+        "head",
+        0.012 * size,
+        place.egg((0.043 + 0.004 * cheek, 0.058, 0.1), (0.017 * cheek, 0.02 * cheek, 0.012 * cheek), roll=-15),
+        place.rod((0.054, 0.048, 0.103), (0.061, 0.005, 0.108), 0.008 * cheek, 0.006),
+    )
+    clay.dab("flush", 0.03 * size, 0.22, place.egg((0.045, 0.075, 0.088), (0.014, 0.02, 0.012)))
+    clay.dab("back", 0.06 * size, 0.5 * (not head.hair), place.egg((0, -0.04, 0.22 - 0.06 * low), (0.07, 0.1, 0.05)))
+    if head.horns:
+        root = clay.surface(place.at(0.025, 0.02, 0.14), np.array([0.5, 0.15, 1]), 0.2 * size) - 0.006 * size * UP
+        reach = 0.085 * head.horns * size
+        bend, tip = root + reach * np.array([0.45, -0.2, 0.55]), root + reach * np.array([0.4, -0.95, 0.8])
+        clay.horns.append(Horn("horns", root, bend, tip, 0.015 * size * head.horns**0.5))
+
+
+def _jaws(clay: Clay, place: Place, head: Head) -> None:
+    size, out, jaw = place.size, 0.085 * head.snout, head.jaw
+    jut, deep, wide = out + 0.016 * head.underbite, 0.022 * (jaw - 1), 0.6 + 0.4 * head.mouth
+    angle = (0.034 + 0.013 * jaw, 0.008, 0.046 - deep)
+    chin = (0.011 * jaw**1.7, 0.077 + jut - 0.012 * head.snout, 0.017 - deep + 0.012 * head.snout)
+    clay.add(
+        "head",
+        0.013 * size,
+        place.egg((0, 0.036 + jut / 2, 0.044 - deep / 2), (0.036 + 0.01 * jaw, 0.048 + jut / 2, 0.034 + deep / 2)),
+        place.rod((0.053, 0.008, 0.095), angle, 0.011, 0.012 * jaw),
+        place.rod(angle, chin, 0.011 * jaw, 0.0135 * jaw**0.6),
+        place.egg((0, 0.066 + out / 2, 0.066 + 0.006 * head.snout), (0.029 * wide, 0.031 + out * 0.55, 0.027)),
+        place.egg((0, 0.064 + jut / 2, 0.039), (0.027 * wide, 0.03 + jut / 2, 0.021)),
+        place.rod((0, 0.06, 0.105), (0, 0.074 + out, 0.072), 0.012 + 0.017 * head.snout, 0.012 + 0.005 * head.snout),
+    )
+    clay.dab("belly", 0.03 * size, 0.5, place.egg((0, 0.06 + jut / 2, 0.005 - deep), (0.04, 0.05 + jut, 0.025)))
+
+
+def _eye(clay: Clay, place: Place, head: Head) -> Place:
+    size, radius = place.size, 0.0125 * place.size * head.eyes
+    gaze = turned(yaw=-32 * head.snout**2)
+    centre = place.at(0.0315 + 0.013 * head.snout**2, 0.0705 - 0.008 * head.snout**2, _EYE)
+    eye = Place(centre, gaze, np.full(3, radius))
+    lids = replace(eye, axes=gaze @ turned(roll=-4 - 14 * head.scowl, yaw=-8))
+    socket = lids.egg((0, 1.75, 0.1), (1.75, 1.35, 1.15))
+    clay.carve(0.009 * size, socket)
+
+    heavy, knit = head.brow, 0.007 * head.scowl
+    around = replace(place, origin=centre, axes=gaze)
+    brow = [
+        around.at(-0.024, 0.014 + 0.003 * heavy, 0.015 + 0.002 * heavy - knit),
+        around.at(0.002, 0.008 + 0.004 * heavy, 0.018 + 0.003 * heavy),
+        around.at(0.021, -0.006 + 0.003 * heavy, 0.014 + 0.003 * heavy + knit / 3),
+    ]
+    thick = size * (0.0035 + 0.0036 * heavy)
+    clay.add("head", 0.009 * size, Rod(brow[0], brow[1], thick, thick), Rod(brow[1], brow[2], thick, 0.75 * thick))
+    clay.add("head", 0.004 * size, lids.egg((0, 0, 0), (1.35, 1.2, 1.2)))
+    clay.add("head", 0.003 * size, lids.egg((0.1, 0.45, -0.95), (1.15, 0.4 + 0.14 * heavy, 0.42)))  # the bag below
+    opening = lids.egg((0, 1.0, -0.02), (1.15, 0.85, 0.44))
+    clay.carve(0.0015 * size, opening)
+    clay.dab("shadow", 0.014 * size, 0.16 * heavy, lids.egg((0, 0.8, 0), (1.5, 1.0, 0.95)))
+    clay.dab("shadow", 0.002 * size, 0.8, lids.egg((0, 0.8, 0.04), (1.22, 1.0, 0.52)))
+    if head.hair:
+        line = np.array(brow) + thick * eye.toward(0.1, 0.9, 0.15)
+        clay.dab("hair", 0.003 * size, 0.85, *(Rod(a, b, 0.5 * thick, 0.45 * thick) for a, b in pairwise(line)))
+    furrow = clay.surface(place.at(0.005, 0.04, 0.152), FORWARD, 0.1 * size)
+    clay.dab("shadow", 0.003 * size, 0.45 * head.scowl, Rod(furrow - 0.012 * size * UP, furrow, 0.002 * size, 0.001))
+    return eye
+
+
+def _mouth(clay: Clay, place: Place, head: Head, gap: float) -> Slit:
+    size, droop = place.size, place.size * (0.001 + 0.006 * head.scowl) * (1 - 1.3 * head.snout**2)
+    shares = np.linspace(0, 1, 5)
+    sweep = np.radians(14 + 17 * head.mouth + 25 * head.snout**2) * shares ** (1 + head.snout)
+    ways = np.column_stack([np.sin(sweep), np.cos(sweep), np.zeros(len(sweep))])
+    middle = place.at(0, 0.05, _MOUTH) - droop * shares[:, None] ** 2 * UP
+    thick = size * 0.0046 * head.lips * (1 - 0.55 * shares**2)
+    rows: list[Floats] = []
+    for side, pout in ((1, 0.3), (-1, 0.4 + 0.3 * head.underbite)):
+        rise = side * (gap / 2 + 0.7 * thick)[:, None] * UP
+        rows.append(clay.surface(middle + rise, ways, 0.2 * size) - ways * (1 - pout) * thick[:, None] * 0.8)
+    for row, fullness in zip(rows, (0.9, 1.1), strict=True):
+        lip = [Rod(row[n], row[n + 1], fullness * thick[n], fullness * thick[n + 1]) for n in range(len(row) - 1)]
+        clay.add("head", 0.003 * size, *lip)
+        clay.dab(
+            "flush",
+            0.004 * size,
+            0.75,
+            *(replace(r, start_radius=r.start_radius * 1.25, end_radius=r.end_radius * 1.2) for r in lip),
+        )
+
+    parting = (rows[0] + rows[1]) / 2
+    slit = Slit(parting[-1] - 0.003 * size * FORWARD, parting[0, 1] + 0.03 * size, droop, gap)
+    back, front = parting[-1, 1] - 0.03 * size, min(rows[0][0, 1], rows[1][0, 1]) - 0.007 * size
+    radii = np.array([0.74 * parting[-1, 0], (front - back) / 2, 0.0085 * size])
+    cavity = Egg(np.array([0, (front + back) / 2, middle[1, 2]]), np.eye(3), radii)
+    clay.carve(0.002 * size, slit)
+    clay.carve(0.004 * size, cavity)
+    clay.dab("gullet", 0.005 * size, 1, replace(cavity, radii=radii + 0.003 * size))
+    clay.dab("gullet", 0.0015 * size, 0.75, replace(slit, gap=gap * 1.25))
+    _teeth(clay, rows, ways, size, head)
+    return slit
+
+
+def _teeth(clay: Clay, lips: list[Floats], ways: Floats, size: float, head: Head) -> None:
+    for lip, down in zip(lips, (-UP, UP), strict=True):
+        gums = lip - ways * size * (0.0075 + 0.001 * head.lips)
+        width = float(np.linalg.norm(np.diff(gums[:4], axis=0), axis=1).mean())
+        for start, end in pairwise(gums[:4]):
+            root = (start + end) / 2 - down * 0.007 * size
+            tip = root + down * size * (0.0125 + 0.002 * head.lips + 0.005 * head.fangs)
+            radius = min(0.62 * width, 0.0055 * size)
+            clay.horns.append(Horn("teeth", root, (root + tip) / 2, tip, radius, blunt=0.9 * (1 - head.fangs)))
+    if head.tusks:
+        reach, out = 0.034 * size * head.tusks + 0.012 * size, ways[3]
+        root = lips[1][3] - size * (0.005 * out + 0.007 * UP)
+        bend, tip = root + reach * (0.45 * out + 0.5 * UP), root + reach * (0.36 * out + 0.08 * RIGHT + UP)
+        clay.horns.append(Horn("teeth", root, bend, tip, size * (0.004 + 0.0036 * head.tusks)))
+
+
+def _nose(clay: Clay, place: Place, head: Head) -> None:
+    size, broad, long = place.size, head.nose_width, head.nose
+    face = clay.surface(np.array([place.at(0, 0.04, 0.128), place.at(0, 0.04, 0.079)]), FORWARD, 0.2 * size)
+    nose = Place(face[1], np.eye(3), np.full(3, size))
+    bulb = (0.0062 + 0.003 * broad) * min(0.6 + long, 1)
+    tip = nose.at(0, 0.019 * long - 0.007, 0.006 - 0.005 * max(long - 1, 0))
+    bridge = Rod(face[0] - 0.004 * size * FORWARD, tip, size * (0.004 + 0.002 * broad), size * bulb * 0.9)
+    clay.add("head", 0.007 * size, bridge)
+    wing = nose.egg((0.0105 * broad, 0.004 * long - 0.004 - 0.002 * broad, 0.001), np.array([0.7, 0.95, 0.7]) * bulb)
+    clay.add("head", 0.004 * size, _ball(tip, size * bulb), wing)
+    nostril = nose.egg((0.008 * broad, 0.006 * long - 0.001, -0.55 * bulb), np.array([0.42, 0.55, 0.4]) * bulb)
+    clay.carve(0.002 * size, nostril)
+    clay.dab("flush", 0.016 * size, 0.4, _ball(tip, size * bulb * 1.2))
+    clay.dab("shadow", 0.003 * size, 0.85, replace(nostril, radii=nostril.radii * 1.2))
+    # The fold from the nose's wing past the corner of the mouth.
+    ends = np.array([place.at(0.014 + 0.009 * broad, 0.04, 0.086), place.at(0.02 + 0.014 * head.mouth, 0.03, 0.06)])
+    start, end = clay.surface(ends, np.array([0.15, 1, 0]), 0.2 * size)
+    fold = size * 0.0055 * head.cheeks
+    sunk = (1.05 - 0.5 * head.scowl) * fold * FORWARD
+    clay.add("head", 0.004 * size, Rod(start - sunk, end - sunk * 1.3, fold, 0.9 * fold))
+
+
+def _ear(clay: Clay, place: Place, head: Head) -> None:
+    size = place.size * head.ears
+    root = place.at(0.066, -0.002, 0.11)
+    ear = Place(root, turned(pitch=12, roll=8, yaw=14 + 55 * head.ear_flare), np.full(3, size))
+    thin = 0.0055 * max(1, 1 / head.ears)
+    way = ear.toward(0, -0.55 - 0.6 * head.ear_flare, 0.85 - 0.45 * head.ear_flare)
+    start, out = ear.at(0.003, -0.008, -0.004), ear.toward(1, 0, 0)
+    tip = start + way * size * (0.03 + 0.04 * head.ear_point)
+    bowl = ear.egg((0.003, -0.012, 0.003), (thin, 0.017, 0.027))
+    clay.add("head", 0.005 * size, bowl, ear.egg((0.002, -0.005, -0.021), (thin, 0.008, 0.01)))
+    edges = [Rod(ear.at(0.004, y, z), tip, 0.0045 * size, 0.0034 * size) for y, z in ((-0.002, 0.02), (-0.022, -0.008))]
+    clay.add("head", 0.005 * size, spindle(start, tip, out, thin * size * 0.8, 0.012 * size), *edges)
+    hollow = ear.egg((0.0095, -0.012, 0.003), (0.0065, 0.0105, 0.017), pitch=10)
+    clay.carve(0.003 * size, hollow)
+    clay.dab("flush", 0.016 * size, 0.45, Rod(start + 0.008 * size * out, tip, 0.014 * size, 0.006 * size))
+    clay.dab("shadow", 0.007 * size, 0.55, ear.egg((0.005, -0.007, -0.002), (0.006, 0.005, 0.008)))
+
+
+def _hair(clay: Clay, place: Place, head: Head) -> None:
+    size, low = place.size, 1 - head.skull
+    locks: list[Egg | Rod] = []
+    if head.hair:
+        locks += [
+            place.egg((0, -0.002, 0.188 - 0.06 * low), (0.071, 0.096, 0.054), pitch=16),
+            place.egg((0, -0.04, 0.16 - 0.04 * head.hair), (0.071, 0.066, 0.06 + 0.035 * head.hair), pitch=-8),
+            place.egg((0.064, 0.016, 0.15), (0.011, 0.016, 0.036)),
+        ]
+    if head.beard:
+        drop = 0.1 * head.beard
+        locks += [
+            place.rod((0.055, 0.02, 0.085), (0.034, 0.062, 0.02), 0.013, 0.023),
+            spindle(place.at(0, 0.078, 0.04), place.at(0, 0.11, -0.02 - drop), FORWARD, 0.028 * size, 0.046 * size),
+            place.rod((0.005, 0.104, 0.064), (0.033, 0.095, 0.054), 0.0065, 0.006),
+        ]
+    clay.add("head", 0.005 * size, *locks)
+    clay.dab("hair", 0.003 * size, 1, *(_grown(lock, 0.003 * size) for lock in locks))
+
+
+def _grown(shape: Egg | Rod, by: float) -> Egg | Rod:
+    if isinstance(shape, Egg):
+        return replace(shape, radii=shape.radii + by)
+    return replace(shape, start_radius=shape.start_radius + by, end_radius=shape.end_radius + by)

@@ -1,0 +1,89 @@
+"""The clay and the bones of each plan of body."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from blobber.kit.bones import Armature, Joint
+from blobber.kit.clay import Clay, Place
+from blobber.kit.extremities import sculpt_foot, sculpt_hand
+from blobber.kit.face import Features, sculpt_head
+from blobber.kit.figure import Figure, lay_out
+from blobber.kit.growths import Bed, grow
+from blobber.kit.limbs import sculpt_arm, sculpt_leg
+from blobber.kit.trunk import muscle_blend, sculpt_trunk
+from blobber.knobs import Knobs
+from rig.arrays import FORWARD, UP
+
+
+@dataclass(frozen=True, eq=False)
+class Sculpture:
+    clay: Clay  # with the head
+    armature: Armature
+    face: Features
+    head: Place
+    rump: Place  # a tail leaves from its origin
+    figure: Figure | None  # None for a body without limbs
+
+
+def sculpt(knobs: Knobs, coarseness: float) -> Sculpture:
+    clay, armature = Clay(), Armature(knobs.extra_bones)
+    if knobs.plan == "sack":
+        figure, (head, rump, beds) = None, _sack(clay, armature, knobs)
+    else:
+        figure = lay_out(knobs)
+        head, rump, beds = figure.head, figure.pelvis.moved(0, -0.03, 0.035), _limbed(clay, armature, figure, knobs)
+    grow(clay, beds, knobs)
+    face = sculpt_head(head, knobs.head, coarseness)
+    armature.add("jaw", "head", 0, Joint("jaw", face.hinge, UP, 1))
+    # The first of the head's masses melt into the neck. Its features then come last, and stay sharp.
+    clay.masses += face.clay.masses
+    clay.dabs += face.clay.dabs
+    clay.fine += face.clay.fine
+    return Sculpture(clay, armature, face, head, rump, figure)
+
+
+def _limbed(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -> list[Bed]:
+    sculpt_trunk(clay, armature, figure, knobs)
+    sculpt_leg(clay, armature, figure, knobs)
+    sculpt_foot(clay, figure.leg, knobs)
+    for arm in figure.arms:
+        sculpt_arm(clay, armature, arm, knobs)
+        sculpt_hand(clay, armature, arm, knobs)
+    arm, outward = figure.arms[0], ((0, -0.9, 0.7), (0, 0.4, 1))
+    return [
+        Bed("trunk", figure.chest, ((0.02, 0, -0.14), (0.02, 0, 0.08)), ((0.05, -1, -0.1), (0.8, -0.8, 0.6)), 1.0),
+        Bed("clavicle", figure.chest, ((0.09, -0.02, 0.08), (0.16, -0.02, 0.08)), ((0, -1, 0.6), (0.3, -0.2, 1)), 0.9),
+        Bed("arm", arm.upper, ((0, 0, 0), (0.16, 0, 0)), outward, 0.85),
+        Bed("arm", arm.fore, ((0.04, 0, 0), (0.19, 0, 0)), outward, 0.6),
+    ]
+
+
+def _sack(clay: Clay, armature: Armature, knobs: Knobs) -> tuple[Place, Place, list[Bed]]:
+    """Slumped bundles of muscle, with a face sunk into the top."""
+    body = Place(np.zeros(3), np.eye(3), np.array([knobs.girth, knobs.girth, knobs.trunk]))
+    head = Place(body.at(0, 0.085, 0.43), np.eye(3), np.full(3, knobs.head.size))
+    fat, blend = knobs.belly, 1.6 * muscle_blend(knobs, 1)
+    spine = (Joint(name, body.at(0, 0, z), UP, 0.11) for name, z in (("hips", 0.1), ("spine", 0.17), ("chest", 0.34)))
+    armature.add("trunk", "", 0.05, *spine, Joint("head", head.origin + 0.06 * UP, UP + FORWARD, 0.14))
+    armature.add("head", "head", 0.02)
+    armature.add("belly", "spine", 0.05, Joint("belly", body.at(0, 0.17, 0.17), FORWARD, 0.12))
+    clay.add(
+        "trunk", 0.07, body.egg((0, -0.02, 0.14), (0.29, 0.26, 0.2)), body.egg((0, -0.01, 0.4), (0.21, 0.19, 0.26))
+    )
+    paunch = body.egg((0, 0.12 + 0.04 * fat, 0.13), (0.17 + 0.05 * fat, 0.13 + 0.04 * fat, 0.15))
+    clay.add("belly", blend, paunch, body.egg((0.07, 0.15, 0.29), (0.14, 0.085, 0.06), roll=14, yaw=-20))
+    clay.add(
+        "trunk",
+        blend,
+        body.egg((0.21, 0.03, 0.09), (0.15, 0.17, 0.115), roll=15),
+        body.egg((0.12, -0.17, 0.1), (0.15, 0.16, 0.13)),
+        body.egg((0.17, 0.02, 0.42), (0.085, 0.11, 0.19), roll=-20),
+        body.egg((0.21, -0.02, 0.25), (0.085, 0.15, 0.075), roll=20),
+        body.egg((0.07, -0.13, 0.42), (0.095, 0.09, 0.24), pitch=-14, roll=-8),
+        body.egg((0.06, -0.03, 0.61), (0.11, 0.13, 0.11), roll=25),
+    )
+    clay.dab("belly", 0.1, 0.7, replace(paunch, centre=paunch.centre + 0.07 * FORWARD))
+    clay.dab("back", 0.14, 0.9, body.egg((0, 0, -0.02), (0.6, 0.6, 0.08)), body.egg((0, -0.25, 0.5), (0.2, 0.1, 0.2)))
+    back = Bed("trunk", body, ((0.02, -0.03, 0.3), (0.02, -0.03, 0.56)), ((0.1, -1, 0.1), (1, -0.5, 0.8)), 1.0)
+    return head, body.moved(0, -0.14, 0.16), [back]

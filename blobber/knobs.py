@@ -1,0 +1,130 @@
+"""The knobs of a generated body. A knob that is a factor is 1 on a man."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT = 1
+"""The newest `body.toml` that this release reads."""
+
+
+def _knob(low: float, high: float, meaning: str) -> Meta:
+    return Meta(ge=low, le=high, description=meaning)
+
+
+def _says(meaning: str) -> Meta:
+    return Meta(description=meaning)
+
+
+def _colour(meaning: str) -> Meta:
+    return Meta(pattern=r"^#[0-9a-fA-F]{6}\Z", description=meaning)
+
+
+Profile = Annotated[
+    tuple[Annotated[float, Meta(ge=0.02, le=1.5)], ...],
+    Meta(min_length=2, max_length=32, description="shares of the radius at even steps, from the rear to the front"),
+]
+
+
+class Face(Struct, frozen=True):
+    """The knobs in which one head of a race may differ from the next."""
+
+    width: Annotated[float, _knob(0.8, 1.35, "of the whole head")] = 1.0
+    skull: Annotated[float, _knob(0.5, 1.25, "height of the forehead and crown")] = 1.0
+    brow: Annotated[float, _knob(0.5, 2.5, "weight of the brow ridge")] = 1.0
+    scowl: Annotated[float, _knob(0, 1, "knits the brows and turns the mouth down")] = 0.1
+    eyes: Annotated[float, _knob(0.7, 1.5, "size")] = 1.0
+    cheeks: Annotated[float, _knob(0.5, 1.8, "size of the cheekbones")] = 1.0
+    nose: Annotated[float, _knob(0, 2.5, "how far it stands out")] = 1.0
+    nose_width: Annotated[float, _knob(0.6, 2.2, "across the nostrils")] = 1.0
+    snout: Annotated[float, _knob(0, 1, "draws both jaws forward")] = 0.0
+    mouth: Annotated[float, _knob(0.7, 2, "width")] = 1.0
+    lips: Annotated[float, _knob(0.4, 2, "thickness")] = 1.0
+    jaw: Annotated[float, _knob(0.7, 1.8, "width and weight")] = 1.0
+    underbite: Annotated[float, _knob(0, 1, "juts the lower jaw")] = 0.0
+    ears: Annotated[float, _knob(0.3, 1.8, "size")] = 1.0
+    ear_point: Annotated[float, _knob(0, 2, "length of the ears' points")] = 0.0
+    ear_flare: Annotated[float, _knob(0, 1, "0 lays the ears back, 1 sticks them out")] = 0.15
+
+
+class Head(Face, frozen=True):
+    size: Annotated[float, _knob(0.8, 1.8, "against the body")] = 1.0
+    fangs: Annotated[float, _knob(0, 1, "0 is blunt teeth, 1 long and sharp")] = 0.0
+    tusks: Annotated[float, _knob(0, 2, "length; 0 is none")] = 0.0
+    horns: Annotated[float, _knob(0, 2, "length; 0 is none")] = 0.0
+    hair: Annotated[float, _knob(0, 1, "0 is bald, 1 reaches the nape")] = 0.0
+    beard: Annotated[float, _knob(0, 1, "length; 0 is none")] = 0.0
+    welded: Annotated[bool, _says("part of the body, not a file of its own")] = False
+
+
+class Coat(Struct, frozen=True):
+    pattern: Annotated[Literal["skin", "hide", "scales", "meat"], _says("of the grain")] = "skin"
+    grain: Annotated[float, _knob(0.4, 3, "its size, which also goes with the square root of the height")] = 1.0
+    mottle: Annotated[float, _knob(0, 1, "strength of the blotches and the dark back")] = 0.15
+    colour: Annotated[str, _colour("of most of the skin")] = "#bd9075"
+    back: Annotated[str, _colour("of the back and the blotches")] = "#96684f"
+    belly: Annotated[str, _colour("of the belly, throat and palms")] = "#c99f85"
+    flush: Annotated[str, _colour("of the lips, nose, ears and knuckles")] = "#a8655a"
+    eyes: Annotated[str, _colour("of the iris")] = "#4d6472"
+    hair: Annotated[str, _colour("of hair, brows and beard")] = "#3b2a1e"
+    cloth: Annotated[str, _colour("of the loincloth")] = "#6e5a41"
+
+
+class Tail(Struct, frozen=True):
+    length: Annotated[float, _knob(0, 0.9, "as a share of the height; 0 is none")] = 0.0
+    radius: Annotated[float, _knob(0.01, 0.05, "as a share of the height")] = 0.04
+    profile: Profile = (0.06, 0.25, 0.45, 0.7, 1.0)
+
+
+Opening = Annotated[float, Meta(ge=0, le=60)]
+
+
+class Serpent(Struct, frozen=True):
+    """For the serpent plan, which takes its height, detail, seed and coat from the other knobs and nothing more."""
+
+    length: Annotated[float, _knob(1.6, 6, "of the whole body, as a multiple of the height")] = 2.6
+    radius: Annotated[float, _knob(0.04, 0.13, "as a share of the height")] = 0.085
+    profile: Profile = (0.06, 0.4, 0.7, 0.92, 1.0, 1.0, 0.9, 0.72)
+    heads: Annotated[int, _knob(0, 5, "how many")] = 1
+    skull: Annotated[float, _knob(0.7, 1.5, "width and height of each skull")] = 1.0
+    snout: Annotated[float, _knob(0.6, 1.6, "length of each snout")] = 1.0
+    openings: Annotated[
+        tuple[Opening, ...],
+        Meta(min_length=1, max_length=5, description="of each jaw at rest, 0 to 60 degrees; the last serves the rest"),
+    ] = (12.0,)
+
+
+class Knobs(Struct, frozen=True):
+    plan: Annotated[Literal["biped", "four_armed", "sack", "serpent"], _says("of the body")] = "biped"
+    height: Annotated[float, _knob(0.5, 5, "metres from sole to crown")] = 1.811
+    legs: Annotated[float, _knob(0.55, 1.25, "length")] = 1.0
+    arms: Annotated[float, _knob(0.7, 1.5, "length")] = 1.0
+    trunk: Annotated[float, _knob(0.8, 1.3, "length")] = 1.0
+    neck: Annotated[float, _knob(0.6, 1.6, "length")] = 1.0
+    shoulders: Annotated[float, _knob(0.8, 1.4, "width of the chest, beyond its girth")] = 1.0
+    girth: Annotated[float, _knob(0.75, 1.7, "of the trunk")] = 1.0
+    arm_girth: Annotated[float, _knob(0.7, 2.1, "of the arms")] = 1.0
+    leg_girth: Annotated[float, _knob(0.7, 1.8, "of the legs")] = 1.0
+    neck_girth: Annotated[float, _knob(0.75, 1.9, "of the neck")] = 1.0
+    muscle: Annotated[float, _knob(0, 1, "bulk and sharpness of the muscles")] = 0.4
+    belly: Annotated[float, _knob(0, 1.5, "size of the paunch")] = 0.0
+    hunch: Annotated[float, _knob(0, 50, "degrees that the chest leans forward")] = 0.0
+    slope: Annotated[float, _knob(0, 25, "degrees that the shoulders fall from level")] = 14.0
+    crouch: Annotated[float, _knob(0, 45, "degrees of bend in the knees")] = 0.0
+    hands: Annotated[float, _knob(0.8, 2, "size")] = 1.0
+    feet: Annotated[float, _knob(0.8, 1.7, "size")] = 1.0
+    fingers: Annotated[int, _knob(3, 5, "on a hand, with the thumb")] = 5
+    toes: Annotated[int, _knob(2, 5, "on a foot")] = 5
+    claws: Annotated[float, _knob(0, 2, "length; 0 is flat nails")] = 0.0
+    spikes: Annotated[int, _knob(0, 80, "how many, on the back and arms")] = 0
+    spike_length: Annotated[float, _knob(0.3, 2, "of the longest")] = 1.0
+    warts: Annotated[float, _knob(0, 1, "stony lumps on the back and arms")] = 0.0
+    loincloth: Annotated[bool, _says("a belt and a hide about the hips")] = True
+    extra_bones: Annotated[bool, _says("a neck, toes and fingers, beyond the contract's 19")] = True
+    detail: Annotated[float, _knob(0.3, 4, "1 is under 6,000 triangles; below 0.6 is a quick draft")] = 1.0
+    seed: Annotated[int, _knob(0, 1_000_000, "for blotches, warts and spikes")] = 0
+    head: Head = Head()
+    faces: tuple[Face, ...] = ()  # the race's other heads
+    coat: Coat = Coat()
+    tail: Tail = Tail()
+    serpent: Serpent = Serpent()

@@ -1,0 +1,1 @@
+"""The five clips of a generated body."""
