@@ -71,22 +71,22 @@ def is_end_marker(tree: Tree, limb: Limb) -> bool:
 
 def _chains_beside(tree: Tree, limb: Limb, end: int | None) -> list[int]:
     """Chains that hang on the forearm, yet start at the wrist and go on beyond it."""
+    forearm = limb.line[limb.line.index(limb.bones[1]) : limb.line.index(end) if end in limb.line else None]
+    branches = (child for bone in forearm for child in tree.children[bone] if child not in (*limb.line, end))
+    return [branch for branch in branches if _is_of_the_hand(tree, limb, branch)]
+
+
+def _is_of_the_hand(tree: Tree, limb: Limb, branch: int) -> bool:
     elbow, wrist = limb.joints[1:]
     size, along = limb.lengths[1], unit(wrist - elbow)
-    forearm = limb.line[limb.line.index(limb.bones[1]) : limb.line.index(end) if end in limb.line else None]
-    found = []
-    for child in (child for bone in forearm for child in tree.children[bone] if child not in (*limb.line, end)):
-        start = (tree.joints[child] - wrist) / size
-        tip = (tree.tips[tree.main_line(child)[-1]] - wrist) / size
-        beyond, aside = tip @ along, length(reject(tip, along))
-        thumb = beyond > -0.3 and aside > 0.12 and tree.children[child] and tree.reach[child] < 0.8 * size
-        if (
-            length(start) < 1
-            and start @ along > -0.6
-            and (finger or thumb or (aside > 1 and is_rigid_piece(tree, child)))
-        ):
-            found.append(child)
-    return found
+    start, tip = (tree.joints[branch] - wrist) / size, (tree.tips[tree.main_line(branch)[-1]] - wrist) / size
+    if length(start) > 1 or start @ along < -0.6:
+        return False
+    beyond, aside = tip @ along, length(reject(tip, along))
+    jointed = bool(tree.children[branch])
+    finger = beyond > (0.02 if jointed and start @ along > -0.3 else 0.15)
+    thumb = jointed and beyond > -0.3 and aside > 0.12 and tree.reach[branch] < 0.8 * size
+    return bool(finger or thumb or (aside > 1 and is_rigid_piece(tree, branch)))
 
 
 def _props(tree: Tree, limb: Limb, hand: int | None, tops: list[int]) -> list[int]:

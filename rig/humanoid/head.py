@@ -29,7 +29,7 @@ def find_head(torso: Torso, heights: list[float], hints: Hints, known: Mapping[s
     # The head carries most of what is above the shoulders, be that skin or bones.
     bulk = tree.carried if any(tree.carried[bone] for bone in candidates) else tree.counts
     most = max((bulk[bone] for bone in candidates if heights[bone] > 0.95), default=0.0)
-    candidates = [bone for bone in candidates if bulk[bone] >= (0.25 * most if bulk is tree.carried else 0)]
+    candidates = [bone for bone in candidates if bulk[bone] >= (0.1 * most if bulk is tree.carried else 0)]
     candidates = sorted(candidates, key=lambda bone: -bulk[bone])[:12]
     return max(
         candidates, key=lambda bone: _head_score(torso, bone, heights, hints) - 1e-3 * sideways[bone] / torso.length
@@ -51,10 +51,10 @@ def _head_score(torso: Torso, bone: int, heights: Sequence[float], hints: Hints)
         and tree.skinned[parent] >= tree.skinned[bone]
     ):
         score -= 2.5  # the root of a face rig, on the head's own joint
-    if tree.carried[bone]:
-        return score + _skull_score(torso, bone, necks)
     offset = tree.joints[bone] - torso.shoulders
     astray = float(length(reject(offset, unit(torso.shoulders - torso.hips)))) / torso.length
+    if tree.carried[bone]:  # A banner or a hump has skin too, but is not where a head is.
+        return score + _skull_score(torso, bone, necks) - 2 * astray - 3 * max(0.0, heights[bone] - 1.55)
     beyond = tree.reach[bone] / torso.length
     stub = 0.8 * (0 < beyond < 0.17)  # What ends so soon is the head's own joint, and not its crown.
     return score - min(3.0, ((heights[bone] - 1.32) / 0.16) ** 2 / 2) - 2 * astray - stub

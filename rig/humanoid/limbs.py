@@ -216,7 +216,8 @@ def _readings(
     for u, m, e in combinations(range(len(points)), 3):
         upper, lower = math.dist(points[u], points[m]) + TINY, math.dist(points[m], points[e]) + TINY
         both = upper + lower
-        score = likelihood(lower / upper, *kind.lower)
+        whole = e == last and not open_ended  # The lower bone's skin takes in the hand or the foot.
+        score = likelihood(lower / upper / (1.2 if whole else 1), *kind.lower)
         score -= 25 * ((along[e] - along[u]) / both - 1) + 0.25 * (e - u - 2)  # joints passed over, and their bends
         score += likelihood(math.dist(points[u], middle) / both, *kind.offset)
         extremity = likelihood((along[last] - along[e]) / both, *kind.extremity)

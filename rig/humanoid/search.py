@@ -160,16 +160,25 @@ def _check(reading: Reading, search: Search) -> None:
     assert torso.legs and torso.arms
     if reading.score < _WORST_SCORE or _stoop(torso) > 125:
         raise NotHumanoidError("its branches do not lie as legs and arms do", "legs", "arms")
+    for part, pair in (("legs", torso.legs), ("arms", torso.arms)):
+        short, long = sorted(limb.length for limb in pair.limbs)
+        if long > 1.8 * short:
+            raise NotHumanoidError(f"it has no two {part} of about one length", part)
     if _stoop(torso) > _STEEPEST_STOOP:
         raise QuadrupedError("its back lies along the ground, as a four-legged animal's does", "arms")
     if any(_also_stands(torso, pair) for pair in search.legs):
         raise QuadrupedError("it stands on more than two legs", "legs")
-    tree = torso.tree
-    below = [b for b in torso.shared_ancestors(torso.legs) if tree.skinned[b] and torso.heights(tree.joints[b]) < -0.5]
-    if len(below) > 1:
+    if _hangs_on_chest(torso):
         raise NotHumanoidError("its lowest limbs hang on its chest", "legs")
     if not reading.trunk.keys() - {"head"}:
         raise NotHumanoidError("no trunk lies between its branches", "legs", "arms")
+
+
+def _hangs_on_chest(torso: Torso) -> bool:
+    """Whether the spine goes on below the "legs", which are then a second pair of arms."""
+    tree = torso.tree
+    carriers = [bone for bone in torso.shared_ancestors(torso.legs) if tree.skinned[bone]]
+    return bool(np.count_nonzero(torso.heights(tree.joints[carriers]) < -0.4) > 1)
 
 
 def _also_stands(torso: Torso, pair: Pair) -> bool:
@@ -203,7 +212,7 @@ def read_one_pair(search: Search) -> Reading | None:
     for pair, torso in readings:
         trunk = find_trunk(torso, search.hints, search.given)
         square = 10 * abs(float(unit(pair.across) @ unit(torso.shoulders - torso.hips)))
-        if "head" in trunk and pair.score - square > _WORST_SCORE:
+        if "head" in trunk and pair.score - square > _WORST_SCORE and not _hangs_on_chest(torso):
             found.append(Reading(torso, trunk, pair.score - square + _trunk_score(torso, trunk)))
     return max(found, key=lambda reading: reading.score, default=None)
 

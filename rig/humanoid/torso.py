@@ -66,5 +66,8 @@ def neck_bones(torso: Torso, stations: Sequence[int], heights: Sequence[float]) 
     if chest is None or heights[chest] < 0.3:
         return [bone for bone in stations if heights[bone] > 0.97]
     after = stations[stations.index(chest) + 1 :]
-    is_neck = heights[chest] > (1.08 if after else 0.97) and chest != stations[0]
+    is_neck = heights[chest] > 0.97 and chest != stations[0]
+    if is_neck and after:  # The bones of a neck are shorter than those of a spine.
+        below = stations[stations.index(chest) - 1]
+        is_neck = heights[chest] > 1.08 and heights[after[0]] - heights[chest] < 0.7 * (heights[chest] - heights[below])
     return [chest] * is_neck + [bone for bone in after if heights[bone] > 0.85]

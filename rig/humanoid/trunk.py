@@ -36,7 +36,7 @@ def find_trunk(torso: Torso, hints: Hints, given: Mapping[str, int]) -> dict[str
     necks = [bone for bone in necks if bone not in known.values()]
     neck = known.get("neck", necks[0] if necks else None)
     spines = stations[: stations.index(neck)] if neck in stations else stations
-    top = heights[neck] if neck is not None else 1.1
+    top = max(heights[neck], 0.5) if neck is not None else 1.1
     found = {"pelvis": pelvis, **_name_spines(spines, heights, top, known), "neck": neck, "head": head} | known
     return {role: bone for role, bone in found.items() if bone is not None}
 

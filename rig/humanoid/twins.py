@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from rig.humanoid.tree import Tree
 
@@ -26,7 +26,17 @@ def twin_lines(tree: Tree) -> list[tuple[list[int], list[int]]]:
                 taken |= {a[0], b[0]}
                 pairs.append((a, b))
         twins += sorted(pairs, key=lambda pair: -_prominence(tree, pair[0]))[:_PAIRS_ON_A_BONE]
-    return twins
+    return twins + [pair for a, b in twins for pair in zip(_other_ways(tree, a), _other_ways(tree, b), strict=False)]
+
+
+def _other_ways(tree: Tree, line: list[int]) -> list[list[int]]:
+    """A sleeve may be longer than the hand, and lead the line astray. It starts sooner, though."""
+    ways = []
+    for step, (bone, heir) in enumerate(pairwise(line), 1):
+        farthest = max(tree.children[bone], key=lambda child: tree.link_lengths[child])
+        if tree.link_lengths[farthest] > max(1.05 * tree.link_lengths[heir], 0.15 * tree.reach[line[0]]):
+            ways.append(line[:step] + tree.main_line(farthest))
+    return ways
 
 
 def _likeness(tree: Tree, a: Sequence[int], b: Sequence[int]) -> float:
@@ -37,7 +47,8 @@ def _likeness(tree: Tree, a: Sequence[int], b: Sequence[int]) -> float:
     links = [(tree.link_lengths[p] + slack, tree.link_lengths[q] + slack) for p, q in zip(a[:3], b[:3], strict=False)]
     sizes = [(tree.reach[a[0]], tree.reach[b[0]]), *links]
     bulk = [(tree.counts[a[0]], tree.counts[b[0]]), (tree.carried[a[0]] + 0.01, tree.carried[b[0]] + 0.01)]
-    return -sum(weight * abs(math.log(p / q)) for weight, group in ((1, sizes), (0.5, bulk)) for p, q in group)
+    shape, contents = (sum(abs(math.log(p / q)) for p, q in group) for group in (sizes, bulk))
+    return -shape - 0.4 * contents / (1 + 0.3 * contents)  # A hook for a hand leaves an arm an arm.
 
 
 def _prominence(tree: Tree, line: Sequence[int]) -> float:

@@ -283,6 +283,15 @@ def skirt(f):
         _appendage(f, f"skirt{number}", "pelvis", start, [0.04 * out - 0.2 * UP] * 4, 0.04, out)
 
 
+def sleeves(f):
+    for s in SIDES:
+        _appendage(f, f"sleeve_{s}", f"{s}_foretwist", f.limbs[f"{s}_arm"].at(2.5), [-0.2 * UP] * 3, 0.05)
+
+
+def banner(f):
+    _appendage(f, "banner", "spine2", f.limbs["trunk"].at(3.5) - 0.15 * FORWARD, [0.4 * UP] * 2, 0.15)
+
+
 def face(f):
     head = f.limbs["trunk"].at(5)
     _appendage(f, "jaw", "head", head + 0.02 * FORWARD, [(0, 0.085, -0.035)], 0.03)
@@ -305,6 +314,8 @@ LAYOUTS = {
 EXTRAS = {
     "tail": tail,
     "skirt": skirt,
+    "sleeves": sleeves,
+    "banner": banner,
     "face": face,
     "sword": sword,
     "wings": _pair(

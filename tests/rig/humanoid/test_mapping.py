@@ -115,6 +115,18 @@ def test_roles_that_no_bone_plays_are_left_out():
     assert mapped_names(without(rig.body, gone)) == {r: name for r, name in rig.roles.items() if name not in gone}
 
 
+def test_sleeves_longer_than_the_hands_are_not_forearms():
+    rig = make_labelled_rig("vrm", arms_down=40, extras=("sleeves",))
+    body, order = scrambled(rig.body)
+    assert rig.body.skeleton.names[order[find_humanoid(body).roles["l_hand"]]] == rig.roles["l_hand"]
+
+
+def test_a_banner_on_the_back_is_not_the_head():
+    rig = make_labelled_rig(extras=("banner",))
+    body, order = scrambled(rig.body)
+    assert rig.body.skeleton.names[order[find_humanoid(body).roles["head"]]] == rig.roles["head"]
+
+
 def test_a_head_whose_skin_is_on_its_end_marker():
     body = make_rig()
     skeleton, mesh = body.skeleton, body.meshes[0]
