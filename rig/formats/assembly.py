@@ -14,12 +14,10 @@ from rig.errors import RacekitError
 from rig.formats.binding import bind_pose, placed, skinned_into
 from rig.formats.limits import BONES, reading
 from rig.formats.sampling import Sampler, unscaled
-from rig.formats.scene import Motion, Scene, Shape, Skin, affine, require_finite
+from rig.formats.scene import NOT_A_BONE, Motion, Scene, Shape, Skin, affine, require_finite
 from rig.mesh import Mesh
 from rig.model import Model, Take
 from rig.skeleton import Pose, Skeleton
-
-_NOT_A_BONE = "_notused"  # the Modding Kit skips nodes whose names end so
 
 
 def assemble(scene: Scene, path: Path) -> Model:
@@ -100,7 +98,7 @@ def _choose_bones(scene: Scene) -> Bools:
     count, parents = len(scene.names), scene.parents
     joints = _mask(scene.joints, count) if scene.joints else _puppet_joints(scene)
     holders = _at_or_above(_mask([*scene.helpers, *(shape.node for shape in scene.shapes)], count), parents)
-    unused = np.array([name.lower().endswith(_NOT_A_BONE) for name in scene.names], dtype=bool)
+    unused = np.array([name.lower().endswith(NOT_A_BONE) for name in scene.names], dtype=bool)
     return np.asarray(_at_or_below(joints, parents) & (_at_or_above(joints, parents) | ~holders) & ~unused)
 
 

@@ -62,7 +62,7 @@ def _space(skin: Skin, joints: Ints, shown: Floats, bound: Bools, carried: Bools
         return np.asarray(skin.spaces[0])
     if _agree(shown, top).all():
         # Saved in the bind pose. Prefer a stated matrix, which has no rounding from the chain of joints.
-        return np.asarray(next(iter(skin.spaces[_agree(skin.spaces, top, _SAME / 10)]), top))
+        return np.asarray(next(iter(skin.spaces[_agree(skin.spaces, top, _SAME * 10)]), top))
     # Saved in another pose, so the top joint shows only roughly which of the stated spaces is meant.
     change = (top @ invert(skin.spaces))[:, :3, :3]
     scales = np.cbrt(np.linalg.det(change))

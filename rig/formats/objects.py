@@ -2,6 +2,7 @@
 
 import io
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -79,10 +80,13 @@ def y_up_keys(skeleton: Skeleton, rotations: Floats, origins: Floats) -> tuple[F
     return rotations, origins
 
 
-def travelling_bones(clip: Clip, skeleton: Skeleton) -> list[int]:
-    """The bones whose origins need keys: the roots, and any that leave their rest origin."""
-    moves = np.abs(clip.origins - skeleton.origins).max(axis=(0, 2)) > 1e-6
-    return np.flatnonzero(moves | (skeleton.parents < 0)).tolist()
+def travelling_bones(clips: Sequence[Clip], skeleton: Skeleton) -> list[int]:
+    """The bones whose origins need keys: the roots, and any that leave their rest origin in any clip.
+
+    All clips key the same bones, because Blender leaves an unkeyed one where the last clip put it.
+    """
+    moves = [np.abs(clip.origins - skeleton.origins).max(axis=0).max(axis=1) > 1e-6 for clip in clips]
+    return np.flatnonzero(np.any([skeleton.parents < 0, *moves], axis=0)).tolist()
 
 
 def image_file(texture: Texture, suffixes: tuple[str, ...]) -> tuple[bytes, str]:

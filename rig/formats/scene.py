@@ -15,6 +15,9 @@ from rig.mesh import Mesh
 Y_UP_TO_ENGINE: Floats = np.array([[-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0]])
 """From Y up, facing +Z. It is its own inverse."""
 
+NOT_A_BONE = "_notused"
+"""The Modding Kit skips a node whose name ends so."""
+
 
 @dataclass(frozen=True, eq=False)
 class Skin:

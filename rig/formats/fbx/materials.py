@@ -63,7 +63,7 @@ class Looks:
         shininess = max(float(settings.get("shininess", settings.get("shininessexponent", 4))), 0)
         material = Material(
             name=item.name or "material",
-            colour=_colour(settings, replaced=bool(colour_map) and not ours, exact=ours),
+            colour=_colour(settings | ({} if ours or not colour_source else _under_map(colour_map)), exact=ours),
             metallic=fraction(
                 settings.get("reflectionfactor", 0) if reflection_is_metal else settings.get("metalness", 0)
             ),
@@ -129,10 +129,15 @@ def _slot_name(name: str) -> str:
     return name.rpartition("|")[2].lower()
 
 
-def _colour(settings: dict[str, Any], *, replaced: bool, exact: bool) -> tuple[float, float, float, float]:
-    """In FBX a map replaces the colour. Exporters disagree on opacity, and a body is never meant to be invisible."""
+def _under_map(colour_map: Texture | None) -> dict[str, Any]:
+    """In FBX a map replaces the colour, which is often left black. Grey stands in for a map that is lost."""
+    return {"basecolor": (1, 1, 1) if colour_map else None}
+
+
+def _colour(settings: dict[str, Any], *, exact: bool) -> tuple[float, float, float, float]:
+    """Exporters disagree on opacity, and a body is never meant to be invisible."""
     stored = next((settings[name] for name in ("basecolor", "base_color", "diffusecolor") if name in settings), None)
-    red, green, blue = map(fraction, (1, 1, 1) if replaced else (stored or (0.8, 0.8, 0.8))[:3])
+    red, green, blue = map(fraction, (stored or NO_LOOK.material.colour)[:3])
     opacity = settings.get("opacity", 1)
     return red, green, blue, fraction(opacity) if isinstance(opacity, int | float) and (opacity > 0 or exact) else 1.0
 

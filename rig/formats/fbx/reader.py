@@ -10,6 +10,7 @@ from rig.arrays import Floats, Ints
 from rig.formats.binding import placed
 from rig.formats.fbx.deformers import bind_poses, channel_value, channels_of, clusters_of, read_skin
 from rig.formats.fbx.document import Document, Item
+from rig.formats.fbx.kit import as_the_kit_skins
 from rig.formats.fbx.materials import Looks
 from rig.formats.fbx.meshes import MeshReader
 from rig.formats.fbx.motion import Takes
@@ -30,6 +31,7 @@ def read_fbx(data: bytes, path: Path) -> Scene:
     worlds = transforms.worlds(transforms.rest, transforms.turns(transforms.rest[ROTATION]))
     finder = ImageFinder(path)
     shapes = list(_shapes(document, places, worlds, MeshReader(document, Looks(document, finder))))
+    shapes, notes = as_the_kit_skins(shapes, [models[top].name for top in np.flatnonzero(parents < 0).tolist()])
     weighted = {joint for shape in shapes if shape.skin for joint in shape.skin.joints.tolist()}
     takes = Takes(document, places, transforms)
     return Scene(
@@ -46,7 +48,7 @@ def read_fbx(data: bytes, path: Path) -> Scene:
         bind_poses=list(bind_poses(document, places)),
         motions=takes.motions(),
         animated=takes.animated,
-        notes=finder.notes,
+        notes=[*finder.notes, *notes],
     )
 
 

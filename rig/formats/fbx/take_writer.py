@@ -10,7 +10,7 @@ from rig.formats.fbx.encoding import Encoded, Node, Objects, array, long, node, 
 from rig.formats.fbx.motion import AXES
 from rig.formats.fbx.records import TICKS_PER_SECOND
 from rig.formats.fbx.transforms import ROTATION, TRANSLATION
-from rig.formats.objects import travelling_bones, y_up_keys
+from rig.formats.objects import y_up_keys
 from rig.skeleton import Skeleton
 
 _LINEAR_KEY = 0x6104
@@ -21,7 +21,7 @@ def last_tick(clip: Clip) -> int:
     return round(clip.seconds * TICKS_PER_SECOND)
 
 
-def add_take(objects: Objects, clip: Clip, skeleton: Skeleton, bones: Sequence[Encoded]) -> Node:
+def add_take(objects: Objects, clip: Clip, skeleton: Skeleton, bones: Sequence[Encoded], travelling: list[int]) -> Node:
     """Add a clip's curves. Returns its entry for the list of takes."""
     span = long(0), long(last_tick(clip))
     ends = (
@@ -41,7 +41,7 @@ def add_take(objects: Objects, clip: Clip, skeleton: Skeleton, bones: Sequence[E
     )
     rotations, origins = y_up_keys(skeleton, clip.rotations, clip.origins)
     vectors = (
-        ("T", TRANSLATION, origins, travelling_bones(clip, skeleton)),
+        ("T", TRANSLATION, origins, travelling),
         ("R", ROTATION, euler_keys(rotations), range(len(bones))),
     )
     for label, slot, keys, keyed in vectors:

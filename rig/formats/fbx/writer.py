@@ -31,7 +31,7 @@ from rig.formats.fbx.material_writer import MaterialWriter
 from rig.formats.fbx.mesh_writer import GeometryWriter, joined
 from rig.formats.fbx.take_writer import add_take, last_tick
 from rig.formats.fbx.transforms import ROTATION, TRANSLATION
-from rig.formats.objects import GENERATOR, MeshObject, bone_matrices, mesh_objects, y_up_keys
+from rig.formats.objects import GENERATOR, MeshObject, bone_matrices, mesh_objects, travelling_bones, y_up_keys
 from rig.formats.scene import Y_UP_TO_ENGINE, affine, invert
 from rig.skeleton import Skeleton
 
@@ -46,7 +46,8 @@ def encode_fbx(body: Body, clips: Sequence[Clip], armature: str) -> bytes:
     scene.add_bind_pose()
     objects = scene.objects
     clips = clips if scene.bones else ()
-    takes = [add_take(objects, clip, body.skeleton, scene.bones) for clip in clips]
+    travelling = travelling_bones(clips, body.skeleton)
+    takes = [add_take(objects, clip, body.skeleton, scene.bones, travelling) for clip in clips]
     current = clips[0].name if clips else ""
     return encode_file(
         [

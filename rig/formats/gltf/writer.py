@@ -42,8 +42,10 @@ def encode_gltf(body: Body, clips: Sequence[Clip], armature: str, *, binary: boo
     for one in mesh_objects(body):
         node = _add_object(file, one, skeleton)
         (top if one.bone is None else file.lists["nodes"][one.bone].setdefault("children", [])).append(node)
-    for clip in clips if len(skeleton) else ():
-        _add_clip(file, clip, skeleton)
+    if len(skeleton):
+        travelling = travelling_bones(clips, skeleton)
+        for clip in clips:
+            _add_clip(file, clip, skeleton, travelling)
     file.add("scenes", {"nodes": top} if top else {})
     return file.encode(binary)
 
@@ -200,10 +202,9 @@ def _primitive(file: _File, mesh: Mesh, matrix: Floats, skinned: bool) -> Json:
     return primitive | ({"targets": targets} if targets else {})
 
 
-def _add_clip(file: _File, clip: Clip, skeleton: Skeleton) -> None:
+def _add_clip(file: _File, clip: Clip, skeleton: Skeleton, travelling: list[int]) -> None:
     times = file.accessor(np.arange(len(clip))[:, None] / clip.fps, bounds=True)
     rotations, origins = y_up_keys(skeleton, clip.rotations, clip.origins)
-    travelling = travelling_bones(clip, skeleton)
     targets = [
         *({"node": bone, "path": "rotation"} for bone in range(len(skeleton))),
         *({"node": bone, "path": "translation"} for bone in travelling),
