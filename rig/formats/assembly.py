@@ -1,5 +1,6 @@
 """Turn a Scene into a Model: choose the bones, bake scale away, and change to engine space."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,7 +15,19 @@ from rig.errors import RacekitError
 from rig.formats.binding import bind_pose, placed, skinned_into
 from rig.formats.limits import BONES, reading
 from rig.formats.sampling import Sampler, unscaled
-from rig.formats.scene import NOT_A_BONE, Motion, Scene, Shape, Skin, affine, require_finite
+from rig.formats.scene import (
+    NOT_A_BONE,
+    Motion,
+    Scene,
+    Shape,
+    Skin,
+    affine,
+    at_or_above,
+    at_or_below,
+    node_mask,
+    owners_of,
+    require_finite,
+)
 from rig.mesh import Mesh
 from rig.model import Model, Take
 from rig.skeleton import Pose, Skeleton
@@ -25,7 +38,7 @@ def assemble(scene: Scene, path: Path) -> Model:
     is_bone = _choose_bones(scene)
     nodes = np.flatnonzero(is_bone)
     BONES.check(len(nodes))
-    owners = _owners(scene.parents, is_bone)
+    owners = owners_of(scene.parents, is_bone)
     parents = np.append(owners, -1)[scene.parents[nodes]]
     names = unique_names((scene.names[node] for node in nodes.tolist()), "bone")
 
@@ -47,7 +60,8 @@ def assemble(scene: Scene, path: Path) -> Model:
     take_names = _take_names([motion.name for motion in scene.motions], path.stem)
     takes = (Take(n, partial(_load, sampler, m, n, path)) for m, n in zip(scene.motions, take_names, strict=True))
     roles = {role: names[owners[node]] for role, node in scene.roles.items() if is_bone[node]}
-    notes = (*scene.notes, *filter(None, map(_morph_note, shapes)))
+    hidden = [shape.meshes[0].name for shape in scene.shapes if shape.meshes and shape.hidden and len(nodes)]
+    notes = (*scene.notes, *_hidden_note(hidden), *filter(None, map(_morph_note, shapes)))
     return Model(Body(skeleton, meshes), tuple(takes), roles, tuple(dict.fromkeys(notes)))
 
 
@@ -67,45 +81,19 @@ def unique_names(names: Iterable[str], blank: str) -> list[str]:
     return unique
 
 
-def _mask(nodes: Iterable[int], count: int) -> Bools:
-    mask = np.zeros(count, dtype=bool)
-    mask[list(nodes)] = True
-    return mask
-
-
-def _at_or_below(marked: Bools, parents: Ints) -> Bools:
-    return _owners(parents, marked) >= 0
-
-
-def _at_or_above(marked: Bools, parents: Ints) -> Bools:
-    found = [*marked.tolist(), False]
-    for node, parent in reversed(list(enumerate(parents.tolist()))):
-        found[parent] |= found[node]
-    return np.array(found[:-1], dtype=bool)
-
-
-def _owners(parents: Ints, is_bone: Bools) -> Ints:
-    """For each node, the number of the nearest bone at or above it, or -1."""
-    owners = [*np.where(is_bone, np.cumsum(is_bone) - 1, -1).tolist(), -1]
-    for node, parent in enumerate(parents.tolist()):
-        if owners[node] < 0:
-            owners[node] = owners[parent]
-    return np.array(owners[:-1], dtype=np.intp)
-
-
 def _choose_bones(scene: Scene) -> Bools:
     """The joints, the nodes between them, and the bare end nodes under them."""
     count, parents = len(scene.names), scene.parents
-    joints = _mask(scene.joints, count) if scene.joints else _puppet_joints(scene)
-    holders = _at_or_above(_mask([*scene.helpers, *(shape.node for shape in scene.shapes)], count), parents)
+    joints = node_mask(scene.joints, count) if scene.joints else _puppet_joints(scene)
+    holders = at_or_above(node_mask([*scene.helpers, *(shape.node for shape in scene.shapes)], count), parents)
     unused = np.array([name.lower().endswith(NOT_A_BONE) for name in scene.names], dtype=bool)
-    return np.asarray(_at_or_below(joints, parents) & (_at_or_above(joints, parents) | ~holders) & ~unused)
+    return np.asarray(at_or_below(joints, parents) & (at_or_above(joints, parents) | ~holders) & ~unused)
 
 
 def _puppet_joints(scene: Scene) -> Bools:
     """In a file that marks no joints, the animated nodes stand in, unless they are only props that move."""
-    animated = _mask(scene.animated(), len(scene.names))
-    nested = animated & np.append(_at_or_below(animated, scene.parents), False)[scene.parents]
+    animated = node_mask(scene.animated(), len(scene.names))
+    nested = animated & np.append(at_or_below(animated, scene.parents), False)[scene.parents]
     return animated & (nested.any() or not scene.shapes)
 
 
@@ -133,6 +121,11 @@ def _checked(mesh: Mesh) -> Mesh:
     return mesh
 
 
+def _hidden_note(names: Sequence[str]) -> list[str]:
+    listed = ", ".join(f'"{name}"' for name in names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+    return [f"Left out as hidden, as bone shapes or as lower levels of detail: {listed}."] if names else []
+
+
 def _morph_note(shape: Shape) -> str | None:
     count = sum(abs(value) > 1e-3 for value in shape.morph_values)
     if not count:
@@ -146,7 +139,8 @@ def _morph_note(shape: Shape) -> str | None:
 def _take_names(names: Sequence[str], blank: str) -> list[str]:
     """Blender puts the object's name before the action's. Drop it where the rest is still unique."""
     short = [name.rpartition("|")[2] or name for name in names]
-    return unique_names((s if short.count(s) == 1 else n for s, n in zip(short, names, strict=True)), blank)
+    counts = Counter(short)
+    return unique_names((s if counts[s] == 1 else n for s, n in zip(short, names, strict=True)), blank)
 
 
 def _load(sampler: Sampler, motion: Motion, name: str, path: Path) -> Clip:

@@ -1,5 +1,6 @@
 """Read a BVH motion capture file into a Scene."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -28,7 +29,7 @@ class _Joint:
 
 
 def read_bvh(data: bytes) -> Scene:
-    lines = data.decode("utf-8-sig", errors="replace").splitlines()
+    lines = data.decode(json.detect_encoding(data), errors="replace").splitlines()
     split = next((number for number, line in enumerate(lines) if line.strip().upper() == "MOTION"), None)
     if split is None:
         raise DamageError("it is cut short")

@@ -34,11 +34,14 @@ TRIANGLES = Limit(3_000_000, "triangles", _DECIMATE)
 VERTICES = Limit(9_000_000, "vertices", _DECIMATE)
 WEIGHTS = Limit(60_000_000, "slots for skin weights", "Limit the number of bones on each vertex, and export it again.")
 MORPH_POINTS = Limit(60_000_000, "shape key points (keys times vertices)", "Delete the shape keys that you don't need.")
+MESHES = Limit(10_000, "meshes", "Join the small parts, and export it again.")
+MORPHS = Limit(100_000, "shape keys", "Delete the shape keys that you don't need.")
 NODES = Limit(20_000, "nodes", _EXPORT_LESS)
 BONES = Limit(4_000, "bones", "Export only the bones that deform the mesh.")
 NESTING = Limit(64, "levels of nested records", "Export it again from the program that made it.")
 FRAMES = Limit(36_001, "frames (20 minutes)", _SHORTEN)
-NODE_FRAMES = Limit(4_000_000, "keys (frames times nodes)", _SHORTEN)
+STORED_KEYS = Limit(40_000_000, "keys", _SHORTEN)
+NODE_FRAMES = Limit(4_000_000, "samples (frames times nodes)", _SHORTEN)
 
 
 class Budget:
@@ -51,6 +54,21 @@ class Budget:
     def spend(self, count: int) -> None:
         self._spent += max(count, 0)
         self._limit.check(self._spent)
+
+
+class Budgets:
+    """What the meshes of one file may take, all together."""
+
+    def __init__(self) -> None:
+        self.meshes, self.triangles = Budget(MESHES), Budget(TRIANGLES)
+        self.vertices, self.weights = Budget(VERTICES), Budget(WEIGHTS)
+        self.morphs, self.morph_points = Budget(MORPHS), Budget(MORPH_POINTS)
+
+    def spend_on_vertices(self, count: int, influences: int, morphs: int) -> None:
+        self.vertices.spend(count)
+        self.weights.spend(count * influences)
+        self.morphs.spend(morphs)
+        self.morph_points.spend(count * morphs)
 
 
 class DamageError(Exception):

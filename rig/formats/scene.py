@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rig.arrays import Floats, Ints
+from rig.arrays import Bools, Floats, Ints
 from rig.formats.limits import NODES, DamageError
 from rig.mesh import Mesh
 
@@ -81,6 +81,32 @@ def depth_first(roots: Sequence[int], children: Callable[[int], Sequence[int]]) 
     return places, np.array(parents, dtype=np.intp)
 
 
+def node_mask(nodes: Iterable[int], count: int) -> Bools:
+    mask = np.zeros(count, dtype=bool)
+    mask[list(nodes)] = True
+    return mask
+
+
+def at_or_below(marked: Bools, parents: Ints) -> Bools:
+    return owners_of(parents, marked) >= 0
+
+
+def at_or_above(marked: Bools, parents: Ints) -> Bools:
+    found = [*marked.tolist(), False]
+    for node, parent in reversed(list(enumerate(parents.tolist()))):
+        found[parent] |= found[node]
+    return np.array(found[:-1], dtype=bool)
+
+
+def owners_of(parents: Ints, is_bone: Bools) -> Ints:
+    """For each node, the number of the nearest bone at or above it, or -1."""
+    owners = [*np.where(is_bone, np.cumsum(is_bone) - 1, -1).tolist(), -1]
+    for node, parent in enumerate(parents.tolist()):
+        if owners[node] < 0:
+            owners[node] = owners[parent]
+    return np.array(owners[:-1], dtype=np.intp)
+
+
 def affine(linear: Floats, offset: Floats | float = 0.0) -> Floats:
     """The 4 x 4 matrices of p -> linear p + offset."""
     matrices = np.zeros((*linear.shape[:-2], 4, 4))
@@ -98,7 +124,7 @@ def chain(matrices: Floats, parents: Ints) -> Floats:
     return matrices
 
 
-def is_flat(matrices: Floats) -> np.ndarray:
+def is_flat(matrices: Floats) -> Bools:
     """Which matrices have no inverse, as when a node is hidden by scaling it to nothing."""
     linear = matrices[..., :3, :3]
     return np.asarray(~(np.abs(np.linalg.det(linear)) > 1e-12 * np.abs(linear).max(axis=(-2, -1)) ** 3))

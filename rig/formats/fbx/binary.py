@@ -38,6 +38,7 @@ class _Source:
         self.data = data
         self.header = header
         self._unpacked = Budget(UNPACKED_BYTES)
+        self._counted: set[int] = set()
 
     def records(self, at: int, stop: int) -> tuple[list[Record], int]:
         """The records from here to the null record or `stop`, and where they end."""
@@ -80,7 +81,9 @@ class _Source:
             raise DamageError("an array is shorter than it claims")
         if not packed or not count:
             return np.frombuffer(self.data, kind, count, start)
-        self._unpacked.spend(size)
+        if start not in self._counted:  # A take may be loaded many times.
+            self._unpacked.spend(size)
+            self._counted.add(start)
         return np.frombuffer(zlib.decompressobj().decompress(self.data[start:stop], size + 1), kind, count)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from rig.arrays import Floats, Ints
 from rig.formats.fbx.document import Document, Item
 from rig.formats.fbx.records import Fields
-from rig.formats.limits import Budget, DamageError
+from rig.formats.limits import WEIGHTS, DamageError
 from rig.formats.scene import Skin, affine, invert, require_finite
 from rig.mesh import Morph
 
@@ -45,7 +45,7 @@ def read_skin(clusters: list[Cluster], worlds: Floats, holder: int) -> Skin:
     return Skin(joints, inverse_binds, np.array([links[top] @ inverse_binds[top], worlds[holder]]))
 
 
-def read_weights(clusters: list[Cluster], point_count: int, budget: Budget) -> tuple[Ints, Floats]:
+def read_weights(clusters: list[Cluster], point_count: int) -> tuple[Ints, Floats]:
     """Each control point's clusters and weights (points, influences)."""
     lists = []
     for cluster in clusters:
@@ -55,7 +55,7 @@ def read_weights(clusters: list[Cluster], point_count: int, budget: Budget) -> t
         kept = (shares > 0) & (points >= 0) & (points < point_count)
         lists.append((points[kept], shares[kept]))
     width = int(np.bincount(np.concatenate([np.empty(0, int), *(points for points, _ in lists)])).max(initial=0))
-    budget.spend(point_count * width)
+    WEIGHTS.check(point_count * width)
     joints, weights = np.zeros((point_count, width), dtype=np.intp), np.zeros((point_count, width))
     filled = np.zeros(point_count, dtype=np.intp)
     for joint, (points, shares) in enumerate(lists):
@@ -67,6 +67,7 @@ def read_weights(clusters: list[Cluster], point_count: int, budget: Budget) -> t
 
 
 def bind_poses(document: Document, places: Mapping[int, int]) -> Iterator[Skin]:
+    """What the file's own bind poses say of these nodes."""
     for pose in document.all("Pose"):
         if pose.subtype == "BindPose":
             entries = [row.fields() for row in pose.record.children() if row.name == "PoseNode"]

@@ -85,4 +85,4 @@ def _parse(data: bytes) -> Fields:
         return parse_binary(data)
     from rig.formats.fbx.text import parse_text
 
-    return parse_text(data.decode("utf-8-sig", errors="replace"))
+    return parse_text(data)

@@ -13,6 +13,7 @@ from rig.mesh import Mesh
 from rig.weights import GAME_INFLUENCES
 
 _NOTICEABLE = 0.01
+_IGNORED = 1e-5
 
 
 def as_the_kit_skins(shapes: Sequence[Shape], top_names: Sequence[str]) -> tuple[list[Shape], list[str]]:
@@ -24,8 +25,8 @@ def as_the_kit_skins(shapes: Sequence[Shape], top_names: Sequence[str]) -> tuple
         if shape.skin and any(mesh.weights.any() for mesh in shape.meshes):
             if any(map(_is_irregular, shape.meshes)):
                 notes.append(
-                    f'"{shape.meshes[0].name}" has vertices with over four bones, or weights that do not sum to 1. They '
-                    "are read as the Modding Kit reads them. To choose for yourself, limit and normalise the weights."
+                    f'"{shape.meshes[0].name}" has vertices with over four bones, or weights that do not sum to 1. '
+                    "They are read as the Modding Kit reads them. To avoid that, limit and normalise them."
                 )
             root = int(shape.skin.joints.argmin())
             shape = replace(shape, meshes=tuple(_with_kit_weights(mesh, root) for mesh in shape.meshes))
@@ -42,7 +43,7 @@ def _with_kit_weights(mesh: Mesh, root: int) -> Mesh:
     joints, weights = mesh.bones[:, :GAME_INFLUENCES].copy(), mesh.weights[:, :GAME_INFLUENCES].copy()
     # Each further bone takes the weakest slot, even if it is weaker still.
     for joint, weight in zip(mesh.bones.T[GAME_INFLUENCES:], mesh.weights.T[GAME_INFLUENCES:], strict=True):
-        rows = np.flatnonzero(weight)
+        rows = np.flatnonzero(weight > _IGNORED)
         slots = weights[rows].argmin(axis=1)
         joints[rows, slots], weights[rows, slots] = joint[rows], weight[rows]
     # Too much is scaled down, but too little is all made up by the first slot.

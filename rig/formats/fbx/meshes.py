@@ -11,7 +11,7 @@ from rig.formats.fbx.deformers import Cluster, channels_of, read_morph, read_wei
 from rig.formats.fbx.document import Document, Item
 from rig.formats.fbx.materials import NO_LOOK, Look, Looks
 from rig.formats.fbx.records import Fields
-from rig.formats.limits import MORPH_POINTS, TRIANGLES, VERTICES, WEIGHTS, Budget, DamageError
+from rig.formats.limits import MORPH_POINTS, VERTICES, Budget, Budgets, DamageError
 from rig.formats.polygons import triangulate
 from rig.formats.scene import require_finite
 from rig.mesh import Mesh, Morph
@@ -78,16 +78,16 @@ class MeshReader:
     def __init__(self, document: Document, looks: Looks) -> None:
         self._document = document
         self._looks = looks
-        self._triangles, self._weights, self._morph_points = Budget(TRIANGLES), Budget(WEIGHTS), Budget(MORPH_POINTS)
+        self._budgets = Budgets()
 
     def read(self, model: Item, item: Item, clusters: list[Cluster]) -> tuple[Mesh, ...]:
         """One mesh for each material in use."""
-        geometry = _Geometry(item, self._triangles)
+        geometry = _Geometry(item, self._budgets.triangles)
         if not len(geometry.triangles):
             return ()
-        joints, weights = read_weights(clusters, len(geometry.points), self._weights)
+        joints, weights = read_weights(clusters, len(geometry.points))
         channels = channels_of(self._document, item)
-        self._morph_points.spend(len(channels) * len(geometry.points))
+        MORPH_POINTS.check(len(channels) * len(geometry.points))
         still = np.zeros_like(geometry.points)
         morphs = [read_morph(self._document, channel, still) for channel in channels]
         normals = geometry.layer("Normal", "Normals", "NormalsIndex", 3)
@@ -102,8 +102,8 @@ class MeshReader:
                 uv_sets[look.uv_set] = geometry.layer("UV", "UV", "UVIndex", 2, look.uv_set)
             layers = (normals, uv_sets[look.uv_set], colours)
             points, triangles, values = _split_vertices(geometry.triangles, layers, np.flatnonzero(slots == slot))
-            self._weights.spend(max(len(points) - len(still), 0) * weights.shape[1])
-            self._morph_points.spend(max(len(points) - len(still), 0) * len(morphs))
+            self._budgets.meshes.spend(1)
+            self._budgets.spend_on_vertices(len(points), weights.shape[1], len(morphs))
             positions = geometry.points.take(points, axis=0)
             mesh = Mesh(
                 name=model.name,

@@ -10,6 +10,7 @@ from rig.arrays import Floats
 from rig.formats.fbx.curves import Curve, evaluate
 from rig.formats.fbx.document import Document, Item
 from rig.formats.fbx.transforms import ROTATION, SCALING, VECTORS, Transforms
+from rig.formats.limits import STORED_KEYS, Budget
 from rig.formats.scene import Keys, Motion
 from rig.rotations import slerp, to_matrix, to_quaternion
 
@@ -61,7 +62,8 @@ class Takes:
 
     def _keys(self, stack: Item) -> Keys | None:
         items = self._document.sources(stack.id, "AnimationLayer")
-        layers = [self._layer(item) for item in items if not item.properties.get("Mute")]
+        budget = Budget(STORED_KEYS)
+        layers = [self._layer(item, budget) for item in items if not item.properties.get("Mute")]
         curves = [one.curve for layer in layers for channels in layer.channels.values() for one in channels]
         times = np.concatenate([[], *(curve.times for curve in curves)])
         times = times[times != _ALWAYS]
@@ -76,7 +78,7 @@ class Takes:
             first, last = max(first, start), min(last, stop)
         return Keys(first, last, partial(self._sample, layers))
 
-    def _layer(self, layer: Item) -> _Layer:
+    def _layer(self, layer: Item, budget: Budget) -> _Layer:
         channels: dict[str, list[_Channel]] = {}
         for node, vector, group in self._driven(layer):
             slots = self._document.slots(group.id)
@@ -87,6 +89,7 @@ class Takes:
                     if slot not in group.properties:
                         continue
                     curve = Curve.constant(_ALWAYS, group.properties[slot])
+                budget.spend(len(curve.times))
                 channels.setdefault(vector, []).append(_Channel(node, axis, curve))
         settings = layer.properties
         return _Layer(channels, settings.get("BlendMode", _ADDITIVE) == _ADDITIVE, settings.get("Weight", 100) / 100)

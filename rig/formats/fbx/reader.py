@@ -1,12 +1,12 @@
 """Read an FBX file into a Scene."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from rig.arrays import Floats, Ints
+from rig.arrays import Bools, Floats, Ints
 from rig.formats.binding import placed
 from rig.formats.fbx.deformers import bind_poses, channel_value, channels_of, clusters_of, read_skin
 from rig.formats.fbx.document import Document, Item
@@ -17,7 +17,7 @@ from rig.formats.fbx.motion import Takes
 from rig.formats.fbx.transforms import ROTATION, Transforms, geometric_matrix
 from rig.formats.images import ImageFinder
 from rig.formats.limits import DamageError
-from rig.formats.scene import Scene, Shape, depth_first
+from rig.formats.scene import Scene, Shape, at_or_below, depth_first
 
 _JOINTS = ("LimbNode", "Limb", "Root")
 _PLAIN_NODES = (*_JOINTS, "Null", "Mesh", "")
@@ -34,22 +34,29 @@ def read_fbx(data: bytes, path: Path) -> Scene:
     shapes, notes = as_the_kit_skins(shapes, [models[top].name for top in np.flatnonzero(parents < 0).tolist()])
     weighted = {joint for shape in shapes if shape.skin for joint in shape.skin.joints.tolist()}
     takes = Takes(document, places, transforms)
+    joints = weighted | {place for place, model in enumerate(models) if model.subtype in _JOINTS}
+    coarse = _lower_details(models, parents)
+    # 3ds Max can export the shapes that it draws bones with as the bones' own meshes.
+    unwanted = {shape for shape in shapes if coarse[shape.node] or (shape.node in weighted and not shape.skin)}
     return Scene(
         names=[model.name for model in models],
         parents=parents,
         worlds=worlds,
         to_engine=_to_engine(document),
-        joints=weighted | {place for place, model in enumerate(models) if model.subtype in _JOINTS},
+        joints=joints,
         helpers=[place for place, model in enumerate(models) if model.subtype not in _PLAIN_NODES],
-        # 3ds Max can export the shapes that it draws bones with as the bones' own meshes.
-        shapes=[
-            replace(shape, hidden=True) if shape.node in weighted and not shape.skin else shape for shape in shapes
-        ],
-        bind_poses=list(bind_poses(document, places)),
+        shapes=[replace(shape, hidden=True) if shape in unwanted else shape for shape in shapes],
+        bind_poses=list(bind_poses(document, {models[joint].id: joint for joint in joints})),
         motions=takes.motions(),
         animated=takes.animated,
         notes=[*finder.notes, *notes],
     )
+
+
+def _lower_details(models: Sequence[Item], parents: Ints) -> Bools:
+    """Which nodes belong to a level of detail after the first, which is the first child of its group."""
+    in_group = np.array([*(model.subtype == "LodGroup" for model in models), False])[parents]
+    return at_or_below(in_group & (parents != np.arange(len(parents)) - 1), parents)
 
 
 def _tree(document: Document) -> tuple[dict[int, int], Ints]:

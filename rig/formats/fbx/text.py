@@ -1,5 +1,6 @@
 """Decode ASCII FBX."""
 
+import json
 import re
 from typing import Any
 
@@ -46,7 +47,8 @@ class _Record(Record):
         return self.nested
 
 
-def parse_text(text: str) -> Fields:
+def parse_text(data: bytes) -> Fields:
+    text = data.decode(json.detect_encoding(data), errors="replace")
     if version := re.search(r"FBXVersion:\s*(\d{1,9})", text):
         require_version(int(version[1]))
     current = _Record("")

@@ -8,7 +8,7 @@ from rig.arrays import Floats, Ints
 from rig.formats.attributes import sound_colours, sound_normals, sound_uvs
 from rig.formats.gltf.document import Document, Json
 from rig.formats.gltf.materials import Looks
-from rig.formats.limits import MORPH_POINTS, TRIANGLES, VERTICES, WEIGHTS, Budget, DamageError
+from rig.formats.limits import VERTICES, Budgets, DamageError
 from rig.formats.scene import require_finite
 from rig.mesh import Mesh, Morph
 
@@ -19,13 +19,13 @@ class MeshReader:
     def __init__(self, document: Document, looks: Looks) -> None:
         self._document = document
         self._looks = looks
-        self._triangles, self._vertices = Budget(TRIANGLES), Budget(VERTICES)
-        self._weights, self._morph_points = Budget(WEIGHTS), Budget(MORPH_POINTS)
+        self._budgets = Budgets()
 
     def read(self, source: Json, name: str, joint_count: int) -> tuple[Mesh, ...]:
         """One mesh for each primitive that has triangles. Points and lines are left out."""
         meshes = []
         for primitive in source["primitives"]:
+            self._budgets.meshes.spend(1)
             if primitive.get("mode", _LIST) in (_LIST, _STRIP, _FAN) and "POSITION" in primitive["attributes"]:
                 triangles = self._read_triangles(primitive)
                 if len(triangles):
@@ -39,7 +39,7 @@ class MeshReader:
         mode, vertex_count = primitive.get("mode", _LIST), self._count(primitive["attributes"]["POSITION"])
         corner_count = self._count(primitive["indices"]) if "indices" in primitive else vertex_count
         VERTICES.check(vertex_count)
-        self._triangles.spend(corner_count // 3 if mode == _LIST else corner_count)
+        self._budgets.triangles.spend(corner_count // 3 if mode == _LIST else corner_count)
         corners = self._document.ints(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(vertex_count)
         if corners.min(initial=0) < 0 or corners.max(initial=-1) >= vertex_count:
             raise DamageError("a triangle uses a vertex that does not exist")
@@ -59,9 +59,7 @@ class MeshReader:
         vertex_count = int(used.sum())
         sets = list(takewhile(lambda n: joint_count and f"JOINTS_{n}" in attributes, count()))
         targets = primitive.get("targets") or []
-        self._vertices.spend(vertex_count)
-        self._weights.spend(vertex_count * 4 * len(sets))
-        self._morph_points.spend(vertex_count * len(targets))
+        self._budgets.spend_on_vertices(vertex_count, 4 * len(sets), len(targets))
 
         def column(key: str, *widths: int, owner: Json = attributes) -> Floats:
             values = self._document.floats(owner[key])

@@ -9,7 +9,7 @@ import numpy as np
 
 from rig.arrays import Floats, Ints
 from rig.formats.gltf.document import Document, Json
-from rig.formats.limits import DamageError
+from rig.formats.limits import STORED_KEYS, DamageError
 from rig.formats.sampling import find_spans, hermite, unscaled
 from rig.formats.scene import Keys, affine, chain, require_finite
 from rig.rotations import slerp, to_matrix, to_quaternion
@@ -66,7 +66,9 @@ class Transforms:
                 groups[path, interpolation][node] = _Track(node, times[:, 0], values)
         if not groups:
             return None
-        times = np.concatenate([track.times for tracks in groups.values() for track in tracks.values()])
+        each = [track.times for tracks in groups.values() for track in tracks.values()]
+        STORED_KEYS.check(sum(map(len, each)))
+        times = np.concatenate(each)
         return Keys(float(times.min()), float(times.max()), partial(self._sample, groups))
 
     def _sample(self, groups: Mapping[tuple[str, str], Mapping[int, _Track]], times: Floats) -> Floats:

@@ -27,10 +27,11 @@ def read_gltf(data: bytes, path: Path) -> Scene:
     shown = _shown(document, places, parents)
     holders = [place for _, place in sorted(places.items()) if "mesh" in nodes[place] and shown[place]]
 
-    skins = []
-    for number, skin in enumerate(document.all("skins")):
-        users = [place for place in holders if nodes[place].get("skin") == number]
-        skins.append(_skin(document, skin, places, parents, worlds, users[:1]))
+    first_users = {nodes[place].get("skin"): [place] for place in reversed(holders)}
+    skins = [
+        _skin(document, skin, places, parents, worlds, first_users.get(number, []))
+        for number, skin in enumerate(document.all("skins"))
+    ]
     shapes = [_shape(document, reader, place, nodes[place], skins) for place in holders]
     used = {shape.skin for shape in shapes}
     skins = [skin for skin in skins if skin in used or any(shown[joint] for joint in skin.joints)]
