@@ -53,6 +53,7 @@ class Head(Face, frozen=True):
     tusks: Annotated[float, _knob(0, 2, "length; 0 is none")] = 0.0
     horns: Annotated[float, _knob(0, 2, "length; 0 is none")] = 0.0
     hair: Annotated[float, _knob(0, 1, "0 is bald, 1 reaches the nape")] = 0.0
+    mane: Annotated[float, _knob(0, 1, "length of the locks on the crown; 0 is none")] = 0.0
     beard: Annotated[float, _knob(0, 1, "length; 0 is none")] = 0.0
     welded: Annotated[bool, _says("part of the body, not a file of its own")] = False
 
@@ -80,11 +81,11 @@ Opening = Annotated[float, Meta(ge=0, le=60)]
 
 
 class Serpent(Struct, frozen=True):
-    """For the serpent plan, which takes its height, detail, seed and coat from the other knobs and nothing more."""
+    """For the serpent plan, which of the other knobs takes only height, spikes, detail, seed and coat."""
 
     length: Annotated[float, _knob(1.6, 6, "of the whole body, as a multiple of the height")] = 2.6
-    radius: Annotated[float, _knob(0.04, 0.13, "as a share of the height")] = 0.085
-    profile: Profile = (0.06, 0.4, 0.7, 0.92, 1.0, 1.0, 0.9, 0.72)
+    radius: Annotated[float, _knob(0.04, 0.13, "as a share of the height")] = 0.105
+    profile: Profile = (0.06, 0.4, 0.72, 0.95, 1.0, 0.95, 0.76, 0.6)
     heads: Annotated[int, _knob(0, 5, "how many")] = 1
     skull: Annotated[float, _knob(0.7, 1.5, "width and height of each skull")] = 1.0
     snout: Annotated[float, _knob(0.6, 1.6, "length of each snout")] = 1.0
@@ -100,7 +101,7 @@ class Knobs(Struct, frozen=True):
     legs: Annotated[float, _knob(0.55, 1.25, "length")] = 1.0
     arms: Annotated[float, _knob(0.7, 1.5, "length")] = 1.0
     trunk: Annotated[float, _knob(0.8, 1.3, "length")] = 1.0
-    neck: Annotated[float, _knob(0.6, 1.6, "length")] = 1.0
+    neck: Annotated[float, _knob(0.5, 1.6, "length")] = 1.0
     shoulders: Annotated[float, _knob(0.8, 1.4, "width of the chest, beyond its girth")] = 1.0
     girth: Annotated[float, _knob(0.75, 1.7, "of the trunk")] = 1.0
     arm_girth: Annotated[float, _knob(0.7, 2.1, "of the arms")] = 1.0
@@ -119,6 +120,7 @@ class Knobs(Struct, frozen=True):
     spikes: Annotated[int, _knob(0, 80, "how many, on the back and arms")] = 0
     spike_length: Annotated[float, _knob(0.3, 2, "of the longest")] = 1.0
     warts: Annotated[float, _knob(0, 1, "stony lumps on the back and arms")] = 0.0
+    wraps: Annotated[bool, _says("straps of hide about the forearms and shins")] = False
     loincloth: Annotated[bool, _says("a belt and a hide about the hips")] = True
     extra_bones: Annotated[bool, _says("a neck, toes and fingers, beyond the contract's 19")] = True
     detail: Annotated[float, _knob(0.3, 4, "1 is under 6,000 triangles; below 0.6 is a quick draft")] = 1.0

@@ -53,7 +53,7 @@ class Bakery:
         at = at - facing * np.clip(self.field.at(at), -2 * reach, 2 * reach).astype(np.float32)[:, None]
         true = self.field.normals(at, reach)
         true = unit(true + facing * np.maximum(0.5 - dot(true, facing), 0)[:, None])
-        hollowness = 1.6 * self.field.hollowness(at, 2 * reach)
+        hollowness = 1.2 * self.field.hollowness(at, 2 * reach) + 0.9 * self.field.hollowness(at, 0.0025 + 3 * reach)
         colours, heights = self.painter.paint(at, facing, self.dabs)
         colours = self.painter.shaded(colours, self.field.openness(at, true), hollowness, true)
 

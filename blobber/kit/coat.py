@@ -16,7 +16,7 @@ from rig.material import Material
 
 _GRAIN_TILE = 0.26  # metres across a tile of grain, on a body 1 m high: it grows with the root of the height
 _BLOTCH_TILE = 0.8
-_SMOOTH_PAINTS = {"hair", "cloth", "nail", "gullet"}
+_HIDES_GRAIN = {"nail": 1.0, "gullet": 1.0, "cloth": 0.3, "back": 0.0, "stone": -0.8}  # the others hide 0.4 of it
 _ROUGHNESS = {"skin": 0.7, "hide": 0.8, "scales": 0.55, "meat": 0.4}
 
 
@@ -46,11 +46,12 @@ class Painter:
             name: linear(getattr(self.coat, name)) for name in ("colour", "back", "belly", "flush", "hair", "cloth")
         }
         return paints | {
-            "cloth": 0.4 * paints["cloth"],
-            "nail": 0.5 * paints["belly"] + 0.4 * linear("#d8b8a8"),
+            "cloth": 0.8 * paints["cloth"],
+            "nail": 0.6 * paints["belly"] + 0.3 * paints["flush"],
             "shadow": 0.16 * (paints["back"] + paints["flush"]),
+            "crease": paints["back"] * 0.6,
             "gullet": linear("#3c1416"),
-            "stone": 0.55 * paints["back"] + 0.45 * linear("#8f8c84"),
+            "stone": 0.6 * paints["back"] + 0.4 * linear("#8f897c"),
         }
 
     def paint(self, points: Floats, normals: Floats, dabs: Sequence[Dab]) -> tuple[Floats, Floats]:
@@ -68,12 +69,16 @@ class Painter:
             near = order[rows][(x[rows] > low[0]) & (x[rows] < high[0]) & (y[rows] > low[1]) & (y[rows] < high[1])]
             edge = dab.shape.distance(coordinates(points[near])) + 0.16 * dab.feather * blotches[near]
             share = dab.strength * smoothstep(dab.feather / 2, -dab.feather / 2, edge)
-            colours[near] = mix(colours[near], self.paints[dab.paint], share)
-            if dab.paint == "hair":
+            colours[near] = mix(
+                colours[near], self.paints[dab.paint] * (1 - 0.18 * self.coat.mottle * blotches[near, None]), share
+            )
+            if dab.paint == "crease":
+                heights[near] -= share
+            elif dab.paint == "hair":
                 strands = 0.45 * grain.wrap(grain.noise(4, 0.4, 12), points[near] * 5, normals[near])
                 heights[near] += (strands - heights[near]) * share
             else:
-                heights[near] *= 1 - share * (1 if dab.paint in _SMOOTH_PAINTS else 0.4 * (dab.paint != "back"))
+                heights[near] *= 1 - share * _HIDES_GRAIN.get(dab.paint, 0.4)
         return self.grained(colours, heights), heights
 
     def blotched(self, blotches: Floats) -> Floats:
@@ -83,13 +88,13 @@ class Painter:
 
     def grained(self, colours: Floats, heights: Floats) -> Floats:
         if self.coat.pattern == "meat":
-            colours = mix(colours, self.paints["belly"], 0.6 * smoothstep(0.3, 0.6, heights))  # strands of fat
+            colours = mix(colours, self.paints["belly"], 0.5 * smoothstep(0.15, 0.7, heights))  # strands of fat
         return np.asarray(colours * np.maximum(1 + 0.55 * heights, 0.2)[..., None])
 
     def shaded(self, colours: Floats, openness: Floats, hollowness: Floats, normals: Floats) -> Floats:
         """Light from above, furrows darkened and ridges worn pale, as a miniature is painted."""
         colours = mix(colours, 0.5 * colours + self.paints["shadow"], 0.6 * (1 - openness))
-        light = (0.42 + 0.62 * openness) * (1 + 0.12 * normals[:, 2]) * (1 - np.clip(hollowness, -0.22, 0.5))
+        light = (0.36 + 0.68 * openness) * (1 + 0.15 * normals[:, 2]) * (1 - np.clip(hollowness, -0.22, 0.5))
         return np.asarray(colours * light[:, None])
 
     def material(self, name: str, colours: Floats, heights: Floats, normals: Floats | None = None) -> Material:

@@ -17,7 +17,7 @@ GRIP = (0.088, 0.0, -0.029)
 # By the number of fingers beside the thumb: their names, and their lengths on a man.
 _FINGERS = {
     2: {"index": 0.092, "ring": 0.088},
-    3: {"index": 0.09, "middle": 0.097, "ring": 0.085},
+    3: {"index": 0.087, "middle": 0.093, "ring": 0.082},
     4: {"index": 0.089, "middle": 0.097, "ring": 0.091, "pinky": 0.074},
 }
 _PHALANGES = np.array([0.45, 0.3, 0.25])
@@ -29,10 +29,10 @@ def sculpt_hand(clay: Clay, armature: Armature, arm: Arm, knobs: Knobs) -> None:
     first = len(clay.masses)
     fingers = _FINGERS[knobs.fingers - 1]
     pitch = _KNUCKLES / len(fingers)
-    radius = min(0.44 * pitch, 0.0135)
-    clay.add(part, 0.014 * size, hand.egg((0.048, 0, -0.001), (0.056, 0.039, 0.0155)))
+    radius = min(0.46 * pitch, 0.0145)
+    clay.add(part, 0.014 * size, hand.egg((0.048, 0, -0.001), (0.058, 0.041, 0.0175)))
     clay.add(part, 0.008 * size, hand.egg((0.042, -0.023, -0.009), (0.04, 0.017, 0.014)))  # the heel
-    clay.dab("belly", 0.012 * size, 0.8, hand.egg((0.08, 0.005, -0.028), (0.1, 0.05, 0.022)))
+    clay.dab("belly", 0.012 * size, 0.8, hand.egg((0.085, 0.005, -0.026), (0.08, 0.045, 0.02)))
     for number, (name, reach) in enumerate(fingers.items()):
         across = ((len(fingers) - 1) / 2 - number) * pitch
         knuckle = hand.at(0.096 - 7 * (across - 0.01) ** 2, across, 0.001)
@@ -84,9 +84,9 @@ def sculpt_foot(clay: Clay, leg: Leg, knobs: Knobs) -> None:
         "leg",
         0.02 * size,
         foot.egg((0, -0.024, 0.028), (0.031, 0.04, 0.036)),  # heel
-        foot.egg((-0.002, 0.045, 0.046), (0.031, 0.085, 0.03), pitch=-24),  # instep
+        foot.egg((-0.002, 0.045, 0.046), (0.034, 0.085, 0.033), pitch=-24),  # instep
         foot.egg((0.019, 0.06, 0.013), (0.021, 0.08, 0.018)),  # the outer edge
-        foot.egg((0.002, 0.122, 0.015), (0.047, 0.034, 0.021), yaw=-14),  # ball
+        foot.egg((0.002, 0.115, 0.016), (0.047, 0.036, 0.023), yaw=-14),  # ball
     )
     bones = (foot.egg((x, -0.003, z), (0.012, 0.015, 0.016)) for x, z in ((-0.021, 0.092), (0.022, 0.08)))
     clay.add("leg", 0.01 * size, *bones)
@@ -103,8 +103,8 @@ def _toes(clay: Clay, foot: Place, knobs: Knobs) -> None:
         radius = min(0.47 * width, 0.016) * float(foot.stretch[0])
         height = 0.85 * radius / knobs.feet
         behind = 0.3 * max(across + 0.02, 0) + 3 * max(across, 0) ** 2
-        base = foot.at(across * 0.92, 0.142 - behind, height + 0.008)
-        tip = foot.at(across * (1.35 - 0.05 * knobs.toes), 0.19 - 1.25 * behind, height)
+        base = foot.at(across * 0.92, 0.136 - behind, height + 0.008)
+        tip = foot.at(across * (1.35 - 0.05 * knobs.toes), 0.182 - 1.25 * behind, height)
         clay.add("leg", 0.008, Rod(foot.at(0.4 * across, 0.06, 0.036), base, 0.8 * radius, radius))
         clay.add("leg", 0.002, Rod(base, tip, radius, 0.95 * radius))
         _nail(clay, tip, unit((tip - base) * [1, 1, 0]), UP, 0.95 * radius, 0.6 * knobs.claws)

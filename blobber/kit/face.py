@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from blobber.kit.clay import Clay, Horn, Place, spindle, turned
-from blobber.kit.shapes import Egg, Rod, Slit, coordinates
+from blobber.kit.shapes import Egg, Rod, Slit, Stroke, coordinates
 from blobber.knobs import Head
 from rig.arrays import FORWARD, RIGHT, UP, Floats, smoothstep
 
@@ -44,6 +44,7 @@ def sculpt_head(joint: Place, head: Head, coarseness: float) -> Features:
     eye = _eye(clay, place, head)
     slit = _mouth(clay, place, head, 1.5 * FACE_STEP * place.size * coarseness)
     _nose(clay, place, head)
+    _wrinkles(clay, place, head)
     _hair(clay, place, head)
     _ear(clay, place, head)
     clay.refine(
@@ -62,41 +63,48 @@ def _skull(clay: Clay, place: Place, head: Head) -> None:
     clay.add(
         "head",
         0.016 * size,
-        place.egg((0, -0.004, 0.155 - 0.03 * low), (0.073 - 0.01 * low, 0.094, 0.082 - 0.04 * low)),
-        place.egg((0, 0.043 - 0.02 * low, 0.162 - 0.035 * low), (0.056, 0.05, 0.048 - 0.02 * low)),  # forehead
-        place.egg((0, 0.032, 0.1), (0.058, 0.054, 0.055)),
-        place.rod((0, -0.02, 0.09), (0, -0.014, 0.03), 0.047, 0.042),  # the stub of the neck
+        place.egg((0, -0.004, 0.153 - 0.045 * low), (0.072 - 0.022 * low, 0.093 - 0.02 * low, 0.08 - 0.045 * low)),
+        place.egg(
+            (0, 0.041 - 0.008 * low, 0.16 - 0.05 * low), (0.056 - 0.01 * low, 0.05, 0.048 - 0.025 * low)
+        ),  # forehead
+        place.egg((0, 0.028, 0.093), (0.061, 0.059, 0.062)),
+        place.rod((0, -0.02, 0.09), (0, -0.014, 0.035), 0.047, 0.042),  # the stub of the neck
     )
-    cheek = head.cheeks**0.7
+    cheek = head.cheeks**0.8
     clay.add(
         "head",
-        0.012 * size,
-        place.egg((0.043 + 0.004 * cheek, 0.058, 0.1), (0.017 * cheek, 0.02 * cheek, 0.012 * cheek), roll=-15),
-        place.rod((0.054, 0.048, 0.103), (0.061, 0.005, 0.108), 0.008 * cheek, 0.006),
+        0.014 * size,
+        place.egg((0.039 + 0.005 * cheek, 0.054, 0.1), (0.016 * cheek, 0.02 * cheek, 0.011 * cheek), roll=-18),
+        place.rod((0.052, 0.044, 0.104), (0.058, 0.005, 0.108), 0.007 * cheek, 0.005),
     )
     clay.dab("flush", 0.03 * size, 0.22, place.egg((0.045, 0.075, 0.088), (0.014, 0.02, 0.012)))
-    clay.dab("back", 0.06 * size, 0.5 * (not head.hair), place.egg((0, -0.04, 0.22 - 0.06 * low), (0.07, 0.1, 0.05)))
+    if not head.hair:
+        clay.dab("back", 0.06 * size, 0.6, place.egg((0, -0.04, 0.22 - 0.09 * low), (0.07, 0.1, 0.05)))
     if head.horns:
-        root = clay.surface(place.at(0.025, 0.02, 0.14), np.array([0.5, 0.15, 1]), 0.2 * size) - 0.006 * size * UP
+        root = clay.surface(place.at(0.025, 0.03, 0.12), np.array([0.4, 0.1, 1]), 0.2 * size) - 0.008 * size * UP
         reach = 0.085 * head.horns * size
         bend, tip = root + reach * np.array([0.45, -0.2, 0.55]), root + reach * np.array([0.4, -0.95, 0.8])
         clay.horns.append(Horn("horns", root, bend, tip, 0.015 * size * head.horns**0.5))
 
 
 def _jaws(clay: Clay, place: Place, head: Head) -> None:
-    size, out, jaw = place.size, 0.085 * head.snout, head.jaw
-    jut, deep, wide = out + 0.016 * head.underbite, 0.022 * (jaw - 1), 0.6 + 0.4 * head.mouth
-    angle = (0.034 + 0.013 * jaw, 0.008, 0.046 - deep)
-    chin = (0.011 * jaw**1.7, 0.077 + jut - 0.012 * head.snout, 0.017 - deep + 0.012 * head.snout)
+    size, snout, jaw = place.size, head.snout, head.jaw
+    out = 0.085 * snout
+    jut, deep, wide = out + 0.014 * head.underbite, 0.02 * (jaw - 1), 0.6 + 0.4 * head.mouth
+    angle = (0.028 + 0.017 * jaw, 0.012, 0.048 - deep)
+    chin = np.array([0, 0.078 + jut - 0.014 * snout, 0.02 - deep + 0.012 * snout])
     clay.add(
         "head",
         0.013 * size,
-        place.egg((0, 0.036 + jut / 2, 0.044 - deep / 2), (0.036 + 0.01 * jaw, 0.048 + jut / 2, 0.034 + deep / 2)),
-        place.rod((0.053, 0.008, 0.095), angle, 0.011, 0.012 * jaw),
-        place.rod(angle, chin, 0.011 * jaw, 0.0135 * jaw**0.6),
-        place.egg((0, 0.066 + out / 2, 0.066 + 0.006 * head.snout), (0.029 * wide, 0.031 + out * 0.55, 0.027)),
-        place.egg((0, 0.064 + jut / 2, 0.039), (0.027 * wide, 0.03 + jut / 2, 0.021)),
-        place.rod((0, 0.06, 0.105), (0, 0.074 + out, 0.072), 0.012 + 0.017 * head.snout, 0.012 + 0.005 * head.snout),
+        place.egg((0, 0.036 + jut / 2, 0.048 - deep / 2), (0.033 + 0.016 * jaw, 0.05 + jut / 2, 0.038 + deep / 2)),
+        place.egg(
+            (0.03 + 0.013 * jaw, 0.024, 0.07 - deep / 2), (0.014 * jaw, 0.027, 0.034 + deep / 2)
+        ),  # the chewing muscle
+        place.rod(angle, chin + np.array([0.013 * jaw**1.5, -0.008, 0]), 0.01 * jaw, 0.011 * jaw**0.6),
+        place.egg(chin, (0.019 * jaw**1.3, 0.015, 0.015 * jaw**0.5)),
+        place.egg((0, 0.064 + out / 2, 0.066 + 0.004 * snout), (0.03 * wide, 0.031 + out * 0.55, 0.028)),
+        place.egg((0, 0.062 + jut / 2, 0.041), (0.029 * wide, 0.03 + jut / 2, 0.021)),
+        place.rod((0, 0.055, 0.105), (0, 0.068 + out, 0.07), 0.012 + 0.02 * snout, 0.012 + 0.008 * snout),
     )
     clay.dab("belly", 0.03 * size, 0.5, place.egg((0, 0.06 + jut / 2, 0.005 - deep), (0.04, 0.05 + jut, 0.025)))
 
@@ -107,41 +115,53 @@ def _eye(clay: Clay, place: Place, head: Head) -> Place:
     centre = place.at(0.0315 + 0.013 * head.snout**2, 0.0705 - 0.008 * head.snout**2, _EYE)
     eye = Place(centre, gaze, np.full(3, radius))
     lids = replace(eye, axes=gaze @ turned(roll=-4 - 14 * head.scowl, yaw=-8))
-    socket = lids.egg((0, 1.75, 0.1), (1.75, 1.35, 1.15))
+    socket = lids.egg((0, 1.9, 0.1), (1.55, 1.2, 1.0))
     clay.carve(0.009 * size, socket)
 
     heavy, knit = head.brow, 0.007 * head.scowl
     around = replace(place, origin=centre, axes=gaze)
     brow = [
-        around.at(-0.024, 0.014 + 0.003 * heavy, 0.015 + 0.002 * heavy - knit),
-        around.at(0.002, 0.008 + 0.004 * heavy, 0.018 + 0.003 * heavy),
-        around.at(0.021, -0.006 + 0.003 * heavy, 0.014 + 0.003 * heavy + knit / 3),
+        around.at(-0.026, 0.011 + 0.002 * heavy, 0.015 + 0.001 * heavy - knit),
+        around.at(0.002, 0.006 + 0.003 * heavy, 0.017 + 0.002 * heavy),
+        around.at(0.021, -0.012 + 0.002 * heavy, 0.012 + 0.002 * heavy + knit / 3),
     ]
     thick = size * (0.0035 + 0.0036 * heavy)
-    clay.add("head", 0.009 * size, Rod(brow[0], brow[1], thick, thick), Rod(brow[1], brow[2], thick, 0.75 * thick))
+    clay.add("head", 0.012 * size, Rod(brow[0], brow[1], thick, thick), Rod(brow[1], brow[2], thick, 0.75 * thick))
     clay.add("head", 0.004 * size, lids.egg((0, 0, 0), (1.35, 1.2, 1.2)))
-    clay.add("head", 0.003 * size, lids.egg((0.1, 0.45, -0.95), (1.15, 0.4 + 0.14 * heavy, 0.42)))  # the bag below
-    opening = lids.egg((0, 1.0, -0.02), (1.15, 0.85, 0.44))
+    clay.add("head", 0.003 * size, lids.egg((0.1, 0.5, -0.85), (1.15, 0.35 + 0.16 * heavy, 0.42)))  # the bag below
+    opening = lids.egg((0, 1.0, -0.06), (1.15, 0.85, 0.4))
     clay.carve(0.0015 * size, opening)
     clay.dab("shadow", 0.014 * size, 0.16 * heavy, lids.egg((0, 0.8, 0), (1.5, 1.0, 0.95)))
-    clay.dab("shadow", 0.002 * size, 0.8, lids.egg((0, 0.8, 0.04), (1.22, 1.0, 0.52)))
+    clay.dab("shadow", 0.002 * size, 0.8, lids.egg((0, 0.8, 0.02), (1.22, 1.0, 0.52)))
     if head.hair:
-        line = np.array(brow) + thick * eye.toward(0.1, 0.9, 0.15)
-        clay.dab("hair", 0.003 * size, 0.85, *(Rod(a, b, 0.5 * thick, 0.45 * thick) for a, b in pairwise(line)))
-    furrow = clay.surface(place.at(0.005, 0.04, 0.152), FORWARD, 0.1 * size)
-    clay.dab("shadow", 0.003 * size, 0.45 * head.scowl, Rod(furrow - 0.012 * size * UP, furrow, 0.002 * size, 0.001))
+        line = clay.surface(np.array(brow), np.array([[0, 1, 0], [0.2, 1, 0.1], [0.6, 1, 0]]), 0.04 * size)
+        clay.dab("hair", 0.003 * size, 0.85, Stroke(line, 0.6 * thick))
     return eye
+
+
+def _wrinkles(clay: Clay, place: Place, head: Head) -> None:
+    """Lines that are too fine for the grid, and so are painted in."""
+    top = 0.148 + 0.005 * head.brow
+    lines = [
+        [(0.004, 0.13), (0.005, 0.142), (0.008, top + 0.004)],
+        [(0, 0.119), (0.005, 0.12), (0.011, 0.115)],
+        [(0.018, 0.107), (0.031, 0.1), (0.046, 0.105)],
+        *([(0, z - 0.003), (0.016, z), (0.03, z + 0.001), (0.042, z - 0.004)] for z in (top + 0.006, top + 0.014)),
+    ]
+    for line in lines:
+        points = clay.surface(np.array([place.at(x, 0.01, z) for x, z in line]), FORWARD, 0.15 * place.size)
+        clay.dab("crease", 0.0045 * place.size, 0.62 * head.scowl, Stroke(points, 0.0008 * place.size))
 
 
 def _mouth(clay: Clay, place: Place, head: Head, gap: float) -> Slit:
     size, droop = place.size, place.size * (0.001 + 0.006 * head.scowl) * (1 - 1.3 * head.snout**2)
     shares = np.linspace(0, 1, 5)
-    sweep = np.radians(14 + 17 * head.mouth + 25 * head.snout**2) * shares ** (1 + head.snout)
+    sweep = np.radians(12 + 20 * head.mouth + 25 * head.snout**2) * shares ** (1 + head.snout)
     ways = np.column_stack([np.sin(sweep), np.cos(sweep), np.zeros(len(sweep))])
     middle = place.at(0, 0.05, _MOUTH) - droop * shares[:, None] ** 2 * UP
     thick = size * 0.0046 * head.lips * (1 - 0.55 * shares**2)
     rows: list[Floats] = []
-    for side, pout in ((1, 0.3), (-1, 0.4 + 0.3 * head.underbite)):
+    for side, pout in ((1, 0.15), (-1, 0.25 + 0.3 * head.underbite)):
         rise = side * (gap / 2 + 0.7 * thick)[:, None] * UP
         rows.append(clay.surface(middle + rise, ways, 0.2 * size) - ways * (1 - pout) * thick[:, None] * 0.8)
     for row, fullness in zip(rows, (0.9, 1.1), strict=True):
@@ -178,31 +198,39 @@ def _teeth(clay: Clay, lips: list[Floats], ways: Floats, size: float, head: Head
             clay.horns.append(Horn("teeth", root, (root + tip) / 2, tip, radius, blunt=0.9 * (1 - head.fangs)))
     if head.tusks:
         reach, out = 0.034 * size * head.tusks + 0.012 * size, ways[3]
-        root = lips[1][3] - size * (0.005 * out + 0.007 * UP)
-        bend, tip = root + reach * (0.45 * out + 0.5 * UP), root + reach * (0.36 * out + 0.08 * RIGHT + UP)
-        clay.horns.append(Horn("teeth", root, bend, tip, size * (0.004 + 0.0036 * head.tusks)))
+        root = lips[1][3] - size * (0.006 * out + 0.004 * UP)
+        bend, tip = root + reach * (0.5 * out + 0.4 * UP), root + reach * (0.34 * out + 0.14 * RIGHT + UP)
+        clay.horns.append(Horn("teeth", root, bend, tip, size * (0.005 + 0.0042 * head.tusks)))
 
 
 def _nose(clay: Clay, place: Place, head: Head) -> None:
     size, broad, long = place.size, head.nose_width, head.nose
-    face = clay.surface(np.array([place.at(0, 0.04, 0.128), place.at(0, 0.04, 0.079)]), FORWARD, 0.2 * size)
+    face = clay.surface(np.array([place.at(0, 0.04, 0.123), place.at(0, 0.04, 0.077)]), FORWARD, 0.2 * size)
     nose = Place(face[1], np.eye(3), np.full(3, size))
-    bulb = (0.0062 + 0.003 * broad) * min(0.6 + long, 1)
-    tip = nose.at(0, 0.019 * long - 0.007, 0.006 - 0.005 * max(long - 1, 0))
-    bridge = Rod(face[0] - 0.004 * size * FORWARD, tip, size * (0.004 + 0.002 * broad), size * bulb * 0.9)
-    clay.add("head", 0.007 * size, bridge)
-    wing = nose.egg((0.0105 * broad, 0.004 * long - 0.004 - 0.002 * broad, 0.001), np.array([0.7, 0.95, 0.7]) * bulb)
+    bulb = (0.0045 + 0.0046 * broad) * min(0.65 + long, 1)
+    tip = nose.at(0, 0.016 * long - 0.006, 0.009 - 0.006 * max(long - 1, 0))
+    top = face[0] - 0.003 * size * FORWARD
+    bridge = Rod(top, tip, size * (0.0035 + 0.002 * broad), size * bulb * 0.85)
+    # The walls of the nose reach back to the face, however far its tip stands out.
+    walls = [
+        Rod(top + (tip - top) * t, nose.at(0, -0.008, 0.006 + 0.03 * (1 - t)), size * bulb * 0.6, size * bulb * 1.1)
+        for t in (0.35, 0.7, 1)
+    ]
+    clay.add("head", 0.005 * size, bridge, *walls)
+    wing = nose.egg(
+        (0.003 + 0.0075 * broad, 0.005 * long - 0.004, 0.004), np.array([0.72, 0.9 + 0.15 * long, 0.7]) * bulb, yaw=20
+    )
     clay.add("head", 0.004 * size, _ball(tip, size * bulb), wing)
-    nostril = nose.egg((0.008 * broad, 0.006 * long - 0.001, -0.55 * bulb), np.array([0.42, 0.55, 0.4]) * bulb)
+    nostril = nose.egg((0.002 + 0.006 * broad, 0.006 * long, 0.004 - 0.62 * bulb), np.array([0.4, 0.55, 0.34]) * bulb)
     clay.carve(0.002 * size, nostril)
     clay.dab("flush", 0.016 * size, 0.4, _ball(tip, size * bulb * 1.2))
     clay.dab("shadow", 0.003 * size, 0.85, replace(nostril, radii=nostril.radii * 1.2))
     # The fold from the nose's wing past the corner of the mouth.
-    ends = np.array([place.at(0.014 + 0.009 * broad, 0.04, 0.086), place.at(0.02 + 0.014 * head.mouth, 0.03, 0.06)])
-    start, end = clay.surface(ends, np.array([0.15, 1, 0]), 0.2 * size)
-    fold = size * 0.0055 * head.cheeks
-    sunk = (1.05 - 0.5 * head.scowl) * fold * FORWARD
-    clay.add("head", 0.004 * size, Rod(start - sunk, end - sunk * 1.3, fold, 0.9 * fold))
+    ends = np.array([place.at(0.012 + 0.011 * broad, 0.03, 0.084), place.at(0.019 + 0.015 * head.mouth, 0.02, 0.058)])
+    start, end = clay.surface(ends, np.array([0.1, 1, 0]), 0.2 * size)
+    fold = size * 0.008 * head.cheeks
+    sunk = (1.2 - 0.6 * head.scowl) * fold * np.array([0.45, 0.9, 0])
+    clay.add("head", 0.005 * size, Rod(start - sunk, end - sunk, fold, 0.95 * fold))
 
 
 def _ear(clay: Clay, place: Place, head: Head) -> None:
@@ -228,19 +256,32 @@ def _hair(clay: Clay, place: Place, head: Head) -> None:
     locks: list[Egg | Rod] = []
     if head.hair:
         locks += [
-            place.egg((0, -0.002, 0.188 - 0.06 * low), (0.071, 0.096, 0.054), pitch=16),
+            place.egg((0, -0.008, 0.178 - 0.08 * low), (0.072, 0.096, 0.057), pitch=27),
             place.egg((0, -0.04, 0.16 - 0.04 * head.hair), (0.071, 0.066, 0.06 + 0.035 * head.hair), pitch=-8),
-            place.egg((0.064, 0.016, 0.15), (0.011, 0.016, 0.036)),
+            place.egg((0.052, -0.008, 0.162), (0.023, 0.05, 0.036), pitch=10),
+            place.rod((0.066, 0.014, 0.15), (0.062, 0.02, 0.112), 0.008, 0.005),
         ]
+    if head.mane:  # Lank locks, swept back from the crown.
+        for across, back in ((0, 0.03), (0.02, 0.005), (0.036, -0.025), (0.012, -0.04), (0.034, -0.055)):
+            start = clay.surface(place.at(across, back, 0.12), UP, 0.15 * size)
+            bend = start + size * np.array([0.25 * across, -0.045, 0.012 + 0.45 * back])
+            tip = bend + size * head.mane * np.array([0.5 * across, -0.045, -0.022 + 0.5 * back])
+            locks += [
+                Rod(start - 0.004 * size * UP, bend, 0.009 * size, 0.015 * size),
+                Rod(bend, tip, 0.015 * size, 0.005 * size),
+            ]
     if head.beard:
         drop = 0.1 * head.beard
         locks += [
-            place.rod((0.055, 0.02, 0.085), (0.034, 0.062, 0.02), 0.013, 0.023),
-            spindle(place.at(0, 0.078, 0.04), place.at(0, 0.11, -0.02 - drop), FORWARD, 0.028 * size, 0.046 * size),
-            place.rod((0.005, 0.104, 0.064), (0.033, 0.095, 0.054), 0.0065, 0.006),
+            place.rod((0.057, 0.022, 0.1), (0.044, 0.05, 0.032), 0.01, 0.025),
+            spindle(
+                place.at(0.044, 0.05, 0.06), place.at(0.012, 0.098, -0.75 * drop), FORWARD, 0.03 * size, 0.03 * size
+            ),
+            spindle(place.at(0, 0.078, 0.04), place.at(0, 0.11, -0.02 - drop), FORWARD, 0.027 * size, 0.04 * size),
+            place.rod((0.006, 0.099, 0.064), (0.034, 0.09, 0.054), 0.0075, 0.008),
         ]
-    clay.add("head", 0.005 * size, *locks)
-    clay.dab("hair", 0.003 * size, 1, *(_grown(lock, 0.003 * size) for lock in locks))
+    clay.add("head", 0.006 * size, *locks)
+    clay.dab("hair", 0.003 * size, 1, *(_grown(lock, 0.0035 * size) for lock in locks))
 
 
 def _grown(shape: Egg | Rod, by: float) -> Egg | Rod:

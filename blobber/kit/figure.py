@@ -60,14 +60,14 @@ def lay_out(knobs: Knobs) -> Figure:
     neck_root = chest.at(0, -0.005 + 0.0007 * hunch, 0.161 - 0.0004 * hunch)
     neck = Place(neck_root, turned(-8.5 - 1.45 * hunch), np.array([knobs.neck_girth, knobs.neck_girth, knobs.neck]))
     # A stooping head hangs before the neck's end, where an upright one sits on it.
-    head_joint = neck.at(0, 0, 0.108) + knobs.head.size * hunch * np.array([0, 0.0006, -0.0013])
+    head_joint = neck.at(0, 0, 0.108) + knobs.head.size * hunch * np.array([0, 0.0002, -0.0019])
     head = Place(head_joint, np.eye(3), np.full(3, knobs.head.size))
 
     reach = 0.186 * broad + 0.02 * (knobs.arm_girth - girth)
     shoulder = chest.at(reach / broad, -0.026 + 0.0005 * hunch, 0.1554)
     shoulder[2] -= np.tan(np.radians(knobs.slope)) * reach
     if knobs.plan == "four_armed":
-        arms = [_arm(knobs, "", shoulder, 18, 1), _arm(knobs, "_low", ribs.at(0.165, 0.02, 0.0), 42, 0.8)]
+        arms = [_arm(knobs, "", shoulder, 18, 1), _arm(knobs, "_low", ribs.at(0.15, 0.015, 0.01), 40, 0.86)]
     else:
         arms = [_arm(knobs, "", shoulder, 33.5 + 0.25 * hunch, 1)]
     return Figure(pelvis, waist, ribs, chest, neck, head, tuple(arms), leg)

@@ -46,7 +46,7 @@ def relief(pattern: str) -> Floats:
         wall, tone = _cells(1.0)
         heights = 0.1 * noise(1, 0.6) + 0.07 * tone - smoothstep(0.16, 0, wall) * np.clip(0.45 + 0.3 * noise(2), 0, 1)
     elif pattern == "meat":
-        heights = 0.3 * noise(3, 0.9, 7) + 0.06 * noise(1, 0.6)
+        heights = 0.26 * noise(3, 1.4, 5) + 0.06 * noise(1, 0.6)
     else:
         heights = 0.07 * noise(1, 0.6)
     return np.asarray(heights, dtype=np.float32)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from blobber.kit.clay import Clay, Horn, Place, Triple
-from blobber.kit.shapes import Egg
+from blobber.kit.shapes import Crag, Egg
 from blobber.knobs import Knobs
 from rig.arrays import FORWARD, UP, Floats, length, unit
 from rig.rotations import frame
@@ -24,7 +24,7 @@ class Bed:
 
 def grow(clay: Clay, beds: list[Bed], knobs: Knobs) -> None:
     """The first bed is the back: a spike without a twin stands on its middle."""
-    pairs, warts = knobs.spikes // 2, round(46 * knobs.warts)
+    pairs, warts = knobs.spikes // 2, round(56 * knobs.warts)
     if not knobs.spikes + warts:
         return
     random = np.random.default_rng(knobs.seed)
@@ -43,11 +43,11 @@ def grow(clay: Clay, beds: list[Bed], knobs: Knobs) -> None:
         clay.horns.append(Horn("spikes", root, root + 0.6 * out, root + out + 0.3 * reach * UP, 0.2 * reach))
         clay.dab("flush", 0.2 * reach, 0.7, Egg(seats[n], np.eye(3), np.full(3, 0.25 * reach)))
     for n in order[pairs:]:
-        radius = (0.011 + 0.026 * random.random() ** 2) * chosen[n].size
-        radii = radius * np.array([0.6, random.uniform(0.85, 1.3), 1])
-        wart = Egg(seats[n] - 0.15 * radius * normals[n], frame(normals[n], FORWARD + random.normal(size=3)), radii)
+        radius = (0.014 + 0.03 * random.random() ** 2) * chosen[n].size
+        radii = radius * np.array([0.55, random.uniform(0.85, 1.3), 1])
+        wart = Crag(seats[n] - 0.15 * radius * normals[n], frame(normals[n], FORWARD + random.normal(size=3)), radii)
         clay.add(chosen[n].part, 0.005, wart)
-        clay.dab("stone", 0.006, 0.8, Egg(wart.centre, wart.axes, radii + 0.001))
+        clay.dab("stone", 0.012, 0.9, Crag(wart.centre, wart.axes, radii))
 
 
 def _shares(values: list[float]) -> Floats:

@@ -1,20 +1,22 @@
 """Arms and legs, down to the wrist and the ankle."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from blobber.kit.bones import Armature, Joint
-from blobber.kit.clay import Clay
+from blobber.kit.clay import Clay, Place, turned
 from blobber.kit.figure import FOREARM, SHIN, THIGH, UPPER_ARM, Arm, Figure
-from blobber.kit.shapes import Rod
+from blobber.kit.shapes import Band, Rod
 from blobber.kit.trunk import muscle_blend
 from blobber.knobs import Knobs
-from rig.arrays import FORWARD
+from rig.arrays import FORWARD, length
 
 
 def sculpt_arm(clay: Clay, armature: Armature, arm: Arm, knobs: Knobs) -> None:
     upper, fore, part = arm.upper, arm.fore, f"arm{arm.tag}"
     girth, hand = float(upper.stretch[1]), arm.hand.size
-    bulk, blend = 0.82 + 0.36 * knobs.muscle, muscle_blend(knobs, girth) * 0.75
+    bulk, blend = 1.0 + 0.2 * knobs.muscle, muscle_blend(knobs, girth) * 0.65
     armature.add(
         part,
         "chest" if arm.tag else "clavicle_r",
@@ -23,8 +25,8 @@ def sculpt_arm(clay: Clay, armature: Armature, arm: Arm, knobs: Knobs) -> None:
         Joint(f"forearm{arm.tag}_r", fore.origin, fore.toward(1, 0, 0), 0.04 * girth),
         Joint(f"hand{arm.tag}_r", arm.hand.origin, arm.hand.toward(1, 0, 0), 0.022 * hand),
     )
-    clay.add(part, 0.02, Rod(upper.origin, fore.origin, 0.04 * girth, 0.031 * girth))
-    clay.add(part, 0.012, Rod(fore.origin, fore.at(FOREARM, 0, 0), 0.032 * girth, 0.019 * hand))
+    clay.add(part, 0.02, Rod(upper.origin, fore.origin, (0.047 - 0.007 * knobs.muscle) * girth, 0.035 * girth))
+    clay.add(part, 0.012, Rod(fore.origin, fore.at(FOREARM, 0, 0), 0.036 * girth, 0.021 * hand))
     clay.add(
         part,
         blend,
@@ -44,23 +46,25 @@ def sculpt_arm(clay: Clay, armature: Armature, arm: Arm, knobs: Knobs) -> None:
         part,
         blend,
         fore.egg((0.04, 0.019, 0.011), (0.105, 0.024 * bulk, 0.023 * bulk), roll=3),  # brachioradialis
-        fore.egg((0.085, -0.004, -0.013), (0.115, 0.034 * bulk, 0.026 * bulk)),  # flexors
-        fore.egg((0.1, -0.008, 0.014), (0.11, 0.026 * bulk, 0.02 * bulk)),  # extensors
+        fore.egg((0.085, -0.004, -0.013), (0.125, 0.037 * bulk, 0.028 * bulk)),  # flexors
+        fore.egg((0.1, -0.008, 0.014), (0.12, 0.029 * bulk, 0.022 * bulk)),  # extensors
         elbow,
     )
     wrist = (girth + hand) / 2 / girth
-    clay.add(part, 0.014, fore.egg((0.215, 0, 0), (0.085, 0.028 * wrist, 0.02 * wrist)))
+    clay.add(part, 0.014, fore.egg((0.215, 0, 0), (0.095, 0.031 * wrist, 0.023 * wrist)))
     clay.dab("flush", 0.03, 0.35, elbow)
     mottle = knobs.coat.mottle
     clay.dab("back", 0.07, 0.7 * mottle, upper.egg((0.03, -0.01, 0.06), (0.13, 0.06, 0.04)))
     clay.dab("back", 0.06, 0.7 * mottle, fore.egg((0.17, -0.01, 0.035), (0.17, 0.04, 0.03)))
     clay.dab("belly", 0.04, 0.45, fore.egg((0, 0.015, -0.04), (0.24, 0.03, 0.025)))
+    if knobs.wraps:
+        _wrap(clay, part, fore, 0.17, 0.24)
 
 
 def sculpt_leg(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -> None:
     leg, pelvis, girth = figure.leg, figure.pelvis, knobs.leg_girth
     thigh, shin = leg.thigh, leg.shin
-    bulk, blend = 0.88 + 0.26 * knobs.muscle, muscle_blend(knobs, girth) * 0.85
+    bulk, blend = 1.04 + 0.14 * knobs.muscle, muscle_blend(knobs, girth) * 0.85
     armature.add(
         "leg",
         "hips",
@@ -70,21 +74,21 @@ def sculpt_leg(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -> 
         Joint("foot_r", leg.ankle, np.array([0, 0.35, -1]), 0.035 * knobs.feet),
         Joint("toe_r", leg.foot.at(0, 0.125, 0.018), leg.foot.toward(0.15, 1, 0), 0.022 * knobs.feet, extra=True),
     )
-    clay.add("leg", 0.03, Rod(thigh.origin, shin.origin, 0.066 * girth, 0.043 * girth))
-    clay.add("leg", 0.02, pelvis.egg((0.068, -0.052, -0.008), (0.075, 0.074, 0.092), roll=-12))  # buttock
+    clay.add("leg", 0.03, Rod(thigh.origin, shin.origin, 0.078 * girth, 0.047 * girth))
+    clay.add("leg", 0.02, pelvis.egg((0.068, -0.046, -0.008), (0.078, 0.074, 0.095), roll=-12))  # buttock
     clay.add("leg", 0.025, pelvis.egg((0.112, -0.004, 0.035), (0.044, 0.064, 0.078)))
     clay.add(
         "leg",
         blend,
-        thigh.egg((0.13, -0.004, -0.03), (0.15, 0.056, 0.044), roll=-6),  # adductors
+        thigh.egg((0.14, -0.004, -0.034), (0.17, 0.062, 0.048), roll=-6),  # adductors
         thigh.egg((0.21, -0.034, 0), (0.19, 0.045 * bulk, 0.05 * bulk)),  # hamstrings
         thigh.egg((0.21, 0.008, 0.031), (0.175, 0.053 * bulk, 0.041 * bulk), roll=3),  # the outer thigh
         thigh.egg((0.18, 0.042, 0.003), (0.185, 0.04 * bulk, 0.037 * bulk), yaw=-2),  # its front
         thigh.egg((0.315, 0.021, -0.024), (0.085, 0.035 * bulk, 0.031 * bulk)),  # the teardrop above the knee
     )
-    kneecap = thigh.egg((THIGH - 0.004, 0.037, 0), (0.03 / knobs.legs, 0.017, 0.024))
-    ankle = 0.027 * (girth + knobs.feet) / 2
-    clay.add("leg", 0.015, Rod(shin.origin, leg.ankle, 0.043 * girth, ankle), kneecap)
+    kneecap = thigh.egg((THIGH - 0.004, 0.038, 0), (0.03 / knobs.legs, 0.017, 0.024))
+    ankle = 0.03 * (girth + knobs.feet) / 2
+    clay.add("leg", 0.015, Rod(shin.origin, leg.ankle, 0.047 * girth, ankle), kneecap)
     clay.add(
         "leg",
         blend,
@@ -98,3 +102,21 @@ def sculpt_leg(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -> 
     clay.dab("flush", 0.035, 0.35, kneecap)
     clay.dab("back", 0.08, 0.6 * knobs.coat.mottle, thigh.egg((0.2, 0, 0.08), (0.2, 0.06, 0.04)))
     clay.dab("back", 0.2, 0.75 * knobs.coat.mottle, Rod(leg.ankle, leg.ankle + 0.15 * FORWARD, 0.11, 0.1))
+    if knobs.wraps:
+        _wrap(clay, "leg", shin, 0.275, 0.36)
+
+
+def _wrap(clay: Clay, part: str, limb: Place, start: float, end: float) -> None:
+    """A strap wound about a limb, each turn a little askew."""
+    turns = np.linspace(start, end, 4)
+    half = 0.7 * float(limb.stretch[0] * (turns[1] - turns[0]))
+    spokes = np.concatenate([limb.axes.T[1:], -limb.axes.T[1:]])
+    seats = [clay.surface(np.tile(limb.at(along, 0, 0), (4, 1)), spokes, 0.06 * limb.size) for along in turns]
+    edges = []
+    for number, around in enumerate(seats):
+        radii = length(around[:2] - around[2:]) / 2 + 0.005 + 0.003 * (number % 2)
+        band = Band(around.mean(axis=0), limb.axes @ turned(roll=5 * (-1) ** number), np.append(half, radii))
+        clay.add(part, 0.002, band)
+        clay.dab("cloth", 0.003, 1, replace(band, radii=band.radii + np.array([0.001, 0.02, 0.02])))
+        edges.append(Band(band.centre + half * band.axes[:, 0], band.axes, np.append(0.002, radii + 0.02)))
+    clay.dab("shadow", 0.005, 0.7, *edges)

@@ -25,7 +25,7 @@ from rig.mesh import Mesh
 from rig.surface import vertex_normals, weld
 
 _TRIANGLES = 5900  # in all, at a detail of 1
-_TRIM_TRIANGLES = {"teeth": 28, "claws": 26, "horns": 70, "spikes": 0}  # for a pair; spikes are over and above
+_TRIM_TRIANGLES = {"teeth": 28, "claws": 36, "horns": 70, "spikes": 0}  # for a pair; spikes are over and above
 
 
 def build_sculpted(knobs: Knobs) -> Whole:
@@ -35,7 +35,7 @@ def build_sculpted(knobs: Knobs) -> Whole:
     painter = Painter(knobs.coat, knobs.seed, knobs.height, knobs.height / height)
     skeleton, tail = grow_tail(sculpture.armature.skeleton(), sculpture.rump.origin, knobs, height, painter)
 
-    trim = 650 + 280 * knobs.loincloth + sum(_TRIM_TRIANGLES[horn.mesh] for horn in clay.horns + face.clay.horns)
+    trim = 240 + 240 * knobs.loincloth + sum(_TRIM_TRIANGLES[horn.mesh] for horn in clay.horns + face.clay.horns)
     count = max(round(_TRIANGLES * knobs.detail) - trim - (len(tail.triangles) if tail else 0), 1800)
     skin = skin_sculpture(sculpture, skeleton, knobs, count, painter)
     trunk = Body(skeleton, (skin.body,))

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from blobber.creature import Anchor
-from blobber.kit.axial import Axial, curve, loft, profile_at
+from blobber.kit.axial import Axial, curve, loft, profile_at, rings_around
 from blobber.kit.bones import MIRROR, upright_skeleton
 from blobber.kit.clay import Horn, Place, turned
 from blobber.kit.coat import Painter, mix
@@ -15,7 +15,7 @@ from blobber.kit.skinning import DRAFT
 from blobber.kit.trim import eye_mesh, horn_meshes
 from blobber.kit.whole import Whole
 from blobber.knobs import Knobs, Serpent
-from rig.arrays import Floats, smoothstep
+from rig.arrays import Floats, smoothstep, unit
 from rig.body import Body
 from rig.material import Material
 from rig.mesh import Mesh
@@ -83,7 +83,9 @@ def build_serpent(knobs: Knobs) -> Whole:
     parts = [
         _head(head, tag, skeleton, knobs, painter) for tag, head in zip(tags[: serpent.heads], heads, strict=False)
     ]
-    meshes = (joined(*tubes), *(joined(*same) for same in zip(*parts, strict=True)))
+    skin = joined(*tubes)
+    crest = horn_meshes(_crest(paths, knobs), Body(skeleton, (skin,)), 0.3)
+    meshes = (skin, *crest, *(joined(*same) for same in zip(*parts, strict=True)))
 
     rotations = skeleton.rotations.copy()
     for number, (tag, head) in enumerate(zip(tags[: serpent.heads], heads, strict=False)):
@@ -136,6 +138,29 @@ def _path(serpent: Serpent, fan: float, rows: int) -> Axial:
     return Axial(path, radii).closed(front=True)
 
 
+def _crest(paths: list[Axial], knobs: Knobs) -> list[Horn]:
+    """Spikes down the back, and up each neck from where it has parted from the others."""
+    spikes = []
+    for number, path in enumerate(paths):
+        backs = rings_around(path.path, path.radii, 4)[:, 0]
+        for share in np.linspace(0.16, 0.96, knobs.spikes):
+            row = int(np.searchsorted(path.distances, share * path.distances[-1]).clip(3, len(backs) - 4))
+            out, ahead = backs[row] - path.path[row], unit(path.path[row + 1] - path.path[row]) * path.radii[row]
+            root = backs[row] - 0.15 * out + (share * path.distances[-1] - path.distances[row]) * unit(ahead)
+            reach = 0.8 * knobs.spike_length
+            if number == 0 or share > 0.82:
+                spikes.append(
+                    Horn(
+                        "spikes",
+                        root,
+                        root + 0.6 * reach * out,
+                        root + reach * (out - 0.6 * ahead),
+                        0.22 * path.radii[row],
+                    )
+                )
+    return spikes
+
+
 def _head_place(neck: Axial, fan: float, serpent: Serpent) -> Place:
     radius = max(float(neck.radii[-3]), 0.5 * serpent.radius * _HEIGHT)
     stretch = radius * np.array([serpent.skull, serpent.snout, serpent.skull])
@@ -182,7 +207,7 @@ def _head(place: Place, tag: str, skeleton: Skeleton, knobs: Knobs, painter: Pai
                 )
             )
         gaze = Place(
-            place.at(*(side * (0.8, 1.5, 0.6))), place.axes @ turned(yaw=-58 * side[0]), np.full(3, 0.23 * place.size)
+            place.at(*(side * (0.76, 1.5, 0.56))), place.axes @ turned(yaw=-58 * side[0]), np.full(3, 0.23 * place.size)
         )
         eyes.append(eye_mesh(gaze, skull, knobs.coat))
     (fangs, horns), (teeth,) = (

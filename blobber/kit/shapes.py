@@ -11,6 +11,7 @@ Coordinates = tuple[Floats, Floats, Floats]
 """x, y and z as arrays that broadcast together, so that a grid costs three short rows."""
 
 _STAR = np.concatenate([np.eye(3), -np.eye(3)])
+_CHIPS = ((1, 0.2, 0.1), (0.4, 0.9, 0.1), (0.55, 0.2, 0.85), (0.3, -0.75, 0.6), (0.5, -0.7, -0.55), (0.35, 0.3, -0.9))
 
 
 class Shape(Protocol):
@@ -60,6 +61,27 @@ class Egg:
 
 
 @dataclass(frozen=True, eq=False)
+class Band(Egg):
+    """A short cylinder along its first axis, oval in section."""
+
+    def distance(self, at: Coordinates) -> Floats:
+        x, y, z = _local(at, self.centre, self.axes / self.radii)
+        return np.asarray(
+            np.maximum((np.abs(x) - 1) * float(self.radii[0]), (np.hypot(y, z) - 1) * float(self.radii[1:].mean()))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Crag(Egg):
+    """An egg chipped into flat faces, the broadest toward its first axis."""
+
+    def distance(self, at: Coordinates) -> Floats:
+        x, y, z = _local(at, self.centre, self.axes / self.radii)
+        faces = [a * np.abs(x) + b * y + c * z for a, b, c in _CHIPS]
+        return np.asarray((np.max(faces, axis=0) - 0.85) * float(self.radii.mean()))
+
+
+@dataclass(frozen=True, eq=False)
 class Rod:
     """A tapered capsule."""
 
@@ -83,6 +105,27 @@ class Rod:
     @property
     def landmarks(self) -> Floats:
         return np.concatenate([self.start + _STAR * self.start_radius, self.end + _STAR * self.end_radius])
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    """A line through points, which thins toward its end."""
+
+    points: Floats
+    radius: float
+
+    def distance(self, at: Coordinates) -> Floats:
+        radii = np.linspace(self.radius, 0.4 * self.radius, len(self.points))
+        links = (Rod(self.points[n], self.points[n + 1], radii[n], radii[n + 1]) for n in range(len(radii) - 1))
+        return np.asarray(np.min([link.distance(at) for link in links], axis=0))
+
+    @property
+    def bounds(self) -> Floats:
+        return np.array([self.points.min(axis=0) - self.radius, self.points.max(axis=0) + self.radius])
+
+    @property
+    def landmarks(self) -> Floats:
+        return self.points
 
 
 @dataclass(frozen=True, eq=False)

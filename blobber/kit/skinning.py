@@ -73,7 +73,7 @@ def coarseness(knobs: Knobs) -> float:
 def skin_sculpture(sculpture: Sculpture, skeleton: Skeleton, knobs: Knobs, count: int, painter: Painter) -> Skin:
     """The skin in about `count` triangles."""
     field, face, head = Field.of(sculpture.clay, coarseness(knobs)), sculpture.face, sculpture.head
-    lenses = [Lens(face.eye.origin * [0, 1, 1] - 0.02 * head.size * UP, 0.07 * head.size, 1.5)]
+    lenses = [Lens(face.eye.origin * [0, 1, 1] - 0.02 * head.size * UP, 0.06 * head.size, 2.0)]
     points, triangles = skin_of(field, count // 2, lenses)
     solids = [mass for mass in face.clay.masses if mass.part]
     points, triangles, on_head = cut(points, triangles, distance_to(solids, points) - _RIM_OFFSET * head.size)

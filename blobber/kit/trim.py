@@ -23,7 +23,7 @@ _SIZE = 64
 _WHITE = (1.0, 1.0, 1.0, 1.0)
 # Each mesh's strip of the horn texture: its colour at the root and at the tip.
 _STRIPS = {
-    "teeth": ("#8a6a44", "#e6dcc0"),
+    "teeth": ("#7a5a34", "#ddd0ac"),
     "claws": ("#54462f", "#1f1b17"),
     "spikes": ("#4a3026", "#d8cbab"),
     "horns": ("#3a2f26", "#b5a584"),
@@ -75,7 +75,7 @@ def _buried(horns: Sequence[Floats], skin: Body) -> list[tuple[Floats, Floats]]:
 
 def _horn_material() -> Material:
     along = np.linspace(0, 1, _SIZE)[:, None] + 0.05 * grain.noise(5, 0.5, 8)[:_SIZE, : _SIZE // len(_STRIPS)]
-    strips = [mix(linear(root), linear(tip), smoothstep(0.05, 0.8, along)) for root, tip in _STRIPS.values()]
+    strips = [mix(linear(root), linear(tip), smoothstep(0.1, 0.95, along)) for root, tip in _STRIPS.values()]
     return Material(
         "horn", _WHITE, roughness=0.45, colour_map=encode_texture("horn_colour", to_srgb(np.hstack(strips)))
     )

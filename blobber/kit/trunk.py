@@ -21,12 +21,12 @@ def sculpt_trunk(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -
     clay.add(
         "trunk",
         0.04,
-        pelvis.egg((0, -0.002, 0.035), (0.14, 0.098, 0.11)),
-        waist.egg((0, 0.008, 0.09), (0.124, 0.092, 0.15)),
-        ribs.egg((0, 0.008, 0.07), (0.14, 0.108, 0.14)),
-        chest.egg((0, -0.008, 0.03), (0.145, 0.102, 0.135)),
+        pelvis.egg((0, 0.002, 0.03), (0.148, 0.102, 0.112)),
+        waist.egg((0, 0.008, 0.09), (0.134, 0.098, 0.15)),
+        ribs.egg((0, 0.008, 0.075), (0.15, 0.113, 0.15)),
+        chest.egg((0, -0.008, 0.04), (0.158, 0.105, 0.135)),
     )
-    clay.add("trunk", 0.02, pelvis.egg((0, 0.035, -0.04), (0.04, 0.05, 0.052)))
+    clay.add("trunk", 0.02, pelvis.egg((0, 0.02, -0.04), (0.04, 0.06, 0.05)))
     _belly(clay, figure, knobs)
     _back(clay, figure, knobs)
     _breast(clay, figure, knobs)
@@ -35,7 +35,7 @@ def sculpt_trunk(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -
     clay.dab("belly", 0.08, 0.55, chest.egg((0, 0.12, 0.03), (0.11, 0.07, 0.12)))
     clay.dab("back", 0.16, knobs.coat.mottle, chest.egg((0, -0.13, 0.05), (0.2, 0.1, 0.27)))
     if knobs.loincloth:
-        clay.dab("cloth", 0.006, 1, pelvis.egg((0, 0, -0.005), (0.085, 0.2, 0.11)))
+        clay.dab("cloth", 0.006, 1, pelvis.egg((0, 0, -0.045), (0.075, 0.2, 0.075)))
 
 
 def _rig(armature: Armature, figure: Figure, knobs: Knobs) -> None:
@@ -62,12 +62,12 @@ def _rig(armature: Armature, figure: Figure, knobs: Knobs) -> None:
 
 def _belly(clay: Clay, figure: Figure, knobs: Knobs) -> None:
     waist, fat, blend = figure.waist, knobs.belly, muscle_blend(knobs, knobs.girth)
-    paunch = np.array([0.085 + 0.055 * fat, 0.065 + 0.065 * fat, 0.11 + 0.025 * fat])
-    clay.add("belly", 0.03, waist.egg((0, 0.034 + 0.032 * fat, 0.06 + 0.012 * fat), paunch))
-    flank = waist.egg((0.092 + 0.012 * fat, 0.008, 0.055), (0.044 + 0.01 * fat, 0.068, 0.062), roll=-10)
-    clay.add("trunk", blend * 1.3, flank)
+    paunch = np.array([0.095 + 0.06 * fat, 0.07 + 0.06 * fat, 0.12 + 0.03 * fat])
+    clay.add("belly", 0.03 + 0.035 * fat, waist.egg((0, 0.03 + 0.02 * fat, 0.065 + 0.004 * fat), paunch))
+    flank = waist.egg((0.098 + 0.012 * fat, 0.008, 0.06), (0.044 + 0.01 * fat, 0.074, 0.075), roll=-10)
+    clay.add("trunk", blend * 1.3 + 0.02 * fat, flank)
     # The stomach's muscles show as far as the fat lets them.
-    relief = 0.011 * (0.25 + knobs.muscle) * max(1 - fat, 0.1) * knobs.girth
+    relief = (0.009 * knobs.muscle - 0.015 * fat) * knobs.girth
     rows = [waist.at(0.032, 0, 0.095), waist.at(0.034, 0, 0.153), figure.ribs.at(0.036, 0, 0.052)]
     radii = np.array([0.036 * knobs.girth, 0.02 * knobs.girth, 0.035 * knobs.trunk])
     front = waist.toward(0, 1, 0)
@@ -84,17 +84,25 @@ def _back(clay: Clay, figure: Figure, knobs: Knobs) -> None:
     shoulder, behind = figure.arms[0].upper.origin, chest.toward(0, -1, 0)
     erector = spindle(waist.at(0.026, -0.058, -0.08), ribs.at(0.036, -0.078, 0.17), behind, 0.032 * girth, 0.03 * girth)
     armpit = shoulder + chest.axes @ np.array([-0.012, -0.022, 0.0]) * girth
-    lat = spindle(waist.at(0.06, -0.035, 0.04), armpit, chest.toward(0.6, -1, 0), 0.042 * girth * bulk, 0.07 * girth)
+    lat = spindle(waist.at(0.06, -0.03, 0.06), armpit, chest.toward(1, -0.8, 0), 0.044 * girth * bulk, 0.066 * girth)
     clay.add("trunk", blend, erector, lat)
     clay.add("clavicle", blend, chest.egg((0.098, -0.07, 0.055), (0.066, 0.036 * bulk, 0.07), roll=20, yaw=18))
-    hump = knobs.hunch / 50
-    clay.add("trunk", blend, chest.egg((0.025, -0.07, 0.075), (0.058 + 0.03 * hump, 0.04 * bulk + 0.03 * hump, 0.135)))
-    nape = figure.neck.at(0.012, -0.026, 0.025 + 0.025 * knobs.muscle)
-    tip = shoulder + chest.axes @ np.array([-0.03, -0.005, 0.022]) * knobs.arm_girth
-    clay.add("clavicle", 0.025, Rod(nape, tip, 0.03 * knobs.neck_girth, 0.024 * girth))
-    yoke = spindle(
-        chest.at(-0.01, -0.04, 0.165), tip, chest.toward(0, 0, 1), 0.036 * girth * bulk, 0.045 * girth * bulk
+    teres = spindle(
+        chest.at(0.07, -0.07, 0.0), figure.arms[0].upper.at(0.05, -0.015, 0), behind, 0.036 * girth, 0.045 * girth
     )
+    clay.add("clavicle", 0.02, teres)
+    hump = knobs.hunch / 50
+    clay.add(
+        "trunk",
+        blend,
+        chest.egg(
+            (0.02, -0.066, 0.075 + 0.03 * hump), (0.06 + 0.06 * hump, 0.04 * bulk + 0.055 * hump, 0.135 + 0.02 * hump)
+        ),
+    )
+    nape = figure.neck.at(0.012, -0.024, 0.045 + 0.025 * knobs.muscle)
+    tip = shoulder + chest.axes @ np.array([-0.012, -0.003, 0.034]) * knobs.arm_girth**0.5
+    clay.add("clavicle", 0.025, Rod(nape, tip, 0.034 * knobs.neck_girth, 0.028 * girth))
+    yoke = spindle(chest.at(-0.03, -0.025, 0.185), tip, chest.toward(0, 0, 1), 0.042 * girth * bulk, 0.06 * girth)
     clay.add("clavicle", blend, yoke)
 
 
@@ -107,11 +115,11 @@ def _breast(clay: Clay, figure: Figure, knobs: Knobs) -> None:
         chest.at(0.02, 0.085, 0.055), upper.at(0.06, 0.018, 0), FORWARD, 0.028 * girth * bulk, 0.047 * girth
     )
     clay.add("clavicle", 0.018, strap)
-    collarbone = Rod(chest.at(0.022, 0.054, 0.128), upper.at(-0.025, 0.012, 0.026), 0.011 * girth, 0.012 * girth)
-    clay.add("clavicle", 0.016, collarbone)
+    collarbone = Rod(chest.at(0.022, 0.05, 0.145), upper.at(-0.025, 0.016, 0.03), 0.011 * girth, 0.013 * girth)
+    clay.add("clavicle", 0.016, chest.egg((0.1, 0.018, 0.1), (0.09, 0.052, 0.055)), collarbone)
     sides = np.array([figure.ribs.at(0, 0.0, height) for height in (0.045, 0.08, 0.115)])
-    outward, slant = figure.ribs.toward(1, 0.5, 0), figure.ribs.toward(-0.4, 0.8, -0.55) * 0.04 * girth
-    for seat in clay.surface(sides, outward) - outward * girth * (0.011 - 0.006 * knobs.muscle + 0.004 * knobs.belly):
+    outward, slant = figure.ribs.toward(1, 0.45, 0), figure.ribs.toward(-0.5, 0.75, -0.5) * 0.04 * girth
+    for seat in clay.surface(sides, outward) - outward * girth * (0.014 - 0.005 * knobs.muscle + 0.004 * knobs.belly):
         clay.add("trunk", blend * 0.6, spindle(seat - slant, seat + slant, outward, 0.012 * girth, 0.015 * girth))
     if knobs.coat.pattern != "scales":
         nipple = clay.surface(chest.at(0.092, 0, 0.0), chest.toward(0.1, 1, 0))
@@ -120,8 +128,8 @@ def _breast(clay: Clay, figure: Figure, knobs: Knobs) -> None:
 
 def _neck(clay: Clay, figure: Figure, knobs: Knobs) -> None:
     neck, head, thick = figure.neck, figure.head, knobs.neck_girth
-    top = min(0.05 * thick, 0.062 * head.size)
-    clay.add("neck", 0.02, Rod(neck.at(0, -0.002, -0.01), head.at(0, -0.018, 0.07), 0.054 * thick, top))
+    top = min(0.052 * thick, 0.062 * head.size)
+    clay.add("neck", 0.02, Rod(neck.at(0, -0.002, -0.01), head.at(0, -0.018, 0.07), 0.057 * thick, top))
     tendon = Rod(head.at(0.042, -0.018, 0.075), figure.chest.at(0.016, 0.056, 0.135), 0.015 * thick, 0.01 * thick)
     throat = Rod(head.at(0, 0.02, 0.02), neck.at(0, 0.03, 0), 0.021 * thick, 0.018 * thick)
     clay.add("neck", 0.012, tendon, throat)

@@ -68,8 +68,8 @@ def _arm(puppet: Puppet, arm: Arm, side: str, knobs: Knobs) -> None:
         puppet.turn_side(bone + arm.tag, side, axis, degrees)
 
     # An arm hangs as close as the flank and the thigh let it. A lower one keeps the upper one further out.
-    hang = 9 + 14 * max(knobs.girth - 1, 0) + 7 * max(knobs.arm_girth - 1, 0) + 4 * knobs.belly
-    hang += (-2 if arm.tag else 30) * (knobs.plan == "four_armed")
+    hang = 11 + 14 * max(knobs.girth - 1, 0) + 7 * max(knobs.arm_girth - 1, 0) + 4 * knobs.belly
+    hang += (8 if arm.tag else 26) * (knobs.plan == "four_armed")
     gain = 0.45 if arm.tag else 1.0
     at_rest = np.degrees(np.arccos(-arm.upper.axes[2, 0]))
     turn("clavicle", FORWARD, 4 - puppet[f"shrug_{side}"])

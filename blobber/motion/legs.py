@@ -8,7 +8,7 @@ from rig.human import SIDES
 from rig.rotations import about, frame, rotate, to_matrix
 from rig.skeleton import Skeleton
 
-_STRIDE = 1.35  # in a cycle of two steps, in lengths of the leg
+_STRIDE = 1.3  # in a cycle of two steps, in lengths of the leg
 _STANCE = 0.6  # the share of the cycle that a foot is down
 _STRAIGHTEST = 0.995
 
@@ -28,19 +28,19 @@ def walk(puppet: Puppet) -> None:
     skeleton, times = puppet.skeleton, puppet.times
     leg = float(length(np.diff(_joints(skeleton, "r"), axis=0)).sum())
     puppet.offsets[:] = leg * np.column_stack(
-        [0.025 * np.sin(2 * np.pi * times), _STRIDE * times, -0.018 * np.cos(4 * np.pi * (times - 0.03))]
+        [0.025 * np.sin(2 * np.pi * times), _STRIDE * times, -0.022 * np.cos(4 * np.pi * (times - 0.02))]
     )
     ankles, pitches = {}, {}
     for side, lead in (("r", 0.0), ("l", 0.5)):
         hip, _, ankle = _joints(skeleton, side)
         steps, phase = np.divmod(times + lead, 1)
         swing = np.clip((phase - _STANCE) / (1 - _STANCE), 0, 1)
-        ahead = leg * _STRIDE * (steps - lead + smoothstep(0, 1, swing) + 0.42 * _STANCE)
+        ahead = leg * _STRIDE * (steps - lead + smoothstep(0, 1, swing) + 0.42 * _STANCE) + 0.8 * (hip[1] - ankle[1])
         travel = np.column_stack(
             [np.full_like(ahead, 0.3 * (hip[0] - ankle[0])), ahead, 0.07 * leg * np.sin(np.pi * swing) ** 2]
         )
         has_toes = f"toe_{side}" in skeleton.names
-        pitches[side] = -32.0 * has_toes * smoothstep(0.36, _STANCE + 0.04, phase) * smoothstep(0.85, 0.1, swing)
+        pitches[side] = -38.0 * has_toes * smoothstep(0.3, _STANCE + 0.04, phase) * smoothstep(0.85, 0.1, swing)
         ball = skeleton.position(f"toe_{side}") if has_toes else ankle
         ankles[side] = travel + ball + rotate(about(RIGHT, np.radians(pitches[side])), ankle - ball)
     _plant(puppet, ankles, pitches)
@@ -57,8 +57,8 @@ def _plant(puppet: Puppet, ankles: dict[str, Floats], pitches: dict[str, Floats]
         bones = np.diff(_joints(skeleton, side), axis=0)
         thigh, shin = length(bones)
         hip = puppet.pose.positions[:, skeleton.index(f"thigh_{side}")]
-        way, span = unit(ankles[side] - hip), length(ankles[side] - hip)[:, None]
-        along = (thigh**2 - shin**2 + span**2) / (2 * span)
+        way, far = unit(ankles[side] - hip), length(ankles[side] - hip)[:, None]
+        along = (thigh**2 - shin**2 + far**2) / (2 * far)
         pole = unit(reject(FORWARD + (0.15 if side == "r" else -0.15) * RIGHT, way))
         knee = hip + along * way + np.sqrt(np.maximum(thigh**2 - along**2, 0)) * pole
         puppet.orient(f"thigh_{side}", frame(knee - hip, RIGHT) @ frame(bones[0], RIGHT).T)
