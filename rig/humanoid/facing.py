@@ -8,7 +8,7 @@ import numpy as np
 from rig.arrays import FORWARD, TINY, Floats, reject, unit
 from rig.humanoid.hints import Hints
 from rig.humanoid.limbs import Limb, Pair
-from rig.humanoid.torso import Torso
+from rig.humanoid.torso import Torso, degrees_apart
 from rig.rotations import frame
 
 _AXES = np.vstack([np.eye(3), -np.eye(3)])
@@ -16,10 +16,6 @@ _AXES = np.vstack([np.eye(3), -np.eye(3)])
 _AT_REST = (4.0, 12.0)
 _IN_MOTION = (10.0, 25.0)  # a rig may rest in the first frame of a run
 _FLAT_SOLE = math.cos(math.radians(5))
-
-
-def _degrees(a: Floats, b: Floats) -> float:
-    return math.degrees(math.acos(min(1.0, max(-1.0, float(a @ b)))))
 
 
 def _nearest_axis(direction: Floats) -> Floats:
@@ -41,18 +37,18 @@ def body_axes(torso: Torso, trunk: Mapping[str, int]) -> tuple[Floats, Floats]:
     rows = unit(np.array([pair.across for pair in torso.pairs]))
     across = unit(rows.sum(axis=0))
     twist, lean = _AT_REST if all(map(_is_mirrored, torso.pairs)) else _IN_MOTION
-    twist += _degrees(rows[0], rows[-1])  # Hips and shoulders that disagree say less.
-    level = abs(_degrees(across, axis) - 90) < twist
-    plumb = min(_degrees(line, axis) for line in (up, *lines)) < (lean if torso.legs else 45)
+    twist += degrees_apart(rows[0], rows[-1])  # Hips and shoulders that disagree say less.
+    level = abs(degrees_apart(across, axis) - 90) < twist
+    plumb = min(degrees_apart(line, axis) for line in (up, *lines)) < (lean if torso.legs else 45)
     up = axis if (level and plumb) or _stands_on(torso, axis) else unit(reject(up, across))
     across = frame(up, across)[:, 1]
     axis = _nearest_axis(across)
-    return up, axis if axis @ up == 0 and _degrees(across, axis) < twist else across
+    return up, axis if axis @ up == 0 and degrees_apart(across, axis) < twist else across
 
 
 def _is_mirrored(pair: Pair) -> bool:
     rows = unit(pair.limbs[1].joints - pair.limbs[0].joints)
-    return max(_degrees(rows[0], row) for row in rows[1:]) < 5
+    return max(degrees_apart(rows[0], row) for row in rows[1:]) < 5
 
 
 def _stands_on(torso: Torso, up: Floats) -> bool:

@@ -207,18 +207,25 @@ def _bonus(bone: int, joint: int, kind: Kind, hints: Hints, wanted: Mapping[int,
     return _NAME_BONUS * ((word == kind.words[joint]) - unlikely) + _AGAINST_GIVEN * (bone in wanted)
 
 
+def _is_halfway(before: Sequence[float], point: Sequence[float], after: Sequence[float]) -> bool:
+    first, second = math.dist(before, point), math.dist(point, after)
+    return first + second < 1.0001 * math.dist(before, after) and 0.6 * first < second < 1.6 * first
+
+
 def _readings(
     points: Sequence[Sequence[float]], kind: Kind, middle: Sequence[float], open_ended: bool
 ) -> Iterator[tuple[float, int, int, int]]:
     """A score for each choice of three stations. An open-ended line has no skin to show how far its last bone goes."""
     along = [0.0, *accumulate(math.dist(a, b) for a, b in pairwise(points))]
     last = len(points) - 1
+    halves = {step for step in range(1, last) if _is_halfway(*points[step - 1 : step + 2])}
     for u, m, e in combinations(range(len(points)), 3):
         upper, lower = math.dist(points[u], points[m]) + TINY, math.dist(points[m], points[e]) + TINY
         both = upper + lower
         whole = e == last and not open_ended  # The lower bone's skin takes in the hand or the foot.
         score = likelihood(lower / upper / (1.2 if whole else 1), *kind.lower)
         score -= 25 * ((along[e] - along[u]) / both - 1) + 0.25 * (e - u - 2)  # joints passed over, and their bends
+        score += 1.5 * (e - m == m - u == 2 and {u + 1, m + 1} <= halves and m not in halves)  # twist bones
         score += likelihood(math.dist(points[u], middle) / both, *kind.offset)
         extremity = likelihood((along[last] - along[e]) / both, *kind.extremity)
         short = along[last] - along[e] < kind.extremity[0] * both

@@ -11,7 +11,7 @@ from rig.arrays import TINY, Floats, length, reject, unit
 from rig.human import SIDES, arm, leg
 from rig.humanoid.hints import Hints
 from rig.humanoid.limbs import ARM, LEG, Pair, find_pairs, likelihood
-from rig.humanoid.torso import Torso
+from rig.humanoid.torso import Torso, degrees_apart
 from rig.humanoid.tree import Tree
 from rig.humanoid.trunk import find_trunk
 from rig.humanoid.twins import twin_lines
@@ -122,8 +122,7 @@ def _same_way(arms: Pair, legs: Pair) -> Pair:
 def _stoop(torso: Torso) -> float:
     """Degrees between the line of the legs and the line of the torso."""
     assert torso.legs
-    cosine = unit(torso.hips - torso.legs.middles[2]) @ unit(torso.shoulders - torso.hips)
-    return math.degrees(math.acos(np.clip(cosine, -1, 1)))
+    return degrees_apart(torso.hips - torso.legs.middles[2], torso.shoulders - torso.hips)
 
 
 def _build_score(torso: Torso) -> float:
@@ -177,8 +176,9 @@ def _check(reading: Reading, search: Search) -> None:
 def _hangs_on_chest(torso: Torso) -> bool:
     """Whether the spine goes on below the "legs", which are then a second pair of arms."""
     tree = torso.tree
-    carriers = [bone for bone in torso.shared_ancestors(torso.legs) if tree.skinned[bone]]
-    return bool(np.count_nonzero(torso.heights(tree.joints[carriers]) < -0.4) > 1)
+    below = {bone: float(torso.heights(tree.joints[bone])) for bone in torso.shared_ancestors(torso.legs)}
+    below = {bone: height for bone, height in below.items() if height < -0.4}
+    return any(tree.skinned[bone] and height < max(below.values()) - 0.2 for bone, height in below.items())
 
 
 def _also_stands(torso: Torso, pair: Pair) -> bool:
@@ -244,4 +244,5 @@ def read_trunk_alone(search: Search) -> Reading | None:
     given = {"pelvis": line[0], "head": line[-1], **search.given}
     base = tree.joints[line[0]]
     torso = Torso(tree, base, _shoulder_level(tree, base, line), None, None)
-    return Reading(torso, find_trunk(torso, search.hints, given), 0.0)
+    unexplained = search.legs or search.arms  # They may be ears or feelers, or limbs that were not understood.
+    return Reading(torso, find_trunk(torso, search.hints, given), _WORST_SCORE if unexplained else 0.0)
