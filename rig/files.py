@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rig.errors import RacekitError, describe_os_error
+from rig.inputs import note_input
 
 
 @contextmanager
@@ -19,6 +20,7 @@ def file_errors() -> Iterator[None]:
 
 @file_errors()
 def read_file(path: Path) -> bytes:
+    note_input(path)
     return path.read_bytes()
 
 
