@@ -1,0 +1,1 @@
+"""Clips for a race: read, retargeted, cut to the game's actions and packed."""

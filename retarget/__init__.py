@@ -1,0 +1,1 @@
+"""Clips from one humanoid onto another, and what is measured on them."""

@@ -1,0 +1,60 @@
+"""Which bone moves with which, on rigs whose parents don't say so."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from retarget.figure import Figure
+from rig.human import HUMAN
+
+
+@dataclass(frozen=True, eq=False)
+class Hierarchy:
+    """A bone's carrier is its parent, except that a foot which hangs on the root is carried by its calf."""
+
+    hub: int  # the pelvis
+    carriers: dict[int, int]  # for each bone that moves with the hub
+    moving: list[int]  # the hub, then those bones, carriers first. Roots above the hub stay at rest.
+    loose: list[int]  # the bones that need position keys
+
+    @classmethod
+    def of(cls, figure: Figure) -> Self:
+        skeleton, hub = figure.skeleton, figure.bearer("pelvis")
+        parents = dict(enumerate(skeleton.parents.tolist()))
+        carriers = parents | {
+            bone: anchor for bone, anchor in _anchors(figure).items() if anchor not in [bone, *skeleton.ancestors(bone)]
+        }
+        del carriers[hub]
+        moving = _carried(carriers, hub)
+        loose = [bone for bone in moving if carriers.get(bone) != parents[bone]]
+        return cls(hub, {bone: carriers[bone] for bone in moving[1:]}, moving, loose)
+
+    def carried_by(self, bone: int) -> list[int]:
+        """This bone and all that move with it."""
+        return _carried(self.carriers, bone)
+
+
+def _anchors(figure: Figure) -> dict[int, int]:
+    """The bone that each role, and each other bone with skin, must stay with."""
+    skinned = np.zeros(len(figure.skeleton), dtype=bool)
+    for mesh in figure.body.meshes:
+        skinned[mesh.bones[mesh.weights > 0]] = True
+    owners = figure.humanoid.owners
+    anchors = {bone: figure.bearer(owner) for bone, owner in enumerate(owners) if owner and skinned[bone]}
+    for role, bone in figure.roles.items():
+        above = [HUMAN.names[ancestor] for ancestor in HUMAN.ancestors(HUMAN.index(role))]
+        # A twist bone is often a leaf beside the chain.
+        above = [name for name in above if not name.endswith("twist1")]
+        anchors[bone] = next((figure.roles[name] for name in above if name in figure.roles), figure.bearer("pelvis"))
+    return anchors
+
+
+def _carried(carriers: dict[int, int], top: int) -> list[int]:
+    below: dict[int, list[int]] = {}
+    for bone, carrier in carriers.items():
+        below.setdefault(carrier, []).append(bone)
+    found = [top]
+    for bone in found:
+        found += below.get(bone, [])
+    return found

@@ -1,0 +1,89 @@
+"""Place the hips and the feet: on the source's paths, scaled, and out of the ground."""
+
+import numpy as np
+
+from retarget.feet import level_foot, needed_lift
+from retarget.figure import Figure
+from retarget.limbs import Limb, bring_in_reach
+from retarget.plan import Plan
+from retarget.spans import Spans
+from rig.arrays import FORWARD, UP, Floats, dot, smoothstep, unit
+from rig.human import SIDES, leg
+from rig.skeleton import Pose
+
+_FURTHEST_HIP_SHIFT = 0.3  # leg lengths
+_LIFTS = 3  # lifting an ankle tips the calf, whose skin may then sink
+_NEGLIGIBLE_LIFT = 0.001  # metres
+
+
+def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> None:
+    """Change the pose.
+
+    Each ankle's goal is the source's path, scaled, plus one offset for the whole clip. So a planted foot is as
+    still as the source's, at any leg length. The hips give way where a leg would fall short.
+    """
+    theirs, ours = plan.source, plan.target
+    walks = theirs.has_legs and ours.has_legs
+    lowest = [sole.outline.lowest(source) for sole in theirs.soles]
+    ground = theirs.ground_under(spans.lowest(np.minimum(*lowest))) if lowest else theirs.sole_level
+    # The source's ground, under its hips at rest, goes to the target's. Heights count from the ankles' at rest.
+    start, end = (_hips(figure, figure.rest[None], walks)[0] for figure in (theirs, ours))
+    start[2], end[2] = (
+        figure.ankle_height if walks else hips[2] - figure.sole_level for figure, hips in ((theirs, start), (ours, end))
+    )
+    offset = end + ours.ground * UP - plan.scale * (start + np.multiply.outer(ground, UP))
+    _shift(plan, pose, plan.scale * _hips(theirs, source, walks) + offset - _hips(ours, pose, walks))
+    if not walks:
+        return
+
+    floors = [ours.ground + np.minimum(plan.scale * (low - ground), 0) for low in lowest]
+    if not all(ours.has_limb(leg(side)) for side in SIDES):
+        depths = (floor - sole.outline.lowest(pose) for floor, sole in zip(floors, ours.soles, strict=True))
+        _shift(plan, pose, np.maximum(np.maximum(*depths), 0)[:, None] * UP)
+        return
+    apart = _extra_stance(plan, source, pose, spans)
+    goals = [
+        plan.scale * theirs.path(source, f"{side}_foot") + offset + sign * apart
+        for side, sign in zip(SIDES, (-1, 1), strict=True)
+    ]
+    _reach(plan, pose, spans, goals)
+    for side, floor in zip(SIDES, floors, strict=True):
+        level_foot(plan, pose, spans, side, floor)
+    for _ in range(_LIFTS):
+        lifts = [needed_lift(ours, pose, spans, side, floor) for side, floor in zip(SIDES, floors, strict=True)]
+        if np.max(lifts) < _NEGLIGIBLE_LIFT:
+            break
+        goals = [goal + lift[:, None] * UP for goal, lift in zip(goals, lifts, strict=True)]
+        _reach(plan, pose, spans, goals)
+
+
+def _hips(figure: Figure, pose: Pose, has_legs: bool) -> Floats:
+    """In the model's space, so it holds the motion of the pelvis, of a root and of the armature alike."""
+    if has_legs:
+        return (figure.path(pose, "l_thigh") + figure.path(pose, "r_thigh")) / 2
+    return pose.positions[:, figure.bearer("pelvis")].copy()
+
+
+def _shift(plan: Plan, pose: Pose, offsets: Floats) -> None:
+    pose.positions[:, plan.hierarchy.moving] += offsets[:, None]
+
+
+def _extra_stance(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> Floats:
+    """How much further out than the scaled source's each foot stands, for hips of another width.
+
+    It can't turn with the body, or planted feet would slide. So it shrinks to nothing in a clip that turns around.
+    """
+    theirs = plan.source.path(source, "r_thigh") - plan.source.path(source, "l_thigh")
+    ours = plan.target.path(pose, "r_thigh") - plan.target.path(pose, "l_thigh")
+    across = unit(ours) * (1 - UP)
+    usual = spans.mean(across)
+    kept = smoothstep(-0.5, 0.3, spans.lowest(dot(across, unit(usual))))
+    return np.asarray(spans.mean((ours - plan.scale * theirs) * (1 - UP)) / 2 * kept[:, None])
+
+
+def _reach(plan: Plan, pose: Pose, spans: Spans, goals: list[Floats]) -> None:
+    limbs = [Limb.of(plan, pose, spans, leg(side), -FORWARD) for side in SIDES]
+    shift, bends = bring_in_reach(limbs, goals, spans, _FURTHEST_HIP_SHIFT * plan.target.leg_length)
+    _shift(plan, pose, shift)
+    for limb, goal, bend in zip(limbs, goals, bends, strict=True):
+        limb.place(pose, limb.root + shift, goal, bend, limb.is_moved(goal, spans))

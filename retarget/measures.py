@@ -1,0 +1,98 @@
+"""How well a clip was carried over. This looks only at the two clips, and shares no step with the solver."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from retarget.contacts import Footwork, find_contacts, stride
+from retarget.figure import Figure, size_ratio
+from retarget.retargeting import batches, joined
+from rig.arrays import Floats, length
+from rig.clip import Clip
+from rig.human import HUMAN, TRUNK
+from rig.skeleton import Pose
+
+_FULL_STRETCH = 0.999
+
+
+@dataclass(frozen=True)
+class FootMeasures:
+    """In metres, each at its worst frame, against the source scaled by the ratio of the legs."""
+
+    error: float  # an ankle's distance from the source's path, where the leg can reach it
+    slide: float  # how much further than the source's a planted ankle moves in a frame
+    penetration: float  # how much deeper than the source's a sole is under the ground
+    stride: float  # the ground covered in the whole clip, from the planted feet
+
+
+@dataclass(frozen=True)
+class Measures:
+    jump: float  # the most degrees that a joint turns in one frame beyond the source's
+    feet: FootMeasures | None  # None when a body has no legs
+
+
+def measure(source: Figure, target: Figure, originals: Sequence[Clip], results: Sequence[Clip]) -> list[Measures]:
+    """Each result has the frames of its original."""
+    measures: list[Measures] = []
+    for batch in batches(originals, max(len(source.skeleton), len(target.skeleton))):
+        done = len(measures)
+        measures += _measure_together(source, target, batch, results[done : done + len(batch)])
+    return measures
+
+
+def _measure_together(
+    source: Figure, target: Figure, originals: Sequence[Clip], results: Sequence[Clip]
+) -> list[Measures]:
+    theirs, ours = source.poses(joined(originals)), target.poses(joined(results))
+    their_bones, our_bones = _matched_bones(source, target)
+    jumps = (_joint_steps(ours, our_bones) - _joint_steps(theirs, their_bones)).max(axis=1)
+    feet = (Footwork.of(source, theirs), Footwork.of(target, ours)) if source.has_legs and target.has_legs else None
+    measures = []
+    for clip, end in zip(originals, np.cumsum([len(clip) for clip in originals]).tolist(), strict=True):
+        frames = slice(end - len(clip), end)
+        jump = float(jumps[frames.start : end - 1].max(initial=0))
+        measures.append(Measures(jump, feet and _feet(source, target, feet[0][frames], feet[1][frames], clip.fps)))
+    return measures
+
+
+def _matched_bones(source: Figure, target: Figure) -> list[dict[str, int]]:
+    """Each rig's bone for the roles that both have. The top of a spine is its chest, however many bones it has."""
+    maps = [dict(figure.roles) for figure in (source, target)]
+    for roles in maps:
+        if spine := [role for role in TRUNK[1:4] if role in roles]:
+            roles["spine2"] = roles.pop(spine[-1])
+    shared = [role for role in HUMAN.names if all(role in roles for roles in maps)]
+    return [{role: roles[role] for role in shared} for roles in maps]
+
+
+def _joint_steps(pose: Pose, bones: dict[str, int]) -> Floats:
+    """The degrees (frames - 1, roles) that each role turns against the one above it."""
+    roles = list(bones)
+    above = ([HUMAN.names[bone] for bone in HUMAN.ancestors(HUMAN.index(role))] for role in roles)
+    parents = [next((name for name in chain if name in roles), None) for chain in above]
+    axes = pose.axes[:, list(bones.values())]
+    joints = [place for place, parent in enumerate(parents) if parent]
+    axes[:, joints] = axes[:, [roles.index(parent) for parent in parents if parent]].mT @ axes[:, joints]
+    traces = np.einsum("fbij,fbij->fb", axes[1:], axes[:-1])
+    return np.asarray(np.degrees(np.arccos(np.clip((traces - 1) / 2, -1, 1))))
+
+
+def _feet(source: Figure, target: Figure, theirs: Footwork, ours: Footwork, fps: float) -> FootMeasures:
+    scale = size_ratio(source, target)
+    ground = float(source.ground_under(theirs.soles.min()))
+    path = scale * theirs.ankles
+    # Each foot may stand to one side for the whole clip. Its height is not free, or floating would go unseen.
+    path[..., :2] += np.median(ours.ankles[..., :2] - path[..., :2], axis=0)
+    path[..., 2] += target.ground + target.ankle_height - scale * (ground + source.ankle_height)
+    in_reach = length(path - ours.hips) < _FULL_STRETCH * target.leg_length
+    error = length(ours.ankles - path)[in_reach].max(initial=0)
+
+    contacts = find_contacts(ours, target.leg_length, target.ground, fps)
+    expected = find_contacts(theirs, source.leg_length, ground, fps)
+    drift = scale * expected.drift
+    slides = length(ours.steps - drift) - length(scale * theirs.steps - drift)
+    slide = slides[contacts.planted | expected.planted].max(initial=0)
+
+    deeper = (target.ground - ours.soles) - scale * np.maximum(ground - theirs.soles, 0)
+    return FootMeasures(float(error), float(slide), float(deeper.max(initial=0)), float(length(stride(ours, contacts))))

@@ -1,0 +1,164 @@
+"""What is worked out once for a pair of rigs: which bone follows which, and how their rests differ."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from retarget.figure import Figure, size_ratio
+from retarget.hierarchy import Hierarchy
+from rig.aiming import aiming_turns
+from rig.arrays import UP, Floats, Ints
+from rig.human import SIDES, TRUNK, arm, arm_twists, grip, leg
+from rig.humanoid.roles import Finger
+from rig.rotations import between, to_matrix
+from rig.skeleton import Pose
+
+_UNTURNED: Floats = np.eye(3)
+
+
+class Link(NamedTuple):
+    """A target bone takes a source bone's turn from rest, or a blend of two bones' turns."""
+
+    source: int
+    alignment: Floats  # (3, 3): the turn that brings the target's rest to the source's
+    toward: int = -1
+    share: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    source: Figure
+    target: Figure
+    scale: float
+    hierarchy: Hierarchy
+    links: dict[int, Link]  # by target bone; the others move with their carriers
+    sources: Ints  # (target bones,)
+    corrections: Floats  # (target bones, 3, 3): a bone's axes are its source's, times this
+    neutral: Floats  # (source bones, 3, 3): the source's axes that stand for the target's rest
+
+
+def plan_retarget(source: Figure, target: Figure, stance: Pose | None = None) -> Plan:
+    """Limbs are aimed like the source's. The trunk, clavicles and feet keep the target's own posture.
+
+    `stance` is a pose of the source whose trunk counts as neutral, in place of its bind pose. Without
+    it, a source that only stoops in its clips adds that stoop to the target's.
+    """
+    links = dict(_trunk_links(source, target))
+    for side in SIDES:
+        links |= _limb_links(source, target, side)
+    if source.humanoid.jaw is not None and target.humanoid.jaw is not None:
+        links[target.humanoid.jaw] = Link(source.humanoid.jaw, _UNTURNED)
+    hierarchy = Hierarchy.of(target)
+    links.setdefault(hierarchy.hub, Link(source.bearer("pelvis"), _UNTURNED))
+    for bone in hierarchy.moving:
+        if bone not in links:
+            above = links[hierarchy.carriers[bone]]
+            namesake = _namesake(source, target, bone, above)
+            links[bone] = above if namesake is None else Link(namesake, above.alignment)
+
+    neutral = _neutral_axes(source, stance)
+    bones = list(links)
+    sources, alignments = np.zeros(len(target.skeleton), dtype=np.intp), np.zeros_like(target.rest.axes)
+    sources[bones] = [link.source for link in links.values()]
+    alignments[bones] = [link.alignment for link in links.values()]
+    corrections = neutral[sources].mT @ alignments @ target.rest.axes
+    return Plan(source, target, size_ratio(source, target), hierarchy, links, sources, corrections, neutral)
+
+
+def _trunk_chains(figure: Figure) -> tuple[list[int], list[int]]:
+    """The bones from the pelvis to the chest, and from the chest to the head, with any that have no role."""
+    skeleton = figure.skeleton
+
+    def filled(bones: list[int]) -> list[int]:
+        chain = bones[:1]
+        for bone in bones[1:]:
+            above = skeleton.ancestors(bone)
+            chain += [*(reversed(above[: above.index(chain[-1])]) if chain[-1] in above else ()), bone]
+        return chain
+
+    back, neck = ([figure.roles[role] for role in part if role in figure.roles] for part in (TRUNK[:4], TRUNK[4:]))
+    back = filled(back) or [figure.bearer("pelvis")]
+    return back, filled(back[-1:] + neck)
+
+
+def _trunk_links(source: Figure, target: Figure) -> Iterator[tuple[int, Link]]:
+    """Spines of any two lengths: both ends match, and the bones between share the bend."""
+    for theirs, ours in reversed(list(zip(_trunk_chains(source), _trunk_chains(target), strict=True))):
+        for bone, place in zip(ours, np.linspace(0, len(theirs) - 1, len(ours)).round(6).tolist(), strict=True):
+            low, share = int(place), place % 1
+            yield bone, Link(theirs[low], _UNTURNED, theirs[low + 1] if share else -1, share)
+
+
+def _limb_links(source: Figure, target: Figure, side: str) -> dict[int, Link]:
+    shoulder, elbow, wrist = arm(side)
+    upper_twist, lower_twist = arm_twists(side)
+    hip, knee, ankle, ball = leg(side)
+    turns = dict.fromkeys([f"{side}_clavicle", ankle, ball], _UNTURNED)  # aimed, shoulders drag back and toes sink
+    turns[hip] = _aim(source, target, [hip, knee, ankle], _UNTURNED)
+    turns[knee] = _aim(source, target, [knee, ankle], turns[hip])
+    turns[shoulder] = turns[upper_twist] = _aim(source, target, [shoulder, elbow, wrist], _UNTURNED)
+    turns[elbow] = turns[lower_twist] = _aim(source, target, [elbow, wrist], turns[shoulder])
+    theirs, ours = source.hand(side), target.hand(side)
+    turns[wrist] = turns[grip(side)] = theirs.axes @ ours.axes.T if theirs and ours else turns[elbow]
+
+    links = {
+        target.roles[role]: Link(source.roles[role], turn)
+        for role, turn in turns.items()
+        if role in source.roles and role in target.roles
+    }
+    for their_finger, our_finger in _finger_pairs(source, target, side):
+        links |= _finger_links(source, target, their_finger.bones, our_finger.bones, turns[wrist])
+    return links
+
+
+def _aim(source: Figure, target: Figure, chain: Sequence[str], otherwise: Floats) -> Floats:
+    """The turn of the target's first bone onto the source's, each pointing at its next joint."""
+
+    def direction(figure: Figure) -> Floats | None:
+        joints = [figure.joints[role] for role in chain if role in figure.joints]
+        return joints[1] - joints[0] if chain[0] in figure.joints and len(joints) > 1 else None
+
+    theirs, ours = direction(source), direction(target)
+    return otherwise if theirs is None or ours is None else aiming_turns(ours, theirs)
+
+
+def _finger_pairs(source: Figure, target: Figure, side: str) -> Iterator[tuple[Finger, Finger]]:
+    """Thumb with thumb. With unlike counts, the first and last fingers match."""
+    for is_thumb in (True, False):
+        theirs, ours = (
+            [finger for finger in figure.humanoid.fingers if (finger.side, finger.is_thumb) == (side, is_thumb)]
+            for figure in (source, target)
+        )
+        if theirs:
+            places = np.linspace(0, len(theirs) - 1, len(ours)).round().astype(int)
+            yield from zip((theirs[place] for place in places), ours, strict=True)
+
+
+def _finger_links(
+    source: Figure, target: Figure, theirs: Sequence[int], ours: Sequence[int], turn: Floats
+) -> dict[int, Link]:
+    count = min(len(theirs), len(ours))
+    their_bones = np.diff(source.rest.positions[list(theirs[:count])], axis=0)
+    our_bones = np.diff(target.rest.positions[list(ours[:count])], axis=0)
+    turns = [*(to_matrix(between(our_bones @ turn.T, their_bones)) @ turn)] or [turn]
+    return {ours[place]: Link(theirs[place], turns[min(place, len(turns) - 1)]) for place in range(count)}
+
+
+def _namesake(source: Figure, target: Figure, bone: int, above: Link) -> int | None:
+    """The source's bone of this name in the same place, such as a tail on two rigs of one family."""
+    name = target.skeleton.names[bone]
+    if bone in target.roles.values() or name not in source.skeleton.names:
+        return None
+    theirs = source.skeleton.index(name)
+    return theirs if source.skeleton.parents[theirs] == above.source else None
+
+
+def _neutral_axes(source: Figure, stance: Pose | None) -> Floats:
+    axes = source.rest.axes.copy()
+    if stance is not None:
+        trunk = [bone for bone, owner in enumerate(source.humanoid.owners) if owner in TRUNK]
+        turns = stance.axes[trunk] @ axes[trunk].mT
+        axes[trunk] = to_matrix(between(turns[:, 2], UP)) @ axes[trunk]  # its lean, and not which way it faces
+    return axes

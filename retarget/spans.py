@@ -1,0 +1,68 @@
+"""Several clips laid end to end, so that one array operation serves them all."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rig.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """Nothing here lets one clip's values reach another's."""
+
+    lengths: Ints  # (clips,), in frames
+    fps: Floats  # (clips,)
+    loops: Bools  # (clips,): its last pose repeats its first
+
+    @cached_property
+    def firsts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def lasts(self) -> Ints:
+        return np.cumsum(self.lengths) - 1
+
+    def split(self, values: Floats) -> list[Floats]:
+        return np.split(values, self.firsts[1:])
+
+    def spread(self, values: Floats) -> Floats:
+        """One value a clip, repeated on each of its frames."""
+        return np.repeat(values, self.lengths, axis=0)
+
+    def lowest(self, values: Floats) -> Floats:
+        """On every frame, the least of its clip's values."""
+        return self.spread(np.minimum.reduceat(values, self.firsts))
+
+    def highest(self, values: Floats) -> Floats:
+        return -self.lowest(-values)
+
+    def mean(self, vectors: Floats) -> Floats:
+        """On every frame, the mean of its clip's vectors (frames, n)."""
+        return self.spread(np.add.reduceat(vectors, self.firsts) / self.lengths[:, None])
+
+    def ceiling(self, values: Floats, slope: Floats | float) -> Floats:
+        """The lowest curve on or above the values that changes by at most `slope` into each frame.
+
+        A correction that is raised to this starts early and ends late, in place of snapping.
+        A clip that loops still does.
+        """
+        allowed = np.array(np.broadcast_to(slope, values.shape))
+        allowed[self.firsts] = np.ptp(values) + 1
+        climb = np.cumsum(allowed)
+
+        def spread_out(curve: Floats) -> Floats:
+            forward = np.maximum.accumulate(curve + climb) - climb
+            backward = np.maximum.accumulate((curve - climb)[::-1])[::-1] + climb
+            raised = np.maximum(forward, backward)
+            return np.where(raised > curve + 1e-9, raised, curve)  # no rounding noise where nothing changes
+
+        curve = spread_out(values)
+        firsts, lasts = self.firsts[self.loops], self.lasts[self.loops]
+        curve[firsts] = curve[lasts] = np.maximum(curve[firsts], curve[lasts])
+        return spread_out(curve)
+
+    def per_second(self, rate: float) -> Floats:
+        """A rate, as the change that it allows in each frame."""
+        return self.spread(rate / self.fps)
