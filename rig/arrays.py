@@ -45,6 +45,8 @@ def perpendicular(vectors: Floats) -> Floats:
 
 def apply(matrices: Floats, vectors: Floats) -> Floats:
     """Matrices (..., 3, 3) times column vectors (..., 3)."""
+    if matrices.ndim == 2:
+        return vectors @ matrices.T
     return np.asarray(np.einsum("...ij,...j->...i", matrices, vectors))
 
 

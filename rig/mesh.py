@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from rig.arrays import Bools, Floats, Ints, apply, unit
+from rig.arrays import Bools, Floats, Ints, apply, dot, unit
 from rig.material import Material
 
 
@@ -46,12 +46,14 @@ class Mesh:
         """The mesh under p -> linear p + offset, with one map (3, 3), (3,) for all or one for each vertex."""
         x, y, z = np.moveaxis(linear, -1, 0)
         cofactors = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], axis=-1)
-        mirrors = bool(np.median(np.linalg.det(linear)) < 0)
+        mirrors = bool((dot(x, cofactors[..., 0]) < 0).mean() > 0.5)
         for_normals = -cofactors if mirrors else cofactors
         normals = unit(apply(for_normals, self.normals))
 
         def carried(morph: Morph) -> Morph:
             turned = morph.normal_offsets
+            if turned is None and not morph.offsets.any():
+                return morph  # most of a head's 101 channels
             if turned is not None:
                 turned = unit(apply(for_normals, self.normals + turned)) - normals
             return Morph(morph.name, apply(linear, morph.offsets), turned)
