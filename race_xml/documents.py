@@ -1,0 +1,115 @@
+"""A merged document: every module's files and stylesheets for one id, loaded in the game's own sequence."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lxml import etree
+
+from race_xml.files import Element, Origin, Problem, XmlError, read_xml
+from race_xml.game import Game
+from race_xml.merging import Merger
+from race_xml.modules import Entry, Module
+from race_xml.provenance import Provenance
+from race_xml.schemas import schema_for
+
+SKINS = "soln_skins"
+ACTION_SETS = "soln_action_sets"
+ACTION_TYPES = "soln_action_types"
+MONSTERS = "Monsters"
+BODY_PROPERTIES = "BodyProperties"
+TROOPS = "NPCCharacters"
+ITEMS = "Items"
+ROSTERS = "EquipmentRosters"
+CULTURES = "SPCultures"
+
+
+@dataclass(frozen=True)
+class Document:
+    root: Element  # A childless <empty/> if no file loaded.
+    entries: tuple[Entry, ...]
+    problems: tuple[Problem, ...]
+    provenance: Provenance
+
+    def origin(self, element: Element, attribute: str | None = None) -> Origin:
+        """Where the element was written, or where one of its attributes was last set."""
+        return self.provenance.origin(element, attribute)
+
+    def origins(self, element: Element) -> list[Origin]:
+        """Where the element was written, then each place that was merged into it or changed it."""
+        return self.provenance.origins(element)
+
+
+def load_document(game: Game, modules: Iterable[Module], xml_id: str, game_type: str = "Campaign") -> Document:
+    """Merge the modules' entries for an id. A file or stylesheet that fails is recorded and left out."""
+    managed = not xml_id.startswith("soln_")
+    entries = tuple(
+        entry
+        for module in modules
+        for entry in module.entries
+        if (entry.id, entry.managed) == (xml_id, managed) and (not entry.game_types or game_type in entry.game_types)
+    )
+    schema = schema_for(game, xml_id, managed=managed) if len(entries) > 1 else None
+    merger = Merger(Provenance(), [])
+    root = None
+    for entry in entries:
+        if entry.stylesheet:
+            _transform(root, entry.stylesheet, entry.module, merger)
+        if entry.file is None:
+            continue
+        try:
+            file = read_xml(entry.file, entry.module)
+        except XmlError as error:
+            merger.problems.append(error.problem)
+            continue
+        if root is None:
+            root = file.root
+            merger.provenance.added(root, file)
+        elif schema is None:
+            merger.append(root, file)
+        else:
+            merger.merge(root, file.root, file, schema, f"/{root.tag!s}")
+    if root is None:
+        root = etree.Element("empty")
+    if xml_id == ACTION_SETS:
+        merger.fold_action_sets(root)
+    return Document(root, entries, tuple(dict.fromkeys(merger.problems)), merger.provenance)
+
+
+def load_official(game: Game, xml_id: str, game_type: str = "Campaign") -> Element:
+    """The game's own document, without what other mods do to it. A fault in it is bad input."""
+    document = load_document(game, game.official_modules, xml_id, game_type)
+    return _sound_root(document)
+
+
+def load_native(game: Game, xml_id: str) -> Element:
+    """Native's document alone. A fault in it is bad input."""
+    return _sound_root(load_document(game, [game.native], xml_id))
+
+
+def _sound_root(document: Document) -> Element:
+    for problem in document.problems:
+        if problem.kind in ("xml-malformed", "xslt-fails"):
+            raise XmlError(problem)
+    return document.root
+
+
+def _transform(root: Element | None, path: Path, module: str, merger: Merger) -> None:
+    from race_xml.stylesheets import apply_stylesheet
+
+    start = Origin(module, path, 1)
+    if root is None:
+        message = "The game never applies the stylesheet of a document's first entry."
+        merger.problems.append(Problem("xslt-skipped", message, start))
+        return
+    try:
+        stylesheet = read_xml(path, module)
+        output = apply_stylesheet(stylesheet, root)
+    except XmlError as error:
+        malformed = error.problem.kind == "xml-malformed"
+        merger.problems.append(replace(error.problem, kind="xslt-fails") if malformed else error.problem)
+        return
+    if output is None:
+        merger.problems.append(Problem("xslt-no-effect", "The stylesheet changes nothing.", start))
+    else:
+        merger.adopt(root, output, stylesheet)

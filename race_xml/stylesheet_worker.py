@@ -1,0 +1,56 @@
+"""Applies other people's stylesheets in a process of its own, which ends itself when one runs away.
+
+libxslt cannot be interrupted, but it lets other threads run, so a watchdog thread can end the process on any system.
+This file is run by its path and imports nothing of racekit's.
+"""
+
+import marshal
+import os
+import sys
+import threading
+import time
+
+from lxml import etree
+
+OUT_OF_TIME, OUT_OF_MEMORY = 70, 71
+_POLL_SECONDS = 0.02
+
+
+def transform(stylesheet: bytes, document: bytes) -> tuple[bytes, str, int]:
+    """The output, or an error and its line. Output with no root is empty."""
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True, collect_ids=False)
+    try:
+        tree = etree.fromstring(stylesheet, parser)
+        compiled = etree.XSLT(tree, access_control=etree.XSLTAccessControl.DENY_ALL, regexp=False)
+        root = compiled(etree.fromstring(document, parser).getroottree()).getroot()
+    except etree.LxmlError as error:
+        line = next((entry.line for entry in error.error_log if entry.line > 0), 1)
+        return b"", str(error).strip() or "unknown error", line
+    return (b"" if root is None else etree.tostring(root, encoding="utf-8", with_tail=False)), "", 0
+
+
+def watch(done: threading.Event, seconds: float, memory: int) -> None:
+    deadline = time.process_time() + seconds
+    while not done.wait(_POLL_SECONDS):
+        import psutil
+
+        if time.process_time() > deadline:
+            os._exit(OUT_OF_TIME)
+        if psutil.Process().memory_info().rss > memory:
+            os._exit(OUT_OF_MEMORY)
+
+
+def serve() -> None:
+    while request := marshal.load(sys.stdin.buffer):
+        stylesheet, document, seconds, memory = request
+        done = threading.Event()
+        threading.Thread(target=watch, args=(done, seconds, memory), daemon=True).start()
+        etree.clear_error_log()
+        answer = transform(stylesheet, document)
+        done.set()
+        marshal.dump(answer, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    serve()
