@@ -1,0 +1,96 @@
+"""The vertex stream that the Kit would compute from a mesh's edit data, and the way back."""
+
+import numpy as np
+
+from rig.arrays import Floats, Ints, dot
+from rig.rotations import to_quaternion
+from tpactool.formats.edit_data import SKIN, VERTEX, EditData, padded
+from tpactool.formats.vertex_stream import MAX_VERTICES, VertexStream
+
+_HALF_LARGEST = float(np.finfo(np.float16).max)
+
+
+def vertex_stream(data: EditData) -> VertexStream:
+    """All arithmetic is in single precision, as the Kit's is."""
+    vertices = data.vertices
+    points = data.positions[vertices["position"], :3]
+    normals, tangents = vertices["normal"][:, :3], vertices["tangent"][:, :3]
+    sides = np.cross(normals, tangents)
+    mirrored = dot(sides, vertices["bitangent"][:, :3]) >= 0
+    handedness = np.where(mirrored, np.float32(1), np.float32(-1))
+    skin = data.skin[vertices["position"]] if len(data.skin) else np.zeros(len(vertices), SKIN)
+    return VertexStream(
+        indices=data.triangles.ravel().astype("<u2" if len(vertices) <= MAX_VERTICES else "<u4"),
+        colours=vertices["colour"],
+        second_colours=vertices["second_colour"],
+        uvs=flipped(vertices["uv"]),
+        second_uvs=flipped(vertices["second_uv"]),
+        positions=points,
+        positions_again=points,
+        normals=normals,
+        tangents=np.column_stack([tangents, handedness]),
+        weights=_weight_bytes(skin["weights"]),
+        bones=skin["bones"],
+        packed_normals=_packed(normals, x_steps=2047),
+        half_positions=padded(np.clip(points, -_HALF_LARGEST, _HALF_LARGEST)).astype(np.float16),
+        packed_tangents=_packed(tangents, x_steps=1023) | (~mirrored).astype(np.uint32) << 31,
+        q_tangents=_q_tangents(np.stack([normals, tangents, sides], axis=-1), handedness),
+    )
+
+
+def edit_data(stream: VertexStream) -> EditData:
+    """For a mesh that was published without its edit data. Arrays that the stream leaves out get their defaults."""
+    count = len(stream.positions) or len(stream.half_positions)
+    vertices = np.zeros(count, VERTEX)
+    vertices["position"] = np.arange(count)
+    vertices["colour"] = vertices["second_colour"] = 255
+    given = {
+        "normal": padded(stream.normals if len(stream.normals) else _unpacked(stream.packed_normals)),
+        "uv": flipped(stream.uvs),
+        "second_uv": flipped(stream.second_uvs),
+        "colour": stream.colours,
+        "second_colour": stream.second_colours,
+    }
+    for field, values in given.items():
+        if len(values) == count:
+            vertices[field] = values
+    skin = np.zeros(count if len(stream.weights) == len(stream.bones) == count else 0, SKIN)
+    if len(skin):
+        three = stream.weights[:, :3] / 255
+        skin["weights"] = np.column_stack([three, np.maximum(1 - three.sum(axis=1), 0).round(6)])
+        skin["bones"] = stream.bones
+    points = stream.positions if len(stream.positions) else stream.half_positions[:, :3]
+    triangles = stream.indices[: len(stream.indices) // 3 * 3].reshape(-1, 3)
+    return EditData(positions=padded(points), vertices=vertices, triangles=triangles, skin=skin)
+
+
+def flipped(uvs: Floats) -> Floats:
+    """Between v = 0 at the top of the image and v = 0 at the bottom."""
+    return np.column_stack([uvs[:, 0], 1 - uvs[:, 1]])
+
+
+def _weight_bytes(weights: Floats) -> Ints:
+    """Rounded down, as by the Kit. The shader gives what is left to the fourth bone, which is bone 0 when the slot
+    is unused, so there the strongest bone takes it instead."""
+    steps = np.floor(weights * np.float32(255)).astype(np.int16)
+    steps[:, 3] = 0
+    rows = np.flatnonzero((weights[:, 3] == 0) & weights.any(axis=1))
+    steps[rows, weights[rows].argmax(axis=1)] += 255 - steps[rows].sum(axis=1, dtype=np.int16)
+    return np.asarray(steps, dtype=np.uint8)
+
+
+def _packed(vectors: Floats, x_steps: int) -> Ints:
+    steps = np.array([x_steps, 2047, 1023], dtype=np.float32)
+    x, y, z = ((0.5 * np.clip(vectors, -1, 1) + 0.5) * steps).astype(np.uint32).T
+    return np.asarray(x << 21 | y << 10 | z)
+
+
+def _unpacked(normals: Ints) -> Floats:
+    steps = np.column_stack([normals >> 21, normals >> 10 & 2047, normals & 1023])
+    return np.asarray(steps / np.array([2047, 2047, 1023]) * 2 - 1)
+
+
+def _q_tangents(frames: Floats, handedness: Floats) -> Ints:
+    turns = np.roll(to_quaternion(frames), -1, axis=1) * np.float32(32767)  # x, y, z, w
+    turns[:, 3] = np.maximum(turns[:, 3], 1)  # Its sign carries the handedness, so it may not be 0.
+    return (turns * -handedness[:, None]).astype(np.int16)
