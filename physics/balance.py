@@ -9,8 +9,9 @@ from rig.arrays import Bools, Floats
 
 # The share of the skin that may stay outside rises with the share of the surface that is loose.
 _MISS_GOALS = (0.06, 0.12), (0.0003, 0.0008)
-# The share of the surface that may be bloated rises a little when much of the skin is outside.
-_BLOAT_LIMITS = (0.008, 0.016), (0.074, 0.085)
+# The share of the surface that may be bloated rises a little if that may yet keep 98% of the skin inside.
+_BLOAT_LIMITS = (0.008, 0.016, 0.02, 0.03), (0.074, 0.082, 0.082, 0.062)
+_CORE_MISS_LIMIT = 0.012  # Ears and tails may be given up for a tight fit, but never the body itself.
 _FIRST_PULL, _WEAKEST_PULL, _STRONGEST_PULL = 100.0, 20.0, 3000.0
 _LEAST_ON_CORE, _LEAST_ON_REST = 2.0, 0.05  # the pull that is left to a region when it is held back
 _GAIN, _CEILING_GAIN = 0.15, 0.3  # how far a logarithm moves in a step
@@ -46,11 +47,13 @@ class Balance:
         shortfall = np.log((missed @ (self.pulls / self.pull) ** 2 + 1e-4) / (goal + 1e-4))
         pull = float(np.clip(self.pull * np.exp(_GAIN * np.clip(shortfall, -1, 1)), _WEAKEST_PULL, _STRONGEST_PULL))
 
-        excess = float(np.clip((slack.bloated.sum() - np.interp(missed.sum(), *_BLOAT_LIMITS)) / _FULL_EXCESS, -1, 2))
+        excess = float(np.clip((slack.bloated.sum() - np.interp(missed.sum(), *_BLOAT_LIMITS)) / _FULL_EXCESS, -0.5, 2))
         by_capsule = slack.bloated.reshape(2, -1).sum(axis=0)
         blame = np.tile(np.minimum(by_capsule / _FULL_BLAME, 1), 2)
         change = (1 - blame) ** 4 * 0.5 - excess * blame  # The blameless recover, whatever the others do.
+        cores = slice(len(by_capsule))
+        change[cores] = np.maximum(change[cores], np.clip(4 * (missed[cores].sum() / _CORE_MISS_LIMIT - 1), -2, 1))
         least = np.repeat([_LEAST_ON_CORE, _LEAST_ON_REST], len(by_capsule))
         ceilings = np.clip(self.ceilings * np.exp(_CEILING_GAIN * change), least, pull)
-        # The excess also acts at once. Through the ceilings alone it would come late, and overshoot.
-        return Balance(pull, ceilings, np.clip(ceilings * np.exp(-excess * blame), least, pull))
+        # The change also acts at once. Through the ceilings alone it would come late, and overshoot.
+        return Balance(pull, ceilings, np.clip(ceilings * np.exp(change), least, pull))

@@ -119,8 +119,10 @@ def _push_on_surface(capsules: Capsules, skin: Skin, regions: Regions, direction
     """A pressure on the outer surface that rises with its distance from the skin, and how slack that surface is."""
     shell = capsules.shell(directions)
     outer = smoothstep(-_SOFTNESS, _SOFTNESS, capsules.clearance(shell)).ravel()
-    near = skin.field.near(shell.points.reshape(-1, 3))
-    distances = length(shell.points.reshape(-1, 3) - skin.points.take(near, axis=0))
+    points = shell.points.reshape(-1, 3)
+    near = skin.field.near(points)
+    # Surface deep inside the body is far from the skin too, but shrinking would only take it further.
+    distances = length(points - skin.points.take(near, axis=0)) * ~skin.depths.holds(points)
     areas = shell.areas.ravel() * skin.height**2 / skin.area
     pushed = np.repeat(np.arange(len(capsules)), shell.areas.shape[1])
     forces = areas * (outer * np.interp(distances, *_PRESSURES) + _HIDDEN_PRESSURE)

@@ -9,7 +9,7 @@ from rig.arrays import Floats
 _SLICES = 64
 # In half widths of the lower face:
 _CHIN_TO_EYE = 2.0
-_JOINT_TO_CHIN = 1.0  # the most; anything lower is a beard
+_JOINT_TO_CHIN = 1.3  # the most
 _JUT = 0.45  # a snout or a brim stands out further than this from the face near it
 _CLEARANCE = 0.04  # Archers hold their fire while the eye is inside their own mesh (EFSDK).
 _EYE_TO_CROWN = 1.25  # the most, in heights of the lower face; anything higher is a hat
@@ -28,6 +28,7 @@ def measure_head(points: Floats, joint: Floats, eye: Floats | None = None) -> He
     from the chin by the width of the lower face, which they leave alone. The lower answer wins.
     A known `eye` is only brought forward out of the skin.
     """
+    points, lowest_chin = _without_hanging(points, joint)
     middle = float(np.median(points[:, 0]))
     aside, ahead, up = np.abs(points[:, 0] - middle), points[:, 1], points[:, 2]
     central = aside <= np.quantile(aside, 0.25)
@@ -42,8 +43,8 @@ def measure_head(points: Floats, joint: Floats, eye: Floats | None = None) -> He
     widths = np.where(slabs & (ahead >= centre + 0.3 * depth), aside, 0).max(axis=1)
     face = fronts >= min(centre + 0.6 * depth, fronts.max())
     chin, top = float(levels[face][0]), float(levels[-1])
-    if joint[2] < (chin + top) / 2:
-        chin = max(chin, joint[2] - _JOINT_TO_CHIN * float(np.median(widths[face])))
+    if chin < lowest_chin:  # The face runs on into a beard.
+        chin = min(float(joint[2] + (lowest_chin - joint[2]) / 4), top)
 
     above = levels >= chin
     levels, fronts, widths = levels[above], fronts[above], widths[above]
@@ -54,9 +55,18 @@ def measure_head(points: Floats, joint: Floats, eye: Floats | None = None) -> He
     best = flat[np.abs(levels[flat] - level).argmin()]
     if eye is None:
         eye = np.array([middle, -np.inf, levels[best]])
-    front = fronts[np.abs(levels - eye[2]).argmin()] + _CLEARANCE * width
+    front = max(fronts[np.abs(levels - eye[2]).argmin()], joint[1]) + _CLEARANCE * width
     eye = np.array([eye[0], max(eye[1], front), eye[2]])
     return Head(eye, min(top, level + _EYE_TO_CROWN * (level - chin)))
+
+
+def _without_hanging(points: Floats, joint: Floats) -> tuple[Floats, float]:
+    """The points less long hair and the end of a beard, and the lowest that a chin can be."""
+    above = points[points[:, 2] > joint[2]]
+    if len(above) < len(points) / 8:  # The joint is at the top of this head, and tells nothing.
+        return points, -np.inf
+    drop = _JOINT_TO_CHIN * float(np.quantile(np.abs(above[:, 0] - np.median(above[:, 0])), 0.8))
+    return points[points[:, 2] >= joint[2] - 1.2 * drop], float(joint[2] - drop)
 
 
 def _lower_face(heights: Floats, widths: Floats, highest: float) -> tuple[float, float]:

@@ -23,7 +23,7 @@ _CAPSULE_RADIUS, _CAPSULE_BOTTOM, _CAPSULE_TOP = 0.37, 0.43, 1.92
 _WEIGHT = 80
 _CHILD_EYE, _CHILD_CROUCH_EYE, _CHILD_ARM, _CHILD_WEIGHT = 1.2 / 1.7, 0.7 / 1.1, 0.6 / 0.9, 30 / 80
 
-_SKIN_POINTS = 6000
+_SKIN_POINTS, _FEWEST_POINTS = 6000, 200
 _SIDE_OVER_TYPICAL = 2.2
 _HUMP_OVER_EYE = 1.35  # the most; anything higher is a wing or a banner
 _LEAST = 0.05  # metres; a serpent's pelvis may lie on the ground
@@ -114,18 +114,25 @@ def _head(body: Body, stance: Pose, eye: Floats | None) -> Head:
     """The head in the stance. It is measured as the artist posed it, which is upright, and then moved as one piece."""
     rest = body.skeleton.rest
     joint, axes = rest.positions[_HEAD], rest.axes[_HEAD]
-    on_head = body.weights[:, _HEAD] > 0.4
-    if not on_head[body.triangles].all(axis=1).any():  # No skin follows the head: take what lies above the neck.
-        on_head = body.positions[:, 2] > rest.positions[HUMAN.index("neck"), 2]
-    triangles = body.triangles[on_head[body.triangles].sum(axis=1) >= 2]
-    if len(triangles):
-        points = interpolate(body.positions, *scatter(body.positions, triangles, _SKIN_POINTS))
+    points = _skin_where(body, body.weights[:, _HEAD] - 0.4)
+    if len(points) < _FEWEST_POINTS:  # No skin follows the head: take what lies above the neck.
+        points = _skin_where(body, body.positions[:, 2] - rest.positions[HUMAN.index("neck"), 2])
+    if len(points) >= _FEWEST_POINTS:
         head = measure_head(points, joint, eye)
     else:
         place = joint + axes @ _EYE_OFFSET * joint[2] / HUMAN.position("head")[2] if eye is None else eye
         head = Head(place, place[2] * HUMAN_HEIGHT / _EYE_HEIGHT)
     moved = stance.positions[_HEAD] + stance.axes[_HEAD] @ axes.T @ (head.eye - joint)
     return Head(moved, head.crown + float(moved[2] - head.eye[2]))
+
+
+def _skin_where(body: Body, values: Floats) -> Floats:
+    """Points spread over the skin where a value of the vertices is above 0."""
+    triangles = body.triangles[(values > 0)[body.triangles].any(axis=1)]
+    if not len(triangles):
+        return np.empty((0, 3))
+    found = interpolate(np.column_stack([body.positions, values]), *scatter(body.positions, triangles, _SKIN_POINTS))
+    return found[found[:, 3] > 0, :3]
 
 
 def _half_breadth(points: Floats, weights: Floats, stance: Pose) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from physics.capsules import Capsules, hit_bones, hit_capsules
-from physics.skin import Skin
+from physics.skin import DEPTH_CELLS, Skin
 from rig.arrays import Bools, Floats, Ints, length
 from rig.body import Body
 from rig.ragdoll import Physics
@@ -42,10 +42,13 @@ def share_skin(body: Body, skin: Skin, carried: Physics) -> Regions:
         owners = _owners(body, skin, bones, axes)
 
     heads = np.array([carried.bones[bone].body_part == "head" for bone in bones])
+    # A trunk's bulk has folds and rims. On a head, what lies that far out is the root of an ear.
+    close, wide = (skin.depths.grown(DEPTH_CELLS + more).holds(skin.points) for more in (1, 4))
+    bulky = np.where(heads[owners], close, wide)
     cores, seeds, regions = [], [], owners + len(bones)
     for capsule, axis in enumerate(axes):
         own = np.flatnonzero(owners == capsule)
-        core = own[_in_core(skin.points[own], axis)] if skinned[capsule] else own
+        core = own[bulky[own] | _in_core(skin.points[own], axis)] if skinned[capsule] else own
         regions[core] = capsule
         cores.append(core if skinned[capsule] else _points_near(skin, axis))
         seeds.append(own if skinned[capsule] and not heads[capsule] else cores[-1])

@@ -6,10 +6,13 @@ from typing import Self
 
 import numpy as np
 
+from physics.solid import Solid, cell_numbers
 from rig.arrays import Bools, Floats, Ints, dot, length
 from rig.body import Body
 from rig.errors import RacekitError
 from rig.surface import face_vectors, interpolate, scatter
+
+DEPTH_CELLS = 3
 
 _INDEX_BITS = 16  # A grid cell packs a squared distance and a point's index into one integer.
 _FAR = 1 << 30
@@ -49,6 +52,11 @@ class Skin:
     def field(self) -> "DistanceField":
         return DistanceField.of(self.points)
 
+    @cached_property
+    def depths(self) -> Solid:
+        """What lies well under the skin. Ears, tails and a man's arms are too thin to have any."""
+        return Solid.of(self.points).grown(-DEPTH_CELLS)
+
 
 @dataclass(frozen=True, eq=False)
 class DistanceField:
@@ -78,9 +86,7 @@ class DistanceField:
 
     def near(self, queries: Floats) -> Ints:
         """The point nearest to each query (n, 3). The choice errs by up to a cell, mostly sideways."""
-        cells = ((queries - self.corner) / self.cell).astype(np.intp)
-        flat = np.ravel_multi_index(tuple(cells.T), self.nearest.shape, mode="clip")
-        return np.asarray(self.nearest.take(flat))
+        return np.asarray(self.nearest.take(cell_numbers(queries, self.corner, self.cell, self.nearest.shape)))
 
     def within(self, queries: Floats, limit: float) -> Bools:
         """Which queries have a point within the limit. Those that the grid leaves in doubt try every point."""
