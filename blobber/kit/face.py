@@ -134,7 +134,11 @@ def _eye(clay: Clay, place: Place, head: Head) -> Place:
     clay.dab("shadow", 0.014 * size, 0.16 * heavy, lids.egg((0, 0.8, 0), (1.5, 1.0, 0.95)))
     clay.dab("shadow", 0.002 * size, 0.8, lids.egg((0, 0.8, 0.02), (1.22, 1.0, 0.52)))
     if head.hair:
-        line = clay.surface(np.array(brow), np.array([[0, 1, 0], [0.2, 1, 0.1], [0.6, 1, 0]]), 0.04 * size)
+        line = clay.surface(
+            np.array(brow) + np.array([[0.005 * size, 0, 0], [0, 0, 0], [0, 0, 0]]),
+            np.array([[0, 1, 0], [0.2, 1, 0.1], [0.6, 1, 0]]),
+            0.04 * size,
+        )
         clay.dab("hair", 0.003 * size, 0.85, Stroke(line, 0.6 * thick))
     return eye
 
@@ -159,7 +163,7 @@ def _mouth(clay: Clay, place: Place, head: Head, gap: float) -> Slit:
     sweep = np.radians(12 + 20 * head.mouth + 25 * head.snout**2) * shares ** (1 + head.snout)
     ways = np.column_stack([np.sin(sweep), np.cos(sweep), np.zeros(len(sweep))])
     middle = place.at(0, 0.05, _MOUTH) - droop * shares[:, None] ** 2 * UP
-    thick = size * 0.0046 * head.lips * (1 - 0.55 * shares**2)
+    thick = size * 0.005 * head.lips**0.85 * (1 - 0.55 * shares**2)
     rows: list[Floats] = []
     for side, pout in ((1, 0.15), (-1, 0.25 + 0.3 * head.underbite)):
         rise = side * (gap / 2 + 0.7 * thick)[:, None] * UP
@@ -169,9 +173,9 @@ def _mouth(clay: Clay, place: Place, head: Head, gap: float) -> Slit:
         clay.add("head", 0.003 * size, *lip)
         clay.dab(
             "flush",
-            0.004 * size,
-            0.75,
-            *(replace(r, start_radius=r.start_radius * 1.25, end_radius=r.end_radius * 1.2) for r in lip),
+            0.003 * size,
+            0.85,
+            *(replace(r, start_radius=r.start_radius * 1.4, end_radius=r.end_radius * 1.25) for r in lip),
         )
 
     parting = (rows[0] + rows[1]) / 2
@@ -182,18 +186,18 @@ def _mouth(clay: Clay, place: Place, head: Head, gap: float) -> Slit:
     clay.carve(0.002 * size, slit)
     clay.carve(0.004 * size, cavity)
     clay.dab("gullet", 0.005 * size, 1, replace(cavity, radii=radii + 0.003 * size))
-    clay.dab("gullet", 0.0015 * size, 0.75, replace(slit, gap=gap * 1.25))
+    clay.dab("gullet", 0.0015 * size, 0.85, replace(slit, gap=gap * 1.45))
     _teeth(clay, rows, ways, size, head)
     return slit
 
 
 def _teeth(clay: Clay, lips: list[Floats], ways: Floats, size: float, head: Head) -> None:
     for lip, down in zip(lips, (-UP, UP), strict=True):
-        gums = lip - ways * size * (0.0075 + 0.001 * head.lips)
+        gums = lip - ways * size * (0.008 + 0.001 * head.lips)
         width = float(np.linalg.norm(np.diff(gums[:4], axis=0), axis=1).mean())
         for start, end in pairwise(gums[:4]):
             root = (start + end) / 2 - down * 0.007 * size
-            tip = root + down * size * (0.0125 + 0.002 * head.lips + 0.005 * head.fangs)
+            tip = root + down * size * (0.0115 + 0.002 * head.lips + 0.007 * head.fangs)
             radius = min(0.62 * width, 0.0055 * size)
             clay.horns.append(Horn("teeth", root, (root + tip) / 2, tip, radius, blunt=0.9 * (1 - head.fangs)))
     if head.tusks:
@@ -264,8 +268,8 @@ def _hair(clay: Clay, place: Place, head: Head) -> None:
     if head.mane:  # Lank locks, swept back from the crown.
         for across, back in ((0, 0.03), (0.02, 0.005), (0.036, -0.025), (0.012, -0.04), (0.034, -0.055)):
             start = clay.surface(place.at(across, back, 0.12), UP, 0.15 * size)
-            bend = start + size * np.array([0.25 * across, -0.045, 0.012 + 0.45 * back])
-            tip = bend + size * head.mane * np.array([0.5 * across, -0.045, -0.022 + 0.5 * back])
+            bend = start + size * np.array([0.25 * across, -0.04, 0.003 + 0.6 * back])
+            tip = bend + size * head.mane * np.array([0.3 * across, -0.04 - 0.5 * back, -0.022 + 0.2 * back])
             locks += [
                 Rod(start - 0.004 * size * UP, bend, 0.009 * size, 0.015 * size),
                 Rod(bend, tip, 0.015 * size, 0.005 * size),
@@ -281,7 +285,7 @@ def _hair(clay: Clay, place: Place, head: Head) -> None:
             place.rod((0.006, 0.099, 0.064), (0.034, 0.09, 0.054), 0.0075, 0.008),
         ]
     clay.add("head", 0.006 * size, *locks)
-    clay.dab("hair", 0.003 * size, 1, *(_grown(lock, 0.0035 * size) for lock in locks))
+    clay.dab("hair", 0.003 * size, 1, *(_grown(lock, 0.0048 * size) for lock in locks))
 
 
 def _grown(shape: Egg | Rod, by: float) -> Egg | Rod:

@@ -16,7 +16,7 @@ from blobber.kit.meshing import with_twin
 from blobber.kit.plans import Sculpture, sculpt
 from blobber.kit.skinning import coarseness, skin_sculpture
 from blobber.kit.tail import grow_tail
-from blobber.kit.trim import eye_mesh, horn_meshes
+from blobber.kit.trim import count_triangles, eye_mesh, horn_meshes
 from blobber.kit.whole import Whole
 from blobber.knobs import Knobs
 from rig.arrays import Floats, length, smoothstep, unit
@@ -24,8 +24,8 @@ from rig.body import Body
 from rig.mesh import Mesh
 from rig.surface import vertex_normals, weld
 
-_TRIANGLES = 5900  # in all, at a detail of 1
-_TRIM_TRIANGLES = {"teeth": 28, "claws": 36, "horns": 70, "spikes": 0}  # for a pair; spikes are over and above
+_TRIANGLES = 5950  # in all, at a detail of 1
+_FITTINGS = 740  # of them, kept for the eyes, the loincloth and the join at the neck
 
 
 def build_sculpted(knobs: Knobs) -> Whole:
@@ -35,7 +35,7 @@ def build_sculpted(knobs: Knobs) -> Whole:
     painter = Painter(knobs.coat, knobs.seed, knobs.height, knobs.height / height)
     skeleton, tail = grow_tail(sculpture.armature.skeleton(), sculpture.rump.origin, knobs, height, painter)
 
-    trim = 240 + 240 * knobs.loincloth + sum(_TRIM_TRIANGLES[horn.mesh] for horn in clay.horns + face.clay.horns)
+    trim = _FITTINGS + count_triangles(_paired(clay.horns + face.clay.horns), knobs.detail)
     count = max(round(_TRIANGLES * knobs.detail) - trim - (len(tail.triangles) if tail else 0), 1800)
     skin = skin_sculpture(sculpture, skeleton, knobs, count, painter)
     trunk = Body(skeleton, (skin.body,))

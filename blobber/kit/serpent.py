@@ -49,7 +49,7 @@ def build_serpent(knobs: Knobs) -> Whole:
     painter = Painter(knobs.coat, knobs.seed, knobs.height, knobs.height / _HEIGHT)
     fans = _fans(serpent)
     paths = [_path(serpent, fan, round(26 * fineness)) for fan in fans]
-    tags = ["", *(f"_{number + 1}" for number in range(1, len(fans)))]
+    tags = head_tags(serpent)
     ground = paths[0].distances[len(paths[0].path) // 2]
     rise = paths[0].distances[-1] - ground
     places = {
@@ -93,6 +93,11 @@ def build_serpent(knobs: Knobs) -> Whole:
     body = posed(Body(skeleton, meshes), skeleton.pose(rotations))
     weapon = Anchor("head", np.eye(3), heads[0].at(0, 2, 0))
     return Whole(body, (), None, weapon, skeleton.position("hips"), np.full(2, paths[0].radii[-3]), None)
+
+
+def head_tags(serpent: Serpent) -> list[str]:
+    """What the names of each neck's bones end in."""
+    return ["", *(f"_{number + 1}" for number in range(1, serpent.heads))]
 
 
 def opening(serpent: Serpent, head: int) -> float:

@@ -97,7 +97,7 @@ def skin_sculpture(sculpture: Sculpture, skeleton: Skeleton, knobs: Knobs, count
     table = table + hanging * (jaw - skull)
     normals = unit(half_normals(points, triangles) + 0.6 * field.normals(points, 0.005))
     # The lips were sculpted apart so that they would not fuse.
-    whole = _Half(points, normals, table, hanging * 0.85 * face.slit.gap * UP, triangles)
+    whole = _Half(points, normals, table, hanging * 1.05 * face.slit.gap * UP, triangles)
 
     body, top = whole.only(~on_head), whole.only(on_head)
     if not knobs.head.welded:

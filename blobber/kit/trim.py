@@ -50,9 +50,13 @@ def horn_meshes(horns: Sequence[Horn], skin: Body, detail: float) -> list[Mesh]:
     return [joined(*meshes) for meshes in pieces.values() if meshes]
 
 
+def count_triangles(horns: Sequence[Horn], detail: float) -> int:
+    return sum((2 * rows - 3) * (columns - 1) for rows, columns, _ in (_rings(horn, detail).shape for horn in horns))
+
+
 def _rings(horn: Horn, detail: float) -> Floats:
-    is_large = float(length(horn.tip - horn.root)) * detail**0.5 > 0.035
-    shares = np.array([0, 0.25, 0.5, 0.75, 1] if is_large else [0, 0.8 if horn.blunt > 0.5 else 0.5, 1])
+    is_large = float(length(horn.tip - horn.root)) * detail**0.5 > 0.04
+    shares = np.array([0, 0.25, 0.5, 0.75, 1] if is_large else [0, 0.5 + 0.5 * horn.blunt, 1])
     radii = horn.radius * (horn.blunt + (1 - horn.blunt) * (1 - shares**1.6))
     radii[-1] = 0
     sides = 6 if is_large and detail > 1.5 else 4 + is_large

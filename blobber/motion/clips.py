@@ -2,38 +2,35 @@
 
 import numpy as np
 
-from blobber.contract import CLIP_FRAMES, JAW_DEGREES, is_skin
+from blobber.contract import CLIP_FRAMES, JAW_DEGREES
 from blobber.kit.figure import Arm
-from blobber.kit.serpent import hinge_axis, opening
 from blobber.kit.whole import Whole
 from blobber.knobs import Knobs
 from blobber.motion import legs
+from blobber.motion.falling import rest_on_ground, settle
 from blobber.motion.puppet import Puppet
-from rig.arrays import FORWARD, RIGHT, UP, Floats, length, smoothstep, unit
-from rig.body import Body
+from blobber.motion.serpent import move_serpent
+from rig.arrays import FORWARD, RIGHT, UP, Floats, length, unit
 from rig.clip import Clip
 from rig.human import SIDES
 from rig.rotations import between, to_matrix
-from rig.skinning import skin
-
-_WIDEST_BITE = 60.0
 
 
 def make_clips(whole: Whole, knobs: Knobs) -> tuple[Clip, ...]:
-    return tuple(_perform(Puppet(name, whole.body.skeleton), whole, knobs) for name in CLIP_FRAMES)
+    return tuple(_perform(Puppet.at_rest(name, whole.body.skeleton), whole, knobs) for name in CLIP_FRAMES)
 
 
 def _perform(puppet: Puppet, whole: Whole, knobs: Knobs) -> Clip:
     if knobs.plan == "serpent":
-        _serpent(puppet, knobs)
+        move_serpent(puppet, knobs.serpent)
         return puppet.clip
     _trunk(puppet, 1.0 if whole.figure else 0.7)
     puppet.turn("jaw", RIGHT, -JAW_DEGREES[puppet.name] * puppet["jaw"])
-    puppet.turn("hips", RIGHT, -(88 - 0.55 * knobs.hunch if whole.figure else 62) * puppet["topple"])
+    puppet.turn("hips", RIGHT, -(85 - 0.55 * knobs.hunch if whole.figure else 80) * puppet["topple"])
     puppet.turn("chest", RIGHT, 0.4 * knobs.hunch * puppet["topple"])
     if whole.figure:
         height = puppet.skeleton.position("hips")[2]
-        puppet.offsets += height * (np.outer(puppet["shift"], FORWARD) - np.outer(puppet["drop"], UP))
+        puppet.offsets[:] += height * (np.outer(puppet["shift"], FORWARD) - np.outer(puppet["drop"], UP))
         for arm in whole.figure.arms:
             for side in SIDES:
                 _arm(puppet, arm, side, knobs)
@@ -41,8 +38,10 @@ def _perform(puppet: Puppet, whole: Whole, knobs: Knobs) -> Clip:
             legs.collapse(puppet, knobs.crouch)
         else:
             (legs.walk if puppet.name == "walk" else legs.stand)(puppet)
+    if puppet.name == "death":
+        settle(puppet, whole.worn)
     if puppet.name == "death" or not whole.figure:
-        _rest_on_ground(puppet, whole.worn)
+        rest_on_ground(puppet, whole.worn)
     if puppet.name == "walk" and not whole.figure:
         _hop(puppet)
     if whole.tail:
@@ -75,7 +74,7 @@ def _arm(puppet: Puppet, arm: Arm, side: str, knobs: Knobs) -> None:
     turn("clavicle", FORWARD, 4 - puppet[f"shrug_{side}"])
     turn("upper_arm", FORWARD, at_rest - 4 - hang - gain * puppet[f"out_{side}"])
     turn("upper_arm", UP, 10.0 * (1 - puppet["topple"]))
-    turn("upper_arm", RIGHT, gain * puppet[f"swing_{side}"] - 3 - 0.9 * knobs.hunch * puppet["topple"])
+    turn("upper_arm", RIGHT, gain * puppet[f"swing_{side}"] - 3 - 1.1 * knobs.hunch * puppet["topple"])
     turn("forearm", arm.fore.axes[:, 2], 14 + puppet[f"elbow_{side}"])
     along, across, back = arm.hand.axes.T
     turn("hand", back, puppet[f"wrist_{side}"])
@@ -86,17 +85,11 @@ def _arm(puppet: Puppet, arm: Arm, side: str, knobs: Knobs) -> None:
         turn(f"thumb_{number}", unit(0.6 * across - 0.6 * along - 0.5 * back), 0.5 * degrees * fist)
 
 
-def _rest_on_ground(puppet: Puppet, body: Body) -> None:
-    flesh = Body(body.skeleton, tuple(mesh for mesh in body.meshes if is_skin(mesh.name)))
-    lowest = skin(flesh.positions, flesh.weights, body.skeleton.rest, puppet.pose)[..., 2].min(axis=1)
-    puppet.offsets[:, 2] -= lowest
-
-
 def _hop(puppet: Puppet) -> None:
     """Two hops, and no sliding between them."""
     hops, phase = np.divmod(2 * puppet.times, 1)
     flight = np.clip((phase - 0.3) / 0.6, 0, 1)
-    puppet.offsets += np.outer(0.32 * (hops + flight), FORWARD) + np.outer(0.3 * flight * (1 - flight), UP)
+    puppet.offsets[:] += np.outer(0.32 * (hops + flight), FORWARD) + np.outer(0.3 * flight * (1 - flight), UP)
     puppet.turn("spine", RIGHT, -9 * np.sin(2 * np.pi * phase))
 
 
@@ -118,32 +111,3 @@ def _tail(puppet: Puppet, whole: Whole) -> None:
         way = np.column_stack([np.sin(heading) * np.cos(pitch), -np.cos(heading) * np.cos(pitch), np.sin(pitch)])
         above = puppet.pose.axes[:, bones[place - 1]]
         puppet.orient(skeleton.names[bone], to_matrix(between(above @ link, way)) @ above)
-
-
-def _serpent(puppet: Puppet, knobs: Knobs) -> None:
-    skeleton, times, topple = puppet.skeleton, puppet.times, puppet["topple"]
-    lean = 1.3 * puppet["lean"] * (1 - topple)
-    rearing = skeleton.position("head") - skeleton.position("spine")
-    fall = np.degrees(np.arctan2(rearing[2], rearing[1])) - 2
-    puppet.turn("spine", RIGHT, -0.6 * lean - fall * topple)
-    puppet.turn("chest", RIGHT, -0.7 * lean)
-    puppet.turn("chest", FORWARD, 2 * puppet["tilt"])
-    for number, tag in enumerate(["", *(f"_{n}" for n in range(2, knobs.serpent.heads + 1))]):
-        puppet.turn(f"neck{tag}", UP, puppet["turn"] * (1 - topple) * (-1) ** number)
-        puppet.turn(f"neck{tag}", RIGHT, 0.6 * lean)
-        puppet.turn(f"head{tag}", RIGHT, 0.4 * lean + fall * topple - puppet["nod"] * (1 - topple))
-        if knobs.serpent.heads:
-            jaw = skeleton.index(f"jaw{tag}")
-            ajar = opening(knobs.serpent, number)
-            gape = np.clip(ajar + JAW_DEGREES[puppet.name] * puppet["jaw"], 0, _WIDEST_BITE)
-            if puppet.name == "attack":  # It gapes, and bites shut.
-                gape = ajar * (smoothstep(0.35, 0, times) + smoothstep(0.75, 1, times)) + _WIDEST_BITE * puppet[
-                    "jaw"
-                ] * smoothstep(0, 0.35, times)
-            puppet.rotations[:, jaw] = [1, 0, 0, 0]
-            puppet.turn(f"jaw{tag}", hinge_axis(knobs.serpent, number), -np.minimum(gape, _WIDEST_BITE))
-    is_walk = puppet.name == "walk"
-    for place, name in enumerate(name for name in skeleton.names if name.startswith("tail")):
-        wave = np.sin(2 * np.pi * times - 1.1 * place) * min(place + 1, 3) / 3
-        puppet.turn(name, UP, 17 * wave if is_walk else 0.3 * puppet["sway"] * (-1) ** (place // 3))
-    puppet.offsets += np.outer(1.2 * times * is_walk, FORWARD)

@@ -72,9 +72,11 @@ def collapse(puppet: Puppet, crouch: float) -> None:
     kneel, topple = puppet["kneel"], puppet["topple"]
     for side in SIDES:
         puppet.turn(f"thigh_{side}", RIGHT, 22 * kneel * (1 - 0.5 * topple) - 0.55 * crouch * topple)
-        puppet.turn(f"shin_{side}", RIGHT, -(100 - crouch) * kneel + 0.9 * crouch * topple)
+        puppet.turn(f"shin_{side}", RIGHT, -(110 - 0.4 * crouch) * kneel + 0.9 * crouch * topple)
         puppet.turn(
-            f"foot_{side}", RIGHT, 30 * kneel * smoothstep(1, 0.5, kneel) - 62 * smoothstep(0.35, 0.75, puppet.times)
+            f"foot_{side}",
+            RIGHT,
+            30 * kneel * smoothstep(1, 0.5, kneel) * (1 - topple) - 62 * smoothstep(0.25, 0.5, puppet.times),
         )
     foot = puppet.skeleton.index("foot_r")
     puppet.offsets[:, 1] -= puppet.pose.positions[:, foot, 1] - puppet.skeleton.rest.positions[foot, 1]

@@ -1,5 +1,8 @@
 """A skeleton being posed, on all of a clip's frames at once."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from blobber.contract import CLIP_FRAMES
@@ -10,16 +13,26 @@ from rig.rotations import about, continuous, multiply, to_quaternion
 from rig.skeleton import Pose, Skeleton
 
 
+@dataclass(frozen=True, eq=False)
 class Puppet:
     """The kit's bones have the model's own axes at rest, so a turn about X is a turn about the body's right."""
 
-    def __init__(self, name: str, skeleton: Skeleton) -> None:
-        self.name, self.skeleton = name, skeleton
-        self.times = np.linspace(0, 1, CLIP_FRAMES[name] + 1)
-        self.rotations = np.repeat(skeleton.rotations[None], len(self.times), axis=0)
-        self.offsets = np.zeros((len(self.times), 3))
+    name: str
+    skeleton: Skeleton
+    rotations: Floats  # (frames, bones, 4)
+    offsets: Floats  # (frames, 3), of the root
+
+    @classmethod
+    def at_rest(cls, name: str, skeleton: Skeleton) -> Self:
+        keys = CLIP_FRAMES[name] + 1
+        return cls(name, skeleton, np.repeat(skeleton.rotations[None], keys, axis=0), np.zeros((keys, 3)))
+
+    @property
+    def times(self) -> Floats:
+        return np.linspace(0, 1, len(self.offsets))
 
     def __getitem__(self, name: str) -> Floats:
+        """A channel of the clip's key poses, on every frame."""
         return channel(CLIPS[self.name], name, self.times)
 
     def turn(self, bone: str, axis: Floats, degrees: Floats | float) -> None:
