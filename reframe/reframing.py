@@ -40,7 +40,9 @@ class Reframed:
         return replace(self, body=body, source=source, hands=hands)
 
 
-def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep") -> Reframed:
+def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep", weapon: Floats | None = None) -> Reframed:
+    """`weapon` is where the right hand holds one, when the model says so."""
+    weapon = None if weapon is None else humanoid.upright @ weapon
     body, props = without_props(body, humanoid)
     body, notes = fully_weighted(body)
     notes += [f'Left out "{name}", which is held in a hand. The game gives troops their weapons.' for name in props]
@@ -53,6 +55,8 @@ def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep") -> Refram
     if posture == "keep" and "l_thigh" in own and "r_thigh" in own:
         joints[HUMAN.index("pelvis")] = (own["l_thigh"] + own["r_thigh"]) / 2  # or its turns would lift the feet
     hands = tuple(measure_hand(side, joints, source.skeleton, humanoid, skin) for side in SIDES)
+    if weapon is not None:
+        hands = (hands[0], replace(hands[1], grip=weapon))
     joints[HUMAN.indices([grip(side) for side in SIDES])] = [hand.grip for hand in hands]
 
     skeleton = Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(human_axes(joints, hands, posture), joints))
