@@ -9,7 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from physics.donor import Donor, bones_by_plain_name, plain_name
+from physics.bones import bones_by_plain_name, plain_name
+from physics.donor import Donor
 from physics.placement import CHAINS, require_human_bones
 from rig.aiming import aiming_turns
 from rig.arrays import TINY, Floats, length, unit

@@ -25,7 +25,7 @@ _THINNEST = 0.006
 
 _SOFTNESS, _SOFT_STRIDES = 0.002, 3  # A force fades in over this depth. One that came within a stride would ring.
 _REACH = 0.03  # Skin further out than this pulls less and less, so that a tail is let go.
-_OWN_PULL, _OWN_SOFTNESS = 0.5, 0.005
+_OWN_PULL, _OWN_SOFTNESS = 1.0, 0.005
 _HEAD_PULL = 0.2  # of the skin's pull, as it matters most that a blow to the head counts as one
 
 # Pressure on the outer surface by its distance from the skin. It peaks where a point would pass 3% and 6%.

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from physics.donor import bones_by_plain_name, plain_name
+from physics.bones import bones_by_plain_name, inherited
 from rig.arrays import FORWARD, RIGHT, TINY, UP, Floats, length, unit
 from rig.body import Body
 from rig.errors import RacekitError
@@ -19,7 +19,8 @@ _NEEDED = tuple(name for chain in CHAINS for name in chain)
 _COMPARED = _NEEDED[1:]  # `racekit reframe` moves the pelvis and not the skin.
 _MOST_YAW, _MOST_LEAN = 30, 70  # degrees; a troll leans a long way
 _JOINT_TOLERANCE = 0.005  # of the skeleton's size
-_SKIN_TOLERANCE = 0.5  # likewise, for the skin's typical distance from its bones
+_SKIN_TOLERANCE = 0.25  # likewise, from a joint to the middle of its skin
+_MOST_ASTRAY = 0.25  # of the bones; a big head or a tail lies far from its joint
 _EXPORT = "Export the rig with `racekit reframe`, and import that file into the Kit."
 
 
@@ -60,9 +61,7 @@ def on_skeleton(body: Body, skeleton: Skeleton, subject: str) -> Body:
         raise RacekitError(f"{subject} is not on the package's skeleton: it has no bone {missing[0]}.", remedy)
     if fault := _mismatch(_joints(body.skeleton, _COMPARED), _joints(skeleton, _COMPARED)):
         raise RacekitError(f"{subject} does not lie on the package's skeleton: {fault}.", remedy)
-    names = [plain_name(name) for name in body.skeleton.names]
-    lines = ([bone, *body.skeleton.ancestors(bone)] for bone in range(len(names)))
-    places = np.array([next((other[names[up]] for up in line if names[up] in other), -1) for line in lines])
+    places = inherited(body.skeleton, {own[name]: other[name] for name in own.keys() & other.keys()})
     meshes = (
         replace(mesh, bones=np.maximum(places[mesh.bones], 0), weights=mesh.weights * (places[mesh.bones] >= 0))
         for mesh in body.meshes
@@ -72,13 +71,15 @@ def on_skeleton(body: Body, skeleton: Skeleton, subject: str) -> Body:
 
 def lies_on_its_bones(body: Body) -> bool:
     """False for a skin that was made for another rig, or in other units or axes."""
-    skeleton, weighted = body.skeleton, body.weights.any(axis=1)
-    if not weighted.any():
+    points, weights = body.positions, body.weights
+    amounts = weights.sum(axis=0)
+    skinned = np.flatnonzero(amounts > 1)
+    if not len(skinned):
         return False
-    offsets = body.positions[weighted] - body.weights[weighted] @ skeleton.rest.positions
-    size = np.ptp(_joints(skeleton, _NEEDED), axis=0).max()
-    spread = np.ptp(body.positions[weighted], axis=0).max()
-    return bool(np.quantile(length(offsets), 0.1) < _SKIN_TOLERANCE * min(size, spread))
+    middles = weights[:, skinned].T @ points / amounts[skinned, None]
+    size = np.ptp(_joints(body.skeleton, _NEEDED), axis=0).max()
+    astray = length(middles - body.skeleton.rest.positions[skinned]) > _SKIN_TOLERANCE * size
+    return bool(astray.mean() <= _MOST_ASTRAY)
 
 
 def _joints(skeleton: Skeleton, names: tuple[str, ...]) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from physics.bones import inherited
 from physics.capsules import Capsules, hit_bones, hit_capsules
 from physics.skin import DEPTH_CELLS, Skin
 from rig.arrays import Bools, Floats, Ints, length
@@ -13,6 +14,7 @@ from rig.skeleton import Skeleton
 
 _FEWEST_POINTS = 12  # Fewer are stray weights, and no shape.
 _BORROWED_POINTS = 200
+_HANGING = 0.01  # below the core of a head
 _CORE_QUANTILE, _CORE_DEPTH = 0.3, 0.045  # The core is the skin nearest to the bone, and what lies this little beyond.
 
 
@@ -52,11 +54,14 @@ def share_skin(body: Body, skin: Skin, carried: Physics) -> Regions:
         regions[core] = capsule
         cores.append(core if skinned[capsule] else _points_near(skin, axis))
         seeds.append(own if skinned[capsule] and not heads[capsule] else cores[-1])
-    parents = skeleton.parents[bones]
-    joined = np.where(parents < 0, -1, _capsules_of_bones(skeleton, bones)[parents])[:, None] == np.arange(len(bones))
-    may_hold = np.tile(joined | joined.T | np.eye(len(bones), dtype=bool), 2)
-    may_hold[:, len(bones) :][~heads[:, None] & heads] = False  # Or the neck's capsule would go after long hair.
-    return Regions(bones, skinned, heads, tuple(cores), tuple(seeds), regions, may_hold)
+    for head in np.flatnonzero(heads):
+        # Hair and beards that hang beside the trunk go to it, or a blow to the back would count as one to the head.
+        trunk = np.flatnonzero(np.isin(bones, skeleton.ancestors(bones[head])[1:]))
+        chin = skin.points[cores[head], 2].min()
+        hanging = np.flatnonzero((owners == head) & (skin.points[:, 2] < chin - _HANGING))
+        if len(trunk):
+            regions[hanging] = trunk[_from_axes(axes[trunk], skin.points[hanging]).argmin(axis=0)] + len(bones)
+    return Regions(bones, skinned, heads, tuple(cores), tuple(seeds), regions, _may_hold(skeleton, bones, heads))
 
 
 def thinned(indices: Ints, about: int) -> Ints:
@@ -65,11 +70,15 @@ def thinned(indices: Ints, about: int) -> Ints:
     return few if len(few) >= _FEWEST_POINTS else indices
 
 
+def _may_hold(skeleton: Skeleton, bones: Ints, heads: Bools) -> Bools:
+    parents = skeleton.parents[bones]
+    joined = np.where(parents < 0, -1, _capsules_of_bones(skeleton, bones)[parents])[:, None] == np.arange(len(bones))
+    near = joined | joined.T | np.eye(len(bones), dtype=bool)
+    return np.hstack([near, near & (heads[:, None] | ~heads)])  # Or the neck's capsule would go after the ears.
+
+
 def _capsules_of_bones(skeleton: Skeleton, bones: Ints) -> Ints:
-    """For each bone, the place in `bones` of itself or its nearest ancestor there, or -1."""
-    places = {bone: place for place, bone in enumerate(bones.tolist())}
-    lines = ([bone, *skeleton.ancestors(bone)] for bone in range(len(skeleton)))
-    return np.array([next((places[up] for up in line if up in places), -1) for line in lines])
+    return inherited(skeleton, {bone: place for place, bone in enumerate(bones.tolist())})
 
 
 def _owners(body: Body, skin: Skin, bones: Ints, axes: Floats) -> Ints:

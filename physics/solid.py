@@ -48,4 +48,4 @@ class Solid:
 
 def cell_numbers(points: Floats, corner: Floats, cell: float, shape: tuple[int, ...]) -> Ints:
     """Each point's place in a flattened grid. A point outside the grid gets the nearest cell."""
-    return np.ravel_multi_index(tuple(((points - corner) / cell).astype(np.intp).T), shape, mode="clip")
+    return np.asarray(np.ravel_multi_index(tuple(((points - corner) / cell).astype(np.intp).T), shape, mode="clip"))
