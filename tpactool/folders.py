@@ -1,6 +1,9 @@
 """A module's asset folders. Names are matched whatever their letter case, as Windows does."""
 
 import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import Path
 
 from rig.files import file_errors
@@ -9,6 +12,8 @@ EDITABLE = "Assets"
 SOURCES = "AssetSources"
 CACHES = "RuntimeDataCache"
 PUBLISHED = "AssetPackages"
+
+_LONGEST_STEM = 120
 
 
 @file_errors()
@@ -40,3 +45,15 @@ def editable_module(package: Path) -> Path | None:
     """The module whose `Assets` folder holds this package, the nearest with a cache folder if there are several."""
     modules = [folder.parent for folder in package.resolve().parents if folder.name.lower() == EDITABLE.lower()]
     return next((module for module in modules if tree(module, CACHES)), modules[0] if modules else None)
+
+
+def file_names(asset_names: Iterable[str]) -> Iterator[str]:
+    """A file name for each asset, without a suffix: safe on Windows, never a path, and unique in any letter case."""
+    taken = set()
+    for asset_name in asset_names:
+        stem = re.sub(r"[^\w .+-]", "_", asset_name).encode()[:_LONGEST_STEM].decode(errors="ignore").strip(" .") or "_"
+        stem = re.sub(r"(?i)^(?=(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]) *(\.|$))", "_", stem)
+        numbered = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+        name = next(name for name in numbered if name.casefold() not in taken)
+        taken.add(name.casefold())
+        yield name

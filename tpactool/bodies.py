@@ -1,0 +1,99 @@
+"""A model's meshes as game assets: metameshes with their LODs, materials and textures. And the way back."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from rig.material import Material
+from rig.mesh import Mesh
+from tpactool import kinds
+from tpactool.guids import NO_GUID, stable_guid
+from tpactool.index import AssetIndex
+from tpactool.items import Item
+from tpactool.lods import lod_chain, widened
+from tpactool.materials import material_items, read_material
+from tpactool.meshes import MeshPart, check_mesh, metamesh_item, read_meshes
+from tpactool.palette import with_palette
+
+_FACE_TAG = "face_"  # Such tags belong on LOD 0 alone.
+
+
+def body_items(
+    module: str, metameshes: Mapping[str, Sequence[MeshPart]], bone_count: int, lods: bool = True
+) -> list[Item]:
+    """A metamesh under each name, from its parts at LOD 0. A part that names no material gets its mesh's own."""
+    parts = [part for group in metameshes.values() for part in group if len(part.mesh.triangles)]
+    for part in parts:
+        check_mesh(part.mesh, bone_count)
+    own = [part for part in parts if part.material == NO_GUID]
+    meshes = with_palette([part.mesh for part in own])
+    materials = _named(module, (mesh.material for mesh in meshes))
+    finished = {part: part for part in parts}
+    for part, mesh in zip(own, meshes, strict=True):
+        material = materials[mesh.material]
+        guid = stable_guid(module, kinds.MATERIAL, material.name)
+        # The game would read vertex colours as occlusion and cloth freedom, which is not what a model means by them.
+        finished[part] = replace(part, mesh=replace(mesh, material=material, colours=None), material=guid)
+    items = material_items(module, {material.name: material for material in materials.values()})
+    for name, group in metameshes.items():
+        finest = _batched([finished[part] for part in group if part in finished])
+        items.append(metamesh_item(module, name, [*finest, *(_coarser(finest) if lods else ())], bone_count))
+    return items
+
+
+def read_textured(
+    item: Item, index: AssetIndex, lod: int | None = 0, max_size: int | None = None, all_maps: bool = False
+) -> tuple[Mesh, ...]:
+    """A metamesh's meshes with their materials. One that is not in the index stays plain, under its source's name."""
+    parts = read_meshes(item, lod)
+    found = {part.material for part in parts if index.by_guid(part.material)}
+    materials = {guid: read_material(guid, index, max_size, all_maps) for guid in found}
+    return tuple(replace(part.mesh, material=materials.get(part.material, part.mesh.material)) for part in parts)
+
+
+def _named(module: str, materials: Iterable[Material]) -> dict[Material, Material]:
+    """Each material under a name of this module's, since a name that Native has would replace Native's everywhere."""
+    named: dict[Material, Material] = {}
+    for material in dict.fromkeys(materials):
+        stem = f"{module}_{re.sub('[^a-z0-9]+', '_', material.name.lower()).strip('_')[:32] or 'material'}".lower()
+        taken = {other.name for other in named.values()}
+        names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
+        named[material] = replace(material, name=next(name for name in names if name not in taken))
+    return named
+
+
+def _batched(parts: Sequence[MeshPart]) -> list[MeshPart]:
+    """Parts with one material and the same tags as one mesh: each mesh is a draw call for every troop."""
+    batches: dict[object, list[MeshPart]] = {}
+    for part in parts:
+        alone = part.mesh.morphs or part.mesh.colours is not None or not part.mesh.bones.size
+        batches.setdefault(part if alone else (part.material, part.tags, part.lod), []).append(part)
+    return [replace(batch[0], mesh=_joined([part.mesh for part in batch])) for batch in batches.values()]
+
+
+def _joined(meshes: Sequence[Mesh]) -> Mesh:
+    starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
+    width = max(mesh.bones.shape[1] for mesh in meshes)
+    return replace(
+        meshes[0],
+        positions=np.concatenate([mesh.positions for mesh in meshes]),
+        normals=np.concatenate([mesh.normals for mesh in meshes]),
+        uvs=np.concatenate([mesh.uvs for mesh in meshes]),
+        triangles=np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)]),
+        bones=np.concatenate([widened(mesh.bones, width) for mesh in meshes]),
+        weights=np.concatenate([widened(mesh.weights, width) for mesh in meshes]),
+    )
+
+
+def _coarser(parts: Sequence[MeshPart]) -> list[MeshPart]:
+    levels = list(lod_chain([part.mesh for part in parts]))
+    if not levels and any(tag.startswith(_FACE_TAG) for part in parts for tag in part.tags):
+        levels = [[part.mesh for part in parts]]  # A head with one level is reported to flicker.
+    return [
+        MeshPart(mesh, part.material, lod, tuple(tag for tag in part.tags if not tag.startswith(_FACE_TAG)))
+        for lod, level in enumerate(levels, 1)
+        for part, mesh in zip(parts, level, strict=True)
+    ]

@@ -1,0 +1,91 @@
+"""The Kit's layout: a package for each source file or item, the sources, and the cooked data in caches."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from tpactool import kinds
+from tpactool.cache import cache_chunks, cache_name
+from tpactool.cooked import cache_entries
+from tpactool.folders import CACHES, EDITABLE, SOURCES, file_names
+from tpactool.formats.master import MasterRecord
+from tpactool.formats.metamesh import MetameshRecord
+from tpactool.formats.skeleton import SkeletonRecord
+from tpactool.formats.source import FbxSettings, MeshSettings, Product, SourceRecord
+from tpactool.formats.texture import TextureRecord, TextureSettings, TextureSource
+from tpactool.guids import NO_GUID, Guid, stable_guid
+from tpactool.items import Item, Segment, data_hash
+from tpactool.package import Package, package_chunks
+from tpactool.pixels import dds_file
+
+_SUFFIXES = {kinds.MATERIAL: "mtl", kinds.TEXTURE: "tex", kinds.CLIP: "anm"}
+_IMPORTED: dict[Guid, type[SkeletonRecord | MetameshRecord | MasterRecord]] = {
+    kinds.SKELETON: SkeletonRecord,
+    kinds.METAMESH: MetameshRecord,
+    kinds.MASTER: MasterRecord,
+}
+
+
+@dataclass(frozen=True)
+class FbxSource:
+    """A file that the Kit is told some items came from, so that it can import them again."""
+
+    file_name: str
+    data: bytes
+    items: tuple[Guid, ...]
+
+
+def editor_chunks(module: str, items: Sequence[Item], sources: Sequence[FbxSource]) -> dict[str, Iterable[bytes]]:
+    # Without a source folder the game would not look in `Assets`, and an empty folder does not survive a zip.
+    files: dict[str, Iterable[bytes]] = {
+        f"{SOURCES}/README.txt": [b"The game reads Assets only while this folder exists.\r\n"]
+    }
+    by_guid = {item.guid: item for item in items}
+    left = dict(by_guid)
+    groups: list[tuple[str, list[Item]]] = []
+    for source in sources:
+        files[f"{SOURCES}/{source.file_name}"] = [source.data]
+        products = [left.pop(guid) for guid in source.items]
+        groups.append((f"{PurePosixPath(source.file_name).stem}_geo", _with_source(module, source, products)))
+    for item, name in zip(left.values(), file_names(item.name for item in left.values()), strict=True):
+        if item.kind == kinds.TEXTURE:
+            files[f"{SOURCES}/{name}.dds"] = [image := dds_file(item)]
+            item = _with_image(module, item, f"{name}.dds", image)
+        groups.append((f"{name}_{_SUFFIXES.get(item.kind, 'geo')}", [item]))
+    for name, (_, group) in zip(file_names(name for name, _ in groups), groups, strict=True):
+        guid = stable_guid(module, NO_GUID, name)
+        raw = [replace(item, segments=tuple(s for s in item.segments if s.kind not in kinds.COOKED)) for item in group]
+        files[f"{EDITABLE}/{name}.tpac"] = package_chunks(Package.of(guid, raw))
+        if entries := cache_entries(group, by_guid.get):
+            files[f"{CACHES}/{cache_name(guid)}"] = cache_chunks(entries)
+    return files
+
+
+def _source_path(module: str, file_name: str) -> str:
+    return f"$BASE/Modules/{module}/{SOURCES}/{file_name}"
+
+
+def _with_source(module: str, source: FbxSource, products: Sequence[Item]) -> list[Item]:
+    guid = stable_guid(module, kinds.SOURCE, source.file_name)
+    record = SourceRecord(
+        path=_source_path(module, source.file_name),
+        file_hash=data_hash(source.data),
+        products=tuple(Product(item.kind, item.guid) for item in products),
+    )
+    settings = FbxSettings(meshes=tuple(MeshSettings(item.name) for item in products if item.kind == kinds.METAMESH))
+    return [
+        Item(kinds.SOURCE, guid, source.file_name, record.build(), (settings.segment(guid),)),
+        *(item.with_metadata(replace(_IMPORTED[item.kind].of(item), source=guid).build()) for item in products),
+    ]
+
+
+def _with_image(module: str, item: Item, file_name: str, image: bytes) -> Item:
+    """The texture as if imported from a DDS file, whose blocks the Kit takes as they are."""
+    record = replace(TextureRecord.of(item), source_path=_source_path(module, file_name), source_hash=data_hash(image))
+    usage = "normalmap" if record.format == "BC5" else "specularmap" if item.name.endswith("_s") else "albedo"
+    source = TextureSource(
+        width=record.width, height=record.height, mip_count=record.mip_count, format=record.format, file_size=len(image)
+    )
+    pixels = Segment.of(item.guid, kinds.PIXELS, item.data(kinds.PIXELS), compressed=False)
+    segments = (TextureSettings(usage=usage).segment(item.guid), source.segment(item.guid), pixels)
+    return replace(item.with_metadata(record.build()), segments=segments)

@@ -1,0 +1,93 @@
+"""Coarser copies of a group of meshes, for the game to draw at a distance."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import fast_simplification
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.arrays import Bools, Floats, Ints, length
+from rig.mesh import Mesh
+from rig.surface import islands, weld
+
+# The game changes level at 15, 22.5, 30 and 50 m, where a man is some 120, 80, 60 and 35 pixels tall.
+_BUDGETS = (12_000, 6_000, 3_000, 1_500)
+_LEAST_SAVING = 0.75  # A level with a greater share of the last one's triangles is not worth its memory.
+
+
+def lod_chain(meshes: Sequence[Mesh]) -> Iterator[list[Mesh]]:
+    """The meshes at LOD 1, 2 and so on, for as long as a level saves something. A mesh may shrink to nothing."""
+    level = [replace(mesh, morphs=()) for mesh in meshes]
+    for budget in _BUDGETS:
+        count = sum(len(mesh.triangles) for mesh in level)
+        target = min(budget, max(count // 2, _BUDGETS[-1]))
+        if target > _LEAST_SAVING * count:
+            return
+        level = simplified(level, target)
+        if sum(len(mesh.triangles) for mesh in level) > _LEAST_SAVING * count:
+            return
+        yield level
+
+
+def simplified(meshes: Sequence[Mesh], triangle_count: int) -> list[Mesh]:
+    """The meshes with about this many triangles in all. They are welded first, so no seam or border opens."""
+    positions = np.concatenate([mesh.positions for mesh in meshes])
+    starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
+    first, points = weld(positions)
+    triangles = points[np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)])]
+    groups, centres = _collapsed(positions[first], triangles[_has_area(triangles)], triangle_count)
+    groups = groups[points]
+    misses = length(positions - centres[groups])
+    # One vertex lends its weights to its whole group, so that the group stays one point in every pose.
+    leaders = _best_of(groups, misses)
+    width = max(mesh.bones.shape[1] for mesh in meshes)
+    bones = np.concatenate([widened(mesh.bones, width) for mesh in meshes])[leaders]
+    weights = np.concatenate([widened(mesh.weights, width) for mesh in meshes])[leaders]
+    coarse = []
+    for mesh, own in zip(meshes, map(slice, starts, starts[1:]), strict=True):
+        moved = replace(mesh, positions=centres[groups[own]], bones=bones[own], weights=weights[own])
+        coarse.append(_merged(moved, groups[own], misses[own]))
+    return coarse
+
+
+def widened(slots: NDArray[Any], width: int) -> NDArray[Any]:
+    """Bones or weights with unused slots added."""
+    return np.pad(slots, ((0, 0), (0, width - slots.shape[1])))
+
+
+def _has_area(triangles: Ints) -> Bools:
+    return np.asarray((triangles != np.roll(triangles, 1, axis=1)).all(axis=1))
+
+
+def _collapsed(points: Floats, triangles: Ints, triangle_count: int) -> tuple[Ints, Floats]:
+    """The point that each one was merged into, and where each of those now lies."""
+    groups = np.arange(len(points))
+    if len(triangles) <= triangle_count:
+        return groups, points
+    scale = 1 / np.ptp(points, axis=0).max()  # The library's thresholds are absolute.
+    moved, _, collapses = fast_simplification.simplify(
+        points * scale, triangles, target_count=triangle_count, agg=5, return_collapses=True
+    )
+    groups[collapses[:, 1]] = collapses[:, 0]
+    while (groups != (jumped := groups[groups])).any():
+        groups = jumped
+    left = groups[triangles]
+    centres = points.copy()
+    centres[np.unique(left[_has_area(left)])] = moved / scale  # It returns the points still in use, in order.
+    return groups, centres
+
+
+def _best_of(groups: Ints, misses: Floats) -> Ints:
+    """For each member, the member of its group with the least miss."""
+    order = np.lexsort((misses, groups))
+    return order[np.searchsorted(groups[order], groups)]
+
+
+def _merged(mesh: Mesh, groups: Ints, misses: Floats) -> Mesh:
+    """Vertices of a group become one only where edges joined them, so each side of a UV seam keeps its own UV."""
+    edges = np.stack([mesh.triangles, np.roll(mesh.triangles, 1, axis=1)], axis=-1).reshape(-1, 2)
+    inner = edges[groups[edges[:, 0]] == groups[edges[:, 1]]]
+    survivors = _best_of(islands(inner[:, [0, 1, 1]], len(groups)), misses)
+    return replace(mesh, triangles=survivors[mesh.triangles]).part(_has_area(groups[mesh.triangles]))

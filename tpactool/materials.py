@@ -1,0 +1,105 @@
+"""Material and texture items to and from `Material`s."""
+
+import os
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from rig.colour import encode_texture
+from rig.material import Material
+from tpactool import kinds
+from tpactool.formats.material import ALBEDO_SLOT, NORMAL_SLOT, SPECULAR_SLOT, MaterialRecord, TextureSlot
+from tpactool.formats.texture import TextureRecord, pixel_hash
+from tpactool.guids import Guid, stable_guid
+from tpactool.index import AssetIndex
+from tpactool.items import Item, Segment, data_hash
+from tpactool.maps import GameMap, green_flipped, maps_of
+from tpactool.pixels import compress, power_of_two, read_image
+
+_BLEND_CUTOFF = 0.33  # Blended skin has no known form that the game sorts, so it is cut out, and generously.
+_SMALL = 256
+_MOST_THREADS = 4  # Each may hold a few hundred megabytes of pixels.
+
+
+def material_items(module: str, materials: Mapping[str, Material]) -> list[Item]:
+    """A material under each name, and their textures. A map that several share is written once."""
+    names: dict[GameMap, str] = {}
+    for name, material in materials.items():
+        for game_map in maps_of(material):
+            names.setdefault(game_map, f"{name}_{game_map.SUFFIX}")
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        baked = pool.map(lambda game_map: _texture_item(module, names[game_map], *game_map.baked()), names)
+        textures = dict(zip(names, baked, strict=True))
+    return [
+        *(_material_item(module, name, material, textures) for name, material in materials.items()),
+        *textures.values(),
+    ]
+
+
+def _texture_item(module: str, name: str, image: Image.Image, pixel_format: str) -> Item:
+    guid = stable_guid(module, kinds.TEXTURE, name)
+    image = power_of_two(image)
+    levels = compress(image, pixel_format)
+    pixels = b"".join(levels)
+    record = TextureRecord(
+        source_path=f"$BASE/Modules/{module}/AssetSources/{name}.dds",
+        source_hash=data_hash(pixels),
+        width=image.width,
+        height=image.height,
+        mip_count=len(levels),
+        format=pixel_format,
+        content_flags=("has_alpha",) if pixel_format == "DXT5" else (),
+        # A lower texture quality drops the top levels, and would blur a palette's colours together.
+        usage_flags=("dont_degrade",) if max(image.size) <= _SMALL else (),
+        pixel_hash=pixel_hash(pixels),
+    )
+    return Item(kinds.TEXTURE, guid, name, record.build(), (Segment.of(guid, kinds.PIXELS, pixels),))
+
+
+def _material_item(module: str, name: str, material: Material, textures: Mapping[GameMap, Item]) -> Item:
+    maps = maps_of(material)
+    record = MaterialRecord(
+        render_flags=("two_sided",) if material.two_sided else (),
+        textures=tuple(TextureSlot(game_map.SLOT, textures[game_map].guid) for game_map in maps),
+    )
+    flags = (*record.shader_flags, "disable_vertex_color_alpha")
+    if "has_alpha" in TextureRecord.of(textures[maps[0]]).content_flags:
+        cutoff = material.alpha_cutoff if material.alpha == "mask" else _BLEND_CUTOFF
+        record, flags = replace(record, alpha_threshold=cutoff), (*flags, "alpha_test")
+    return Item(
+        kinds.MATERIAL, stable_guid(module, kinds.MATERIAL, name), name, replace(record, shader_flags=flags).build()
+    )
+
+
+def read_material(guid: Guid, index: AssetIndex, max_size: int | None = None, all_maps: bool = False) -> Material:
+    """The material with its colour map, or with all its maps. What the index lacks is left plain grey."""
+    item = index.load_guid(kinds.MATERIAL, guid)
+    if item is None:
+        return Material("missing")
+    record = MaterialRecord.of(item)
+    material = Material(
+        item.name,
+        alpha="mask" if "alpha_test" in record.shader_flags else "opaque",
+        alpha_cutoff=record.alpha_threshold,
+        two_sided="two_sided" in record.render_flags,
+    )
+
+    def slot(number: int) -> Item | None:
+        texture = index.load_guid(kinds.TEXTURE, record.texture(number))
+        return texture if texture and texture.segment(kinds.PIXELS) else None
+
+    if albedo := slot(ALBEDO_SLOT):
+        red, green, blue, alpha = record.colour
+        colour_map = encode_texture(albedo.name, np.asarray(read_image(albedo, max_size)))
+        material = replace(material, colour=(red, green, blue, alpha), colour_map=colour_map)
+    if all_maps and (normal := slot(NORMAL_SLOT)):
+        image = green_flipped(read_image(normal, max_size).convert("RGB"))
+        material = replace(material, normal_map=encode_texture(normal.name, np.asarray(image)))
+    if all_maps and (specular := slot(SPECULAR_SLOT)):
+        metal, gloss, shade = read_image(specular, max_size).convert("RGB").split()
+        both = encode_texture(specular.name, np.asarray(Image.merge("RGB", (shade, ImageOps.invert(gloss), metal))))
+        material = replace(material, metallic=1.0, roughness=1.0, metallic_roughness_map=both, occlusion_map=both)
+    return material
