@@ -11,7 +11,7 @@ from rig.arrays import Bools, Floats
 _MISS_GOALS = (0.06, 0.12), (0.0003, 0.0008)
 # The share of the surface that may be bloated rises a little if that may yet keep 98% of the skin inside.
 _BLOAT_LIMITS = (0.008, 0.016, 0.02, 0.03), (0.074, 0.082, 0.082, 0.062)
-_CORE_MISS_LIMIT = 0.012  # Ears and tails may be given up for a tight fit, but never the body itself.
+_CORE_MISS_LIMIT = 0.008  # Ears and tails may be given up for a tight fit, but never the body itself.
 _FIRST_PULL, _WEAKEST_PULL, _STRONGEST_PULL = 100.0, 20.0, 3000.0
 _LEAST_ON_CORE, _LEAST_ON_REST = 2.0, 0.05  # the pull that is left to a region when it is held back
 _GAIN, _CEILING_GAIN = 0.15, 0.3  # how far a logarithm moves in a step

@@ -13,9 +13,7 @@ from rig.ragdoll import Physics
 NEAR, FAIRLY_NEAR = 0.03, 0.06
 """Distances from the skin, as shares of the body's height."""
 
-_SKIN_POINTS = 40_000
 _SHELL_DIRECTIONS = 400
-_SEED = 1  # Not the fit's, which would flatter it.
 _WORTH_NAMING = 0.001  # of the skin's area
 
 
@@ -48,23 +46,26 @@ class Coverage:
 
 def held_share(body: Body, physics: Physics, game_scale: float = 1.0) -> float:
     """`Coverage.held` alone, which is quicker."""
-    skin = Skin.of(body, _SKIN_POINTS, _SEED)
-    return float((_gaps(skin, _placed(body, physics, game_scale, skin)) <= 0).mean())
+    skin = Skin.pair(body)[1]
+    return float((_gaps(skin, _placed(body, with_head_scaled(physics, 1 / game_scale), skin)) <= 0).mean())
 
 
 def measure_coverage(body: Body, physics: Physics, game_scale: float = 1.0) -> Coverage:
     """The fit in the bind pose. `game_scale` is what the head's hit radius was multiplied by."""
-    skin = Skin.of(body, _SKIN_POINTS, _SEED)
-    capsules = _placed(body, physics, game_scale, skin)
+    return coverage_of(Skin.pair(body)[1], body, with_head_scaled(physics, 1 / game_scale))
+
+
+def coverage_of(skin: Skin, body: Body, physics: Physics) -> Coverage:
+    capsules = _placed(body, physics, skin)
     outside = np.flatnonzero(_gaps(skin, capsules) > 0)
     bones = skin.weights(body.weights, outside).argmax(axis=1)
-    shares = np.bincount(bones, minlength=len(body.skeleton)) / _SKIN_POINTS
+    shares = np.bincount(bones, minlength=len(body.skeleton)) / len(skin.points)
     left_out = tuple(
         LeftOut(body.skeleton.names[bone], float(shares[bone]), float(shares[bone] * skin.area))
         for bone in np.argsort(-shares, kind="stable")
         if shares[bone] >= _WORTH_NAMING
     )
-    held = 1 - len(outside) / _SKIN_POINTS
+    held = 1 - len(outside) / len(skin.points)
     if not len(capsules):
         return Coverage(held, 0.0, 0.0, left_out)
     shell = capsules.shell(sphere_directions(_SHELL_DIRECTIONS))
@@ -76,8 +77,8 @@ def measure_coverage(body: Body, physics: Physics, game_scale: float = 1.0) -> C
     return Coverage(held, near, fairly_near, left_out)
 
 
-def _placed(body: Body, physics: Physics, game_scale: float, skin: Skin) -> Capsules:
-    capsules = hit_capsules(with_head_scaled(physics, 1 / game_scale), body.skeleton.rest)
+def _placed(body: Body, physics: Physics, skin: Skin) -> Capsules:
+    capsules = hit_capsules(physics, body.skeleton.rest)
     return Capsules((capsules.ends - skin.centre) / skin.height, capsules.radii / skin.height)
 
 

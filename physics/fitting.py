@@ -6,7 +6,7 @@ import numpy as np
 
 from physics.capsules import Capsules, with_head_scaled
 from physics.carry import LEAST_RADIUS, carry_physics
-from physics.coverage import Coverage, measure_coverage
+from physics.coverage import Coverage, coverage_of
 from physics.descent import tighten
 from physics.donor import Donor
 from physics.enclosing import enclosing_capsule
@@ -15,8 +15,6 @@ from physics.skin import Skin
 from rig.arrays import Floats
 from rig.body import Body
 from rig.ragdoll import BonePhysics, Capsule, Physics
-
-_SKIN_POINTS = 32_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +30,7 @@ def fit_physics(body: Body, donor: Donor, game_scale: float = 1.0) -> FittedPhys
     none, or blows would land on thin air. `game_scale` is the agent's scale, which the head's hit radius must include.
     """
     carried = carry_physics(donor, body.skeleton)
-    skin = Skin.of(body, _SKIN_POINTS)
+    skin, fresh_skin = Skin.pair(body)
     regions = share_skin(body, skin, carried)
     guesses = [enclosing_capsule(skin.points[thinned(seed, 256)]) for seed in regions.seeds]
     start = Capsules(np.array([guess.ends for guess in guesses]), np.array([guess.radius for guess in guesses]))
@@ -46,7 +44,7 @@ def fit_physics(body: Body, donor: Donor, game_scale: float = 1.0) -> FittedPhys
         hit = Capsule(local[:2], max(float(capsules.radii[slot]) * skin.height, LEAST_RADIUS))
         bodies[bone] = _with_hit(carried.bones[bone], hit, local[2] if regions.skinned[slot] else None)
     physics = replace(carried, bones=tuple(bodies))
-    return FittedPhysics(with_head_scaled(physics, game_scale), measure_coverage(body, physics))
+    return FittedPhysics(with_head_scaled(physics, game_scale), coverage_of(fresh_skin, body, physics))
 
 
 def _with_hit(carried: BonePhysics, hit: Capsule, skin_middle: Floats | None) -> BonePhysics:

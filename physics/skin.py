@@ -14,6 +14,7 @@ from rig.surface import face_vectors, interpolate, scatter
 
 DEPTH_CELLS = 3
 
+_POINTS = 36_000
 _INDEX_BITS = 16  # A grid cell packs a squared distance and a point's index into one integer.
 _FAR = 1 << 30
 _SHIFTS = (1, 2, 3, 4, 5, 6, 7, 9, 12, 16, 22, 30)  # cells; exact near the skin, and coarse where it matters little
@@ -33,16 +34,18 @@ class Skin:
     area: float
 
     @classmethod
-    def of(cls, body: Body, count: int, seed: int = 0) -> Self:
+    def pair(cls, body: Body) -> tuple[Self, Self]:
+        """Two separate sets of points: one to fit to, and one to measure on, since the first would flatter the fit."""
         area = float(length(face_vectors(body.positions, body.triangles)).sum())
         if not area > 0:
             raise RacekitError("The body has no surface.", "Export the model with its meshes, as triangles or quads.")
         used = body.positions[np.bincount(body.triangles.ravel(), minlength=len(body.positions)) > 0]
         low, high = used.min(axis=0), used.max(axis=0)
         centre, height = (low + high) / 2, float(max(high[2] - low[2], 0.05 * (high - low).max()))
-        corners, shares = scatter(body.positions, body.triangles, count, seed)
-        points = (interpolate(body.positions, corners, shares) - centre) / height
-        return cls(points.astype(np.float32), corners, shares, centre, height, area)
+        corners, shares = scatter(body.positions, body.triangles, 2 * _POINTS)
+        points = ((interpolate(body.positions, corners, shares) - centre) / height).astype(np.float32)
+        first, second = (cls(points[k::2].copy(), corners[k::2], shares[k::2], centre, height, area) for k in (0, 1))
+        return first, second
 
     def weights(self, table: Floats, chosen: Ints | slice = slice(None)) -> Floats:
         """A table of the body's vertices (vertices, k), at the chosen points."""
