@@ -13,6 +13,7 @@ from blobber.kit.whole import Whole
 from blobber.knobs import Knobs
 from blobber.manifest import Manifest, Part, Parts
 from blobber.motion.clips import make_clips
+from blobber.rooting import with_firm_roots
 from blobber.slots import Tape
 from rig.arrays import Floats
 from rig.body import Body
@@ -29,7 +30,7 @@ def generate(knobs: Knobs) -> Creature:
     skeleton, clips = whole.body.skeleton, make_clips(whole, knobs)
 
     def model(bones: Sequence[str], meshes: Sequence[Mesh], origin: Floats | None = None) -> Model:
-        return _taken_off(Body(skeleton, tuple(meshes)), clips, bones, origin, scale)
+        return with_firm_roots(_taken_off(Body(skeleton, tuple(meshes)), clips, bones, origin, scale))
 
     tail_bones = [name for name in skeleton.names if whole.tail and name.startswith("tail")]
     loose = {*tail_bones, *(["jaw"] if whole.heads else [])}

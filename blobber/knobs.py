@@ -83,7 +83,7 @@ Opening = Annotated[float, Meta(ge=0, le=60)]
 class Serpent(Struct, frozen=True):
     """For the serpent plan, which of the other knobs takes only height, spikes, detail, seed and coat."""
 
-    length: Annotated[float, _knob(1.6, 6, "of the whole body, as a multiple of the height")] = 2.6
+    length: Annotated[float, _knob(2.2, 6, "of the whole body, as a multiple of the height")] = 2.6
     radius: Annotated[float, _knob(0.04, 0.13, "as a share of the height")] = 0.105
     profile: Profile = (0.06, 0.4, 0.72, 0.95, 1.0, 0.95, 0.76, 0.6)
     heads: Annotated[int, _knob(0, 5, "how many")] = 1

@@ -49,6 +49,7 @@ class Hull:
     points: Floats
     triangles: Ints
     weights: Floats
+    point_of: Ints  # for each vertex of the meshes
 
     @classmethod
     def of(cls, skeleton: Skeleton, meshes: tuple[Mesh, ...]) -> Self:
@@ -56,7 +57,10 @@ class Hull:
         first, point = weld(body.positions, 1e-5)
         triangles = point[body.triangles]
         return cls(
-            body.positions[first], triangles[(triangles != triangles[:, [1, 2, 0]]).all(axis=1)], body.weights[first]
+            body.positions[first],
+            triangles[(triangles != triangles[:, [1, 2, 0]]).all(axis=1)],
+            body.weights[first],
+            point,
         )
 
     @classmethod

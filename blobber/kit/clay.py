@@ -1,7 +1,7 @@
 """Masses melted into one skin, and the dabs of paint that go with them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 import numpy as np
@@ -47,9 +47,6 @@ class Place:
 
     def toward(self, *direction: float) -> Floats:
         return unit(self.axes @ np.array(direction))
-
-    def moved(self, *point: float) -> Self:
-        return replace(self, origin=self.at(*point))
 
     def egg(self, centre: Triple, radii: Triple, pitch: float = 0, roll: float = 0, yaw: float = 0) -> Egg:
         turn = turned(pitch, roll, yaw)

@@ -75,10 +75,10 @@ def _hide(painter: Painter, width: int) -> tuple[Floats, Floats]:
     colours *= ((0.45 + 0.55 * smoothstep(0, 0.16, fall)) * (1 - 0.45 * smoothstep(0.7, 1, fall)))[..., None]
 
     across = v / _BELT_V
-    studs = smoothstep(0.2, 0.14, np.hypot((u * 18 % 1 - 0.5) * 1.7, across - 0.5))
+    studs = smoothstep(0.2, 0.14, np.hypot((u * 18 % 1 - 0.5) * 1.9, 0.7 * (across - 0.5)))
     strap = mix(
         0.4 * colour * (1 + 0.15 * stains)[..., None], 0.95 * colour, smoothstep(0.22, 0.34, np.abs(across - 0.5))
     )
-    colours = np.where((across < 1)[..., None], mix(strap, linear("#9a9184"), studs), colours)
+    colours = np.where((across < 1)[..., None], mix(strap, linear("#7d766b"), studs), colours)
     heights = np.where(across < 1, 0.6 * studs + 0.04 * stains, heights)
     return colours * np.maximum(1 + 0.7 * heights, 0.2)[..., None], heights

@@ -30,7 +30,7 @@ def sculpt_hand(clay: Clay, armature: Armature, arm: Arm, knobs: Knobs) -> None:
     fingers = _FINGERS[knobs.fingers - 1]
     pitch = _KNUCKLES / len(fingers)
     radius = min(0.46 * pitch, 0.0145)
-    clay.add(part, 0.014 * size, hand.egg((0.048, 0, -0.001), (0.058, 0.041, 0.0175)))
+    clay.add(part, 0.014 * size, hand.egg((0.05, 0, -0.001), (0.06, 0.042, 0.014 + 0.005 * knobs.muscle + 0.1 * pitch)))
     clay.add(part, 0.008 * size, hand.egg((0.042, -0.023, -0.009), (0.04, 0.017, 0.014)))  # the heel
     clay.dab("belly", 0.012 * size, 0.8, hand.egg((0.085, 0.005, -0.026), (0.08, 0.045, 0.02)))
     for number, (name, reach) in enumerate(fingers.items()):
@@ -55,11 +55,11 @@ def _digit(
     part, ways = name + arm.tag, unit(np.diff(points, axis=0))
     joints = (Joint(f"{name}_{n + 1}{arm.tag}_r", points[n], ways[n], 0.9 * radius, extra=True) for n in range(3))
     armature.add(part, f"hand{arm.tag}_r", 0.35 * radius, *joints)
-    radii = radius * np.array([1.03, 0.98, 0.88, 0.76])
+    radii = radius * np.array([1.03, 1.0, 0.93, 0.82])
     ends = np.vstack([points[:3], points[3] - ways[2] * radii[3] * 0.6])
     for number, (start, end) in enumerate(pairwise(ends)):
         blend = radius * (0.12 if number else 0.4)
-        clay.add(part, blend, Rod(start, end, radii[number], radii[number + 1] * 0.93))
+        clay.add(part, blend, Rod(start, end, radii[number], radii[number + 1] * 0.96))
         knuckle = start + back * radius * 0.3
         clay.add(part, blend, Rod(knuckle, knuckle, radii[number] * 0.82, radii[number] * 0.82))
         clay.dab("flush", radius, 0.35, Rod(knuckle + back * radius, knuckle + back * radius, radius / 2, radius / 2))

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from blobber.kit.clay import Clay, Horn, Place, spindle, turned
+from blobber.kit.clay import Clay, Horn, Mass, Place, spindle, turned
 from blobber.kit.shapes import Egg, Rod, Slit, Stroke, coordinates
 from blobber.knobs import Head
 from rig.arrays import FORWARD, RIGHT, UP, Floats, smoothstep
@@ -22,6 +22,7 @@ _EYE = 0.122
 @dataclass(frozen=True, eq=False)
 class Features:
     clay: Clay  # the head alone
+    skull: tuple[Mass, ...]  # of its masses, those of the cranium and the jaws
     place: Place
     eye: Place  # Y is the gaze; the stretch is the ball's radius
     slit: Slit
@@ -41,6 +42,7 @@ def sculpt_head(joint: Place, head: Head, coarseness: float) -> Features:
     place = replace(joint, stretch=joint.stretch * [head.width, 1, 1])
     _skull(clay, place, head)
     _jaws(clay, place, head)
+    skull = tuple(clay.masses)
     eye = _eye(clay, place, head)
     slit = _mouth(clay, place, head, 1.5 * FACE_STEP * place.size * coarseness)
     _nose(clay, place, head)
@@ -51,7 +53,7 @@ def sculpt_head(joint: Place, head: Head, coarseness: float) -> Features:
         [place.egg((0, 0.04 + 0.04 * head.snout, 0.1), (0.09, 0.09 + 0.04 * head.snout, 0.08))], FACE_STEP * place.size
     )
     clay.refine((mass.shape for mass in clay.masses), 1.6 * FACE_STEP * place.size)
-    return Features(clay, place, eye, slit, place.at(0, 0.002, 0.085))
+    return Features(clay, skull, place, eye, slit, place.at(0, 0.002, 0.085))
 
 
 def _ball(centre: Floats, radius: float) -> Rod:
@@ -196,8 +198,8 @@ def _teeth(clay: Clay, lips: list[Floats], ways: Floats, size: float, head: Head
         gums = lip - ways * size * (0.008 + 0.001 * head.lips)
         width = float(np.linalg.norm(np.diff(gums[:4], axis=0), axis=1).mean())
         for start, end in pairwise(gums[:4]):
-            root = (start + end) / 2 - down * 0.007 * size
-            tip = root + down * size * (0.0115 + 0.002 * head.lips + 0.007 * head.fangs)
+            root = (start + end) / 2 - down * 0.008 * size
+            tip = root + down * size * (0.0125 + 0.002 * head.lips + 0.007 * head.fangs)
             radius = min(0.62 * width, 0.0055 * size)
             clay.horns.append(Horn("teeth", root, (root + tip) / 2, tip, radius, blunt=0.9 * (1 - head.fangs)))
     if head.tusks:
@@ -265,6 +267,7 @@ def _hair(clay: Clay, place: Place, head: Head) -> None:
             place.egg((0.052, -0.008, 0.162), (0.023, 0.05, 0.036), pitch=10),
             place.rod((0.066, 0.014, 0.15), (0.062, 0.02, 0.112), 0.008, 0.005),
         ]
+        clay.dab("hair", 0.003 * size, 1, place.egg((0, -0.03, 0.2 - 0.08 * low), (0.07, 0.08, 0.06)))
     if head.mane:  # Lank locks, swept back from the crown.
         for across, back in ((0, 0.03), (0.02, 0.005), (0.036, -0.025), (0.012, -0.04), (0.034, -0.055)):
             start = clay.surface(place.at(across, back, 0.12), UP, 0.15 * size)

@@ -60,7 +60,7 @@ def lay_out(knobs: Knobs) -> Figure:
     neck_root = chest.at(0, -0.005 + 0.0007 * hunch, 0.161 - 0.0004 * hunch)
     neck = Place(neck_root, turned(-8.5 - 1.45 * hunch), np.array([knobs.neck_girth, knobs.neck_girth, knobs.neck]))
     # A stooping head hangs before the neck's end, where an upright one sits on it.
-    head_joint = neck.at(0, 0, 0.108) + knobs.head.size * hunch * np.array([0, 0.0002, -0.0019])
+    head_joint = neck.at(0, 0, 0.108) + knobs.head.size * hunch * np.array([0, 0.0005, -0.0015])
     head = Place(head_joint, np.eye(3), np.full(3, knobs.head.size))
 
     reach = 0.186 * broad + 0.02 * (knobs.arm_girth - girth)

@@ -44,10 +44,10 @@ def grow(clay: Clay, beds: list[Bed], knobs: Knobs) -> None:
         clay.dab("flush", 0.2 * reach, 0.7, Egg(seats[n], np.eye(3), np.full(3, 0.25 * reach)))
     for n in order[pairs:]:
         radius = (0.014 + 0.03 * random.random() ** 2) * chosen[n].size
-        radii = radius * np.array([0.55, random.uniform(0.85, 1.3), 1])
-        wart = Crag(seats[n] - 0.15 * radius * normals[n], frame(normals[n], FORWARD + random.normal(size=3)), radii)
-        clay.add(chosen[n].part, 0.005, wart)
-        clay.dab("stone", 0.012, 0.9, Crag(wart.centre, wart.axes, radii))
+        radii = radius * np.array([0.72, random.uniform(0.85, 1.3), 1])
+        wart = Crag(seats[n] - 0.05 * radius * normals[n], frame(normals[n], FORWARD + random.normal(size=3)), radii)
+        clay.add(chosen[n].part, 0.003, wart)
+        clay.dab("stone", 0.007, 0.9, Crag(wart.centre, wart.axes, radii + 0.002))
 
 
 def _shares(values: list[float]) -> Floats:

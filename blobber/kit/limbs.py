@@ -33,13 +33,13 @@ def sculpt_arm(clay: Clay, armature: Armature, arm: Arm, knobs: Knobs) -> None:
         upper.egg((0.165, 0.019, -0.004), (0.098, 0.031 * bulk, 0.029 * bulk)),  # biceps
         upper.egg((0.125, -0.022, -0.008), (0.12, 0.032 * bulk, 0.033 * bulk)),  # triceps, the long head
         upper.egg((0.145, -0.016, 0.018), (0.075, 0.023 * bulk, 0.021 * bulk)),  # and the outer
-        upper.egg((0.04, 0, 0.017), (0.098, 0.042 * bulk, 0.04 * bulk), roll=3),  # deltoid
+        upper.egg((0.052, 0, 0.018), (0.115, 0.037 * bulk, 0.036 * bulk), roll=4),  # deltoid
     )
     clay.add(
         part,
         blend * 0.8,
-        upper.egg((0.025, 0.026, 0.005), (0.078, 0.029 * bulk, 0.035 * bulk), yaw=-12),
-        upper.egg((0.02, -0.027, 0.005), (0.078, 0.029 * bulk, 0.035 * bulk), yaw=14),
+        upper.egg((0.022, 0.025, 0.005), (0.09, 0.026 * bulk, 0.032 * bulk), yaw=-13),
+        upper.egg((0.018, -0.026, 0.005), (0.09, 0.026 * bulk, 0.032 * bulk), yaw=15),
     )
     elbow = upper.egg((UPPER_ARM, -0.024, 0), (0.02, 0.015, 0.018))
     clay.add(

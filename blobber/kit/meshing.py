@@ -37,16 +37,12 @@ class Lens:
         return np.asarray(self.centre + unit(points - self.centre) * distances[:, None])
 
 
-def skin_of(field: Field, count: int, lenses: list[Lens]) -> tuple[Floats, Ints]:
+def skin_of(field: Field, count: int, lens: Lens) -> tuple[Floats, Ints]:
     """The field's surface in about `count` triangles."""
     cells, triangles, _, _ = marching_cubes(field.distances, 0.0)  # type: ignore[no-untyped-call]
     points, triangles = compact(field.points(cells), triangles[largest_island(triangles, len(cells))])
-    for lens in lenses:
-        points = lens.enlarge(points)
-    points, triangles = fast_simplification.simplify(points, triangles, target_count=count, agg=5)
-    for lens in reversed(lenses):
-        points = lens.restore(points)
-    points, triangles = compact(points, _without_fins(triangles))
+    points, triangles = fast_simplification.simplify(lens.enlarge(points), triangles, target_count=count, agg=5)
+    points, triangles = compact(lens.restore(points), _without_fins(triangles))
     points[open_edges(triangles), 0] = 0
     return np.maximum(points, [0, -np.inf, 0]), triangles
 

@@ -13,7 +13,7 @@ from blobber.kit.growths import Bed, grow
 from blobber.kit.limbs import sculpt_arm, sculpt_leg
 from blobber.kit.trunk import muscle_blend, sculpt_trunk
 from blobber.knobs import Knobs
-from rig.arrays import FORWARD, UP
+from rig.arrays import FORWARD, UP, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +22,7 @@ class Sculpture:
     armature: Armature
     face: Features
     head: Place
-    rump: Place  # a tail leaves from its origin
+    rump: Floats  # where a tail leaves
     figure: Figure | None  # None for a body without limbs
 
 
@@ -32,11 +32,11 @@ def sculpt(knobs: Knobs, coarseness: float) -> Sculpture:
         figure, (head, rump, beds) = None, _sack(clay, armature, knobs)
     else:
         figure = lay_out(knobs)
-        head, rump, beds = figure.head, figure.pelvis.moved(0, -0.03, 0.035), _limbed(clay, armature, figure, knobs)
+        head, rump, beds = figure.head, figure.pelvis.at(0, -0.03, 0.035), _limbed(clay, armature, figure, knobs)
     grow(clay, beds, knobs)
     face = sculpt_head(head, knobs.head, coarseness)
     armature.add("jaw", "head", 0, Joint("jaw", face.hinge, UP, 1))
-    # The first of the head's masses melt into the neck. Its features then come last, and stay sharp.
+    # The head comes last, so that no fillet of the body blurs its features.
     clay.masses += face.clay.masses
     clay.dabs += face.clay.dabs
     clay.fine += face.clay.fine
@@ -55,14 +55,15 @@ def _limbed(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -> lis
         Bed("trunk", figure.chest, ((0.02, 0, -0.14), (0.02, 0, 0.08)), ((0.05, -1, -0.1), (0.8, -0.8, 0.6)), 1.0),
         Bed("clavicle", figure.chest, ((0.09, -0.02, 0.08), (0.16, -0.02, 0.08)), ((0, -1, 0.6), (0.3, -0.2, 1)), 0.9),
         Bed("arm", arm.upper, ((0, 0, 0), (0.16, 0, 0)), outward, 0.85),
-        Bed("arm", arm.fore, ((0.04, 0, 0), (0.19, 0, 0)), outward, 0.6),
+        Bed("arm", arm.fore, ((0.03, 0, 0), (0.13, 0, 0)), outward, 0.6),
     ]
 
 
-def _sack(clay: Clay, armature: Armature, knobs: Knobs) -> tuple[Place, Place, list[Bed]]:
+def _sack(clay: Clay, armature: Armature, knobs: Knobs) -> tuple[Place, Floats, list[Bed]]:
     """Slumped bundles of muscle, with a face sunk into the top."""
     body = Place(np.zeros(3), np.eye(3), np.array([knobs.girth, knobs.girth, knobs.trunk]))
-    head = Place(body.at(0, 0.085, 0.43), np.eye(3), np.full(3, knobs.head.size))
+    size = knobs.head.size
+    head = Place(body.at(0, 0.19, 0.575) + np.array([0, 0.075 - 0.1 * size, -0.08 * size]), np.eye(3), np.full(3, size))
     fat, blend = knobs.belly, 1.6 * muscle_blend(knobs, 1)
     spine = (Joint(name, body.at(0, 0, z), UP, 0.11) for name, z in (("hips", 0.1), ("spine", 0.17), ("chest", 0.34)))
     armature.add("trunk", "", 0.05, *spine, Joint("head", head.origin + 0.06 * UP, UP + FORWARD, 0.14))
@@ -86,4 +87,4 @@ def _sack(clay: Clay, armature: Armature, knobs: Knobs) -> tuple[Place, Place, l
     clay.dab("belly", 0.1, 0.7, replace(paunch, centre=paunch.centre + 0.07 * FORWARD))
     clay.dab("back", 0.14, 0.9, body.egg((0, 0, -0.02), (0.6, 0.6, 0.08)), body.egg((0, -0.25, 0.5), (0.2, 0.1, 0.2)))
     back = Bed("trunk", body, ((0.02, -0.03, 0.3), (0.02, -0.03, 0.56)), ((0.1, -1, 0.1), (1, -0.5, 0.8)), 1.0)
-    return head, body.moved(0, -0.14, 0.16), [back]
+    return head, body.at(0, -0.2, 0.2), [back]

@@ -33,10 +33,10 @@ def build_sculpted(knobs: Knobs) -> Whole:
     clay, face, figure = sculpture.clay, sculpture.face, sculpture.figure
     height = float(bounds_of(mass.shape for mass in clay.masses if mass.part)[1, 2])
     painter = Painter(knobs.coat, knobs.seed, knobs.height, knobs.height / height)
-    skeleton, tail = grow_tail(sculpture.armature.skeleton(), sculpture.rump.origin, knobs, height, painter)
+    skeleton, tail = grow_tail(sculpture.armature.skeleton(), sculpture.rump, knobs, height, painter)
 
     trim = _FITTINGS + count_triangles(_paired(clay.horns + face.clay.horns), knobs.detail)
-    count = max(round(_TRIANGLES * knobs.detail) - trim - (len(tail.triangles) if tail else 0), 1800)
+    count = max(round(_TRIANGLES * knobs.detail) - trim - (len(tail.triangles) if tail else 0), 2400)
     skin = skin_sculpture(sculpture, skeleton, knobs, count, painter)
     trunk = Body(skeleton, (skin.body,))
     meshes = [skin.body, *horn_meshes(_paired(clay.horns), trunk, knobs.detail)]
@@ -53,7 +53,7 @@ def build_sculpted(knobs: Knobs) -> Whole:
         heads.append(tuple(_reshaped(mesh, face, features, skin.rim) for mesh in head))
     body = Body(skeleton, (*meshes, *(() if heads else head)))
     neck = np.array([skin.rim[:, 0].max(), np.ptp(skin.rim[:, 1]) / 2])
-    return Whole(body, tuple(heads), tail, _weapon(sculpture), sculpture.rump.origin, neck, figure)
+    return Whole(body, tuple(heads), tail, _weapon(sculpture), sculpture.rump, neck, figure)
 
 
 def _paired(horns: list[Horn]) -> list[Horn]:

@@ -48,13 +48,13 @@ def build_serpent(knobs: Knobs) -> Whole:
     serpent, fineness = knobs.serpent, max(knobs.detail, 0.3) ** 0.5
     painter = Painter(knobs.coat, knobs.seed, knobs.height, knobs.height / _HEIGHT)
     fans = _fans(serpent)
-    paths = [_path(serpent, fan, round(26 * fineness)) for fan in fans]
+    paths = [_path(serpent, fan, round(max(10 * serpent.length * fineness, 22))) for fan in fans]
     tags = head_tags(serpent)
     ground = paths[0].distances[len(paths[0].path) // 2]
     rise = paths[0].distances[-1] - ground
     places = {
-        "hips": ground - 0.1 * rise,
-        "belly": ground - 0.22 * rise,
+        "hips": ground - 0.05 * rise,
+        "belly": ground - 0.15 * rise,
         "spine": ground + 0.1 * rise,
         "chest": ground + 0.42 * rise,
     }
@@ -73,7 +73,9 @@ def build_serpent(knobs: Knobs) -> Whole:
     girth = 5.2 * serpent.radius * _HEIGHT
     material = painter.material("body", *painter.axial((size, size // 8), paths[0].distances[-1], girth))
     # A bone's skin lies on its far side from the hips.
-    middles = {skeleton.index(n): d + np.sign(d - places["hips"]) * 0.08 * rise for n, d in places.items()}
+    middles = {
+        skeleton.index(n): d + np.sign(d - places["hips"]) * 0.04 * min(2 * rise, ground) for n, d in places.items()
+    }
     tubes = []
     for tag, path in zip(tags, paths, strict=True):
         end = path.distances[-1]
@@ -132,7 +134,7 @@ def _path(serpent: Serpent, fan: float, rows: int) -> Axial:
         (out, 0.2, top - radius),
     ]
     rearing = curve(np.array(controls), np.linspace(0, 1, rows))
-    lying = max(serpent.length - 1.25, 0.3) * _HEIGHT
+    lying = (serpent.length - 1.25) * _HEIGHT
     behind = np.linspace(lying, 0, rows, endpoint=False)
     heading = 1.05 * np.sin(behind * 2 * np.pi / 1.9) * smoothstep(0, 0.5, behind)
     steps = np.column_stack([np.sin(heading), -np.cos(heading), np.zeros(rows)]) * lying / rows

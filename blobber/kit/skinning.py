@@ -12,6 +12,7 @@ from blobber.kit.baking import Bakery, unwrap
 from blobber.kit.bones import weigh
 from blobber.kit.clay import distance_to
 from blobber.kit.coat import Painter
+from blobber.kit.face import Features
 from blobber.kit.field import Field
 from blobber.kit.meshing import Lens, cut, half_normals, largest_island, skin_of, skinned, with_twin
 from blobber.kit.plans import Sculpture
@@ -23,7 +24,6 @@ from rig.skeleton import Skeleton
 
 DRAFT = 0.6
 """Below this detail the grid is coarse and the textures are small."""
-_RIM_OFFSET = 0.012  # from the head's own masses out to the rim, on a man
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,45 +72,55 @@ def coarseness(knobs: Knobs) -> float:
 
 def skin_sculpture(sculpture: Sculpture, skeleton: Skeleton, knobs: Knobs, count: int, painter: Painter) -> Skin:
     """The skin in about `count` triangles."""
-    field, face, head = Field.of(sculpture.clay, coarseness(knobs)), sculpture.face, sculpture.head
-    lenses = [Lens(face.eye.origin * [0, 1, 1] - 0.02 * head.size * UP, 0.06 * head.size, 2.0)]
-    points, triangles = skin_of(field, count // 2, lenses)
-    solids = [mass for mass in face.clay.masses if mass.part]
-    points, triangles, on_head = cut(points, triangles, distance_to(solids, points) - _RIM_OFFSET * head.size)
-    on_head[on_head] = largest_island(triangles[on_head], len(points))
-    on_head[~on_head] = ~largest_island(triangles[~on_head], len(points))
+    field, face, size = Field.of(sculpture.clay, coarseness(knobs)), sculpture.face, knobs.head.size
+    lens = Lens(face.eye.origin * [0, 1, 1] - 0.02 * size * UP, 0.06 * size, 2.0)
+    points, triangles, on_head = _cut_at_neck(*skin_of(field, count // 2, lens), face)
     in_head, in_body = (np.isin(np.arange(len(points)), triangles[side]) for side in (on_head, ~on_head))
     rim = points[in_head & in_body]
-    from_rim = length(points[:, None] - rim).min(axis=1) / head.size
+    from_rim = length(points[:, None] - rim).min(axis=1) / size
 
+    chest, skull, jaw = np.eye(len(skeleton))[skeleton.indices(["chest", "head", "jaw"])]
     table = weigh(points, triangles, sculpture.clay, sculpture.armature, skeleton)
-    skull, jaw = np.eye(len(skeleton))[skeleton.indices(["head", "jaw"])]
-    # Short of 1 everywhere but on the rim, which is how a reader of the file knows the rim.
-    follows = np.where(in_head, 1, 0.9 * smoothstep(0.05, 0, from_rim))[:, None]
-    table = np.where(
-        in_head[:, None],
-        skull,
-        0.94 * table + 0.06 * np.eye(len(skeleton))[skeleton.index("chest")] * table[:, [skeleton.index("head")]],
-    )
-    table = table / table.sum(axis=1, keepdims=True) * (1 - follows) + follows * skull
+    # Below the rim no skin is the head's alone, which is how a reader of the file finds the rim.
+    table = table + 0.06 * (table @ skull)[:, None] * (chest - skull)
+    table = table + np.where(in_head, 1, 0.85 * smoothstep(0.045, 0, from_rim))[:, None] * (skull - table)
     hanging = (in_head * face.jaw_weights(points) * smoothstep(0, 0.022, from_rim))[:, None]
-    table = table + hanging * (jaw - skull)
     normals = unit(half_normals(points, triangles) + 0.6 * field.normals(points, 0.005))
-    # The lips were sculpted apart so that they would not fuse.
-    whole = _Half(points, normals, table, hanging * 1.05 * face.slit.gap * UP, triangles)
+    # The lips were sculpted apart so that they would not fuse, and are shut now.
+    whole = _Half(points, normals, table + hanging * (jaw - skull), hanging * 1.05 * face.slit.gap * UP, triangles)
 
-    body, top = whole.only(~on_head), whole.only(on_head)
+    body, head = whole.only(~on_head), whole.only(on_head)
     if not knobs.head.welded:
-        body = body.tapered(_rim_edges(body), head.at(0, -0.025, 0.085), (0.25, 1))
+        ring = body.points[_rim_edges(body)]
         middle = (rim.min(axis=0) + rim.max(axis=0)) / 2 * [0, 1, 1]
-        top = top.tapered(_rim_edges(top), middle + 0.02 * unit(skeleton.position("chest") - middle), (0.3,))
+        onward = size * unit(np.cross(ring[:, 1] - middle, ring[:, 0] - middle).sum(axis=0) * [0, 1, 1])
+        body = body.tapered(_rim_edges(body), middle + 0.035 * onward, (0.25, 1))
+        head = head.tapered(_rim_edges(head), middle - 0.015 * onward, (0.3,))
     bakery = Bakery(field, sculpture.clay.dabs, painter)
-    size = 128 if knobs.detail < DRAFT else 512
+    texels = 128 if knobs.detail < DRAFT else 512
     return Skin(
-        _finished("body", body, bakery, 2 * size, 0.0035, skeleton),
-        _finished("head", top, bakery, size, 0.0012 * head.size, skeleton),
+        _finished("body", body, bakery, 2 * texels, 0.0035, skeleton),
+        _finished("head", head, bakery, texels, 0.0012 * size, skeleton),
         rim,
     )
+
+
+def _cut_at_neck(points: Floats, triangles: Ints, face: Features) -> tuple[Floats, Ints, Bools]:
+    """The skin with a rim cut into it, and which triangles are the head's.
+
+    The rim slopes from the nape to the throat as a collar does. It gives way to whatever hangs below that line, such as
+    a beard, and keeps close to a head that is sunk between the shoulders.
+    """
+    size = face.place.size
+    from_skull, from_any = (
+        distance_to(masses, points) / size for masses in (face.skull, [mass for mass in face.clay.masses if mass.part])
+    )
+    below = (face.place.at(0, 0, 0.006) - points) @ unit(np.array([0, 0.6, 1])) / size
+    levels = np.minimum(np.clip(below, from_skull - 0.022, from_skull - 0.011), from_any - 0.005)
+    points, triangles, on_head = cut(points, triangles, levels)
+    on_head[on_head] = largest_island(triangles[on_head], len(points))
+    on_head[~on_head] = ~largest_island(triangles[~on_head], len(points))
+    return points, triangles, on_head
 
 
 def _rim_edges(half: _Half) -> Ints:

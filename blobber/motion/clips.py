@@ -10,10 +10,10 @@ from blobber.motion import legs
 from blobber.motion.falling import rest_on_ground, settle
 from blobber.motion.puppet import Puppet
 from blobber.motion.serpent import move_serpent
-from rig.arrays import FORWARD, RIGHT, UP, Floats, length, unit
+from blobber.motion.tail import move_tail
+from rig.arrays import FORWARD, RIGHT, UP, Floats, unit
 from rig.clip import Clip
 from rig.human import SIDES
-from rig.rotations import between, to_matrix
 
 
 def make_clips(whole: Whole, knobs: Knobs) -> tuple[Clip, ...]:
@@ -45,7 +45,7 @@ def _perform(puppet: Puppet, whole: Whole, knobs: Knobs) -> Clip:
     if puppet.name == "walk" and not whole.figure:
         _hop(puppet)
     if whole.tail:
-        _tail(puppet, whole)
+        move_tail(puppet, whole.tail, whole.body)
     return puppet.clip
 
 
@@ -91,23 +91,3 @@ def _hop(puppet: Puppet) -> None:
     flight = np.clip((phase - 0.3) / 0.6, 0, 1)
     puppet.offsets[:] += np.outer(0.32 * (hops + flight), FORWARD) + np.outer(0.3 * flight * (1 - flight), UP)
     puppet.turn("spine", RIGHT, -9 * np.sin(2 * np.pi * phase))
-
-
-def _tail(puppet: Puppet, whole: Whole) -> None:
-    """Each link sways, hangs as it does at rest however the hips lean, and lies on the ground when it gets there."""
-    assert whole.tail
-    skeleton, topple = puppet.skeleton, puppet["topple"]
-    bones = [number for number, name in enumerate(skeleton.names) if name.startswith("tail")]
-    joints = np.vstack([skeleton.rest.positions[bones], whole.tail.positions[0]])
-    for place, bone in enumerate(bones[1:], 1):
-        link = joints[place + 1] - joints[place]
-        own = whole.tail.positions[whole.tail.weight_on(np.array(bones[place - 1 : place + 1])) > 0.4] - joints[place]
-        thickness = length(np.cross(own, unit(link))).max(initial=0, where=own @ link > 0) + 0.012
-        # A fallen body's tail leaves upward, arches over the left hip and comes down beside it.
-        heading = np.radians(puppet["sway"] * place / 2.5 - 75 * topple)
-        pitch = np.arcsin(unit(link)[2]) * (1 - topple) + topple * np.radians(max(78 - 40 * place, -55))
-        room = puppet.pose.positions[:, bone, 2] - 1.15 * thickness
-        pitch = np.maximum(pitch, np.arcsin(np.clip(-0.8 * room / length(link), -1, 1)))
-        way = np.column_stack([np.sin(heading) * np.cos(pitch), -np.cos(heading) * np.cos(pitch), np.sin(pitch)])
-        above = puppet.pose.axes[:, bones[place - 1]]
-        puppet.orient(skeleton.names[bone], to_matrix(between(above @ link, way)) @ above)
