@@ -2,12 +2,15 @@
 
 import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from physics.bones import plain_name
+from physics.capsules import with_head_scaled
+from physics.carry import carry_physics
 from physics.coverage import Coverage, measure_coverage
-from physics.fitting import fit_physics
+from physics.donor import Donor
+from physics.fitting import FittedPhysics, fit_physics
 from physics.placement import lies_on_its_bones, on_skeleton, require_human_bones, require_upright
 from race_xml.game import find_game
 from racekit.donor import find_donor
@@ -84,7 +87,7 @@ def fill_physics(
     install = None if donor else find_game(None if game is None else Path(game))
     source = find_donor(Path(donor) if donor else None, install.folder if install else None)
 
-    fitted = fit_physics(skinned, source, agent_scale)
+    fitted, bare = _fitted_or_carried(skinned, source, agent_scale)
     old = read_physics(item).bones[: len(bones)] if item.segment(kinds.SKELETON_PHYSICS) else ()
     before = measure_coverage(skinned, Physics(old, ()), agent_scale)
     saved = None
@@ -103,7 +106,7 @@ def fill_physics(
         joints=len(fitted.physics.joints),
         written=saved.path if saved else None,
         backup=saved.backup if saved else None,
-        notes=_notes(bones),
+        notes=_notes(bones, bare),
     )
 
 
@@ -153,10 +156,28 @@ def _own_body(path: Path, skeleton: Skeleton) -> Body:
     return body
 
 
-def _notes(skeleton: Skeleton) -> tuple[str, ...]:
-    if tuple(map(plain_name, skeleton.names[: len(HUMAN)])) == HUMAN.names:
-        return ()
-    return (
-        "Its first 28 bones are not the human's in the human's order, so human clips would move the wrong bones."
-        " `racekit reframe` writes a rig that has them.",
-    )
+def _fitted_or_carried(body: Body, donor: Donor, agent_scale: float) -> tuple[FittedPhysics, list[str]]:
+    """The fit, and the bones that had no skin. Those keep the donor's hit capsule, as a head is often another file."""
+    fitted = fit_physics(body, donor, agent_scale)
+    carried = with_head_scaled(carry_physics(donor, body.skeleton), agent_scale)
+    pairs = list(zip(fitted.physics.bones, carried.bones, strict=True))
+    bare = [ours.bone for ours, donors in pairs if donors.hit and not ours.hit]
+    if not bare:
+        return fitted, bare
+    physics = replace(fitted.physics, bones=tuple(ours if ours.hit else donors for ours, donors in pairs))
+    return FittedPhysics(physics, measure_coverage(body, physics, agent_scale)), bare
+
+
+def _notes(skeleton: Skeleton, bare: list[str]) -> tuple[str, ...]:
+    notes = []
+    if bare:
+        notes.append(
+            f"No skin was found on {', '.join(bare)}, so the donor's capsules are only scaled there."
+            " To fit them, give --body a file with all of the body's parts."
+        )
+    if tuple(map(plain_name, skeleton.names[: len(HUMAN)])) != HUMAN.names:
+        notes.append(
+            "Its first 28 bones are not the human's in the human's order, so human clips would move the wrong bones."
+            " `racekit reframe` writes a rig that has them."
+        )
+    return tuple(notes)

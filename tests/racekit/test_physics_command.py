@@ -91,6 +91,14 @@ def test_numbered_names_extra_bones_and_a_body_with_other_axes(run, tmp_path):
     assert sum(body.hit is not None for body in physics.bones) == 20
 
 
+def test_a_head_that_is_in_another_file_can_still_be_hit(run, tmp_path):
+    mesh = TROLL.meshes[0]
+    headless = mesh.part((mesh.weight_on([HUMAN.index("head")]) == 0)[mesh.triangles].all(axis=1))
+    package = kit_import(tmp_path / "troll.tpac", Body(TROLL.skeleton, (headless,)))
+    assert "No skin was found on head" in run("physics", package).output
+    assert skeleton_in(package)[1].bones[HUMAN.index("head")].hit.radius > 0.15
+
+
 MIRRORED = replace(TROLL.skeleton, names=tuple({"l_": "r_", "r_": "l_"}.get(n[:2], n[:2]) + n[2:] for n in HUMAN.names))
 HALF_TURN = to_matrix(about(UP, np.pi))
 
