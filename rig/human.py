@@ -45,6 +45,8 @@ HUMAN = Skeleton(
 )
 HUMAN_HEIGHT = 1.811
 """From the ground to the crown of Native's man."""
+HUMAN_SCALE = 1.07
+"""The `min_scale` of Native's man."""
 
 SIDES = ("l", "r")
 TRUNK = ("pelvis", "spine", "spine1", "spine2", "neck", "head")

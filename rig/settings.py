@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-import msgspec.inspect
+from msgspec.inspect import CollectionType, DataclassType, LiteralType, StructType, Type, UnionType, type_info
 
 from rig.errors import RacekitError, did_you_mean
 from rig.files import read_file
@@ -51,7 +51,8 @@ def _toml_remedy(line: str) -> str:
 
 def to_record(table: Mapping[str, Any], kind: type[Record], source: str) -> Record:
     """Check a table against a msgspec type. `source` names the file in messages."""
-    _check_keys(table, msgspec.inspect.type_info(kind), "", source)
+    root = type_info(kind)
+    _check_keys(table, root, "", root, source)
     try:
         return msgspec.convert(table, kind, strict=False)
     except msgspec.ValidationError as error:
@@ -64,27 +65,41 @@ def _in_words(types: str) -> str:
     return " or ".join(_TYPE_WORDS.get(name, f'"{name}"') for name in types.split(" | ") if name != "null")
 
 
-def _check_keys(value: object, expected: msgspec.inspect.Type, key: str, source: str) -> None:
+def _check_keys(value: object, expected: Type, key: str, root: Type, source: str) -> None:
     """Refuse unknown keys and choices, naming the right ones, which msgspec's own messages do not."""
-    if isinstance(expected, msgspec.inspect.UnionType):
-        for option in expected.types:
-            _check_keys(value, option, key, source)
-    elif isinstance(expected, msgspec.inspect.CollectionType) and isinstance(value, list):
-        for item in value:
-            _check_keys(item, expected.item_type, key, source)
-    elif isinstance(expected, msgspec.inspect.LiteralType) and isinstance(value, str) and value not in expected.values:
-        choices = " or ".join(f'"{choice}"' for choice in expected.values)
-        raise RacekitError(f'{source}: {key} cannot be "{value}".', f"Write {choices}.")
-    elif isinstance(expected, msgspec.inspect.StructType | msgspec.inspect.DataclassType) and isinstance(value, dict):
-        fields = {field.encode_name: field.type for field in expected.fields}
+    for option in _options(expected):
+        if isinstance(option, CollectionType) and isinstance(value, list):
+            for item in value:
+                _check_keys(item, option.item_type, key, root, source)
+        elif isinstance(option, LiteralType) and isinstance(value, str) and value not in option.values:
+            choices = " or ".join(f'"{choice}"' for choice in option.values)
+            raise RacekitError(f'{source}: {key} cannot be "{value}".', f"Write {choices}.")
+    if (fields := _fields(expected)) and isinstance(value, dict):
         for name, item in value.items():
             if name not in fields:
                 place = f"[{key}]" if key else "the top level"
+                hint = _where_it_belongs(name, root) or did_you_mean(name, fields)
                 raise RacekitError(
                     f'{source}: unknown key "{name}" in {place}.',
-                    f"{did_you_mean(name, fields)}The keys of {place} are: {', '.join(fields)}.",
+                    f"{hint}The keys of {place} are: {', '.join(fields)}.",
                 )
-            _check_keys(item, fields[name], f"{key}.{name}".lstrip("."), source)
+            _check_keys(item, fields[name], f"{key}.{name}".lstrip("."), root, source)
+
+
+def _options(expected: Type) -> tuple[Type, ...]:
+    return expected.types if isinstance(expected, UnionType) else (expected,)
+
+
+def _fields(expected: Type) -> dict[str, Type]:
+    records = (option for option in _options(expected) if isinstance(option, StructType | DataclassType))
+    return {field.encode_name: field.type for record in records for field in record.fields}
+
+
+def _where_it_belongs(name: str, root: Type) -> str:
+    if name in _fields(root):
+        return "It belongs at the top level, above the first [table]. "
+    table = next((table for table, kind in _fields(root).items() if name in _fields(kind)), None)
+    return f"It belongs under [{table}]. " if table else ""
 
 
 def path_in_settings(text: str, folder: Path, source: str) -> Path:

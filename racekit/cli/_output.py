@@ -4,11 +4,14 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rig.progress import Progress, no_progress
+
+if TYPE_CHECKING:
+    from racekit.plans import Failure
 
 
 def print_json(result: object) -> None:
@@ -46,3 +49,12 @@ def print_notes(notes: Sequence[str]) -> None:
         click.echo("\nNotes:")
     for note in notes:
         click.echo(f"  - {note}")
+
+
+def finish_batch(failures: Sequence["Failure"], ok: bool) -> None:
+    """Report what failed, and exit with 2 for bad input or 1 for an audit's error."""
+    for failure in failures:
+        subject = "" if failure.subject in failure.cause else f"{failure.subject}: "
+        click.echo(f"Error: {subject}{failure.cause}\n{failure.remedy}", err=True)
+    if not ok:
+        raise SystemExit(2 if failures else 1)

@@ -1,0 +1,114 @@
+"""Build one race, or many."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from race_xml.game import Game, find_game, open_game
+from racekit.archive import write_archive
+from racekit.freshness import game_key, recall, remember
+from racekit.plans import Failure, Plan, RecipeLike, plan_modules
+from racekit.results import BuildResult
+from rig.errors import RacekitError
+from rig.files import file_errors
+from rig.inputs import watching_inputs
+from rig.parallel import parallel_map
+from rig.progress import Progress, no_progress
+
+
+@dataclass(frozen=True)
+class BuildBatch:
+    builds: tuple[BuildResult, ...]  # one a module
+    failures: tuple[Failure, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures and all(build.ok for build in self.builds)
+
+
+def build_race(
+    recipe: RecipeLike,
+    *,
+    parent: str | os.PathLike[str] = ".",
+    game: str | os.PathLike[str] | None = None,
+    archive: bool = False,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> BuildResult:
+    """Build a race's folder DIR into the module `DIR/build/ID/`, and audit it.
+
+    A recipe made in code is built in `parent/ID/build/ID/`. Nothing is built again until something changes.
+    """
+    plans, failures = plan_modules([recipe], Path(parent))
+    if failures:
+        raise RacekitError(failures[0].cause, failures[0].remedy)
+    if len(plans) > 1:
+        raise RacekitError(f"{recipe} holds several races.", "Name one of them, or call build_races.")
+    batch = build_plans(plans, find_game(game), archive=archive, force=force, progress=progress)
+    if batch.failures:
+        raise RacekitError(batch.failures[0].cause, batch.failures[0].remedy)
+    return batch.builds[0]
+
+
+def build_races(
+    recipes: Iterable[RecipeLike],
+    *,
+    parent: str | os.PathLike[str] = ".",
+    game: str | os.PathLike[str] | None = None,
+    archive: bool = False,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> BuildBatch:
+    """Build recipes, races' folders or folders of those, on all cores, going on past any that fail."""
+    found = find_game(game)
+    plans, failures = plan_modules(recipes, Path(parent))
+    batch = build_plans(plans, found, archive=archive, force=force, progress=progress)
+    return replace(batch, failures=(*failures, *batch.failures))
+
+
+def build_plans(
+    plans: list[Plan],
+    game: Game | None,
+    *,
+    archive: bool = False,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> BuildBatch:
+    key = game_key(game)
+    recalled = [None if force else recall(plan, key) for plan in plans]
+    stale = [plan for plan, result in zip(plans, recalled, strict=True) if result is None]
+    # One module reports its own progress. Several report theirs as a count.
+    is_single = len(stale) == 1
+    work = partial(_build, game.folder if game else None, key, force, progress if is_single else no_progress)
+    built = list(parallel_map(work, stale, no_progress if is_single else progress))
+
+    outcomes = [replace(result, rebuilt=False) if result else built.pop(0) for result in recalled]
+    if archive:
+        outcomes = [_archived(outcome, force) for outcome in outcomes]
+    return BuildBatch(
+        tuple(outcome for outcome in outcomes if isinstance(outcome, BuildResult)),
+        tuple(outcome for outcome in outcomes if isinstance(outcome, Failure)),
+    )
+
+
+def _build(game: Path | None, key: str, force: bool, progress: Progress, plan: Plan) -> BuildResult | Failure:
+    from racekit.build import build_module  # slow to import, and a batch with nothing stale never needs it
+
+    try:
+        with file_errors(), watching_inputs() as inputs:
+            result = build_module(plan, open_game(game) if game else None, force, progress)
+        remember(plan, key, inputs, result)
+    except RacekitError as error:
+        return Failure.of(plan.folder.name, error)
+    return result
+
+
+def _archived(outcome: BuildResult | Failure, force: bool) -> BuildResult | Failure:
+    if isinstance(outcome, Failure) or not outcome.ok:
+        return outcome
+    try:
+        return replace(outcome, archive=write_archive(outcome.module, force))
+    except RacekitError as error:
+        return Failure.of(outcome.module.name, error)

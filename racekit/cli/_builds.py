@@ -1,0 +1,50 @@
+"""The lines that end a build: what it made, the figures that matter, what it assumed, and what to do next."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+import racekit
+from racekit.cli._findings import print_findings, summary
+from racekit.cli._output import print_notes
+
+
+def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
+    """`brief` leaves out the figures, for a batch."""
+    click.secho(f"{'Built' if result.rebuilt else 'Up to date:'} {result.module}", bold=True)
+    xml = f"plain, from the game {result.game}" if result.xml == "plain" else "stylesheets that clone Native's human"
+    rows = [*(row for race in result.races for row in _race_rows(race)), ("XML", xml), ("Audit", summary(result.audit))]
+    for label, text in [*([] if brief else rows), *([("Archive", str(result.archive))] if result.archive else [])]:
+        click.echo(f"  {label:<9}{text}")
+    notes = [*(note for race in result.races for note in race.notes), *result.notes]
+    if brief:
+        for note in notes if result.rebuilt else ():
+            click.echo(f"  - {note}")
+    else:
+        print_notes(notes)
+    if findings := [*result.audit.errors, *result.audit.warnings]:
+        click.echo()
+        print_findings(findings)
+    if result.ok and not brief:
+        click.echo(
+            f"\nNext: look at {result.races[0].preview}, then run: racekit install {_quoted(result.module.parents[1])}"
+        )
+
+
+def _quoted(path: Path) -> str:
+    return str(path) if re.fullmatch(r"[\w./\\:-]+", str(path)) else f'"{path}"'
+
+
+def _race_rows(race: "racekit.RaceReport") -> Iterator[tuple[str, str]]:
+    yield "Race", f"{race.name}, {race.height:.2f} m tall, at min_scale {race.min_scale:.3g}"
+    weapons = f"held weapons are {race.weapon_scale:.2f} times the human's"
+    if race.body is None:
+        yield "Body", f"Native's meshes on human_skeleton; {weapons}"
+        return
+    made = sum(bone.source is None for bone in race.body.bones)
+    folded = sum(len(bone.folded) for bone in race.body.bones)
+    yield "Body", f"{race.body.triangles:,} triangles on 28 bones ({made} made, {folded} folded in); {weapons}"
+    yield "Physics", f"from {race.body.physics_source}"
+    yield "", race.body.coverage.summary()

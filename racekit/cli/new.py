@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import click
+
+import racekit
+from racekit.cli._builds import print_build
+from racekit.cli._options import bones_option, force_option, game_option, json_option
+from racekit.cli._output import finish_batch, print_json
+
+
+@click.command("new", short_help="Start a race, and build it.")
+@click.argument("id")
+@click.option("--body", metavar="FILE", help="A rigged glTF, GLB, VRM or FBX, a body.json, or a preset such as orc.")
+@click.option("--height", type=float, metavar="M", help="The body's height in metres. Default: the model's own.")
+@click.option("--scale", type=float, metavar="X", help="The adult man's min_scale. The human's is 1.07.")
+@click.option("--name", help="The name that players see. Default: from the id.")
+@bones_option
+@game_option
+@force_option
+@json_option
+def command(
+    id: str,
+    body: str | None,
+    height: float | None,
+    scale: float | None,
+    name: str | None,
+    bones: dict[str, str],
+    game: Path | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Write ID/race.toml, and build it into the module ID/build/ID/.
+
+    \b
+    racekit new cave_troll --scale 1.9
+    racekit new orc --body orc.glb --height 2.1
+    """
+    result = racekit.new_race(id, name=name, scale=scale, body=body, height=height, bones=bones, game=game, force=force)
+    if as_json:
+        print_json(result)
+    else:
+        print_build(result)
+    finish_batch((), result.ok)

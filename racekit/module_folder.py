@@ -1,0 +1,70 @@
+"""Write or remove a module's folder, whole or not at all, keeping the files that its user added or edited."""
+
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from racekit.folder_swap import finish_interrupted, replacing
+from racekit.module_record import RECORD_FILE, Record, file_hash, files_in, read_record, record_bytes, sort_contents
+from rig.errors import RacekitError
+from rig.files import file_errors, write_file
+
+
+@file_errors()
+def files_to_keep(folder: Path, force: bool) -> tuple[str, ...]:
+    """The user's files in a module. `force` gives up edited ones, and all of a folder that racekit did not write."""
+    record = read_record(folder)
+    if record:
+        contents = sort_contents(folder, record)
+        return contents.added if force else (*contents.edited, *contents.added)
+    if not force and (folder.is_file() or files_in(folder)):
+        raise RacekitError(
+            f"{folder} exists, and racekit did not write it.",
+            "Move it somewhere safe or, to give up all that it holds, pass --force.",
+        )
+    return ()
+
+
+@file_errors()
+def place_module(
+    files: Mapping[str, Iterable[bytes]], races: Sequence[str], folder: Path, force: bool
+) -> tuple[str, ...]:
+    """Write the files, and return the user's files that were kept."""
+    folder = folder.resolve()  # modders often link a module into the game
+    finish_interrupted(folder)
+    kept = files_to_keep(folder, force)
+    with replacing(folder) as new:
+        for name, chunks in files.items():
+            write_file(new / name, chunks)
+        record = Record(races=tuple(races), files={name: file_hash(new / name) for name in files})
+        write_file(new / RECORD_FILE, record_bytes(record))
+        _copy(kept, folder, new)
+    return kept
+
+
+@file_errors()
+def remove_module(folder: Path, force: bool) -> tuple[str, ...]:
+    """Remove racekit's files, and return the user's files that were kept."""
+    kept = files_to_keep(folder, force)
+    if folder.resolve() != folder.parent.resolve() / folder.name:
+        folder.unlink()  # a link: what it points to is not the game's
+        return ()
+    record = read_record(folder)
+    with replacing(folder) as new:
+        if kept and record:  # The record stays, so that a later install knows the folder.
+            _copy(kept, folder, new)
+            edited = {name: digest for name, digest in record.files.items() if name in kept}
+            write_file(new / RECORD_FILE, record_bytes(Record(files=edited)))
+    return kept
+
+
+def kept_note(kept: Sequence[str], folder: Path) -> list[str]:
+    shown = ", ".join(kept[:5]) + (f" and {len(kept) - 5} more" if len(kept) > 5 else "")
+    return [f"Kept what you added or edited in {folder}: {shown}. --force replaces edited files."] if kept else []
+
+
+def _copy(names: Iterable[str], source: Path, target: Path) -> None:
+    for name in names:
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        (target / name).unlink(missing_ok=True)
+        shutil.copy2(source / name, target / name, follow_symlinks=False)

@@ -1,0 +1,104 @@
+"""The recipe of a race: `race.toml`, or the same thing made in code."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from race_xml.ids import check_id, check_module_id
+from rig.errors import RacekitError
+from rig.settings import path_in_settings, read_toml, to_record
+
+RECIPE_FILE = "race.toml"
+FORMAT = 1
+
+
+class BodyRecipe(Struct, frozen=True):
+    model: str
+    height: Annotated[float, Meta(ge=0.2, le=20)] | None = None
+    skeleton: Literal["own", "human"] = "own"
+    layout: Literal["whole", "parts"] = "whole"
+    posture: Literal["keep", "aim"] = "keep"
+    size_in: Literal["skin", "skeleton"] = "skin"
+    bones: dict[str, str] = {}
+
+
+class ClipsRecipe(Struct, frozen=True, kw_only=True):
+    files: tuple[str, ...] = ()
+    roles: dict[str, str] = {}
+    actions: dict[str, str] = {}
+    human_set: Literal["inherit", "retarget"] = "inherit"
+    stance: str | None = None
+    bones: dict[str, str] = {}
+
+
+class PhysicsRecipe(Struct, frozen=True, kw_only=True):
+    donor: str | None = None
+
+
+class OutputRecipe(Struct, frozen=True, kw_only=True):
+    xml: Literal["plain", "xslt"] | None = None
+    sets: Literal["inherit", "standalone"] = "inherit"
+    packages: Literal["published", "editor"] = "published"
+    module: str | None = None  # shared with the races beside it that name the same one
+
+
+class Recipe(Struct, frozen=True):
+    """The keys of `race.toml`. Paths in a recipe made in code are relative to the working folder."""
+
+    id: str
+    name: str = ""
+    scale: Annotated[float, Meta(ge=0.1, le=10)] | None = None
+    body: BodyRecipe | None = None
+    monster: dict[str, Any] = {}
+    physics: PhysicsRecipe = PhysicsRecipe()
+    clips: ClipsRecipe | None = None
+    output: OutputRecipe = OutputRecipe()
+    format: int = FORMAT
+
+    def file_patterns(self) -> list[str]:
+        """The paths, some with wildcards, that it names."""
+        named = [self.body and self.body.model, self.physics.donor, *(self.clips.files if self.clips else ())]
+        return [path for path in named if path]
+
+
+def recipe_file(path: str | os.PathLike[str]) -> Path:
+    """The recipe that a race's folder holds, or the file itself."""
+    file = Path(path) / RECIPE_FILE if Path(path).is_dir() else Path(path)
+    if not file.is_file():
+        raise RacekitError(f"There is no recipe at {file}.", "Name a race's folder, or start one with: racekit new ID")
+    return file
+
+
+def load_recipe(path: str | os.PathLike[str]) -> Recipe:
+    """Read a race's folder or its `race.toml`. The result's paths hold from any working folder."""
+    file = recipe_file(path)
+    return _recipe_from(read_toml(file), file.resolve().parent, str(file))
+
+
+def checked(recipe: Recipe) -> Recipe:
+    """A recipe made in code, held to the same rules as a file."""
+    return _recipe_from(msgspec.to_builtins(recipe, enc_hook=os.fspath), Path.cwd(), f'The recipe "{recipe.id}"')
+
+
+def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
+    if isinstance(version := table.get("format"), int) and version > FORMAT:
+        raise RacekitError(f"{source} has format {version}, and this racekit reads {FORMAT}.", "Update racekit.")
+    recipe = to_record(table, Recipe, source)
+    check_id(recipe.id)
+    if recipe.output.module is not None:
+        check_module_id(recipe.output.module)
+
+    def located(text: str) -> str:
+        return os.path.normpath(path_in_settings(text, folder, source))
+
+    body, clips, donor = recipe.body, recipe.clips, recipe.physics.donor
+    return replace(
+        recipe,
+        body=body and replace(body, model=located(body.model)),
+        clips=clips and replace(clips, files=tuple(map(located, clips.files))),
+        physics=PhysicsRecipe(donor=donor and located(donor)),
+    )

@@ -1,0 +1,46 @@
+"""What a build reports."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from audit.report import AuditReport
+from physics.coverage import Coverage
+from racekit.bone_map import MappedBone
+
+
+@dataclass(frozen=True)
+class BodyFigures:
+    triangles: int
+    leg_ratio: float  # its legs' length in the game over the human's
+    bones: tuple[MappedBone, ...]
+    physics_source: str
+    coverage: Coverage
+
+
+@dataclass(frozen=True)
+class RaceReport:
+    id: str
+    name: str
+    height: float  # metres in the game, beside a human of 1.81
+    min_scale: float  # the adult man's
+    weapon_scale: float  # held weapons grow with min_scale
+    body: BodyFigures | None  # None for a race with Native's meshes
+    preview: Path
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class BuildResult:
+    module: Path
+    game: str | None  # the version that it was built against
+    xml: str  # "plain" or "xslt"
+    races: tuple[RaceReport, ...]
+    notes: tuple[str, ...]
+    audit: AuditReport
+    rebuilt: bool = True  # False when nothing had changed since the last build
+    archive: Path | None = None
+
+    @property
+    def ok(self) -> bool:
+        """Whether the audit of the written module found no error."""
+        return not self.audit.errors

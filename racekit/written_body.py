@@ -1,0 +1,31 @@
+"""From a recipe's model to the body that goes into the package."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from racekit.recipe import BodyRecipe
+from racekit.source import Source, read_source
+from reframe.reframing import Reframed, reframe
+from reframe.sizing import Size, size_for_game
+from rig.arrays import Floats
+from rig.human import HUMAN_SCALE
+
+
+@dataclass(frozen=True, eq=False)
+class WrittenBody:
+    source: Source
+    reframed: Reframed  # at the written size, with open hands
+    size: Size
+
+    @property
+    def eye(self) -> Floats | None:
+        """The point between the eyes, when the rig has bones for them."""
+        eyes = list(self.reframed.humanoid.eyes)
+        return self.reframed.source.skeleton.rest.positions[eyes].mean(axis=0) if eyes else None
+
+
+def written_body(recipe: BodyRecipe, scale: float | None = None) -> WrittenBody:
+    source = read_source(Path(recipe.model), recipe.bones)
+    socket = source.blobber.weapon if source.blobber else None
+    reframed = reframe(source.model.body, source.humanoid, recipe.posture, socket.origin if socket else None)
+    return WrittenBody(source, *size_for_game(reframed, recipe.height, recipe.size_in, scale and scale / HUMAN_SCALE))

@@ -1,0 +1,183 @@
+import errno
+import itertools
+import os
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+import racekit
+from racekit import folder_swap
+from racekit.module_folder import place_module, remove_module
+from racekit.module_record import read_record
+from tests.support.game import make_game, make_module
+from tests.support.races import snapshot, write_race
+
+
+@pytest.fixture
+def game(tmp_path):
+    return make_game(tmp_path / "Mount & Blade II Bannerlord")
+
+
+@pytest.fixture
+def orc(tmp_path):
+    return write_race(tmp_path, "orc")
+
+
+def actions(batch):
+    return [change.action for change in batch.changes]
+
+
+def test_install_then_uninstall_leaves_the_game_as_it_was(run, game, orc):
+    before = snapshot(game)
+    assert "Would install" in run("install", orc, "--game", game, "--dry-run").output
+    assert snapshot(game) == before
+    assert "Installed" in run("install", orc, "--game", game).output
+    assert snapshot(game / "Modules" / "orc") == snapshot(orc / "build" / "orc")
+    assert "Up to date" in run("install", orc, "--game", game).output
+    assert "Installed by racekit: orc" in run("doctor", "--game", game).output
+    assert run("uninstall", "orc", "--game", game).exit_code == 0
+    assert snapshot(game) == before
+
+
+def test_a_module_built_with_no_game_is_rebuilt_against_it(game, orc):
+    assert racekit.build_race(orc).xml == "xslt"
+    racekit.install_races([orc], game=game)
+    assert not list((game / "Modules" / "orc").rglob("*.xslt"))
+
+
+def test_files_that_the_user_added_or_edited_outlive_updates_and_removal(game, orc):
+    module = game / "Modules" / "orc"
+    racekit.install_races([orc], game=game)
+    (module / "notes.txt").write_text("mine")
+    monsters = module / "ModuleData" / "monsters.xml"
+    monsters.write_bytes(edited := monsters.read_bytes() + b"<!-- mine -->")
+
+    write_race(orc.parent, "orc", "scale = 1.5")
+    (change,) = racekit.install_races([orc], game=game).changes
+    assert change.kept == ("ModuleData/monsters.xml", "notes.txt") and "notes.txt" in change.notes[0]
+    assert b'min_scale="1.5"' in (module / "ModuleData" / "skins.xml").read_bytes()
+
+    racekit.uninstall_races(["orc"], game=game)
+    assert monsters.read_bytes() == edited and not (module / "SubModule.xml").exists()
+    assert actions(racekit.install_races([orc], game=game, force=True)) == ["installed"]
+    assert monsters.read_bytes() != edited and (module / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["orc", "Orc"])
+def test_a_strangers_folder_is_touched_only_with_force(run, game, orc, name):
+    make_module(game / "Modules" / name)
+    before = snapshot(game)
+    for words in (["install", orc], ["uninstall", "orc"]):
+        result = run(*words, "--game", game)
+        assert result.exit_code == 2 and "racekit did not write it" in result.stderr
+    assert snapshot(game) == before
+    assert run("install", orc, "--game", game, "--force").exit_code == 0
+    assert read_record(game / "Modules" / name).races == ("orc",)
+
+
+@pytest.mark.parametrize("name", ["Native", "sandbox", "..", "../Modules", "", "absent"])
+def test_uninstall_reaches_nothing_but_a_mods_folder(game, name):
+    before = snapshot(game)
+    assert not racekit.uninstall_races([name], game=game, force=True).ok
+    assert snapshot(game) == before
+
+
+def test_a_clash_with_another_mod_refuses_the_install(run, game, orc, tmp_path):
+    rival = write_race(tmp_path / "rivals", "orc", '[output]\nmodule = "rival"')
+    assert racekit.install_races([rival], game=game).ok
+    before = snapshot(game)
+    result = run("install", orc, "--game", game)
+    assert result.exit_code == 1 and "Refused" in result.output
+    assert snapshot(game) == before
+
+
+def test_nothing_is_written_while_the_game_runs(run, game, orc, monkeypatch):
+    monkeypatch.setattr("race_xml.running.running_programs", lambda: ["the game"])
+    before = snapshot(game)
+    assert "Close it" in run("install", orc, "--game", game).stderr
+    assert snapshot(game) == before
+
+
+def test_with_no_game_install_and_doctor_say_how_to_name_it(run, orc):
+    assert "--game" in run("install", orc).stderr
+    assert "--game" in run("doctor").output
+
+
+def test_uninstalling_a_link_leaves_what_it_points_to(game, orc):
+    module = racekit.build_race(orc, game=game).module
+    (game / "Modules" / "orc").symlink_to(module)
+    before = snapshot(module)
+    assert actions(racekit.install_races([orc], game=game)) == ["unchanged"]
+    assert racekit.uninstall_races(["orc"], game=game).ok
+    assert not (game / "Modules" / "orc").exists() and snapshot(module) == before
+
+
+def test_a_record_of_format_1_opens(tmp_path):
+    (tmp_path / "a.xml").write_bytes(b"")
+    (tmp_path / "racekit.json").write_text('{"format": 1, "races": ["orc"], "files": {"a.xml": "2d06800538d394c2"}}')
+    assert remove_module(tmp_path, force=False) == () and not tmp_path.exists()
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize("can_exchange", [True, False], ids=["linux", "windows"])
+@pytest.mark.parametrize("kill", [True, False], ids=["killed", "disk full"])
+def test_a_fault_at_any_step_leaves_a_whole_module(tmp_path, monkeypatch, kill, can_exchange):
+    module = tmp_path / "Modules" / "orc"
+
+    def place(version):
+        place_module({"SubModule.xml": [version], "ModuleData/skins.xml": [version]}, ["orc"], module, force=False)
+
+    def fresh(version):
+        shutil.rmtree(module.parent, ignore_errors=True)
+        place(version)
+        (module / "mine.txt").write_text("mine")
+        return snapshot(module)
+
+    if can_exchange and sys.platform != "linux":
+        pytest.skip("only Linux swaps folders atomically")
+    if not can_exchange:
+        monkeypatch.setattr(folder_swap, "_exchange", lambda a, b: False)
+    new = fresh(b"new")
+    outcomes = set()
+    for step in itertools.count():
+        old, calls = fresh(b"old"), itertools.count()
+
+        def faulty(real, step=step, calls=calls):
+            def call(*args, **keywords):
+                number = next(calls)
+                if kill and number >= step:  # a dead process tidies nothing up
+                    raise Killed
+                if number == step:
+                    raise OSError(errno.ENOSPC, "No space left on device")
+                return real(*args, **keywords)
+
+            return call
+
+        with monkeypatch.context() as patch:
+            for owner, name in (
+                (os, "mkdir"),
+                (os, "rename"),
+                (os, "replace"),
+                (os, "unlink"),
+                (os, "rmdir"),
+                (Path, "open"),
+            ):
+                patch.setattr(owner, name, faulty(getattr(owner, name)))
+            with suppress(Killed, racekit.RacekitError):
+                place(b"new")
+        if next(calls) <= step:
+            break
+        if kill and not can_exchange:  # Between Windows' two renames, the next run puts the old one back.
+            folder_swap.finish_interrupted(module)
+        assert snapshot(module) in (old, new), step
+        assert [path.parent for path in module.parent.glob("*/SubModule.xml")] == [module]
+        outcomes.add(snapshot(module) == new)
+        place(b"new")
+        assert snapshot(module) == new and list(module.parent.iterdir()) == [module]
+    assert outcomes == {True, False}
