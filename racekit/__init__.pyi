@@ -7,6 +7,8 @@ from .api.installing import Change as Change
 from .api.installing import InstallBatch as InstallBatch
 from .api.installing import install_races as install_races
 from .api.installing import uninstall_races as uninstall_races
+from .api.kit_physics import PhysicsReport as PhysicsReport
+from .api.kit_physics import fill_physics as fill_physics
 from .api.reframing import ReframeResult as ReframeResult
 from .api.reframing import reframe_rig as reframe_rig
 from .api.starting import new_race as new_race
@@ -21,3 +23,4 @@ from .recipe import Recipe as Recipe
 from .recipe import load_recipe as load_recipe
 from .results import BuildResult as BuildResult
 from .results import RaceReport as RaceReport
+from .troops import TroopRecipe as TroopRecipe

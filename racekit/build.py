@@ -1,6 +1,7 @@
-"""The pipeline: model -> reframe -> physics -> morphs -> clips -> packages and XML -> read back -> audit, preview."""
+"""The pipeline: model -> reframe -> physics -> meshes -> clips -> packages and XML -> read back -> audit, preview."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from physics.fitting import fit_physics
@@ -10,103 +11,124 @@ from race_xml.generate import generate_module
 from race_xml.spec import RaceSpec
 from racekit.api.auditing import audit_modules
 from racekit.bone_map import bone_map, doubt_notes
+from racekit.clips.notices import footing_notice, unused_clips_notice
 from racekit.delivered import read_race
 from racekit.donor import find_donor
+from racekit.kit_source import kit_source
 from racekit.module_folder import kept_note, place_module
 from racekit.plans import Plan
 from racekit.preview.picture import draw_picture
-from racekit.recipe import BodyRecipe, Recipe
+from racekit.race import Race, Site
+from racekit.recipe import ClipsRecipe, OutputRecipe, Recipe
 from racekit.results import BodyFigures, BuildResult, RaceReport
 from racekit.whole_body import whole_body
-from racekit.written_body import written_body
-from reframe.firm_face import with_firm_face
-from reframe.fists import with_fists
+from racekit.written_body import WrittenBody, written_body
 from rig.files import write_file
-from rig.human import HUMAN_SCALE
+from rig.human import HUMAN, HUMAN_SCALE
 from rig.progress import Progress
+from tpactool import kinds
 from tpactool.bodies import body_items
 from tpactool.index import AssetIndex
-from tpactool.items import Item
 from tpactool.layout import module_chunks
 from tpactool.skeletons import skeleton_item
-from tpactool.versions import RecordVersions, versions_of
-
-
-@dataclass(frozen=True, eq=False)
-class Race:
-    """A race in memory: what its XML must say, and what goes into its package."""
-
-    spec: RaceSpec
-    items: tuple[Item, ...] = ()
-    figures: BodyFigures | None = None
-    notes: tuple[str, ...] = ()
+from tpactool.versions import versions_of
 
 
 def build_module(plan: Plan, game: Game | None, force: bool, progress: Progress) -> BuildResult:
-    folder, recipes = plan.folder, plan.recipes
-    module, output = folder.name, recipes[0].output
-    races = [make_race(recipe, module, game) for recipe in recipes]
+    folder, output = plan.folder, plan.recipes[0].output
+    site = Site(folder.name, game, progress)
+    races = [make_race(recipe, site) for recipe in plan.recipes]
 
-    xml = generate_module(module, [race.spec for race in races], game, output.xml)
-    items = [item for race in races for item in race.items]
-    versions = versions_of(AssetIndex.of_modules([game.native.folder])) if game else RecordVersions()
-    packages = module_chunks(module, items, versions) if items else {}
-    files = {name: [data] for name, data in xml.files.items()} | packages
-    kept = place_module(files, [recipe.id for recipe in recipes], folder, force)
+    xml = generate_module(site.module, [race.spec for race in races], game, output.xml)
+    files = {name: [data] for name, data in xml.files.items()} | _packages(races, output, site)
+    kept = place_module(files, [race.spec.id for race in races], folder, force)
 
     delivered = AssetIndex.of_modules([folder])
-    pictures = [f"preview_{recipe.id}.png" if output.module else "preview.png" for recipe in recipes]
-    reports = tuple(_report(race, delivered, folder.parent / name) for race, name in zip(races, pictures, strict=True))
-    audit = audit_modules([folder], game=game, search=False, with_enabled=False)
+    pictures = [folder.with_name(f"preview_{race.spec.id}.png" if output.module else "preview.png") for race in races]
     return BuildResult(
-        folder, str(game.version) if game else None, xml.form, reports, (*xml.notes, *kept_note(kept, folder)), audit
+        module=folder,
+        game=str(game.version) if game else None,
+        xml=xml.form,
+        races=tuple(_report(race, delivered, picture) for race, picture in zip(races, pictures, strict=True)),
+        notes=(*xml.notes, *kept_note(kept, folder)),
+        audit=audit_modules([folder], game=game, search=False, with_enabled=False),
     )
 
 
-def make_race(recipe: Recipe, module: str, game: Game | None) -> Race:
-    race = Race(RaceSpec(recipe.id, recipe.name, recipe.scale, monster=recipe.monster, sets=recipe.output.sets))
+def make_race(recipe: Recipe, site: Site) -> Race:
+    troops = tuple(troop.spec() for troop in recipe.troops)
+    race = Race(
+        RaceSpec(recipe.id, recipe.name, recipe.scale, monster=recipe.monster, sets=recipe.output.sets, troops=troops)
+    )
+    written = None
     if recipe.body:
-        race = _with_body(race, recipe, recipe.body, module, game)
-    return race
+        written = written_body(recipe.body, recipe.scale)
+        race = race.plus(notes=written.notes, scale=HUMAN_SCALE * written.size.agent_scale)
+        race = _with_skeleton(race, written, recipe.physics.donor, site)
+        race = _with_meshes(race, written, site)
+    return _with_clips(race, written, recipe.clips, site)
 
 
-def _with_body(race: Race, recipe: Recipe, settings: BodyRecipe, module: str, game: Game | None) -> Race:
-    written = written_body(settings, recipe.scale)
-    scale = written.size.agent_scale
-    body = with_firm_face(with_fists(written.reframed))
-
-    donor = find_donor(Path(recipe.physics.donor) if recipe.physics.donor else None, game.folder if game else None)
-    fitted = fit_physics(body, donor, scale)
-    measures = measure_monster(body, written.eye, scale)
-
-    slots, metameshes = whole_body(recipe.id, body)
-    skeleton = skeleton_item(module, f"{recipe.id}_skeleton", body.skeleton, fitted.physics)
+def _with_skeleton(race: Race, written: WrittenBody, donor_package: str | None, site: Site) -> Race:
+    body, size = written.body, written.size
+    donor = find_donor(Path(donor_package) if donor_package else None, site.game.folder if site.game else None)
+    fitted = fit_physics(body, donor, size.agent_scale)
+    measures = measure_monster(body, written.eye, size.agent_scale)
+    item = skeleton_item(site.module, f"{race.spec.id}_skeleton", body.skeleton, fitted.physics)
     bones = bone_map(written.reframed)
-    return Race(
-        replace(
-            race.spec,
-            scale=HUMAN_SCALE * scale,
-            skeleton=skeleton.name,
-            body=slots,
-            measures={**measures.attributes(), **measures.capsules()},
-        ),
-        (skeleton, *body_items(module, metameshes, len(body.skeleton))),
-        BodyFigures(len(body.triangles), written.size.leg_ratio, bones, donor.source, fitted.coverage),
-        (*written.source.model.notes, *written.reframed.notes, *doubt_notes(bones)),
+    race = replace(race, figures=BodyFigures(len(body.triangles), size.leg_ratio, bones, donor.source, fitted.coverage))
+    return race.plus(
+        [item], doubt_notes(bones), skeleton=item.name, measures=measures.attributes() | measures.capsules()
     )
 
 
-def _report(race: Race, index: AssetIndex, preview: Path) -> RaceReport:
+def _with_meshes(race: Race, written: WrittenBody, site: Site) -> Race:
+    slots, metameshes = whole_body(race.spec.id, written.body)
+    return race.plus(body_items(site.module, metameshes, len(HUMAN)), body=slots)
+
+
+def _with_clips(race: Race, written: WrittenBody | None, settings: ClipsRecipe | None, site: Site) -> Race:
+    if written and not (settings and settings.human_set == "retarget"):
+        race = race.plus(notes=[footing_notice(written.body)])
+    if settings is None:
+        return race.plus(notes=[unused_clips_notice(written.source.model)] if written else [])
+    from racekit.clips.building import build_clips
+
+    skeleton = next((item.guid for item in race.items if item.kind == kinds.SKELETON), kinds.HUMAN_SKELETON)
+    built = build_clips(
+        settings,
+        site.module,
+        race.spec.id,
+        source=written.source if written else None,
+        body=written.body if written else None,
+        skeleton_guid=skeleton,
+        game=site.game,
+        index=site.assets,
+        progress=site.progress,
+    )
+    race = race.plus(built.items, built.notes, action_clips=built.action_clips, clip_swaps=built.clip_swaps)
+    return replace(race, clips=built.reports)
+
+
+def _packages(races: Sequence[Race], output: OutputRecipe, site: Site) -> dict[str, Iterable[bytes]]:
+    items = [item for race in races for item in race.items]
+    if not items:
+        return {}
+    sources = list(filter(None, map(kit_source, races))) if output.packages == "editor" else None
+    return module_chunks(site.module, items, versions_of(site.assets) if site.assets else None, sources)
+
+
+def _report(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
     delivered = read_race(race.spec, index)
-    write_file(preview, draw_picture(delivered))
-    spec = race.spec
+    write_file(picture, draw_picture(delivered))
     return RaceReport(
-        spec.id,
-        spec.display_name,
-        delivered.height,
-        delivered.min_scale,
-        delivered.agent_scale,
-        race.figures,
-        preview,
-        race.notes,
+        id=race.spec.id,
+        name=race.spec.display_name,
+        height=delivered.height,
+        min_scale=delivered.min_scale,
+        weapon_scale=delivered.agent_scale,
+        body=race.figures,
+        clips=race.clips,
+        preview=picture,
+        notes=race.notes,
     )

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from race_xml.ids import check_id, check_module_id
+from racekit.troops import TroopRecipe
 from rig.errors import RacekitError
 from rig.settings import path_in_settings, read_toml, to_record
 
@@ -56,6 +57,7 @@ class Recipe(Struct, frozen=True):
     monster: dict[str, Any] = {}
     physics: PhysicsRecipe = PhysicsRecipe()
     clips: ClipsRecipe | None = None
+    troops: tuple[TroopRecipe, ...] = ()
     output: OutputRecipe = OutputRecipe()
     format: int = FORMAT
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from audit.report import AuditReport
 from physics.coverage import Coverage
 from racekit.bone_map import MappedBone
+from racekit.clips.reports import ClipReport
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class RaceReport:
     min_scale: float  # the adult man's
     weapon_scale: float  # held weapons grow with min_scale
     body: BodyFigures | None  # None for a race with Native's meshes
+    clips: tuple[ClipReport, ...]
     preview: Path
     notes: tuple[str, ...]
 

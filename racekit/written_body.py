@@ -5,9 +5,12 @@ from pathlib import Path
 
 from racekit.recipe import BodyRecipe
 from racekit.source import Source, read_source
+from reframe.firm_face import with_firm_face
+from reframe.fists import with_fists
 from reframe.reframing import Reframed, reframe
 from reframe.sizing import Size, size_for_game
 from rig.arrays import Floats
+from rig.body import Body
 from rig.human import HUMAN_SCALE
 
 
@@ -16,6 +19,11 @@ class WrittenBody:
     source: Source
     reframed: Reframed  # at the written size, with open hands
     size: Size
+    body: Body  # what is written
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.source.model.notes + self.reframed.notes
 
     @property
     def eye(self) -> Floats | None:
@@ -28,4 +36,7 @@ def written_body(recipe: BodyRecipe, scale: float | None = None) -> WrittenBody:
     source = read_source(Path(recipe.model), recipe.bones)
     socket = source.blobber.weapon if source.blobber else None
     reframed = reframe(source.model.body, source.humanoid, recipe.posture, socket.origin if socket else None)
-    return WrittenBody(source, *size_for_game(reframed, recipe.height, recipe.size_in, scale and scale / HUMAN_SCALE))
+    reframed, size = size_for_game(reframed, recipe.height, recipe.size_in, scale and scale / HUMAN_SCALE)
+    return WrittenBody(
+        source, reframed, size, with_firm_face(with_fists(reframed) if recipe.layout == "whole" else reframed.body)
+    )

@@ -12,14 +12,14 @@ force_option = click.option("--force", is_flag=True, help="Replace files that ra
 game_option = click.option("--game", type=PATH, metavar="DIR", help="The game's folder. Default: BANNERLORD_GAME_DIR.")
 
 
-def _bone_pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+def bone_pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
     if not all("=" in pair for pair in pairs):
         raise click.BadParameter("write the human's name, \"=\" and the rig's name, such as l_hand=Hand.L")
     return dict(pair.split("=", 1) for pair in pairs)
 
 
 bones_option = click.option(
-    "--bone", "bones", multiple=True, callback=_bone_pairs, metavar="ROLE=NAME", help="Override the automatic bone map."
+    "--bone", "bones", multiple=True, callback=bone_pairs, metavar="ROLE=NAME", help="Override the automatic bone map."
 )
 dry_run_option = click.option(
     "--dry-run", is_flag=True, help="Say what would change in the game, and leave it as it is."

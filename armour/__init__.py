@@ -1,0 +1,1 @@
+"""One body's shape carried onto another's: armour refitted, and bodies fitted onto a skeleton."""

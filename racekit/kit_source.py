@@ -1,0 +1,22 @@
+"""The FBX that lets the Modding Kit import a race's skeleton and meshes again."""
+
+from racekit.race import Race
+from rig.body import Body
+from rig.formats import encode_model
+from rig.human import HUMAN
+from tpactool import kinds
+from tpactool.editor_layout import FbxSource
+from tpactool.meshes import read_meshes
+from tpactool.skeletons import read_skeleton
+
+
+def kit_source(race: Race) -> FbxSource | None:
+    """Made from the package's own items, so that names, LODs and materials match what the Kit has."""
+    skeletons, metameshes = ([item for item in race.items if item.kind == k] for k in (kinds.SKELETON, kinds.METAMESH))
+    if not metameshes:
+        return None
+    meshes = tuple(part.mesh for item in metameshes for part in read_meshes(item))
+    body = Body(read_skeleton(skeletons[0]) if skeletons else HUMAN, meshes)
+    armature = race.spec.skeleton or "human_skeleton_notused"  # the suffix tells the Kit not to import it
+    products = tuple(item.guid for item in skeletons + metameshes)
+    return FbxSource(f"{race.spec.id}.fbx", encode_model(body, ".fbx", armature=armature), products)
