@@ -1,0 +1,135 @@
+"""Carry clips from any humanoid onto any other."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from racekit.clips.carrying import carry, measure_carried
+from racekit.clips.library import Library, Motion, clip_files
+from racekit.clips.names import file_stem
+from racekit.clips.reports import ClipReport
+from racekit.clips.targets import Target, read_target
+from retarget.editing import after_rest
+from retarget.retargeting import is_same_rig
+from rig.body import Body
+from rig.clip import Clip
+from rig.errors import RacekitError, did_you_mean
+from rig.files import read_file, refuse_to_overwrite_input, write_file
+from rig.formats import READ_SUFFIXES, WRITE_SUFFIXES, encode_model, read_model, require_replaceable
+from rig.progress import Progress, no_progress
+
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class RetargetResult:
+    output: Path
+    clips: tuple[ClipReport, ...]  # those that were written, then those that failed
+
+    @property
+    def failed(self) -> tuple[ClipReport, ...]:
+        return tuple(clip for clip in self.clips if clip.error)
+
+
+def retarget_clips(
+    clips: PathLike | Iterable[PathLike],
+    to: PathLike,
+    output: PathLike | None = None,
+    *,
+    only: Sequence[str] = (),
+    bones: Mapping[str, str] | None = None,
+    source_bones: Mapping[str, str] | None = None,
+    skeleton: str | None = None,
+    stance: str | None = None,
+    rest_frame: bool | None = None,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> RetargetResult:
+    """Write the clips of files, folders or patterns onto a model, a package, a race's folder or "human".
+
+    `output` is a folder, which gets one FBX a clip, or one .fbx, .glb or .gltf. A clip that can't be used
+    has an `error` in the result, and the others are still written. Measures are taken on the written files.
+    """
+    rig, files = Path(to), clip_files([clips] if isinstance(clips, str | os.PathLike) else clips)
+    out = Path(f"{rig.resolve().stem}_clips") if output is None else Path(output)
+    one_file = _is_one_file(out)
+    target = read_target(rig, bones or {}, skeleton)
+    library = _gather(files, source_bones or {}, [only] if isinstance(only, str) else only)
+    motions = library.motions
+    paths = [out if one_file else out / f"{file_stem(motion.clip.name)}.fbx" for motion in motions]
+    by_file: dict[Path, list[int]] = {}
+    for place, path in enumerate(paths):
+        by_file.setdefault(path, []).append(place)
+    for path in by_file if not force else ():
+        refuse_to_overwrite_input(path, [rig, *files], force)
+        require_replaceable(path)
+
+    carried = _carried(motions, target, _stance(stance, library, files))
+    if rest_frame is None:  # The Kit counts a clip's travel from its first frame, so that must be the rest pose.
+        rest_frame = not one_file or (target.is_for_the_game and out.suffix.lower() == ".fbx")
+    written: list[Clip] = []
+    for done, (path, places) in enumerate(by_file.items(), 1):
+        written += _write_and_read_back(path, target, [carried[place] for place in places], rest_frame)
+        progress(done, len(by_file))
+    reports = (
+        ClipReport(m.clip.name, m.path, len(m.clip), measures, notes=m.notes, file=path, first_frame=int(rest_frame))
+        for m, measures, path in zip(motions, measure_carried(motions, target.figure, written), paths, strict=True)
+    )
+    return RetargetResult(out, (*reports, *library.failures))
+
+
+def _is_one_file(out: Path) -> bool:
+    suffix = out.suffix.lower()
+    if out.is_dir() or suffix in WRITE_SUFFIXES:
+        return not out.is_dir()
+    if out.exists() or suffix in (*READ_SUFFIXES, ".tpac", ".dae", ".blend"):
+        raise RacekitError(f"racekit can't write clips to {out}.", "Name a folder, or a .fbx, .glb or .gltf file.")
+    return False
+
+
+def _gather(files: Sequence[Path], bones: Mapping[str, str], only: Sequence[str]) -> Library:
+    library = Library(bones, only)
+    library.add_files(files)
+    if library.motions:
+        return library
+    if library.failures:
+        *causes, remedy = "\n".join(failure.error or "" for failure in library.failures).split("\n")
+        raise RacekitError("\n".join(causes), remedy)
+    if not only:
+        raise RacekitError("No clip files were named.", "Name FBX, glTF or BVH files, packages, or a folder of them.")
+    raise RacekitError(
+        f"No clip is named {' or '.join(only)}.",
+        f"{did_you_mean(only[0], library.passed_over)}The clips are: {', '.join(library.passed_over[:20])}.",
+    )
+
+
+def _stance(name: str | None, library: Library, files: Sequence[Path]) -> Motion | None:
+    if name in library.passed_over:
+        library = _gather(files, library.bones, [name or ""])
+    return library.find(name, "--stance") if name else None
+
+
+def _carried(motions: Sequence[Motion], target: Target, stance: Motion | None) -> list[Clip]:
+    """A clip that is already on this very rig keeps every key, also on bones that have no role."""
+    stays = {
+        figure: stance is None and is_same_rig(figure.skeleton, target.figure.skeleton)
+        for figure in {motion.figure for motion in motions}
+    }
+    moved = iter(carry([motion for motion in motions if not stays[motion.figure]], target.figure, stance))
+    return [motion.clip if stays[motion.figure] else next(moved) for motion in motions]
+
+
+def _write_and_read_back(path: Path, target: Target, clips: Sequence[Clip], rest_frame: bool) -> list[Clip]:
+    """An FBX holds the skeleton alone, as the Kit and engines expect of a clip. A glTF also has the skin."""
+    skeleton = target.body.skeleton
+    body = Body(skeleton, ()) if path.suffix.lower() == ".fbx" else target.body
+    takes = [after_rest(clip, skeleton) for clip in clips] if rest_frame else clips
+    content = encode_model(body, path.suffix, takes, armature=target.armature)
+    if not path.exists() or read_file(path) != content:  # the Kit imports a file again whenever it is touched
+        write_file(path, content)
+    model = read_model(path)
+    order = model.body.skeleton.indices(skeleton.names)
+    frames = slice(int(rest_frame), None)
+    loaded = (take.load() for take in model.takes)
+    return [replace(c, rotations=c.rotations[frames][:, order], origins=c.origins[frames][:, order]) for c in loaded]

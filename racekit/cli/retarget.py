@@ -1,0 +1,90 @@
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from racekit.cli._options import PATH, bones_option, force_option, json_option
+from racekit.cli._output import print_json, print_notes, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from racekit.clips.reports import ClipReport
+
+
+def _pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    return dict(pair.partition("=")[::2] for pair in pairs)
+
+
+@click.command("retarget", short_help="Carry clips from any humanoid onto any other.")
+@click.argument("clips", metavar="CLIP...", nargs=-1, required=True, type=PATH)
+@click.option("--to", required=True, type=PATH, metavar="RIG", help="A model, a package, a race's folder, or: human.")
+@click.option(
+    "-o", "--output", type=PATH, metavar="OUT", help="A folder, or one .fbx, .glb or .gltf. Default: RIG_clips/."
+)
+@click.option("--only", multiple=True, metavar="NAME", help='Take only the clips of this name or pattern: "Walk*".')
+@click.option("--stance", metavar="NAME", help="A clip whose first frame is the source's neutral posture.")
+@click.option("--skeleton", metavar="NAME", help="Which skeleton, when RIG is a package of several.")
+@bones_option
+@click.option(
+    "--source-bone", "source_bones", multiple=True, callback=_pairs, metavar="ROLE=NAME", help="The same, for CLIP."
+)
+@click.option(
+    "--rest-frame/--no-rest-frame",
+    default=None,
+    help="Begin with the rest pose, as the Kit needs. Default: in a folder, and in an FBX on the game's bones.",
+)
+@force_option
+@json_option
+def command(
+    clips: tuple[Path, ...],
+    to: Path,
+    output: Path | None,
+    only: tuple[str, ...],
+    stance: str | None,
+    skeleton: str | None,
+    bones: dict[str, str],
+    source_bones: dict[str, str],
+    rest_frame: bool | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Write the clips of FBX, glTF, BVH or package files, or of a folder of them, onto RIG.
+
+    Planted feet stay planted and out of the ground, and two hands stay on one weapon. To put clips
+    into a race, list them under [clips] in its recipe, which does this on the way.
+    """
+    from racekit.api.retargeting import retarget_clips
+
+    with progress_bar("Writing clips") as progress:
+        result = retarget_clips(
+            clips,
+            to,
+            output,
+            only=only,
+            bones=bones,
+            source_bones=source_bones,
+            skeleton=skeleton,
+            stance=stance,
+            rest_frame=rest_frame,
+            force=force,
+            progress=progress,
+        )
+    if as_json:
+        print_json(result)
+    else:
+        written = [clip for clip in result.clips if not clip.error]
+        print_table(["Clip", "Frames", "Foot error", "Slide", "Under ground", "Jump", "Stride"], map(_row, written))
+        print_notes([f"{clip.name}: {note}" for clip in written for note in clip.notes])
+        for clip in result.failed:
+            click.echo(f"\nLeft out {clip.name}: {clip.error}", err=True)
+        click.echo(f"\nWrote {len(written)} of {len(result.clips)} clips to {result.output}")
+        if written[0].first_frame:
+            click.echo("Frame 0 is the rest pose. In the Kit, set Source 1 to 1 and Source 2 to Frames.")
+    if result.failed:
+        raise SystemExit(1)
+
+
+def _row(clip: "ClipReport") -> list[object]:
+    feet = clip.measures and clip.measures.feet
+    lengths = [f"{1000 * m:.1f} mm" for m in (feet.error, feet.slide, feet.penetration)] if feet else [""] * 3
+    jump = f"{clip.measures.jump:.0f}°" if clip.measures else ""
+    return [clip.name, clip.frames, *lengths, jump, f"{feet.stride:.3f} m" if feet else ""]

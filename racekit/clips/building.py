@@ -1,0 +1,141 @@
+"""The build's step for `[clips]`."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from race_xml.game import Game
+from racekit.clips.binding import Binder
+from racekit.clips.carrying import carry, measure_carried
+from racekit.clips.cutting import Cutter
+from racekit.clips.default_slots import default_slots
+from racekit.clips.figures import game_figure
+from racekit.clips.human_set import HumanSet, KeptClip, convert_human_set
+from racekit.clips.library import Library, clip_files
+from racekit.clips.names import AssetNames
+from racekit.clips.packing import Packer
+from racekit.clips.reports import ClipReport
+from racekit.clips.roles import bind_action, bind_roles, choose_roles
+from racekit.clips.slots import read_hit_windows, read_slots
+from racekit.recipe import ClipsRecipe
+from racekit.source import Source
+from retarget.editing import homed
+from retarget.figure import Figure
+from rig.body import Body
+from rig.errors import RacekitError
+from rig.inputs import note_input
+from rig.progress import Progress, no_progress
+from tpactool import kinds
+from tpactool.guids import Guid
+from tpactool.index import AssetIndex
+from tpactool.items import Item
+
+_NAMES_SHOWN = 3
+
+
+@dataclass(frozen=True, eq=False)
+class BuiltClips:
+    items: tuple[Item, ...] = ()
+    action_clips: Mapping[str, str] = field(default_factory=dict)  # action -> the race's clip
+    clip_swaps: Mapping[str, str] = field(default_factory=dict)  # Native's clip -> the race's
+    reports: tuple[ClipReport, ...] = ()
+    kept: tuple[KeptClip, ...] = ()  # of the human set, those that stay Native's
+    notes: tuple[str, ...] = ()
+
+
+def build_clips(
+    settings: ClipsRecipe,
+    module: str,
+    race: str,
+    *,
+    source: Source | None = None,
+    body: Body | None = None,
+    skeleton_guid: Guid = kinds.HUMAN_SKELETON,
+    game: Game | None = None,
+    index: AssetIndex | None = None,
+    has_face: bool = False,
+    progress: Progress = no_progress,
+) -> BuiltClips:
+    """`body` is as it is written, so every distance here is in the skeleton's metres, before the skin's scale.
+
+    `index` holds the game's own packages. `has_face` says that the head has the channels that a clip can play.
+    """
+    target = game_figure(body)
+    index = AssetIndex(()) if index is None else index
+    for package in {entry.path for entry in index.of_kind(kinds.CLIP) + index.of_kind(kinds.MASTER)}:
+        note_input(package)
+    slots = read_slots(game) if game else default_slots()
+    taken = [*(clip for _, clip in slots.bindings), *(entry.name for entry in index.entries)]
+    windows = read_hit_windows(game) if game and index.entries else {}
+    packer = Packer(module, target.skeleton, skeleton_guid, has_face)
+    binder = Binder(packer, AssetNames(race, taken), slots, index, windows)
+
+    built = _own_clips(settings, source, target, binder)
+    if settings.human_set == "inherit":
+        return built
+    if obstacle := _obstacle(body, game, index):
+        return replace(built, notes=(*built.notes, f'human_set = "retarget" converted nothing: {obstacle}'))
+    # A clip that only our own bindings replace would never be played.
+    left = replace(slots, bindings=tuple(pair for pair in slots.bindings if pair[0] not in built.action_clips))
+    human = convert_human_set(target, packer, left, index, binder.names, progress)
+    notes = (*built.notes, *_human_set_notes(human))
+    return replace(built, items=built.items + human.items, clip_swaps=human.swaps, kept=human.kept, notes=notes)
+
+
+def _own_clips(settings: ClipsRecipe, source: Source | None, target: Figure, binder: Binder) -> BuiltClips:
+    library = Library(settings.bones)
+    if source:
+        library.add_source(source)
+    files = clip_files(settings.files)
+    if missing := next((file for file in files if not file.is_file()), None):
+        raise RacekitError(f"[clips] files: there is no clip file at {missing}.", "Paths start at the recipe's folder.")
+    library.add_files(files)
+    motions = library.motions
+    stance = library.find(settings.stance, "[clips] stance") if settings.stance else None
+    carried = carry(motions, target, stance)
+    cutters = {motion: Cutter(target, homed(clip, target)) for motion, clip in zip(motions, carried, strict=True)}
+
+    notes = [f'Left out "{failure.name}". {failure.error}'.replace("\n", " ") for failure in library.failures]
+    for action, name in settings.actions.items():
+        if motion := library.find(name, f"[clips] actions.{action}"):
+            notes += bind_action(binder, action, cutters[motion])
+    roles = choose_roles(settings, library)
+    notes += bind_roles(binder, {role: cutters[motion] for role, motion in roles.items()})
+    for cutter in cutters.values():
+        if cutter not in binder.made_from.values():
+            binder.pack_unbound(cutter)
+
+    uses = Counter(binder.made_from[clip] for clip in binder.actions.values())
+    reports = []
+    for motion, measures in zip(motions, measure_carried(motions, target, carried), strict=True):
+        cutter = cutters[motion]
+        report = ClipReport(motion.clip.name, motion.path, len(motion.clip), measures, notes=motion.notes)
+        played = tuple(role for role, chosen in roles.items() if chosen is motion)
+        assets = tuple(name for name, maker in binder.made_from.items() if maker is cutter)
+        reports.append(replace(report, roles=played, actions=uses[cutter], assets=assets))
+        notes += [f'"{motion.clip.name}": {note}' for note in motion.notes]
+    if not motions and not library.failures and settings.human_set == "inherit":
+        notes.append("[clips] found no clips: the model has none, and `files` names none.")
+    return BuiltClips(tuple(binder.items), binder.actions, {}, (*reports, *library.failures), (), tuple(notes))
+
+
+def _obstacle(body: Body | None, game: Game | None, index: AssetIndex) -> str | None:
+    if body is None:
+        return "the race is on the human's skeleton, which those clips already fit."
+    if game is None:
+        return "it needs the game's clips, and no game was found. Pass --game DIR."
+    if not index.of_kind(kinds.CLIP):
+        return f"there are no clips in the packages of {game.native.folder}. Verify the game's files."
+    return None
+
+
+def _human_set_notes(human: HumanSet) -> Iterator[str]:
+    yield f"Converted {len(human.swaps):,} of the human's clips."
+    by_reason: dict[str, list[str]] = {}
+    for clip in human.kept:
+        # A reason that names its own package and clip would never repeat.
+        reason = clip.reason if clip.reason.startswith("it ") else "it can't be read."
+        by_reason.setdefault(reason, []).append(clip.name)
+    for reason, names in by_reason.items():
+        more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+        yield f"Kept Native's {', '.join(names[:_NAMES_SHOWN])}{more}: {reason}"

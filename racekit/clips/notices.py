@@ -1,0 +1,47 @@
+"""What a build says when it converts no clips."""
+
+import numpy as np
+
+from racekit.clips.figures import game_figure
+from racekit.clips.names import guess_roles
+from rig.arrays import RIGHT
+from rig.body import Body
+from rig.human import HUMAN, SIDES, leg
+from rig.model import Model
+from rig.rotations import about, to_matrix
+from rig.skeleton import Pose
+
+_LUNGE = np.radians(40)  # how far a fighter's thighs and calves lean
+_FAR_OFF = 0.03  # of the body's height
+
+
+def footing_notice(body: Body) -> str | None:
+    """For the body as written. A clip lowers the hips by the human's metres, whatever the legs."""
+    figure = game_figure(body)
+    if not figure.has_legs:
+        return "It has no legs, and the human's clips would only sway it. Give it its own with a [clips] table."
+    axes = HUMAN.rest.axes.copy()
+    for side in SIDES:
+        thigh, calf = HUMAN.indices(leg(side)[:2])
+        axes[[thigh, calf]] = to_matrix(about(RIGHT, np.array([_LUNGE, -_LUNGE]))) @ axes[[thigh, calf]]
+    lunge = Pose(axes, HUMAN.rest.positions).local(HUMAN.parents)[0][None]
+    ours, theirs = (
+        min(float(sole.lowest(each.skeleton.pose(lunge))[0]) for sole in each.soles) for each in (figure, game_figure())
+    )
+    share = (ours - theirs) / np.ptp(body.positions[:, 2] if body.meshes else figure.rest.positions[:, 2])
+    if abs(share) < _FAR_OFF:
+        return None
+    fault = "long for the human's clips: its feet float" if share > 0 else "short for the human's clips: its feet sink"
+    return (
+        f"Its legs are {fault} by about {abs(share):.0%} of its height as it crouches, and slide as it walks. "
+        'Set human_set = "retarget" under [clips] to convert them.'
+    )
+
+
+def unused_clips_notice(model: Model) -> str | None:
+    names = [take.name for take in model.takes]
+    if not names:
+        return None
+    roles = ", ".join(f'"{name}" for {role}' for role, name in guess_roles(names).items())
+    offer = f"Add a [clips] table to play {roles}." if roles else "Bind them under [clips]."
+    return f"The model's own clips ({len(names)}) are not used: it plays the human's. {offer}"

@@ -1,0 +1,103 @@
+"""A clip's settings: Native's for the same action where they can be read, else those that modders report."""
+
+import re
+from dataclasses import replace
+
+from retarget.gaits import FOOTFALLS
+from rig.arrays import length
+from rig.human import HUMAN
+from rig.skeleton import Skeleton
+from tpactool.formats.clip import ClipRecord, Usage
+
+PLAIN = ClipRecord(duration=1.0, start=0.0, end=1.0)
+DEATH_TRAVEL_ENDS = 0.6
+_GAIT_IK = (0.74, 0.24, 0.19, 0.17, 0.1, 0.63)
+_NO_STEP = -1.0
+
+_HIT = replace(
+    PLAIN,
+    priority=80,
+    blend_in=0.1,
+    blend_out=0.1,
+    flags=("client_prediction", "restart", "enable_hand_blend_ik", "enforce_root_rotation", "update_bounding_volume"),
+)
+_DEATH = replace(
+    PLAIN,
+    priority=95,
+    step_points=(0.15, _NO_STEP, _NO_STEP, _NO_STEP),
+    flags=(
+        *("make_bodyfall_sound", "client_prediction", "keep", "disable_hand_ik", "lock_movement", "enforce_all"),
+        *("enforce_root_rotation", "disable_foot_ik", "update_bounding_volume", "align_with_ground"),
+        *("displace_position", "reset_camera_height"),
+    ),
+    usages=(Usage(kind="blend", values=(0.2, 0.5)), Usage(kind="displacement", values=(0, 0, 0, 1, DEATH_TRAVEL_ENDS))),
+)
+_MOVING = replace(PLAIN, usages=(Usage(kind="bip_mov_ik", values=(0.0, *_GAIT_IK)),))
+_GAIT = replace(_MOVING, flags=("make_walk_sound",), step_points=(*FOOTFALLS, _NO_STEP, _NO_STEP))
+_BY_KIND = {
+    **dict.fromkeys(["stand", "turn"], _MOVING),
+    **dict.fromkeys(["walk", "run", "walk_sideways", "run_sideways"], _GAIT),
+    "fidget": replace(PLAIN, priority=1, blend_in=0.5, flags=("allow_head_movement",), randomization_weight=1),
+    "death": _DEATH,
+}
+_LOOPS = {
+    re.compile(r"act_cheer(ing_\w+)?_\d+"): 64,
+    re.compile(r"act_inventory_idle|act_conversation_\w+_loop"): 1,
+}
+
+
+def reported_record(action: str, kind: str | None) -> ClipRecord | None:
+    """The settings for an action whose own can't be read, or None where they would be a guess."""
+    if kind == "hit":
+        side = re.findall("_(front|back|left|right)", action.removesuffix("_left_stance"))
+        return replace(_HIT, combat_parameter=f"strike_{side[-1] if side else 'front'}", randomization_weight=1)
+    for pattern, priority in _LOOPS.items():
+        if pattern.fullmatch(action):
+            return replace(PLAIN, priority=priority, flags=("cyclic",), randomization_weight=1)
+    return _BY_KIND.get(kind or "")
+
+
+def has_rope(record: ClipRecord) -> bool:
+    """A flail's or a sling's clip, which crashes without a second clip that is named after it."""
+    return any(flag.startswith("enforce_weapon_tip_with_rope") for flag in record.flags)
+
+
+def adopted(native: ClipRecord, name: str, in_melee_table: bool, has_face: bool) -> ClipRecord:
+    """The record for a clip of another name. None of Native's names may stay in the melee table's fields."""
+    return replace(
+        native,
+        version=PLAIN.version,
+        loading_type=0,
+        blends_with_animation=name if in_melee_table or native.blends_with_animation else "",
+        blends_with_action="" if in_melee_table else native.blends_with_action,
+        parent_animation_1="",
+        parent_animation_2="",
+        child_index=-1,
+        facial_animation=native.facial_animation if has_face else "",
+    )
+
+
+def with_travel_scaled(record: ClipRecord, scale: float) -> ClipRecord:
+    def scaled(usage: Usage) -> Usage:
+        count = {"bip_mov_ik": 1, "displacement": 3}.get(usage.kind, 0)
+        return replace(usage, values=(*(scale * value for value in usage.values[:count]), *usage.values[count:]))
+
+    return replace(record, usages=tuple(map(scaled, record.usages)))
+
+
+def with_stride(record: ClipRecord, metres: float) -> ClipRecord:
+    """The game reads only two usages, and a gait without this one crashes it. So it goes first."""
+    old = record.usage("bip_mov_ik")
+    usage = Usage(kind="bip_mov_ik", values=(metres, *(old.values[1:] if old else _GAIT_IK)))
+    return replace(record, usages=(usage, *(other for other in record.usages if other is not old)))
+
+
+def with_displacement(record: ClipRecord, x: float, y: float) -> ClipRecord:
+    usages = (replace(u, values=(x, y, 0.0, *u.values[3:])) if u.kind == "displacement" else u for u in record.usages)
+    return replace(record, usages=tuple(usages))
+
+
+def reach_ratio(skeleton: Skeleton) -> float:
+    """What a swing's reach is multiplied by: the bones from the chest to the right grip, over the human's."""
+    chain = HUMAN.subtree(HUMAN.index("r_clavicle"))
+    return float(length(skeleton.origins[chain]).sum() / length(HUMAN.origins[chain]).sum())

@@ -1,0 +1,86 @@
+"""Which clip plays each role, and which actions a role covers."""
+
+from collections.abc import Iterator, Mapping
+
+from racekit.clips.binding import Binder
+from racekit.clips.cutting import Cutter
+from racekit.clips.library import Library, Motion
+from racekit.clips.names import ROLES, guess_roles
+from racekit.recipe import ClipsRecipe
+from rig.errors import RacekitError, did_you_mean
+
+_ATTACKS = ("attack_up", "attack_thrust", "attack_left", "attack_right")
+_KINDS = {"idle": ("stand", "fidget"), "walk": ("walk",), "run": ("run",), "hit": ("hit",), "death": ("death",)}
+
+
+def choose_roles(settings: ClipsRecipe, library: Library) -> dict[str, Motion]:
+    """The recipe's choices, over guesses from the names. An empty name turns a role off."""
+    known = (*ROLES, *_ATTACKS)
+    for role in settings.roles:
+        if role not in known:
+            raise RacekitError(
+                f'[clips] roles has "{role}", which is no role.',
+                f"{did_you_mean(role, known)}The roles are {', '.join(known)}. Bind anything else under `actions`.",
+            )
+    spoken_for = {name.casefold() for name in (*settings.roles.values(), *settings.actions.values())}
+    free = [motion.clip.name for motion in library.motions if motion.clip.name.casefold() not in spoken_for]
+    names = guess_roles(free) | settings.roles
+    chosen = {role: library.find(name, f"[clips] roles.{role}") for role, name in names.items() if name}
+    return {role: motion for role, motion in chosen.items() if motion}
+
+
+def bind_action(binder: Binder, action: str, cutter: Cutter) -> Iterator[str]:
+    """Yields a note if it could not be done."""
+    if binder.slots.types and binder.slots.native_clip(action) is None:
+        raise RacekitError(
+            f'[clips] actions has "{action}", which none of the human\'s action sets binds.',
+            f"{did_you_mean(action, binder.slots.warrior)}The names are in Native's action_sets.xml.",
+        )
+    if not binder.bind(action, cutter):
+        yield (
+            f"{action} keeps Native's clip, not \"{cutter.clip.name}\". Its settings can't be copied from the "
+            "game's packages, and wrong ones can crash the game."
+        )
+
+
+def bind_roles(binder: Binder, roles: Mapping[str, Cutter]) -> Iterator[str]:
+    """Bind the actions that are still free, and yield notes."""
+    plays = {kind: roles[role] for role, kinds in _KINDS.items() if role in roles for kind in kinds}
+    if any(not cutter.figure.has_legs for cutter in roles.values()):
+        # With no feet to slide, one gait serves every speed and direction, and the human's would not move it at all.
+        walk, run = roles.get("walk", roles.get("run")), roles.get("run", roles.get("walk"))
+        every_way = {"walk": walk, "walk_sideways": walk, "run": run, "run_sideways": run, "turn": roles.get("idle")}
+        plays |= {kind: cutter for kind, cutter in every_way.items() if cutter}
+    for kind, cutter in plays.items():
+        for action in binder.slots.of_kind(kind):
+            if action not in binder.actions:
+                binder.bind(action, cutter)
+    yield from _gait_notes(binder, roles)
+    yield from _bind_attacks(binder, roles)
+
+
+def _gait_notes(binder: Binder, roles: Mapping[str, Cutter]) -> Iterator[str]:
+    gaits = [roles[role] for role in ("walk", "run") if role in roles]
+    for cutter in gaits:
+        if cutter.forward_gait.stride is None:
+            yield f'No planted foot shows how far "{cutter.clip.name}" goes, so it is given the human\'s pace.'
+    if binder.guessed_foot and any(cutter.forward_gait.landings for cutter in gaits):
+        yield "Native's gaits can't be read here, so the left foot lands first. If that is wrong, turns will stumble."
+
+
+def _bind_attacks(binder: Binder, roles: Mapping[str, Cutter]) -> Iterator[str]:
+    attacks = {role: cutter for role, cutter in roles.items() if role.startswith("attack")}
+    bound = set()
+    for swing in binder.slots.swings:
+        cutter = attacks.get(f"attack_{swing.direction}", attacks.get("attack"))
+        if cutter and binder.bind_swing(swing, cutter):
+            bound.add(cutter)
+    if attacks and not bound:
+        names = ", ".join(dict.fromkeys(f'"{cutter.clip.name}"' for cutter in attacks.values()))
+        yield (
+            f"Attacks keep Native's clips, not {names}. A swing's settings must be copied from the game's "
+            "packages, since wrong ones crash it. Build with the game installed to bind them."
+        )
+    for cutter in dict.fromkeys(attacks.values()):
+        if cutter in bound and cutter.swing.is_left_handed:
+            yield f'"{cutter.clip.name}" strikes with the left hand, and the game hits with the right. It may miss.'
