@@ -3,6 +3,7 @@
 import numpy as np
 
 from rig.arrays import Floats, Ints, dot
+from rig.surface import sum_by
 
 _MOST_CLIPPING_WORK = 30_000_000  # corners cubed, over all concave polygons; past it they are cut as fans
 
@@ -19,11 +20,11 @@ def triangulate(points: Floats, corner_points: Ints, ends: Ints) -> tuple[Ints, 
     spokes = hubs + np.arange(len(polygons)) - firsts[polygons]
     triangles = np.stack([hubs, spokes + 1, spokes + 2], axis=1)
 
-    # A fan fails where two of its triangles face opposite ways.
+    # A fan fails where one of its triangles faces against the whole.
     a, b, c = (points.take(corner_points[column], axis=0) for column in triangles.T)
     facing = np.cross(b - a, c - a)
-    folds = (dot(facing[1:], facing[:-1]) < 0) & (polygons[1:] == polygons[:-1])
-    concave = np.flatnonzero(np.bincount(polygons[1:][folds]))
+    folds = dot(facing, sum_by(polygons, facing, len(ends)).take(polygons, axis=0)) < 0
+    concave = np.flatnonzero(np.bincount(polygons[folds]))
     work = 0
     for size in sorted(set(sizes[concave].tolist())):
         chosen = concave[sizes[concave] == size]

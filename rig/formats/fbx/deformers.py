@@ -92,16 +92,21 @@ def read_morph(document: Document, channel: Item, still: Floats) -> Morph:
         return Morph(channel.name, still)
     # Maya puts the deformer's name before the shape's.
     name = shapes[-1].name if channel.name.endswith(f".{shapes[-1].name}") else channel.name or shapes[-1].name
-    offsets, normal_offsets = (shape_offsets(shapes[-1], key, len(still)) for key in ("Vertices", "Normals"))
-    return Morph(name, still if offsets is None else offsets, normal_offsets)
+    offsets, normal_offsets = (
+        shape_offsets(document, channel, shapes[-1], key, still) for key in ("Vertices", "Normals")
+    )
+    return Morph(name, offsets, None if normal_offsets is still else normal_offsets)
 
 
-def shape_offsets(shape: Item, key: str, point_count: int) -> Floats | None:
-    """A shape's offsets (points, 3) of positions or normals, or None if it has none."""
+def shape_offsets(document: Document, channel: Item, shape: Item, key: str, still: Floats) -> Floats:
+    """A shape's offsets (points, 3) of positions or normals, or `still` itself if it has none."""
     points, stored = shape.fields.ints("Indexes"), shape.fields.floats(key).reshape(-1, 3)
     if not stored.any() or (key == "Normals" and (len(stored) != len(points) or not np.isfinite(stored).all())):
-        return None
-    kept = (points >= 0) & (points < point_count)
-    offsets = np.zeros((point_count, 3))
+        return still
+    # Blender uses these percentages for the vertex group that masks a key.
+    if document.made_by_blender and len(mask := channel.fields.floats("FullWeights")) == len(points):
+        stored = stored * mask[:, None] / 100
+    kept = (points >= 0) & (points < len(still))
+    offsets = np.zeros_like(still)
     offsets[points[kept]] = stored[kept]
     return offsets

@@ -71,6 +71,10 @@ class Document:
     def creator(self) -> str:
         return str(self.top.of("FBXHeaderExtension").value("Creator") or self.top.value("Creator", ""))
 
+    @property
+    def made_by_blender(self) -> bool:
+        return self.creator.startswith("Blender")
+
     @cached_property
     def ticks_per_second(self) -> int:
         header = self.top.of("FBXHeaderExtension")

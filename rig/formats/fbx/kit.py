@@ -13,7 +13,7 @@ from rig.mesh import Mesh
 from rig.weights import GAME_INFLUENCES
 
 _NOTICEABLE = 0.01
-_IGNORED = 1e-5
+_IGNORED = 1e-9  # a weight below this takes no slot
 
 
 def as_the_kit_skins(shapes: Sequence[Shape], top_names: Sequence[str]) -> tuple[list[Shape], list[str]]:

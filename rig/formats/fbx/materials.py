@@ -56,7 +56,7 @@ class Looks:
         slots = {_slot_name(name): source for name, source in self._document.slots(item.id).items()}
         ours = self._document.creator == GENERATOR
         # Others use the reflection factor for mirrors, and leave it at a half or 1.
-        reflection_is_metal = ours or self._document.creator.startswith("Blender")
+        reflection_is_metal = ours or self._document.made_by_blender
         colour_source = self._source(slots, _COLOUR)
         colour_map = self._texture(colour_source)
         bump = self._texture(self._source(slots, _BUMP))

@@ -62,7 +62,7 @@ def control_points(mesh: Mesh) -> tuple[Ints, Ints]:
     for number, morph in enumerate(mesh.morphs):
         if morph.offsets.any():
             behaviour = behaviour + morph.offsets @ np.sin(np.arange(3 * number + 1, 3 * number + 4) ** 2)
-    cells = np.rint(np.column_stack([mesh.positions, behaviour]) / WELD_DISTANCE).astype(np.int64)
+    cells = np.rint(np.column_stack([mesh.positions, behaviour]) / WELD_DISTANCE).clip(-1e18, 1e18).astype(np.int64)
     vertices, points = unique_rows(row_marks(cells)[:, None])
     triangles = points[mesh.triangles]
 
