@@ -39,8 +39,12 @@ class Document:
         """Where the element was written, then each place that was merged into it or changed it."""
         return self.provenance.origins(element)
 
+    def modules(self, element: Element) -> list[str]:
+        """The modules of `origins`, found much faster."""
+        return self.provenance.modules(element)
 
-def load_document(game: Game, modules: Iterable[Module], xml_id: str, game_type: str = "Campaign") -> Document:
+
+def load_document(game: Game | None, modules: Iterable[Module], xml_id: str, game_type: str = "Campaign") -> Document:
     """Merge the modules' entries for an id. A file or stylesheet that fails is recorded and left out."""
     managed = not xml_id.startswith("soln_")
     entries = tuple(

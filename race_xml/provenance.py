@@ -59,6 +59,10 @@ class Provenance:
         changes = self._changes.get(element, ())
         return [self.origin(element), *(self._origin_of_change(element, change, None) for change in changes)]
 
+    def modules(self, element: Element) -> list[str]:
+        changes = self._changes.get(element, ())
+        return [self._grafts[self._graft_of(element)].module, *(change.file.module for change in changes)]
+
     def _graft_of(self, element: Element) -> Element:
         return next(link for link in (element, *element.iterancestors()) if link in self._grafts)
 

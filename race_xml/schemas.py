@@ -56,8 +56,10 @@ _KNOWN = {
 }
 
 
-def schema_for(game: Game, xml_id: str, *, managed: bool) -> Schema | None:
-    """The rules for merging a document, or None where the game only appends."""
+def schema_for(game: Game | None, xml_id: str, *, managed: bool) -> Schema | None:
+    """The rules for merging a document, or None where the game only appends. No game counts as a current one."""
+    if game is None:
+        return _KNOWN.get(xml_id, Schema() if managed else None)
     if not game.merges_by_key:
         return None
     if game.schemas_folder and (path := find_path(game.schemas_folder, f"{xml_id}.xsd")):

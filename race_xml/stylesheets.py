@@ -12,8 +12,7 @@ from lxml import etree
 
 from race_xml import stylesheet_worker
 from race_xml.files import Element, Origin, Problem, XmlError, XmlFile, parse_xml
-
-XSL = "http://www.w3.org/1999/XSL/Transform"
+from race_xml.xslt import XSL
 
 # Copying a document through templates takes about 0.05 s and 40 MB for each of its megabytes.
 SECONDS, SECONDS_PER_MB = 4.0, 0.5

@@ -1,4 +1,4 @@
-"""A small made-up install, and modules to put beside it. It has the game's shapes and ids, and little of its content."""
+"""A small made-up install, and modules to put beside it. It has the game's shapes and ids, not its content."""
 
 from pathlib import Path
 
@@ -265,6 +265,7 @@ def _people():
     light = {"Body": "wool_tunic", "Leg": "soft_boots"}
     recruit, infantryman, archer, legionary = RECRUIT_TREE
     bound = {"version": "4", "weight": "0.5", "build": "0.5", "key": "0123456789ABCDEF" * 8}
+    bounds = E.BodyPropertiesMin(bound, age="20"), E.BodyPropertiesMax(bound, age="45")
     return {
         "items": E.Items(
             item("wool_tunic", "BodyArmor", body_armor="4", covers_body="true"),
@@ -277,10 +278,8 @@ def _people():
             item("short_sword", "OneHandedWeapon"),
             item("ash_bow", "Bow"),
         ),
-        "cultures": E.SPCultures(E.Culture(id="empire", basic_troop=f"NPCCharacter.{recruit}"), E.Culture(id="sturgia")),
-        "body_properties": E.BodyProperties(
-            E.BodyProperty(E.BodyPropertiesMin(bound, age="20"), E.BodyPropertiesMax(bound, age="45"), id="fighter_empire")
-        ),
+        "cultures": E.SPCultures(E.Culture(id="empire"), E.Culture(id="sturgia")),
+        "body_properties": E.BodyProperties(E.BodyProperty(*bounds, id="fighter_empire")),
         "rosters": E.EquipmentRosters(
             E.EquipmentRoster(
                 E.EquipmentSet(*wears(Body="town_robe", Leg="soft_boots"), civilian="true"),

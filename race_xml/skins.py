@@ -1,0 +1,87 @@
+"""A race's ten skins, cloned from the human's."""
+
+from race_xml.files import Element
+from race_xml.spec import HUMAN_SKELETON, Meshes, Parts, RaceSpec, WholeBody
+from race_xml.xslt import (
+    Additions,
+    Attributes,
+    Computed,
+    apply,
+    changed_copy,
+    copy_the_rest,
+    descend,
+    number,
+    quoted,
+    require,
+    rounded,
+    template,
+    xsl,
+)
+
+_HUMAN = "race[@id='human'][1]"
+_MAN = "skin[@gender='0'][@mesh_maturity_type='adult']"
+_OTHER_SLOTS = (
+    "body_meta_mesh_shoulders", "body_meta_mesh_upperbody", "legs_mesh", "hands_mesh", "face_meta_mesh",
+    "underwear_bottom_mesh", "underwear_top_mesh",
+)  # fmt: skip
+
+
+def clone_skins(race: RaceSpec) -> Additions:
+    male, female = f"{race.id}.male", f"{race.id}.female"
+    by_gender = xsl(
+        "for-each", apply(male, "self::*[not(@gender='1')]"), apply(female, "self::*[@gender='1']"), select="*"
+    )
+    return Additions(
+        [
+            require(f"{_HUMAN}/{_MAN}", "the human race"),
+            xsl("for-each", changed_copy({"id": race.id}, by_gender), select=_HUMAN),
+        ],
+        [*_templates(race, race.body, male), *_templates(race, race.female_body or race.body, female)],
+    )
+
+
+def _templates(race: RaceSpec, body: Meshes | None, mode: str) -> list[Element]:
+    attributes: dict[str, str | Computed | None] = {"skeleton": race.skeleton or HUMAN_SKELETON, **_meshes(body)}
+    if race.scale is not None:
+        attributes["min_scale"] = Computed(rounded(f"@min_scale * {number(race.scale)} div ../{_MAN}/@min_scale"))
+    kept_first = {"name": Computed("@name")}
+    templates = [copy_the_rest(mode), template("skin", mode, changed_copy(kept_first | attributes, apply(mode)))]
+    if body is not None:
+        # Faces store positions in these lists, and an empty list crashes, so the entries stay and lose their meshes.
+        lists = ["hair", "beard", *(["eyebrow"] if isinstance(body, Parts) else [])]
+        templates += [
+            descend("|".join(f"{kind}_meshes" for kind in lists), mode),
+            template("|".join(f"{kind}_mesh" for kind in lists), mode, xsl("copy", apply(mode))),
+            template("default_hair_meshes|default_beard_meshes", mode),
+        ]
+    if isinstance(body, WholeBody):
+        # A deform key on a face with no morph frames crashes the game.
+        return [*templates, template("deform_keys|presets", mode, changed_copy({}))]
+    templates.append(descend("deform_keys|deform_key", mode))
+    if race.own_skeleton:
+        # These scales are made for the human's bones and girths.
+        templates.append(template("bone_scales", mode))
+    return templates + (_face_templates(body, mode) if body else [])
+
+
+def _meshes(body: Meshes | None) -> Attributes:
+    if body is None:
+        return {}
+    if isinstance(body, WholeBody):
+        meshes = {"body_meta_mesh": body.mesh} | dict.fromkeys(_OTHER_SLOTS, body.placeholder)
+    else:
+        names = (body.shoulders or body.body, body.upperbody or body.body, body.feet, body.hands, body.head, "", "")
+        meshes = {"body_meta_mesh": body.body} | dict(zip(_OTHER_SLOTS, names, strict=True))
+    return {"uses_stitching": "false", "body_mesh_suffix": "", **meshes}
+
+
+def _face_templates(body: Parts, mode: str) -> list[Element]:
+    templates = []
+    for kind, material in (("face_texture", body.face_material), ("mouth_texture", body.mouth_material)):
+        if material:
+            repainted = changed_copy({"name": material, "lod_material": material}, apply(mode))
+            templates += [descend(f"{kind}s", mode), template(kind, mode, repainted)]
+    for key, (low, high) in sorted(body.key_ranges.items()):
+        ranged = changed_copy({"id": key, "key_min": number(low), "key_max": number(high)}, apply(mode))
+        templates.append(template(f"deform_key[@id={quoted(key)}]", mode, ranged))
+    return templates

@@ -1,0 +1,141 @@
+"""Everything that a race's XML is made from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from race_xml.ids import name_from_id
+
+HUMAN_SKELETON = "human_skeleton"
+
+
+@dataclass(frozen=True)
+class WholeBody:
+    """One mesh for everything, and a hidden one for the other seven slots."""
+
+    mesh: str
+    placeholder: str
+
+
+@dataclass(frozen=True)
+class Parts:
+    """A metamesh for each slot. Human hair, beards and eyebrows fit only the human's head, so they are left out."""
+
+    body: str
+    head: str
+    hands: str
+    feet: str
+    shoulders: str | None = None  # What some armour shows of the body. Default: all of it.
+    upperbody: str | None = None
+    face_material: str | None = None  # Default: the human's.
+    mouth_material: str | None = None
+    key_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Deform key id: its min and max.
+
+
+Meshes = WholeBody | Parts
+
+# What becomes of armour that has no RaceItem and does not suit the race as it is. Under "fitted" it is taken off.
+# Under "auto" a whole-body race gets copies: ones that don't hide it on the human's skeleton, else invisible ones.
+# "invisible" and "none" apply to all armour.
+Armour = Literal["auto", "fitted", "invisible", "none"]
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some of the game's troops. A culture stands for its soldiers, mercenaries, guards and bandits, never heroes."""
+
+    ids: tuple[str, ...] = ()
+    trees: tuple[str, ...] = ()  # Each with every troop that it can be upgraded to.
+    cultures: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class NewTroop:
+    """What is not given is as in the game's troop `like`, whose upgrades are not taken."""
+
+    id: str
+    name: str = ""
+    like: str = "imperial_recruit"
+    level: int | None = None
+    culture: str | None = None
+    group: str | None = None
+    female: bool | None = None
+    skills: Mapping[str, int] = field(default_factory=dict)
+    outfits: tuple[Mapping[str, str], ...] = ()  # For battle. Slot: item id.
+    upgrades: tuple[str, ...] = ()
+    armour: Armour = "auto"
+
+
+@dataclass(frozen=True)
+class CopyTroops:
+    """New troops with the ids RACE_OLD, which upgrade into one another as the old ones do."""
+
+    select: Selection
+    armour: Armour = "auto"
+
+
+@dataclass(frozen=True)
+class SwitchTroops:
+    """The game's own troops become the race."""
+
+    select: Selection
+    armour: Armour = "auto"
+
+
+TroopSpec = NewTroop | CopyTroops | SwitchTroops
+
+
+@dataclass(frozen=True)
+class RaceItem:
+    """A copy of one of the game's armour items, which the race's troops wear in its place."""
+
+    source: str
+    mesh: str | None = None  # The refitted metamesh. Default: the source's.
+    gender_variations: bool | None = None  # Whether `mesh` comes in female cuts too. Default: as the source.
+    invisible: bool = False  # Keeps the armour values and shows nothing. For a whole-body race.
+
+
+@dataclass(frozen=True)
+class NewItem:
+    """Armour that the game does not have. Troops name it by its id."""
+
+    id: str
+    mesh: str
+    slot: str  # Head, Body, Leg, Gloves or Cape
+    name: str = ""
+    armour: Mapping[str, int] = field(default_factory=dict)  # head_armor, body_armor, arm_armor, leg_armor
+    covers: tuple[str, ...] = ()  # The parts that it hides: head, body, hands, legs. A whole body is never hidden.
+    weight: float = 1.0
+    material: str = "Leather"
+    gender_variations: bool = False
+
+
+@dataclass(frozen=True)
+class RaceSpec:
+    id: str
+    name: str = ""
+    scale: float | None = None  # The man's min_scale. Default: Native's.
+    skeleton: str | None = None  # Default: the human's.
+    body: Meshes | None = None  # Default: Native's.
+    female_body: Meshes | None = None  # Default: `body`.
+    # Monster attributes, flags and capsules (body_capsule = {radius, pos1, pos2}), as values or as XML text.
+    measures: Mapping[str, object] = field(default_factory=dict)
+    monster: Mapping[str, object] = field(default_factory=dict)  # The user's, over `measures`.
+    sets: Literal["inherit", "standalone"] = "inherit"
+    action_clips: Mapping[str, str] = field(default_factory=dict)  # Action: clip. These win over `clip_swaps`.
+    clip_swaps: Mapping[str, str] = field(default_factory=dict)  # Native's clip: the race's.
+    troops: tuple[TroopSpec, ...] = ()  # Default: one soldier, RACE_warrior.
+    items: tuple[RaceItem | NewItem, ...] = ()
+
+    @property
+    def display_name(self) -> str:
+        return self.name.strip() or name_from_id(self.id)
+
+    @property
+    def own_skeleton(self) -> bool:
+        return self.skeleton not in (None, HUMAN_SKELETON)
+
+    @property
+    def placeholder(self) -> str | None:
+        """The hidden mesh of a whole-body race. Any other race has none."""
+        return next((b.placeholder for b in (self.body, self.female_body) if isinstance(b, WholeBody)), None)
