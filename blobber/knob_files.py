@@ -62,7 +62,8 @@ def _check(value: object, kind: inspect.Type, key: str, prefix: str) -> None:
         for name, item in value.items():
             path = f"{key}.{name}".lstrip(".")
             if name not in fields:
-                hint = did_you_mean(name, fields if key else [*fields, "preset"]) or _elsewhere(name)
+                hint = did_you_mean(name, fields if key else [*fields, "preset"])
+                hint = hint if key.startswith("faces") else _elsewhere(name) or hint
                 raise RacekitError(f'{prefix}There is no knob "{path}".', f"{hint}`racekit body new` lists them all.")
             _check(item, fields[name], path, prefix)
 

@@ -1,11 +1,10 @@
 """`body.json`. Blobber publishes no file format, so this layout is our own."""
 
 from pathlib import Path
-from typing import Annotated
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from blobber.versions import check_format
 from rig.errors import RacekitError
@@ -45,7 +44,7 @@ class Slot(Struct, frozen=True, kw_only=True):
 
 class Part(Struct, frozen=True, omit_defaults=True):
     model: str
-    height: Annotated[float, Meta(ge=_SMALLEST, le=_LARGEST)] | None = None  # of a head as drawn; default: its top
+    height: float | None = None  # of a head as drawn; default: its top
 
 
 class Parts(Struct, frozen=True, omit_defaults=True):
@@ -75,9 +74,15 @@ def read_manifest(path: Path) -> Manifest:
     check_format(table.get("format", FORMAT), FORMAT, str(path))
     manifest = to_record(table, Manifest, str(path))
     for name, socket in manifest.sockets.items():
-        _check_frame(socket, f"{path}: the socket {name}")
+        subject = f"{path}: the socket {name}"
+        to_record(table["sockets"][name], Socket, subject)  # for its unknown keys
+        _check_frame(socket, subject)
     for slot in manifest.slots:
         _check_frame(slot, f"{path}: the slot {slot.kind} on {slot.bone}")
+    for head in manifest.parts.heads:
+        if head.height is not None and not _SMALLEST <= head.height <= _LARGEST:
+            cause = f"{path}: {head.model} has the height {head.height}; it must be from {_SMALLEST} to {_LARGEST:g} m."
+            raise RacekitError(cause, "Give the height that it was drawn at, or leave it out.")
     return manifest
 
 

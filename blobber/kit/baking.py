@@ -51,9 +51,10 @@ class Bakery:
         at, facing, right, up = np.hsplit(sum(shares[:, [c]] * values[texels.corners[:, c]] for c in range(3)), 4)
         facing = unit(facing)
         at = at - facing * np.clip(self.field.at(at), -2 * reach, 2 * reach).astype(np.float32)[:, None]
-        true = self.field.normals(at, reach)
+        wide = 0.0015 + 2.6 * reach
+        (true, near), (_, far), here = self.field.probe(at, reach), self.field.probe(at, wide), self.field.at(at)
         true = unit(true + facing * np.maximum(0.5 - dot(true, facing), 0)[:, None])
-        hollowness = 1.2 * self.field.hollowness(at, 2 * reach) + 0.9 * self.field.hollowness(at, 0.0025 + 3 * reach)
+        hollowness = 1.1 * (here - near) / reach + 1.5 * (here - far) / wide
         colours, heights = self.painter.paint(at, facing, self.dabs)
         colours = self.painter.shaded(colours, self.field.openness(at, true), hollowness, true)
 

@@ -22,6 +22,7 @@ class Joint:
     position: Floats
     onward: Floats  # the plane's normal
     spread: float  # half the width of the hand-over
+    early: float = 0.0  # how far before the joint the plane lies
     extra: bool = False  # beyond the contract's bones
 
 
@@ -78,7 +79,9 @@ def weigh(points: Floats, triangles: Ints, clay: Clay, armature: Armature, skele
         hold = smoothstep(chain.softness, 0, gap - nearest)
         bone = chain.base or chain.joints[0].bone
         for joint in chain.joints:
-            passed = hold * smoothstep(-joint.spread, joint.spread, (points - joint.position) @ unit(joint.onward))
+            passed = hold * smoothstep(
+                -joint.spread, joint.spread, (points - joint.position) @ unit(joint.onward) + joint.early
+            )
             table[:, skeleton.index(bone)] += hold - passed
             bone, hold = joint.bone, passed
         table[:, skeleton.index(bone)] += hold

@@ -29,7 +29,9 @@ def loincloth(skin: Body, figure: Figure, knobs: Knobs, painter: Painter) -> Mes
     tatters = np.random.default_rng(knobs.seed).uniform(0.3, 1, columns) * (np.arange(columns) % 2 * 2 - 1)
     hem = (0.15 + 0.17 * smoothstep(0.55, 0.95, np.abs(np.cos(angles)))) * knobs.legs**0.5 * knobs.girth**0.3
     hem += 0.022 * ragged * np.append(tatters, tatters[0])
-    drops = np.vstack([np.outer([0, 0, belt, belt], np.ones(columns + 1)), belt + np.outer(falls, hem - belt)])
+    drops = np.vstack(
+        [np.outer([-0.008, 0, belt, belt + 0.006], np.ones(columns + 1)), belt + np.outer(falls, hem - belt)]
+    )
     folds = np.outer(falls, 0.005 * (np.arange(columns + 1) % 2) + 0.009)
     clearance = np.vstack([np.outer([-0.008, 0.012, 0.014, 0.006], np.ones(columns + 1)), 0.007 + folds])
 
@@ -39,7 +41,7 @@ def loincloth(skin: Body, figure: Figure, knobs: Knobs, painter: Painter) -> Mes
     hips = skin.triangles[(skin.weights[:, bones].sum(axis=1) > 0.5)[skin.triangles].all(axis=1)]
     points = interpolate(skin.positions, *scatter(skin.positions, hips, 5000)) - top
     below = -points[:, 2] - dip * points[:, 1]
-    radii = np.array([_girdle(points[(below > -0.004) & (below < drop + 0.02), :2], spokes) for drop in drops.ravel()])
+    radii = np.array([_girdle(points[(below > -0.012) & (below < drop + 0.02), :2], spokes) for drop in drops.ravel()])
     radii = radii.reshape(*drops.shape, -1).diagonal(axis1=1, axis2=2) + clearance
     around = radii[..., None] * spokes
     rings = top + np.dstack([around, -drops - dip * around[..., 1]])
@@ -75,7 +77,7 @@ def _hide(painter: Painter, width: int) -> tuple[Floats, Floats]:
     colours *= ((0.45 + 0.55 * smoothstep(0, 0.16, fall)) * (1 - 0.45 * smoothstep(0.7, 1, fall)))[..., None]
 
     across = v / _BELT_V
-    studs = smoothstep(0.2, 0.14, np.hypot((u * 18 % 1 - 0.5) * 1.9, 0.7 * (across - 0.5)))
+    studs = smoothstep(0.2, 0.14, np.hypot((u * 18 % 1 - 0.5) * 1.2, across - 0.5))
     strap = mix(
         0.4 * colour * (1 + 0.15 * stains)[..., None], 0.95 * colour, smoothstep(0.22, 0.34, np.abs(across - 0.5))
     )

@@ -10,7 +10,7 @@ from blobber.kit import grain
 from blobber.kit.clay import Dab
 from blobber.kit.shapes import coordinates
 from blobber.knobs import Coat
-from rig.arrays import Floats, smoothstep
+from rig.arrays import UP, Floats, smoothstep
 from rig.colour import encode_texture, to_linear, to_srgb
 from rig.material import Material
 
@@ -46,7 +46,7 @@ class Painter:
             name: linear(getattr(self.coat, name)) for name in ("colour", "back", "belly", "flush", "hair", "cloth")
         }
         return paints | {
-            "cloth": 0.8 * paints["cloth"],
+            "cloth": 0.5 * paints["cloth"] + 0.12 * paints["back"],
             "nail": 0.6 * paints["belly"] + 0.3 * paints["flush"],
             "shadow": 0.16 * (paints["back"] + paints["flush"]),
             "crease": paints["back"] * 0.6,
@@ -100,9 +100,8 @@ class Painter:
     def material(self, name: str, colours: Floats, heights: Floats, normals: Floats | None = None) -> Material:
         """A material from images of colour, of the grain's height, and perhaps of normals in tangent space."""
         down, across = np.gradient(heights)
-        bumps = 0.8 * np.stack([-across, down, np.zeros_like(down)], axis=-1) + (
-            [0, 0, 1] if normals is None else normals
-        )
+        bumps = 0.8 * np.stack([-across, down, np.zeros_like(down)], axis=-1)
+        bumps += UP if normals is None else normals
         bumps *= 127.5 / np.sqrt(np.einsum("...i,...i", bumps, bumps) + 1e-9)[..., None]
         return Material(
             name,

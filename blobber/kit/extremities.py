@@ -11,9 +11,6 @@ from blobber.kit.shapes import Rod
 from blobber.knobs import Knobs
 from rig.arrays import UP, Floats, unit
 
-GRIP = (0.088, 0.0, -0.029)
-"""The middle of a held handle, in the hand's frame."""
-
 # By the number of fingers beside the thumb: their names, and their lengths on a man.
 _FINGERS = {
     2: {"index": 0.092, "ring": 0.088},
@@ -22,6 +19,11 @@ _FINGERS = {
 }
 _PHALANGES = np.array([0.45, 0.3, 0.25])
 _KNUCKLES = 0.086  # the width of the row
+
+
+def grip_of(hand: Place) -> Floats:
+    """The middle of a held handle, 3 cm thick, where it lies against the palm."""
+    return hand.at(0.09, 0, -0.016 - 0.015 / hand.size)
 
 
 def sculpt_hand(clay: Clay, armature: Armature, arm: Arm, knobs: Knobs) -> None:

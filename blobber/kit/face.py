@@ -175,8 +175,8 @@ def _mouth(clay: Clay, place: Place, head: Head, gap: float) -> Slit:
         clay.add("head", 0.003 * size, *lip)
         clay.dab(
             "flush",
-            0.003 * size,
-            0.85,
+            0.0035 * size,
+            0.85 - 0.3 * head.scowl,
             *(replace(r, start_radius=r.start_radius * 1.4, end_radius=r.end_radius * 1.25) for r in lip),
         )
 
@@ -269,13 +269,13 @@ def _hair(clay: Clay, place: Place, head: Head) -> None:
         ]
         clay.dab("hair", 0.003 * size, 1, place.egg((0, -0.03, 0.2 - 0.08 * low), (0.07, 0.08, 0.06)))
     if head.mane:  # Lank locks, swept back from the crown.
-        for across, back in ((0, 0.03), (0.02, 0.005), (0.036, -0.025), (0.012, -0.04), (0.034, -0.055)):
+        for across, back in ((0, 0.035), (0.017, 0.02), (0.007, -0.005), (0.029, -0.005), (0.018, -0.03), (0, -0.04)):
             start = clay.surface(place.at(across, back, 0.12), UP, 0.15 * size)
-            bend = start + size * np.array([0.25 * across, -0.04, 0.003 + 0.6 * back])
-            tip = bend + size * head.mane * np.array([0.3 * across, -0.04 - 0.5 * back, -0.022 + 0.2 * back])
+            bend = start + size * np.array([0.25 * across, -0.035, 0.55 * back - 0.001])
+            tip = bend + size * head.mane * np.array([0.4 * across, -0.045 - 0.4 * back, -0.014 + 0.4 * back])
             locks += [
-                Rod(start - 0.004 * size * UP, bend, 0.009 * size, 0.015 * size),
-                Rod(bend, tip, 0.015 * size, 0.005 * size),
+                Rod(start - 0.004 * size * UP, bend, 0.007 * size, 0.011 * size),
+                Rod(bend, tip, 0.011 * size, 0.004 * size),
             ]
     if head.beard:
         drop = 0.1 * head.beard

@@ -13,7 +13,7 @@ from rig.arrays import Floats, unit
 BODY_STEP = 0.007
 _BAND = 0.016  # how far beyond its fillet a mass is evaluated
 _SHADE_STEP = 0.012
-_TETRAHEDRON = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]], dtype=np.float32)
+_TETRAHEDRON = ((1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,25 +39,27 @@ class Field:
         """Where grid indices (n, 3), whole or not, lie."""
         return np.column_stack([np.interp(c, np.arange(len(x)), x) for c, x in zip(cells.T, self.lines, strict=True)])
 
-    def at(self, points: Floats) -> Floats:
+    def _cells(self, points: Floats) -> list[Floats]:
         x, y, z = points.T
-        cells = [np.interp(v, line, np.arange(len(line))) for v, line in zip((abs(x), y, z), self.lines, strict=True)]
+        return [np.interp(v, line, np.arange(len(line))) for v, line in zip((abs(x), y, z), self.lines, strict=True)]
+
+    def _at_cells(self, cells: list[Floats]) -> Floats:
         return np.asarray(ndimage.map_coordinates(self.distances, cells, order=1, mode="nearest"))
 
-    def normals(self, points: Floats, reach: float) -> Floats:
-        return unit(self._around(points, reach) @ _TETRAHEDRON)
+    def at(self, points: Floats) -> Floats:
+        return self._at_cells(self._cells(points))
 
-    def hollowness(self, points: Floats, reach: float) -> Floats:
-        """Above 0 in a furrow and below 0 on a ridge, of about this width."""
-        return np.asarray((self.at(points) - self._around(points, reach).mean(axis=1)) / reach)
-
-    def _around(self, points: Floats, reach: float) -> Floats:
-        return np.column_stack([self.at(points + reach * corner) for corner in _TETRAHEDRON])
+    def probe(self, points: Floats, reach: float) -> tuple[Floats, Floats]:
+        """The outward normal at each point, and the mean distance around it, which is low in a furrow."""
+        cells = {sign: self._cells(points + sign * reach) for sign in (-1, 1)}
+        corners = ([cells[sign][axis] for axis, sign in enumerate(corner)] for corner in _TETRAHEDRON)
+        around = np.column_stack([self._at_cells(corner) for corner in corners])
+        return unit(around @ np.array(_TETRAHEDRON, np.float32)), around.mean(axis=1)
 
     def openness(self, points: Floats, normals: Floats) -> Floats:
         """How much of the sky a point of the skin sees, from 0 to 1."""
         start = np.array([line[0] for line in self.lines])
-        seen = np.ones(len(points))
+        seen = np.ones(len(points), dtype=np.float32)
         for reach, crowding in self._crowding:
             outside = points + reach * normals
             outside[:, 0] = np.abs(outside[:, 0])

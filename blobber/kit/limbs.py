@@ -74,7 +74,7 @@ def sculpt_leg(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -> 
         Joint("foot_r", leg.ankle, np.array([0, 0.35, -1]), 0.035 * knobs.feet),
         Joint("toe_r", leg.foot.at(0, 0.125, 0.018), leg.foot.toward(0.15, 1, 0), 0.022 * knobs.feet, extra=True),
     )
-    clay.add("leg", 0.03, Rod(thigh.origin, shin.origin, 0.078 * girth, 0.047 * girth))
+    clay.add("leg", 0.03, Rod(thigh.origin, shin.origin, (0.088 - 0.008 * knobs.muscle) * girth, 0.049 * girth))
     clay.add("leg", 0.02, pelvis.egg((0.068, -0.046, -0.008), (0.078, 0.074, 0.095), roll=-12))  # buttock
     clay.add("leg", 0.025, pelvis.egg((0.112, -0.004, 0.035), (0.044, 0.064, 0.078)))
     clay.add(
@@ -87,7 +87,7 @@ def sculpt_leg(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -> 
         thigh.egg((0.315, 0.021, -0.024), (0.085, 0.035 * bulk, 0.031 * bulk)),  # the teardrop above the knee
     )
     kneecap = thigh.egg((THIGH - 0.004, 0.038, 0), (0.03 / knobs.legs, 0.017, 0.024))
-    ankle = 0.03 * (girth + knobs.feet) / 2
+    ankle = 0.03 * (girth + knobs.feet) / 2 + 0.012 * max(girth - 1, 0)
     clay.add("leg", 0.015, Rod(shin.origin, leg.ankle, 0.047 * girth, ankle), kneecap)
     clay.add(
         "leg",

@@ -94,7 +94,8 @@ def half_normals(points: Floats, triangles: Ints) -> Floats:
 
 def skinned(name: str, surface: tuple[Floats, Floats, Floats, Ints], table: Floats, material: Material) -> Mesh:
     """A mesh from its positions, normals, UVs and triangles, and a weight table."""
-    return Mesh(name, *surface, *strongest(np.where(table > 0.015, table, 0)), material)
+    mesh = Mesh(name, *surface, *strongest(np.where(table > 0.015, table, 0)), material)
+    return mesh.part(np.arange(len(mesh.triangles)))  # without the points that a closed tip leaves unused
 
 
 def joined(*meshes: Mesh) -> Mesh:

@@ -10,7 +10,7 @@ from blobber.kit.bones import MIRROR
 from blobber.kit.clay import Horn, bounds_of
 from blobber.kit.cloth import loincloth
 from blobber.kit.coat import Painter
-from blobber.kit.extremities import GRIP
+from blobber.kit.extremities import grip_of
 from blobber.kit.face import Features, sculpt_head
 from blobber.kit.meshing import with_twin
 from blobber.kit.plans import Sculpture, sculpt
@@ -66,7 +66,7 @@ def _weapon(sculpture: Sculpture) -> Anchor:
         return Anchor("head", np.eye(3), sculpture.face.slit.corner * [0, 1, 1])
     hand = sculpture.figure.arms[0].hand
     along, thumb, back = hand.axes.T
-    return Anchor("hand_r", np.column_stack([along, -back, thumb]), hand.at(*GRIP))
+    return Anchor("hand_r", np.column_stack([along, -back, thumb]), grip_of(hand))
 
 
 def _reshaped(mesh: Mesh, start: Features, end: Features, rim: Floats) -> Mesh:

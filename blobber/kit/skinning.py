@@ -85,7 +85,7 @@ def skin_sculpture(sculpture: Sculpture, skeleton: Skeleton, knobs: Knobs, count
     table = table + 0.06 * (table @ skull)[:, None] * (chest - skull)
     table = table + np.where(in_head, 1, 0.85 * smoothstep(0.045, 0, from_rim))[:, None] * (skull - table)
     hanging = (in_head * face.jaw_weights(points) * smoothstep(0, 0.022, from_rim))[:, None]
-    normals = unit(half_normals(points, triangles) + 0.6 * field.normals(points, 0.005))
+    normals = unit(half_normals(points, triangles) + 0.6 * field.probe(points, 0.005)[0])
     # The lips were sculpted apart so that they would not fuse, and are shut now.
     whole = _Half(points, normals, table + hanging * (jaw - skull), hanging * 1.05 * face.slit.gap * UP, triangles)
 

@@ -21,8 +21,8 @@ def sculpt_trunk(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -
     clay.add(
         "trunk",
         0.04,
-        pelvis.egg((0, 0.002, 0.03), (0.148, 0.102, 0.112)),
-        waist.egg((0, 0.008, 0.09), (0.134, 0.098, 0.15)),
+        pelvis.egg((0, 0.002, 0.03), (0.152, 0.106, 0.112)),
+        waist.egg((0, 0.008, 0.09), (0.139, 0.104, 0.15)),
         ribs.egg((0, 0.008, 0.075), (0.15, 0.113, 0.15)),
         chest.egg((0, -0.008, 0.04), (0.158, 0.105, 0.135)),
     )
@@ -46,7 +46,7 @@ def _rig(armature: Armature, figure: Figure, knobs: Knobs) -> None:
         0.035,
         Joint("hips", figure.pelvis.origin, UP, 1),
         Joint("spine", figure.waist.origin, UP, 0.08 * knobs.trunk),
-        Joint("chest", figure.ribs.at(0, 0, 0.06), figure.ribs.toward(0, 0, 1), 0.11 * knobs.trunk),
+        Joint("chest", figure.chest.origin, figure.ribs.toward(0, 0, 1), 0.11 * knobs.trunk, early=0.08 * knobs.trunk),
     )
     armature.add(
         "neck",

@@ -78,11 +78,11 @@ def _arm(puppet: Puppet, arm: Arm, side: str, knobs: Knobs) -> None:
     turn("forearm", arm.fore.axes[:, 2], 14 + puppet[f"elbow_{side}"])
     along, across, back = arm.hand.axes.T
     turn("hand", back, puppet[f"wrist_{side}"])
-    fist = (0.3 + 0.7 * puppet[f"fist_{side}"]) * (1 - 0.7 * puppet["topple"])
-    for number, degrees in enumerate((48, 62, 42), 1):
+    fist = (0.28 + 0.72 * puppet[f"fist_{side}"]) * (1 - 0.7 * puppet["topple"])
+    for number, degrees in enumerate((58, 72, 44), 1):
         for finger in ("index", "middle", "ring", "pinky"):
             turn(f"{finger}_{number}", across, degrees * fist)
-        turn(f"thumb_{number}", unit(0.6 * across - 0.6 * along - 0.5 * back), 0.5 * degrees * fist)
+        turn(f"thumb_{number}", unit(0.25 * across - 0.55 * along - 0.8 * back), 0.42 * degrees * fist)
 
 
 def _hop(puppet: Puppet) -> None:

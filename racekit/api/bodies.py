@@ -1,11 +1,12 @@
 """Generate, load and check bodies of the Blobber contract."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from blobber.assembly import Assembly, assemble
 from blobber.checks import Clause, check_creature
+from blobber.checks.neck import check_neck
 from blobber.creature import Creature
 from blobber.files import KNOBS_NAME, MANIFEST_NAME, creature_files, read_creature
 from blobber.knob_files import knobs_text, preset_knobs, read_knobs
@@ -63,8 +64,12 @@ def new_body(
 
 
 def load_body(source: str | os.PathLike[str]) -> Assembly:
-    """A preset, a `body.toml` or a `body.json` as one model, with its head and tail on."""
-    return assemble(_creature(_locate(source, (MANIFEST_NAME, KNOBS_NAME)), source))
+    """A preset, a `body.toml` or a `body.json` as one model, with its head and tail on. An open neck gets a note."""
+    creature = _creature(_locate(source, (MANIFEST_NAME, KNOBS_NAME)), source)
+    assembly = assemble(creature)
+    gaps = (clause for clause in check_neck(creature) if clause.name == "neck-gap" and not clause.passed)
+    notes = (*assembly.model.notes, *(f"{gap.subject}: {gap.message} {gap.fix}" for gap in gaps))
+    return replace(assembly, model=replace(assembly.model, notes=notes))
 
 
 def check_body(source: str | os.PathLike[str]) -> BodyReport:
