@@ -14,6 +14,7 @@ from rig.clip import Clip
 from rig.errors import RacekitError
 from rig.formats.binding import bind_pose, placed, skinned_into
 from rig.formats.limits import BONES, reading
+from rig.formats.normals import facing_out
 from rig.formats.sampling import Sampler, unscaled
 from rig.formats.scene import (
     NOT_A_BONE,
@@ -51,7 +52,7 @@ def assemble(scene: Scene, path: Path) -> Model:
     shape_names = unique_names((shape.meshes[0].name for shape in shapes), "mesh")
     spaces = {skin: to_engine @ space for skin, space in spaces.items()}
     meshes = tuple(
-        _checked(replace(mesh, name=name))
+        facing_out(_checked(replace(mesh, name=name)))
         for shape, name in zip(shapes, shape_names, strict=True)
         for mesh in _at_rest(shape, rest, spaces, owners)
     )

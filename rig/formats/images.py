@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from rig.formats.limits import FILE_BYTES
+from rig.inputs import note_input
 from rig.material import Texture
 
 _SIGNATURES = {
@@ -83,12 +84,14 @@ class ImageFinder:
                 if near and (texture := self._load(near)):
                     return texture
         if paths:
+            note_input(self._folder / paths[0].name)
             self.notes.append(f'The texture "{paths[0].name}" was not found. Put that image beside the model.')
         return None
 
     def _load(self, path: Path) -> Texture | None:
         if path not in self._read:
             self._read[path] = None
+            note_input(path)
             try:
                 if path.is_file() and path.stat().st_size <= FILE_BYTES.most:
                     with path.open("rb") as file:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from rig.errors import RacekitError
-from rig.files import file_errors
+from rig.files import file_errors, read_file
 
 _DECIMATE = "Reduce the mesh, with Blender's Decimate modifier for example, and export it again."
 _EXPORT_LESS = "Export only the body, its skeleton and the clips that you need."
@@ -108,4 +108,4 @@ def reading(subject: object) -> Iterator[None]:
 @file_errors()
 def read_limited(path: Path) -> bytes:
     FILE_BYTES.check(path.stat().st_size)
-    return path.read_bytes()
+    return read_file(path)

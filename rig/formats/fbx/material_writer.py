@@ -45,7 +45,7 @@ class MaterialWriter:
         identity = self._objects.add("Material", material.name, "Material", "", children)
         maps = {
             "DiffuseColor": material.colour_map,
-            "TransparencyFactor": None if material.alpha == "opaque" else material.colour_map,
+            "TransparentColor": None if material.alpha == "opaque" else material.colour_map,
             "NormalMap": material.normal_map,
             **own_maps,
         }

@@ -17,7 +17,8 @@ from rig.formats.fbx.motion import Takes
 from rig.formats.fbx.transforms import ROTATION, Transforms, geometric_matrix
 from rig.formats.images import ImageFinder
 from rig.formats.limits import DamageError
-from rig.formats.scene import Scene, Shape, at_or_below, depth_first
+from rig.formats.normals import unposed
+from rig.formats.scene import Scene, Shape, at_or_below, depth_first, invert
 
 _JOINTS = ("LimbNode", "Limb", "Root")
 _PLAIN_NODES = (*_JOINTS, "Null", "Mesh", "")
@@ -80,6 +81,9 @@ def _shapes(document: Document, places: Mapping[int, int], worlds: Floats, reade
             if ((shift := geometric_matrix(model)) != np.eye(4)).any():
                 meshes = tuple(placed(mesh, shift) for mesh in meshes)
             skin = read_skin(clusters, worlds, place) if clusters else None
+            if skin:
+                turns = (invert(worlds[place]) @ worlds[skin.joints] @ skin.inverse_binds)[:, :3, :3]
+                meshes = tuple(unposed(mesh, turns) for mesh in meshes)
             values = tuple(map(channel_value, channels_of(document, geometry)))
             yield Shape(place, meshes, skin, _is_hidden(model) and not skin, values)
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from rig.errors import RacekitError
 from rig.formats import encode_model, read_model
 from rig.formats.fbx.encoding import Encoded, encode_file, long, node
+from rig.inputs import watching_inputs
 from tests.rig.formats.builders import BVH, Fbx, Gltf, full_body, image, random_clip, read_bytes, two_bones
 
 
@@ -161,7 +162,9 @@ def test_a_texture_is_found_by_name(tmp_path, stored, actual):
     for one in (tmp_path / "model", (tmp_path / actual).parent):
         one.mkdir(parents=True, exist_ok=True)
     (tmp_path / actual).write_bytes(data := image(kind=actual[-3:]))
-    assert textured(tmp_path / "model", stored)[0].data == data
+    with watching_inputs() as inputs:
+        assert textured(tmp_path / "model", stored)[0].data == data
+    assert {str(tmp_path / actual), str(tmp_path / "model" / "model.gltf")} <= set(inputs)
 
 
 def test_a_share_or_a_file_that_is_no_image_is_not_taken(tmp_path):
