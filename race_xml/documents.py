@@ -83,15 +83,16 @@ def load_document(game: Game | None, modules: Iterable[Module], xml_id: str, gam
 def load_official(game: Game, xml_id: str, game_type: str = "Campaign") -> Element:
     """The game's own document, without what other mods do to it. A fault in it is bad input."""
     document = load_document(game, game.official_modules, xml_id, game_type)
-    return _sound_root(document)
+    return sound_root(document)
 
 
 def load_native(game: Game, xml_id: str) -> Element:
     """Native's document alone. A fault in it is bad input."""
-    return _sound_root(load_document(game, [game.native], xml_id))
+    return sound_root(load_document(game, [game.native], xml_id))
 
 
-def _sound_root(document: Document) -> Element:
+def sound_root(document: Document) -> Element:
+    """The root of a document that must have loaded whole."""
     for problem in document.problems:
         if problem.kind in ("xml-malformed", "xslt-fails"):
             raise XmlError(problem)

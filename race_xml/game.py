@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from race_xml.files import XmlError, find_path, list_names
 from race_xml.modules import OFFICIAL_IDS, Module, Version, parse_version, read_module
+from race_xml.stores import GAME_MARKER, STEAM_APP, Computer, find_installs, is_game, this_computer
 from rig.errors import RacekitError
 
 GAME_VARIABLE = "BANNERLORD_GAME_DIR"
-STEAM_APP = "261550"
-_MARKER = "Modules/Native/SubModule.xml"
 
 
 @dataclass(frozen=True)
@@ -20,16 +20,22 @@ class Game:
     folder: Path
     version: Version
     native: Module = field(repr=False)
+    found_by: str = "--game"  # Or the environment variable, or a store's name.
 
     @property
     def modules_folder(self) -> Path:
         return self.native.folder.parent
 
     @property
+    def steam_library(self) -> Path | None:
+        """The steamapps folder that holds the game."""
+        commons = (folder.parent for folder in (self.folder.absolute(), self.folder.resolve()))
+        return next((common.parent for common in commons if common.name.lower() == "common"), None)
+
+    @property
     def workshop_folder(self) -> Path | None:
         """Where Steam keeps subscribed modules: in the same library as the game."""
-        common = self.folder.resolve().parent
-        return find_path(common.parent, f"workshop/content/{STEAM_APP}") if common.name.lower() == "common" else None
+        return self.steam_library and find_path(self.steam_library, f"workshop/content/{STEAM_APP}")
 
     @cached_property
     def all_modules(self) -> tuple[Module, ...]:
@@ -77,16 +83,12 @@ class Game:
         return self.schemas_folder is not None
 
 
-def is_game(folder: Path) -> bool:
-    return find_path(folder, _MARKER) is not None
-
-
 def open_game(folder: str | os.PathLike[str], named_by: str = "--game") -> Game:
     # A path pasted on Windows often keeps its quotes, and "C:\Game\" loses its last backslash to one.
     folder = Path(os.fspath(folder).strip().strip('"')).expanduser()
-    manifest = find_path(folder, _MARKER)
+    manifest = find_path(folder, GAME_MARKER)
     if manifest is None:
-        cause = f"it has no {_MARKER}" if folder.is_dir() else "no such folder"
+        cause = f"it has no {GAME_MARKER}" if folder.is_dir() else "no such folder"
         near = next(filter(is_game, (folder / "Content", *folder.absolute().parents[:3])), None)
         raise RacekitError(
             f"{folder} is not a Bannerlord install: {cause}.",
@@ -104,15 +106,19 @@ def open_game(folder: str | os.PathLike[str], named_by: str = "--game") -> Game:
             f"Update the game to v1.2 or later (in Steam, leave the beta under Properties), or give {named_by} "
             "a newer install.",
         )
-    return Game(folder, version, native)
+    return Game(folder, version, native, named_by)
 
 
-def find_game(folder: str | os.PathLike[str] | None = None) -> Game | None:
-    """The game in `folder`, else the one that BANNERLORD_GAME_DIR names, else none."""
+def find_game(folder: str | os.PathLike[str] | None = None, computer: Computer | None = None) -> Game | None:
+    """The game in `folder`, else the one that BANNERLORD_GAME_DIR names, else the first usable one of a store."""
     if folder is not None:
         return open_game(folder)
     if named := os.environ.get(GAME_VARIABLE, "").strip():
         return open_game(named, GAME_VARIABLE)
+    computer = computer or this_computer()
+    for install in find_installs(computer) if computer else ():
+        with suppress(RacekitError):
+            return open_game(install.folder, install.store)
     return None
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from race_xml.action_sets import clone_action_sets
+from race_xml.army import raise_army
 from race_xml.checks import check_races
 from race_xml.documents import ACTION_SETS, MONSTERS, SKINS, load_native
 from race_xml.game import Game
@@ -13,6 +14,7 @@ from race_xml.monsters import clone_monsters
 from race_xml.registration import ManagedFile, project, submodule
 from race_xml.skins import clone_skins
 from race_xml.spec import RaceSpec
+from race_xml.troop_report import TroopReport
 from race_xml.xslt import Additions, added_by, node, serialise, stylesheet
 from rig.errors import RacekitError
 
@@ -30,7 +32,7 @@ _RACE_FILES: tuple[tuple[str, str, str, Callable[[RaceSpec], Additions]], ...] =
 class GeneratedModule:
     files: dict[str, bytes]  # By path within the module, with forward slashes.
     form: Form
-    troops: tuple[object, ...]
+    troops: tuple[TroopReport, ...]
     notes: tuple[str, ...]
 
 
@@ -42,8 +44,8 @@ def generate_module(
     name: str | None = None,
     version: str = "v1.0.0",
 ) -> GeneratedModule:
-    """Every XML file of a module that holds these races, in the order of their ids. Plain by default, given a game."""
-    races = sorted(races, key=lambda race: race.id)
+    """Every XML file of a module that holds these races, in this order. Plain by default, given a game."""
+    races = list(races)
     form = form or ("plain" if game else "xslt")
     if form == "plain" and game is None:
         raise RacekitError(
@@ -62,9 +64,16 @@ def generate_module(
         else:
             # Some of the game's loaders open a listed file unchecked, so each stylesheet has an empty one beside it.
             roots |= {f"{stem}.xml": node(root), f"{stem}.xslt": sheet}
+    army = raise_army(races, game)
+    for part in army.files:
+        if form == "plain" and part.source is not None:
+            roots[f"{part.file.stem}.xml"] = added_by(part.stylesheet, part.source)
+        else:
+            roots |= {f"{part.file.stem}.xml": node(part.file.id), f"{part.file.stem}.xslt": part.stylesheet}
     roots["project.mbproj"] = project()
-    files = {f"ModuleData/{path}": serialise(root) for path, root in roots.items()}
-    files["SubModule.xml"] = serialise(
-        submodule(module_id, name, version, ["Native"], [ManagedFile(MONSTERS, "monsters")])
-    )
-    return GeneratedModule(dict(sorted(files.items())), form, (), ())
+    managed = [ManagedFile(MONSTERS, "monsters"), *(part.file for part in army.files)]
+    manifest = submodule(module_id, name, version, dict.fromkeys(["Native", *army.depends]), managed)
+    files = {"SubModule.xml": serialise(manifest)} | {
+        f"ModuleData/{path}": serialise(roots[path]) for path in sorted(roots)
+    }
+    return GeneratedModule(files, form, army.troops, army.notes)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from lxml import etree
 
@@ -62,6 +63,9 @@ class Provenance:
     def modules(self, element: Element) -> list[str]:
         changes = self._changes.get(element, ())
         return [self._grafts[self._graft_of(element)].module, *(change.file.module for change in changes)]
+
+    def file_of(self, element: Element) -> Path:
+        return self._grafts[self._graft_of(element)].path
 
     def _graft_of(self, element: Element) -> Element:
         return next(link for link in (element, *element.iterancestors()) if link in self._grafts)

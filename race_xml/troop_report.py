@@ -1,0 +1,95 @@
+"""Telling the user which troops a module adds or changes, and where to find them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from race_xml.files import Element
+from race_xml.ids import name_from_id
+from race_xml.items import shown
+from race_xml.spec import CopyTroops, NewTroop
+from race_xml.troops import TroopPlan
+from race_xml.wardrobe import Wardrobe, culture_of, name_of
+from rig.errors import did_you_mean
+
+# Custom Battle's factions and troop lists are fixed in the game's code.
+CUSTOM_BATTLE_CULTURES = ("empire", "sturgia", "aserai", "vlandia", "battania", "khuzait", "nord")
+CUSTOM_BATTLE_LISTS = {
+    "infantry": "infantry", "heavyinfantry": "infantry", "ranged": "ranged", "cavalry": "cavalry",
+    "lightcavalry": "cavalry", "heavycavalry": "cavalry", "horsearcher": "horse archer",
+}  # fmt: skip
+_RECRUIT = {"culture": "Culture.empire", "default_group": "Infantry", "occupation": "Soldier"}
+
+
+@dataclass(frozen=True)
+class TroopReport:
+    id: str
+    name: str
+    race: str
+    change: Literal["new", "copied", "switched"]
+    source: str
+    custom_battle: str | None  # The faction and the list that show it, such as "Empire, infantry".
+
+
+def report_troops(plan: TroopPlan, wardrobe: Wardrobe | None, campaign_only: set[str]) -> Iterator[TroopReport]:
+    """With no game, only new troops are known."""
+    race, spec = plan.race, plan.spec
+    sources = wardrobe.sources(spec) if wardrobe else []
+    if isinstance(spec, NewTroop):
+        known = dict(sources[0].attrib) if sources else _RECRUIT if spec.like == NewTroop.like else {}
+        culture = spec.culture or known.get("culture", "").removeprefix("Culture.")
+        place = None if spec.like in campaign_only else _place(culture, spec.group or known.get("default_group"))
+        yield TroopReport(spec.id, shown(spec.name or name_from_id(spec.id)), race.id, "new", spec.like, place)
+        return
+    for troop in sources:
+        source = troop.attrib["id"]
+        place = _place_of(troop) if source not in campaign_only else None
+        if isinstance(spec, CopyTroops):
+            name = f"{shown(race.display_name)} {name_of(troop)}"
+            yield TroopReport(f"{race.id}_{source}", name, race.id, "copied", source, place)
+        else:
+            yield TroopReport(source, name_of(troop), race.id, "switched", source, place)
+
+
+def troop_notes(plans: Sequence[TroopPlan], reports: Sequence[TroopReport], wardrobe: Wardrobe | None) -> Iterator[str]:
+    for race in {plan.race.id: plan.race for plan in plans}.values():
+        own = [plan for plan in plans if plan.race is race]
+        troops = [report for report in reports if report.race == race.id]
+        if example := next((troop for troop in troops if troop.custom_battle), None):
+            faction, _, kind = (example.custom_battle or "").partition(", ")
+            yield f'In Custom Battle, choose the faction {faction}, open its {kind} list and tick "{example.name}".'
+        elif troops:
+            yield f"Custom Battle lists only the soldiers of the main cultures, so it shows no troop of {race.id}."
+        if not wardrobe and any(not isinstance(plan.spec, NewTroop) for plan in own):
+            yield f"With no game, the troops that {race.id} copies or switches are not checked or listed."
+        yield from _armour_notes(own, wardrobe)
+
+
+def _armour_notes(plans: Sequence[TroopPlan], wardrobe: Wardrobe | None) -> Iterator[str]:
+    race = plans[0].race
+    copies = {item for plan in plans for item in plan.dress.copies}
+    if count := sum(item.invisible for item in copies):
+        yield f"{count} pieces of armour are invisible on {race.id} and keep their armour values."
+    if count := sum(not item.invisible for item in copies):
+        yield f"{count} pieces of armour are copied so as not to hide {race.id}. They keep the human's shape."
+    undressed = [plan for plan in plans if plan.spec.armour in ("auto", "fitted") and not plan.dress.keeps_others]
+    if any(not wardrobe or {i.id for i in wardrobe.worn_by_race([p.spec])} - p.dress.swaps.keys() for p in undressed):
+        reason = "would hide a whole body" if race.placeholder else "does not fit its skeleton"
+        yield f"The troops of {race.id} wear no armour that was not refitted: human armour {reason}."
+    if wardrobe:
+        known = wardrobe.items.keys() if any(isinstance(p.spec, NewTroop) and p.spec.outfits for p in plans) else ()
+        for plan in plans:
+            outfits = plan.spec.outfits if isinstance(plan.spec, NewTroop) else ()
+            for item in dict.fromkeys(item for outfit in outfits for item in outfit.values()):
+                if item not in known and item not in plan.dress.swaps:
+                    yield f'The game has no item "{item}", so its slot stays empty. {did_you_mean(item, known)}'.strip()
+
+
+def _place_of(troop: Element) -> str | None:
+    soldier = "soldier" in troop.get("occupation", "").lower() and troop.get("is_obsolete", "").lower() != "true"
+    return _place(culture_of(troop), troop.get("default_group")) if soldier else None
+
+
+def _place(culture: str | None, group: str | None) -> str | None:
+    kind = CUSTOM_BATTLE_LISTS.get((group or "Infantry").lower())
+    return f"{culture.title()}, {kind}" if culture and culture in CUSTOM_BATTLE_CULTURES and kind else None
