@@ -15,7 +15,7 @@ _TOKENS = re.compile(
     | (?P<name>[A-Za-z_][\w|]*+):
     | "(?P<text>[^"]*+)"
     | (?P<open>\{) | (?P<close>\})
-    | ;[^\n]*+
+    | ;[^\r\n]*+
     | (?P<word>[^\s,{}";]++)""",
     re.VERBOSE,
 )
