@@ -81,21 +81,25 @@ class Spans:
 
 def find_spans(tracks: Sequence[Floats], times: Floats) -> Spans:
     """Search the key times of many tracks at once. Outside its keys a track holds the nearest one."""
-    counts = np.array([len(track) for track in tracks])
+    # Tracks mostly share a few lists of times, and each of those is searched once.
+    distinct = {id(track): track for track in tracks}
+    numbers = {key: number for number, key in enumerate(distinct)}
+    which = np.array([numbers[id(track)] for track in tracks])
+    counts = np.array([len(track) for track in distinct.values()])
     last = np.cumsum(counts) - 1
     first = last - counts + 1
-    keys = require_finite(np.concatenate(tracks, dtype=float), "its key times")
-    # Laying the tracks end to end on one time line makes it a single search.
+    keys = require_finite(np.concatenate(list(distinct.values()), axis=None, dtype=float), "its key times")
+    # Laying the lists end to end on one time line makes it a single search.
     low, high = times.min() - 1, times.max() + 1
-    shifts = np.arange(len(tracks)) * (high - low + 1)
+    shifts = np.arange(len(counts)) * (high - low + 1)
     line = np.clip(keys, low, high) + np.repeat(shifts, counts)
     found = np.searchsorted(line, shifts[:, None] + (times + _ON_KEY), side="right").T
     before, after = np.clip(found - 1, first, last), np.clip(found, first, last)
-    start = keys[before]
-    seconds = keys[after] - start
-    return Spans(
-        before, after, np.clip((times[:, None] - start) / np.where(seconds > 0, seconds, np.inf), 0, 1), seconds
-    )
+    past, seconds = times[:, None] - keys[before], keys[after] - keys[before]
+    fractions = np.minimum(np.where(past > _ON_KEY / 10, past, 0) / np.where(seconds > 0, seconds, np.inf), 1)
+    moved = np.cumsum(counts[which]) - counts[which] - first[which]
+    before, after = before.take(which, axis=1) + moved, after.take(which, axis=1) + moved
+    return Spans(before, after, fractions.take(which, axis=1), seconds.take(which, axis=1))
 
 
 def hermite(start: Floats, leaving: Floats, arriving: Floats, end: Floats, t: Floats) -> Floats:

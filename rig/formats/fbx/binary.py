@@ -17,6 +17,9 @@ ARRAYS = {ord(c): np.dtype(f) for c, f in zip("bcilfd", ("u1", "u1", "<i4", "<i8
 ARRAY_HEADER = struct.Struct("<III")
 NARROW_HEADER, _WIDE_HEADER = struct.Struct("<IIIB"), struct.Struct("<QQQB")
 _LENGTH = struct.Struct("<I")
+_ID = struct.Struct("<xq")
+_SLOT_START = 30  # in a connection's values: after its kind, two ids and the length
+_OVERRUN = "a record overruns the one that holds it"
 _TEXT, _RAW = b"SR"
 _DEFLATE_RATIO = 1032  # no zlib stream unpacks to more than this many times its size
 
@@ -50,7 +53,7 @@ class _Source:
                 break
             values = at + size + name_bytes
             if not values + value_bytes <= end <= stop:
-                raise DamageError("it is cut short" if end > len(data) else "a record overruns the one that holds it")
+                raise DamageError("it is cut short" if end > len(data) else _OVERRUN)
             found.append(_Record(data[at + size : values].decode("latin-1"), self, values, values + value_bytes, end))
             at = end
         return found, at
@@ -99,3 +102,45 @@ class _Record(Record):
 
     def children(self) -> list[Record]:
         return self._source.records(self._children, self._end)[0]
+
+    # Takes have tens of thousands of curves and connections, so these skip making a record for each part.
+
+    def first_values(self, seen: dict[bytes, Any]) -> dict[str, Any]:
+        source, at = self._source, self._children
+        data, unpack, size = source.data, source.header.unpack_from, source.header.size
+        found = {}
+        while at + size < self._end:
+            end, count, value_bytes, name_bytes = unpack(data, at)
+            start = at + size + name_bytes
+            if not start + value_bytes <= end <= self._end:
+                raise DamageError(_OVERRUN)
+            if count:
+                stored = data[at + size : start + value_bytes]
+                if stored not in seen:
+                    seen[stored] = stored[:name_bytes].decode("latin-1"), source.values(start, start + value_bytes)[0]
+                name, value = seen[stored]
+                found[name] = value
+            at = end
+        return found
+
+    def links(self) -> list[list[Any]]:
+        source, at = self._source, self._children
+        data, size = source.data, source.header.size
+        unpack = struct.Struct(f"{source.header.format}x8sqxq").unpack_from  # the name, the kind and two ids
+        found = []
+        while at + size < self._end:
+            end, _, value_bytes, name_bytes, kind, one, other = unpack(data, at)
+            start = at + size + name_bytes
+            if not start + value_bytes <= end <= self._end:
+                raise DamageError(_OVERRUN)
+            if kind == b"S\2\0\0\0OOL":
+                found.append(["OO", one, other])
+            elif kind == b"S\2\0\0\0OPL":
+                found.append(
+                    ["OP", one, other, data[start + _SLOT_START : start + value_bytes].decode(errors="replace")]
+                )
+            at = end
+        return found
+
+    def identity(self) -> Any:
+        return _ID.unpack_from(self._source.data, self._values)[0]

@@ -1,14 +1,13 @@
 """Evaluate FBX animation curves, many at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rig.arrays import Bools, Floats, Ints
-from rig.formats.fbx.records import Fields
-from rig.formats.limits import DamageError
+from rig.formats.fbx.records import Record
+from rig.formats.limits import STORED_KEYS, Budget, DamageError
 from rig.formats.sampling import find_spans, hermite
 from rig.formats.scene import require_finite
 
@@ -18,43 +17,62 @@ _TCB, _USER, _TIME_INDEPENDENT, _CLAMPED, _PROGRESSIVE = 0x200, 0x400, 0x2000, 0
 _WEIGHTED_RIGHT, _WEIGHTED_NEXT_LEFT = 0x1000000, 0x2000000
 _WEIGHT_UNIT = 9999
 
+_Timing = tuple[Floats, Ints, Ints, Floats]  # a Curve after its values
 
-@dataclass(frozen=True, eq=False)
-class Curve:
-    times: Floats  # seconds
+
+class Curve(NamedTuple):
     values: Floats
+    times: Floats  # seconds
     flags: Ints  # one for each run of keys
     run_lengths: Ints
     tangents: Floats  # (runs, 4): right slope, the next key's left slope, two packed weights, velocities
 
-    @classmethod
-    def read(cls, fields: Fields, ticks_per_second: int) -> Self:
-        times, values = fields.floats("KeyTime") / ticks_per_second, fields.floats("KeyValueFloat")
-        if len(times) != len(values):
+
+def constant_curve(time: float, value: float) -> Curve:
+    flags, tangents = np.array([_CONSTANT]), np.zeros((1, 4), "<f4")
+    return Curve(np.array([float(value)]), np.array([time]), flags, np.ones(1, int), tangents)
+
+
+class CurveReader:
+    """Reads one take's curves. Baked ones differ only in their values, so the rest is decoded once."""
+
+    def __init__(self, ticks_per_second: int) -> None:
+        self._ticks_per_second = ticks_per_second
+        self._seen: dict[bytes, Any] = {}
+        self._timings: dict[tuple[int, ...], tuple[_Timing, list[Any]]] = {}
+        self._budget = Budget(STORED_KEYS)
+
+    def read(self, record: Record) -> Curve:
+        fields = record.first_values(self._seen)
+        stored = [fields.get(name, ()) for name in ("KeyTime", "KeyAttrFlags", "KeyAttrRefCount", "KeyAttrDataFloat")]
+        key = tuple(map(id, stored))
+        if key not in self._timings:
+            self._timings[key] = self._timing(*map(np.ravel, stored)), stored  # kept, so that its ids stay its own
+        curve = Curve(np.asarray(fields.get("KeyValueFloat", ())), *self._timings[key][0])
+        if curve.values.shape != curve.times.shape:
             raise DamageError("a curve's keys do not match its times")
-        flags, runs = fields.ints("KeyAttrFlags"), fields.ints("KeyAttrRefCount")
-        tangents = np.asarray(fields.value("KeyAttrDataFloat", ()))
+        self._budget.spend(len(curve.times))
+        return curve
+
+    def _timing(self, ticks: Ints, flags: Ints, runs: Ints, tangents: Floats) -> _Timing:
         if tangents.dtype != np.float32:  # ASCII files print these floats' bits as integers.
             are_bits = (tangents == np.rint(tangents)).all()
             tangents = tangents.astype(np.int64).astype("<u4").view("<f4") if are_bits else tangents.astype("<f4")
+        flags, runs = flags.astype(np.intp), runs.astype(np.intp)
         lengths = runs.tolist()
         if not (
-            0 < len(runs) * 4 == len(flags) * 4 == len(tangents) and sum(lengths) == len(times) and min(lengths) >= 0
+            0 < len(runs) * 4 == len(flags) * 4 == len(tangents) and sum(lengths) == len(ticks) and min(lengths) >= 0
         ):
-            flags, runs, tangents = np.array([_LINEAR]), np.array([len(times)]), np.zeros(4, "<f4")
-        return cls(times, values, flags, runs, tangents.reshape(-1, 4))
-
-    @classmethod
-    def constant(cls, time: float, value: float) -> Self:
-        return cls(
-            np.array([time]), np.array([float(value)]), np.array([_CONSTANT]), np.ones(1, int), np.zeros((1, 4), "<f4")
-        )
+            flags, runs, tangents = np.array([_LINEAR]), np.array([len(ticks)]), np.zeros(4, "<f4")
+        return ticks / self._ticks_per_second, flags, runs, tangents.reshape(-1, 4)
 
 
 def evaluate(curves: Sequence[Curve], times: Floats) -> Floats:
     """The values (frames, curves) of curves that each have a key."""
     spans = find_spans([curve.times for curve in curves], times)
-    values = require_finite(np.concatenate([curve.values for curve in curves]), "its keys")
+    values = require_finite(np.concatenate([curve.values for curve in curves], dtype=float), "its keys")
+    if not spans.fractions.any():  # Baked at the rate that is asked for.
+        return values[spans.before]
     run_flags = np.concatenate([curve.flags for curve in curves])
     runs = np.repeat(np.arange(len(run_flags)), np.concatenate([curve.run_lengths for curve in curves]))
     flags = run_flags[runs]

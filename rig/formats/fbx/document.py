@@ -15,11 +15,19 @@ class Item:
     """One object: a model, a geometry, a deformer and so on."""
 
     def __init__(self, record: Record, template: dict[str, Any]) -> None:
-        self.id, label, self.subtype = record.values()[:3]
+        self.id = record.identity()
         self.kind = record.name
-        self.name: str = label.partition("\0\1")[0] if "\0\1" in label else label.split("::", 1)[-1]
         self.record = record
         self._template = template
+
+    @cached_property
+    def name(self) -> str:
+        label: str = self.record.values()[1]
+        return label.partition("\0\1")[0] if "\0\1" in label else label.split("::", 1)[-1]
+
+    @cached_property
+    def subtype(self) -> str:
+        return str(self.record.values()[2])
 
     @cached_property
     def fields(self) -> Fields:
@@ -40,16 +48,20 @@ class Document:
             for row in self.top.rows("Definitions")
             if row.name == "ObjectType"
         }
-        items = (Item(record, templates.get(record.name, {})) for record in self.top.rows("Objects"))
+        items = (Item(record, templates.get(record.name) or {}) for record in self.top.rows("Objects"))
         self.items = {item.id: item for item in items}
-        self._links: dict[int, list[tuple[Item, str]]] = defaultdict(list)
+        self._links: dict[int, list[Item]] = defaultdict(list)
+        self._slots: dict[int, dict[str, Item]] = defaultdict(dict)
         self._targets: dict[int, list[tuple[int, str]]] = defaultdict(list)
-        for row in self.top.rows("Connections"):
-            kind, source, *rest = row.values()
-            if kind in ("OO", "OP") and source in self.items:
-                slot = rest[1] if kind == "OP" else ""
-                self._links[rest[0]].append((self.items[source], slot))
-                self._targets[source].append((rest[0], slot))
+        for row in self.top["Connections"].links():
+            if (item := self.items.get(row[1])) is None:
+                continue
+            if row[0] == "OO":
+                self._links[row[2]].append(item)
+            elif row[0] == "OP":
+                self._slots[row[2]].setdefault(row[3], item)
+                if item.kind == "AnimationCurveNode":
+                    self._targets[item.id].append((row[2], row[3]))
 
     def all(self, kind: str) -> list[Item]:
         return [item for item in self.items.values() if item.kind == kind]
@@ -57,14 +69,14 @@ class Document:
     def sources(self, target: int, kind: str, subtype: str | None = None) -> list[Item]:
         """The objects connected to this one, in the file's order."""
         links = self._links.get(target, ())
-        return [item for item, slot in links if not slot and item.kind == kind and subtype in (None, item.subtype)]
+        return [item for item in links if item.kind == kind and (subtype is None or item.subtype == subtype)]
 
     def slots(self, target: int) -> dict[str, Item]:
         """The object connected to each of this one's properties."""
-        return {slot: item for item, slot in reversed(self._links.get(target, [])) if slot}
+        return self._slots.get(target, {})
 
     def targets(self, source: int) -> list[tuple[int, str]]:
-        """The id and property, if any, of everything that this object is connected to."""
+        """The id and property of everything that a group of curves drives."""
         return self._targets.get(source, [])
 
     @cached_property

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
+from rig.arrays import Ints
 from rig.formats.fbx.binary import ARRAY_HEADER, ARRAYS, MAGIC, NARROW_HEADER
 
 VERSION = 7400
@@ -16,6 +18,7 @@ FILE_ID = bytes.fromhex("28b32aebb624ccc2bfc8b02aa92bfcf1")
 _FOOTER_ID = bytes.fromhex("fabcab09d0c8d466b176fb831cf7267e")
 _FOOTER_END = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 _NULL_RECORD = bytes(NARROW_HEADER.size)
+_FIRST_ID = 1_000_000
 _ALWAYS_CLOSED = ("AnimationStack", "AnimationLayer")
 
 
@@ -49,18 +52,35 @@ def _encode(value: Value) -> bytes:
     return struct.pack("<c?", b"C", value) if isinstance(value, bool) else struct.pack("<ci", b"I", value)
 
 
+class Column(Encoded):
+    """A value that differs between the copies of a record: in each it ends in one of the rows."""
+
+    rows: NDArray[np.uint8]
+
+
+def column(sample: Value, values: NDArray[Any]) -> Column:
+    made = Column(_encode(sample))
+    made.rows = np.ascontiguousarray(values).reshape(len(values), -1).view(np.uint8)
+    return made
+
+
 class Node(NamedTuple):
     """An encoded record, all but its end offset, so that one can be used in many places."""
 
     head: bytes
     children: "Sequence[Node]"
     closed: bool  # by a null record
+    columns: Sequence[tuple[int, NDArray[np.uint8]]]  # where in the record each ends, and its rows
+    copies: int  # 0 for a plain record
 
 
-def node(name: str, *values: Value, children: Sequence[Node] = ()) -> Node:
-    data = b"".join(map(_encode, values))
+def node(name: str, *values: Value, children: Sequence[Node] = (), copies: int = 0) -> Node:
+    parts = [_encode(value) for value in values]
+    data = b"".join(parts)
     head = struct.pack("<IIB", len(values), len(data), len(name)) + name.encode() + data
-    return Node(head, children, bool(children) or not values or name in _ALWAYS_CLOSED)
+    start = NARROW_HEADER.size + len(name)
+    columns = [(start + sum(map(len, parts[: n + 1])), v.rows) for n, v in enumerate(values) if isinstance(v, Column)]
+    return Node(head, children, bool(children) or not values or name in _ALWAYS_CLOSED, columns, copies)
 
 
 def nodes(**values: Value) -> list[Node]:
@@ -81,21 +101,40 @@ def settings(*rows: Node) -> Node:
 
 def encode_file(top: Sequence[Node]) -> bytes:
     out = bytearray(MAGIC + struct.pack("<I", VERSION))
-    _append(out, top)
+    _append(out, top, [])
     out += _NULL_RECORD + _FOOTER_ID
     out += bytes(16 - len(out) % 16) + struct.pack("<4xI120x", VERSION) + _FOOTER_END
     return bytes(out)
 
 
-def _append(out: bytearray, records: Sequence[Node]) -> None:
-    for head, children, closed in records:
+def _append(out: bytearray, records: Sequence[Node], written: list[tuple[int, Node]]) -> None:
+    """`written` collects each record with where it starts."""
+    for record in records:
+        if record.copies:
+            out += _repeated(record, len(out)).data
+            continue
         start = len(out)
-        out += (start + 4 + len(head)).to_bytes(4, "little")
-        out += head
-        if closed:
-            _append(out, children)
+        written.append((start, record))
+        out += bytes(4)
+        out += record.head
+        if record.closed:
+            _append(out, record.children, written)
             out += _NULL_RECORD
-            out[start : start + 4] = len(out).to_bytes(4, "little")
+        out[start : start + 4] = len(out).to_bytes(4, "little")
+
+
+def _repeated(template: Node, offset: int) -> NDArray[np.uint8]:
+    """All the copies of a record, which is encoded once and patched. Takes have tens of thousands of curves."""
+    one, written = bytearray(), list[tuple[int, Node]]()
+    _append(one, [template._replace(copies=0)], written)
+    copies = np.tile(np.frombuffer(one, np.uint8), (template.copies, 1))
+    ends = np.add.outer([start for start, _ in written], np.arange(4)).ravel()
+    shifts = offset + len(one) * np.arange(template.copies)[:, None]
+    copies[:, ends] = (copies[0, ends].view("<u4") + shifts).astype("<u4").view(np.uint8)
+    for start, record in written:
+        for stop, rows in record.columns:
+            copies[:, start + stop - rows.shape[1] : start + stop] = rows
+    return copies.ravel()
 
 
 ROOT = long(0)
@@ -111,10 +150,22 @@ class Objects:
 
     def add(self, kind: str, name: str, label: str, subtype: str, children: Sequence[Node] = ()) -> Encoded:
         """Returns the new object's id."""
-        identity = long(1_000_000 + len(self.records))
+        identity = long(_FIRST_ID + self.counts.total())
         self.records.append(node(kind, identity, name.replace("\0", "") + "\0\1" + label, subtype, children=children))
         self.counts[kind] += 1
         return identity
 
-    def connect(self, source: Encoded, target: Encoded, slot: str = "") -> None:
-        self.connections.append(node("C", "OP", source, target, slot) if slot else node("C", "OO", source, target))
+    def add_many(self, count: int, kind: str, name: str, label: str, children: Sequence[Node]) -> Ints:
+        """Objects that differ only in the columns among their children. Returns their ids."""
+        ids = _FIRST_ID + self.counts.total() + np.arange(count)
+        self.records.append(node(kind, id_column(ids), f"{name}\0\1{label}", "", children=children, copies=count))
+        self.counts[kind] += count
+        return ids
+
+    def connect(self, source: Encoded, target: Encoded, *slot: str | Column) -> None:
+        copies = len(source.rows) if isinstance(source, Column) else 0
+        self.connections.append(node("C", "OP" if slot else "OO", source, target, *slot, copies=copies))
+
+
+def id_column(ids: Ints) -> Column:
+    return column(ROOT, ids.astype("<i8"))

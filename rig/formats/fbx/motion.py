@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from rig.arrays import Floats
-from rig.formats.fbx.curves import Curve, evaluate
+from rig.formats.fbx.curves import Curve, CurveReader, constant_curve, evaluate
 from rig.formats.fbx.document import Document, Item
 from rig.formats.fbx.transforms import ROTATION, SCALING, VECTORS, Transforms
-from rig.formats.limits import STORED_KEYS, Budget
 from rig.formats.scene import Keys, Motion
 from rig.rotations import slerp, to_matrix, to_quaternion
 
@@ -20,8 +20,7 @@ _ADDITIVE = 0
 _ALWAYS = -1e9  # the time given to a value that has no key, so that it does not count toward the take's length
 
 
-@dataclass(frozen=True, eq=False)
-class _Channel:
+class _Channel(NamedTuple):
     node: int
     axis: int
     curve: Curve
@@ -62,8 +61,8 @@ class Takes:
 
     def _keys(self, stack: Item) -> Keys | None:
         items = self._document.sources(stack.id, "AnimationLayer")
-        budget = Budget(STORED_KEYS)
-        layers = [self._layer(item, budget) for item in items if not item.properties.get("Mute")]
+        reader = CurveReader(self._document.ticks_per_second)
+        layers = [self._layer(item, reader) for item in items if not item.properties.get("Mute")]
         curves = [one.curve for layer in layers for channels in layer.channels.values() for one in channels]
         times = np.concatenate([[], *(curve.times for curve in curves)])
         times = times[times != _ALWAYS]
@@ -78,18 +77,16 @@ class Takes:
             first, last = max(first, start), min(last, stop)
         return Keys(first, last, partial(self._sample, layers))
 
-    def _layer(self, layer: Item, budget: Budget) -> _Layer:
+    def _layer(self, layer: Item, reader: CurveReader) -> _Layer:
         channels: dict[str, list[_Channel]] = {}
         for node, vector, group in self._driven(layer):
             slots = self._document.slots(group.id)
             for axis, slot in enumerate(AXES):
-                fields = slots[slot].record.fields() if slot in slots else None
-                curve = Curve.read(fields, self._document.ticks_per_second) if fields else None
+                curve = reader.read(slots[slot].record) if slot in slots else None
                 if curve is None or not len(curve.times):
                     if slot not in group.properties:
                         continue
-                    curve = Curve.constant(_ALWAYS, group.properties[slot])
-                budget.spend(len(curve.times))
+                    curve = constant_curve(_ALWAYS, group.properties[slot])
                 channels.setdefault(vector, []).append(_Channel(node, axis, curve))
         settings = layer.properties
         return _Layer(channels, settings.get("BlendMode", _ADDITIVE) == _ADDITIVE, settings.get("Weight", 100) / 100)

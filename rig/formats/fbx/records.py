@@ -23,6 +23,18 @@ class Record:
     def children(self) -> "list[Record]":
         raise NotImplementedError
 
+    def first_values(self, seen: dict[bytes, Any]) -> dict[str, Any]:
+        """Each child's first value. With one `seen`, values that are stored alike may come back as one object."""
+        return {child.name: value for child in self.children() for value in child.values()[:1]}
+
+    def links(self) -> list[list[Any]]:
+        """The values of each child of `Connections`."""
+        return [child.values() for child in self.children()]
+
+    def identity(self) -> Any:
+        """An object's id."""
+        return self.values()[0]
+
     def fields(self) -> "Fields":
         return Fields({child.name: child for child in reversed(self.children())})
 

@@ -6,7 +6,19 @@ import numpy as np
 
 from rig.clip import Clip
 from rig.formats.euler import euler_keys
-from rig.formats.fbx.encoding import Encoded, Node, Objects, array, long, node, nodes, setting, settings
+from rig.formats.fbx.encoding import (
+    Encoded,
+    Node,
+    Objects,
+    array,
+    column,
+    id_column,
+    long,
+    node,
+    nodes,
+    setting,
+    settings,
+)
 from rig.formats.fbx.motion import AXES
 from rig.formats.fbx.records import TICKS_PER_SECOND
 from rig.formats.fbx.transforms import ROTATION, TRANSLATION
@@ -40,20 +52,22 @@ def add_take(objects: Objects, clip: Clip, skeleton: Skeleton, bones: Sequence[E
         KeyAttrRefCount=array("i", np.array([len(clip)])),
     )
     rotations, origins = y_up_keys(skeleton, clip.rotations, clip.origins)
+    bone_ids = np.frombuffer(b"".join(bones), np.uint8).reshape(len(bones), -1)
     vectors = (
         ("T", TRANSLATION, origins, travelling),
-        ("R", ROTATION, euler_keys(rotations), range(len(bones))),
+        ("R", ROTATION, euler_keys(rotations), list(range(len(bones)))),
     )
     for label, slot, keys, keyed in vectors:
-        tracks = np.ascontiguousarray(keys.transpose(1, 2, 0), "<f4")
-        for bone in keyed:
-            firsts = tracks[bone, :, 0].tolist()
-            defaults = (setting(axis, "Number", first, flags="A") for axis, first in zip(AXES, firsts, strict=True))
-            group = objects.add("AnimationCurveNode", label, "AnimCurveNode", "", [settings(*defaults)])
-            objects.connect(group, layer)
-            objects.connect(group, bones[bone], slot)
-            for axis, first, track in zip(AXES, firsts, tracks[bone], strict=True):
-                children = [node("Default", first), *timing, node("KeyValueFloat", array("f", track)), *attributes]
-                objects.connect(objects.add("AnimationCurve", "", "AnimCurve", "", children), group, axis)
+        tracks = keys[:, keyed].transpose(1, 2, 0).astype("<f4")  # (bones, 3, frames)
+        firsts = tracks[..., 0].astype("<f8")
+        defaults = (setting(axis, "Number", column(0.0, firsts[:, n]), flags="A") for n, axis in enumerate(AXES))
+        groups = objects.add_many(len(tracks), "AnimationCurveNode", label, "AnimCurveNode", [settings(*defaults)])
+        values = node("KeyValueFloat", column(array("f", tracks[0, 0]), tracks.reshape(-1, len(clip))))
+        children = [node("Default", column(0.0, firsts.ravel())), *timing, values, *attributes]
+        curves = objects.add_many(firsts.size, "AnimationCurve", "", "AnimCurve", children)
+        objects.connect(id_column(groups), layer)
+        objects.connect(id_column(groups), column(bones[0], bone_ids[keyed]), slot)
+        axes = column(AXES[0], np.tile(np.array(AXES, bytes), len(groups)))
+        objects.connect(id_column(curves), id_column(np.repeat(groups, 3)), axes)
     listing = [node("FileName", f"{clip.name}.tak"), node("LocalTime", *span), node("ReferenceTime", *span)]
     return node("Take", clip.name, children=listing)

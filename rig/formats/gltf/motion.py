@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,10 +17,8 @@ from rig.rotations import slerp, to_matrix, to_quaternion
 _DEFAULTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 
 
-@dataclass(frozen=True, eq=False)
-class _Track:
-    node: int
-    times: Floats
+class _Track(NamedTuple):
+    times: Floats  # (keys, 1)
     values: Floats
 
 
@@ -60,10 +58,13 @@ class Transforms:
         for node, path, sampler in self.channels(animation):
             times, values = self._document.floats(sampler["input"]), self._document.floats(sampler["output"])
             interpolation = sampler.get("interpolation", "LINEAR")
-            if values.shape != (len(times) * (3 if interpolation == "CUBICSPLINE" else 1), len(_DEFAULTS[path])):
+            if times.shape[1] != 1 or values.shape != (
+                len(times) * (3 if interpolation == "CUBICSPLINE" else 1),
+                len(_DEFAULTS[path]),
+            ):
                 raise DamageError("a track's keys do not match its times")
             if len(times):
-                groups[path, interpolation][node] = _Track(node, times[:, 0], values)
+                groups[path, interpolation][node] = _Track(times, values)
         if not groups:
             return None
         each = [track.times for tracks in groups.values() for track in tracks.values()]
@@ -102,7 +103,7 @@ def _interpolate(tracks: Sequence[_Track], interpolation: str, times: Floats) ->
         slopes = leaving[spans.before] * seconds, arriving[spans.after] * seconds
         return hermite(points[spans.before], *slopes, points[spans.after], t)
     start = values.take(spans.before, axis=0)
-    if interpolation == "STEP":
+    if interpolation == "STEP" or not t.any():
         return start
     end = values.take(spans.after, axis=0)
     return slerp(start, end, spans.fractions) if values.shape[1] == 4 else start + t * (end - start)

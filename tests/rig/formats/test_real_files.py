@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from rig.body import Body
 from rig.formats import read_model, read_scene, write_model
-from rig.formats.fbx.curves import Curve, evaluate
+from rig.formats.fbx.curves import CurveReader, evaluate
 from rig.formats.fbx.deformers import channels_of, shape_offsets
 from rig.formats.fbx.document import Document
 from rig.rotations import degrees_between, nearest_rotation, to_quaternion
@@ -70,7 +70,7 @@ def shaped(path, seconds):
     points = geometry.fields.floats("Vertices").reshape(-1, 3).copy()
     for channel in channels_of(document, geometry):
         curve = document.slots(document.slots(channel.id)["DeformPercent"].id)["d|DeformPercent"]
-        percent = evaluate([Curve.read(curve.fields, document.ticks_per_second)], np.array([seconds]))[0, 0]
+        percent = evaluate([CurveReader(document.ticks_per_second).read(curve.record)], np.array([seconds]))[0, 0]
         shapes = document.sources(channel.id, "Geometry", "Shape")
         stops = channel.fields.floats("FullWeights") if len(shapes) > 1 else [100]
         offsets = [shape_offsets(document, channel, shape, "Vertices", 0 * points) for shape in shapes]
