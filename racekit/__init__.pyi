@@ -9,8 +9,12 @@ from .api.installing import install_races as install_races
 from .api.installing import uninstall_races as uninstall_races
 from .api.kit_physics import PhysicsReport as PhysicsReport
 from .api.kit_physics import fill_physics as fill_physics
+from .api.previewing import Preview as Preview
+from .api.previewing import preview_race as preview_race
 from .api.reframing import ReframeResult as ReframeResult
 from .api.reframing import reframe_rig as reframe_rig
+from .api.retargeting import RetargetResult as RetargetResult
+from .api.retargeting import retarget_clips as retarget_clips
 from .api.starting import new_race as new_race
 from .bone_map import MappedBone as MappedBone
 from .errors import RacekitError as RacekitError

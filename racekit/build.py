@@ -12,18 +12,16 @@ from race_xml.spec import RaceSpec
 from racekit.api.auditing import audit_modules
 from racekit.bone_map import bone_map, doubt_notes
 from racekit.clips.notices import footing_notice, unused_clips_notice
-from racekit.delivered import read_race
 from racekit.donor import find_donor
 from racekit.kit_source import kit_source
 from racekit.module_folder import kept_note, place_module
 from racekit.plans import Plan
-from racekit.preview.picture import draw_picture
 from racekit.race import Race, Site
 from racekit.recipe import ClipsRecipe, OutputRecipe, Recipe
-from racekit.results import BodyFigures, BuildResult, RaceReport
+from racekit.reporting import report_race
+from racekit.results import BodyFigures, BuildResult
 from racekit.whole_body import whole_body
 from racekit.written_body import WrittenBody, written_body
-from rig.files import write_file
 from rig.human import HUMAN, HUMAN_SCALE
 from rig.progress import Progress
 from tpactool import kinds
@@ -49,7 +47,7 @@ def build_module(plan: Plan, game: Game | None, force: bool, progress: Progress)
         module=folder,
         game=str(game.version) if game else None,
         xml=xml.form,
-        races=tuple(_report(race, delivered, picture) for race, picture in zip(races, pictures, strict=True)),
+        races=tuple(report_race(race, delivered, picture) for race, picture in zip(races, pictures, strict=True)),
         notes=(*xml.notes, *kept_note(kept, folder)),
         audit=audit_modules([folder], game=game, search=False, with_enabled=False),
     )
@@ -116,19 +114,3 @@ def _packages(races: Sequence[Race], output: OutputRecipe, site: Site) -> dict[s
         return {}
     sources = list(filter(None, map(kit_source, races))) if output.packages == "editor" else None
     return module_chunks(site.module, items, versions_of(site.assets) if site.assets else None, sources)
-
-
-def _report(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
-    delivered = read_race(race.spec, index)
-    write_file(picture, draw_picture(delivered))
-    return RaceReport(
-        id=race.spec.id,
-        name=race.spec.display_name,
-        height=delivered.height,
-        min_scale=delivered.min_scale,
-        weapon_scale=delivered.agent_scale,
-        body=race.figures,
-        clips=race.clips,
-        preview=picture,
-        notes=race.notes,
-    )

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from race_xml.spec import RaceSpec, WholeBody
+from racekit.results import RaceAssets
 from reframe.sizing import stance
 from rig.body import Body
 from rig.human import HUMAN, HUMAN_HEIGHT, HUMAN_SCALE
+from rig.mesh import Mesh
 from rig.ragdoll import Physics
 from tpactool import kinds
 from tpactool.bodies import read_textured
@@ -15,14 +16,16 @@ from tpactool.index import AssetIndex
 from tpactool.skeletons import read_physics, read_skeleton
 
 _TEXTURE_PIXELS = 1024
+_MOST_ARMOUR = 40
 
 
 @dataclass(frozen=True, eq=False)
 class DeliveredRace:
     id: str
-    body: Body  # at its written size; no meshes when the race has Native's
+    body: Body  # the man's, at its written size; no meshes when the race has Native's
     physics: Physics | None  # None on the human's skeleton
     min_scale: float
+    armour: dict[str, tuple[Mesh, ...]]
 
     @property
     def agent_scale(self) -> float:
@@ -34,12 +37,13 @@ class DeliveredRace:
         return self.agent_scale * (float(np.ptp(stance(self.body)[:, 2])) if self.body.meshes else HUMAN_HEIGHT)
 
 
-def read_race(spec: RaceSpec, index: AssetIndex) -> DeliveredRace:
-    own_skeleton = spec.skeleton and index.find(kinds.SKELETON, spec.skeleton)
-    item = index.load(own_skeleton) if own_skeleton else None
-    entries = [index.find(kinds.METAMESH, spec.body.mesh)] if isinstance(spec.body, WholeBody) else []
-    meshes = [
-        m for entry in entries if entry for m in read_textured(index.load(entry), index, max_size=_TEXTURE_PIXELS)
-    ]
-    body = Body(read_skeleton(item) if item else HUMAN, tuple(meshes))
-    return DeliveredRace(spec.id, body, read_physics(item) if item else None, spec.scale or HUMAN_SCALE)
+def read_race(id: str, assets: RaceAssets, min_scale: float, index: AssetIndex) -> DeliveredRace:
+    def meshes(name: str) -> tuple[Mesh, ...]:
+        entry = index.find(kinds.METAMESH, name)
+        return read_textured(index.load(entry), index, max_size=_TEXTURE_PIXELS) if entry else ()
+
+    entry = index.find(kinds.SKELETON, assets.skeleton) if assets.skeleton else None
+    item = index.load(entry) if entry else None
+    body = Body(read_skeleton(item) if item else HUMAN, tuple(mesh for name in assets.body for mesh in meshes(name)))
+    armour = {name: meshes(name) for name in assets.armour[:_MOST_ARMOUR]}
+    return DeliveredRace(id, body, read_physics(item) if item else None, min_scale, armour)

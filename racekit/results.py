@@ -14,8 +14,17 @@ class BodyFigures:
     triangles: int
     leg_ratio: float  # its legs' length in the game over the human's
     bones: tuple[MappedBone, ...]
-    physics_source: str
-    coverage: Coverage
+    physics_source: str | None = None  # None on the human's skeleton, whose physics is the game's
+    coverage: Coverage | None = None
+
+
+@dataclass(frozen=True)
+class RaceAssets:
+    """Names in the module's package."""
+
+    skeleton: str | None = None
+    body: tuple[str, ...] = ()  # the metameshes that show the man
+    armour: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,8 @@ class RaceReport:
     min_scale: float  # the adult man's
     weapon_scale: float  # held weapons grow with min_scale
     body: BodyFigures | None  # None for a race with Native's meshes
+    monster: dict[str, str]  # what it sets over the human's Monster
+    assets: RaceAssets
     clips: tuple[ClipReport, ...]
     preview: Path
     notes: tuple[str, ...]

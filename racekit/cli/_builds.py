@@ -40,11 +40,14 @@ def _quoted(path: Path) -> str:
 def _race_rows(race: "racekit.RaceReport") -> Iterator[tuple[str, str]]:
     yield "Race", f"{race.name}, {race.height:.2f} m tall, at min_scale {race.min_scale:.3g}"
     weapons = f"held weapons are {race.weapon_scale:.2f} times the human's"
-    if race.body is None:
+    if body := race.body:
+        made, folded = sum(bone.source is None for bone in body.bones), sum(len(bone.folded) for bone in body.bones)
+        skeleton = race.assets.skeleton or "human_skeleton"
+        yield "Body", f"{body.triangles:,} triangles on {skeleton} ({made} bones made, {folded} folded in); {weapons}"
+        if body.coverage:
+            yield "Physics", f"from {body.physics_source}"
+            yield "", body.coverage.summary()
+    else:
         yield "Body", f"Native's meshes on human_skeleton; {weapons}"
-        return
-    made = sum(bone.source is None for bone in race.body.bones)
-    folded = sum(len(bone.folded) for bone in race.body.bones)
-    yield "Body", f"{race.body.triangles:,} triangles on 28 bones ({made} made, {folded} folded in); {weapons}"
-    yield "Physics", f"from {race.body.physics_source}"
-    yield "", race.body.coverage.summary()
+    if bound := [clip for clip in race.clips if clip.actions]:
+        yield "Clips", ", ".join(f"{clip.name} ({clip.actions} actions)" for clip in bound)

@@ -2,9 +2,10 @@
 
 from functools import cache
 
-from race_xml.spec import RaceSpec, WholeBody
 from racekit.delivered import read_race
+from racekit.results import RaceAssets
 from rig.formats import encode_model
+from rig.human import HUMAN_SCALE
 from tests.support.rigs import make_rig
 from tpactool.index import AssetIndex
 
@@ -32,5 +33,4 @@ def snapshot(folder):
 
 def read_built(module, id):
     """A whole-body race on its own skeleton, from its package. Its size is as written."""
-    spec = RaceSpec(id, skeleton=f"{id}_skeleton", body=WholeBody(f"{id}_body", f"{id}_hidden"))
-    return read_race(spec, AssetIndex.of_modules([module]))
+    return read_race(id, RaceAssets(f"{id}_skeleton", (f"{id}_body",)), HUMAN_SCALE, AssetIndex.of_modules([module]))

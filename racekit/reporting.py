@@ -1,0 +1,50 @@
+"""Read a built race back, draw it, and say what it is."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from race_xml.spec import Parts, RaceSpec, WholeBody
+from racekit.delivered import read_race
+from racekit.preview.picture import draw_picture
+from racekit.race import Race
+from racekit.results import RaceAssets, RaceReport
+from rig.files import write_file
+from rig.human import HUMAN_SCALE
+from tpactool.index import AssetIndex
+
+
+def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
+    spec, assets = race.spec, _assets(race.spec)
+    delivered = read_race(spec.id, replace(assets, armour=()), spec.scale or HUMAN_SCALE, index)
+    write_file(picture, draw_picture(delivered))
+    return RaceReport(
+        id=spec.id,
+        name=spec.display_name,
+        height=delivered.height,
+        min_scale=delivered.min_scale,
+        weapon_scale=delivered.agent_scale,
+        body=race.figures,
+        monster={name: _text(value) for name, value in {**spec.measures, **spec.monster}.items()},
+        assets=assets,
+        clips=race.clips,
+        preview=picture,
+        notes=race.notes,
+    )
+
+
+def _assets(spec: RaceSpec) -> RaceAssets:
+    match spec.body:
+        case WholeBody(mesh=mesh):
+            body: tuple[str, ...] = (mesh,)
+        case Parts() as parts:
+            body = (parts.body, parts.head, parts.hands, parts.feet)
+        case _:
+            body = ()
+    return RaceAssets(spec.skeleton, body, tuple(dict.fromkeys(item.mesh for item in spec.items if item.mesh)))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "; ".join(f"{key} {_text(item)}" for key, item in value.items())
+    return str(value).lower() if isinstance(value, bool) else str(value)
