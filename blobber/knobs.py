@@ -83,9 +83,10 @@ Opening = Annotated[float, Meta(ge=0, le=60)]
 class Serpent(Struct, frozen=True):
     """For the serpent plan, which of the other knobs takes only height, spikes, detail, seed and coat."""
 
-    length: Annotated[float, _knob(2.2, 6, "of the whole body, as a multiple of the height")] = 2.6
-    radius: Annotated[float, _knob(0.04, 0.13, "as a share of the height")] = 0.105
-    profile: Profile = (0.06, 0.4, 0.72, 0.95, 1.0, 0.95, 0.76, 0.6)
+    length: Annotated[float, _knob(2.2, 6, "of the whole body, as a multiple of the height")] = 2.3
+    radius: Annotated[float, _knob(0.04, 0.13, "as a share of the height")] = 0.09
+    profile: Profile = (0.08, 0.66, 0.9, 1.0, 1.0, 0.95, 0.8, 0.68)
+    waves: Annotated[float, _knob(0, 1, "how far the tail winds at rest; a hit capsule is straight")] = 0.1
     heads: Annotated[int, _knob(0, 5, "how many")] = 1
     skull: Annotated[float, _knob(0.7, 1.5, "width and height of each skull")] = 1.0
     snout: Annotated[float, _knob(0.6, 1.6, "length of each snout")] = 1.0

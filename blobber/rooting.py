@@ -6,6 +6,7 @@ import numpy as np
 
 from blobber.checks.playing import Film, Hull
 from blobber.contract import is_rooted
+from rig.arrays import length
 from rig.body import Body
 from rig.edges import open_edges
 from rig.mesh import Mesh
@@ -33,4 +34,8 @@ def _drawn_in(mesh: Mesh, film: Film, skin: Hull) -> Mesh:
     loose, anchors = roots[highest >= 0], deepest[highest >= 0]
     points, table = pieces.points.copy(), pieces.weights.copy()
     points[loose], table[loose] = 0.05 * points[loose] + 0.95 * points[anchors], table[anchors]
+    # A root that shows all round closes on a point of the skin itself, which it can then never leave.
+    bare = roots[~np.isin(labels, labels[highest < 0])]
+    pins = length(points[bare, None] - skin.points).argmin(axis=1)
+    points[bare], table[bare] = 0.001 * points[bare] + 0.999 * skin.points[pins], skin.weights[pins]
     return with_weights(replace(mesh, positions=points[pieces.point_of]), table[pieces.point_of])

@@ -4,18 +4,18 @@ No knob of a `Face` adds or drops a mass, so the landmarks of two faces pair up 
 """
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
 
 from blobber.kit.clay import Clay, Horn, Mass, Place, spindle, turned
-from blobber.kit.shapes import Egg, Rod, Slit, Stroke, coordinates
+from blobber.kit.hair import sculpt_hair
+from blobber.kit.mouth import sculpt_mouth
+from blobber.kit.shapes import Rod, Slit, Stroke, coordinates
 from blobber.knobs import Head
-from rig.arrays import FORWARD, RIGHT, UP, Floats, smoothstep
+from rig.arrays import FORWARD, UP, Floats, smoothstep
 
 FACE_STEP = 0.0022
 """The grid's step across a man's head."""
-_MOUTH = 0.049  # the height of the lips' parting
 _EYE = 0.122
 
 
@@ -44,10 +44,10 @@ def sculpt_head(joint: Place, head: Head, coarseness: float) -> Features:
     _jaws(clay, place, head)
     skull = tuple(clay.masses)
     eye = _eye(clay, place, head)
-    slit = _mouth(clay, place, head, 1.5 * FACE_STEP * place.size * coarseness)
+    slit = sculpt_mouth(clay, place, head, 1.5 * FACE_STEP * place.size * coarseness)
     _nose(clay, place, head)
     _wrinkles(clay, place, head)
-    _hair(clay, place, head)
+    sculpt_hair(clay, place, head)
     _ear(clay, place, head)
     clay.refine(
         [place.egg((0, 0.04 + 0.04 * head.snout, 0.1), (0.09, 0.09 + 0.04 * head.snout, 0.08))], FACE_STEP * place.size
@@ -159,56 +159,6 @@ def _wrinkles(clay: Clay, place: Place, head: Head) -> None:
         clay.dab("crease", 0.0045 * place.size, 0.62 * head.scowl, Stroke(points, 0.0008 * place.size))
 
 
-def _mouth(clay: Clay, place: Place, head: Head, gap: float) -> Slit:
-    size, droop = place.size, place.size * (0.001 + 0.006 * head.scowl) * (1 - 1.3 * head.snout**2)
-    shares = np.linspace(0, 1, 5)
-    sweep = np.radians(12 + 20 * head.mouth + 25 * head.snout**2) * shares ** (1 + head.snout)
-    ways = np.column_stack([np.sin(sweep), np.cos(sweep), np.zeros(len(sweep))])
-    middle = place.at(0, 0.05, _MOUTH) - droop * shares[:, None] ** 2 * UP
-    thick = size * 0.005 * head.lips**0.85 * (1 - 0.55 * shares**2)
-    rows: list[Floats] = []
-    for side, pout in ((1, 0.15), (-1, 0.25 + 0.3 * head.underbite)):
-        rise = side * (gap / 2 + 0.7 * thick)[:, None] * UP
-        rows.append(clay.surface(middle + rise, ways, 0.2 * size) - ways * (1 - pout) * thick[:, None] * 0.8)
-    for row, fullness in zip(rows, (0.9, 1.1), strict=True):
-        lip = [Rod(row[n], row[n + 1], fullness * thick[n], fullness * thick[n + 1]) for n in range(len(row) - 1)]
-        clay.add("head", 0.003 * size, *lip)
-        clay.dab(
-            "flush",
-            0.0035 * size,
-            0.85 - 0.3 * head.scowl,
-            *(replace(r, start_radius=r.start_radius * 1.4, end_radius=r.end_radius * 1.25) for r in lip),
-        )
-
-    parting = (rows[0] + rows[1]) / 2
-    slit = Slit(parting[-1] - 0.003 * size * FORWARD, parting[0, 1] + 0.03 * size, droop, gap)
-    back, front = parting[-1, 1] - 0.03 * size, min(rows[0][0, 1], rows[1][0, 1]) - 0.007 * size
-    radii = np.array([0.74 * parting[-1, 0], (front - back) / 2, 0.0085 * size])
-    cavity = Egg(np.array([0, (front + back) / 2, middle[1, 2]]), np.eye(3), radii)
-    clay.carve(0.002 * size, slit)
-    clay.carve(0.004 * size, cavity)
-    clay.dab("gullet", 0.005 * size, 1, replace(cavity, radii=radii + 0.003 * size))
-    clay.dab("gullet", 0.0015 * size, 0.85, replace(slit, gap=gap * 1.45))
-    _teeth(clay, rows, ways, size, head)
-    return slit
-
-
-def _teeth(clay: Clay, lips: list[Floats], ways: Floats, size: float, head: Head) -> None:
-    for lip, down in zip(lips, (-UP, UP), strict=True):
-        gums = lip - ways * size * (0.008 + 0.001 * head.lips)
-        width = float(np.linalg.norm(np.diff(gums[:4], axis=0), axis=1).mean())
-        for start, end in pairwise(gums[:4]):
-            root = (start + end) / 2 - down * 0.008 * size
-            tip = root + down * size * (0.0125 + 0.002 * head.lips + 0.007 * head.fangs)
-            radius = min(0.62 * width, 0.0055 * size)
-            clay.horns.append(Horn("teeth", root, (root + tip) / 2, tip, radius, blunt=0.9 * (1 - head.fangs)))
-    if head.tusks:
-        reach, out = 0.034 * size * head.tusks + 0.012 * size, ways[3]
-        root = lips[1][3] - size * (0.006 * out + 0.004 * UP)
-        bend, tip = root + reach * (0.5 * out + 0.4 * UP), root + reach * (0.34 * out + 0.14 * RIGHT + UP)
-        clay.horns.append(Horn("teeth", root, bend, tip, size * (0.005 + 0.0042 * head.tusks)))
-
-
 def _nose(clay: Clay, place: Place, head: Head) -> None:
     size, broad, long = place.size, head.nose_width, head.nose
     face = clay.surface(np.array([place.at(0, 0.04, 0.123), place.at(0, 0.04, 0.077)]), FORWARD, 0.2 * size)
@@ -255,43 +205,3 @@ def _ear(clay: Clay, place: Place, head: Head) -> None:
     clay.carve(0.003 * size, hollow)
     clay.dab("flush", 0.016 * size, 0.45, Rod(start + 0.008 * size * out, tip, 0.014 * size, 0.006 * size))
     clay.dab("shadow", 0.007 * size, 0.55, ear.egg((0.005, -0.007, -0.002), (0.006, 0.005, 0.008)))
-
-
-def _hair(clay: Clay, place: Place, head: Head) -> None:
-    size, low = place.size, 1 - head.skull
-    locks: list[Egg | Rod] = []
-    if head.hair:
-        locks += [
-            place.egg((0, -0.008, 0.178 - 0.08 * low), (0.072, 0.096, 0.057), pitch=27),
-            place.egg((0, -0.04, 0.16 - 0.04 * head.hair), (0.071, 0.066, 0.06 + 0.035 * head.hair), pitch=-8),
-            place.egg((0.052, -0.008, 0.162), (0.023, 0.05, 0.036), pitch=10),
-            place.rod((0.066, 0.014, 0.15), (0.062, 0.02, 0.112), 0.008, 0.005),
-        ]
-        clay.dab("hair", 0.003 * size, 1, place.egg((0, -0.03, 0.2 - 0.08 * low), (0.07, 0.08, 0.06)))
-    if head.mane:  # Lank locks, swept back from the crown.
-        for across, back in ((0, 0.035), (0.017, 0.02), (0.007, -0.005), (0.029, -0.005), (0.018, -0.03), (0, -0.04)):
-            start = clay.surface(place.at(across, back, 0.12), UP, 0.15 * size)
-            bend = start + size * np.array([0.25 * across, -0.035, 0.55 * back - 0.001])
-            tip = bend + size * head.mane * np.array([0.4 * across, -0.045 - 0.4 * back, -0.014 + 0.4 * back])
-            locks += [
-                Rod(start - 0.004 * size * UP, bend, 0.007 * size, 0.011 * size),
-                Rod(bend, tip, 0.011 * size, 0.004 * size),
-            ]
-    if head.beard:
-        drop = 0.1 * head.beard
-        locks += [
-            place.rod((0.057, 0.022, 0.1), (0.044, 0.05, 0.032), 0.01, 0.025),
-            spindle(
-                place.at(0.044, 0.05, 0.06), place.at(0.012, 0.098, -0.75 * drop), FORWARD, 0.03 * size, 0.03 * size
-            ),
-            spindle(place.at(0, 0.078, 0.04), place.at(0, 0.11, -0.02 - drop), FORWARD, 0.027 * size, 0.04 * size),
-            place.rod((0.006, 0.099, 0.064), (0.034, 0.09, 0.054), 0.0075, 0.008),
-        ]
-    clay.add("head", 0.006 * size, *locks)
-    clay.dab("hair", 0.003 * size, 1, *(_grown(lock, 0.0048 * size) for lock in locks))
-
-
-def _grown(shape: Egg | Rod, by: float) -> Egg | Rod:
-    if isinstance(shape, Egg):
-        return replace(shape, radii=shape.radii + by)
-    return replace(shape, start_radius=shape.start_radius + by, end_radius=shape.end_radius + by)

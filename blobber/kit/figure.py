@@ -1,13 +1,13 @@
 """Where the joints lie. With every knob at a man's, they are those of the game's human."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from blobber.kit.clay import Place, turned
 from blobber.knobs import Knobs
 from rig.arrays import FORWARD, Floats, unit
-from rig.rotations import frame
+from rig.rotations import about, frame, to_matrix
 
 UPPER_ARM, FOREARM, THIGH, SHIN = 0.289, 0.268, 0.419, 0.41
 """A man's bones, in metres."""
@@ -67,7 +67,7 @@ def lay_out(knobs: Knobs) -> Figure:
     shoulder = chest.at(reach / broad, -0.026 + 0.0005 * hunch, 0.1554)
     shoulder[2] -= np.tan(np.radians(knobs.slope)) * reach
     if knobs.plan == "four_armed":
-        arms = [_arm(knobs, "", shoulder, 18, 1), _arm(knobs, "_low", ribs.at(0.15, 0.015, 0.01), 40, 0.86)]
+        arms = [_arm(knobs, "", shoulder, 22, 1), _folded(_arm(knobs, "_low", ribs.at(0.145, 0.05, 0.03), 55, 0.66))]
     else:
         arms = [_arm(knobs, "", shoulder, 33.5 + 0.25 * hunch, 1)]
     return Figure(pelvis, waist, ribs, chest, neck, head, tuple(arms), leg)
@@ -91,6 +91,18 @@ def _arm(knobs: Knobs, tag: str, shoulder: Floats, drop: float, size: float) -> 
         Place.along(elbow, wrist, FORWARD, girth, FOREARM),
         Place(wrist, hand_axes, np.full(3, knobs.hands * size)),
     )
+
+
+def _folded(arm: Arm) -> Arm:
+    """With the forearm drawn up before the belly. A race cannot move a second pair, so it must rest well as it is."""
+    elbow, flex = arm.fore.origin, to_matrix(about(arm.upper.axes[:, 2], np.radians(100)))
+    fingertips = arm.hand.at(0.22, 0.04, -0.05) - elbow
+    turns = [turned(yaw=yaw) @ flex for yaw in range(34, -30, -2)]
+    turn = next((turn for turn in turns if (elbow + turn @ fingertips)[0] > 0.035), turns[-1])  # short of its twin
+    fore, hand = (
+        Place(elbow + turn @ (part.origin - elbow), turn @ part.axes, part.stretch) for part in (arm.fore, arm.hand)
+    )
+    return replace(arm, fore=fore, hand=hand)
 
 
 def _leg(knobs: Knobs) -> Leg:

@@ -63,28 +63,26 @@ def _sack(clay: Clay, armature: Armature, knobs: Knobs) -> tuple[Place, Floats, 
     """Slumped bundles of muscle, with a face sunk into the top."""
     body = Place(np.zeros(3), np.eye(3), np.array([knobs.girth, knobs.girth, knobs.trunk]))
     size = knobs.head.size
-    head = Place(body.at(0, 0.19, 0.575) + np.array([0, 0.075 - 0.1 * size, -0.08 * size]), np.eye(3), np.full(3, size))
-    fat, blend = knobs.belly, 1.6 * muscle_blend(knobs, 1)
-    spine = (Joint(name, body.at(0, 0, z), UP, 0.11) for name, z in (("hips", 0.1), ("spine", 0.17), ("chest", 0.34)))
+    head = Place(body.at(0, 0.19, 0.575) + np.array([0, 0.05 - 0.1 * size, -0.08 * size]), np.eye(3), np.full(3, size))
+    fat, blend = knobs.belly, 1.2 * muscle_blend(knobs, 1)
+    spine = (Joint(name, body.at(0, 0, z), UP, 0.11) for name, z in (("hips", 0.2), ("spine", 0.28), ("chest", 0.43)))
     armature.add("trunk", "", 0.05, *spine, Joint("head", head.origin + 0.06 * UP, UP + FORWARD, 0.14))
     armature.add("head", "head", 0.02)
     armature.add("belly", "spine", 0.05, Joint("belly", body.at(0, 0.17, 0.17), FORWARD, 0.12))
-    clay.add(
-        "trunk", 0.07, body.egg((0, -0.02, 0.14), (0.29, 0.26, 0.2)), body.egg((0, -0.01, 0.4), (0.21, 0.19, 0.26))
-    )
-    paunch = body.egg((0, 0.12 + 0.04 * fat, 0.13), (0.17 + 0.05 * fat, 0.13 + 0.04 * fat, 0.15))
-    clay.add("belly", blend, paunch, body.egg((0.07, 0.15, 0.29), (0.14, 0.085, 0.06), roll=14, yaw=-20))
+    clay.add("trunk", 0.04, body.egg((0, 0, 0.215), (0.225, 0.21, 0.225)), body.egg((0, 0, 0.47), (0.17, 0.165, 0.22)))
+    paunch = body.egg((0, 0.09 + 0.02 * fat, 0.19), (0.14 + 0.04 * fat, 0.13 + 0.03 * fat, 0.155), pitch=15)
+    clay.add("belly", blend, paunch, body.egg((0.07, 0.135, 0.335), (0.14, 0.1, 0.068), roll=12, yaw=-25))
     clay.add(
         "trunk",
         blend,
-        body.egg((0.21, 0.03, 0.09), (0.15, 0.17, 0.115), roll=15),
-        body.egg((0.12, -0.17, 0.1), (0.15, 0.16, 0.13)),
-        body.egg((0.17, 0.02, 0.42), (0.085, 0.11, 0.19), roll=-20),
-        body.egg((0.21, -0.02, 0.25), (0.085, 0.15, 0.075), roll=20),
-        body.egg((0.07, -0.13, 0.42), (0.095, 0.09, 0.24), pitch=-14, roll=-8),
-        body.egg((0.06, -0.03, 0.61), (0.11, 0.13, 0.11), roll=25),
+        body.egg((0.138, 0.01, 0.198), (0.14, 0.16, 0.15), roll=-25),
+        body.egg((0.068, -0.1, 0.205), (0.135, 0.14, 0.16)),
+        body.egg((0.14, -0.01, 0.345), (0.115, 0.16, 0.075), roll=15, pitch=-14),
+        body.egg((0.125, 0.035, 0.5), (0.095, 0.12, 0.16), roll=-22),
+        body.egg((0.065, -0.1, 0.46), (0.1, 0.1, 0.19), pitch=-14, roll=-8),
+        body.egg((0.07, 0.0, 0.595), (0.125, 0.14, 0.115), roll=25),
     )
     clay.dab("belly", 0.1, 0.7, replace(paunch, centre=paunch.centre + 0.07 * FORWARD))
     clay.dab("back", 0.14, 0.9, body.egg((0, 0, -0.02), (0.6, 0.6, 0.08)), body.egg((0, -0.25, 0.5), (0.2, 0.1, 0.2)))
     back = Bed("trunk", body, ((0.02, -0.03, 0.3), (0.02, -0.03, 0.56)), ((0.1, -1, 0.1), (1, -0.5, 0.8)), 1.0)
-    return head, body.at(0, -0.2, 0.2), [back]
+    return head, body.at(0, -0.16, 0.22), [back]

@@ -136,7 +136,7 @@ def _path(serpent: Serpent, fan: float, rows: int) -> Axial:
     rearing = curve(np.array(controls), np.linspace(0, 1, rows))
     lying = (serpent.length - 1.25) * _HEIGHT
     behind = np.linspace(lying, 0, rows, endpoint=False)
-    heading = 1.05 * np.sin(behind * 2 * np.pi / 1.9) * smoothstep(0, 0.5, behind)
+    heading = 1.1 * serpent.waves * np.sin(behind * 2 * np.pi / 1.9) * smoothstep(0, 0.5, behind)
     steps = np.column_stack([np.sin(heading), -np.cos(heading), np.zeros(rows)]) * lying / rows
     path = np.concatenate([rearing[0] + np.cumsum(steps[::-1], axis=0)[::-1], rearing])
     shares = np.concatenate([(lying - behind), lying + np.linspace(0, 1.25 * _HEIGHT, rows)]) / (lying + 1.25 * _HEIGHT)

@@ -66,16 +66,16 @@ def _arm(puppet: Puppet, arm: Arm, side: str, knobs: Knobs) -> None:
     def turn(bone: str, axis: Floats, degrees: Floats | float) -> None:
         puppet.turn_side(bone + arm.tag, side, axis, degrees)
 
-    # An arm hangs as close as the flank and the thigh let it. A lower one keeps the upper one further out.
+    # An arm hangs as close as the flank and the thigh let it. A lower one stays folded, and keeps the upper out.
     hang = 11 + 14 * max(knobs.girth - 1, 0) + 7 * max(knobs.arm_girth - 1, 0) + 4 * knobs.belly
-    hang += (8 if arm.tag else 26) * (knobs.plan == "four_armed")
+    hang += 22 * (knobs.plan == "four_armed")
     gain = 0.45 if arm.tag else 1.0
     at_rest = np.degrees(np.arccos(-arm.upper.axes[2, 0]))
     turn("clavicle", FORWARD, 4 - puppet[f"shrug_{side}"])
-    turn("upper_arm", FORWARD, at_rest - 4 - hang - gain * puppet[f"out_{side}"])
+    turn("upper_arm", FORWARD, (0 if arm.tag else at_rest - 4 - hang) - gain * puppet[f"out_{side}"])
     turn("upper_arm", UP, 10.0 * (1 - puppet["topple"]))
     turn("upper_arm", RIGHT, gain * puppet[f"swing_{side}"] - 3 - 1.1 * knobs.hunch * puppet["topple"])
-    turn("forearm", arm.fore.axes[:, 2], 14 + puppet[f"elbow_{side}"])
+    turn("forearm", arm.fore.axes[:, 2], puppet[f"elbow_{side}"] * (-0.6 if arm.tag else 1) + (-18 if arm.tag else 14))
     along, across, back = arm.hand.axes.T
     turn("hand", back, puppet[f"wrist_{side}"])
     fist = (0.28 + 0.72 * puppet[f"fist_{side}"]) * (1 - 0.7 * puppet["topple"])

@@ -27,7 +27,9 @@ def move_serpent(puppet: Puppet, serpent: Serpent) -> None:
             puppet.turn(f"jaw{tag}", hinge_axis(serpent, number), -_gape(puppet, opening(serpent, number)))
     for place, name in enumerate(name for name in puppet.skeleton.names if name.startswith("tail")):
         wave = np.sin(2 * np.pi * puppet.times - 1.1 * place) * min(place + 1, 3) / 3
-        puppet.turn(name, UP, 17 * wave if is_walk else 0.3 * puppet["sway"] * (-1) ** (place // 3))
+        puppet.turn(
+            name, UP, 17 * wave if is_walk else 0.3 * puppet["sway"] + 22 * np.cos(0.75 * place) * min(place + 1, 2) / 2
+        )
     puppet.offsets[:, 1] = _TRAVEL * puppet.times * is_walk
     if puppet.name == "death":
         _slump(puppet, head_tags(serpent))
