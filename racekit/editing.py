@@ -7,45 +7,49 @@ from pathlib import Path
 from race_xml.running import refuse_while_running
 from rig.errors import RacekitError
 from rig.files import file_errors, keep_backup, write_file
-from tpactool import kinds
 from tpactool.cache import CacheEntry, cache_chunks, cache_path, read_cache
-from tpactool.cooked import input_hashes
-from tpactool.formats.edit_data import EditData
+from tpactool.cooked import cook, input_hashes
 from tpactool.items import Item, Segment
 from tpactool.package import Package, package_chunks, read_package
-from tpactool.streams import vertex_stream
 
 
 @dataclass(frozen=True)
 class Saved:
     path: Path
     backup: Path | None  # None when no file was replaced, or nothing changed
+    changed: bool = True
 
 
 def save_package(path: Path, package: Package, output: Path | None = None, force: bool = False) -> Saved:
     """Write a package that was read from `path` and then changed: in place, or to `output`."""
     in_place = output is None or (output.exists() and output.samefile(path))
-    if output is not None and output.exists() and not force:
-        raise RacekitError(f"{output} exists already.", "Name another output, or pass --force to replace it.")
+    if output is not None:
+        refuse_existing(output, force)
     if output is not None and not in_place:
-        return Saved(output, _replace(output, package))
+        return Saved(output, write_package(output, package))
     old = read_package(path)
     if _contents(old) == _contents(package):
-        return Saved(path, None)
-    refuse_while_running()
+        return Saved(path, None, changed=False)
     cache = cache_path(path, old.guid)
     entries = read_cache(cache) if cache else ()
     true_entries = _refreshed(entries, old, package)
-    backup = _replace(path.resolve(), package)
+    backup = write_package(path.resolve(), package)
     if cache and true_entries != entries:
         keep_backup(cache)
         write_file(cache, cache_chunks(true_entries))
     return Saved(path, backup)
 
 
+def refuse_existing(output: Path, force: bool) -> None:
+    if output.exists() and not force:
+        raise RacekitError(f"{output} exists already.", "Name another output, or pass --force to replace it.")
+
+
 @file_errors()
-def _replace(path: Path, package: Package) -> Path | None:
-    """The file changes only once the new one has been read back whole."""
+def write_package(path: Path, package: Package) -> Path | None:
+    """The file changes only once the new one has been read back whole. Returns the backup of the old one, if any."""
+    if path.exists():
+        refuse_while_running()
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
         write_file(draft, package_chunks(package))
@@ -78,7 +82,7 @@ def _contents(package: Package) -> list[Item]:
 
 
 def _refreshed(entries: tuple[CacheEntry, ...], old: Package, new: Package) -> tuple[CacheEntry, ...]:
-    """The cache without the entries of items that are gone, and with new streams where edit data changed.
+    """The cache without the entries of items that are gone, and cooked again where its inputs changed.
 
     The game uses a stale entry as it is, so a change that only the Kit could cook is refused.
     """
@@ -91,15 +95,8 @@ def _refreshed(entries: tuple[CacheEntry, ...], old: Package, new: Package) -> t
         if was and item and was != item:
             inputs = input_hashes(item, cooked, after.get)
             if inputs != input_hashes(was, cooked, before.get):
-                entry = CacheEntry(item.guid, _cooked_again(item, cooked), tuple(known or 0 for known in inputs))
+                entry = CacheEntry(
+                    item.guid, cook(item, cooked.kind, cooked.owner, after.get), tuple(known or 0 for known in inputs)
+                )
         kept.append(entry)
     return tuple(kept)
-
-
-def _cooked_again(item: Item, stale: Segment) -> Segment:
-    if stale.kind != kinds.VERTEX_STREAM:
-        raise RacekitError(
-            f"This change to {item} would leave its cached {kinds.kind_name(stale.kind)} out of date.",
-            "Make the change in the Modding Kit, or in a published package.",
-        )
-    return vertex_stream(EditData.of(item, stale.owner)).segment(stale.owner)

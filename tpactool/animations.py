@@ -19,6 +19,7 @@ from tpactool.items import Dependency, Item
 from tpactool.quantising import MAX_FRAMES, decode_positions, decode_rotations, encode
 from tpactool.sampling import Keys
 
+_LAST_FRAME = 1 << 24  # Single precision counts no further.
 _NO_OFFSET = np.zeros((1, 3))
 
 
@@ -38,7 +39,14 @@ def read_clip(item: Item, skeleton: Skeleton) -> Clip:
     frames = _frames(item, record.start, record.end)
     raw = Keys.of([bone.unpacked_rotations for bone in optimized.bones])
     clip = _sampled(item, skeleton, turns, root, frames, raw if len(raw.times) else None)
-    return replace(clip, fps=(len(clip) - 1) / record.duration) if record.duration > 0 and len(clip) > 1 else clip
+    return _timed(clip, record)
+
+
+def read_clip_range(item: Item, master: Item, skeleton: Skeleton) -> Clip:
+    """As `read_clip`, but from the master, for a clip whose optimized segment is missing or stale."""
+    record, whole = ClipRecord.of(item), read_master(master, skeleton)
+    frames = np.clip(_frames(item, record.start, record.end), 0, len(whole) - 1)
+    return _timed(Clip(item.name, whole.rotations[frames], whole.origins[frames]), record)
 
 
 def master_item(module: str, name: str, clip: Clip, skeleton: Skeleton, skeleton_guid: Guid) -> Item:
@@ -91,8 +99,14 @@ def _game_keys(clip: Clip, skeleton: Skeleton) -> tuple[Floats, Floats]:
     return (rotations, offsets) if len(clip) > 1 else (rotations[[0, 0]], offsets[[0, 0]])
 
 
+def _timed(clip: Clip, record: ClipRecord) -> Clip:
+    return (
+        replace(clip, fps=(len(clip) - 1) / record.duration) if 0 < record.duration < np.inf and len(clip) > 1 else clip
+    )
+
+
 def _frames(item: Item, start: float, end: float) -> Ints:
-    if not max(abs(start), abs(end), abs(end - start)) <= 16 * MAX_FRAMES or not abs(end - start) < MAX_FRAMES:
+    if not (abs(start) < _LAST_FRAME and abs(end - start) < MAX_FRAMES):
         raise DamagedError(str(item), 0, f"it runs from frame {start} to frame {end}")
     step = 1 if end >= start else -1
     return np.arange(round(start), round(end) + step, step)

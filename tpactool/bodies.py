@@ -5,15 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-import numpy as np
-
+from rig.joining import joined
 from rig.material import Material
 from rig.mesh import Mesh
 from tpactool import kinds
 from tpactool.guids import NO_GUID, stable_guid
 from tpactool.index import AssetIndex
 from tpactool.items import Item
-from tpactool.lods import lod_chain, widened
+from tpactool.lods import lod_chain
 from tpactool.materials import material_items, read_material
 from tpactool.meshes import MeshPart, check_mesh, metamesh_item, read_meshes
 from tpactool.palette import with_palette
@@ -22,15 +21,22 @@ _FACE_TAG = "face_"  # Such tags belong on LOD 0 alone.
 
 
 def body_items(
-    module: str, metameshes: Mapping[str, Sequence[MeshPart]], bone_count: int, lods: bool = True
+    module: str,
+    metameshes: Mapping[str, Sequence[MeshPart]],
+    bone_count: int,
+    lods: bool = True,
+    prefix: str | None = None,
 ) -> list[Item]:
-    """A metamesh under each name, from its parts at LOD 0. A part that names no material gets its mesh's own."""
+    """A metamesh under each name, from its parts at LOD 0. A part that names no material gets its mesh's own.
+
+    The names of materials and textures begin with `prefix`, or else with the module's id.
+    """
     parts = [part for group in metameshes.values() for part in group if len(part.mesh.triangles)]
     for part in parts:
         check_mesh(part.mesh, bone_count)
     own = [part for part in parts if part.material == NO_GUID]
     meshes = with_palette([part.mesh for part in own])
-    materials = _named(module, (mesh.material for mesh in meshes))
+    materials = _named(prefix or module, (mesh.material for mesh in meshes))
     finished = {part: part for part in parts}
     for part, mesh in zip(own, meshes, strict=True):
         material = materials[mesh.material]
@@ -54,11 +60,11 @@ def read_textured(
     return tuple(replace(part.mesh, material=materials.get(part.material, part.mesh.material)) for part in parts)
 
 
-def _named(module: str, materials: Iterable[Material]) -> dict[Material, Material]:
-    """Each material under a name of this module's, since a name that Native has would replace Native's everywhere."""
+def _named(prefix: str, materials: Iterable[Material]) -> dict[Material, Material]:
+    """Each material under a name of its own, since a name that Native has would replace Native's everywhere."""
     named: dict[Material, Material] = {}
     for material in dict.fromkeys(materials):
-        stem = f"{module}_{re.sub('[^a-z0-9]+', '_', material.name.lower()).strip('_')[:32] or 'material'}".lower()
+        stem = f"{prefix}_{re.sub('[^a-z0-9]+', '_', material.name.lower()).strip('_')[:32] or 'material'}".lower()
         taken = {other.name for other in named.values()}
         names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
         named[material] = replace(material, name=next(name for name in names if name not in taken))
@@ -71,21 +77,7 @@ def _batched(parts: Sequence[MeshPart]) -> list[MeshPart]:
     for part in parts:
         alone = part.mesh.morphs or part.mesh.colours is not None or not part.mesh.bones.size
         batches.setdefault(part if alone else (part.material, part.tags, part.lod), []).append(part)
-    return [replace(batch[0], mesh=_joined([part.mesh for part in batch])) for batch in batches.values()]
-
-
-def _joined(meshes: Sequence[Mesh]) -> Mesh:
-    starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
-    width = max(mesh.bones.shape[1] for mesh in meshes)
-    return replace(
-        meshes[0],
-        positions=np.concatenate([mesh.positions for mesh in meshes]),
-        normals=np.concatenate([mesh.normals for mesh in meshes]),
-        uvs=np.concatenate([mesh.uvs for mesh in meshes]),
-        triangles=np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)]),
-        bones=np.concatenate([widened(mesh.bones, width) for mesh in meshes]),
-        weights=np.concatenate([widened(mesh.weights, width) for mesh in meshes]),
-    )
+    return [replace(batch[0], mesh=joined([part.mesh for part in batch])) for batch in batches.values()]
 
 
 def _coarser(parts: Sequence[MeshPart]) -> list[MeshPart]:

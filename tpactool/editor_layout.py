@@ -51,7 +51,10 @@ def editor_chunks(module: str, items: Sequence[Item], sources: Sequence[FbxSourc
         if item.kind == kinds.TEXTURE:
             files[f"{SOURCES}/{name}.dds"] = [image := dds_file(item)]
             item = _with_image(module, item, f"{name}.dds", image)
-        groups.append((f"{name}_{_SUFFIXES.get(item.kind, 'geo')}", [item]))
+        if item.kind in _IMPORTED:  # Each has a source item, which EFSDK gives hash 0 when there is no file.
+            groups.append((f"{name}_geo", _with_source(module, FbxSource(f"{name}.fbx", b"", ()), [item])))
+        else:
+            groups.append((f"{name}_{_SUFFIXES[item.kind]}", [item]))
     for name, (_, group) in zip(file_names(name for name, _ in groups), groups, strict=True):
         guid = stable_guid(module, NO_GUID, name)
         raw = [replace(item, segments=tuple(s for s in item.segments if s.kind not in kinds.COOKED)) for item in group]
@@ -69,7 +72,7 @@ def _with_source(module: str, source: FbxSource, products: Sequence[Item]) -> li
     guid = stable_guid(module, kinds.SOURCE, source.file_name)
     record = SourceRecord(
         path=_source_path(module, source.file_name),
-        file_hash=data_hash(source.data),
+        file_hash=data_hash(source.data) if source.data else 0,
         products=tuple(Product(item.kind, item.guid) for item in products),
     )
     settings = FbxSettings(meshes=tuple(MeshSettings(item.name) for item in products if item.kind == kinds.METAMESH))

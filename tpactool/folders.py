@@ -30,7 +30,7 @@ def loaded_tree(module: Path) -> Path | None:
     return (tree(module, SOURCES) and tree(module, EDITABLE)) or tree(module, PUBLISHED)
 
 
-def files_under(folder: Path, suffix: str) -> list[Path]:
+def files_under(folder: Path, suffix: str | tuple[str, ...]) -> list[Path]:
     """The files with this suffix at any depth, in the same order on every system."""
     found = [
         f"{parent}{os.sep}{name}"
@@ -45,6 +45,12 @@ def editable_module(package: Path) -> Path | None:
     """The module whose `Assets` folder holds this package, the nearest with a cache folder if there are several."""
     modules = [folder.parent for folder in package.resolve().parents if folder.name.lower() == EDITABLE.lower()]
     return next((module for module in modules if tree(module, CACHES)), modules[0] if modules else None)
+
+
+def owning_module(package: Path) -> Path | None:
+    """The module with this package in one of its asset folders."""
+    trees = [name.lower() for name in (EDITABLE, PUBLISHED, f"Em{PUBLISHED}", f"Ds{PUBLISHED}")]
+    return next((folder.parent for folder in package.resolve().parents if folder.name.lower() in trees), None)
 
 
 def file_names(asset_names: Iterable[str]) -> Iterator[str]:

@@ -45,10 +45,15 @@ def to_edit_data(mesh: Mesh) -> EditData:
 def from_edit_data(name: str, data: EditData, material: Material) -> Mesh:
     vertices = data.vertices
     places = vertices["position"]
-    positions, normals = data.positions[places, :3].astype(float), vertices["normal"][:, :3].astype(float)
+    positions, normals = (
+        data.positions[places, :3].astype(float),
+        np.nan_to_num(vertices["normal"][:, :3]).astype(float),
+    )
     skin = data.skin[places] if len(data.skin) else None
     morphs = (
-        Morph(f"frame_{number:03}", frame.positions[places, :3] - positions, frame.normals[:, :3] - normals)
+        Morph(
+            f"frame_{number:03}", frame.positions[places, :3] - positions, np.nan_to_num(frame.normals[:, :3]) - normals
+        )
         for number, frame in enumerate(data.frames)
     )
     return Mesh(

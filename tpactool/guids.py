@@ -1,9 +1,13 @@
 """GUIDs, held as the 16 bytes that a package stores."""
 
+from collections.abc import Sequence
+
 import xxhash
 
 Guid = bytes
 NO_GUID: Guid = bytes(16)
+
+_TEMPLATE = b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx\n"
 
 
 def _swap_groups(guid: bytes) -> bytes:
@@ -11,9 +15,18 @@ def _swap_groups(guid: bytes) -> bytes:
     return guid[3::-1] + guid[5:3:-1] + guid[7:5:-1] + guid[8:]
 
 
+def guid_texts(guids: Sequence[Guid]) -> list[str]:
+    """The text forms, made a column of digits at a time: an install has tens of thousands."""
+    digits, lines = b"".join(guids).hex().encode(), bytearray(_TEMPLATE * len(guids))
+    sources = (2 * byte + half for byte in _swap_groups(bytes(range(16))) for half in (0, 1))
+    places = (place for place, mark in enumerate(_TEMPLATE) if mark == ord("x"))
+    for source, place in zip(sources, places, strict=True):
+        lines[place :: len(_TEMPLATE)] = digits[source::32]
+    return lines.decode().split()
+
+
 def guid_text(guid: Guid) -> str:
-    digits = _swap_groups(guid).hex()
-    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
+    return guid_texts([guid])[0]
 
 
 def parse_guid(text: str) -> Guid:

@@ -21,9 +21,14 @@ def data_hash(payload: bytes) -> int:
     return xxhash.xxh64_intdigest(payload)
 
 
+def readable(name: str) -> str:
+    """A name with its control characters, and any bytes that are not UTF-8, spelled out."""
+    return name if name.isprintable() else repr(name)[1:-1]
+
+
 def describe(path: Path | None, kind: Guid, name: str) -> str:
     """How messages name an item."""
-    return f'{f"{path}: " if path else ""}{kinds.kind_name(kind)} "{name}"'
+    return f'{f"{path}: " if path else ""}{kinds.kind_name(kind)} "{readable(name)}"'
 
 
 class Span(NamedTuple):

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import fast_simplification
 import numpy as np
-from numpy.typing import NDArray
 
 from rig.arrays import Bools, Floats, Ints, length
+from rig.joining import joined
 from rig.mesh import Mesh
 from rig.surface import islands, weld
 
@@ -33,28 +32,22 @@ def lod_chain(meshes: Sequence[Mesh]) -> Iterator[list[Mesh]]:
 
 def simplified(meshes: Sequence[Mesh], triangle_count: int) -> list[Mesh]:
     """The meshes with about this many triangles in all. They are welded first, so no seam or border opens."""
-    positions = np.concatenate([mesh.positions for mesh in meshes])
+    whole = joined(meshes)
     starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
-    first, points = weld(positions)
-    triangles = points[np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)])]
-    groups, centres = _collapsed(positions[first], triangles[_has_area(triangles)], triangle_count)
+    first, points = weld(whole.positions)
+    triangles = points[whole.triangles]
+    groups, centres = _collapsed(whole.positions[first], triangles[_has_area(triangles)], triangle_count)
     groups = groups[points]
-    misses = length(positions - centres[groups])
+    misses = length(whole.positions - centres[groups])
     # One vertex lends its weights to its whole group, so that the group stays one point in every pose.
-    leaders = _best_of(groups, misses)
-    width = max(mesh.bones.shape[1] for mesh in meshes)
-    bones = np.concatenate([widened(mesh.bones, width) for mesh in meshes])[leaders]
-    weights = np.concatenate([widened(mesh.weights, width) for mesh in meshes])[leaders]
+    leaders = _best_of(groups, np.where(whole.weights.any(axis=1), misses, np.inf))
     coarse = []
     for mesh, own in zip(meshes, map(slice, starts, starts[1:]), strict=True):
-        moved = replace(mesh, positions=centres[groups[own]], bones=bones[own], weights=weights[own])
+        moved = replace(mesh, positions=centres[groups[own]])
+        if mesh.bones.size:
+            moved = replace(moved, bones=whole.bones[leaders[own]], weights=whole.weights[leaders[own]])
         coarse.append(_merged(moved, groups[own], misses[own]))
     return coarse
-
-
-def widened(slots: NDArray[Any], width: int) -> NDArray[Any]:
-    """Bones or weights with unused slots added."""
-    return np.pad(slots, ((0, 0), (0, width - slots.shape[1])))
 
 
 def _has_area(triangles: Ints) -> Bools:

@@ -84,10 +84,10 @@ def read_stored(item: Item, lod: int | None = None) -> Iterator[StoredMesh]:
     materials = {row.mesh: row.material for row in names}
     for record in MetameshRecord.of(item).meshes:
         if lod in (None, record.lod):
-            yield StoredMesh(record, _read_edit_data(item, record), materials.get(record.name, record.name))
+            yield StoredMesh(record, read_edit_data(item, record), materials.get(record.name, record.name))
 
 
-def _read_edit_data(item: Item, record: MeshRecord) -> EditData:
+def read_edit_data(item: Item, record: MeshRecord) -> EditData:
     if item.segment(kinds.EDIT_DATA, record.guid) or not item.segment(kinds.VERTEX_STREAM, record.guid):
         data = EditData.of(item, record.guid)
     else:

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from rig.arrays import Floats
-from rig.errors import RacekitError
+from rig.errors import RacekitError, did_you_mean
+from rig.human import HUMAN
 from rig.ragdoll import BonePhysics, Capsule, Joint, Physics
-from rig.rotations import to_matrix, to_quaternion
+from rig.rotations import IDENTITY, to_matrix, to_quaternion
 from rig.skeleton import Skeleton
 from tpactool import kinds
 from tpactool.formats.record import ORIGIN
@@ -22,7 +23,8 @@ from tpactool.formats.skeleton import (
     SkeletonPhysics,
     SkeletonRecord,
 )
-from tpactool.guids import stable_guid
+from tpactool.guids import Guid, stable_guid
+from tpactool.index import AssetIndex
 from tpactool.items import Item
 
 _Point = tuple[float, ...]
@@ -57,6 +59,26 @@ def read_skeleton(item: Item) -> Skeleton:
     frames = np.array([bone.frame[:, :3] for bone in bones], dtype=float).reshape(-1, 4, 3)
     parents = np.array([bone.parent for bone in bones], dtype=np.intp)
     return Skeleton(tuple(bone.name for bone in bones), parents, to_quaternion(frames[:, :3].mT), frames[:, 3])
+
+
+def find_skeleton(index: AssetIndex, name: str) -> tuple[Guid, Skeleton]:
+    """A skeleton by its name in any letter case. The human's needs no game."""
+    entries = {entry.name.lower(): entry for entry in index.of_kind(kinds.SKELETON)}
+    if entry := entries.get(name.lower()):
+        return entry.guid, read_skeleton(index.load(entry))
+    if name.lower() == "human_skeleton":
+        return kinds.HUMAN_SKELETON, HUMAN
+    raise RacekitError(
+        f'There is no skeleton "{name}" in these packages or their module.',
+        did_you_mean(name, [*entries, "human_skeleton"])
+        + "Add the package that holds it, or name the game with --game.",
+    )
+
+
+def nameless_skeleton(origins: Floats) -> Skeleton:
+    """A stand-in with numbered bones, all at the top of the hierarchy, for data whose own skeleton is not at hand."""
+    names = tuple(f"bone_{number:02}" for number in range(len(origins)))
+    return Skeleton(names, np.full(len(names), -1), np.tile(IDENTITY, (len(names), 1)), origins)
 
 
 def read_physics(item: Item) -> Physics:

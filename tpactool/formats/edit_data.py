@@ -64,10 +64,9 @@ class EditData(Record):
             return f"it has {len(self.skin)} skin entries for {positions} positions"
         if any((len(frame.positions), len(frame.normals)) != (positions, vertices) for frame in self.frames):
             return "a morph frame has another size than the mesh"
-        numbers = [self.positions, self.vertices["normal"], self.skin["weights"]]
-        numbers += [values for frame in self.frames for values in (frame.positions, frame.normals)]
-        if not all(np.isfinite(values[:, :3]).all() for values in numbers):
-            return "a position, normal or weight is not a finite number"
+        points = [self.positions, *(frame.positions for frame in self.frames)]
+        if not all(np.isfinite(values).all() for values in (self.skin["weights"], *(rows[:, :3] for rows in points))):
+            return "a position or weight is not a finite number"
         return None
 
 

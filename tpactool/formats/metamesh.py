@@ -31,7 +31,8 @@ from tpactool.formats.record import (
 from tpactool.guids import NO_GUID, Guid
 
 METAMESH_ITEM_VERSION = 1
-CLOTH_FLAGS = ("uses_cloth_simulation", "force_enable_cloth")
+SIMULATED = "uses_cloth_simulation"
+CLOTH_FLAGS = (SIMULATED, "force_enable_cloth")
 _LARGEST_F32 = 3.4028234663852886e38
 
 
