@@ -73,7 +73,7 @@ def dressing_templates(dress: Dress, spec: TroopSpec, mode: str, wardrobe: Wardr
         templates = [descend("EquipmentRoster", mode), template("Equipments", mode, changed_copy({}, *rosters, others))]
     if dress.keeps_others and not dress.swaps:
         return templates
-    swapped = changed_copy({"slot": Computed("@slot"), "id": Computed("concat('Item.', $new)")})
+    swapped = changed_copy({"id": Computed("concat('Item.', $new)")})
     row = template(
         f"*[{one_of('@slot', ARMOUR_TYPES)}]",
         mode,

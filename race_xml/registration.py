@@ -35,8 +35,8 @@ def submodule(module_id: str, name: str, version: str, depends: Iterable[str], f
 
     return node(
         "Module",
-        node("Name", value=name),
         node("Id", value=module_id),
+        node("Name", value=name),
         node("Version", value=version),
         node("DefaultModule", value="false"),
         node("ModuleCategory", value="Singleplayer"),

@@ -20,16 +20,18 @@ class Schema:
     """The rules of an install's .xsd, by element path, or racekit's own, by element name."""
 
     by_path: Mapping[str, Rule] | None = None
-    by_name: Mapping[str, Rule] = field(default_factory=dict)
+    by_name: Mapping[str, Rule] = field(default_factory=dict)  # Below the root's children.
+    item_key: str = "id"  # Of the root's children.
 
     def rule(self, parent_path: str, name: str) -> Rule | None:
         """None for an element that the install's schema does not declare."""
         if self.by_path is not None:
             return self.by_path.get(f"{parent_path}/{name}")
-        return self.by_name.get(name) or (_BY_ID if parent_path.count("/") == 1 else Rule())
+        if parent_path.count("/") == 1:
+            return Rule((self.item_key,))
+        return self.by_name.get(name, Rule())
 
 
-_BY_ID = Rule(("id",))
 _GRADIENTS = [f"{name}_color_gradient_point" for name in ("tattoo", "hair", "skin", "eye")]
 
 
@@ -41,7 +43,7 @@ def _known(containers: str = "", **keys: str) -> Schema:
 # For an install with no XmlSchemas folder. The outer keys are reported by modders; the inner ones are inferred.
 _KNOWN = {
     "soln_action_sets": _known(action="type"),
-    "soln_action_types": _known(action="name"),
+    "soln_action_types": Schema(item_key="name"),
     "soln_skins": _known(
         "deform_keys voice_types hair_meshes eyebrow_meshes beard_meshes tattoo_materials face_textures "
         "mouth_textures constraints " + " ".join(f"{name}s" for name in _GRADIENTS),

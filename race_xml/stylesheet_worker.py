@@ -14,6 +14,7 @@ from lxml import etree
 
 OUT_OF_TIME, OUT_OF_MEMORY = 70, 71
 _POLL_SECONDS = 0.02
+_WHERE = ("runtime error", "compilation error", "unknown error")
 
 
 def transform(stylesheet: bytes, document: bytes) -> tuple[bytes, str, int]:
@@ -25,7 +26,9 @@ def transform(stylesheet: bytes, document: bytes) -> tuple[bytes, str, int]:
         root = compiled(etree.fromstring(document, parser).getroottree()).getroot()
     except etree.LxmlError as error:
         line = next((entry.line for entry in error.error_log if entry.line > 0), 1)
-        return b"", str(error).strip() or "unknown error", line
+        # The log begins with the cause, between lines that only say where. It may end with a dump of the stack.
+        causes = (entry.message for entry in error.error_log if not entry.message.startswith(_WHERE))
+        return b"", next(causes, str(error)).strip().partition("\n")[0] or "unknown error", line
     return (b"" if root is None else etree.tostring(root, encoding="utf-8", with_tail=False)), "", 0
 
 
