@@ -23,7 +23,10 @@ def preset_knobs(name: str) -> Knobs:
 
 
 def read_knobs(path: Path) -> Knobs:
-    return knobs_from(read_toml(path), str(path))
+    table = read_toml(path)
+    if not table:
+        raise RacekitError(f"{path} sets no knobs.", 'Start it with a line such as preset = "orc".')
+    return knobs_from(table, str(path))
 
 
 def knobs_from(table: Mapping[str, Any], source: str) -> Knobs:

@@ -4,7 +4,7 @@ from rig.errors import RacekitError
 
 
 def check_format(found: object, newest: int, source: str) -> None:
-    if type(found) is not int or found < 1:
+    if isinstance(found, bool) or not isinstance(found, int | float) or not found >= 1 or found % 1:
         raise RacekitError(f"{source}: format is {found!r}, and must be a whole number from 1.", f"Set it to {newest}.")
     if found > newest:
         raise RacekitError(

@@ -24,7 +24,7 @@ def check_roots(creature: Creature) -> Iterator[Clause]:
     if manifest.parts.tail and creature.tail:
         parts.append((manifest.parts.tail.model, creature.tail))
     for subject, model in parts:
-        if any(contract.is_rooted(mesh.name) for mesh in model.body.meshes):
+        if len(model.body.skeleton) and any(contract.is_rooted(mesh.name) for mesh in model.body.meshes):
             yield _roots(model, subject)
 
 

@@ -27,6 +27,8 @@ def check_structure(creature: Creature) -> Iterator[Clause]:
     yield Clause.counted("regions", "manifest", faults, f"List {', '.join(sorted(regions))}.")
     yield _sockets(creature, ARMS in sections)
     yield from _slots(creature)
+    if not creature.heads and can_wear(creature, "neck"):
+        yield _welded_head(creature)
     for part, head in zip(manifest.parts.heads, creature.heads, strict=True):
         yield _bones(head, part.model, list(contract.HEAD_BONES))
         yield _clips(head, part.model)
@@ -38,6 +40,8 @@ def _bones(model: Model, subject: str, wanted: list[str]) -> Clause:
     faults = [f"The bone {name} is missing" for name in wanted if name not in bone_numbers(names)]
     idle = np.flatnonzero(~model.body.weights.any(axis=0))
     faults += [f"The bone {names[bone]} moves no vertex" for bone in idle]
+    if loose := int((~model.body.weights.any(axis=1)).sum()):
+        faults.append(f"{loose} vertices follow no bone")
     return Clause.counted(
         "bones", subject, faults, "Give it the contract's bones by name, and weight some skin to each."
     )
@@ -68,6 +72,15 @@ def _jaw(head: Model, subject: str) -> Iterator[Clause]:
     yield Clause.measured("jaw", subject, errors[name], contract.JAW_TOLERANCE, "degrees", fault, "Key it again.")
 
 
+def _welded_head(creature: Creature) -> Clause:
+    body, neck = creature.body.body, creature.manifest.sockets["neck"]
+    socket, wanted = anchor_of(neck, body.skeleton), neck.size[1] if neck.size else 0.0
+    own = body.weights[:, body.skeleton.index(socket.bone)] > 0.5
+    found = ((body.positions[own] - socket.origin) @ socket.axes[:, 2]).max(initial=0)
+    fault = f"It lists no head and has none welded on: its skin ends {found:.3f} m above the neck, of a head height of {wanted:.3f} m"
+    return Clause.counted("head", "manifest", [fault] if found < 0.7 * wanted else [], "List a head under parts.")
+
+
 def _sockets(creature: Creature, has_hands: bool) -> Clause:
     known, faults = bone_numbers(creature.body.body.skeleton.names), []
     for name, bone in contract.SOCKETS.items():
@@ -93,7 +106,8 @@ def _slots(creature: Creature) -> Iterator[Clause]:
         f"The slot {kind} is on {bone}, which is not a bone of the model" for kind, bone in slots if bone not in known
     ]
     yield Clause.counted("slots", "manifest", faults, "Give each slot of the contract once, on its own bone.")
-    if not {"hips", "head"} <= known.keys() or not can_wear(creature, "neck"):
+    landmarks = {"hips", "spine", "head"}.union(*(section.bones for section in sections_of(skeleton.names)[1:]))
+    if not landmarks <= known.keys() or not can_wear(creature, "neck"):
         return
     tape, errors = Tape(with_head(creature, 0).body), {"": 0.0}
     for kind, bone in (slot for slot in wanted if slot in slots):

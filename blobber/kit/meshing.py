@@ -10,6 +10,7 @@ from blobber.kit.bones import MIRROR, twins
 from blobber.kit.field import Field
 from rig.arrays import Bools, Floats, Ints, length, unit
 from rig.edges import open_edges
+from rig.joining import joined
 from rig.material import Material
 from rig.mesh import Mesh
 from rig.skeleton import Skeleton
@@ -98,19 +99,8 @@ def skinned(name: str, surface: tuple[Floats, Floats, Floats, Ints], table: Floa
     return mesh.part(np.arange(len(mesh.triangles)))  # without the points that a closed tip leaves unused
 
 
-def joined(*meshes: Mesh) -> Mesh:
-    """One mesh, with the first one's name and material."""
-    starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
-    rows = (
-        (m.positions, m.normals, m.uvs, m.triangles + start, m.bones, m.weights)
-        for m, start in zip(meshes, starts, strict=False)
-    )
-    positions, normals, uvs, triangles, bones, weights = map(np.concatenate, zip(*rows, strict=True))
-    return Mesh(meshes[0].name, positions, normals, uvs, triangles, bones, weights, meshes[0].material)
-
-
 def with_twin(mesh: Mesh, skeleton: Skeleton) -> Mesh:
     """The mesh and its mirror image, which shares its texels."""
     other = mesh.transformed(np.diag(MIRROR), np.zeros(3))
     bones = np.where(mesh.positions[:, :1] == 0, mesh.bones, twins(skeleton)[mesh.bones])
-    return joined(mesh, replace(other, bones=bones))
+    return joined([mesh, replace(other, bones=bones)])

@@ -10,13 +10,14 @@ from blobber.kit.axial import Axial, curve, loft, profile_at, rings_around
 from blobber.kit.bones import MIRROR, upright_skeleton
 from blobber.kit.clay import Horn, Place, turned
 from blobber.kit.coat import Painter, mix
-from blobber.kit.meshing import joined, skinned
+from blobber.kit.meshing import skinned
 from blobber.kit.skinning import DRAFT
 from blobber.kit.trim import eye_mesh, horn_meshes
 from blobber.kit.whole import Whole
 from blobber.knobs import Knobs, Serpent
 from rig.arrays import Floats, smoothstep, unit
 from rig.body import Body
+from rig.joining import joined
 from rig.material import Material
 from rig.mesh import Mesh
 from rig.rotations import about
@@ -85,9 +86,9 @@ def build_serpent(knobs: Knobs) -> Whole:
     parts = [
         _head(head, tag, skeleton, knobs, painter) for tag, head in zip(tags[: serpent.heads], heads, strict=False)
     ]
-    skin = joined(*tubes)
+    skin = joined(tubes)
     crest = horn_meshes(_crest(paths, knobs), Body(skeleton, (skin,)), 0.3)
-    meshes = (skin, *crest, *(joined(*same) for same in zip(*parts, strict=True)))
+    meshes = (skin, *crest, *(joined(same) for same in zip(*parts, strict=True)))
 
     rotations = skeleton.rotations.copy()
     for number, (tag, head) in enumerate(zip(tags[: serpent.heads], heads, strict=False)):
@@ -220,7 +221,7 @@ def _head(place: Place, tag: str, skeleton: Skeleton, knobs: Knobs, painter: Pai
     (fangs, horns), (teeth,) = (
         horn_meshes(h, Body(skeleton, (half,)), 1) for h, half in zip((upper, lower), halves, strict=True)
     )
-    return [joined(*halves), joined(*eyes), joined(fangs, teeth), horns]
+    return [joined(halves), joined(eyes), joined([fangs, teeth]), horns]
 
 
 def _head_material(painter: Painter, radius: float, detail: float) -> Material:

@@ -9,12 +9,13 @@ from blobber.kit import grain
 from blobber.kit.axial import curve, loft, rings_around
 from blobber.kit.clay import Horn, Place
 from blobber.kit.coat import linear, mix
-from blobber.kit.meshing import joined, skinned
+from blobber.kit.meshing import skinned
 from blobber.knobs import Coat
 from rig.arrays import FORWARD, UP, Floats, length, smoothstep
 from rig.body import Body
 from rig.closest import nearest_on
 from rig.colour import encode_texture, to_srgb
+from rig.joining import joined
 from rig.material import Material
 from rig.mesh import Mesh
 from rig.surface import interpolate
@@ -47,7 +48,7 @@ def horn_meshes(horns: Sequence[Horn], skin: Body, detail: float) -> list[Mesh]:
         uvs = (uvs * [0.8, 0.96] + [0.1 + strip, 0.02]) / [len(_STRIPS), 1]
         table = np.concatenate([flesh, np.tile(weight, (len(positions) - len(flesh), 1))])
         pieces[horn.mesh].append(skinned(horn.mesh, (positions, normals, uvs, triangles), table, material))
-    return [joined(*meshes) for meshes in pieces.values() if meshes]
+    return [joined(meshes) for meshes in pieces.values() if meshes]
 
 
 def count_triangles(horns: Sequence[Horn], detail: float) -> int:

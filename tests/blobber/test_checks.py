@@ -8,10 +8,12 @@ from msgspec import structs
 
 from blobber.checks import check_creature
 from blobber.contract import spelled
+from blobber.manifest import Parts
 from rig.arrays import RIGHT, UP, unit
 from rig.body import Body
-from rig.model import Take
+from rig.model import Model, Take
 from rig.rotations import about
+from rig.skeleton import Skeleton
 from rig.weights import weight_table, with_weights
 from tests.support.creatures import draft
 
@@ -74,6 +76,20 @@ def test_a_missing_and_a_short_clip(goblin):
     body = with_clip(goblin.body, "hit", lambda c: replace(c, rotations=c.rotations[:13], origins=c.origins[:13]))
     message = failed(replace(goblin, body=replace(body, takes=body.takes[1:])))["clips"].message
     assert message == "The clip idle is missing. The clip hit is 12 frames long, and must be 16."
+
+
+def test_a_body_with_no_head(goblin):
+    headless = replace(with_manifest(goblin, parts=Parts()), heads=())
+    assert "It lists no head and has none welded on" in failed(headless)["head"].message
+
+
+def test_a_head_with_no_skeleton(goblin):
+    head = goblin.heads[0].body
+    bare = Skeleton((), np.zeros(0, int), np.zeros((0, 4)), np.zeros((0, 3)))
+    meshes = tuple(replace(mesh, bones=mesh.bones[:, :0], weights=mesh.weights[:, :0]) for mesh in head.meshes)
+    clauses = failed(replace(goblin, heads=(Model(Body(bare, meshes)),)))
+    assert clauses.keys() == {"bones", "clips"}
+    assert f"{len(head.positions)} vertices follow no bone" in clauses["bones"].message
 
 
 def test_a_jaw_that_stays_shut(goblin):

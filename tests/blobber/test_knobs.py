@@ -62,6 +62,7 @@ def test_examples_are_their_presets(name):
         ("format = 2\nwings = 1", "of format 2, and this racekit reads up to format 1"),
         ('format = "one"', "format is 'one'"),
         ("height 2", "not valid TOML"),
+        ("# nothing", "sets no knobs"),
     ],
 )
 def test_bad_knobs_are_named_with_their_limits(text, words, read):
