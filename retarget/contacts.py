@@ -10,10 +10,18 @@ from rig.arrays import Bools, Floats, length
 from rig.human import SIDES
 from rig.skeleton import Pose
 
-_TOUCHING = 0.03  # leg lengths over the clip's floor
-_AIRBORNE = 0.15  # leg lengths; a clip whose soles never come lower has no floor
-_PLANTED_SPEED = 0.25  # leg lengths a second, against the ground
+# In leg lengths.
+_TOUCHING = 0.03  # a sole, over the clip's floor
+_BEARING = 0.05  # an ankle, over its usual height when it bears the body
+_AIRBORNE = 0.15  # a clip whose soles never come lower has no floor
+_JITTER = 0.002  # in a frame
+_PLANTED_SPEED = 0.25  # in a second, against the ground
+
 _PLANTED_SHARE = 0.15  # or this share of the ground's own speed
+_EVEN = 0.02  # steps that differ by less than this share are at one pace
+_ENOUGH_EVEN = 0.3  # of the bearing steps
+_TRAVELS = 0.3  # feet that seem to drift by less than this share of the hips' travel are only rolling
+_MOST_COMPARED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,21 +55,48 @@ class Footwork:
 
 @dataclass(frozen=True, eq=False)
 class Contacts:
-    touching: Bools  # (frames, 2)
-    planted: Bools  # (frames - 1, 2): touching and still, from one frame to the next
+    """Masks are (frames - 1, 2): from one frame to the next, for each foot."""
+
     drift: Floats  # (2,): how far the ground moves in a frame, which is backward under a gait that stays in place
+    is_even: bool  # the feet agree on that. Under a gait keyed by eye they speed up and slow down.
+    bearing: Bools  # it carries the body, and goes the way of the ground
+    planted: Bools  # it touches the ground and is still on it
 
 
 def find_contacts(feet: Footwork, leg_length: float, ground: float, fps: float) -> Contacts:
-    floor = float(np.sort(feet.soles.min(axis=1))[len(feet.soles) // 6])
-    touching = feet.soles < min(floor + _TOUCHING * leg_length, ground + _AIRBORNE * leg_length)
-    stays = touching[1:] & touching[:-1]
+    """Ankles tell which foot bears the body, since a swinging toe often dips lower than a standing sole."""
     steps = feet.steps
-    if not stays.any():
-        return Contacts(touching, stays, np.zeros(2))
-    drift = np.median(steps[stays], axis=0)
+    soles, ankles = (np.maximum(heights[1:], heights[:-1]) for heights in (feet.soles, feet.ankles[..., 2]))
+    near_ground = soles < ground + _AIRBORNE * leg_length
+    low = near_ground & (ankles < _floor(ankles) + _BEARING * leg_length)
+    if not low.any():
+        return Contacts(np.zeros(2), True, low, low)
+    even = _even_pace(steps[low], leg_length)
+    drift = steps[low & (~low[:, ::-1] | (ankles <= ankles[:, ::-1]))].mean(axis=0) if even is None else even
+    if even is None and length(drift) * len(steps) < _TRAVELS * length(feet.travel):
+        drift = np.zeros(2)  # the hips' travel is all of it
+    bearing = low & (steps @ drift >= drift @ drift / 3)
+    if even is None and drift.any() and bearing.any():
+        drift = np.median(steps[bearing], axis=0)
     limit = max(_PLANTED_SPEED * leg_length / fps, _PLANTED_SHARE * float(length(drift)))
-    return Contacts(touching, stays & (length(steps - drift) < limit), drift)
+    touching = near_ground & (soles < _floor(soles) + _TOUCHING * leg_length)
+    return Contacts(drift, even is not None, bearing, touching & (length(steps - drift) < limit))
+
+
+def _floor(heights: Floats) -> float:
+    """How low the lower foot usually comes. A runner's is down for only a third of the time."""
+    return float(np.sort(heights.min(axis=1))[len(heights) // 6])
+
+
+def _even_pace(steps: Floats, leg_length: float) -> Floats | None:
+    """The step that many share: that of a flat foot, before its heel rises."""
+    steps = steps[:: 1 + len(steps) // _MOST_COMPARED]
+    tolerances = np.maximum(_EVEN * length(steps), _JITTER * leg_length - length(steps) / 2)
+    alike = length(steps[:, None] - steps) <= tolerances[:, None]
+    commonest = alike[alike.sum(axis=1).argmax()]
+    return (
+        steps[commonest].mean(axis=0) if commonest.sum() >= max(_ENOUGH_EVEN * len(steps), min(5, len(steps))) else None
+    )
 
 
 def stride(feet: Footwork, contacts: Contacts) -> Floats:

@@ -1,13 +1,14 @@
 """Make a walk or a run into what the game expects: one cycle, in place, in Native's phase."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from retarget.contacts import Contacts, Footwork, find_contacts, stride
 from retarget.editing import closed, completed, resampled, shifted, travel, turned
 from retarget.figure import Figure
-from rig.arrays import Bools, Floats, length, unit
+from retarget.retargeting import with_ankles_at
+from rig.arrays import UP, Bools, Floats, Ints, length, unit
 from rig.clip import Clip
 
 FOOTFALLS = (0.4, 0.9)
@@ -15,6 +16,7 @@ FOOTFALLS = (0.4, 0.9)
 
 _LEAST_STRIDE = 0.1  # leg lengths
 _OFF_COURSE = np.radians(3)
+_FACES_ITS_WAY = 0.5  # a cosine; a clip that goes sideways or backward is never turned to hide that
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,20 +33,36 @@ def make_gait(figure: Figure, clip: Clip, forward: bool = True) -> Gait:
     if length(covered) < _LEAST_STRIDE * figure.leg_length:
         return Gait(closed(clip), None, None)
     course = float(np.arctan2(covered[0], covered[1]))
-    if forward and abs(course) > _OFF_COURSE:
+    facing = np.cross(UP, figure.turn(figure.poses(clip), 0)[:, :, 0].mean(axis=0))[:2]
+    if forward and abs(course) > _OFF_COURSE and unit(facing) @ unit(covered) > _FACES_ITS_WAY:
         clip = turned(clip, course)
+    travels = length(travel(clip)) > length(covered) / 2
     clip = closed(clip)
     clip = shifted(clip, figure.skeleton.origins[0, :2] - clip.origins[:-1, 0, :2].mean(axis=0))
-    return measure_gait(figure, clip) if figure.has_legs else Gait(clip, float(length(covered)), None)
-
-
-def measure_gait(figure: Figure, clip: Clip) -> Gait:
-    """For a clip that is already one cycle in place."""
+    if not figure.has_legs:
+        return Gait(clip, float(length(covered)), None)
     feet, contacts = _footwork(figure, clip)
-    carried = contacts.touching[:-1] & (feet.steps @ contacts.drift > contacts.drift @ contacts.drift / 2)
-    left, right = (_start_of_longest_run(column) for column in carried.T)
-    landings = None if left is None or right is None else (left / len(carried), right / len(carried))
+    if travels and not contacts.is_even:
+        contacts = replace(contacts, drift=unit(contacts.drift) * length(covered) / len(feet.steps))
+    left, right = (_longest_run(column) for column in contacts.bearing.T)
+    if not (len(left) and len(right)):
+        return Gait(clip, float(length(stride(feet, contacts))), None)
+    landings = (int(left[0]) / len(feet.steps), int(right[0]) / len(feet.steps))
+    if not contacts.is_even:
+        clip = with_ankles_at(figure, clip, _held_still(feet, contacts, (left, right)))
     return Gait(clip, float(length(stride(feet, contacts))), landings)
+
+
+def _held_still(feet: Footwork, contacts: Contacts, stances: tuple[Ints, Ints]) -> Floats:
+    """Ankle paths (frames, 2, 3) that keep the ground's pace while they bear the body, as the game moves it evenly."""
+    steps = len(feet.steps)
+    paths = feet.ankles.copy()
+    for foot, stance in enumerate(stances):
+        frames = (stance[0] + np.arange(min(len(stance) + 1, steps))) % steps
+        slips = np.outer(np.arange(len(frames)), contacts.drift) - paths[frames, foot, :2]
+        for axis, slip in enumerate((slips - slips.mean(axis=0)).T):
+            paths[:, foot, axis] += np.interp(np.arange(steps + 1), frames, slip, period=steps)
+    return paths
 
 
 def in_phase(gait: Gait, left_first: bool) -> Gait:
@@ -58,11 +76,20 @@ def in_phase(gait: Gait, left_first: bool) -> Gait:
     return Gait(resampled(gait.clip, (np.arange(steps + 1.0) + start) % steps), gait.stride, (left, right))
 
 
-def lands_left_first(gait: Gait) -> bool | None:
-    if gait.landings is None:
+def lands_left_first(figure: Figure, cycle: Clip) -> bool | None:
+    """Whether the left foot has the first of Native's footfalls. None for a clip with no steps."""
+    feet, contacts = _footwork(figure, cycle)
+    if not contacts.bearing.any() or length(stride(feet, contacts)) < _LEAST_STRIDE * figure.leg_length:
         return None
-    left, right = np.cos(2 * np.pi * (np.array(gait.landings) - FOOTFALLS[0]))
-    return bool(left > right)
+    # A foot lands when it leads by most.
+    progress = np.linspace(0, 1, len(cycle))
+    return bool(_lead(feet, contacts)[1:] @ np.cos(2 * np.pi * (progress[1:] - FOOTFALLS[0])) > 0)
+
+
+def _lead(feet: Footwork, contacts: Contacts) -> Floats:
+    """How far the left foot is ahead of the right, about its middle."""
+    lead = (feet.ankles[:, 0, :2] - feet.ankles[:, 1, :2]) @ unit(stride(feet, contacts))
+    return np.asarray(lead - (lead.max() + lead.min()) / 2)
 
 
 def _footwork(figure: Figure, clip: Clip) -> tuple[Footwork, Contacts]:
@@ -74,9 +101,7 @@ def _one_cycle(figure: Figure, clip: Clip) -> Clip:
     """The middle cycle of a clip that has several."""
     if not figure.has_legs:
         return clip
-    feet, contacts = _footwork(figure, clip)
-    lead = (feet.ankles[:, 0, :2] - feet.ankles[:, 1, :2]) @ unit(stride(feet, contacts))
-    starts = _rising_crossings(lead - (lead.max() + lead.min()) / 2)
+    starts = _rising_crossings(_lead(*_footwork(figure, clip)))
     if len(starts) < 2:
         return clip
     first, last = starts[len(starts) // 2 - 1 :][:2]
@@ -91,9 +116,10 @@ def _rising_crossings(values: Floats) -> list[float]:
     return [frame + float(values[frame] / (values[frame] - values[frame + 1])) for frame in last_below]
 
 
-def _start_of_longest_run(flags: Bools) -> int | None:
-    """In a cycle, so a run may pass the end."""
+def _longest_run(flags: Bools) -> Ints:
+    """Its places, in order. The flags are a cycle, so a run may pass the end."""
     starts, ends = np.flatnonzero(flags & ~np.roll(flags, 1)), np.flatnonzero(~flags & np.roll(flags, 1))
     if not len(starts):
-        return None
-    return int(starts[((ends - starts[:, None]) % len(flags)).min(axis=1).argmax()])
+        return starts
+    lengths = ((ends - starts[:, None]) % len(flags)).min(axis=1)
+    return np.asarray((starts[lengths.argmax()] + np.arange(lengths.max())) % len(flags))

@@ -46,7 +46,7 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
         plan.scale * theirs.path(source, f"{side}_foot") + offset + sign * apart
         for side, sign in zip(SIDES, (-1, 1), strict=True)
     ]
-    _reach(plan, pose, spans, goals)
+    reach_goals(plan, pose, spans, goals)
     for side, floor in zip(SIDES, floors, strict=True):
         level_foot(plan, pose, spans, side, floor)
     for _ in range(_LIFTS):
@@ -54,7 +54,7 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
         if np.max(lifts) < _NEGLIGIBLE_LIFT:
             break
         goals = [goal + lift[:, None] * UP for goal, lift in zip(goals, lifts, strict=True)]
-        _reach(plan, pose, spans, goals)
+        reach_goals(plan, pose, spans, goals)
 
 
 def _hips(figure: Figure, pose: Pose, has_legs: bool) -> Floats:
@@ -81,7 +81,8 @@ def _extra_stance(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> Floats:
     return np.asarray(spans.mean((ours - plan.scale * theirs) * (1 - UP)) / 2 * kept[:, None])
 
 
-def _reach(plan: Plan, pose: Pose, spans: Spans, goals: list[Floats]) -> None:
+def reach_goals(plan: Plan, pose: Pose, spans: Spans, goals: list[Floats]) -> None:
+    """Change the pose, so that the left and the right ankle are on these paths (frames, 3)."""
     limbs = [Limb.of(plan, pose, spans, leg(side), -FORWARD) for side in SIDES]
     shift, bends = bring_in_reach(limbs, goals, spans, _FURTHEST_HIP_SHIFT * plan.target.leg_length)
     _shift(plan, pose, shift)

@@ -3,15 +3,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from racekit.cli._options import PATH, bones_option, force_option, json_option
+from racekit.cli._options import PATH, bone_pairs, bones_option, force_option, json_option
 from racekit.cli._output import print_json, print_notes, print_table, progress_bar
 
 if TYPE_CHECKING:
     from racekit.clips.reports import ClipReport
-
-
-def _pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    return dict(pair.partition("=")[::2] for pair in pairs)
 
 
 @click.command("retarget", short_help="Carry clips from any humanoid onto any other.")
@@ -25,7 +21,7 @@ def _pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ..
 @click.option("--skeleton", metavar="NAME", help="Which skeleton, when RIG is a package of several.")
 @bones_option
 @click.option(
-    "--source-bone", "source_bones", multiple=True, callback=_pairs, metavar="ROLE=NAME", help="The same, for CLIP."
+    "--source-bone", "source_bones", multiple=True, callback=bone_pairs, metavar="ROLE=NAME", help="The same, for CLIP."
 )
 @click.option(
     "--rest-frame/--no-rest-frame",

@@ -3,14 +3,14 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 
+from racekit.clips.asset_names import AssetNames
 from racekit.clips.cutting import Cut, Cutter
 from racekit.clips.figures import game_figure
-from racekit.clips.names import AssetNames
 from racekit.clips.native import NativeClip, native_motion, open_native
 from racekit.clips.packing import Master, Packer
 from racekit.clips.records import PLAIN, adopted, reported_record
 from racekit.clips.slots import MELEE_BLOCKED, MELEE_RELEASE, Slots, SwingActions
-from retarget.gaits import lands_left_first, measure_gait
+from retarget.gaits import lands_left_first
 from rig.errors import RacekitError
 from tpactool.index import AssetIndex
 from tpactool.items import Item
@@ -83,7 +83,7 @@ class Binder:
     def _left_first(self, native: NativeClip | None) -> bool:
         """Which foot lands first differs between Native's gaits, so it is read from the one that is replaced."""
         try:
-            found = native and lands_left_first(measure_gait(game_figure(), native_motion(self.index, native)))
+            found = native and lands_left_first(game_figure(), native_motion(self.index, native))
         except RacekitError:
             found = None
         self.guessed_foot |= found is None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from race_xml.game import Game
+from racekit.clips.asset_names import AssetNames
 from racekit.clips.binding import Binder
 from racekit.clips.carrying import carry, measure_carried
 from racekit.clips.cutting import Cutter
@@ -12,7 +13,6 @@ from racekit.clips.default_slots import default_slots
 from racekit.clips.figures import game_figure
 from racekit.clips.human_set import HumanSet, KeptClip, convert_human_set
 from racekit.clips.library import Library, clip_files
-from racekit.clips.names import AssetNames
 from racekit.clips.packing import Packer
 from racekit.clips.reports import ClipReport
 from racekit.clips.roles import bind_action, bind_roles, choose_roles
@@ -99,7 +99,7 @@ def _own_clips(settings: ClipsRecipe, source: Source | None, target: Figure, bin
     for action, name in settings.actions.items():
         if motion := library.find(name, f"[clips] actions.{action}"):
             notes += bind_action(binder, action, cutters[motion])
-    roles = choose_roles(settings, library)
+    roles = choose_roles(settings, library, cutters)
     notes += bind_roles(binder, {role: cutters[motion] for role, motion in roles.items()})
     for cutter in cutters.values():
         if cutter not in binder.made_from.values():

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from racekit.clips.asset_names import AssetNames
 from racekit.clips.figures import game_figure
-from racekit.clips.names import AssetNames
 from racekit.clips.native import native_motion, open_native
 from racekit.clips.packing import Packer
 from racekit.clips.records import adopted, reach_ratio, with_travel_scaled

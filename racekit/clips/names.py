@@ -1,12 +1,7 @@
-"""Names for clips and their files, and the roles that names suggest."""
+"""The roles that clips' names suggest, and names for their files."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
-
-import xxhash
-
-from tpactool.formats.clip import MAX_NAME_BYTES
+from collections.abc import Sequence
 
 _ROLE_WORDS = {
     "idle": ("idle", "stand", "standing"),
@@ -29,8 +24,8 @@ _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _LONGEST_STEM = 100
 
 
-def guess_roles(names: Sequence[str]) -> dict[str, str]:
-    """For each role, the plainest name that holds one of its words."""
+def guess_roles(names: Sequence[str]) -> dict[str, list[str]]:
+    """For each role that has any, the names that hold one of its words, plainest first."""
     words = {name: set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())) for name in names}
     found = {}
     for role, marks in _ROLE_WORDS.items():
@@ -43,28 +38,8 @@ def guess_roles(names: Sequence[str]) -> dict[str, str]:
             for name in fitting
         }
         if ranks:
-            found[role] = min(ranks, key=ranks.__getitem__)
+            found[role] = sorted(ranks, key=ranks.__getitem__)
     return found
-
-
-class AssetNames:
-    """Hands out a race's clip names: new to the game, and short enough for it."""
-
-    def __init__(self, race: str, taken: Iterable[str]) -> None:
-        self._race = race
-        self._taken = {name.lower() for name in taken}
-
-    def make(self, wanted: str) -> str:
-        plain = unicodedata.normalize("NFKD", wanted).encode("ascii", "ignore").decode().lower()
-        name = whole = f"{self._race}_{re.sub('[^a-z0-9]+', '_', plain).strip('_') or 'clip'}"
-        if len(name) > MAX_NAME_BYTES:
-            name = f"{whole[: MAX_NAME_BYTES - 9]}_{xxhash.xxh32_hexdigest(whole.encode())}"
-        stem, number = name, 1
-        while name.lower() in self._taken:
-            number += 1
-            name = f"{stem[: MAX_NAME_BYTES - len(str(number)) - 1]}_{number}"
-        self._taken.add(name.lower())
-        return name
 
 
 def file_stem(name: str) -> str:

@@ -42,6 +42,6 @@ def unused_clips_notice(model: Model) -> str | None:
     names = [take.name for take in model.takes]
     if not names:
         return None
-    roles = ", ".join(f'"{name}" for {role}' for role, name in guess_roles(names).items())
-    offer = f"Add a [clips] table to play {roles}." if roles else "Bind them under [clips]."
+    roles = ", ".join(guess_roles(names))
+    offer = f"Add a [clips] table to use them for {roles}." if roles else "Bind them under [clips]."
     return f"The model's own clips ({len(names)}) are not used: it plays the human's. {offer}"

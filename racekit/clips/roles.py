@@ -1,6 +1,8 @@
 """Which clip plays each role, and which actions a role covers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
 
 from racekit.clips.binding import Binder
 from racekit.clips.cutting import Cutter
@@ -13,7 +15,7 @@ _ATTACKS = ("attack_up", "attack_thrust", "attack_left", "attack_right")
 _KINDS = {"idle": ("stand", "fidget"), "walk": ("walk",), "run": ("run",), "hit": ("hit",), "death": ("death",)}
 
 
-def choose_roles(settings: ClipsRecipe, library: Library) -> dict[str, Motion]:
+def choose_roles(settings: ClipsRecipe, library: Library, cutters: Mapping[Motion, Cutter]) -> dict[str, Motion]:
     """The recipe's choices, over guesses from the names. An empty name turns a role off."""
     known = (*ROLES, *_ATTACKS)
     for role in settings.roles:
@@ -23,10 +25,22 @@ def choose_roles(settings: ClipsRecipe, library: Library) -> dict[str, Motion]:
                 f"{did_you_mean(role, known)}The roles are {', '.join(known)}. Bind anything else under `actions`.",
             )
     spoken_for = {name.casefold() for name in (*settings.roles.values(), *settings.actions.values())}
-    free = [motion.clip.name for motion in library.motions if motion.clip.name.casefold() not in spoken_for]
-    names = guess_roles(free) | settings.roles
+    free = {m.clip.name: cutter for m, cutter in cutters.items() if m.clip.name.casefold() not in spoken_for}
+    guesses = {role: _best(role, fitting, free) for role, fitting in guess_roles(list(free)).items()}
+    names = guesses | settings.roles
     chosen = {role: library.find(name, f"[clips] roles.{role}") for role, name in names.items() if name}
     return {role: motion for role, motion in chosen.items() if motion}
+
+
+def _best(role: str, names: Sequence[str], cutters: Mapping[str, Cutter]) -> str:
+    """Files hold leftovers, such as a "Walk" in which nothing moves."""
+
+    def serves(cutter: Cutter) -> bool:
+        if role in ("walk", "run") and cutter.figure.has_legs:
+            return cutter.forward_gait.stride is not None
+        return bool(np.ptp(cutter.clip.rotations, axis=0).max() > 1e-4 or np.ptp(cutter.clip.origins, axis=0).any())
+
+    return next((name for name in names if serves(cutters[name])), names[0])
 
 
 def bind_action(binder: Binder, action: str, cutter: Cutter) -> Iterator[str]:

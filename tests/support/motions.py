@@ -51,18 +51,19 @@ class Puppet:
         return Clip.from_root_motion(name, HUMAN, continuous(rotations), origins[:, 0] - HUMAN.origins[0])
 
 
-def walk(name="Walk", stride=1.2, frames=40, left_lands=0.0, cycles=1, travels=False, crouch=0.09, heel_lift=0):
+def walk(name="Walk", stride=1.2, frames=40, left_lands=0.0, cycles=1, travels=False, crouch=0.12, heel_lift=0):
     """Each foot is down for 60% of a cycle. The last frame repeats the first."""
     time = np.arange(frames * cycles + 1) / frames
     puppet = Puppet(len(time)).move(-crouch * UP + 0.01 * np.cos(4 * np.pi * time)[:, None] * UP)
-    puppet.turn("pelvis", UP, 6 * np.sin(2 * np.pi * time)).turn("spine1", UP, -9 * np.sin(2 * np.pi * time))
+    sway = 6 * np.sin(2 * np.pi * time)
+    puppet.turn("pelvis", UP, sway).turn("spine1", UP, -1.5 * sway)
     for side, lands in zip(SIDES, (left_lands, left_lands + 0.5), strict=True):
         phase = (time - lands) % 1
         swing = np.clip((phase - 0.6) / 0.4, 0, 1)
         ahead = stride * (0.3 - phase + smoothstep(0, 1, swing))
         lift = 0.12 * np.sin(np.pi * swing) ** 0.5
         puppet.reach(leg(side), HUMAN.position(f"{side}_foot") + np.outer(ahead, FORWARD) + np.outer(lift, UP), -RIGHT)
-        puppet.turn(f"{side}_foot", RIGHT, -heel_lift * np.sin(np.pi * swing))
+        puppet.turn(f"{side}_foot", UP, -sway).turn(f"{side}_foot", RIGHT, -heel_lift * np.sin(np.pi * swing))
         puppet.turn(arm(side)[0], RIGHT, -20 * np.cos(2 * np.pi * phase))
     return (puppet.move(np.outer(stride * time, FORWARD)) if travels else puppet).clip(name)
 
