@@ -77,7 +77,7 @@ def _welded_head(creature: Creature) -> Clause:
     socket, wanted = anchor_of(neck, body.skeleton), neck.size[1] if neck.size else 0.0
     own = body.weights[:, body.skeleton.index(socket.bone)] > 0.5
     found = ((body.positions[own] - socket.origin) @ socket.axes[:, 2]).max(initial=0)
-    fault = f"It lists no head and has none welded on: its skin ends {found:.3f} m above the neck, of a head height of {wanted:.3f} m"
+    fault = f"It lists no head and has none welded on: the skin rises {found:.3f} m of the head's {wanted:.3f} m"
     return Clause.counted("head", "manifest", [fault] if found < 0.7 * wanted else [], "List a head under parts.")
 
 
