@@ -1,0 +1,62 @@
+"""Fit a reframed body onto another skeleton of the human's 28 bones."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from armour.carry import Carry, stance_pose
+from reframe.reframing import Reframed
+from reframe.sizing import stance
+from rig.arrays import Floats
+from rig.body import Body
+from rig.hand import Hand
+from rig.human import HUMAN, SIDES, arm, leg
+from rig.skeleton import Pose, Skeleton
+
+_HEAD = HUMAN.index("head")
+_FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
+
+
+def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> Reframed:
+    """The body with this skeleton's joints and rest pose, and its soles at `ground` in the human's stance.
+
+    It is first scaled as a whole, until its head is as high as the skeleton's. So its girths and its head
+    keep their share of its height, and only the lengths of limbs and trunk change.
+    """
+    sole = _sole(reframed.body)
+    scale = (_head_height(skeleton) - ground) / (_head_height(reframed.body.skeleton) - sole)
+    reframed = reframed.moved(scale)
+    body, source = reframed.body, reframed.source
+    carry = Carry(body.skeleton, skeleton, scale * sole, ground, by_grips=True)
+
+    tables = np.split(body.weights, np.cumsum([len(mesh.positions) for mesh in body.meshes])[:-1])
+    meshes = tuple(map(carry.mesh, body.meshes, tables))
+    unfolded = tuple(
+        replace(shape, bones=own.bones, weights=own.weights, parented=own.parented)
+        for shape, own in zip(meshes, source.meshes, strict=True)
+    )
+    owners = HUMAN.indices([role or "pelvis" for role in reframed.humanoid.owners])
+    rest = source.skeleton.rest
+    carried = Pose(carry.turns[owners] @ rest.axes, carry.points(rest.positions, np.eye(len(HUMAN))[owners]))
+    return replace(
+        reframed,
+        body=Body(skeleton, meshes),
+        source=Body(Skeleton.from_pose(source.skeleton.names, source.skeleton.parents, carried), unfolded),
+        hands=tuple(_carried_hand(hand, carry) for hand in reframed.hands),
+    )
+
+
+def _head_height(skeleton: Skeleton) -> float:
+    return float(stance_pose(skeleton).positions[_HEAD, 2])
+
+
+def _sole(body: Body) -> float:
+    heights: Floats = stance(body)[:, 2]
+    on_feet = body.weights[:, _FEET].sum(axis=1) > 0.5
+    return float((heights[on_feet] if on_feet.any() else heights).min())
+
+
+def _carried_hand(hand: Hand, carry: Carry) -> Hand:
+    bone = HUMAN.index(arm(hand.side)[2])
+    wrist, grip = carry.points(np.array([hand.wrist, hand.grip]), np.eye(len(HUMAN))[[bone, bone]])
+    return replace(hand, wrist=wrist, axes=carry.turns[bone] @ hand.axes, grip=grip)
