@@ -116,5 +116,7 @@ def _transform(root: Element | None, path: Path, module: str, merger: Merger) ->
         return
     if output is None:
         merger.problems.append(Problem("xslt-no-effect", "The stylesheet changes nothing.", start))
+    elif output.only_additions:
+        merger.extend(root, output.root, stylesheet)
     else:
-        merger.adopt(root, output, stylesheet)
+        merger.adopt(root, output.root, stylesheet)

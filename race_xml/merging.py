@@ -75,6 +75,12 @@ class Merger:
         target.append(child)
         self.provenance.added(child, file)
 
+    def extend(self, root: Element, additions: Element, stylesheet: XmlFile) -> None:
+        self.provenance.changed(root, stylesheet, None, ())
+        for child in list(additions):
+            root.append(child)
+            self.provenance.generated(child, stylesheet)
+
     def adopt(self, old: Element, new: Element, stylesheet: XmlFile) -> None:
         """Make `old` equal to a stylesheet's output. Elements that survived are kept, since they know their lines."""
         changed = [name for name in {*old.keys(), *new.keys()} if old.get(name) != new.get(name)]

@@ -21,17 +21,13 @@ _PROJECT_ROWS = {
 class ManagedFile:
     id: str
     stem: str
-    game_types: tuple[str, ...] = ()
+    game_types: tuple[str, ...] = ()  # None listed means all.
 
 
 def submodule(module_id: str, name: str, version: str, depends: Iterable[str], files: Iterable[ManagedFile]) -> Element:
     def row(file: ManagedFile) -> Element:
-        types = [node("GameType", value=game_type) for game_type in file.game_types]
-        return node(
-            "XmlNode",
-            node("XmlName", id=file.id, path=file.stem),
-            *([node("IncludedGameTypes", *types)] if types else []),
-        )
+        types = node("IncludedGameTypes", *(node("GameType", value=game_type) for game_type in file.game_types))
+        return node("XmlNode", node("XmlName", id=file.id, path=file.stem), *([types] if file.game_types else []))
 
     return node(
         "Module",

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from dataclasses import dataclass
 
 from lxml import etree
 
@@ -22,7 +23,13 @@ _lock = threading.Lock()
 _workers: dict[int, "subprocess.Popen[bytes]"] = {}  # By process id, so that a forked process starts its own.
 
 
-def apply_stylesheet(stylesheet: XmlFile, root: Element) -> Element | None:
+@dataclass(frozen=True)
+class Output:
+    root: Element
+    only_additions: bool  # The old children are untouched, and `root` holds only those that follow them.
+
+
+def apply_stylesheet(stylesheet: XmlFile, root: Element) -> Output | None:
     """The transformed document, or None if the stylesheet changes nothing. Raises XmlError."""
 
     def failure(message: str, line: int = 1, kind: str = "xslt-fails") -> XmlError:
@@ -38,8 +45,14 @@ def apply_stylesheet(stylesheet: XmlFile, root: Element) -> Element | None:
         raise failure(f"The stylesheet fails: {error.rstrip('.')}.", line)
     if not output:
         raise failure("The stylesheet's output has no root element.", kind="xslt-drops-content")
+    if output == document:
+        return None
+    old_end = document.rfind(b"</")
+    only_additions = old_end > 0 and output.startswith(memoryview(document)[: old_end + 1])
+    if only_additions:
+        output = output[: output.index(b">") + 1] + output[old_end:]
     try:
-        return None if output == document else parse_xml(output, keep_blanks=True)
+        return Output(parse_xml(output, keep_blanks=True), only_additions)
     except etree.XMLSyntaxError as syntax:
         raise failure(f"The stylesheet's output cannot be read: {syntax.msg}.") from syntax
 

@@ -151,8 +151,8 @@ def at_root(body):
         (at_root('<xsl:message terminate="yes">no human</xsl:message>'), "xslt-fails", "no human"),
         (at_root(""), "xslt-drops-content", "no root"),
         (sheet('<xsl:include href="OTHER"/>'), "xslt-fails", "stand alone"),
-        (at_root("<xsl:copy-of select=\"document('OTHER')\"/>"), "xslt-fails", "denied"),
-        (at_root('<xsl:document href="OTHER"><a/></xsl:document><a/>'), "xslt-fails", "denied"),
+        (at_root("<xsl:copy-of select=\"document('OTHER')\"/>"), "xslt-fails", "refused"),
+        (at_root('<xsl:document href="OTHER"><a/></xsl:document><a/>'), "xslt-fails", "refused"),
         (at_root('<xsl:call-template name="t"/>'), "xslt-fails", "recursion"),
         (at_root(f'<a><xsl:value-of select="{"count(//*[" * 9}1{"])" * 9}"/></a>'), "xslt-fails", "had not ended"),
         (

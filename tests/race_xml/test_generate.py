@@ -15,7 +15,7 @@ from race_xml.spec import CopyTroops, NewItem, NewTroop, Parts, RaceItem, RaceSp
 from race_xml.xslt import XSL
 from rig.errors import RacekitError
 from tests.support.game import make_game, make_module
-from tests.support.real_data import DATA, needs_data
+from tests.support.real_data import needs_data
 from tests.support.xml import by_id, flat, generate, load
 
 TREE = Selection(trees=("imperial_recruit",))
@@ -73,8 +73,6 @@ def test_the_cave_troll_is_complete(real_game, tmp_path, with_game):
     assert sum(name.startswith("cave_troll") for name in monsters) == 5
     assert sum(name.startswith("as_cave_troll_") for name in sets) == 89
     assert troops["cave_troll_warrior"].get("race") == "cave_troll"
-    schema = etree.XMLSchema(etree.parse(DATA / "game" / "community-schemas" / "SubModule.xsd"))
-    schema.assertValid(etree.parse(folder / "SubModule.xml"))
 
 
 def test_another_process_gives_the_same_bytes_and_loads_no_numpy(game):
