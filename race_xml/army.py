@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from race_xml.documents import BODY_PROPERTIES, ITEMS, TROOPS, load_official
+from race_xml.documents import BODY_PROPERTIES, ITEMS, TROOPS
 from race_xml.dressing import plan_dress
 from race_xml.files import Element
 from race_xml.game import Game
@@ -34,8 +34,9 @@ class Army:
 
 
 def raise_army(races: Sequence[RaceSpec], game: Game | None) -> Army:
-    wardrobe = Wardrobe(game) if game else None
-    if wardrobe and NewTroop.like not in wardrobe.troops and not any(race.troops or race.items for race in races):
+    only_defaults = not any(race.troops or race.items for race in races)
+    wardrobe = Wardrobe(game, core_only=only_defaults) if game else None
+    if wardrobe and only_defaults and NewTroop.like not in wardrobe.troops:
         return Army(notes=(f"The module has no troop, because this install has no {NewTroop.like} to start from.",))
     plans = [plan for race in races for plan in _plan(race, wardrobe)]
     sources = [troop for plan in plans for troop in wardrobe.sources(plan.spec)] if wardrobe else []
@@ -45,7 +46,7 @@ def raise_army(races: Sequence[RaceSpec], game: Game | None) -> Army:
     files = [*_item_files(races, plans, wardrobe), *_troop_files(races, plans, wardrobe, campaign_only)]
     if faced := list({plan.race.id: plan.race for plan in plans if isinstance(plan.spec, NewTroop)}.values()):
         faces = ManagedFile(BODY_PROPERTIES, "body_properties", SINGLE_PLAYER)
-        source = load_official(game, BODY_PROPERTIES) if game else None
+        source = wardrobe.load(BODY_PROPERTIES) if wardrobe else None
         files.insert(0, ArmyFile(faces, stylesheet(map(clone_face, faced)), source))
     if wardrobe:
         depends = [module for troop in sources for module in wardrobe.troop_document.modules(troop)]

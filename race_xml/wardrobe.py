@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from race_xml.documents import CULTURES, ITEMS, ROSTERS, TROOPS, Document, load_document, load_official, sound_root
+from race_xml.documents import CULTURES, ITEMS, ROSTERS, TROOPS, Document, load_document, sound_root
 from race_xml.files import Element
 from race_xml.game import Game
 from race_xml.selection import select_troops
@@ -30,20 +30,27 @@ class ArmourItem:
 
 
 class Wardrobe:
-    """The official modules as a campaign loads them. Each document is read when it is first needed."""
+    """The official modules as a campaign loads them. Each document is read when it is first needed.
 
-    def __init__(self, game: Game) -> None:
+    `core_only` leaves out the campaign and the expansions, so that what is made from it does not come to need them.
+    """
+
+    def __init__(self, game: Game, *, core_only: bool = False) -> None:
         self.game = game
+        self._modules = [m for m in game.official_modules if not core_only or m.id in ("Native", "SandBoxCore")]
+
+    def load(self, xml_id: str) -> Element:
+        return sound_root(load_document(self.game, self._modules, xml_id))
 
     @cached_property
     def troop_document(self) -> Document:
-        document = load_document(self.game, self.game.official_modules, TROOPS)
+        document = load_document(self.game, self._modules, TROOPS)
         sound_root(document)
         return document
 
     @cached_property
     def item_document(self) -> Element:
-        return load_official(self.game, ITEMS)
+        return self.load(ITEMS)
 
     @cached_property
     def troops(self) -> dict[str, Element]:
@@ -55,12 +62,12 @@ class Wardrobe:
 
     @cached_property
     def _rosters(self) -> dict[str, Element]:
-        return _by_id(load_official(self.game, ROSTERS))
+        return _by_id(self.load(ROSTERS))
 
     @cached_property
     def _cultures(self) -> set[str]:
         of_troops = {culture_of(troop) or "" for troop in self.troops.values()}
-        return of_troops | _by_id(load_official(self.game, CULTURES)).keys()
+        return of_troops | _by_id(self.load(CULTURES)).keys()
 
     @cached_property
     def armour(self) -> dict[str, ArmourItem]:

@@ -213,3 +213,12 @@ def test_one_race_may_copy_what_another_switches_but_not_switch_it(game, tmp_pat
     assert (elf.get("race"), armour(elf)) == ("elf", {"wool_tunic", "soft_boots"})
     with pytest.raises(RacekitError, match="switched to both"):
         generate_module("m", [switcher, RaceSpec("elf", troops=(SwitchTroops(TREE),))], game)
+
+
+def test_the_default_soldier_needs_no_expansion(tmp_path):
+    folder = make_game(tmp_path)
+    patch = '<NPCCharacters><NPCCharacter id="imperial_recruit" level="9"/></NPCCharacters>'
+    make_module(folder / "Modules/NavalDLC", {"ModuleData/troops.xml": patch})
+    for troops, needed in (((), False), ((SwitchTroops(TREE),), True)):
+        files = generate_module("m", [replace(HUMANLIKE, troops=troops)], open_game(folder)).files
+        assert (b"NavalDLC" in files["SubModule.xml"]) == needed
