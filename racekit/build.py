@@ -10,7 +10,7 @@ from race_xml.game import Game
 from race_xml.generate import generate_module
 from race_xml.spec import RaceSpec
 from racekit.api.auditing import audit_modules
-from racekit.bone_map import bone_map, doubt_notes
+from racekit.bone_map import bone_map
 from racekit.clips.notices import footing_notice, unused_clips_notice
 from racekit.donor import find_donor
 from racekit.kit_source import kit_source
@@ -19,9 +19,9 @@ from racekit.plans import Plan
 from racekit.race import Race, Site
 from racekit.recipe import ClipsRecipe, OutputRecipe, Recipe
 from racekit.reporting import report_race
-from racekit.results import BodyFigures, BuildResult
+from racekit.results import BodyFigures, BuildResult, PhysicsFigures
 from racekit.whole_body import whole_body
-from racekit.written_body import WrittenBody, written_body
+from racekit.written_body import WrittenBody, written_body, written_female
 from rig.human import HUMAN, HUMAN_SCALE
 from rig.progress import Progress
 from tpactool import kinds
@@ -54,39 +54,43 @@ def build_module(plan: Plan, game: Game | None, force: bool, progress: Progress)
 
 
 def make_race(recipe: Recipe, site: Site) -> Race:
-    troops = tuple(troop.spec() for troop in recipe.troops)
-    race = Race(
-        RaceSpec(recipe.id, recipe.name, recipe.scale, monster=recipe.monster, sets=recipe.output.sets, troops=troops)
-    )
-    written = None
+    race = Race(RaceSpec(recipe.id, recipe.name, recipe.scale, monster=recipe.monster, sets=recipe.output.sets))
+    race = race.plus(troops=tuple(troop.spec() for troop in recipe.troops))
+    man = None
     if recipe.body:
-        written = written_body(recipe.body, recipe.scale)
-        race = race.plus(notes=written.notes, scale=HUMAN_SCALE * written.size.agent_scale)
-        race = _with_skeleton(race, written, recipe.physics.donor, site)
-        race = _with_meshes(race, written, site)
-    return _with_clips(race, written, recipe.clips, site)
+        man = written_body(recipe.body, recipe.scale)
+        race = _with_man(race, man)
+        if recipe.body.skeleton == "own":
+            race = _with_skeleton(race, man, recipe.physics.donor, site)
+        race = _with_meshes(race, "body", race.spec.id, man, site)
+    if recipe.female:
+        woman = written_female(recipe.female, man, race.spec.scale or HUMAN_SCALE)
+        race = race.plus(notes=woman.notes, female_scale=recipe.female.height and HUMAN_SCALE * woman.size.agent_scale)
+        race = _with_meshes(race, "female_body", f"{race.spec.id}_female", woman, site)
+    return _with_clips(race, man, recipe.clips, site)
 
 
-def _with_skeleton(race: Race, written: WrittenBody, donor_package: str | None, site: Site) -> Race:
-    body, size = written.body, written.size
+def _with_man(race: Race, man: WrittenBody) -> Race:
+    figures = BodyFigures(len(man.body.triangles), man.size.leg_ratio, bone_map(man.reframed))
+    return replace(race, figures=figures).plus(notes=man.notes, scale=HUMAN_SCALE * man.size.agent_scale)
+
+
+def _with_skeleton(race: Race, man: WrittenBody, donor_package: str | None, site: Site) -> Race:
     donor = find_donor(Path(donor_package) if donor_package else None, site.game.folder if site.game else None)
-    fitted = fit_physics(body, donor, size.agent_scale)
-    measures = measure_monster(body, written.eye, size.agent_scale)
-    item = skeleton_item(site.module, f"{race.spec.id}_skeleton", body.skeleton, fitted.physics)
-    bones = bone_map(written.reframed)
-    race = replace(race, figures=BodyFigures(len(body.triangles), size.leg_ratio, bones, donor.source, fitted.coverage))
-    return race.plus(
-        [item], doubt_notes(bones), skeleton=item.name, measures=measures.attributes() | measures.capsules()
-    )
+    fitted = fit_physics(man.body, donor, man.size.agent_scale)
+    measures = measure_monster(man.body, man.eye, man.size.agent_scale)
+    item = skeleton_item(site.module, f"{race.spec.id}_skeleton", man.body.skeleton, fitted.physics)
+    race = race.plus([item], skeleton=item.name, measures=measures.attributes() | measures.capsules())
+    return replace(race, physics=PhysicsFigures(donor.source, fitted.coverage))
 
 
-def _with_meshes(race: Race, written: WrittenBody, site: Site) -> Race:
-    slots, metameshes = whole_body(race.spec.id, written.body)
-    return race.plus(body_items(site.module, metameshes, len(HUMAN)), body=slots)
+def _with_meshes(race: Race, field: str, prefix: str, written: WrittenBody, site: Site) -> Race:
+    slots, metameshes = whole_body(prefix, written.body)
+    return race.plus(body_items(site.module, metameshes, len(HUMAN), prefix=prefix), (), **{field: slots})
 
 
 def _with_clips(race: Race, written: WrittenBody | None, settings: ClipsRecipe | None, site: Site) -> Race:
-    if written and not (settings and settings.human_set == "retarget"):
+    if written and race.spec.own_skeleton and not (settings and settings.human_set == "retarget"):
         race = race.plus(notes=[footing_notice(written.body)])
     if settings is None:
         return race.plus(notes=[unused_clips_notice(written.source.model)] if written else [])
@@ -98,7 +102,7 @@ def _with_clips(race: Race, written: WrittenBody | None, settings: ClipsRecipe |
         site.module,
         race.spec.id,
         source=written.source if written else None,
-        body=written.body if written else None,
+        body=written.body if written and race.spec.own_skeleton else None,
         skeleton_guid=skeleton,
         game=site.game,
         index=site.assets,

@@ -8,7 +8,7 @@ from typing import Any
 from race_xml.game import Game
 from race_xml.spec import RaceSpec
 from racekit.clips.reports import ClipReport
-from racekit.results import BodyFigures
+from racekit.results import BodyFigures, PhysicsFigures
 from rig.progress import Progress
 from tpactool.index import AssetIndex
 from tpactool.items import Item
@@ -34,13 +34,14 @@ class Race:
     items: tuple[Item, ...] = ()  # what goes into its package
     notes: tuple[str, ...] = ()
     figures: BodyFigures | None = None
+    physics: PhysicsFigures | None = None
     clips: tuple[ClipReport, ...] = ()
 
-    def plus(self, items: Iterable[Item] = (), notes: Iterable[str | None] = (), **spec: Any) -> "Race":
+    def plus(self, assets: Iterable[Item] = (), notes: Iterable[str | None] = (), **spec: Any) -> "Race":
         """The race with more items and notes, and with these fields of its spec set."""
         return replace(
             self,
             spec=replace(self.spec, **spec),
-            items=(*self.items, *items),
+            items=(*self.items, *assets),
             notes=(*self.notes, *filter(None, notes)),
         )

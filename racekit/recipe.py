@@ -54,6 +54,7 @@ class Recipe(Struct, frozen=True):
     name: str = ""
     scale: Annotated[float, Meta(ge=0.1, le=10)] | None = None
     body: BodyRecipe | None = None
+    female: BodyRecipe | None = None
     monster: dict[str, Any] = {}
     physics: PhysicsRecipe = PhysicsRecipe()
     clips: ClipsRecipe | None = None
@@ -63,8 +64,17 @@ class Recipe(Struct, frozen=True):
 
     def file_patterns(self) -> list[str]:
         """The paths, some with wildcards, that it names."""
-        named = [self.body and self.body.model, self.physics.donor, *(self.clips.files if self.clips else ())]
+        named = [
+            *(body.model for body in (self.body, self.female) if body),
+            self.physics.donor,
+            *(self.clips.files if self.clips else ()),
+        ]
         return [path for path in named if path]
+
+
+def is_preset(model: str) -> bool:
+    """Whether a model is a bare word, which names a generated body."""
+    return model.isidentifier()
 
 
 def recipe_file(path: str | os.PathLike[str]) -> Path:
@@ -97,10 +107,18 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
     def located(text: str) -> str:
         return os.path.normpath(path_in_settings(text, folder, source))
 
-    body, clips, donor = recipe.body, recipe.clips, recipe.physics.donor
+    def with_model(body: BodyRecipe | None) -> BodyRecipe | None:
+        return replace(body, model=located(body.model)) if body and not is_preset(body.model) else body
+
+    if recipe.scale and recipe.body and recipe.body.height and recipe.body.skeleton == "human":
+        raise RacekitError(
+            f"{source} gives both scale and height, and on the human's skeleton they are one thing.", "Remove one."
+        )
+    clips, donor = recipe.clips, recipe.physics.donor
     return replace(
         recipe,
-        body=body and replace(body, model=located(body.model)),
+        body=with_model(recipe.body),
+        female=with_model(recipe.female),
         clips=clips and replace(clips, files=tuple(map(located, clips.files))),
         physics=PhysicsRecipe(donor=donor and located(donor)),
     )

@@ -25,6 +25,7 @@ def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
         min_scale=delivered.min_scale,
         weapon_scale=delivered.agent_scale,
         body=race.figures,
+        physics=race.physics,
         monster={name: _text(value) for name, value in {**spec.measures, **spec.monster}.items()},
         assets=assets,
         clips=race.clips,

@@ -14,8 +14,12 @@ class BodyFigures:
     triangles: int
     leg_ratio: float  # its legs' length in the game over the human's
     bones: tuple[MappedBone, ...]
-    physics_source: str | None = None  # None on the human's skeleton, whose physics is the game's
-    coverage: Coverage | None = None
+
+
+@dataclass(frozen=True)
+class PhysicsFigures:
+    donor: str
+    coverage: Coverage
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class RaceReport:
     min_scale: float  # the adult man's
     weapon_scale: float  # held weapons grow with min_scale
     body: BodyFigures | None  # None for a race with Native's meshes
+    physics: PhysicsFigures | None  # None on the human's skeleton
     monster: dict[str, str]  # what it sets over the human's Monster
     assets: RaceAssets
     clips: tuple[ClipReport, ...]

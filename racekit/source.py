@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from racekit.recipe import is_preset
 from rig.errors import RacekitError
 from rig.formats import read_model
 from rig.humanoid.mapping import find_humanoid
@@ -23,8 +24,8 @@ class Source:
 
 
 def is_blobber(path: Path) -> bool:
-    """Whether a model is a manifest or a file of knobs."""
-    return path.suffix.lower() in (".json", ".toml")
+    """Whether a model is a preset, a manifest or a file of knobs."""
+    return is_preset(str(path)) or path.suffix.lower() in (".json", ".toml")
 
 
 def read_source(path: Path, bones: Mapping[str, str]) -> Source:

@@ -40,7 +40,7 @@ def size_for_game(
     soles are put on the ground in the human's stance, and not in the bind pose.
     """
     body = reframed.body
-    sole, crown = _sole_and_crown(body)
+    sole, crown = sole_and_crown(body)
     notes = reframed.notes
     if height is None:
         height = crown - sole
@@ -66,7 +66,8 @@ def stance(body: Body) -> Floats:
     return skin(body.positions, body.weights, body.skeleton.rest, body.skeleton.pose(HUMAN.rotations))
 
 
-def _sole_and_crown(body: Body) -> tuple[float, float]:
+def sole_and_crown(body: Body) -> tuple[float, float]:
+    """Their heights in the human's stance. Long arms that hang lower, or reach higher, do not count."""
     heights = stance(body) @ UP
     on_feet = body.weights[:, _FEET].sum(axis=1) > 0.5
     off_arms = body.weights[:, _ARMS].sum(axis=1) < 0.5

@@ -9,7 +9,7 @@ from pathlib import Path
 from race_xml.ids import check_id, name_from_id
 from racekit.api.building import build_race
 from racekit.first_recipe import recipe_text
-from racekit.recipe import RECIPE_FILE, BodyRecipe, ClipsRecipe, Recipe, checked
+from racekit.recipe import RECIPE_FILE, BodyRecipe, ClipsRecipe, Recipe, checked, is_preset
 from racekit.results import BuildResult
 from racekit.source import is_blobber
 from rig.errors import RacekitError
@@ -41,7 +41,7 @@ def new_race(
             "A height or a bone map needs a body.", "Add --body FILE or, to resize the human's body, use --scale."
         )
     folder, files = Path(parent) / id, {}
-    if body is not None and not Path(body).suffix and not Path(body).is_file():
+    if body is not None and is_preset(os.fspath(body)):
         files[folder / "body.toml"] = _preset_text(os.fspath(body))
         body = folder / "body.toml"
     settings = None if body is None else BodyRecipe(os.fspath(body), height, bones=dict(bones or {}))

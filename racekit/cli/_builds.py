@@ -44,10 +44,10 @@ def _race_rows(race: "racekit.RaceReport") -> Iterator[tuple[str, str]]:
         made, folded = sum(bone.source is None for bone in body.bones), sum(len(bone.folded) for bone in body.bones)
         skeleton = race.assets.skeleton or "human_skeleton"
         yield "Body", f"{body.triangles:,} triangles on {skeleton} ({made} bones made, {folded} folded in); {weapons}"
-        if body.coverage:
-            yield "Physics", f"from {body.physics_source}"
-            yield "", body.coverage.summary()
     else:
         yield "Body", f"Native's meshes on human_skeleton; {weapons}"
+    if race.physics:
+        yield "Physics", f"from {race.physics.donor}"
+        yield "", race.physics.coverage.summary()
     if bound := [clip for clip in race.clips if clip.actions]:
         yield "Clips", ", ".join(f"{clip.name} ({clip.actions} actions)" for clip in bound)

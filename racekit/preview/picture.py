@@ -3,17 +3,19 @@
 import io
 
 import numpy as np
+from PIL import Image
 
 from physics.capsules import with_head_scaled
 from racekit.delivered import DeliveredRace
 from racekit.preview.camera import Camera
-from racekit.preview.shading import render
+from racekit.preview.shading import BACKGROUND, render
 from racekit.preview.views import INK, OVERSAMPLE, annotate, draw_level, extent, tile, write
 from rig.human import HUMAN, HUMAN_HEIGHT
 from rig.skinning import posed
 
 _PANEL_PIXELS = 440
 _MARGIN = 44
+_GUTTER = 70
 _HUMAN_MARK = (40, 150, 90)
 
 
@@ -32,12 +34,13 @@ def draw_picture(race: DeliveredRace) -> bytes:
     for view in ("front", "side"):
         camera = Camera.framing(points, view, scale, _MARGIN * OVERSAMPLE)
         image = render(body.meshes, camera)
-        draw_level(image, camera, 0.0, INK)
-        human_row = draw_level(image, camera, human_height, _HUMAN_MARK)
         bare.append(image)
         marked.append(annotate(image, camera, body.skeleton, physics))
 
-    sheet = tile([bare + marked if body.meshes else marked])
+    gutter = Image.new("RGB", (_GUTTER * OVERSAMPLE, camera.height), BACKGROUND)
+    sheet = tile([[gutter, *(bare if body.meshes else []), *marked]])
+    draw_level(sheet, camera, 0.0, INK)
+    human_row = draw_level(sheet, camera, human_height, _HUMAN_MARK)
     write(sheet, 12, human_row - 4, f"human, {HUMAN_HEIGHT:.2f} m", anchor="ld")
     caption = f"{race.id}: {race.height:.2f} m in game, at min_scale {race.min_scale:.3g}."
     write(sheet, 12, sheet.height - 12, caption + (" Hit capsules are blue." if race.physics else ""), anchor="ld")
