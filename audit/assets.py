@@ -1,0 +1,257 @@
+"""The packages that the game would load. Only their tables are read until a rule asks for more."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from audit.action_sets import HUMAN_SKELETON
+from audit.reach import Look, Reach, find_reach
+from audit.reading import Failure, Reader
+from audit.rule import Doubt
+from audit.words import suggestion
+from race_xml.documents import SKINS
+from race_xml.files import Origin
+from rig.errors import RacekitError
+from tpactool import kinds
+from tpactool.folders import PUBLISHED, files_under, loaded_tree, tree
+from tpactool.guids import Guid
+from tpactool.index import AssetIndex
+from tpactool.items import Item, describe
+from tpactool.package import Entry, Package, read_package
+
+if TYPE_CHECKING:
+    from audit.decoded.clips import ClipAsset
+    from audit.decoded.meshes import MeshAsset
+    from audit.decoded.skeletons import SkeletonAsset
+    from audit.decoded.sources import Source
+    from audit.decoded.surfaces import Surfaces
+    from audit.scope import Scope
+    from rig.body import Body
+    from tpactool.formats.clip import ClipRecord
+
+_LEG = ("thigh", "calf", "foot", "toe0")
+_ARM = ("clavicle", "upperarm_twist", "upperarm_twist1", "foretwist", "foretwist1", "hand", "finger0")
+HUMAN_BONES = (  # As in rig.human, which would bring numpy into an audit of XML alone.
+    *("pelvis", *(f"{side}_{bone}" for side in "lr" for bone in _LEG)),
+    *("spine", "spine1", "spine2", "neck", "head", *(f"{side}_{bone}" for side in "lr" for bone in _ARM)),
+)
+_TREES = ("Assets", PUBLISHED, "EmAssetPackages", "DsAssetPackages")
+
+
+def label(asset: Entry | Item) -> str:
+    """How a sentence about an item begins."""
+    return f"The {describe(None, asset.kind, asset.name)}"
+
+
+class Assets:
+    def __init__(self, scope: "Scope") -> None:
+        self._scope = scope
+        self._skeletons: dict[str, SkeletonAsset | None] = {}
+        self._clip_records: dict[str, ClipRecord | None] = {}
+
+    @cached_property
+    def _modules(self) -> dict[Path, str]:
+        """The module of each package, in load order."""
+        trees = ((module.id, loaded_tree(module.folder)) for module in self._scope.order)
+        return {path: name for name, folder in trees if folder for path in files_under(folder, ".tpac")}
+
+    @cached_property
+    def own_packages(self) -> dict[Path, str]:
+        audited = {module.id for module in self._scope.audited if not module.official}
+        return {path: name for path, name in self._modules.items() if name in audited}
+
+    @cached_property
+    def index(self) -> AssetIndex:
+        return AssetIndex.of_packages(self._modules)
+
+    @cached_property
+    def reader(self) -> Reader:
+        return Reader(self.index)
+
+    @cached_property
+    def own_entries(self) -> list[Entry]:
+        return [entry for entry in self.index.entries if entry.path in self.own_packages] if self.own_packages else []
+
+    @cached_property
+    def containers(self) -> dict[Path, Package | RacekitError]:
+        """The whole table of each of the audited modules' packages, or why it can't be read."""
+        found: dict[Path, Package | RacekitError] = {}
+        for path in self.own_packages:
+            try:
+                found[path] = read_package(path)
+            except RacekitError as error:
+                found[path] = error
+        return found
+
+    @cached_property
+    def unloaded_trees(self) -> list[tuple[str, Path, list[Entry]]]:
+        """Each asset folder of an audited module that the game passes over, with its items."""
+        found = []
+        for module in self._scope.audited:
+            for folder in () if module.official else (tree(module.folder, name) for name in _TREES):
+                if folder and folder != loaded_tree(module.folder):
+                    found.append((module.id, folder, AssetIndex.of_packages(files_under(folder, ".tpac")).entries))
+        return found
+
+    @cached_property
+    def reach(self) -> Reach:
+        return find_reach(self._scope)
+
+    def origin(self, asset: Entry | Item) -> Origin:
+        assert asset.path
+        return Origin(self._modules[asset.path], asset.path, 0)
+
+    def find(self, kind: Guid, name: str) -> Entry | None:
+        """The Kit stores names in lower case, and XML that capitalises them is not known to fail."""
+        return self.index.find(kind, name) or self.index.find(kind, name.lower())
+
+    def exists(self, kind: Guid, name: str) -> bool:
+        """What lies in a folder that is not loaded counts too: the rules on folders report that."""
+        return name in self._native_names[kind] or bool(self.find(kind, name)) or (kind, name.lower()) in self._shelved
+
+    @cached_property
+    def _shelved(self) -> set[tuple[Guid, str]]:
+        return {(entry.kind, entry.name.lower()) for _, _, entries in self.unloaded_trees for entry in entries}
+
+    @cached_property
+    def _native_names(self) -> dict[Guid, set[str]]:
+        """What Native's own XML names is taken to exist, so no mod is blamed for it."""
+        scope = self._scope
+        skins = scope.native(SKINS).root.iter("skin", "hair_mesh", "beard_mesh", "eyebrow_mesh") if scope.game else ()
+        textures = scope.native(SKINS).root.iter("face_texture", "mouth_texture") if scope.game else ()
+        return {
+            kinds.METAMESH: {value for element in skins for value in element.values()},
+            kinds.MATERIAL: {value for element in textures for value in element.values()},
+            kinds.CLIP: {clip for _, clip in scope.native_sets.pairs} if scope.game else set(),
+            kinds.SKELETON: {found.skeleton for found in scope.native_sets} if scope.game else set(),
+        }
+
+    @cached_property
+    def _native_has_packages(self) -> bool:
+        return "Native" in self._modules.values()
+
+    def doubt_of_absence(self, *, by_guid: bool = False) -> Doubt | None:
+        """Why something that was not found may exist. Native's XML stands in for its packages' names, not GUIDs."""
+        if doubt := self._scope.absence():
+            return doubt
+        for path in self.index.faults:
+            return Doubt(f"{path.name} can't be read.")
+        if self._native_has_packages or (self.own_packages and not by_guid):
+            return None
+        return Doubt("This install has no packages." if self.own_packages else "There are no packages here.")
+
+    def suggestion(self, kind: Guid, name: str) -> str:
+        return suggestion(
+            name, [entry.name for entry in self.own_entries if entry.kind == kind] or self._native_names[kind]
+        )
+
+    def own(self, kind: Guid, names: Iterable[str]) -> list[Entry]:
+        """The audited modules' items of these names."""
+        found = (self.find(kind, name) for name in names) if self.own_packages else ()
+        return list(dict.fromkeys(entry for entry in found if entry and entry.path in self.own_packages))
+
+    def doubts(self, kind: Guid, names: Iterable[str], *also: Guid) -> Iterator[Doubt]:
+        """Why some of these could not be looked into. `also` are the types of the items that they lead to."""
+        if any(name not in self._native_names[kind] and not self.find(kind, name) for name in names):
+            yield self.doubt_of_absence() or Doubt(
+                f"A {kinds.kind_name(kind)} that a race uses is in no loaded package."
+            )
+        failed = (failure.entry for failure in self.reader.failures) if self.own_packages else ()
+        for entry in failed:
+            if entry.kind in (kind, *also) and entry.path in self.own_packages:
+                yield Doubt(f"A {kinds.kind_name(entry.kind)} in {entry.path.name} can't be decoded.")
+
+    def bone_names(self, name: str) -> tuple[str, ...] | Doubt:
+        if name == HUMAN_SKELETON:
+            return HUMAN_BONES
+        found = self.skeleton(name)
+        return found.names if found else self.doubt_of_absence() or Doubt(f'The skeleton "{name}" can\'t be read.')
+
+    def skeleton(self, name: str) -> "SkeletonAsset | None":
+        """Of any module."""
+        if name not in self._skeletons and name and (entry := self.find(kinds.SKELETON, name)):
+            from audit.decoded.skeletons import read_skeleton_asset
+
+            self._skeletons[name] = read_skeleton_asset(self.reader, entry)
+        return self._skeletons.get(name)
+
+    @cached_property
+    def skeletons(self) -> list["SkeletonAsset"]:
+        return list(
+            filter(None, (self.skeleton(entry.name) for entry in self.own(kinds.SKELETON, self.reach.skeletons)))
+        )
+
+    @cached_property
+    def meshes(self) -> dict[str, "MeshAsset"]:
+        """By the name that skins use."""
+        entries = {name: entry for name in self.reach.meshes for entry in self.own(kinds.METAMESH, [name])}
+        if not entries:
+            return {}
+        from audit.decoded.meshes import read_mesh_asset
+
+        return {name: mesh for name, entry in entries.items() if (mesh := read_mesh_asset(self.reader, entry))}
+
+    def body(self, look: Look, *names: str) -> "Body | None":
+        """These meshes on the look's skeleton. With none named, the naked body, if all of it is at hand."""
+        meshes = [self.meshes.get(name) for name in names or look.body]
+        skeleton = None if look.skeleton == HUMAN_SKELETON else self.skeleton(look.skeleton)
+        if not meshes or not all(meshes) or not (skeleton or look.skeleton == HUMAN_SKELETON):
+            return None
+        from audit.decoded.fit import body_of
+
+        return body_of(skeleton, list(filter(None, meshes)))
+
+    def body_doubts(self, look: Look) -> Iterator[Doubt]:
+        if not look.body or not all(name in self.meshes for name in look.body):
+            yield self._scope.absence() or Doubt(f"Not all of the body on {look.skeleton} is in the module's packages.")
+
+    @cached_property
+    def surfaces(self) -> "Surfaces | None":
+        if not self.meshes:
+            return None
+        from audit.decoded.surfaces import read_surfaces
+
+        return read_surfaces(self, self.meshes.values())
+
+    def clip_record(self, name: str) -> "ClipRecord | None":
+        """Of any module."""
+        if name not in self._clip_records:
+            entry = self.find(kinds.CLIP, name)
+            item = entry and self.reader.item(entry)
+            if item:
+                from tpactool.formats.clip import ClipRecord
+
+                self._clip_records[name] = self.reader.record(ClipRecord, item)
+        return self._clip_records.get(name)
+
+    @cached_property
+    def clips(self) -> list["ClipAsset"]:
+        if not self.own(kinds.CLIP, self.reach.clips):
+            return []
+        from audit.decoded.clips import read_clip_assets
+
+        return read_clip_assets(self)
+
+    @cached_property
+    def sources(self) -> list["Source | Doubt"]:
+        if not any(entry.kind == kinds.SOURCE for entry in self.own_entries) or not self.read_all():
+            return []
+        from audit.decoded.sources import read_sources
+
+        return list(read_sources(self))
+
+    def read_all(self) -> list[Item]:
+        """Decode all that the races reach in the audited modules, and give those items."""
+        _ = self.skeletons, self.surfaces, self.clips
+        items = self.reader.items.values() if self.own_packages else ()
+        return [item for item in items if item and item.path in self.own_packages]
+
+    def failures(self) -> list[Failure]:
+        """What could not be decoded of all that."""
+        self.read_all()
+        return (
+            [found for found in self.reader.failures if found.entry.path in self.own_packages]
+            if self.own_packages
+            else []
+        )

@@ -1,0 +1,1 @@
+"""The assets that races reach, decoded and measured. Loaded only when an audited module has packages."""

@@ -1,0 +1,87 @@
+"""Clips and their masters. Keys are summed up as they are read, since a race may have thousands of clips."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from audit.action_sets import Binding
+from audit.reading import Reader
+from rig.arrays import dot
+from tpactool import kinds
+from tpactool.formats.clip import ClipRecord
+from tpactool.formats.master import MasterKeys, MasterRecord
+from tpactool.formats.optimized import Optimized
+from tpactool.guids import NO_GUID, Guid
+from tpactool.items import Item
+
+if TYPE_CHECKING:
+    from audit.assets import Assets
+
+_UNIT_ERROR = 0.02  # In the squared length.
+
+
+@dataclass(frozen=True, eq=False)
+class MasterAsset:
+    item: Item
+    has_owner: bool
+    tracks: int
+    last_key: float | None  # None if its keys are not here.
+    key_fault: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class ClipAsset:
+    item: Item
+    record: ClipRecord
+    bindings: list[Binding]
+    master: MasterAsset | None
+    tracks: int | None  # Of its optimized segment.
+    size_fault: str | None
+
+    @property
+    def lacks_keys(self) -> bool:
+        """Whether it has nothing that the game can play."""
+        cooked = (self.item.segment(kind) for kind in (kinds.OPTIMIZED, kinds.SHORT_OPTIMIZED))
+        return not any(cooked) and not self.record.do_not_optimize
+
+
+def read_clip_assets(assets: "Assets") -> list[ClipAsset]:
+    @cache
+    def master(guid: Guid) -> MasterAsset | None:
+        entry = assets.index.by_guid(guid)
+        item = assets.reader.item(entry) if entry and entry.kind == kinds.MASTER else None
+        return _read_master(assets.reader, item) if item else None
+
+    clips = []
+    for name, bindings in assets.reach.clips.items():
+        for item in map(assets.reader.item, assets.own(kinds.CLIP, [name])):
+            if item and (record := assets.clip_record(name)):
+                keys = assets.reader.record(Optimized, item)
+                wrong = keys and keys.runtime_size != keys.true_runtime_size
+                fault = f"{keys.runtime_size}, not {keys.true_runtime_size}" if keys and wrong else None
+                tracks = len(keys.bones) if keys else None
+                clips.append(ClipAsset(item, record, bindings, master(record.master), tracks, fault))
+    return clips
+
+
+def _read_master(reader: Reader, item: Item) -> MasterAsset | None:
+    record = reader.record(MasterRecord, item)
+    if record is None:
+        return None
+    keys, has_owner = reader.record(MasterKeys, item), record.skeleton != NO_GUID
+    if keys is None:
+        return MasterAsset(item, has_owner, record.bone_count, None, None)
+    tracks = [*(bone.rotation for bone in keys.bones), keys.root_position]
+    times = np.concatenate([track.times for track in tracks])
+    values = np.concatenate([track.values for track in tracks])
+    track_of = np.repeat(np.arange(len(tracks)), [len(track.times) for track in tracks])
+    turns, fault = values[track_of < len(keys.bones)], None
+    if not (np.isfinite(times).all() and np.isfinite(values[:, :3]).all() and (abs(turns) < 2).all()):
+        return MasterAsset(item, has_owner, len(keys.bones), None, "has a key that is not a usable number")
+    if ((times[1:] <= times[:-1]) & (track_of[1:] == track_of[:-1])).any():
+        fault = "has keys whose times do not rise"
+    elif (abs(dot(turns, turns) - 1) > _UNIT_ERROR).any():
+        fault = "has rotations that are not of unit length"
+    return MasterAsset(item, has_owner, len(keys.bones), float(times.max(initial=0)), fault)

@@ -1,0 +1,94 @@
+"""Whether a gait, as the game will play it, keeps its feet on the ground."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from audit.action_sets import HUMAN_SKELETON, Binding
+from audit.decoded.clips import ClipAsset
+from audit.rule import Doubt
+from audit.scope import Scope
+from retarget.contacts import Footwork, find_contacts, stride
+from retarget.figure import Figure
+from rig.arrays import length
+from rig.body import Body
+from rig.errors import RacekitError
+from rig.human import HUMAN
+from rig.humanoid.roles import Humanoid
+from rig.rotations import degrees_between
+from tpactool import kinds
+from tpactool.animations import read_clip
+from tpactool.formats.clip import ClipRecord
+from tpactool.items import Item
+
+_DRIFT = 0.05  # Leg lengths.
+_JUMP_DEGREES = 2
+_STRIDE_ERROR = 0.1
+_LEAST_STRIDE = 0.1  # Leg lengths. Below it the feet show no stride, as on a body that slithers.
+
+
+@dataclass(frozen=True)
+class _Travel:
+    drift: float  # Of the root over one cycle, in leg lengths.
+    jump: float  # The most that a bone turns from the last frame to the first, in degrees.
+    stated: float  # Metres a cycle, by the record.
+    planted: float | None  # The same, by the planted foot.
+
+    def faults(self, leeway: float = 1.0) -> list[str]:
+        skates = self.planted and self.stated and abs(self.stated / self.planted - 1) > _STRIDE_ERROR * leeway
+        found = {
+            f"moves its root {self.drift:.2f} leg lengths over a cycle": self.drift > _DRIFT * leeway,
+            f"ends {self.jump:.0f}° from its first pose": self.jump > _JUMP_DEGREES * leeway,
+            f"states {self.stated:.2f} m a cycle where its feet cover {self.planted or 0:.2f} m": skates,
+        }
+        return [fault for fault, holds in found.items() if holds]
+
+
+def travel_faults(scope: Scope, clip: ClipAsset, binding: Binding, *, forward: bool) -> list[str] | Doubt:
+    body = _body(scope, binding.set.skeleton)
+    if body is None:
+        return scope.absence() or Doubt(f"{binding.set.skeleton} is not a readable skeleton of the human's order.")
+    travel = _measure(clip.item, clip.record, body, forward)
+    faults = travel.faults() if travel else []
+    return [] if faults and _inherited(scope, clip.record, binding, forward) else faults
+
+
+def _body(scope: Scope, name: str) -> Body | None:
+    """With its skin if that is here, since soles tell best when a foot is down."""
+    asset = None if name == HUMAN_SKELETON else scope.assets.skeleton(name)
+    skeleton = HUMAN if name == HUMAN_SKELETON else asset and asset.humanoid
+    if not skeleton:
+        return None
+    bodies = (scope.assets.body(look) for look in scope.assets.reach.looks if look.skeleton == name)
+    return next(filter(None, bodies), Body(skeleton, ()))
+
+
+def _inherited(scope: Scope, record: ClipRecord, binding: Binding, forward: bool) -> bool:
+    """Whether it is Native's clip converted, and Native's own is not clearly free of these faults."""
+    name = scope.human_counterpart(binding.set).clip(binding.action)
+    native, entry = scope.assets.clip_record(name), scope.assets.find(kinds.CLIP, name)
+    item = scope.assets.reader.item(entry) if entry else None
+    if not native or not item or abs(native.end - native.start) != abs(record.end - record.start):
+        return False
+    travel = _measure(item, native, Body(HUMAN, ()), forward)
+    return not travel or bool(travel.faults(leeway=0.3)) or (forward and not travel.planted)
+
+
+def _measure(item: Item, record: ClipRecord, body: Body, forward: bool) -> _Travel | None:
+    try:
+        clip = read_clip(item, body.skeleton)
+    except RacekitError:
+        return None  # Other rules say why.
+    roles = dict(zip(HUMAN.names, range(len(HUMAN)), strict=True))
+    owners = (*HUMAN.names, *["pelvis"] * (len(body.skeleton) - len(HUMAN)))
+    figure = Figure(body, Humanoid(roles, owners, np.eye(3)), stands_on_zero=True)
+    if len(clip) < 2 or not figure.leg_length > 0:
+        return None
+    drift = float(length(clip.origins[-1, 0, :2] - clip.origins[0, 0, :2])) / figure.leg_length
+    jump = float(degrees_between(clip.rotations[0], clip.rotations[-1]).max())
+    usage, planted = record.usage("bip_mov_ik"), 0.0
+    if forward:
+        feet = Footwork.of(figure, figure.poses(clip))
+        planted = float(length(stride(feet, find_contacts(feet, figure.leg_length, figure.ground, clip.fps))))
+    shown = planted if planted > _LEAST_STRIDE * figure.leg_length else None
+    return _Travel(drift, jump, usage.values[0] if usage else 0.0, shown)

@@ -1,0 +1,124 @@
+"""A skeleton as its package holds it, however faulty."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from audit.reading import Reader
+from physics.biped import BIPED
+from rig.arrays import Floats, dot, length, unit
+from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, leg
+from rig.ragdoll import Physics
+from rig.rotations import degrees_between, to_quaternion
+from rig.skeleton import Pose, Skeleton
+from tpactool import kinds
+from tpactool.formats.skeleton import BoneRecord, SkeletonDefinition, SkeletonPhysics
+from tpactool.items import Item
+from tpactool.package import Entry
+from tpactool.skeletons import read_physics, read_skeleton
+
+_ROTATION_ERROR = 0.001
+
+
+@dataclass(frozen=True, eq=False)
+class SkeletonAsset:
+    item: Item
+    bones: tuple[BoneRecord, ...]
+    physics: Physics | None
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(bone.name for bone in self.bones)
+
+    def frame_faults(self) -> Iterator[str]:
+        for number, bone in enumerate(self.bones):
+            axes = bone.frame[:3, :3].astype(float)
+            if not -1 <= bone.parent < number:
+                yield f"{bone.name} comes before its parent"
+            elif not np.isfinite(bone.frame[:, :3]).all():
+                yield f"the frame of {bone.name} is not finite"
+            elif np.abs(axes @ axes.T - np.eye(3)).max() > 2 * _ROTATION_ERROR or np.linalg.det(axes) < 0:
+                yield f"the frame of {bone.name} is scaled, sheared or mirrored"
+
+    @cached_property
+    def skeleton(self) -> Skeleton | None:
+        """None if its frames are not sound."""
+        return None if any(self.frame_faults()) or not self.bones else read_skeleton(self.item)
+
+    def order_faults(self) -> Iterator[str]:
+        """How bones 0 to 27 differ from the human's. They may have names of their own."""
+        types = {body.bone: body.bone_type for body in self.physics.bones} if self.physics else {}
+        for number, (bone, human) in enumerate(zip(self.bones, BIPED.physics.bones, strict=False)):
+            name = re.sub(r"^bip01_(.*)_\d+$", r"\1", bone.name)
+            if name != human.bone and name in HUMAN.names:
+                yield f"bone {number} is {bone.name}, where the human has {human.bone}"
+            elif bone.parent != HUMAN.parents[number]:
+                yield f"bone {number}, {bone.name}, hangs from bone {bone.parent}, not {HUMAN.parents[number]}"
+            elif self.has_physics and types.get(bone.name, human.bone_type) != human.bone_type:
+                yield f'bone {number}, {bone.name}, has the type "{types[bone.name]}", not {human.bone_type}'
+
+    @property
+    def has_physics(self) -> bool:
+        """A fresh import has a body for each bone, with nothing in it."""
+        return bool(self.physics and (self.physics.joints or any(b.hit or b.ragdoll for b in self.physics.bones)))
+
+    @cached_property
+    def humanoid(self) -> Skeleton | None:
+        """The skeleton, if its first 28 bones play the human's roles."""
+        sound = len(self.bones) >= len(HUMAN) and not any(self.order_faults())
+        return self.skeleton if sound else None
+
+    def ancestors(self, name: str) -> list[str]:
+        if self.skeleton is None or name not in self.names:
+            return []
+        return [self.names[bone] for bone in self.skeleton.ancestors(self.names.index(name))]
+
+    def link_length(self, name: str) -> float:
+        """From a bone's parent to the bone."""
+        return float(length(self.bones[self.names.index(name)].frame[3, :3]))
+
+    def bad_joint_frames(self) -> list[str]:
+        joints = self.physics.joints if self.physics else ()
+        return [joint.name for joint in joints if not abs(np.linalg.norm(joint.rotation) - 1) < 0.01]
+
+    def arm_axis_errors(self) -> dict[str, float]:
+        """In degrees, between each arm bone's X axis and its limb."""
+        errors: dict[str, float] = {}
+        for side in SIDES if self.humanoid else ():
+            (shoulder, elbow, wrist), (upper, lower) = HUMAN.indices(arm(side)), HUMAN.indices(arm_twists(side))
+            for bones, start, end in (((shoulder, upper), shoulder, elbow), ((elbow, lower), elbow, wrist)):
+                limb = self._rest.positions[end] - self._rest.positions[start]
+                errors |= {self.names[bone]: _degrees(self._rest.axes[bone, :, 0], limb) for bone in bones}
+        return errors
+
+    def posture_errors(self, aimed_within: float) -> dict[str, float]:
+        """In degrees, from the human's orientation: the trunk, and each foot that is not aimed at its toe."""
+        if self.humanoid is None:
+            return {}
+        origins, feet = self.humanoid.origins, (HUMAN.indices(leg(side)[2:]) for side in SIDES)
+        astray = (foot for foot, toe in feet if _degrees(origins[toe], HUMAN.origins[toe]) > aimed_within)
+        bones = [*HUMAN.indices(TRUNK[1:]), *astray]
+        errors = degrees_between(to_quaternion(self._rest.axes[bones]), to_quaternion(HUMAN.rest.axes[bones]))
+        return {self.names[bone]: float(error) for bone, error in zip(bones, errors, strict=True)}
+
+    @property
+    def _rest(self) -> Pose:
+        assert self.skeleton
+        return self.skeleton.rest
+
+
+def read_skeleton_asset(reader: Reader, entry: Entry) -> SkeletonAsset | None:
+    item = reader.item(entry)
+    definition = item and reader.record(SkeletonDefinition, item)
+    if not item or not definition:
+        return None
+    if not item.segment(kinds.SKELETON_PHYSICS):
+        return SkeletonAsset(item, definition.bones, Physics((), (), usage=""))
+    return SkeletonAsset(item, definition.bones, read_physics(item) if reader.record(SkeletonPhysics, item) else None)
+
+
+def _degrees(first: Floats, second: Floats) -> float:
+    return float(np.degrees(np.arccos(np.clip(dot(unit(first), unit(second)), -1, 1))))

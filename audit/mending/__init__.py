@@ -1,0 +1,1 @@
+"""The safe mends of `racekit audit --fix`."""

@@ -1,0 +1,51 @@
+"""The kinds of XML that make up a race, and how each must be listed for the game to load it."""
+
+from dataclasses import dataclass
+
+from race_xml.documents import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS, TROOPS
+from race_xml.files import Element
+
+MP_TROOPS = "MPCharacters"
+MP_CULTURES = "BasicCultures"
+USAGE_SETS = "soln_monster_usage_sets"
+VOICES = "soln_voice_definitions"
+KIT_PLACEHOLDER = "replace_this_with_actual_nodes"
+
+
+@dataclass(frozen=True)
+class Kind:
+    id: str
+    root: str
+    item: str
+    noun: str
+    group: str
+    row_type: str = ""  # For a row of project.mbproj. The others are listed in SubModule.xml.
+    key: str = "id"
+    other_items: tuple[str, ...] = ()
+
+    @property
+    def managed(self) -> bool:
+        return not self.row_type
+
+    def ids(self, root: Element) -> list[str]:
+        return [item.get(self.key, "") for item in root.iterchildren(self.item)]
+
+
+KINDS = {
+    kind.id: kind
+    for kind in (
+        Kind(SKINS, "skins", "race", "race", "skins", "skin"),
+        Kind(ACTION_SETS, "action_sets", "action_set", "action set", "action-sets", "action_set"),
+        Kind(ACTION_TYPES, "action_types", "action", "action", "action-sets", "action_type", "name"),
+        Kind(USAGE_SETS, "monster_usage_sets", "monster_usage_set", "usage set", "monsters", "monster_usage_set"),
+        Kind(
+            VOICES, "voice_definitions", "voice_definition", "voice", "skins", "voice_definitions", "name",
+            ("voice_type_declarations",),
+        ),
+        Kind(MONSTERS, "Monsters", "Monster", "Monster", "monsters"),
+        Kind(BODY_PROPERTIES, "BodyProperties", "BodyProperty", "face range", "troops"),
+        Kind(TROOPS, "NPCCharacters", "NPCCharacter", "character", "troops"),
+        Kind(MP_TROOPS, "MPCharacters", "NPCCharacter", "character", "troops"),
+    )
+}  # fmt: skip
+KINDS_BY_ROOT = {kind.root: kind for kind in KINDS.values()}

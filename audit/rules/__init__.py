@@ -1,0 +1,1 @@
+"""The rules, one file a subject. None imports numpy: the arithmetic on packages is in `audit.decoded`."""

@@ -1,0 +1,115 @@
+"""An action set's own attributes."""
+
+from audit.action_sets import HUMAN_SKELETON
+from audit.repeats import repeated_ids
+from audit.rule import CODE, GUIDE, TAOM, Fault, Faults, Topic
+from audit.scope import Scope
+from audit.words import suggestion
+from race_xml.documents import ACTION_SETS
+from tpactool import kinds
+
+topic = Topic("action-sets", "Action sets", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))
+
+
+@topic.rule(
+    "warning",
+    "The game pools sets whose first attributes are equal, so it vanishes once another set begins the same way.",
+    "Write id as the first attribute of every <action_set>.",
+    CODE,
+)
+def set_id_not_first(scope: Scope) -> Faults:
+    """A set's first attribute is not its id. It is an error if another set already begins the same way."""
+    lost = scope.problems("set-folded")
+    for problem in lost:
+        name = problem.message.split('"')[1]
+        yield Fault(
+            name, problem.origin, problem.message, severity="error", effect="The set does not exist in game.", same=True
+        )
+    for action_set in scope.own_sets:
+        first = next(iter(action_set.element.keys()), "nothing")
+        origin = scope.set_place(action_set.element)
+        if first != "id" and not any(problem.origin.file == origin.file for problem in lost):
+            yield Fault(action_set.id, origin, f'The set "{action_set.id}" begins with {first}.', same=True)
+
+
+@topic.rule(
+    "warning", "Their bindings are pooled, and the later one's attributes are lost.", "Join or rename the two.", CODE
+)
+def set_duplicate(scope: Scope) -> Faults:
+    """One file has two sets of one id."""
+    return repeated_ids(scope, ACTION_SETS)
+
+
+@topic.rule(
+    "error",
+    "It inherits as_human_warrior instead, skeleton and all.",
+    "Name a set that comes earlier.",
+    TAOM,
+    "using default action set!",
+)
+def set_base_missing(scope: Scope) -> Faults:
+    """A set's `base_set` is unknown, comes later, or leads back to the set."""
+    for action_set in scope.own_sets:
+        name = action_set.element.get("base_set")
+        if not name or action_set.base:
+            continue
+        origin, start = scope.set_place(action_set.element, "base_set"), f'The base of {action_set.id}, "{name}",'
+        if name == action_set.id:
+            yield Fault(action_set.id, origin, f"The set {name} is its own base.")
+        elif scope.sets.get(name):
+            fix = f'Move "{name}" above it, or load its file first.'
+            yield Fault(action_set.id, origin, f"{start} comes after it.", fix, same=name)
+        else:
+            yield scope.gap(ACTION_SETS) or Fault(
+                action_set.id,
+                origin,
+                f"{start} does not exist.",
+                f"{suggestion(name, set(scope.sets.by_id) - {action_set.id})}Name a set that comes earlier.",
+                same=name,
+            )
+
+
+@topic.rule(
+    "error",
+    "The game takes an arbitrary skeleton, and the body is mangled or the game crashes.",
+    "Name a skeleton that is in a loaded package, or a base_set that has one.",
+    TAOM,
+    "Skeleton model could not be found",
+    "Skeleton model is empty",
+)
+def set_skeleton_missing(scope: Scope) -> Faults:
+    """A set neither names nor inherits a skeleton, or names one that is in no package."""
+    for action_set in scope.own_sets:
+        name, origin = action_set.element.get("skeleton"), scope.set_place(action_set.element, "skeleton")
+        if not name and not action_set.element.get("base_set"):
+            cause = f"The set {action_set.id} has no skeleton and no base."
+            yield scope.unless_gap(ACTION_SETS, Fault(action_set.id, origin, cause, same=True))
+        elif name and name != HUMAN_SKELETON and not scope.assets.exists(kinds.SKELETON, name):
+            yield scope.assets.doubt_of_absence() or Fault(
+                action_set.id,
+                origin,
+                f'The skeleton of {action_set.id}, "{name}", is in no package.',
+                f"{scope.assets.suggestion(kinds.SKELETON, name)}Correct the name, or ship its package.",
+                same=name,
+            )
+
+
+@topic.rule(
+    "error",
+    "The race can't move properly.",
+    'Write movement_system="bipedal".',
+    GUIDE,
+    "Unexpected movement system name",
+)
+def set_movement_invalid(scope: Scope) -> Faults:
+    """A race's set neither has nor inherits the movement system `bipedal`."""
+    for race in scope.races:
+        for action_set in scope.sets_of(race):
+            system = action_set.get("movement_system")
+            if system != "bipedal" and (system or action_set.whole):
+                source = next((link for link in action_set.chain if link.element.get("movement_system")), None)
+                source = source or action_set.chain[-1]
+                source = source if source in scope.own_sets else action_set
+                has = f'has the movement system "{system}"' if system else "has no movement system"
+                origin = scope.set_place(source.element, "movement_system")
+                yield Fault(source.id, origin, f"The set {source.id} {has}.", same=race.id)

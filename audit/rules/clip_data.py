@@ -1,0 +1,120 @@
+"""The keys of a race's clips, and of their masters."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import inf
+from typing import TYPE_CHECKING
+
+from audit.assets import label
+from audit.rule import EFSDK, Doubt, Fault, Faults, Topic
+from audit.scope import Scope
+from tpactool import kinds
+from tpactool.errors import UnknownLayoutError
+from tpactool.folders import editable_module
+from tpactool.guids import NO_GUID
+
+if TYPE_CHECKING:
+    from audit.decoded.clips import ClipAsset
+
+
+def clip_doubts(scope: Scope) -> Iterator[Doubt]:
+    return scope.assets.doubts(kinds.CLIP, scope.assets.reach.clips, kinds.MASTER)
+
+
+topic = Topic("assets", "Masters and clips", clip_doubts)
+
+_LONGEST_NAME = 63
+
+
+def clip_fault(scope: Scope, clip: "ClipAsset", fault: str, same: object = True) -> Fault:
+    return Fault(clip.item.name, scope.assets.origin(clip.item), f"{label(clip.item)} {fault}.", same=str(same))
+
+
+@topic.rule(
+    "error",
+    "The pose is garbage, or the game crashes, when it first plays.",
+    "Export the animation on the race's own skeleton, and import it again.",
+    EFSDK,
+)
+def master_invalid(scope: Scope) -> Faults:
+    """A master has another number of tracks than its skeleton has bones, or keys out of order or not of unit length.
+
+    A master with no owner skeleton is a warning.
+    """
+    for clip in scope.assets.clips:
+        master = clip.master
+        tracks = master.tracks if master else clip.tracks
+        for skeleton in dict.fromkeys(binding.set.skeleton for binding in clip.bindings) or [""]:
+            bones = scope.assets.bone_names(skeleton)
+            if isinstance(bones, Doubt):
+                yield bones
+            elif tracks is not None and tracks != len(bones):
+                yield clip_fault(scope, clip, f"has {tracks} tracks, and plays on {skeleton}, with {len(bones)} bones")
+        if master:
+            name, origin = master.item.name, scope.assets.origin(master.item)
+            if master.key_fault:
+                yield Fault(name, origin, f"{label(master.item)} {master.key_fault}.", same=master.key_fault)
+            if not master.has_owner:
+                cause, fix = f"{label(master.item)} has no owner skeleton.", "Set its owner skeleton in the Kit."
+                yield Fault(name, origin, cause, fix, "warning", "The Kit may cook its clips wrongly.", same=True)
+
+
+@topic.rule(
+    "error",
+    "The pose is not a number when it first plays, and the character vanishes.",
+    "Give the clip a duration above 0, and a range within its master's frames.",
+    EFSDK,
+)
+def clip_range_invalid(scope: Scope) -> Faults:
+    """A clip's duration is not above 0, or its range ends over one frame past its master's last key.
+
+    A clip whose master is in no package is a warning.
+    """
+    for clip in scope.assets.clips:
+        record, last = clip.record, clip.master.last_key if clip.master else None
+        if not 0 < record.duration < inf:
+            yield clip_fault(scope, clip, f"lasts {record.duration:g} s", "duration")
+        if last is not None and not all(0 <= frame <= last + 1 for frame in (record.start, record.end)):
+            yield clip_fault(
+                scope, clip, f"plays frames {record.start:g} to {record.end:g} of a master that ends at {last:g}"
+            )
+        if not scope.assets.index.by_guid(record.master):
+            fault = clip_fault(scope, clip, "has a master that is in no package")
+            fault = replace(fault, severity="warning", fix="Ship its master too.", effect="It may not load.")
+            yield (record.master != NO_GUID and scope.assets.doubt_of_absence(by_guid=True)) or fault
+
+
+@topic.rule(
+    "error",
+    "The game crashes at start-up.",
+    "Save the clip again in the Kit, and publish again.",
+    EFSDK,
+    "rglBuffer::read_void",
+    "Unable to read animation clip data for",
+)
+def clip_segment_invalid(scope: Scope) -> Faults:
+    """A clip's optimized keys, which are what the game plays, are absent, are damaged, or state a wrong size."""
+    for clip in scope.assets.clips:
+        if clip.lacks_keys and clip.item.path and not editable_module(clip.item.path):
+            yield clip_fault(scope, clip, "has no optimized keys", "absent")
+        if clip.size_fault:
+            yield clip_fault(scope, clip, f"states a run-time size of {clip.size_fault}")
+    for failure in scope.assets.failures():
+        if failure.data == kinds.OPTIMIZED and not isinstance(failure.error, UnknownLayoutError):
+            cause = f"{label(failure.entry)} has optimized keys that can't be read."
+            yield Fault(failure.entry.name, scope.assets.origin(failure.entry), cause, same="damaged")
+
+
+@topic.rule(
+    "error",
+    'If it is its own melee key, the game exits at "Initializing items".',
+    "Shorten the name to 63 bytes.",
+    EFSDK,
+)
+def clip_name_overflow(scope: Scope) -> Faults:
+    """A clip's name is over 63 bytes long, whether or not a set binds it."""
+    for entry in scope.assets.own_entries:
+        if entry.kind == kinds.CLIP and (size := len(entry.name.encode(errors="replace"))) > _LONGEST_NAME:
+            yield Fault(
+                entry.name, scope.assets.origin(entry), f"{label(entry)} has a name of {size} bytes.", same=True
+            )

@@ -1,0 +1,218 @@
+"""The family of sets that the game asks for by name, outside battle."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from audit.action_sets import HUMAN_PREFIX, ActionSet
+from audit.mending.content import add_sets
+from audit.races import Race
+from audit.rule import CODE, GUIDE, TAOM, Fault, Faults, Mend, Topic
+from audit.scope import Scope
+from audit.words import counted, listed, quoted
+from race_xml.documents import ACTION_SETS
+from race_xml.files import Origin
+
+topic = Topic("action-sets", "A race's family of sets", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))
+
+_CORE = {
+    "_warrior": "the inventory and other previews",
+    "_facegen": "character creation",
+    "_poses": "conversations",
+    "_map": "the campaign map",
+    "_map_with_banner": "the campaign map",
+}
+
+
+def _families(scope: Scope) -> Iterator[Race]:
+    """One race for each prefix. Races whose Monsters descend from the human use the human's sets."""
+    races = {race.prefix: race for race in reversed(scope.races) if race.monster and race.prefix != HUMAN_PREFIX}
+    return iter(() if scope.breakage(ACTION_SETS) else reversed(races.values()))
+
+
+def _is_core(suffix: str) -> bool:
+    return suffix.removeprefix("_female") in _CORE
+
+
+def _missing(scope: Scope, race: Race) -> list[str]:
+    return [suffix for suffix in scope.native_sets.human_suffixes if not scope.sets.get(race.prefix + suffix)]
+
+
+def _place(scope: Scope, race: Race) -> Origin:
+    warrior = scope.sets.get(f"{race.prefix}_warrior")
+    return scope.set_place(warrior.element) if warrior in scope.own_sets and warrior else race.origin
+
+
+def _mend(scope: Scope, race: Race, suffixes: list[str]) -> Mend | None:
+    """New sets are made from the race's combat set and the human's sets, so those must be here."""
+    sound = race.combat_set and race.combat_set.whole and all(scope.sets.get(HUMAN_PREFIX + end) for end in suffixes)
+    return partial(add_sets, scope, race, suffixes) if sound else None
+
+
+def _how_to_add(race: Race, suffix: str) -> str:
+    skeleton = f' skeleton="{race.skeleton}" movement_system="bipedal"' if race.has_own_skeleton else ""
+    example = f'<action_set id="{race.prefix}{suffix}" base_set="{HUMAN_PREFIX}{suffix}"{skeleton}/>'
+    return f"Add each as an empty set, such as {example}."
+
+
+def _misnamed_family(scope: Scope, race: Race, missing: list[str]) -> str:
+    """A sentence on a family that is there under a prefix which the game never asks for."""
+    used = race.combat_set.id.removesuffix("_warrior") if race.combat_set else HUMAN_PREFIX
+    asked = used == HUMAN_PREFIX or scope.monsters.get(used.removeprefix("as_"))
+    if asked or not any(scope.sets.get(used + suffix) for suffix in missing):
+        return ""
+    return f" The game never asks for {used}_*: it makes the names from the Monster's id."
+
+
+@topic.rule(
+    "warning",
+    "Previews, character creation, conversations or the map use as_human_warrior, with the wrong poses.",
+    "Add each as an empty set, with base_set on the human's.",
+    CODE,
+    "using default action set!",
+    fixable=True,
+)
+def family_core_missing(scope: Scope) -> Faults:
+    """A race lacks a `_warrior`, `_facegen`, `_poses`, `_map` or `_map_with_banner` set that Native's human has.
+
+    The game names them `as_`, then the id at the top of the Monster's `base_monster` chain, then `_female` for a
+    woman, then the suffix. The Monster's `action_set` plays no part. On an own skeleton it is an error, because the
+    fallback is on the human's. A mod that patches this in C# can ignore the rule.
+    """
+    for race in _families(scope):
+        missing = _missing(scope, race)
+        core = [suffix for suffix in missing if _is_core(suffix)]
+        if not core:
+            continue
+        none = len(missing) == len(scope.native_sets.human_suffixes)
+        names = [race.prefix + suffix for suffix in core]
+        if none:
+            cause = f"Race {race.id} has none of the {len(missing)} sets that the game asks for, such as {names[0]}."
+        else:
+            cause = f"Race {race.id} has no {quoted(names)}."
+        places = dict.fromkeys(_CORE[suffix.removeprefix("_female")] for suffix in core)
+        seen = "it is put on the human's skeleton and twists" if race.has_own_skeleton else "it has the wrong poses"
+        yield Fault(
+            race.id,
+            _place(scope, race),
+            cause + _misnamed_family(scope, race, missing),
+            _how_to_add(race, core[-1]),
+            "error" if race.has_own_skeleton else None,
+            f"Battles work; {'everywhere else' if none else f'in {listed(places, 4)}'} {seen}.",
+            tuple(race.prefix + suffix for suffix in (missing if none else core)),
+            mend=_mend(scope, race, missing if none else core),
+        )
+
+
+@topic.rule(
+    "note",
+    "In towns, such characters share one idle on the human's skeleton.",
+    "Add each as an empty set, with base_set on the human's.",
+    TAOM,
+    fixable=True,
+)
+def family_role_missing(scope: Scope) -> Faults:
+    """A race lacks another of the human's sets, such as `_villager` or `_lord`.
+
+    It is a warning if a hero or townsperson has the race. A race with no sets at all gets `family-core-missing` alone.
+    """
+    for race in _families(scope):
+        missing, total = _missing(scope, race), len(scope.native_sets.human_suffixes)
+        roles = [suffix for suffix in missing if not _is_core(suffix)]
+        if roles and len(missing) < total:
+            names = tuple(race.prefix + suffix for suffix in roles)
+            yield Fault(
+                race.id,
+                _place(scope, race),
+                f"Race {race.id} has {total - len(missing)} of the human's {total} sets, and lacks {listed(names, 2)}.",
+                _how_to_add(race, roles[0]),
+                "warning" if race.townsperson else None,
+                details=names,
+                mend=_mend(scope, race, roles),
+            )
+
+
+@topic.rule(
+    "warning",
+    "Outside battle the race is put on that skeleton.",
+    "Base each on the race's own sets, or give each the race's skeleton.",
+    TAOM,
+)
+def family_skeleton_mixed(scope: Scope) -> Faults:
+    """A set of a race's family has, or inherits, another skeleton than the race's combat set."""
+    for race in _families(scope):
+        family, drawn = scope.family(race), race.combat_set and race.combat_set.skeleton
+        others = [found for found in family if drawn and found.skeleton not in ("", drawn)]
+        if others:
+            origin = scope.set_place(others[0].element)
+            yield Fault(
+                race.id,
+                origin if scope.owns(origin) else race.origin,
+                f"Race {race.id} fights on {drawn}, but {len(others)} of its {len(family)} sets "
+                f"{'are' if others[1:] else 'is'} on {others[0].skeleton}, such as {others[0].id}.",
+                f'Base each on the race\'s own sets, or add skeleton="{drawn}" to each.',
+                details=tuple(found.id for found in others),
+            )
+        if not all(found.skeleton for found in family):
+            yield from filter(None, [scope.absence()])
+
+
+@topic.rule(
+    "note",
+    "It moves one way in battle and another in previews.",
+    "Use one set for both, or base one on the other.",
+    CODE,
+)
+def family_prefix_mismatch(scope: Scope) -> Faults:
+    """A race fights with a set of a mod's, which is not the `_warrior` set that previews ask for."""
+    for race in _families(scope):
+        used, asked = race.combat_set, f"{race.prefix}_warrior"
+        preview = scope.sets.get(asked)
+        if not used or used.id == asked or used.id.startswith(f"{HUMAN_PREFIX}_") or not race.monster:
+            continue
+        if not (preview and preview.base is used and not preview.own):
+            cause = f"Race {race.id} fights with {used.id}, but previews ask for {asked}."
+            yield Fault(race.id, scope.monster_place(race.monster, "action_set"), cause)
+
+
+def _role_lacks(scope: Scope, race: Race, action_set: ActionSet) -> list[str]:
+    """What it lacks of its Native counterpart, less what is reported for a combat set."""
+    model = scope.native_sets.get(HUMAN_PREFIX + action_set.id.removeprefix(race.prefix))
+    if not model or not action_set.whole or action_set in scope.combat_sets:
+        return []
+    lacking = scope.sets.lacks(action_set, model)
+    if any(link in scope.combat_sets for link in action_set.chain):
+        return [action for action in lacking if action not in scope.human_set.own]
+    return lacking
+
+
+@topic.rule(
+    "note",
+    "Those poses are missing in towns and conversations.",
+    "Base each set on its human counterpart, or copy the missing bindings from that.",
+    GUIDE,
+)
+def role_set_behind_native(scope: Scope) -> Faults:
+    """A set of a race's family lacks actions that its Native counterpart has. For `_facegen` it is a warning."""
+    for race in _families(scope):
+        family = scope.family(race)
+        behind = {found: lacks for found in family if (lacks := _role_lacks(scope, race, found))}
+        for found, lacks in behind.items():
+            if found.id.endswith("_facegen"):
+                model = HUMAN_PREFIX + found.id.removeprefix(race.prefix)
+                yield Fault(
+                    found.id,
+                    scope.set_place(found.element),
+                    f"{found.id} lacks {counted(len(lacks), 'action')} of {model}, such as {lacks[0]}.",
+                    f"Copy the missing bindings from {model}.",
+                    "warning",
+                    "In character creation the race lies down or holds the wrong pose.",
+                    tuple(lacks),
+                )
+        if rest := {found: lacks for found, lacks in behind.items() if not found.id.endswith("_facegen")}:
+            worst = max(rest, key=lambda found: len(rest[found]))
+            cause = (
+                f"{len(behind)} of the {len(family)} sets of {race.id} lack actions that Native's have: "
+                f"{worst.id} lacks {len(rest[worst])}."
+            )
+            details = tuple(f"{found.id} lacks {len(lacks)}: {listed(lacks)}" for found, lacks in rest.items())
+            yield Fault(race.id, scope.set_place(worst.element), cause, details=details)

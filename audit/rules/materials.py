@@ -1,0 +1,106 @@
+"""The materials and textures of a race's meshes."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from audit.assets import label
+from audit.rule import EFSDK, MODDERS, TAOM, TRIDKX, Fault, Faults, Topic
+from audit.rules.meshes import mesh_doubts, part_fault
+from audit.scope import Scope
+from audit.words import listed
+from tpactool import kinds
+from tpactool.guids import NO_GUID
+
+if TYPE_CHECKING:
+    from audit.decoded.meshes import MeshAsset, Part
+    from audit.decoded.surfaces import MaterialAsset
+
+topic = Topic("assets", "Materials and textures", mesh_doubts)
+
+
+def _painted(scope: Scope) -> Iterator[tuple["MeshAsset", "Part", "MaterialAsset"]]:
+    surfaces = scope.assets.surfaces
+    for mesh in scope.assets.meshes.values():
+        for part in mesh.parts:
+            if surfaces and (material := surfaces.materials.get(part.record.material)):
+                yield mesh, part, material
+
+
+@topic.rule(
+    "error",
+    "It has the wrong colour, or vanishes at that distance.",
+    "Ship the package that holds it, or pick another in the Kit.",
+    TAOM,
+    "Unable to find material",
+)
+def material_unresolved(scope: Scope) -> Faults:
+    """At some LOD a mesh's material, one of its textures, or a skin's face or mouth material is in no package."""
+    assets = scope.assets
+    for mesh in assets.meshes.values():
+        for part in mesh.parts:
+            if part.record.material == NO_GUID:
+                yield part_fault(scope, mesh, part, "there is no material")
+            elif not assets.index.by_guid(part.record.material):
+                fault = part_fault(scope, mesh, part, "the material is in no package")
+                yield assets.doubt_of_absence(by_guid=True) or fault
+    for material in assets.surfaces.materials.values() if assets.surfaces else ():
+        if slots := material.unresolved_slots:
+            cause = f"{label(material.item)} has a texture that is in no package, in slot {listed(map(str, slots))}."
+            yield assets.doubt_of_absence(by_guid=True) or Fault(
+                material.item.name, assets.origin(material.item), cause
+            )
+    for race, skin in scope.own_skins:
+        for entry in skin.iter("face_texture", "mouth_texture"):
+            for name in filter(None, map(entry.get, ("name", "lod_material"))):
+                if not assets.exists(kinds.MATERIAL, name):
+                    cause = f'Race {race.id} uses the material "{name}", which is in no package.'
+                    yield assets.doubt_of_absence() or Fault(name, scope.skin_place(entry), cause, same=race.id)
+
+
+@topic.rule(
+    "error",
+    "The body is black and does not move.",
+    "Tick Skinning under the material's vertex layout in the Kit.",
+    EFSDK,
+)
+def material_incomplete(scope: Scope) -> Faults:
+    """A skinned mesh's material lacks the `skinning` vertex layout. With no specular map in slot 4, it is a warning."""
+    for mesh, part, material in _painted(scope):
+        name, origin = material.item.name, scope.assets.origin(material.item)
+        if part.record.skin_count and not any(flag.startswith("skinning") for flag in material.record.vertex_layout):
+            yield Fault(
+                name, origin, f"{label(material.item)} is on a skinned mesh, without the skinning layout.", same=True
+            )
+        if not material.has_specular_map and material.is_metallic and not mesh.is_placeholder:
+            cause, fix = f"{label(material.item)} has no specular map.", "Put a texture in slot 4."
+            yield Fault(name, origin, cause, fix, "warning", "It is black in the shade.", same=True)
+
+
+@topic.rule(
+    "warning",
+    "That part is invisible.",
+    "Tick disable_vertex_color_alpha on the material, or paint the vertex alpha white.",
+    TRIDKX,
+)
+def alpha_cut_away(scope: Scope) -> Faults:
+    """A material has `alpha_test`, and most of the mesh's vertex colours have an alpha below its threshold."""
+    for mesh, part, material in _painted(scope):
+        flags = {*material.record.shader_flags, *material.record.render_flags}
+        tested = "alpha_test" in flags and "disable_vertex_color_alpha" not in flags and not mesh.is_placeholder
+        if tested and (share := part.faint_share(material.record.alpha_threshold)) > 0.5:
+            yield part_fault(
+                scope, mesh, part, f"the alpha test of {material.item.name} cuts {share:.0%} of the vertices"
+            )
+
+
+@topic.rule("error", "The game crashes when it loads the texture.", "Import the texture again.", MODDERS)
+def texture_invalid(scope: Scope) -> Faults:
+    """A texture's pixels do not fit its record or its hash. Sides that are not multiples of 4 are a note."""
+    for texture in scope.assets.surfaces.textures if scope.assets.surfaces else ():
+        name, origin, record = texture.item.name, scope.assets.origin(texture.item), texture.record
+        if texture.fault:
+            yield Fault(name, origin, f"{label(texture.item)} {texture.fault}.", same=True)
+        if record.width % 4 or record.height % 4:
+            cause = f"{label(texture.item)} is {record.width} by {record.height} pixels."
+            fix, effect = "Make both sides multiples of 4.", "It can't be compressed, and wastes memory."
+            yield Fault(name, origin, cause, fix, "note", effect, same=True)

@@ -1,0 +1,150 @@
+"""What goes wrong when the game joins a module's file to what it has loaded."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from lxml import etree
+
+from audit.action_sets import HUMAN_PREFIX
+from audit.mending.content import remove_from_root
+from audit.monsters import VARIANTS
+from audit.registry import KINDS, KIT_PLACEHOLDER
+from audit.rule import CODE, Fault, Faults, Topic
+from audit.scope import Scope
+from audit.words import counted, quoted
+from race_xml.documents import ACTION_SETS, MONSTERS, SKINS, Document
+from race_xml.files import Element, Origin, find_path
+
+topic = Topic("modules", "Merging")
+_MANAGED = [kind.id for kind in KINDS.values() if kind.managed]
+
+
+@topic.rule(
+    "error",
+    "The game ignores it, and crashes at start-up once a later file of this kind is merged, from any mod.",
+    "Move it into the element that it belongs in, or remove it.",
+    CODE,
+    fixable=True,
+)
+def stray_element(scope: Scope) -> Faults:
+    """A file of skins, sets or actions has an element that the game's schema does not allow in that place.
+
+    The usual ones are an `<action>` outside any set, which Native had until v1.3, and the Modding Kit's
+    `<replace_this_with_actual_nodes>`. `--fix` removes these two. Before v1.3 it is a warning.
+    """
+    crashes = not scope.game or scope.game.merges_by_key
+    reported: set[Origin] = set()
+    for entry, file in scope.own_files(*(kind.id for kind in KINDS.values() if not kind.managed)):
+        kind = KINDS[entry.id]
+        if file.root.tag != kind.root or entry.module == "Native":
+            continue
+        strays = [child for child in file.root.iterfind("*") if child.tag not in (kind.item, *kind.other_items)]
+        reported.update(map(file.origin, strays))
+        for tag, count in Counter(str(child.tag) for child in strays).items():
+            first = next(child for child in strays if child.tag == tag)
+            safe = tag == KIT_PLACEHOLDER or (kind.id, tag) == (ACTION_SETS, "action")
+            yield Fault(
+                file.path.name,
+                file.origin(first),
+                f"{file.path.name} has {counted(count, f'<{tag}> element')} outside any <{kind.item}>.",
+                "Remove it." if tag == KIT_PLACEHOLDER else f"Move each into its <{kind.item}>, or remove it.",
+                "error" if crashes else "warning",
+                "The game ignores such elements, and "
+                + ("crashes" if crashes else "from v1.3 it crashes")
+                + " at start-up if any later file of this kind is merged.",
+                tuple(f"line {file.origin(child).line}" for child in strays if child.tag == tag),
+                mend=partial(remove_from_root, file.path, tag) if safe else None,
+            )
+    for problem in scope.problems("merge-throws"):
+        if problem.origin not in reported:
+            yield Fault(problem.origin.file.name, problem.origin, problem.message, effect="The game crashes.")
+
+
+@topic.rule(
+    "error",
+    "That one is lost, and it is usually the human.",
+    "Remove _replaceWhileMerging. It is only for replacing something that exists.",
+    CODE,
+)
+def replace_hits_sibling(scope: Scope) -> Faults:
+    """An element has `_replaceWhileMerging="true"` and a key that matches nothing, so it overwrites the first."""
+    for problem in scope.problems("replace-hits-sibling"):
+        yield Fault(problem.origin.file.name, problem.origin, problem.message)
+    scope.require_game()
+
+
+@topic.rule("error", "The game crashes on loading a game.", "Remove the file, or move it out of XmlSchemas.", CODE)
+def module_schema(scope: Scope) -> Faults:
+    """The module has its own schema for Monsters, faces or troops. The game picks it, and then can't merge with it."""
+    for module in scope.audited if not scope.game or scope.game.merges_by_key else ():
+        for xml_id in dict.fromkeys(entry.id for entry in module.entries if entry.id in _MANAGED):
+            if path := find_path(module.folder, f"ModuleData/XmlSchemas/{xml_id}.xsd"):
+                yield Fault(path.name, Origin(module.id, path, 1), f"The module has its own schema for {xml_id}.")
+
+
+@topic.rule("note", "Every human changes.", "If only your race should change, edit its own copy.", CODE)
+def overrides_native(scope: Scope) -> Faults:
+    """The module changes or removes Native's human race, Monsters or bindings. Adding bindings does not count."""
+    humans = {SKINS: ["human"], MONSTERS: [f"human{suffix}" for suffix in ("", *VARIANTS)]}
+    for xml_id, names in humans.items():
+        for document in scope.own_documents(xml_id):
+            for name in names:
+                original = scope.native(xml_id).root.find(f"*[@id='{name}']")
+                elements = document.root.findall(f"*[@id='{name}']")
+                yield from _changes(scope, document, f'{KINDS[xml_id].noun} "{name}"', original, elements)
+    for action_set in scope.own_sets:
+        native = scope.native_sets.get(action_set.id) if action_set.id.startswith(HUMAN_PREFIX) else None
+        changed = [name for name in native.own if action_set.clip(name) != native.clip(name)] if native else []
+        rows = [action_set.own.get(name, action_set.element) for name in changed]
+        if ours := [name for name, row in zip(changed, rows, strict=True) if scope.touched(scope.sets.document, row)]:
+            cause = f"The module rebinds or removes {counted(len(ours), 'action')} of {action_set.id}: {quoted(ours)}."
+            yield Fault(action_set.id, scope.set_place(action_set.element), cause, details=tuple(ours), same=True)
+
+
+def _changes(scope: Scope, document: Document, label: str, original: Element | None, now: list[Element]) -> Faults:
+    if original is None:
+        return
+    for element in now:
+        if scope.touched(document, element) and _content(element) != _content(original):
+            yield Fault(original.attrib["id"], scope.place(document, element), f"The module changes Native's {label}.")
+
+
+def _content(element: Element) -> list[object]:
+    return [(part.tag, dict(part.attrib)) for part in element.iter(etree.Element)]
+
+
+@topic.rule(
+    "error",
+    "The game stops reading there, so everything after it is missing, other mods' data too.",
+    "Remove the stray text, or give the element an id.",
+    CODE,
+)
+def text_under_root(scope: Scope) -> Faults:
+    """Among Monsters, faces or troops there is text, a processing instruction, or an element with no id."""
+    for _, file in scope.own_files(*_MANAGED):
+        for beside, what in _interruptions(file.root):
+            yield Fault(file.path.name, file.origin(beside), f"{file.path.name} has {what}.", same=True)
+    for xml_id in _MANAGED:
+        stylesheets = [e.stylesheet for e in scope.own_entries if e.id == xml_id and e.stylesheet]
+        for document in scope.own_documents(xml_id) if stylesheets else ():
+            for beside, what in _interruptions(document.root):
+                origin = scope.place(document, beside)
+                if origin.file in stylesheets:
+                    yield Fault(origin.file.name, origin, f"The stylesheet's output has {what}.", same=True)
+
+
+def _interruptions(root: Element) -> Iterator[tuple[Element, str]]:
+    """What would end the list, each with the nearest element."""
+    beside = root
+    if text := (root.text or "").strip():
+        yield root, f'the stray text "{text[:30]}" before its first element'
+    for node in root:
+        if isinstance(node.tag, str):
+            beside = node
+            if "id" not in node.attrib:
+                yield node, f"a <{node.tag}> with no id"
+        elif isinstance(node, etree._ProcessingInstruction):
+            yield beside, "a processing instruction after this element"
+        if text := (node.tail or "").strip():
+            yield beside, f'the stray text "{text[:30]}" after this element'

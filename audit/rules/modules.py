@@ -1,0 +1,144 @@
+"""A module's two lists, and its place in the load order."""
+
+from collections.abc import Iterator
+
+from audit.characters import referenced_id
+from audit.loaded import MULTIPLAYER
+from audit.registry import KINDS
+from audit.rule import CODE, Fault, Faults, Topic
+from audit.scope import Scope
+from race_xml.documents import ACTION_SETS, BODY_PROPERTIES, CULTURES, MONSTERS, SKINS, Document
+from race_xml.files import Element, Origin, Problem
+from race_xml.modules import Module
+
+topic = Topic("modules", "Modules")
+
+
+def _problems(scope: Scope, kind: str) -> Faults:
+    for module in scope.audited:
+        yield from (Fault(module.id, found.origin, found.message) for found in module.problems if found.kind == kind)
+
+
+def _manifest_place(module: Module, tag: str) -> Origin:
+    if module.manifest is None:
+        return module.problems[0].origin
+    element = module.manifest.root.find(tag)
+    return module.manifest.origin(module.manifest.root if element is None else element)
+
+
+@topic.rule("error", "The game crashes at start-up or on loading a game.", "Mend the file at that line.", CODE)
+def xml_malformed(scope: Scope) -> Faults:
+    """A registered file is empty, is not well-formed XML, or is not in an encoding that the game reads.
+
+    The game reads UTF-8, or UTF-16 with a byte order mark, whatever the declaration says. The audit leaves the file
+    out and goes on.
+    """
+    for entry in scope.own_entries:
+        if entry.file and entry.file.suffix.lower() == ".xml":
+            file = scope.read(entry.file, entry.module)
+            if isinstance(file, Problem):
+                yield Fault(entry.file.name, file.origin, file.message)
+
+
+@topic.rule(
+    "error",
+    "The game shows an error box and skips the module.",
+    "Give <Module> a Name, an Id and a Version such as v1.0.0, and each <XmlName> an id and a path.",
+    CODE,
+)
+def submodule_invalid(scope: Scope) -> Faults:
+    """SubModule.xml can't be read, or lacks something that the game requires."""
+    return _problems(scope, "submodule-invalid")
+
+
+@topic.rule(
+    "error",
+    "The game shows an error box and does not start.",
+    'Write it as <base>, holding rows of <file id="..." name="..." type="..."/>.',
+    CODE,
+)
+def mbproj_invalid(scope: Scope) -> Faults:
+    """project.mbproj can't be read, its root is not `<base>`, or a row lacks its id or its name."""
+    return _problems(scope, "mbproj-invalid")
+
+
+@topic.rule(
+    "warning",
+    "If it loads first, its stylesheets are skipped and the human is no longer race 0.",
+    'Add <DependedModule Id="Native"/> to <DependedModules>, and put the module below Native in the launcher.',
+    CODE,
+)
+def loads_before_native(scope: Scope) -> Faults:
+    """A module with race data loads before Native (an error), or does not depend on it and so may."""
+    order = [module.id.lower() for module in scope.order]
+    for module in scope.audited:
+        if module.official or not module.manifest or not any(entry.id in KINDS for entry in module.entries):
+            continue
+        origin = _manifest_place(module, "DependedModules")
+        if "Native" in module.loads_before or "native" in order[order.index(module.id.lower()) + 1 :]:
+            effect = "Its stylesheets are skipped, and the human is no longer race 0."
+            yield Fault(module.id, origin, f"{module.id} loads before Native.", severity="error", effect=effect)
+        elif not module.dependencies or "native" not in scope.needs(module):
+            absent = any(not scope.module(need.id) for need in module.dependencies)
+            fault = Fault(module.id, origin, f"{module.id} does not depend on Native.")
+            yield (absent and scope.absence(official=True)) or fault
+
+
+@topic.rule(
+    "warning",
+    "It breaks for a player who lacks that module, or loads it later.",
+    "Add the module to <DependedModules>.",
+    CODE,
+)
+def dependency_undeclared(scope: Scope) -> Faults:
+    """A module uses a Monster, set, race, face or culture that comes from a module on which it does not depend."""
+    needs = {module.id: scope.needs(module) | {"native"} for module in scope.audited}
+    for document, element, attribute, xml_id, game_type in _uses(scope):
+        name = element.get(attribute, "")
+        name = referenced_id(name) if xml_id in (CULTURES, BODY_PROPERTIES) else name
+        if not name or (item := scope.items(xml_id, game_type).get(name)) is None:
+            continue
+        user, makers = document.modules(element)[0], scope.document(xml_id, game_type).modules(item)
+        if user in needs and needs[user].isdisjoint(maker.lower() for maker in makers):
+            fault = Fault(
+                name,
+                document.origin(element, attribute),
+                f'"{name}" comes from {makers[0]}, on which {user} does not depend.',
+                f'Add <DependedModule Id="{makers[0]}"/> to <DependedModules> in SubModule.xml.',
+                same=makers[0],
+            )
+            yield (any(not scope.module(need) for need in needs[user]) and scope.absence(official=True)) or fault
+    if doubt := scope.absence():
+        yield doubt
+
+
+def _uses(scope: Scope) -> Iterator[tuple[Document, Element, str, str, str | None]]:
+    """An attribute of an element, with the id and the game type of the document in which it names something."""
+    for monster in scope.own_monsters:
+        yield scope.monsters.document, monster.element, "base_monster", MONSTERS, None
+        for attribute in ("action_set", "female_action_set"):
+            yield scope.monsters.document, monster.element, attribute, ACTION_SETS, None
+    for action_set in scope.own_sets:
+        yield scope.sets.document, action_set.element, "base_set", ACTION_SETS, None
+    for troop in scope.own_characters:
+        yield troop.document, troop.element, "race", SKINS, None
+        if troop.game_type != MULTIPLAYER:
+            yield troop.document, troop.element, "culture", CULTURES, troop.game_type
+        if (face := troop.face_template) is not None:
+            yield troop.document, face, "value", BODY_PROPERTIES, troop.game_type
+
+
+@topic.rule(
+    "warning",
+    "The game takes the first that it finds, so edits to the other have no effect.",
+    "Remove one of the two, or give it another <Id>.",
+    CODE,
+)
+def module_id_duplicate(scope: Scope) -> Faults:
+    """Two installed modules have the same id. Folder names do not count."""
+    installed = scope.require_game().all_modules
+    for module in scope.audited:
+        alike = [other.folder for other in installed if other.id.lower() == module.id.lower()]
+        if len(alike) > 1:
+            cause = f'The folders {alike[0].name} and {alike[1].name} both hold a module "{module.id}".'
+            yield Fault(module.id, _manifest_place(module, "Id"), cause)

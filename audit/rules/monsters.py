@@ -1,0 +1,264 @@
+"""A race's five Monsters, and what they refer to."""
+
+from functools import partial
+
+from audit import numbers
+from audit.action_sets import HUMAN_SKELETON
+from audit.mending.content import complete_variants
+from audit.monster_names import list_entry
+from audit.monsters import VARIANTS, Monster
+from audit.races import Race
+from audit.registry import USAGE_SETS
+from audit.repeats import repeated_ids
+from audit.rule import CODE, GUIDE, TAOM, Fault, Faults, Topic
+from audit.scope import Scope
+from audit.words import counted, listed, near_miss, quoted, suggestion
+from race_xml.documents import ACTION_SETS, MONSTERS
+
+topic = Topic("monsters", "Monsters", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
+
+_SETS = ("action_set", "female_action_set")
+_SLIP = 0.87  # A letter wrong, dropped or swapped in a short id. "orc_settlement_guard" is no slip for "..._fast".
+_HUMAN_MEASURES = ("standing_eye_height", "crouch_eye_height", "arm_length")
+
+
+@topic.rule(
+    "error",
+    "The game crashes when it spawns or previews one of the race.",
+    "Add a Monster with the race's id, in a file that SubModule.xml lists as Monsters.",
+    CODE,
+)
+def monster_missing(scope: Scope) -> Faults:
+    """No Monster has the race's id, letter for letter."""
+    for race in scope.races:
+        if not race.monster and not scope.in_some_game_type(MONSTERS, race.id):
+            near = near_miss(race.id, set(scope.monsters.by_id) - set(scope.race_ids) - set(_variant_ids(scope)))
+            fix = f'Rename the Monster "{near}" to "{race.id}".' if near else ""
+            yield scope.unless_gap(MONSTERS, Fault(race.id, race.origin, f"Race {race.id} has no Monster.", fix))
+
+
+def _variant_ids(scope: Scope) -> list[str]:
+    return [name + suffix for name in {*scope.race_ids, *(race.id for race in scope.races)} for suffix in VARIANTS]
+
+
+def _misnamed(scope: Scope, race: Race, missing: list[str]) -> dict[str, str]:
+    """The Monsters that were meant to be the missing variants, each with its right id."""
+    renames: dict[str, str] = {}
+    for monster in (monster for monster in scope.own_monsters if _is_spare(scope, monster, race)):
+        suffix = next((end for end in VARIANTS if monster.id.endswith(end)), "")
+        wrong_stem = suffix and race.monster in monster.chain and not scope.monsters.get(monster.id[: -len(suffix)])
+        wanted = race.id + suffix if wrong_stem else near_miss(monster.id, (race.id + end for end in VARIANTS), _SLIP)
+        if wanted and wanted in missing and wanted not in renames.values():
+            renames[monster.id] = wanted
+    return renames
+
+
+def _is_spare(scope: Scope, monster: Monster, race: Race) -> bool:
+    """Whether it serves no race under the id that it has."""
+    others = {*scope.race_ids, *(other.id for other in scope.races)}
+    stems = {monster.id, *(monster.id.removesuffix(suffix) for suffix in VARIANTS)}
+    related = monster.root_id in (race.id, "human") and scope.made(scope.monsters.document, monster.element)
+    return related and others.isdisjoint(stems)
+
+
+@topic.rule(
+    "warning",
+    "Battles work; the race breaks in towns and villages.",
+    "Add the four, each with base_monster on the race's Monster.",
+    CODE,
+    fixable=True,
+)
+def monster_variant_missing(scope: Scope) -> Faults:
+    """A race lacks one of the Monsters `ID_child`, `ID_settlement`, `ID_settlement_slow` and `ID_settlement_fast`.
+
+    Settlements ask for them by name, with no fallback. It is an error if a hero or townsperson has the race.
+    """
+    for race in scope.races:
+        suffixes = [suffix for suffix in VARIANTS if not scope.monsters.get(race.id + suffix)]
+        if not race.monster or not suffixes or scope.breakage(MONSTERS):
+            continue
+        missing = [race.id + suffix for suffix in suffixes]
+        renames = _misnamed(scope, race, missing)
+        steps = [f'Rename "{old}" to "{new}".' for old, new in renames.items()]
+        if absent := [name for name in missing if name not in renames.values()]:
+            which = quoted(absent) if renames else "them" if absent[1:] else "it"
+            steps.append(f'Add {which}, with base_monster="{race.id}".')
+        person = race.townsperson
+        first = scope.monsters.get(next(iter(renames), ""))
+        yield Fault(
+            race.id,
+            scope.monster_place(first) if first else race.origin,
+            f"Race {race.id} has no Monster{'s' if missing[1:] else ''} {quoted(missing)}.",
+            " ".join(steps),
+            "error" if person else None,
+            f"Battles work; {'its children break' if suffixes == ['_child'] else 'it breaks'} in towns and villages"
+            + (f", where {person.id} can appear." if person else "."),
+            mend=partial(complete_variants, scope, race, renames, suffixes),
+        )
+
+
+@topic.rule(
+    "error",
+    "The game stops reading there: this Monster and all later ones are lost, other mods' too.",
+    "Name a Monster that comes earlier.",
+    CODE,
+)
+def monster_base_missing(scope: Scope) -> Faults:
+    """A Monster's `base_monster` is unknown, comes later, or is the Monster itself."""
+    for monster in scope.own_monsters:
+        name = monster.element.get("base_monster")
+        if name and not monster.base:
+            origin = scope.monster_place(monster, "base_monster")
+            if name == monster.id:
+                yield Fault(monster.id, origin, f"The Monster {monster.id} is its own base.")
+            elif scope.monsters.get(name):
+                cause = f'The base of {monster.id}, "{name}", comes after it.'
+                yield Fault(monster.id, origin, cause, f'Move "{name}" above it, or load its module first.', same=name)
+            else:
+                cause = f'The base of {monster.id}, "{name}", does not exist.'
+                fix = f"{suggestion(name, set(scope.monsters.by_id) - {monster.id})}Name a Monster that comes earlier."
+                yield scope.unless_gap(MONSTERS, Fault(monster.id, origin, cause, fix, same=name))
+
+
+@topic.rule("warning", "The later one partly overwrites the earlier.", "Remove or rename one of them.", CODE)
+def monster_duplicate(scope: Scope) -> Faults:
+    """One file has two Monsters of one id."""
+    return repeated_ids(scope, MONSTERS)
+
+
+@topic.rule("error", "The game crashes when it spawns one.", "Copy what it lacks from Native's human.", CODE)
+def monster_incomplete(scope: Scope) -> Faults:
+    """A race's Monster neither has nor inherits an action set, a usage set or a body capsule.
+
+    If it lacks another of the human's values, that is a note.
+    """
+    whole = [monster for _, monster in scope.race_monsters(variants=True) if monster.whole]
+    roots = [monster for monster in whole if monster.base not in whole]
+    for monster in roots:
+        lacks = [name for name in ("action_set", "monster_usage") if not monster.get(name)]
+        lacks += ["body_capsule"] if monster.part("Capsules/body_capsule") is None else []
+        if lacks:
+            yield Fault(monster.id, scope.monster_place(monster), f"The Monster {monster.id} has no {listed(lacks)}.")
+    for monster in roots:
+        human = scope.native_monsters.get("human")
+        usual = [name for name, value in human.element.items() if numbers.decimal(value) != 0] if human else []
+        optional = ("action_set", "female_action_set", "monster_usage")
+        if lacks := [name for name in usual if not (name in optional or list_entry(name) or monster.get(name))]:
+            cause = f"The Monster {monster.id} lacks {counted(len(lacks), 'value')} of the human's: {listed(lacks)}."
+            origin, effect = scope.monster_place(monster), "The game takes 0, 1 or no bone for each."
+            yield Fault(monster.id, origin, cause, severity="note", effect=effect, details=tuple(lacks), same=(*lacks,))
+
+
+@topic.rule(
+    "error",
+    "It gets the human's animations and skeleton.",
+    "Correct the name, or list the set's file in project.mbproj.",
+    TAOM,
+)
+def monster_set_missing(scope: Scope) -> Faults:
+    """A Monster's `action_set` or `female_action_set` names no set."""
+    for monster in scope.own_monsters:
+        for attribute in _SETS:
+            name = monster.element.get(attribute)
+            if name and not scope.sets.get(name):
+                yield scope.gap(ACTION_SETS) or Fault(
+                    monster.id,
+                    scope.monster_place(monster, attribute),
+                    f'The {attribute} of {monster.id}, "{name}", does not exist.',
+                    f"{suggestion(name, scope.sets.by_id)}Correct the name, or list the set's file in project.mbproj.",
+                    same=name,
+                )
+
+
+@topic.rule(
+    "error",
+    "The game crashes when it first spawns one.",
+    'Use monster_usage="human" for a race.',
+    GUIDE,
+    "get_monster_usage_set_index failed",
+)
+def monster_usage_unknown(scope: Scope) -> Faults:
+    """A Monster's `monster_usage` names no usage set."""
+    for monster in scope.own_monsters:
+        name = monster.element.get("monster_usage")
+        if name and name != "human" and name not in scope.items(USAGE_SETS):
+            cause = f'The monster_usage of {monster.id}, "{name}", does not exist.'
+            yield scope.gap(USAGE_SETS) or Fault(
+                monster.id, scope.monster_place(monster, "monster_usage"), cause, same=name
+            )
+
+
+@topic.rule(
+    "warning",
+    "It will not act as a soldier.",
+    "Give it the human's flags and a bipedal action set.",
+    GUIDE,
+)
+def monster_not_humanoid(scope: Scope) -> Faults:
+    """A race's Monster lacks IsHumanoid, is Mountable, or uses a quadrupedal action set."""
+    for race, monster in scope.race_monsters():
+        reasons = {
+            "lacks the flag IsHumanoid": monster.whole and "IsHumanoid" not in monster.flags,
+            "is Mountable": "Mountable" in monster.flags,
+            "uses a quadrupedal set": bool(race.combat_set and race.combat_set.get("movement_system") == "quadrupedal"),
+        }
+        if found := [reason for reason, holds in reasons.items() if holds]:
+            yield Fault(monster.id, scope.monster_place(monster), f"The Monster {monster.id} {listed(found)}.")
+
+
+@topic.rule(
+    "warning",
+    "The game names sets after the top of that chain, so previews and towns use the wrong skeleton.",
+    "Write the race's Monster in full with no base_monster, and base its variants on it.",
+    CODE,
+)
+def monster_prefix_foreign(scope: Scope) -> Faults:
+    """A race has its own skeleton, but its Monster or a variant descends from a Monster on another skeleton."""
+    for race, monster in scope.race_monsters(variants=True):
+        root = scope.monsters.get(monster.root_id)
+        root_set = scope.sets.get(root.get("action_set")) if root else None
+        theirs = HUMAN_SKELETON if monster.root_id == "human" else root_set and root_set.skeleton
+        if race.has_own_skeleton and monster.root_id != race.id and theirs and theirs != race.skeleton:
+            cause = f"The Monster {monster.id} is on {race.skeleton}, but descends from {monster.root_id}, on {theirs}."
+            yield Fault(monster.id, scope.monster_place(monster, "base_monster"), cause, same=race.id)
+
+
+@topic.rule(
+    "warning",
+    "In battle its women are put on the wrong skeleton.",
+    "Name a set on the race's skeleton, or remove female_action_set from a Monster that has no base.",
+    CODE,
+)
+def female_set_skeleton(scope: Scope) -> Faults:
+    """A Monster's `female_action_set` is on another skeleton than its `action_set`.
+
+    It is a note if the race has no female skin. An empty attribute does not clear an inherited one.
+    """
+    for race, monster in scope.race_monsters():
+        male, female = race.combat_set, scope.sets.get(monster.get("female_action_set"))
+        women = [skin for skin in race.skins if skin.get("gender") == "1"]
+        if not (male and female and male.skeleton and female.skeleton):
+            yield from filter(None, [scope.absence()] if monster.get("female_action_set") else [])
+        elif male.skeleton != female.skeleton:
+            yield Fault(
+                race.id,
+                scope.monster_place(monster, "female_action_set"),
+                f"Race {race.id} is on {male.skeleton}, but its female set {female.id} is on {female.skeleton}.",
+                severity="note" if race.skins and not women else None,
+            )
+
+
+@topic.rule(
+    "note",
+    "Camera, reach and saddle are off, unless the body is of human size.",
+    "Measure the eye heights, arm length and capsule on the race's own body, at scale 1.",
+    GUIDE,
+)
+def monster_human_measures(scope: Scope) -> Faults:
+    """A race has its own skeleton, but the human's eye heights and arm length."""
+    for race, monster in scope.race_monsters():
+        human = scope.native_monsters.get("human") if race.has_own_skeleton else None
+        if human and all(numbers.decimal(monster.get(n)) == numbers.decimal(human.get(n)) for n in _HUMAN_MEASURES):
+            eye = human.get("standing_eye_height")
+            cause = f"Race {race.id} is on {race.skeleton}, but has the human's measures, with its eyes at {eye} m."
+            yield Fault(race.id, scope.monster_place(monster, "standing_eye_height"), cause)

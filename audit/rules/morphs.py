@@ -1,0 +1,79 @@
+"""The morph frames of heads and hands."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from audit.assets import label
+from audit.reach import Look
+from audit.rule import MODDERS, TAOM, Fault, Faults, Topic
+from audit.rules.meshes import mesh_doubts, part_fault
+from audit.scope import Scope
+
+if TYPE_CHECKING:
+    from audit.decoded.meshes import MeshAsset
+
+topic = Topic("assets", "Morphs", mesh_doubts)
+
+_ENOUGH_FOR_A_FACE = 100  # Of 101. One race with 100 is reported to work.
+_HAND_FRAMES = 26
+
+
+def _in_slot(scope: Scope, slot: str) -> Iterator[tuple[Look, "MeshAsset"]]:
+    for look in scope.assets.reach.looks:
+        if mesh := scope.assets.meshes.get(look.meshes.get(slot, "")):
+            yield look, mesh
+
+
+@topic.rule(
+    "error",
+    "The game crashes within seconds of spawning one.",
+    "Run `racekit morphs face` on the head, or empty the skin's <deform_keys>.",
+    MODDERS,
+    "No morph data found for face mesh",
+)
+def face_morphs_missing(scope: Scope) -> Faults:
+    """A skin has deform keys, and a part of its face at LOD 0 has no morph frames. From 1 to 99 is a warning."""
+    for look, face in _in_slot(scope, "face_meta_mesh"):
+        for part in face.nearest if look.has_deform_keys else ():
+            count = part.record.frame_count
+            fault = part_fault(scope, face, part, f"there are {count or 'no'} morph frames, and its skin needs 101")
+            if count <= 0:
+                yield fault
+            elif count < _ENOUGH_FOR_A_FACE:
+                yield replace(fault, severity="warning", effect="Sliders or speech may crash the game.")
+
+
+@topic.rule("error", "The game crashes, or the mesh collapses.", "Import the mesh again with its shape keys.", MODDERS)
+def morph_invalid(scope: Scope) -> Faults:
+    """A mesh's morph frames differ in number or size from its record, or one is all zeros.
+
+    A frame holds whole positions, not offsets.
+    """
+    for mesh in scope.assets.meshes.values():
+        yield from (part_fault(scope, mesh, part, part.morph_fault) for part in mesh.parts if part.morph_fault)
+
+
+@topic.rule(
+    "warning",
+    "The game paints skin on the eyes and the mouth.",
+    "Tag the parts face_base_mesh, face_eye_mesh and face_mouth_mesh in the Kit's Meta Mesh Editor.",
+    TAOM,
+)
+def face_tags_missing(scope: Scope) -> Faults:
+    """A head of several parts has no face tags. The Kit's import sets none."""
+    for _, face in _in_slot(scope, "face_meta_mesh"):
+        tagged = any(tag.startswith("face_") for part in face.nearest for tag in part.record.tags)
+        if len(face.nearest) > 1 and not tagged and not face.is_placeholder:
+            cause = f"{label(face.item)} has {len(face.nearest)} parts and no face tags."
+            yield Fault(face.item.name, scope.assets.origin(face.item), cause)
+
+
+@topic.rule("note", "Its fingers never close on a weapon.", "Run `racekit morphs hands` on the hands.", TAOM)
+def hand_morphs_missing(scope: Scope) -> Faults:
+    """A mesh of real hands, not a placeholder, has under 26 morph frames."""
+    for look, hands in _in_slot(scope, "hands_mesh"):
+        count = max((part.record.frame_count for part in hands.nearest), default=0)
+        if count < _HAND_FRAMES and not hands.is_placeholder and not look.is_whole_body:
+            cause = f"{label(hands.item)} has {count} of the {_HAND_FRAMES} morph frames that hands need."
+            yield Fault(hands.item.name, scope.assets.origin(hands.item), cause)

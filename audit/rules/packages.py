@@ -1,0 +1,234 @@
+"""Asset folders, packages, caches and GUIDs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+from audit.assets import label
+from audit.rule import MODDERS, TAOM, Doubt, Fault, Faults, Topic
+from audit.scope import Scope
+from audit.words import counted, quoted
+from race_xml.files import Origin
+from rig.errors import RacekitError
+from tpactool import kinds
+from tpactool.cache import cache_name
+from tpactool.errors import UnknownLayoutError
+from tpactool.folders import CACHES, EDITABLE, PUBLISHED, SOURCES, editable_module, files_under, tree
+from tpactool.items import Span, describe
+from tpactool.package import Entry, Package
+
+topic = Topic("assets", "Packages and caches")
+
+_SAVE_AGAIN = "Restore the file from a backup, or save it again from the Modding Kit."
+_COOK_AGAIN = "Open the module in the Modding Kit, which rebuilds RuntimeDataCache, and ship that folder too."
+
+
+def _without_path(error: RacekitError, path: Path) -> str:
+    return error.cause.replace(f"{path}: ", "The ").replace(str(path), path.name)
+
+
+def _unreadable(scope: Scope, path: Path, error: RacekitError) -> Fault | Doubt:
+    cause = _without_path(error, path)
+    if isinstance(error, UnknownLayoutError):
+        return Doubt(f"{path.name} holds {error.variant.partition(' before ')[0]}, which racekit can't read.")
+    return Fault(path.name, Origin(scope.assets.own_packages[path], path, 0), cause, error.remedy, same=True)
+
+
+@topic.rule(
+    "error",
+    "The game asserts or crashes at start-up.",
+    _SAVE_AGAIN,
+    TAOM,
+    "Potential read/write miss match",
+)
+def package_corrupt(scope: Scope) -> Faults:
+    """A package's header, table, or range or compression of data is damaged."""
+    for path, package in scope.assets.containers.items():
+        if isinstance(package, RacekitError):
+            yield _unreadable(scope, path, package)
+    for failure in scope.assets.failures():
+        if failure.data != kinds.OPTIMIZED and isinstance(scope.assets.containers[failure.entry.path], Package):
+            yield _unreadable(scope, failure.entry.path, failure.error)
+
+
+@topic.rule("warning", "Its clips are absent in game.", "Write the package again with its data back to back.", MODDERS)
+def package_padded(scope: Scope) -> Faults:
+    """A package with clips has gaps between its pieces of data."""
+    for path, package in scope.assets.containers.items():
+        if isinstance(package, Package) and any(item.kind == kinds.CLIP for item in package.items):
+            stored = (segment.stored for item in package.items for segment in item.segments)
+            spans = sorted((span.offset, span.length) for span in stored if isinstance(span, Span) and span.length)
+            gaps = (start + size for (start, size), (after, _) in pairwise(spans) if after > start + size)
+            if (gap := next(gaps, None)) is not None:
+                yield Fault(path.name, scope.assets.origin(package.items[0]), f"{path.name} has a gap at offset {gap}.")
+
+
+@topic.rule("warning", "Mostly nothing shows, but one mesh was reported invisible.", _SAVE_AGAIN, TAOM)
+def hash_stale(scope: Scope) -> Faults:
+    """An item's checksum, or the hash of its data, is wrong. A hash of zero is a note."""
+    for entry, stated in scope.assets.reader.stale.items() if scope.assets.read_all() else ():
+        cause = f"{label(entry)} has {'a hash that does not match its data' if stated else 'no hash'}."
+        yield Fault(entry.name, scope.assets.origin(entry), cause, severity=None if stated else "note", same=True)
+
+
+def _shelved(scope: Scope, *names: str) -> Iterator[tuple[Fault, bool]]:
+    """For each unloaded folder of these names that has items of its own: a fault, and whether a race needs them."""
+    assets = scope.assets
+    for module, folder, entries in assets.unloaded_trees:
+        if folder.name.lower() not in map(str.lower, names):
+            continue
+        only_here = [
+            entry for entry in entries if entry.kind != kinds.SOURCE and not assets.find(entry.kind, entry.name)
+        ]
+        reached = assets.reach.names
+        needed = [entry for entry in only_here if (entry.kind, entry.name.lower()) in reached]
+        if shown := needed or only_here:
+            cause = f"{folder.name} alone holds {counted(len(only_here), 'item')}"
+            cause += f". The race needs {quoted(e.name for e in needed)}." if needed else ", none that a race needs."
+            origin, details = Origin(module, shown[0].path, 0), tuple(entry.name for entry in only_here)
+            yield Fault(folder.name, origin, cause, details=details), bool(needed)
+
+
+@topic.rule(
+    "error",
+    "The game takes one folder for each module, so these never load.",
+    "Ship either Assets with AssetSources and RuntimeDataCache, or AssetPackages alone.",
+    TAOM,
+    "Loading packages",
+)
+def tree_shadowed(scope: Scope) -> Faults:
+    """Items are only in AssetPackages, and the module has Assets too.
+
+    With AssetSources beside it, the game takes Assets. With none, reports differ, and it is a warning. If no race
+    needs the items, it is a note.
+    """
+    for fault, needed in _shelved(scope, PUBLISHED):
+        yield replace(fault, severity=None if needed else "note")
+    for module in scope.audited:
+        editable, published = tree(module.folder, EDITABLE), tree(module.folder, PUBLISHED)
+        packages = [path for path, name in scope.assets.own_packages.items() if name == module.id]
+        if editable and published and packages and not tree(module.folder, SOURCES):
+            cause = f"{module.id} has {editable.name} beside {published.name}."
+            effect = f"If the game takes {editable.name}, nothing in {published.name} loads."
+            yield Fault(published.name, Origin(module.id, packages[0], 0), cause, severity="warning", effect=effect)
+
+
+@topic.rule(
+    "error",
+    "Players' games do not read that folder, so these never load.",
+    "Publish the module for the client, which writes AssetPackages.",
+    "TaleWorlds' documentation",
+    "Could not find any asset directory",
+)
+def tree_unread(scope: Scope) -> Faults:
+    """Items that a race needs are only in EmAssetPackages or DsAssetPackages, which serve the Kit and servers.
+
+    Items only in Assets, with no AssetSources beside it, are a warning.
+    """
+    yield from (fault for fault, needed in _shelved(scope, "EmAssetPackages", "DsAssetPackages") if needed)
+    for fault, needed in _shelved(scope, EDITABLE):
+        if needed:
+            effect = "The game is reported to read Assets only if AssetSources is there too."
+            yield replace(fault, severity="warning", effect=effect, fix="Add an AssetSources folder, or publish.")
+
+
+@topic.rule(
+    "error",
+    "It is absent in game, or the game crashes when it is needed.",
+    _COOK_AGAIN,
+    MODDERS,
+    "Unable to find data",
+    "Cannot read render buffers of mesh",
+)
+def cache_missing(scope: Scope) -> Faults:
+    """The data that the game draws or plays for a mesh, texture or clip is in neither its package nor a cache."""
+    if not scope.assets.read_all():
+        return
+    from audit.decoded.cooking import uncooked
+
+    for item, data in uncooked(scope.assets):
+        editable = bool(item.path and editable_module(item.path))
+        if data != kinds.OPTIMIZED or editable:
+            cause = (
+                f"{label(item)} has no {kinds.kind_name(data)} in its package{' or in a cache' if editable else ''}."
+            )
+            yield Fault(item.name, scope.assets.origin(item), cause, "" if editable else "Publish it again.", same=True)
+
+
+@topic.rule("warning", "The game uses the old data, or freezes on it.", _COOK_AGAIN, TAOM)
+def cache_stale(scope: Scope) -> Faults:
+    """Cached data was computed from an older version of its item. A cache with no package is a note."""
+    assets = scope.assets
+    if assets.read_all():
+        from audit.decoded.cooking import stale_caches
+
+        for item, data in stale_caches(assets):
+            cause = f"{label(item)} has changed since its {kinds.kind_name(data)} was cached."
+            yield Fault(item.name, assets.origin(item), cause, same=True)
+    for module in scope.audited:
+        packages = [found for path, found in assets.containers.items() if assets.own_packages[path] == module.id]
+        folder = tree(module.folder, CACHES)
+        if folder and tree(module.folder, EDITABLE) and packages and all(isinstance(p, Package) for p in packages):
+            names = {cache_name(package.guid).lower() for package in packages if isinstance(package, Package)}
+            if orphans := [path for path in files_under(folder, ".rdc") if path.name.lower() not in names]:
+                yield Fault(
+                    orphans[0].name,
+                    Origin(module.id, orphans[0], 0),
+                    f"{folder.name} has {counted(len(orphans), 'cache')} with no package.",
+                    "Delete them.",
+                    "note",
+                    "They waste space, and one was reported to precede a crash.",
+                    tuple(path.name for path in orphans),
+                )
+
+
+def _clashes(scope: Scope, key: Callable[[Entry], object]) -> Iterator[tuple[Entry, Entry]]:
+    """An audited module's item, and another that has its key."""
+    assets = scope.assets
+    ours = set(map(key, assets.own_entries))
+    first: dict[object, Entry] = {}
+    for entry in assets.index.entries if ours else ():
+        if key(entry) in ours and (earlier := first.setdefault(key(entry), entry)) is not entry:
+            if entry.path in assets.own_packages:
+                yield entry, earlier
+            elif earlier.path in assets.own_packages:
+                yield earlier, entry
+
+
+def _whose(scope: Scope, entry: Entry) -> str:
+    return f"{scope.assets.origin(entry).module}'s {entry.path.name}"
+
+
+@topic.rule(
+    "error",
+    "The game drops the one that loads later, and shows the other's art or crashes.",
+    "Import it again under a new name, or remove the copy.",
+    MODDERS,
+    "already added from package",
+)
+def guid_clash(scope: Scope) -> Faults:
+    """Two loaded items have one GUID."""
+    for ours, other in _clashes(scope, lambda entry: entry.guid):
+        cause = f"{label(ours)} has the GUID of the {describe(None, other.kind, other.name)} in {_whose(scope, other)}."
+        yield Fault(ours.name, scope.assets.origin(ours), cause, same=other.path)
+
+
+@topic.rule(
+    "note",
+    "The later one replaces the earlier everywhere, for humans too.",
+    "Rename it, unless it is meant to replace the other.",
+    MODDERS,
+    "Overriding item",
+    "Unable to register animation clip",
+)
+def name_clash(scope: Scope) -> Faults:
+    """Two loaded items have one type and name. For clips and skeletons it is an error."""
+    for ours, other in _clashes(scope, lambda entry: (entry.kind, entry.name)):
+        if ours.guid == other.guid or ours.kind == kinds.SOURCE or ours.name.endswith("_notused"):
+            continue
+        cause = f"{label(ours)} has the name of one in {_whose(scope, other)}."
+        fault = Fault(ours.name, scope.assets.origin(ours), cause, same=other.path)
+        if ours.kind in (kinds.CLIP, kinds.SKELETON):
+            fault = replace(fault, severity="error", effect="The game refuses the later one.", fix="Rename it.")
+        yield fault

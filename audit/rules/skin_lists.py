@@ -1,0 +1,123 @@
+"""The lists inside a skin: hair, faces, tattoos, deform keys and voices."""
+
+from collections.abc import Iterator
+
+from audit.races import Race, skin_name
+from audit.registry import KINDS, VOICES
+from audit.report import Severity
+from audit.rule import MODDERS, NATIVE, TAOM, TRIDKX, Fault, Faults, Topic
+from audit.scope import Scope
+from audit.words import listed, quoted, suggestion
+from race_xml.documents import SKINS
+from race_xml.files import Element
+
+topic = Topic("skins", "A skin's lists", lambda scope: filter(None, [scope.breakage(SKINS)]))
+
+_UNCHECKED_LISTS = ("eyebrow_meshes", "face_textures", "mouth_textures")  # The game does not check an index into these.
+_LIMITS = {"tattoo_materials": 64, "tattoo_color_gradient_points": 32}
+
+
+def _size(skin: Element, name: str) -> int:
+    return len(skin.findall(f"{name}/*"))
+
+
+def _whole_skins(scope: Scope) -> Iterator[tuple[Race, Element]]:
+    """A skin with no skeleton is a patch to one that is not here, or is reported as invalid."""
+    return ((race, skin) for race, skin in scope.own_skins if skin.get("skeleton"))
+
+
+def _model(scope: Scope, skin: Element) -> Element | None:
+    return scope.native_skins.get((skin.get("gender"), skin.get("mesh_maturity_type")))
+
+
+def _fault(scope: Scope, race: Race, skin: Element, part: str, has: str, severity: Severity | None = None) -> Fault:
+    element = skin.find(part)
+    origin = scope.skin_place(skin if element is None else element)
+    cause = f"The skin {skin_name(skin)} of {race.id} {has}."
+    return Fault(f"{race.id}/{skin_name(skin)}", origin, cause, severity=severity, same=race.id)
+
+
+@topic.rule(
+    "warning",
+    "A face key that asks for a later entry may crash the game.",
+    "Keep as many entries as Native's skin has. They may repeat.",
+    MODDERS,
+)
+def skin_list_short(scope: Scope) -> Faults:
+    """A skin has no eyebrow, face or mouth entry. With fewer than Native's skin has, it is a note."""
+    for race, skin in _whole_skins(scope):
+        if empty := [name for name in _UNCHECKED_LISTS if not _size(skin, name)]:
+            model = _model(scope, skin) if scope.game else None
+            if empty := [name for name in empty if model is None or _size(model, name)]:
+                yield _fault(scope, race, skin, empty[0], f"has no entry in {listed(empty)}")
+    for race, skin in _whole_skins(scope):
+        if (model := _model(scope, skin)) is not None:
+            short = [name for name in _UNCHECKED_LISTS if 0 < _size(skin, name) < _size(model, name)]
+            sizes = listed(f"{_size(skin, name)} of Native's {_size(model, name)} {name}" for name in short)
+            if short:
+                yield _fault(scope, race, skin, short[0], f"has {sizes}", "note")
+
+
+@topic.rule(
+    "error",
+    "The game may crash at start-up, or when it builds a character or a preview.",
+    "Keep both lists, the hair list's group_id, and Native's first entry of each, which has no name and draws nothing.",
+    TRIDKX,
+)
+def skin_hair_list_invalid(scope: Scope) -> Faults:
+    """A skin's `hair_meshes` is absent, is empty or has no `group_id`. An empty beard list is a note."""
+    for race, skin in _whole_skins(scope):
+        if not _size(skin, "hair_meshes"):
+            yield _fault(scope, race, skin, "hair_meshes", "has no entry in hair_meshes")
+        elif skin.find("hair_meshes[@group_id]") is None:
+            yield _fault(scope, race, skin, "hair_meshes", "has no group_id on hair_meshes")
+        if not _size(skin, "beard_meshes"):
+            model = _model(scope, skin) if scope.game else None
+            if model is None or _size(model, "beard_meshes"):
+                yield _fault(scope, race, skin, "beard_meshes", "has no entry in beard_meshes", "note")
+
+
+@topic.rule("warning", "A face key has no room for the rest.", "Remove entries from the end of the list.", TAOM)
+def skin_list_long(scope: Scope) -> Faults:
+    """A skin has over 64 tattoos or over 32 tattoo colours."""
+    for race, skin in scope.own_skins:
+        for name, limit in _LIMITS.items():
+            if _size(skin, name) > limit:
+                yield _fault(scope, race, skin, name, f"has {_size(skin, name)} {name}, and the limit is {limit}")
+
+
+@topic.rule(
+    "note",
+    "Sliders and face keys may not match the face.",
+    "Keep all of Native's keys for a head with morphs, or none for one without.",
+    NATIVE,
+)
+def deform_keys_differ(scope: Scope) -> Faults:
+    """A skin has some deform keys, but not as many as Native's."""
+    for race, skin in _whole_skins(scope):
+        count = _size(skin, "deform_keys")
+        if count and (model := _model(scope, skin)) is not None and count != _size(model, "deform_keys"):
+            has = f"has {count} deform keys where Native's has {_size(model, 'deform_keys')}"
+            yield _fault(scope, race, skin, "deform_keys", has)
+
+
+@topic.rule("note", "What the game does with that constraint is not known.", "Correct or remove the term.", NATIVE)
+def constraint_key_unknown(scope: Scope) -> Faults:
+    """A constraint names a deform key that the skin lacks, although it has others."""
+    for race, skin in scope.own_skins:
+        keys = {key.get("id") for key in skin.iterfind("deform_keys/*")}
+        terms = dict.fromkeys(term.get("key_id", "") for term in skin.iterfind("constraints//term"))
+        if keys and (unknown := [name for name in terms if name not in keys]):
+            yield _fault(scope, race, skin, "constraints", f"has constraints on keys that it lacks: {quoted(unknown)}")
+
+
+@topic.rule("warning", "Such characters may be silent.", "Correct the name, or list the voice's file.", NATIVE)
+def voice_unknown(scope: Scope) -> Faults:
+    """A skin's `voice_type` names no voice definition."""
+    used = [(race, voice) for race, skin in scope.own_skins for voice in skin.iterfind("voice_types/voice_type")]
+    known = set(KINDS[VOICES].ids(scope.document(VOICES).root)) if used else set()
+    for race, voice in used:
+        if (name := voice.get("name", "")) not in known:
+            fix = f"{suggestion(name, known)}Correct the name, or list the voice's file in project.mbproj."
+            cause = f'Race {race.id} uses the voice "{name}", which is not defined.'
+            yield scope.gap(VOICES) or Fault(name, scope.skin_place(voice), cause, fix, same=race.id)

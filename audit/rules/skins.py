@@ -1,0 +1,198 @@
+"""Races and their ten skins."""
+
+from itertools import product
+
+from audit import numbers
+from audit.races import SKIN_MESHES, skin_name
+from audit.repeats import repeats
+from audit.rule import CODE, GUIDE, NATIVE, TAOM, Fault, Faults, Topic
+from audit.scope import Scope
+from audit.words import listed, suggestion
+from race_xml.documents import SKINS
+from race_xml.files import Element, Origin
+from tpactool import kinds
+
+topic = Topic("skins", "Races and skins", lambda scope: filter(None, [scope.breakage(SKINS)]))
+
+_MATURITIES = ("adult", "teenager", "tween", "child", "toddler")
+_GENDERS = {"0": "male", "1": "female"}
+
+
+@topic.rule("error", "Characters get the wrong race, or none.", "Give the race an id with no semicolon.", CODE)
+def race_id_invalid(scope: Scope) -> Faults:
+    """A race's id is missing, is empty, or holds a semicolon, which the game uses between race names."""
+    document = scope.document(SKINS)
+    for race in document.root.iterchildren("race"):
+        name = race.get("id", "")
+        if not name.strip() or ";" in name:
+            cause = f'The race id "{name}" holds a semicolon.' if name.strip() else "A race has no id."
+            yield Fault(name, document.origin(race), cause)
+
+
+@topic.rule("warning", "One hides the other, or their skins blend.", "Give one of the two another id.", CODE)
+def race_duplicate(scope: Scope) -> Faults:
+    """The merged skins have a race twice, or two unrelated modules each define it."""
+    document = scope.document(SKINS)
+    for first, again in repeats(document.root.iterchildren("race"), "id"):
+        places = sorted(map(document.origin, (again, first)), key=scope.owns, reverse=True)
+        cause = f'The race "{again.get("id")}" is also defined at {_where(places[1])}.'
+        yield Fault(again.attrib["id"], places[0], cause)
+    for race in scope.races:
+        if race.element is None or len(set(document.modules(race.element))) < 2:
+            continue
+        first_place, *later = document.origins(race.element)
+        for place in later:
+            module = scope.module(place.module)
+            if module and first_place.module.lower() not in scope.needs(module) and _defines(scope, place, race.id):
+                ours, theirs = (place, first_place) if scope.owns(place) else (first_place, place)
+                yield Fault(race.id, ours, f'The race "{race.id}" is also defined at {_where(theirs)}.')
+
+
+def _where(origin: Origin) -> str:
+    return f"line {origin.line} of {origin.module}'s {origin.file.name}"
+
+
+def _defines(scope: Scope, place: Origin, race: str) -> bool:
+    """Whether that file has a whole skin for the race, and not just a patch."""
+    root = getattr(scope.read(place.file, place.module), "root", None)
+    skins = [] if root is None else root.xpath("race[@id=$id]/skin[@skeleton and @body_meta_mesh]", id=race)
+    return bool(skins)
+
+
+@topic.rule(
+    "error",
+    "Races are numbered by place, so every character with no race, the player too, becomes that one.",
+    "Add races after Native's, and load the module after Native.",
+    GUIDE,
+)
+def race_renumbered(scope: Scope) -> Faults:
+    """The human is not the first race."""
+    scope.native(SKINS)
+    document = scope.document(SKINS)
+    if "human" in scope.race_ids[1:] and scope.race_ids[0] != "human":
+        first = next(document.root.iterchildren("race"))
+        origin = scope.skin_place(first if scope.touched(document, first) else document.root)
+        yield Fault(scope.race_ids[0], origin, f'The race "{scope.race_ids[0]}" comes before the human.')
+
+
+@topic.rule(
+    "warning",
+    "What the game draws for them is not known, and the face editor lets any player pick one.",
+    "Copy the missing skins from Native's human, and give them the race's skeleton and meshes.",
+    NATIVE,
+)
+def skin_missing(scope: Scope) -> Faults:
+    """A race lacks one of the ten pairs of gender and maturity.
+
+    It is an error if the race has no skin at all, or lacks the adult skin that one of its troops needs.
+    """
+    for race in scope.races:
+        if race.element is None:
+            yield scope.gap(SKINS) or Fault(
+                race.id,
+                race.origin,
+                f'The Monster "{race.id}" looks like a race\'s, but no skins file has a race of that id.',
+                f'{suggestion(race.id, scope.race_ids)}Add <race id="{race.id}"> to a file listed as soln_skins.',
+                effect="No character can have the race.",
+            )
+            continue
+        present = {(skin.get("mesh_maturity_type"), skin.get("gender")) for skin in race.skins}
+        absent = [pair for pair in product(_MATURITIES, _GENDERS) if pair not in present]
+        if not absent:
+            continue
+        if not scope.made(scope.document(SKINS), race.element) or (_is_patch(race.skins) and scope.absence()):
+            yield from filter(None, [scope.absence()])
+            continue
+        names = tuple(f"{maturity} {_GENDERS[gender]}" for maturity, gender in absent)
+        needy = [troop.id for troop in race.characters if ("adult", str(int(troop.says("is_female")))) in absent]
+        cause = f"Race {race.id} lacks {len(absent)} of the ten skins: {listed(names)}."
+        cause += f" The troop {needy[0]} needs one of them." if needy else ""
+        serious = bool(needy) or not race.skins
+        yield Fault(
+            race.id, scope.skin_place(race.element), cause, severity="error" if serious else None, details=names
+        )
+
+
+def _is_patch(skins: list[Element]) -> bool:
+    return bool(skins) and not any(skin.get("skeleton") for skin in skins)
+
+
+@topic.rule("warning", "Which of the two the game takes is not known.", "Remove one, or change its pair.", NATIVE)
+def skin_duplicate(scope: Scope) -> Faults:
+    """A race has two skins of one gender and maturity. A troop can't name a skin: two bodies need two races."""
+    for race in scope.races:
+        for first, again in repeats(race.skins, "gender", "mesh_maturity_type"):
+            cause = f"The skins {skin_name(first)} and {skin_name(again)} of {race.id} have one gender and maturity."
+            yield Fault(f"{race.id}/{skin_name(again)}", scope.skin_place(again), cause, same=race.id)
+
+
+@topic.rule("error", "The game may fail to build such a character.", "Correct the value.", NATIVE)
+def skin_value_invalid(scope: Scope) -> Faults:
+    """A skin's gender, maturity, `min_scale` or skeleton is absent, or is not a value that the game knows."""
+    for race, skin in scope.own_skins:
+        if _is_patch([skin]) and not skin.get("body_meta_mesh") and (doubt := scope.absence()):
+            yield doubt
+            continue
+        checks = {
+            "gender": (skin.get("gender") in _GENDERS, "0 or 1"),
+            "mesh_maturity_type": (skin.get("mesh_maturity_type") in _MATURITIES, f"one of {listed(_MATURITIES, 5)}"),
+            "min_scale": ((numbers.decimal(skin.get("min_scale")) or 0) > 0, "a number above 0, with a decimal point"),
+            "skeleton": (bool(skin.get("skeleton")), "a skeleton's name"),
+        }
+        for name, (sound, wanted) in checks.items():
+            if not sound:
+                has = f'has {name}="{skin.get(name)}"' if name in skin.attrib else f"has no {name}"
+                subject, cause = f"{race.id}/{skin_name(skin)}", f"The skin {skin_name(skin)} of {race.id} {has}."
+                yield Fault(subject, scope.skin_place(skin, name), cause, f"Make it {wanted}.", same=(race.id, name))
+
+
+@topic.rule(
+    "warning",
+    "The set's skeleton is the one drawn, so the body is probably distorted.",
+    "Name one skeleton in the skin and in the action set.",
+    CODE,
+)
+def skin_skeleton_mismatch(scope: Scope) -> Faults:
+    """An adult skin names another skeleton than the action set of the race's Monster."""
+    for race in scope.races:
+        drawn = race.combat_set
+        for skin in race.skins if drawn and drawn.skeleton else ():
+            if (
+                drawn
+                and skin.get("mesh_maturity_type") == "adult"
+                and skin.get("skeleton", "") not in ("", drawn.skeleton)
+            ):
+                cause = (
+                    f"The skin {skin_name(skin)} of {race.id} is on {skin.get('skeleton')}, "
+                    f"but its action set {drawn.id} is on {drawn.skeleton}."
+                )
+                origin = scope.skin_place(skin, "skeleton")
+                subject = f"{race.id}/{skin_name(skin)}"
+                yield Fault(subject, origin if scope.owns(origin) else race.origin, cause, same=race.id)
+        if race.skins and not drawn:
+            yield from filter(None, [scope.absence()])
+
+
+@topic.rule(
+    "error",
+    "The game crashes when it draws such a character.",
+    "Correct the name, or ship the package that holds the mesh.",
+    TAOM,
+    "Body mesh name fetched",
+)
+def skin_mesh_missing(scope: Scope) -> Faults:
+    """A skin names a body, hair, beard or eyebrow mesh that is in no package that the game loads."""
+    for race, skin in scope.own_skins:
+        uses = [(skin, slot) for slot in SKIN_MESHES]
+        for entry in skin.iter("hair_mesh", "beard_mesh", "eyebrow_mesh"):
+            uses += [(entry, name) for name in entry.attrib if name == "name" or name.startswith("cover_type")]
+        for element, attribute in uses:
+            name = element.get(attribute)
+            if name and not scope.assets.exists(kinds.METAMESH, name):
+                yield scope.assets.doubt_of_absence() or Fault(
+                    name,
+                    scope.skin_place(element, attribute),
+                    f'Race {race.id} uses the mesh "{name}", which is in no package.',
+                    f"{scope.assets.suggestion(kinds.METAMESH, name)}Correct the name, or ship its package.",
+                    same=name if element is skin else (race.id, str(element.tag)),
+                )

@@ -1,0 +1,164 @@
+"""Stylesheets, which rewrite all that was loaded before them."""
+
+import re
+from collections.abc import Iterator
+
+from lxml import etree
+
+from audit.action_sets import HUMAN_SET
+from audit.loaded import NO_GAME
+from audit.registry import KINDS
+from audit.rule import CODE, XSLT_TESTS, Doubt, Fault, Faults, Topic
+from audit.scope import Scope
+from audit.unloaded import data_files
+from race_xml.documents import ACTION_SETS, MONSTERS, SKINS
+from race_xml.files import Element, Origin, Problem, XmlFile
+from race_xml.modules import Entry
+
+topic = Topic("modules", "Stylesheets")
+
+_XSL = "{http://www.w3.org/1999/XSL/Transform}"
+_EXPRESSIONS = ("select", "test", "match", "use")
+_STRING = re.compile(r""""[^"]*"|'[^']*'""")
+_CALL = re.compile(r"(?<![\w.:$-])((?:[\w.-]+:)?[\w.-]+)\s*\(")
+
+
+def _stylesheets(scope: Scope) -> Iterator[tuple[Entry, XmlFile | Problem]]:
+    for entry in scope.own_entries:
+        if entry.stylesheet:
+            yield entry, scope.read(entry.stylesheet, entry.module)
+
+
+def _reported(scope: Scope, kind: str) -> Faults:
+    yield from (Fault(found.origin.file.name, found.origin, found.message) for found in scope.problems(kind))
+    if not scope.game and any(_stylesheets(scope)):
+        yield Doubt(NO_GAME)
+
+
+def _unportable(stylesheet: XmlFile) -> Iterator[tuple[Element, str]]:
+    extensions = stylesheet.root.get("extension-element-prefixes", "").split()
+    for element in stylesheet.root.iter(etree.Element):
+        name = etree.QName(element).localname
+        is_xsl = str(element.tag).startswith(_XSL)
+        if (is_xsl and name in ("include", "import")) or (element.prefix and name == "script"):
+            yield element, f"<{element.prefix}:{name}>"
+        elif element.prefix in extensions:
+            yield element, f"the extension <{element.prefix}:{name}>"
+        for attribute, value in element.items():
+            expressions = [value] if is_xsl and attribute in _EXPRESSIONS else re.findall(r"{([^{}]*)}", value)
+            for call in _CALL.findall(_STRING.sub("''", " ".join(expressions))):
+                if call == "document" or (":" in call and not call.endswith(":node-set")):
+                    yield element, f"{call}()"
+
+
+@topic.rule(
+    "warning",
+    "It has no effect.",
+    "List an XML file of the same name: the game finds a stylesheet by changing that name's extension.",
+    CODE,
+)
+def xslt_unreachable(scope: Scope) -> Faults:
+    """No entry leads to a stylesheet, a row names it directly, or a `.xsl` of the same name hides it."""
+    for module in scope.audited:
+        used = {entry.stylesheet for entry in module.entries}
+        named = {entry.file: entry for entry in module.entries}
+        for path in data_files(module, ".xsl", ".xslt") if module.loadable and not module.official else ():
+            origin = Origin(module.id, path, 1)
+            if path in named:
+                fix = f"Name {path.stem}.xml in the row, and add that file with only its root element."
+                yield Fault(path.name, named[path].origin, f"The row names {path.name} itself.", fix)
+            elif path.with_suffix(".xsl") in used - {path}:
+                yield Fault(path.name, origin, f"{path.stem}.xsl hides {path.name}.", "Put both into one file.")
+            elif path not in used:
+                yield Fault(path.name, origin, f"No entry leads to {path.name}.")
+    for problem in scope.problems("xslt-skipped"):
+        entry = next(entry for entry in scope.own_entries if entry.stylesheet == problem.origin.file)
+        fault = Fault(
+            problem.origin.file.name, problem.origin, problem.message, "Load the module after the one it edits."
+        )
+        yield scope.unless_gap(entry.id, fault)
+
+
+@topic.rule("error", "The game crashes when it loads that kind of XML.", "Mend the stylesheet at that line.", CODE)
+def xslt_fails(scope: Scope) -> Faults:
+    """A stylesheet does not compile, does not run, or does not end.
+
+    The audit runs those for race data in a separate process, with no access to files or the network, and stops one
+    that takes too long or too much memory.
+    """
+    explained = set()
+    for _, file in _stylesheets(scope):
+        if isinstance(file, Problem):
+            yield Fault(file.origin.file.name, file.origin, file.message)
+        elif any(_unportable(file)):
+            explained.add(file.path)
+    for case in _reported(scope, "xslt-fails"):
+        if isinstance(case, Doubt) or case.origin.file not in explained:
+            yield case
+
+
+@topic.rule(
+    "error",
+    "The game's XSLT processor refuses it and the game crashes, although other tools run it.",
+    "Keep to plain XSLT 1.0 in one file. The only extension that works is node-set().",
+    XSLT_TESTS,
+)
+def xslt_not_portable(scope: Scope) -> Faults:
+    """A stylesheet uses `document()`, an include, an import, a script, or an extension other than `node-set`."""
+    for _, file in _stylesheets(scope):
+        if isinstance(file, XmlFile):
+            for element, what in _unportable(file):
+                yield Fault(file.path.name, file.origin(element), f"{file.path.name} uses {what}.", same=what)
+
+
+@topic.rule(
+    "error",
+    "The game crashes at start-up or on the first spawn.",
+    'Add a template that copies all else: match="@*|node()", with xsl:copy and xsl:apply-templates.',
+    XSLT_TESTS,
+)
+def xslt_drops_content(scope: Scope) -> Faults:
+    """A stylesheet's output has no root element, or has lost the human."""
+    yield from _reported(scope, "xslt-drops-content")
+    for xml_id, name in ((SKINS, "human"), (MONSTERS, "human"), (ACTION_SETS, HUMAN_SET)):
+        entries = [entry for entry, _ in _stylesheets(scope) if entry.id == xml_id]
+        if entries and scope.game and name not in scope.items(xml_id):
+            document = scope.document(xml_id)
+            ran = [origin for origin in document.origins(document.root) if origin.file.suffix.lower() != ".xml"]
+            for origin in filter(scope.owns, ran):
+                cause = f'After {origin.file.name} there is no {KINDS[xml_id].noun} "{name}".'
+                yield Fault(origin.file.name, origin, cause, same=True)
+
+
+@topic.rule(
+    "note",
+    "What it was meant to change stays as it was.",
+    "Check its match patterns. It sees earlier modules' XML, never the file beside it.",
+    CODE,
+)
+def xslt_no_effect(scope: Scope) -> Faults:
+    """A stylesheet's output equals its input."""
+    return _reported(scope, "xslt-no-effect")
+
+
+@topic.rule(
+    "warning",
+    "The game's processor then moves the id to the end, and sets that begin alike are pooled and vanish.",
+    "Write the id first, and copy the rest with select=\"@*[name() != 'id']\".",
+    XSLT_TESTS,
+)
+def xslt_reorders_id(scope: Scope) -> Faults:
+    """A stylesheet for action sets copies a set's attributes and then sets `id` again.
+
+    Other XSLT processors leave the id in its place, which hides the fault.
+    """
+    for entry, file in _stylesheets(scope):
+        if entry.id != ACTION_SETS or not isinstance(file, XmlFile):
+            continue
+        for step in file.root.iter(f"{_XSL}copy-of", f"{_XSL}apply-templates"):
+            parent = next(step.iterancestors())
+            copies_all = "@*" in step.get("select", "").replace(" ", "").split("|") and not step.get("mode")
+            later = (other for other in step.itersiblings(f"{_XSL}attribute") if other.get("name") == "id")
+            for again in later if copies_all and parent.tag != "action" else ():
+                cause = "The stylesheet copies all of a set's attributes, then sets its id again."
+                yield Fault(file.path.name, file.origin(again), cause)

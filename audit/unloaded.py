@@ -1,0 +1,93 @@
+"""Files of race data that lie in a module and never load."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from audit.loaded import Loaded
+from audit.registry import KINDS_BY_ROOT, Kind
+from race_xml.files import Element, Folder, Origin, XmlFile, find_path
+from race_xml.modules import Entry, Module
+from tpactool.folders import files_under
+
+
+@dataclass(frozen=True)
+class Unloaded:
+    module: Module
+    file: XmlFile
+    kind: Kind
+    why: Literal["unlisted", "ignored row", "wrong id", "wrong list", "wrong path"]
+    entry: Entry | None = None  # The one that was meant to load it.
+
+    @property
+    def ids(self) -> list[str]:
+        return self.kind.ids(self.file.root)
+
+    @property
+    def origin(self) -> Origin:
+        return self.entry.origin if self.entry else self.file.origin(self.file.root)
+
+
+def data_files(module: Module, *suffixes: str) -> list[Path]:
+    folder = find_path(module.folder, "ModuleData")
+    return [path for suffix in suffixes for path in files_under(folder, suffix)] if folder else []
+
+
+def ignored_rows(module: Module) -> Iterator[tuple[Element, Path]]:
+    """The rows of project.mbproj that are not <file> elements, with their files."""
+    files = Folder(module.folder)
+    for row in module.project.root.iterfind("*[@id][@name]") if module.project else ():
+        if row.tag != "file" and (path := files.find_file(row.attrib["name"])):
+            yield row, path
+
+
+def intended_path(module: Module, entry: Entry) -> str | None:
+    """What a row that leads nowhere should say, if it only has a folder or an extension too many or too few."""
+    stem = re.sub(r"^(\.?[\\/])?(ModuleData[\\/])?|(\.xml|\.xslt?)+$", "", entry.path.strip(), flags=re.IGNORECASE)
+    if not Folder(module.folder).find_file(f"ModuleData/{stem}.xml"):
+        return None
+    return stem if entry.managed else f"ModuleData/{stem}.xml"
+
+
+def find_unloaded(loaded: Loaded, module: Module) -> Iterator[Unloaded]:
+    listed: dict[Path | None, list[Entry]] = {}
+    misnamed: dict[Path | None, Entry] = {}
+    for entry in module.entries:
+        listed.setdefault(entry.file, []).append(entry)
+        if not entry.file and (path := intended_path(module, entry)):
+            misnamed[find_path(module.folder, f"ModuleData/{path}.xml" if entry.managed else path)] = entry
+    ignored = {path for _, path in ignored_rows(module)}
+    if any(problem.kind in ("submodule-invalid", "mbproj-invalid") for problem in module.problems):
+        return  # What its lists were meant to say is not known.
+    for file in (loaded.read(path, module.id) for path in data_files(module, ".xml") if _may_hold_race_data(path)):
+        kind = KINDS_BY_ROOT.get(str(file.root.tag)) if isinstance(file, XmlFile) else None
+        if not isinstance(file, XmlFile) or kind is None or not kind.ids(file.root):
+            continue
+        entries = listed.get(file.path, [])
+        if any(_loads(entry, kind) for entry in entries):
+            continue
+        if entries:
+            in_other_list = entries[0].managed != kind.managed
+            yield Unloaded(module, file, kind, "wrong list" if in_other_list else "wrong id", entries[0])
+        elif file.path in misnamed:
+            yield Unloaded(module, file, kind, "wrong path", misnamed[file.path])
+        else:
+            yield Unloaded(module, file, kind, "ignored row" if file.path in ignored else "unlisted")
+
+
+def _loads(entry: Entry, kind: Kind) -> bool:
+    """The two ids for characters take either root, since the game reads only its children."""
+    both_characters = kind.item == "NPCCharacter" and entry.id in ("NPCCharacters", "MPCharacters")
+    return entry.managed == kind.managed and (entry.id == kind.id or both_characters)
+
+
+def _may_hold_race_data(path: Path) -> bool:
+    """A look at its start, which spares parsing a large mod's items, maps and translations."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(1 << 16).replace(b"\0", b"")
+    except OSError:
+        return False
+    return any(f"<{root}".encode() in start for root in KINDS_BY_ROOT)

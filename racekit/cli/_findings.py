@@ -1,0 +1,94 @@
+"""Printing an audit: where, what, when it bites, and what to do."""
+
+import shutil
+import sys
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from audit.report import AuditReport, Finding
+
+_COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
+_WIDEST = 110
+
+
+def paragraph(text: str, indent: str = "  ") -> str:
+    """Wrapped on a terminal. Piped, it stays one line, which suits grep."""
+    if not sys.stdout.isatty():
+        return indent + text
+    width = min(shutil.get_terminal_size().columns - 1, _WIDEST)
+    return textwrap.fill(
+        text, width, initial_indent=indent, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def print_findings(findings: Sequence["Finding"], verbose: bool = False) -> None:
+    several = len({finding.module for finding in findings}) > 1
+    for finding, alike in _with_repeats(findings, verbose):
+        place = (f"{finding.module}/" if several else "") + finding.file + (f":{finding.line}" if finding.line else "")
+        severity = click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True)
+        lines = [
+            f"{click.style(place, bold=True)}  {severity}  {finding.rule}{'  [--fix]' if finding.fixable else ''}",
+            paragraph(finding.message),
+            click.style(paragraph(finding.fix), fg="green"),
+            *([paragraph(f"Likewise for {', '.join(alike)}.")] if alike else []),
+            *(f"    {detail}" for detail in finding.details if verbose),
+        ]
+        click.echo("\n".join(lines) + "\n")
+
+
+def _with_repeats(findings: Sequence["Finding"], verbose: bool) -> list[tuple["Finding", list[str]]]:
+    """A module's further notes of one rule are only named, so that notes do not push errors off the screen."""
+    shown: dict[object, tuple[Finding, list[str]]] = {}
+    for number, finding in enumerate(findings):
+        key = (finding.module, finding.rule) if finding.severity == "note" and not verbose else number
+        if key in shown:
+            shown[key][1].append(finding.subject)
+        else:
+            shown[key] = finding, []
+    return list(shown.values())
+
+
+def print_report(report: "AuditReport", verbose: bool = False) -> None:
+    print_findings(report.findings, verbose)
+    _print_unchecked(report, verbose)
+    names = ", ".join(report.modules) if len(report.modules) <= 3 else f"{len(report.modules)} modules"
+    against = f"against Bannerlord {report.game}" if report.game else "with no game"
+    if not report.modules:
+        click.echo(f"Bannerlord {report.game} has no unofficial module to audit.")
+        return
+    click.echo(f"{names} ({_counted(len(report.races), 'race')}), {against}: {summary(report)}.")
+    hints = []
+    if fixable := sum(finding.fixable for finding in report.findings):
+        hints.append(f"--fix mends {fixable} of them, and --dry-run shows how.")
+    if not verbose and (report.notes[1:] or any(finding.details for finding in report.findings)):
+        hints.append("--verbose lists every name.")
+    if report.findings:
+        click.echo(paragraph(" ".join([*hints, "`racekit explain RULE` says more."]), ""))
+
+
+def summary(report: "AuditReport") -> str:
+    counts = {"error": len(report.errors), "warning": len(report.warnings), "note": len(report.notes)}
+    found = ", ".join(_counted(count, name) for name, count in counts.items() if count) or "nothing found"
+    unchecked = len({row.rule for row in report.unchecked})
+    return f"{found}; {_counted(unchecked, 'rule')} not checked" if unchecked else found
+
+
+def _print_unchecked(report: "AuditReport", verbose: bool) -> None:
+    by_reason: dict[str, list[str]] = {}
+    for row in report.unchecked:
+        by_reason.setdefault(row.reason, []).append(row.rule)
+    if not by_reason:
+        return
+    click.echo(click.style("Not checked", bold=True))
+    for reason, rules in by_reason.items():
+        shown = rules if verbose or len(rules) <= 4 else [*rules[:3], f"and {len(rules) - 3} more"]
+        click.echo("\n".join([paragraph(reason), paragraph(", ".join(shown), "    ")]))
+    click.echo()
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

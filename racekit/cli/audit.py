@@ -1,0 +1,80 @@
+"""racekit audit"""
+
+from itertools import takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from racekit.cli._findings import print_report
+from racekit.cli._options import game_option, json_option
+from racekit.cli._output import print_json
+
+if TYPE_CHECKING:
+    from racekit.api.auditing import FixReport
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@click.command("audit", short_help="Check anybody's race: what will break, when, and how to mend it.")
+@click.argument("words", nargs=-1, metavar="[GROUP]... [MODULE]...")
+@click.option("--fix", is_flag=True, help="Make the safe mends, keeping a backup of each file.")
+@click.option("--dry-run", is_flag=True, help="Show what --fix would change, and write nothing.")
+@click.option("--ignore", multiple=True, metavar="RULE", help="Leave a rule out. Repeat it, or use commas.")
+@click.option("-v", "--verbose", is_flag=True, help="List every name behind a count.")
+@game_option
+@json_option
+def command(
+    words: tuple[str, ...],
+    fix: bool,
+    dry_run: bool,
+    ignore: tuple[str, ...],
+    verbose: bool,
+    game: Path | None,
+    as_json: bool,
+) -> None:
+    """Check modules as the game would load them, with their dependencies and packages.
+
+    GROUP is action-sets, monsters, skins, troops, modules or assets. With none, all are checked.
+
+    MODULE is a folder anywhere, or an installed module's id. With none, it is the module in this folder, else every
+    unofficial one in the game. The exit code is 1 if an error is found.
+    """
+    from audit.rule import GROUPS
+    from racekit.api.auditing import audit_modules, fix_modules
+
+    groups = list(takewhile(GROUPS.__contains__, words))
+    modules, ignored = words[len(groups) :], [name for names in ignore for name in names.split(",") if name.strip()]
+    if fix or dry_run:
+        fixed = fix_modules(modules, game=game, groups=groups, ignore=ignored, dry_run=dry_run)
+        report, extra = fixed.report, {"changes": fixed.changes, "mended": fixed.mended, "dry_run": dry_run}
+    else:
+        fixed, report, extra = None, audit_modules(modules, game=game, groups=groups, ignore=ignored), {}
+    if as_json:
+        print_json(vars(report) | extra)
+    else:
+        if fixed:
+            _print_diffs(fixed)
+        print_report(report, verbose)
+        if fixed:
+            _print_changes(fixed)
+    if report.errors:
+        raise SystemExit(1)
+
+
+def _print_diffs(fixed: "FixReport") -> None:
+    for change in fixed.changes:
+        lines = (click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in change.diff.split("\n"))
+        click.echo("\n".join(lines) + "\n")
+
+
+def _print_changes(fixed: "FixReport") -> None:
+    if not fixed.changes:
+        click.echo("There was nothing for --fix to mend.")
+        return
+    verb = "--fix would mend" if fixed.dry_run else "Mended"
+    click.echo(f"\n{verb} {len(fixed.mended)} finding{'' if len(fixed.mended) == 1 else 's'}, in:")
+    for change in fixed.changes:
+        click.echo(f"  {change.path}" + (f" (the old one is {change.backup.name})" if change.backup else ""))
+    if fixed.dry_run:
+        click.echo("Nothing was written.")
