@@ -7,16 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from retarget.soles import Sole, guessed_ball
-from rig.arrays import Floats, apply, length
+from rig.arrays import Bools, Floats, apply, length
 from rig.body import Body
 from rig.clip import Clip
 from rig.hand import Hand
-from rig.human import HUMAN, SIDES, arm, leg
+from rig.human import HUMAN, SIDES, TRUNK, arm, leg
 from rig.humanoid.roles import Humanoid
 from rig.skeleton import Pose, Skeleton
 from rig.weights import weight_table
 
 _STANDS_ON_ZERO = (-0.05, 0.15)  # a bare skeleton's lowest joint, in leg lengths, when its ground is z = 0
+_BACK_POINTS = 1000
 _SAME_GROUND = 0.1  # leg lengths
 
 
@@ -129,7 +130,21 @@ class Figure:
         if not self.is_skinned:
             return None
         under_ankle = self.skin[:, 2] < self.joints[f"{side}_foot"][2]
-        chosen = (self._share_of(leg(side)[2:]) > 0.5) | (under_ankle & (self._share_of(leg(side)) > 0.5))
+        return self._points((self._share_of(leg(side)[2:]) > 0.5) | (under_ankle & (self._share_of(leg(side)) > 0.5)))
+
+    @cached_property
+    def back(self) -> Sole | None:
+        """What it lies on: the skin of its trunk, without a tail, a head or a long robe."""
+        if not (self.is_skinned and self.has_legs):
+            return None
+        bones = np.array([self.roles[role] for role in TRUNK[:4] if role in self.roles])
+        chosen = np.concatenate([mesh.weight_on(bones) for mesh in self.body.meshes]) > 0.5
+        chosen &= self.skin[:, 2] > self.joints["l_thigh"][2] - self.leg_length / 4
+        chosen &= np.cumsum(chosen) % (1 + chosen.sum() // _BACK_POINTS) == 0
+        points = self._points(chosen)
+        return points and points.outline
+
+    def _points(self, chosen: Bools) -> Sole | None:
         if not chosen.any():
             return None
         meshes = self.body.meshes

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from retarget.calming import Pace
 from retarget.figure import Figure
 from retarget.limbs import Limb, bring_in_reach
 from retarget.plan import Plan
@@ -37,8 +38,10 @@ def keep_holds(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> None:
     limbs = [Limb.of(plan, pose, spans, arm(side), FORWARD) for side in SIDES]
     goals = [limbs[0].end + half, limbs[1].end - half]
     shift, bends = bring_in_reach(limbs, goals, spans, _FURTHEST_SHIFT * ours.arm_length)
+    pace = Pace.of(plan, pose, spans, arm("l") + arm("r"))
     for limb, goal, bend in zip(limbs, goals, bends, strict=True):
         limb.place(pose, limb.root, goal - shift, bend, holding * limb.is_moved(goal, spans))
+    pace.enforce(pose)
 
 
 def can_hold(figure: Figure) -> bool:

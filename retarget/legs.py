@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from retarget.calming import Pace
 from retarget.feet import level_foot, needed_lift
 from retarget.figure import Figure
 from retarget.limbs import Limb, bring_in_reach
@@ -12,6 +13,7 @@ from rig.human import SIDES, leg
 from rig.skeleton import Pose
 
 _FURTHEST_HIP_SHIFT = 0.3  # leg lengths
+_BACK_DEPTH = 0.03  # leg lengths; flesh gives
 _LIFTS = 3  # lifting an ankle tips the calf, whose skin may then sink
 _NEGLIGIBLE_LIFT = 0.001  # metres
 
@@ -41,20 +43,24 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
         depths = (floor - sole.outline.lowest(pose) for floor, sole in zip(floors, ours.soles, strict=True))
         _shift(plan, pose, np.maximum(np.maximum(*depths), 0)[:, None] * UP)
         return
+    _lie_on_ground(plan, source, pose, spans, ground)
     apart = _extra_stance(plan, source, pose, spans)
     goals = [
         plan.scale * theirs.path(source, f"{side}_foot") + offset + sign * apart
         for side, sign in zip(SIDES, (-1, 1), strict=True)
     ]
+    pace = Pace.of(plan, pose, spans, leg("l") + leg("r"))
     reach_goals(plan, pose, spans, goals)
     for side, floor in zip(SIDES, floors, strict=True):
         level_foot(plan, pose, spans, side, floor)
+    pace.enforce(pose)
     for _ in range(_LIFTS):
         lifts = [needed_lift(ours, pose, spans, side, floor) for side, floor in zip(SIDES, floors, strict=True)]
         if np.max(lifts) < _NEGLIGIBLE_LIFT:
             break
         goals = [goal + lift[:, None] * UP for goal, lift in zip(goals, lifts, strict=True)]
         reach_goals(plan, pose, spans, goals)
+        pace.enforce(pose)
 
 
 def _hips(figure: Figure, pose: Pose, has_legs: bool) -> Floats:
@@ -66,6 +72,17 @@ def _hips(figure: Figure, pose: Pose, has_legs: bool) -> Floats:
 
 def _shift(plan: Plan, pose: Pose, offsets: Floats) -> None:
     pose.positions[:, plan.hierarchy.moving] += offsets[:, None]
+
+
+def _lie_on_ground(plan: Plan, source: Pose, pose: Pose, spans: Spans, ground: Floats | float) -> None:
+    """A stout body that lies down as low as a slim one would be half buried."""
+    theirs, ours = plan.source, plan.target
+    if ours.back is None:
+        return
+    depths = ours.ground - ours.back.lowest(pose) - _BACK_DEPTH * ours.leg_length
+    if depths.max() > 0 and theirs.back is not None:
+        depths -= plan.scale * np.maximum(ground - theirs.back.lowest(source), 0)
+    _shift(plan, pose, spans.ceiling(np.maximum(depths, 0), spans.per_second(3 * ours.leg_length))[:, None] * UP)
 
 
 def _extra_stance(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> Floats:

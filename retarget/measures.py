@@ -1,10 +1,11 @@
-"""How well a clip was carried over. This looks only at the two clips, and shares no step with the solver."""
+"""How well a clip was carried over. This looks only at the two clips, and at nothing that the solver says."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from retarget.calming import degrees_a_frame
 from retarget.contacts import Footwork, find_contacts, stride
 from retarget.figure import Figure, size_ratio
 from retarget.retargeting import batches, joined
@@ -74,8 +75,7 @@ def _joint_steps(pose: Pose, bones: dict[str, int]) -> Floats:
     axes = pose.axes[:, list(bones.values())]
     joints = [place for place, parent in enumerate(parents) if parent]
     axes[:, joints] = axes[:, [roles.index(parent) for parent in parents if parent]].mT @ axes[:, joints]
-    traces = np.einsum("fbij,fbij->fb", axes[1:], axes[:-1])
-    return np.asarray(np.degrees(np.arccos(np.clip((traces - 1) / 2, -1, 1))))
+    return degrees_a_frame(axes)
 
 
 def _feet(source: Figure, target: Figure, theirs: Footwork, ours: Footwork, fps: float) -> FootMeasures:

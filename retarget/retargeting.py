@@ -16,7 +16,7 @@ from rig.clip import Clip
 from rig.rotations import continuous
 from rig.skeleton import Pose, Skeleton
 
-_BATCH = 60_000  # keys solved together: enough to hide numpy's cost for each call, and few enough for the cache
+_BATCH = 40_000  # keys solved together: enough to hide numpy's cost for each call, and few enough for the cache
 _SAME_POSE = np.cos(np.radians(0.5) / 2)
 
 

@@ -105,6 +105,18 @@ def test_a_clip_comes_back_unchanged_on_its_own_rig_at_another_size_with_other_a
     assert degrees_between(*turns).max() < 0.01
 
 
+def test_a_stout_body_lies_on_the_ground_and_not_in_it():
+    stout = figure(legs=0.6, girth=2.5)
+    body = stout.body
+    trunk = body.weights[:, [stout.roles["pelvis"], stout.roles["spine1"]]].sum(axis=1) > 0.9
+
+    def depth(clip):
+        return -skin(body.positions[trunk], body.weights[trunk], stout.rest, stout.poses(clip)[-1])[:, 2].min()
+
+    assert depth(forward_kinematics_only(motions.death(), stout)) > 0.06
+    assert depth(carried(motions.death(), stout)) < 0.04
+
+
 def test_a_batch_gives_what_each_clip_gives_alone():
     clips = [motions.death(), WALK, motions.staff(), motions.idle()]
     target = figure(legs=0.45, girth=1.8)
