@@ -1,0 +1,72 @@
+"""Move a garment out of the skin with a smooth field, so that its layers keep their order and their thickness."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from armour.skin import Skin
+from rig.arrays import UP, Floats, Ints, dot
+
+_STEPS = 5  # on one look at the skin
+_AT_EASE = 0.03  # how much a point that is where it should be holds its neighbours back
+_PULL = 0.25  # standing off too far matters less than sinking in
+_FILM = 0.003  # metres over the skin, into which the last sunken points are pressed
+_CORNERS = np.array(list(product((0, 1), repeat=3)))
+
+
+@dataclass(frozen=True, eq=False)
+class Garment:
+    """Points, and how far from the skin each should be."""
+
+    home: Floats  # (n, 3), on the human. The field is laid out there, where the limbs are apart.
+    faces: Ints  # (m, 3), triangles so large that skin could show between their corners
+    least: Floats  # (n + m,), for the points and then the faces' middles; -inf for no limit
+    most: Floats  # (n + m,)
+    freedom: Floats  # (n,), 0 for a point of a rigid part
+
+
+def cleared(garment: Garment, points: Floats, skin: Skin, cells: tuple[float, ...], ground: float) -> Floats:
+    """The points after a field on a lattice of each of these cell sizes in turn."""
+    for cell in cells:
+        lattice = _lattice(garment.home, cell)
+        lattice.data *= np.repeat(garment.freedom, len(_CORNERS))
+        probes = np.vstack([points, points[garment.faces].mean(axis=1)])
+        found = skin.clearance(probes)
+        distances = found.distances
+        for _ in range(_STEPS):
+            short, over = np.maximum(garment.least - distances, 0), np.maximum(distances - garment.most, 0)
+            stress = np.where(short > 0, 1, np.where(over > 0, _PULL, _AT_EASE))
+            wishes = np.column_stack([(stress * (short - over))[:, None] * found.outward, stress])
+            own = wishes[: len(points)]
+            np.add.at(own, garment.faces.T, wishes[len(points) :] / 3)
+            sums = lattice.T @ own
+            moves = lattice @ (sums[:, :3] / (sums[:, 3:] + 1e-9))
+            points = points + moves
+            distances = distances + dot(np.vstack([moves, moves[garment.faces].mean(axis=1)]), found.outward)
+    return _pressed_out(garment, points, skin, ground)
+
+
+def _pressed_out(garment: Garment, points: Floats, skin: Skin, ground: float) -> Floats:
+    """Lay what is still sunk on the skin. The deeper it was the lower it lies, so layers do not cross."""
+    points, rows = points.copy(), np.flatnonzero(garment.freedom > 0)
+    for _ in range(4):
+        points[:, 2] = np.maximum(points[:, 2], ground)
+        found = skin.clearance(points[rows])
+        depths = np.maximum(_FILM - found.distances, 0)
+        lifts = depths - _FILM * depths / (depths + _FILM)
+        points[rows] += lifts[:, None] * found.outward
+        rows = rows[found.distances < 0]
+    return points + np.maximum(ground - points[:, 2:], 0) * UP
+
+
+def _lattice(points: Floats, cell: float) -> csr_array:
+    """The shares (points, nodes) of the eight lattice nodes around each point."""
+    whole, part = np.divmod(points / cell + 0.5, 1)
+    whole = (whole - whole.min(axis=0)).astype(np.int64)
+    strides = np.cumprod([1, *(whole.max(axis=0)[:2] + 2)])
+    used, nodes = np.unique((whole @ strides)[:, None] + _CORNERS @ strides, return_inverse=True)
+    shares = np.where(_CORNERS, part[:, None], 1 - part[:, None]).prod(axis=2)
+    starts = len(_CORNERS) * np.arange(len(points) + 1)
+    return csr_array((shares.ravel(), nodes.ravel(), starts), shape=(len(points), len(used)))

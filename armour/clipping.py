@@ -1,0 +1,86 @@
+"""How well a piece sits on a body. Measured on the skin's own triangles, which the fit never looks at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from armour.volume import Volume
+from rig.arrays import Floats, Ints, unit
+from rig.body import Body
+from rig.closest import signed_distance
+from rig.skeleton import Pose
+from rig.skinning import skin
+from rig.surface import face_vectors
+
+DEEP = 0.005
+"""A vertex further inside the skin than this is clipped."""
+_CANDIDATES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A skin in one pose."""
+
+    volume: Volume
+    outer: Ints  # the triangles that can be seen at rest
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self.volume.positions[self.outer].mean(axis=1), balanced_tree=False)
+
+    def distances(self, points: Floats) -> Floats:
+        """To the skin, from either side."""
+        found = self._tree.query(points, list(range(1, min(_CANDIDATES, len(self.outer)) + 1)))[1]
+        return np.abs(signed_distance(points, self.volume.positions[self.outer[found]]))
+
+    def depths(self, points: Floats) -> Floats:
+        """How far inside each point is; 0 outside."""
+        depths, inside = np.zeros(len(points)), self.volume.holds(points)
+        depths[inside] = self.distances(points[inside])
+        return depths
+
+
+@dataclass(frozen=True)
+class Clipping:
+    at_rest: float  # the share of vertices that are clipped
+    in_motion: float  # the mean share over the poses
+    deepest: float  # metres, at rest or in any pose
+    stand_off: float  # metres that nine vertices in ten are within, at rest
+    lowest: float  # the height of the lowest vertex, at rest
+
+
+@dataclass(frozen=True, eq=False)
+class Gauge:
+    """A body at rest and in some poses, ready to have many pieces measured on it."""
+
+    body: Body
+    poses: Pose  # (frames, bones)
+
+    @cached_property
+    def _resting(self) -> Surface:
+        positions, triangles = self.body.positions, self.body.triangles
+        volume = Volume(positions, triangles)
+        seen = volume.bounded_at(positions[triangles].mean(axis=1), unit(face_vectors(positions, triangles)))
+        return Surface(volume, triangles[seen])
+
+    @cached_property
+    def _moving(self) -> list[Surface]:
+        frames = skin(self.body.positions, self.body.weights, self.body.skeleton.rest, self.poses)
+        return [Surface(Volume(positions, self.body.triangles), self._resting.outer) for positions in frames]
+
+    def measure(self, piece: Body, most: int | None = None) -> Clipping:
+        """With `most`, the stand-off and the motion are taken from about that many of the vertices."""
+        some = slice(None, None, len(piece.positions) // most + 1 if most else 1)
+        points = piece.positions[some]
+        depths = self._resting.depths(piece.positions)
+        frames = skin(points, piece.weights[some], self.body.skeleton.rest, self.poses)
+        moving = np.array([surface.depths(posed) for surface, posed in zip(self._moving, frames, strict=True)])
+        return Clipping(
+            at_rest=float((depths > DEEP).mean()),
+            in_motion=float((moving > DEEP).mean()) if moving.size else 0.0,
+            deepest=float(max(depths.max(), moving.max(initial=0))),
+            stand_off=float(np.quantile(self._resting.distances(points) * (depths[some] == 0), 0.9)),
+            lowest=float(piece.positions[:, 2].min()),
+        )

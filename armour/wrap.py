@@ -1,0 +1,96 @@
+"""The field that takes the human's skin onto another body's, and whatever lies over it along."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from armour.carry import Carry
+from armour.girths import Girths
+from armour.skin import Skin
+from rig.arrays import Floats
+from rig.human import HUMAN, SIDES, arm
+
+_NODES = 900
+_PROBES = 6000
+_REACHES = (0.08, 0.06, 0.045, 0.03, 0.025, 0.02)  # metres: broad shapes are matched before fine ones
+_FINEST = 0.025
+_FACING = 0.06  # metres of distance that a normal's unit of difference is worth, in finding a match
+_SAME_LIMB = 0.15  # and that being on another limb is worth
+_CHUNK = 2048
+
+# Which limb each bone (28, 5) is of: the trunk with the legs, the head, and each arm.
+_LIMBS = np.zeros((len(HUMAN), 4))
+for _limb, _root in enumerate(("pelvis", "head", *(arm(side)[0] for side in SIDES))):
+    _LIMBS[HUMAN.subtree(HUMAN.index(_root))] = np.eye(4)[_limb]
+
+
+@dataclass(frozen=True, eq=False)
+class Wrap:
+    """Both bodies are in the human's stance."""
+
+    carry: Carry
+    girths: Girths
+    nodes: Floats  # (n, 3), spread over the human's skin
+    node_weights: Floats  # (n, 28), the human's
+    swells: Floats  # (n, 3), from where the carry leaves each node to the other's skin
+    worn_weights: Floats  # (n, 28), the other's there
+
+    @classmethod
+    def between(cls, human: Skin, target: Skin, carry: Carry) -> Self:
+        points, weights = human.points[:_PROBES], human.weights[:_PROBES].astype(float)
+        carried = carry.points(points, weights)
+        girths = Girths.between(carried, weights, target)
+        moved = girths.scaled(carried, weights)
+        chosen = _spread(points, _NODES)
+        nodes, limbs = points[chosen], weights @ _LIMBS
+
+        some = slice(2 * _PROBES)
+        tree = KDTree(_features(target.points[some], target.normals[some], target.weights[some] @ _LIMBS))
+        for reach in _REACHES:
+            matches = tree.query(_features(moved, human.normals[:_PROBES], limbs), eps=0.5)[1]
+            shares = _shares(points, limbs, nodes, limbs[chosen], reach)
+            gather = shares.T / shares.sum(axis=0)[:, None]
+            moved = moved + shares @ (gather @ (target.points[matches] - moved).astype(np.float32))
+        return cls(carry, girths, nodes, weights[chosen], (moved - carried)[chosen], gather @ target.weights[matches])
+
+    def points(self, points: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """Where points around the human go, and the other body's weights there.
+
+        Their own weights say only which limb they are on, so that a hanging sleeve does not follow the thigh.
+        """
+        values = np.hstack([self.swells, self.node_weights, self.worn_weights]).astype(np.float32)
+        limbs, node_limbs = weights @ _LIMBS, self.node_weights @ _LIMBS
+        chunks = (slice(start, start + _CHUNK) for start in range(0, len(points), _CHUNK))
+        blends = np.vstack([_shares(points[c], limbs[c], self.nodes, node_limbs, _FINEST) @ values for c in chunks])
+        swells, under, worn = np.split(blends.astype(float), [3, 3 + len(HUMAN)], axis=1)
+        under = np.maximum(under - 0.005, 0)  # traces of far bones would cost time and move nothing
+        return self.carry.points(points, under / under.sum(axis=1, keepdims=True)) + swells, worn
+
+
+def _features(points: Floats, normals: Floats, limbs: Floats) -> Floats:
+    return np.hstack([points, _FACING * normals, _SAME_LIMB * limbs[:, 1:]])
+
+
+def _spread(points: Floats, count: int) -> list[int]:
+    """Points that are each as far as can be from those before."""
+    columns = np.ascontiguousarray(points.T, dtype=np.float32)
+    chosen, gaps = [0], np.full(len(points), np.inf, dtype=np.float32)
+    while len(chosen) < min(count, len(points)):
+        np.minimum(gaps, ((columns - columns[:, chosen[-1], None]) ** 2).sum(axis=0), out=gaps)
+        chosen.append(int(gaps.argmax()))
+    return chosen
+
+
+def _shares(points: Floats, limbs: Floats, nodes: Floats, node_limbs: Floats, reach: float) -> Floats:
+    """Each node's share (points, nodes) in a point. The further a point is off the skin, the more nodes share it."""
+    here, there = np.hstack([points, 0.08 * limbs]), np.hstack([nodes, 0.08 * node_limbs])
+    left = np.column_stack([-2 * here, (here**2).sum(axis=1) + reach**2, np.ones(len(here))]) / reach**2
+    right = np.column_stack([there, np.ones(len(there)), (there**2).sum(axis=1)])
+    shares: Floats = left.astype(np.float32) @ right.astype(np.float32).T
+    np.reciprocal(shares, out=shares)
+    shares *= shares
+    shares *= shares
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
