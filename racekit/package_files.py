@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rig.errors import RacekitError, did_you_mean
 from tpactool import kinds
-from tpactool.folders import files_under, loaded_tree, owning_module, tree
+from tpactool.folders import EDITABLE, files_under, loaded_tree, owning_module, tree
 from tpactool.guids import Guid, parse_guid
 from tpactool.index import AssetIndex
 from tpactool.package import Entry
@@ -85,13 +85,17 @@ def select_some(index: AssetIndex, types: str | Iterable[str], name: str | None)
     raise RacekitError("No asset there matches.", f"{hint}`racekit tpac list` shows what there is.")
 
 
-def with_neighbours(packages: Sequence[Path], game: PathLike | None = None) -> AssetIndex:
-    """The packages, then the rest of their modules, where their materials and skeletons are, then the game's."""
-    modules = dict.fromkeys(filter(None, map(owning_module, packages)))
-    folders = [loaded_tree(module) or tree(module, "Assets") for module in modules]
-    if game is not None:
-        from race_xml.game import open_game
+def game_modules(game: PathLike | None) -> list[Path]:
+    """The official modules of the game that was named or can be found."""
+    from race_xml.game import find_game  # Listing needs no XML library.
 
-        folders += [loaded_tree(module.folder) for module in open_game(Path(game)).official_modules]
-    others = (path for folder in folders if folder for path in files_under(folder, ".tpac"))
+    found = find_game(None if game is None else Path(game))
+    return [module.folder for module in found.official_modules] if found else []
+
+
+def with_neighbours(packages: Sequence[Path], more_modules: Iterable[Path] = ()) -> AssetIndex:
+    """The packages, then the rest of their modules, where their materials and skeletons are."""
+    modules = dict.fromkeys([*filter(None, map(owning_module, packages)), *more_modules])
+    folders = filter(None, (loaded_tree(module) or tree(module, EDITABLE) for module in modules))
+    others = (path for folder in folders for path in files_under(folder, ".tpac"))
     return AssetIndex.of_packages(dict.fromkeys([*(path.resolve() for path in packages), *others]))

@@ -17,6 +17,7 @@ from tpactool import kinds
 from tpactool.animations import read_clip, read_clip_range, read_master
 from tpactool.bodies import read_textured
 from tpactool.errors import DamagedError, MissingDataError
+from tpactool.folders import owning_module
 from tpactool.formats.clip import ClipRecord
 from tpactool.formats.master import MasterRecord
 from tpactool.formats.metamesh import MetameshRecord
@@ -84,7 +85,10 @@ class Exporter:
         return [skeleton for skeleton in self.skeletons.values() if len(skeleton) == count]
 
     def _player(self, item: Item, owner: Guid, count: int) -> Skeleton:
-        known = [self.chosen, self.skeletons.get(owner), *reversed(self._with_bones(count))]
+        """The skeleton that the keys name. Failing that, one of their module's, the human's, or any that fits."""
+        home = item.path and (owning_module(item.path) or item.path.resolve())
+        own = [entry.guid for entry in self.index.of_kind(kinds.SKELETON) if home and entry.path.is_relative_to(home)]
+        known = [self.chosen, *map(self.skeletons.get, [owner, *own]), *self.skeletons.values()]
         skeleton = next((skeleton for skeleton in known if skeleton and len(skeleton) == count), None)
         if skeleton is None:
             raise NoSkeletonError(

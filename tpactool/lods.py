@@ -9,10 +9,11 @@ import numpy as np
 from rig.arrays import Bools, Floats, Ints, length
 from rig.joining import joined
 from rig.mesh import Mesh
-from rig.surface import islands, weld
+from rig.surface import islands, unique_rows, weld
 
 # The game changes level at 15, 22.5, 30 and 50 m, where a man is some 120, 80, 60 and 35 pixels tall.
 _BUDGETS = (12_000, 6_000, 3_000, 1_500)
+_SEAM_GAP = 1e-4  # UVs further apart than this, on one point, are on two sides of a seam.
 _LEAST_SAVING = 0.75  # A level with a greater share of the last one's triangles is not worth its memory.
 
 
@@ -38,14 +39,19 @@ def simplified(meshes: Sequence[Mesh], triangle_count: int) -> list[Mesh]:
     triangles = points[whole.triangles]
     groups, centres = _collapsed(whole.positions[first], triangles[_has_area(triangles)], triangle_count)
     groups = groups[points]
-    misses = length(whole.positions - centres[groups])
-    # One vertex lends its weights to its whole group, so that the group stays one point in every pose.
-    leaders = _best_of(groups, np.where(whole.weights.any(axis=1), misses, np.inf))
+    # Each group moves onto one of its own vertices, whose UV and weights are true there. One on a seam is best,
+    # since it is true for both sides, and the border between two colours stays where it was.
+    owners = np.repeat(np.arange(len(meshes)), np.diff(starts))
+    charts, _ = unique_rows(np.column_stack([points, owners, np.rint(whole.uvs / _SEAM_GAP)]))
+    rank = length(whole.positions - centres[groups]) / np.ptp(centres) - np.bincount(points[charts])[points]
+    leaders = _best_of(groups, rank)
+    misses = length(whole.positions - whole.positions[leaders])
     coarse = []
     for mesh, own in zip(meshes, map(slice, starts, starts[1:]), strict=True):
-        moved = replace(mesh, positions=centres[groups[own]])
+        moved = replace(mesh, positions=whole.positions[leaders[own]])
         if mesh.bones.size:
-            moved = replace(moved, bones=whole.bones[leaders[own]], weights=whole.weights[leaders[own]])
+            lenders = np.where(whole.weights[leaders[own]].any(axis=1), leaders[own], np.arange(own.start, own.stop))
+            moved = replace(moved, bones=whole.bones[lenders], weights=whole.weights[lenders])
         coarse.append(_merged(moved, groups[own], misses[own]))
     return coarse
 

@@ -9,14 +9,17 @@ from rig.arrays import Floats, Ints, Pixels
 from rig.colour import encode_texture, to_srgb
 from rig.material import Material
 from rig.mesh import Mesh
-from rig.surface import sum_by, unique_rows
+from rig.raster import rasterise
+from rig.surface import interpolate, sum_by, unique_rows
 
 _CELL = 4  # pixels a side: one compressed block, so that no colour tints its neighbour
 _MOST_COLOURS = 64 * 64
+_BAKE_SIZE = 1024
 
 
 def with_palette(meshes: Sequence[Mesh]) -> list[Mesh]:
     """The meshes, where those with no texture share a palette. Each triangle's UVs all lie on its colour."""
+    meshes = [_with_baked_colours(mesh) for mesh in meshes]
     plain = [mesh for mesh in meshes if _is_plain(mesh.material) and len(mesh.triangles)]
     if not plain:
         return list(meshes)
@@ -34,6 +37,25 @@ def with_palette(meshes: Sequence[Mesh]) -> list[Mesh]:
     own_cells = np.split(cells, np.cumsum([len(mesh.triangles) for mesh in plain]))
     painted = {mesh: _painted(mesh, own, side, palette) for mesh, own in zip(plain, own_cells, strict=False)}
     return [painted.get(mesh, mesh) for mesh in meshes]
+
+
+def _with_baked_colours(mesh: Mesh) -> Mesh:
+    """A vertex-painted mesh whose other maps need its UVs gets a colour map along those UVs instead."""
+    material = mesh.material
+    if mesh.colours is None or material.colour_map or _is_plain(material) or (mesh.colours[:, :3] == 1).all():
+        return mesh
+    from scipy.ndimage import distance_transform_edt
+
+    corners = mesh.triangles.ravel()
+    uvs = mesh.uvs[mesh.triangles]
+    points = (uvs - np.floor(uvs.mean(axis=1, keepdims=True))).reshape(-1, 2) * _BAKE_SIZE
+    covered = rasterise(points, np.arange(len(corners)).reshape(-1, 3), _BAKE_SIZE, _BAKE_SIZE)
+    pixels = np.tile(to_srgb(mesh.colours[:, :3].mean(axis=0)), (_BAKE_SIZE**2, 1))
+    pixels[covered.pixels] = to_srgb(interpolate(mesh.colours[corners, :3], covered.corners, covered.shares))
+    bare = np.bincount(covered.pixels, minlength=_BAKE_SIZE**2).reshape(_BAKE_SIZE, _BAKE_SIZE) == 0
+    rows, columns = np.asarray(distance_transform_edt(bare, return_distances=False, return_indices=True))
+    image = pixels.reshape(_BAKE_SIZE, _BAKE_SIZE, 3)[rows, columns]  # Charts spread outward, or mips would show seams.
+    return replace(mesh, material=replace(material, colour_map=encode_texture(mesh.name, image)), colours=None)
 
 
 def _is_plain(material: Material) -> bool:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
 from rig.errors import RacekitError
 from rig.files import file_errors
 from tpactool import kinds
-from tpactool.cache import CacheEntry, cache_path, read_cache, with_cached
+from tpactool.cache import CacheEntry, cache_chunks, cache_path, read_cache, with_cached
 from tpactool.cooked import FindItem, is_stale, missing_data
 from tpactool.errors import UnknownLayoutError
 from tpactool.folders import editable_module
@@ -22,7 +23,7 @@ from tpactool.formats.texture import TextureRecord, pixel_hash
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.guids import Guid
 from tpactool.items import Item, Segment, Span, data_hash
-from tpactool.package import read_package
+from tpactool.package import package_chunks, read_package
 
 Severity = Literal["error", "warning", "note"]
 
@@ -55,7 +56,8 @@ def verify_package(path: Path, find: FindItem) -> FileCheck:
     with check.reporting():
         package = read_package(path)
         items, cache = package.items, cache_path(path, package.guid)
-        check.layout(path, [segment for item in items for segment in item.segments])
+        table = islice(package_chunks(package), 1 + len(items))
+        check.layout(path, table, (segment for item in items for segment in item.segments))
         entries = check.cache_table(cache) if cache else ()
         seen: set[Guid] = set()
         for item in items:
@@ -96,23 +98,20 @@ class _Check:
             self.fail("package-corrupt", error.cause, error.remedy)
 
     @file_errors()
-    def layout(self, path: Path, segments: list[Segment]) -> None:
+    def layout(self, path: Path, table: Iterable[bytes], segments: Iterable[Segment]) -> None:
+        """The segments must follow the table, and each other, to the end of the file."""
+        end = sum(map(len, table))
         spans = [segment.stored for segment in segments if isinstance(segment.stored, Span) and segment.stored.length]
-        ends = [span.offset + span.length for span in spans]
-        for span, end, following in zip(
-            spans, ends, [*(s.offset for s in spans[1:]), path.stat().st_size], strict=False
-        ):
-            if end != following:
-                self.fail(
-                    "package-padded",
-                    f"{span.subject}: its data ends at offset {end}, and what follows is at {following}.",
-                )
+        for span in [*spans, Span(path, path.stat().st_size, 0, f"{path}: the end of the file")]:
+            if span.offset != end:
+                self.fail("package-padded", f"{span.subject} is at offset {span.offset}, and should be at {end}.")
                 return
+            end += span.length
 
     def cache_table(self, path: Path) -> tuple[CacheEntry, ...]:
         with self.reporting():
             entries = read_cache(path)
-            self.layout(path, [entry.segment for entry in entries])
+            self.layout(path, islice(cache_chunks(entries), 1 + len(entries)), (entry.segment for entry in entries))
             return entries
         return ()
 

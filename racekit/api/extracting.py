@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from racekit.package_files import PathLike, Paths, find_packages, select_some, with_neighbours
+from racekit.package_files import PathLike, Paths, find_packages, game_modules, select_some, with_neighbours
 from racekit.plans import Failure
 from rig.body import Body
 from rig.colour import encode_texture
@@ -67,7 +67,7 @@ def extract_assets(
     models, images = _suffixes([formats] if isinstance(formats, str) else formats)
     packages = sorted(find_packages(paths), key=_is_shadowed)
     folder = Path("extracted" if output is None else output)
-    given, index = AssetIndex.of_packages(packages), with_neighbours(packages, game)
+    given, index = AssetIndex.of_packages(packages), with_neighbours(packages, game_modules(game))
     entries = [
         entry
         for entry in select_some(given, types, name)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from racekit.editing import Saved, save_package
-from racekit.package_files import PathLike, Paths, find_packages, select, select_some, with_neighbours
+from racekit.package_files import PathLike, Paths, find_packages, game_modules, select, select_some, with_neighbours
 from rig.errors import RacekitError
 from tpactool import kinds
 from tpactool.formats.master import MasterRecord
@@ -81,7 +81,7 @@ def set_master_skeleton(
         raise error
     masters = {item: MasterRecord.of(item) for item in map(read_item, select_some(given, "master", name))}
     skeleton = skeleton or _only_skeleton(with_neighbours(packages))
-    guid, bones = find_skeleton(with_neighbours(packages, game), skeleton)
+    guid, bones = find_skeleton(with_neighbours(packages, game_modules(game)), skeleton)
     unset = {item: r for item, r in masters.items() if r.skeleton == NO_GUID or (replace_set and r.skeleton != guid)}
     unfit = [
         f"{item} has {r.bone_count} bones, not {len(bones)}" for item, r in unset.items() if r.bone_count != len(bones)

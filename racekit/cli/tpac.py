@@ -123,7 +123,7 @@ def _print_verification(result: "Verification") -> None:
 )
 @click.option("--lods", "all_lods", is_flag=True, help="Write every LOD of a mesh, not only the finest.")
 @click.option("--skeleton", metavar="NAME", help="The skeleton for meshes and clips. Default: the one that fits.")
-@click.option("--game", type=PATH, metavar="DIR", help="Also look in this game for skeletons, materials and textures.")
+@game_option
 @force_option
 @json_option
 def extract(as_json: bool, **options: Any) -> None:

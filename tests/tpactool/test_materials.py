@@ -121,6 +121,16 @@ def test_plain_and_vertex_colours_share_one_palette_and_one_mesh(tmp_path, side,
     assert np.abs(palette[rows, columns, :3].astype(int) - to_srgb(expected[:, :3])).max() <= tolerance
 
 
+def test_vertex_colours_under_a_normal_map_are_baked_along_the_uvs():
+    mesh = sheet(material=Material("sculpt", WHITE, normal_map=flat(128, 128, 255)))
+    mesh = replace(mesh, colours=np.column_stack([mesh.uvs, np.zeros(16), np.ones(16)]), uvs=mesh.uvs / 2 + 1)
+    image = np.asarray(
+        read_image(next(i for i in body_items("m", {"body": [MeshPart(mesh)]}, 28) if i.name == "m_sculpt_d"))
+    )
+    assert np.allclose(image[128, 384, :3], to_srgb(np.array([0.75, 0.25, 0])), atol=8)
+    assert np.allclose(image[900, 900, :3], [255, 255, 0], atol=8)
+
+
 def test_materials_of_one_name_get_names_of_their_own():
     parts = [MeshPart(sheet(material=Material("Skin 01", colour_map=flat(level, 0, 0)))) for level in (1, 2)]
     names = [item.name for item in body_items("Orc", {"body": parts}, 28) if item.kind == kinds.MATERIAL]

@@ -72,9 +72,11 @@ def test_a_skeleton_and_its_physics_come_back():
 def test_new_physics_changes_nothing_else():
     old = race_items()[0]
     old = old.with_segment(replace(SkeletonPhysics.of(old), bounds_max=(1, 2, 3, 1)).segment(old.guid))
-    new = with_physics(old, Physics((), (), usage="horse"))
+    new = with_physics(old, Physics((), (), "horse", 0.25))
     assert (new.metadata, new.segments[0]) == (old.metadata, old.segments[0])
-    assert SkeletonPhysics.of(new) == replace(SkeletonPhysics.of(old), bodies=(), joints=(), usage="horse")
+    assert SkeletonPhysics.of(new) == replace(
+        SkeletonPhysics.of(old), bodies=(), joints=(), usage="horse", bounds_padding=0.25
+    )
 
 
 def test_a_bone_before_its_parent_is_refused():
