@@ -20,6 +20,7 @@ from race_xml.xslt import (
 
 _HUMAN = "race[@id='human'][1]"
 _MAN = "skin[@gender='0'][@mesh_maturity_type='adult']"
+_WOMAN = "skin[@gender='1'][@mesh_maturity_type='adult']"
 _OTHER_SLOTS = (
     "body_meta_mesh_shoulders", "body_meta_mesh_upperbody", "legs_mesh", "hands_mesh", "face_meta_mesh",
     "underwear_bottom_mesh", "underwear_top_mesh",
@@ -28,6 +29,8 @@ _OTHER_SLOTS = (
 
 def clone_skins(race: RaceSpec) -> Additions:
     male, female = f"{race.id}.male", f"{race.id}.female"
+    his = _min_scale(race.scale, _MAN)
+    hers = _min_scale(race.female_scale, _WOMAN) or his
     by_gender = xsl(
         "for-each", apply(male, "self::*[not(@gender='1')]"), apply(female, "self::*[@gender='1']"), select="*"
     )
@@ -36,14 +39,19 @@ def clone_skins(race: RaceSpec) -> Additions:
             require(f"{_HUMAN}/{_MAN}", "the human race"),
             xsl("for-each", changed_copy({"id": race.id}, by_gender), select=_HUMAN),
         ],
-        [*_templates(race, race.body, male), *_templates(race, race.female_body or race.body, female)],
+        [*_templates(race, race.body, his, male), *_templates(race, race.female_body or race.body, hers, female)],
     )
 
 
-def _templates(race: RaceSpec, body: Meshes | None, mode: str) -> list[Element]:
+def _min_scale(scale: float | None, adult: str) -> Computed | None:
+    """The adult gets `scale`, and the other skins keep their proportion to it."""
+    return None if scale is None else Computed(rounded(f"@min_scale * {number(scale)} div ../{adult}/@min_scale"))
+
+
+def _templates(race: RaceSpec, body: Meshes | None, min_scale: Computed | None, mode: str) -> list[Element]:
     attributes: dict[str, str | Computed | None] = {"skeleton": race.skeleton or HUMAN_SKELETON, **_meshes(body)}
-    if race.scale is not None:
-        attributes["min_scale"] = Computed(rounded(f"@min_scale * {number(race.scale)} div ../{_MAN}/@min_scale"))
+    if min_scale:
+        attributes["min_scale"] = min_scale
     kept_first = {"name": Computed("@name")}
     templates = [copy_the_rest(mode), template("skin", mode, changed_copy(kept_first | attributes, apply(mode)))]
     if body is not None:

@@ -118,6 +118,7 @@ class RaceSpec:
     skeleton: str | None = None  # Default: the human's.
     body: Meshes | None = None  # Default: Native's.
     female_body: Meshes | None = None  # Default: `body`.
+    female_scale: float | None = None  # The woman's min_scale. Default: in Native's proportion to the man's.
     # Monster attributes, flags and capsules (body_capsule = {radius, pos1, pos2}), as values or as XML text.
     measures: Mapping[str, object] = field(default_factory=dict)
     monster: Mapping[str, object] = field(default_factory=dict)  # The user's, over `measures`.

@@ -75,7 +75,7 @@ def _armour_notes(plans: Sequence[TroopPlan], wardrobe: Wardrobe | None) -> Iter
     undressed = [plan for plan in plans if plan.spec.armour in ("auto", "fitted") and not plan.dress.keeps_others]
     if any(not wardrobe or {i.id for i in wardrobe.worn_by_race([p.spec])} - p.dress.swaps.keys() for p in undressed):
         reason = "would hide a whole body" if race.placeholder else "does not fit its skeleton"
-        yield f"The troops of {race.id} wear no armour that was not refitted: human armour {reason}."
+        yield f"Human armour {reason}, so the troops of {race.id} wear only what [armour] refits."
     if wardrobe:
         known = wardrobe.items.keys() if any(isinstance(p.spec, NewTroop) and p.spec.outfits for p in plans) else ()
         for plan in plans:

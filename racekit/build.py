@@ -48,6 +48,7 @@ def build_module(plan: Plan, game: Game | None, force: bool, progress: Progress)
         game=str(game.version) if game else None,
         xml=xml.form,
         races=tuple(report_race(race, delivered, picture) for race, picture in zip(races, pictures, strict=True)),
+        troops=xml.troops,
         notes=(*xml.notes, *kept_note(kept, folder)),
         audit=audit_modules([folder], game=game, search=False, with_enabled=False),
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from audit.report import AuditReport
 from physics.coverage import Coverage
+from race_xml.troop_report import TroopReport
 from racekit.bone_map import MappedBone
 from racekit.clips.reports import ClipReport
 
@@ -53,6 +54,7 @@ class BuildResult:
     game: str | None  # the version that it was built against
     xml: str  # "plain" or "xslt"
     races: tuple[RaceReport, ...]
+    troops: tuple[TroopReport, ...]
     notes: tuple[str, ...]
     audit: AuditReport
     rebuilt: bool = True  # False when nothing had changed since the last build

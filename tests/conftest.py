@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
@@ -9,11 +11,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-
-@pytest.fixture(autouse=True)
-def no_game_of_the_developer(monkeypatch):
-    monkeypatch.delenv("BANNERLORD_GAME_DIR", raising=False)
-    monkeypatch.setenv("RACEKIT_NO_GAME_SEARCH", "1")
+# No test may find the developer's own game.
+os.environ.pop("BANNERLORD_GAME_DIR", None)
+os.environ["RACEKIT_NO_GAME_SEARCH"] = "1"
 
 
 @pytest.fixture

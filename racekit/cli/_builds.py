@@ -15,7 +15,8 @@ def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
     """`brief` leaves out the figures, for a batch."""
     click.secho(f"{'Built' if result.rebuilt else 'Up to date:'} {result.module}", bold=True)
     xml = f"plain, from the game {result.game}" if result.xml == "plain" else "stylesheets that clone Native's human"
-    rows = [*(row for race in result.races for row in _race_rows(race)), ("XML", xml), ("Audit", summary(result.audit))]
+    rows = [row for race in result.races for row in _race_rows(race)]
+    rows += [*_troop_rows(result), ("XML", xml), ("Audit", summary(result.audit))]
     for label, text in [*([] if brief else rows), *([("Archive", str(result.archive))] if result.archive else [])]:
         click.echo(f"  {label:<9}{text}")
     notes = [*(note for race in result.races for note in race.notes), *result.notes]
@@ -51,3 +52,9 @@ def _race_rows(race: "racekit.RaceReport") -> Iterator[tuple[str, str]]:
         yield "", race.physics.coverage.summary()
     if bound := [clip for clip in race.clips if clip.actions]:
         yield "Clips", ", ".join(f"{clip.name} ({clip.actions} actions)" for clip in bound)
+
+
+def _troop_rows(result: "racekit.BuildResult") -> Iterator[tuple[str, str]]:
+    for change in ("new", "copied", "switched"):
+        if ids := [troop.id for troop in result.troops if troop.change == change]:
+            yield "Troops", f"{len(ids)} {change}: {', '.join(ids)}"

@@ -85,13 +85,19 @@ def test_uninstall_reaches_nothing_but_a_mods_folder(game, name):
     assert snapshot(game) == before
 
 
-def test_a_clash_with_another_mod_refuses_the_install(run, game, orc, tmp_path):
+def test_a_clash_with_another_mod_is_reported(game, orc, tmp_path):
     rival = write_race(tmp_path / "rivals", "orc", '[output]\nmodule = "rival"')
-    assert racekit.install_races([rival], game=game).ok
-    before = snapshot(game)
-    result = run("install", orc, "--game", game)
-    assert result.exit_code == 1 and "Refused" in result.output
-    assert snapshot(game) == before
+    assert racekit.install_races([rival], game=game).changes[0].findings == ()
+    assert "race-duplicate" in [finding.rule for finding in racekit.install_races([orc], game=game).changes[0].findings]
+
+
+def test_an_audit_error_refuses_that_race_alone(run, game, orc):
+    monsters = racekit.build_race(orc, game=game).module / "ModuleData" / "monsters.xml"
+    monsters.write_bytes(monsters.read_bytes().replace(b"</Monsters>", b""))
+    assert run("build", orc, "--game", game).exit_code == 1
+    result = run("install", orc, write_race(orc.parent, "elf"), "--game", game)
+    assert result.exit_code == 1 and "Refused" in result.output and "xml-malformed" in result.output
+    assert (game / "Modules" / "elf").exists() and not (game / "Modules" / "orc").exists()
 
 
 def test_nothing_is_written_while_the_game_runs(run, game, orc, monkeypatch):
