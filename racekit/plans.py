@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from racekit.errors import Failure
 from racekit.module_record import read_record
 from racekit.recipe import RECIPE_FILE, Recipe, checked, load_recipe, recipe_file
 from rig.errors import RacekitError
@@ -21,19 +22,6 @@ class Plan:
     recipes: tuple[Recipe, ...]
 
 
-@dataclass(frozen=True)
-class Failure:
-    """A recipe or module of a batch that could not be done."""
-
-    subject: str
-    cause: str
-    remedy: str
-
-    @classmethod
-    def of(cls, subject: object, error: RacekitError) -> "Failure":
-        return cls(subject.id if isinstance(subject, Recipe) else str(subject), error.cause, error.remedy)
-
-
 def plan_modules(named: Iterable[RecipeLike], parent: Path) -> tuple[list[Plan], list[Failure]]:
     """Each name is a recipe, a race's folder or a folder of those. Recipes made in code get folders in `parent`."""
     modules: dict[Path, tuple[Path, list[Recipe]]] = {}
@@ -42,7 +30,7 @@ def plan_modules(named: Iterable[RecipeLike], parent: Path) -> tuple[list[Plan],
         try:
             folder, recipes = _module_of(name, parent)
         except RacekitError as error:
-            failures.append(Failure.of(name, error))
+            failures.append(Failure.of(name.id if isinstance(name, Recipe) else name, error))
             continue
         known = modules.setdefault(folder.resolve(), (folder, []))[1]
         known += [recipe for recipe in recipes if recipe not in known]

@@ -19,6 +19,8 @@ PLAUSIBLE_HEIGHTS = (0.5, 5.0)
 FALLBACK_HEIGHT = 1.8
 _SHORT_LEG_LIFT = 0.08  # metres for each unit of s - k: about the human's mean crouch, which short legs can't match
 
+_FOOT_ROCK = np.radians(2)  # how far clips tip a planted foot, one way or another
+
 _FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
 _ARMS = HUMAN.indices([name for side in SIDES for name in (*arm(side), *arm_twists(side))])
 
@@ -56,6 +58,7 @@ def size_for_game(
     scale = to_game / agent_scale
     under_pelvis = np.append(body.skeleton.position("pelvis")[:2], sole)
     lift = _SHORT_LEG_LIFT * max(agent_scale - leg_ratio, 0) / agent_scale if size_in == "skin" else 0.0
+    lift += scale * _mean_dip(body)
     offset = HUMAN.position("pelvis") * (1 - UP) + lift * UP - scale * under_pelvis
     written = replace(reframed.moved(scale, offset), notes=notes)
     return written, Size(height, leg_ratio, agent_scale)
@@ -72,3 +75,9 @@ def sole_and_crown(body: Body) -> tuple[float, float]:
     on_feet = body.weights[:, _FEET].sum(axis=1) > 0.5
     off_arms = body.weights[:, _ARMS].sum(axis=1) < 0.5
     return float(heights[on_feet if on_feet.any() else off_arms].min()), float(heights[off_arms].max())
+
+
+def _mean_dip(body: Body) -> float:
+    """How far a sole's edge dips as its foot rocks forward, back and to each side: 3 mm for a man's."""
+    foot = body.positions[body.weights[:, _FEET[:2]].sum(axis=1) > 0.5]
+    return float(_FOOT_ROCK * np.ptp(foot[:, :2], axis=0).sum() / 4) if len(foot) else 0.0

@@ -31,7 +31,10 @@ def decode_texture(texture: Texture) -> "Image":
     from PIL import Image
 
     try:
-        return Image.open(io.BytesIO(texture.data)).convert("RGBA")
+        image: Image.Image = Image.open(io.BytesIO(texture.data))
+        if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return image.convert("RGBA")
     except (OSError, ValueError, SyntaxError, NotImplementedError, Image.DecompressionBombError) as error:
         raise RacekitError(
             f'The texture "{texture.name}" is damaged, too large, or in a format that racekit cannot read.',

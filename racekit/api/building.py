@@ -8,8 +8,9 @@ from pathlib import Path
 
 from race_xml.game import Game, find_game, open_game
 from racekit.archive import write_archive
+from racekit.errors import Failure
 from racekit.freshness import game_key, recall, remember
-from racekit.plans import Failure, Plan, RecipeLike, plan_modules
+from racekit.plans import Plan, RecipeLike, plan_modules
 from racekit.results import BuildResult
 from rig.errors import RacekitError
 from rig.files import file_errors

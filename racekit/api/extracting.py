@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from racekit.errors import Failure
 from racekit.package_files import PathLike, Paths, find_packages, game_modules, select_some, with_neighbours
-from racekit.plans import Failure
 from rig.body import Body
 from rig.colour import encode_texture
 from rig.errors import RacekitError

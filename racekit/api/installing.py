@@ -13,10 +13,11 @@ from race_xml.ids import check_module_id
 from race_xml.modules import OFFICIAL_IDS
 from race_xml.running import refuse_while_running
 from racekit.api.building import build_plans
+from racekit.errors import Failure
 from racekit.folder_swap import finish_interrupted
 from racekit.module_folder import files_to_keep, kept_note, place_module, remove_module
 from racekit.module_record import file_hash, files_in, read_record
-from racekit.plans import Failure, RecipeLike, plan_modules
+from racekit.plans import RecipeLike, plan_modules
 from racekit.results import BuildResult
 from rig.errors import RacekitError, did_you_mean
 from rig.files import file_errors

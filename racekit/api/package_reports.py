@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
+from racekit.errors import Failure
 from racekit.package_files import Paths, find_files, select_some, with_neighbours
-from racekit.plans import Failure
 from rig.errors import RacekitError
 from rig.progress import Progress, no_progress
 from tpactool import kinds

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from racekit.errors import Failure
 from racekit.package_files import Paths, find_files, select
 from rig.errors import RacekitError
 from tpactool import kinds
@@ -13,9 +13,6 @@ from tpactool.guids import guid_text, guid_texts
 from tpactool.index import AssetIndex
 from tpactool.items import readable
 from tpactool.package import Entry
-
-if TYPE_CHECKING:
-    from racekit.plans import Failure
 
 
 @dataclass(slots=True)  # Not frozen, which would take as long as reading the tables does.
@@ -29,7 +26,7 @@ class Asset:
 @dataclass(frozen=True)
 class AssetList:
     assets: tuple[Asset, ...]
-    failures: tuple["Failure", ...]  # the files that could not be read
+    failures: tuple[Failure, ...]  # the files that could not be read
 
 
 def list_assets(paths: Paths, types: str | Iterable[str] = (), name: str | None = None) -> AssetList:
@@ -49,6 +46,5 @@ def list_assets(paths: Paths, types: str | Iterable[str] = (), name: str | None 
     assets = map(Asset, map(type_names.__getitem__, item_kinds), map(readable, names), guid_texts(guids), files)
     if not index.faults:
         return AssetList(tuple(assets), ())
-    from racekit.plans import Failure  # It brings the recipe's libraries, which take longer than a small listing.
 
     return AssetList(tuple(assets), tuple(Failure.of(path, error) for path, error in index.faults.items()))

@@ -11,7 +11,7 @@ import click
 from rig.progress import Progress, no_progress
 
 if TYPE_CHECKING:
-    from racekit.plans import Failure
+    from racekit.errors import Failure
 
 
 def print_json(result: object) -> None:

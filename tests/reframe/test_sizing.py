@@ -23,8 +23,8 @@ def test_a_giant_is_written_with_the_humans_legs_and_scaled_by_its_skin():
     heights = stance(written.body)[:, 2]
     assert leg_length(written.body.skeleton) == pytest.approx(leg_length(HUMAN))
     assert size.agent_scale == pytest.approx(size.leg_ratio) and size.leg_ratio > 1.5
-    assert heights.min() == pytest.approx(0, abs=1e-9)
-    assert heights.max() * size.agent_scale == pytest.approx(3.0)
+    assert 0.002 < heights.min() < 0.004  # room for a planted foot to rock
+    assert np.ptp(heights) * size.agent_scale == pytest.approx(3.0)
     assert written.body.positions[:, 2].min() > 0.03  # the crouched bind pose floats, since it is never shown
     assert np.allclose(written.source.positions, written.body.positions)
     assert np.allclose(written.hands[1].grip, written.body.skeleton.position("r_finger0"))
@@ -36,7 +36,7 @@ def test_the_skins_scale_stays_in_the_range_reported_working(height, agent_scale
     heights = stance(written.body)[:, 2] * size.agent_scale
     assert size.agent_scale == agent_scale
     assert np.ptp(heights) == pytest.approx(height)
-    assert heights.min() == pytest.approx(0.08 * max(agent_scale - size.leg_ratio, 0), abs=1e-9)
+    assert heights.min() == pytest.approx(0.08 * max(agent_scale - size.leg_ratio, 0), abs=0.002 * height)
 
 
 def test_size_can_go_into_the_skeleton_or_a_given_scale():

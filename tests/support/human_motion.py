@@ -1,12 +1,18 @@
 """How closely a written body follows the human under the human's own clips."""
 
+from functools import cache
+
 import numpy as np
 
-from rig.arrays import apply
+from rig.body import Body
 from rig.clip import Clip
 from rig.human import HUMAN, SIDES, leg
 from rig.rotations import degrees_between, nearest_rotation, to_quaternion
-from rig.skinning import bone_transforms, skin
+from rig.skinning import skin
+from tests.support.real_data import DATA
+from tpactool import kinds
+from tpactool.meshes import read_meshes
+from tpactool.package import read_package
 
 FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
 
@@ -17,22 +23,25 @@ def played(clip, skeleton):
     return Clip.from_root_motion(clip.name, skeleton, clip.rotations, offsets).poses(skeleton)
 
 
-def human_sole(clip):
-    """The height of the lowest heel or ball of the foot in each frame."""
-    bones = HUMAN.indices(["l_foot", "r_foot", "l_toe0", "r_toe0"])
-    points = HUMAN.rest.positions[bones] * [1, 1, 0] - [[0, 0.04, 0], [0, 0.04, 0], [0, 0, 0], [0, 0, 0]]
-    transforms = bone_transforms(HUMAN.rest, clip.poses(HUMAN))[:, bones]
-    return (apply(transforms[..., :3], points) + transforms[..., 3])[..., 2].min(axis=1)
+@cache
+def human_boots():
+    """Real Kit boots on the human's skeleton. They stand in for the human's feet, which are not in the data."""
+    package = DATA / "corpus" / "Samblues+eng-modpack-mp" / "Assets" / "ENG" / "England_Ceremony_Legs_geo.tpac"
+    item = next(item for item in read_package(package).items if item.kind == kinds.METAMESH)
+    return Body(HUMAN, tuple(part.mesh for part in read_meshes(item, 0)))
+
+
+def lower_sole(body, clips):
+    feet = np.flatnonzero(body.weights[:, FEET].sum(axis=1) > 0.5)
+    poses = (played(clip, body.skeleton) for clip in clips)
+    heights = (skin(body.positions[feet], body.weights[feet], body.skeleton.rest, pose)[..., 2] for pose in poses)
+    return np.concatenate([frames.min(axis=1) for frames in heights])
 
 
 def sole_errors(body, size, clips):
     """For each frame, the lower sole's distance from the human's (scaled by k), as a share of the body's height."""
-    feet = body.weights[:, FEET].sum(axis=1) > 0.5
-    errors = []
-    for clip in clips:
-        posed = skin(body.positions[feet], body.weights[feet], body.skeleton.rest, played(clip, body.skeleton))
-        errors.append(np.abs(size.agent_scale * posed[..., 2].min(axis=1) - size.leg_ratio * human_sole(clip)))
-    return np.concatenate(errors) / size.height
+    human = lower_sole(human_boots(), clips) - human_boots().positions[:, 2].min()
+    return np.abs(size.agent_scale * lower_sole(body, clips) - size.leg_ratio * human) / size.height
 
 
 def gaze_errors(body, clips):

@@ -25,30 +25,16 @@ def rig_file(name):
     return next((DATA / "rigs").rglob(name), DATA / "rigs" / name)
 
 
-# Whether each real humanoid is shaped like a human, or is a cartoon.
-HUMANOIDS = {
-    **dict.fromkeys(
-        [
-            *("human-male.glb", "human-female.glb", "human-sintel.glb", "human-base-animations.glb", "Witch.glb"),
-            *("mannequiny-0.3.0.glb", "cryptovoxels.vrm", "arnaud.fbx", "skeleton.fbx", "Male_Adult_01.fbx"),
-        ],
-        True,
-    ),
-    **dict.fromkeys(
-        [
-            *(
-                "Orc.gltf",
-                "Goblin_Male.gltf",
-                "human-bunny.glb",
-                "human-zombie.glb",
-                "cesium_man.gltf",
-                "CesiumMan.glb",
-            ),
-            *("Character_HumanoidRig.glb", "Orc.fbx", "KnightCharacter.fbx", "Skeleton.fbx"),
-        ],
-        False,
-    ),
-}
+HUMAN_SHAPES = (
+    "human-male.glb", "human-female.glb", "human-sintel.glb", "human-base-animations.glb", "mannequiny-0.3.0.glb",
+    "cryptovoxels.vrm", "arnaud.fbx", "skeleton.fbx", "Male_Adult_01.fbx",
+)  # fmt: skip
+# Cartoons and monsters, and a witch whose hat brim no capsule can follow.
+OTHER_SHAPES = (
+    "Orc.gltf", "Goblin_Male.gltf", "human-bunny.glb", "human-zombie.glb", "cesium_man.gltf", "CesiumMan.glb",
+    "Character_HumanoidRig.glb", "Witch.glb", "Orc.fbx", "KnightCharacter.fbx", "Skeleton.fbx",
+)  # fmt: skip
+HUMANOIDS = {name: name in HUMAN_SHAPES for name in HUMAN_SHAPES + OTHER_SHAPES}
 
 
 def published_skeleton(name):
