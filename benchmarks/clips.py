@@ -27,6 +27,9 @@ from rig.rotations import to_quaternion
 from rig.skeleton import Skeleton
 from tests.support.real_data import BLENDER_PYTHON, DATA, GAME, SORCERERS, rig_file
 from tests.support.stand_in_install import add_native_clips
+from tpactool import kinds
+from tpactool.formats.clip import ClipRecord
+from tpactool.index import AssetIndex
 
 FIFTY = rig_file("human-base-animations.glb")
 SOURCES = [FIFTY, *map(rig_file, ["walk.fbx", "run.fbx", "01_01.bvh"]), SORCERERS]
@@ -98,11 +101,14 @@ def human_set(folder):
     library = Library()
     library.add_files(SOURCES)
     add_native_clips(game, carry(library.motions, game_figure(), None), frames=(10, 145))
-    (folder / "orc").mkdir()
-    model = json.dumps(str(rig_file("Orc.gltf")))
-    recipe = f'id = "orc"\n[body]\nmodel = {model}\nsize_in = "skeleton"\n[clips]\nhuman_set = "retarget"\n'
-    (folder / "orc" / "race.toml").write_text(recipe)
-    output, seconds, cpu, peak = run([*RACEKIT, "build", folder / "orc", "--game", game])
+    index = AssetIndex.of_modules([game / "Modules" / "Native"])
+    records = [ClipRecord.of(index.load(entry)) for entry in index.of_kind(kinds.CLIP)]
+    print(f"{len(records)} clips, {sum(abs(record.end - record.start) + 1 for record in records):.0f} frames")
+    (folder / "brute").mkdir()
+    model = json.dumps(str(rig_file("human-bunny.glb")))
+    recipe = f'id = "brute"\n[body]\nmodel = {model}\nheight = 3.6\n[clips]\nhuman_set = "retarget"\n'
+    (folder / "brute" / "race.toml").write_text(recipe)
+    output, seconds, cpu, peak = run([*RACEKIT, "build", folder / "brute", "--game", game])
     print(output.decode(), f"whole build: {seconds:.1f} s ({cpu:.1f} s of CPU), {peak / 1e6:.0f} MB")
 
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from retarget.plan import Plan
 from retarget.spans import Spans
-from rig.arrays import Floats
+from rig.arrays import Floats, Ints
 from rig.rotations import degrees_between, slerp, to_matrix, to_quaternion
 from rig.skeleton import Pose
 
 _EXTRA_DEGREES = 13.0  # in a frame
 _SLACK_DEGREES = 0.5
-_ROUNDS = 60
+_OVERSHOOT_DEGREES = 2.0  # which settles in far fewer rounds
+_ROUNDS = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,25 +39,35 @@ class Pace:
         """Change the pose: a turn that is too quick is spread over the frames around it."""
         for bone, limit in self.limits.items():
             joint = _joint(self.plan, pose, bone)
-            if (degrees_a_frame(joint) > limit + _SLACK_DEGREES).any():
-                calm = to_matrix(self._spread(to_quaternion(joint), limit))
-                turn = pose.axes[:, bone] @ joint.mT @ calm @ pose.axes[:, bone].mT
-                bones, pivot = self.plan.hierarchy.carried_by(bone), pose.positions[:, [bone]]
-                pose.axes[:, bones] = turn[:, None] @ pose.axes[:, bones]
-                pose.positions[:, bones] = pivot + (pose.positions[:, bones] - pivot) @ turn.mT
+            quick = np.flatnonzero(degrees_a_frame(joint) > limit + _SLACK_DEGREES)
+            if not len(quick):
+                continue
+            keys = to_quaternion(joint)
+            frames = self._spread(keys, limit, quick)
+            axes = pose.axes[frames, bone]
+            turn = axes @ joint[frames].mT @ to_matrix(keys[frames]) @ axes.mT
+            rows, pivot = (frames[:, None], self.plan.hierarchy.carried_by(bone)), pose.positions[frames, bone, None]
+            pose.axes[rows] = turn[:, None] @ pose.axes[rows]
+            pose.positions[rows] = pivot + (pose.positions[rows] - pivot) @ turn.mT
 
-    def _spread(self, keys: Floats, limit: Floats) -> Floats:
+    def _spread(self, keys: Floats, limit: Floats, quick: Ints) -> Ints:
+        """Change the keys, by drawing both ends of each quick step together. Returns the frames that changed."""
         is_free = np.ones(len(keys))
         is_free[self.spans.firsts[self.spans.loops]] = is_free[self.spans.lasts[self.spans.loops]] = 0
+        changed = np.zeros(len(keys), dtype=bool)
+        changed[quick] = True
         for _ in range(_ROUNDS):
-            steps = degrees_between(keys[:-1], keys[1:])
-            quick = np.flatnonzero(steps > limit + _SLACK_DEGREES / 2)
-            if not len(quick):
+            watched = np.flatnonzero(changed[:-1] | changed[1:])
+            steps = degrees_between(keys[watched], keys[watched + 1])
+            too_quick = steps > limit[watched] + _SLACK_DEGREES
+            if not too_quick.any():
                 break
-            share = (1 - limit[quick] / steps[quick]) / 2
+            quick = watched[too_quick]
+            changed[quick] = changed[quick + 1] = True
+            share = (1 - (limit[quick] - _OVERSHOOT_DEGREES) / steps[too_quick]) / 2
             keys[quick] = slerp(keys[quick], keys[quick + 1], share * is_free[quick])
-            keys[quick + 1] = slerp(keys[quick + 1], keys[quick], share * is_free[quick + 1])
-        return keys
+            keys[quick + 1] = slerp(keys[quick + 1], keys[quick], share / (1 - share) * is_free[quick + 1])
+        return np.flatnonzero(changed)
 
 
 def _joint(plan: Plan, pose: Pose, bone: int) -> Floats:

@@ -15,7 +15,7 @@ _ALLOWED_DEPTH = 0.007  # metres, beyond the scaled source's
 _MOST_TURN = np.radians(75)
 _TURN_STEP = np.radians(10)  # in a frame
 _OVERTURNED = np.radians(105)  # a foot tilted further, as in kneeling, is laid on its instep and not on its sole
-_TRIES = np.linspace(0, 1, 11)
+_TRIES = np.linspace(0, 1, 7)
 _LIFT_SPEED = 1.0  # leg lengths a second
 
 

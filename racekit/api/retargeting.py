@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from audit.words import listed
 from racekit.clips.carrying import carry, measure_carried
 from racekit.clips.library import Library, Motion, clip_files
 from racekit.clips.names import file_stem
@@ -100,7 +101,7 @@ def _gather(files: Sequence[Path], bones: Mapping[str, str], only: Sequence[str]
         raise RacekitError("No clip files were named.", "Name FBX, glTF or BVH files, packages, or a folder of them.")
     raise RacekitError(
         f"No clip is named {' or '.join(only)}.",
-        f"{did_you_mean(only[0], library.passed_over)}The clips are: {', '.join(library.passed_over[:20])}.",
+        f"{did_you_mean(only[0], library.passed_over)}The clips are: {listed(library.passed_over, 12)}.",
     )
 
 

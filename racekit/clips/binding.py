@@ -52,7 +52,7 @@ class Binder:
             cut = cutter.hit(record)
         else:
             cut = cutter.plain(record, keeps_duration=bool(action_type) and kind != "death")
-        self.actions[action] = self._add(cutter, cut, action.removeprefix("act_"), action_type)
+        self.actions[action] = self._add(cutter, cut, action_type)
         return True
 
     def bind_swing(self, swing: SwingActions, cutter: Cutter) -> bool:
@@ -66,12 +66,12 @@ class Binder:
                 timed_by = records[action if part == "release" else swing.release]
                 window = self.windows.get(timed_by.combat_parameter, _USUAL_WINDOW)
                 cut = cutter.swing_part(records[action], part, window)
-                self.actions[action] = self._add(cutter, cut, action.removeprefix("act_"), self.slots.types[action])
+                self.actions[action] = self._add(cutter, cut, self.slots.types[action], part)
         return True
 
     def pack_unbound(self, cutter: Cutter) -> None:
         """For the user's own XML or code to play."""
-        self._add(cutter, cutter.plain(PLAIN), "", "")
+        self._add(cutter, cutter.plain(PLAIN))
 
     def _native(self, action: str) -> NativeClip | None:
         name = self.slots.native_clip(action)
@@ -89,13 +89,13 @@ class Binder:
         self.guessed_foot |= found is None
         return found is not False
 
-    def _add(self, cutter: Cutter, cut: Cut, purpose: str, action_type: str) -> str:
+    def _add(self, cutter: Cutter, cut: Cut, action_type: str = "", part: str = "") -> str:
         """The name of a clip with these frames and settings. Actions that would get equal clips share one."""
         in_table = action_type in (MELEE_RELEASE, MELEE_BLOCKED)
         settings = replace(cut.record, master=PLAIN.master, start=0.0, end=0.0)
         key = (cutter, cut.key, adopted(settings, "self", in_table, self.packer.has_face))
         if key not in self._clips:
-            name = self._clips[key] = self.names.make(_title(cutter, purpose))
+            name = self._clips[key] = self.names.make(f"{cutter.clip.name} {part}")
             if (cutter, cut.key) not in self._masters:
                 self._masters[cutter, cut.key] = self.packer.master(name, cut.frames())
                 self.items.append(self._masters[cutter, cut.key].item)
@@ -103,7 +103,3 @@ class Binder:
             self.items.append(self.packer.clip(name, record, self._masters[cutter, cut.key]))
             self.made_from[name] = cutter
         return self._clips[key]
-
-
-def _title(cutter: Cutter, purpose: str) -> str:
-    return f"{cutter.clip.name}_for_{purpose}" if purpose else cutter.clip.name

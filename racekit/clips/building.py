@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from audit.words import listed
 from race_xml.game import Game
 from racekit.clips.asset_names import AssetNames
 from racekit.clips.binding import Binder
@@ -13,6 +14,7 @@ from racekit.clips.default_slots import default_slots
 from racekit.clips.figures import game_figure
 from racekit.clips.human_set import HumanSet, KeptClip, convert_human_set
 from racekit.clips.library import Library, clip_files
+from racekit.clips.notices import folded_motion_notice
 from racekit.clips.packing import Packer
 from racekit.clips.reports import ClipReport
 from racekit.clips.roles import bind_action, bind_roles, choose_roles
@@ -29,8 +31,6 @@ from tpactool import kinds
 from tpactool.guids import Guid
 from tpactool.index import AssetIndex
 from tpactool.items import Item
-
-_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +114,8 @@ def _own_clips(settings: ClipsRecipe, source: Source | None, target: Figure, bin
         assets = tuple(name for name, maker in binder.made_from.items() if maker is cutter)
         reports.append(replace(report, roles=played, actions=uses[cutter], assets=assets))
         notes += [f'"{motion.clip.name}": {note}' for note in motion.notes]
+    if source and (stiff := folded_motion_notice(source, [m.clip for m in motions if not m.path and uses[cutters[m]]])):
+        notes.append(stiff)
     if not motions and not library.failures and settings.human_set == "inherit":
         notes.append("[clips] found no clips: the model has none, and `files` names none.")
     return BuiltClips(tuple(binder.items), binder.actions, {}, (*reports, *library.failures), (), tuple(notes))
@@ -137,5 +139,4 @@ def _human_set_notes(human: HumanSet) -> Iterator[str]:
         reason = clip.reason if clip.reason.startswith("it ") else "it can't be read."
         by_reason.setdefault(reason, []).append(clip.name)
     for reason, names in by_reason.items():
-        more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-        yield f"Kept Native's {', '.join(names[:_NAMES_SHOWN])}{more}: {reason}"
+        yield f"Kept Native's {listed(names)}: {reason}"

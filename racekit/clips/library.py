@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from audit.words import listed
 from racekit.clips.figures import model_figure
 from racekit.clips.names import file_stem
 from racekit.clips.reports import ClipReport
@@ -70,10 +71,9 @@ class Library:
                 return found
         if any(failure.name.casefold() == name.casefold() for failure in self.failures):
             return None
-        listed = ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
         raise RacekitError(
             f'{setting} names "{name}", and there is no such clip.',
-            did_you_mean(name, names) + (f"The clips are: {listed}." if names else "No clips were found."),
+            did_you_mean(name, names) + (f"The clips are: {listed(names, 12)}." if names else "No clips were found."),
         )
 
     def _add_file(self, path: Path) -> None:
@@ -179,5 +179,4 @@ def _checked(clip: Clip) -> Clip:
 
 def _scale_note(clip: Clip) -> Iterator[str]:
     if bones := clip.scaled_bones:
-        listed = ", ".join(bones[:4]) + (f" and {len(bones) - 4} more" if len(bones) > 4 else "")
-        yield f"It scales {listed}. The game can't scale bones, so that was dropped."
+        yield f"It scales {listed(bones)}. The game can't scale bones, so that was dropped."

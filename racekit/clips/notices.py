@@ -1,17 +1,23 @@
-"""What a build says when it converts no clips."""
+"""What a build says about clips that it leaves as they are."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
+from audit.words import listed
 from racekit.clips.figures import game_figure
 from racekit.clips.names import guess_roles
+from racekit.source import Source
 from rig.arrays import RIGHT
 from rig.body import Body
-from rig.human import HUMAN, SIDES, leg
+from rig.clip import Clip
+from rig.human import HUMAN, SIDES, TRUNK, leg
 from rig.model import Model
-from rig.rotations import about, to_matrix
+from rig.rotations import about, degrees_between, to_matrix
 from rig.skeleton import Pose
 
 _LUNGE = np.radians(40)  # how far a fighter's thighs and calves lean
+_MOVES_DEGREES = 5.0
 _FAR_OFF = 0.03  # of the body's height
 
 
@@ -45,3 +51,18 @@ def unused_clips_notice(model: Model) -> str | None:
     roles = ", ".join(guess_roles(names))
     offer = f"Add a [clips] table to use them for {roles}." if roles else "Bind them under [clips]."
     return f"The model's own clips ({len(names)}) are not used: it plays the human's. {offer}"
+
+
+def folded_motion_notice(source: Source, clips: Sequence[Clip]) -> str | None:
+    """Where a model's own clips bend a tail or a jaw. Fingers go unsaid, as no race's move."""
+    humanoid, body = source.humanoid, source.model.body
+    lost = np.array([owner in TRUNK for owner in humanoid.owners]) & body.weights.any(axis=0)
+    lost[[above for bone in humanoid.roles.values() for above in (bone, *body.skeleton.ancestors(bone))]] = False
+    bones = np.flatnonzero(lost)
+    turns = [degrees_between(clip.rotations[:, bones], clip.rotations[:1, bones]).max(axis=0) for clip in clips]
+    names = [body.skeleton.names[bone] for bone in bones[np.max(turns, axis=0) > _MOVES_DEGREES]] if clips else []
+    return (
+        f"Its clips also move {listed(names)}. A race has only the human's 28 bones, so those stay still."
+        if names
+        else None
+    )

@@ -11,7 +11,7 @@ from racekit.clips.asset_names import AssetNames
 from racekit.clips.building import build_clips
 from racekit.clips.default_slots import default_slots
 from racekit.clips.figures import game_figure, model_figure
-from racekit.clips.notices import footing_notice, unused_clips_notice
+from racekit.clips.notices import folded_motion_notice, footing_notice, unused_clips_notice
 from racekit.clips.records import reach_ratio
 from racekit.clips.slots import read_hit_windows, read_slots
 from racekit.recipe import ClipsRecipe
@@ -238,6 +238,16 @@ def test_names_are_short_new_and_plain():
     assert made[:3] == ["troop_stand_2", "troop_clip", "troop_clip_2"]
     assert len(set(made)) == 5
     assert max(map(len, made)) == 63
+
+
+def test_a_tail_that_a_clip_wags_is_said_to_stay_still():
+    body = make_rig(extras=("tail",))
+    source = Source(Model(body), find_humanoid(body))
+    (clip,) = retarget(plan_retarget(game_figure(), model_figure(body, source.humanoid)), [motions.walk()])
+    assert folded_motion_notice(source, [clip]) is None
+    tail = next(name for name in body.skeleton.names if "tail" in name.lower())
+    clip.rotations[5, body.skeleton.index(tail)] = [0.5, 0.5, -0.5, 0.5]
+    assert f"also move {tail}." in folded_motion_notice(source, [clip])
 
 
 def test_notices():
