@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from audit.loaded import is_multiplayer
+from audit.rule import GROUPS
 from audit.scope import Scope
 from race_xml.files import find_path
 from race_xml.game import Game, load_order, sort_modules
@@ -33,9 +34,10 @@ def _named_module(name: ModuleName, game: Game | None) -> Module:
         is_race = find_path(path, "race.toml")
         remedy = "Run `racekit build` first." if is_race else "Name the folder that holds SubModule.xml and ModuleData."
         raise RacekitError(f"{text} is not a module: it has no SubModule.xml.", remedy)
+    choices = [*GROUPS, *(module.id for module in installed)]
     raise RacekitError(
         f'There is no folder "{text}"' + (", and no installed module has that id." if game else "."),
-        f"{did_you_mean(text, [module.id for module in installed])}Name a module's folder, or an installed module's id"
+        f"{did_you_mean(text, choices)}Name a module's folder, or an installed module's id"
         + ("." if game else " together with --game."),
     )
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from audit.monster_names import names_bone
 from race_xml.documents import Document
 from race_xml.files import Element
+from race_xml.ids import MONSTER_SUFFIXES
 
-VARIANTS = ("_child", "_settlement", "_settlement_slow", "_settlement_fast")
+VARIANTS = MONSTER_SUFFIXES[1:]
 
 
 def flags_of(flags: Element) -> frozenset[str]:

@@ -7,6 +7,7 @@ from audit.action_sets import HUMAN_SKELETON, ActionSet, ActionSets
 from audit.characters import Character
 from audit.loaded import Loaded
 from audit.monsters import VARIANTS, Monster, Monsters
+from audit.words import near_miss
 from race_xml.documents import SKINS
 from race_xml.files import Element, Origin
 
@@ -67,6 +68,8 @@ def find_races(loaded: Loaded, monsters: Monsters, sets: ActionSets, characters:
         """A module may keep its skins elsewhere. Then its Monsters show which races it has."""
         if monster.id in elements:
             return True
+        if near_miss(monster.id, elements.keys() - monsters.by_id.keys()):
+            return False  # It is that race's Monster, misspelt.
         is_root = monster.element.get("base_monster", "human") == "human" and not monster.id.endswith(VARIANTS)
         humanoid = "IsHumanoid" in monster.flags or not monster.whole
         return is_root and humanoid and (monster.id in members or monster.id in with_variants)

@@ -80,7 +80,7 @@ def read_sources(assets: "Assets") -> Iterator[Source | Doubt]:
         module = editable_module(entry.path) if entry.kind == kinds.SOURCE else None
         item = assets.reader.item(entry) if module else None
         record = assets.reader.record(SourceRecord, item) if item else None
-        if not module or not record or not record.path.lower().endswith(".fbx"):
+        if not module or not record or not record.file_hash or not record.path.lower().endswith(".fbx"):
             continue
         if products := [used[product.guid] for product in record.products if product.guid in used]:
             relative = re.split(f"{SOURCES}[\\\\/]", record.path, maxsplit=1, flags=re.IGNORECASE)[-1]

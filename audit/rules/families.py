@@ -26,7 +26,10 @@ _CORE = {
 def _families(scope: Scope) -> Iterator[Race]:
     """One race for each prefix. Races whose Monsters descend from the human use the human's sets."""
     races = {race.prefix: race for race in reversed(scope.races) if race.monster and race.prefix != HUMAN_PREFIX}
-    return iter(() if scope.breakage(ACTION_SETS) else reversed(races.values()))
+    unloaded = {name for file in scope.unloaded if file.kind.id == ACTION_SETS for name in file.ids}
+    for race in () if scope.breakage(ACTION_SETS) else reversed(races.values()):
+        if scope.sets.get(f"{race.prefix}_warrior") or f"{race.prefix}_warrior" not in unloaded:
+            yield race  # Otherwise the one fault is that its sets' file does not load.
 
 
 def _is_core(suffix: str) -> bool:

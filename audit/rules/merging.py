@@ -128,10 +128,11 @@ def text_under_root(scope: Scope) -> Faults:
     for xml_id in _MANAGED:
         stylesheets = [e.stylesheet for e in scope.own_entries if e.id == xml_id and e.stylesheet]
         for document in scope.own_documents(xml_id) if stylesheets else ():
-            for beside, what in _interruptions(document.root):
-                origin = scope.place(document, beside)
-                if origin.file in stylesheets:
-                    yield Fault(origin.file.name, origin, f"The stylesheet's output has {what}.", same=True)
+            ran = [origin for origin in document.origins(document.root) if origin.file in stylesheets]
+            for beside, what in _interruptions(document.root) if ran else ():
+                # Merging a file brings in its elements and none of its loose text.
+                if "id" in beside.attrib or beside is document.root or document.origin(beside).file in stylesheets:
+                    yield Fault(ran[-1].file.name, ran[-1], f"The stylesheet's output has {what}.", same=True)
 
 
 def _interruptions(root: Element) -> Iterator[tuple[Element, str]]:

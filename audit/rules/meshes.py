@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from audit.assets import label
 from audit.characters import Character, referenced_id
 from audit.rule import CODE, EFSDK, MODDERS, TAOM, Doubt, Fault, Faults, Topic
+from audit.rules.skins import skin_doubts
 from audit.scope import Scope
 from audit.words import listed
 from race_xml.documents import ITEMS, ROSTERS
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 
 
 def mesh_doubts(scope: Scope) -> Iterator[Doubt]:
-    return scope.assets.doubts(kinds.METAMESH, scope.assets.reach.meshes, kinds.MATERIAL, kinds.TEXTURE)
+    yield from scope.assets.doubts(kinds.METAMESH, scope.assets.reach.meshes, kinds.MATERIAL, kinds.TEXTURE)
+    if not scope.assets.meshes:
+        yield from skin_doubts(scope)
 
 
 topic = Topic("assets", "Meshes", mesh_doubts)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from audit.characters import referenced_id
+from audit.characters import Character, referenced_id
 from audit.loaded import NO_GAME
 from audit.mending.registration import can_register, change_rows, make_file_rows, register, write_stub
 from audit.monsters import VARIANTS
@@ -11,7 +11,7 @@ from audit.registry import KINDS, KIT_PLACEHOLDER, USAGE_SETS, VOICES, Kind
 from audit.rule import CODE, EFSDK, Doubt, Fault, Faults, Mend, Topic
 from audit.scope import Scope
 from audit.unloaded import Unloaded, data_files, ignored_rows, intended_path
-from audit.words import counted, near_miss, quoted, suggestion
+from audit.words import counted, listed, near_miss, quoted, suggestion
 from race_xml.documents import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS
 from race_xml.files import XmlFile, find_path
 from race_xml.modules import Entry, Module
@@ -237,16 +237,20 @@ def wrong_root(scope: Scope) -> Faults:
 )
 def game_type_gap(scope: Scope) -> Faults:
     """A troop loads in a game type in which its Monster or its face range does not."""
+    gaps: dict[tuple[str, str], list[Character]] = {}
     for troop in scope.own_characters:
         face = troop.face_template
         wanted = {MONSTERS: troop.race, BODY_PROPERTIES: "" if face is None else referenced_id(face.get("value"))}
         for xml_id, name in wanted.items():
             if name and name not in scope.items(xml_id, troop.game_type) and scope.in_some_game_type(xml_id, name):
-                noun = KINDS[xml_id].noun
-                cause = f'{troop.id} loads in {troop.game_type}, but its {noun} "{name}" does not.'
-                fix = f'Add <GameType value="{troop.game_type}"/> to the entry that lists that {noun}.'
-                origin = scope.place(troop.document, troop.element)
-                yield Fault(troop.id, origin, cause, fix, same=(xml_id, name, troop.game_type))
+                gaps.setdefault((KINDS[xml_id].noun, name), []).append(troop)
+    for (noun, name), troops in gaps.items():
+        types = dict.fromkeys(troop.game_type for troop in troops)
+        rows = "".join(f'<GameType value="{game_type}"/>' for game_type in types)
+        for troop in troops:
+            cause = f'{troop.id} loads in {listed(types)}, but its {noun} "{name}" does not.'
+            origin = scope.place(troop.document, troop.element)
+            yield Fault(troop.id, origin, cause, f"Add {rows} to the entry that lists that {noun}.", same=(noun, name))
 
 
 @topic.rule(

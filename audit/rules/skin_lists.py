@@ -6,12 +6,12 @@ from audit.races import Race, skin_name
 from audit.registry import KINDS, VOICES
 from audit.report import Severity
 from audit.rule import MODDERS, NATIVE, TAOM, TRIDKX, Fault, Faults, Topic
+from audit.rules.skins import skin_doubts
 from audit.scope import Scope
 from audit.words import listed, quoted, suggestion
-from race_xml.documents import SKINS
 from race_xml.files import Element
 
-topic = Topic("skins", "A skin's lists", lambda scope: filter(None, [scope.breakage(SKINS)]))
+topic = Topic("skins", "A skin's lists", skin_doubts)
 
 _UNCHECKED_LISTS = ("eyebrow_meshes", "face_textures", "mouth_textures")  # The game does not check an index into these.
 _LIMITS = {"tattoo_materials": 64, "tattoo_color_gradient_points": 32}

@@ -1,18 +1,25 @@
 """Races and their ten skins."""
 
+from collections.abc import Iterator
 from itertools import product
 
 from audit import numbers
 from audit.races import SKIN_MESHES, skin_name
 from audit.repeats import repeats
-from audit.rule import CODE, GUIDE, NATIVE, TAOM, Fault, Faults, Topic
+from audit.rule import CODE, GUIDE, NATIVE, TAOM, Doubt, Fault, Faults, Topic
 from audit.scope import Scope
 from audit.words import listed, suggestion
 from race_xml.documents import SKINS
 from race_xml.files import Element, Origin
 from tpactool import kinds
 
-topic = Topic("skins", "Races and skins", lambda scope: filter(None, [scope.breakage(SKINS)]))
+
+def skin_doubts(scope: Scope) -> Iterator[Doubt]:
+    unseen = any(race.element is None for race in scope.races)
+    return filter(None, [scope.gap(SKINS) if unseen else scope.breakage(SKINS)])
+
+
+topic = Topic("skins", "Races and skins", skin_doubts)
 
 _MATURITIES = ("adult", "teenager", "tween", "child", "toddler")
 _GENDERS = {"0": "male", "1": "female"}

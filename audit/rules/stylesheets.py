@@ -14,10 +14,11 @@ from audit.unloaded import data_files
 from race_xml.documents import ACTION_SETS, MONSTERS, SKINS
 from race_xml.files import Element, Origin, Problem, XmlFile
 from race_xml.modules import Entry
+from race_xml.xslt import XSL
 
 topic = Topic("modules", "Stylesheets")
 
-_XSL = "{http://www.w3.org/1999/XSL/Transform}"
+_XSL = f"{{{XSL}}}"
 _EXPRESSIONS = ("select", "test", "match", "use")
 _STRING = re.compile(r""""[^"]*"|'[^']*'""")
 _CALL = re.compile(r"(?<![\w.:$-])((?:[\w.-]+:)?[\w.-]+)\s*\(")

@@ -12,6 +12,7 @@ from audit.scope import Scope
 from audit.words import counted, listed, suggestion
 from race_xml.documents import CULTURES, SKINS, TROOPS
 from race_xml.files import Element
+from race_xml.troop_report import CUSTOM_BATTLE_CULTURES, CUSTOM_BATTLE_LISTS
 
 
 def _doubts(scope: Scope) -> Iterator[Doubt]:
@@ -28,8 +29,6 @@ _OCCUPATIONS = (
     "Wanderer", "Artisan", "Merchant", "Preacher", "Headman", "GangLeader", "RuralNotable", "PrisonGuard", "Guard",
     "ShopWorker", "Musician", "Gangster", "Blacksmith", "BannerBearer", "CaravanGuard", "Special", "ShipWright",
 )  # fmt: skip
-_BATTLE_CULTURES = ("empire", "sturgia", "aserai", "vlandia", "battania", "khuzait", "nord")
-_BATTLE_GROUPS = ("infantry", "heavyinfantry", "ranged", "cavalry", "lightcavalry", "heavycavalry", "horsearcher")
 
 
 def _loss(troop: Character) -> str:
@@ -157,13 +156,13 @@ def troop_culture_unknown(scope: Scope) -> Faults:
 
 
 def _unfit_for_custom_battle(troop: Character) -> list[str]:
-    element = troop.element
+    element, culture = troop.element, referenced_id(troop.element.get("culture"))
     conditions = {
         "does not load in CustomGame": troop.game_type != CUSTOM_BATTLE,
         "is not a soldier": "soldier" not in element.get("occupation", "").lower(),
         "is obsolete": troop.says("is_obsolete"),
-        "is not of one of the game's main cultures": referenced_id(element.get("culture")) not in _BATTLE_CULTURES,
-        "has a default_group with no slot": element.get("default_group", "infantry").lower() not in _BATTLE_GROUPS,
+        "is not of one of the game's main cultures": culture not in CUSTOM_BATTLE_CULTURES,
+        "has a default_group with no slot": element.get("default_group", "infantry").lower() not in CUSTOM_BATTLE_LISTS,
     }
     return [reason for reason, holds in conditions.items() if holds]
 
