@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from race_xml.ids import check_id, check_module_id
+from racekit.model_kinds import is_preset
 from racekit.troops import TroopRecipe
 from rig.errors import RacekitError
 from rig.settings import path_in_settings, read_toml, to_record
@@ -70,11 +71,6 @@ class Recipe(Struct, frozen=True):
             *(self.clips.files if self.clips else ()),
         ]
         return [path for path in named if path]
-
-
-def is_preset(model: str) -> bool:
-    """Whether a model is a bare word, which names a generated body."""
-    return model.isidentifier()
 
 
 def recipe_file(path: str | os.PathLike[str]) -> Path:

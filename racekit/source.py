@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from racekit.recipe import is_preset
+from racekit.model_kinds import is_blobber
 from rig.errors import RacekitError
 from rig.formats import read_model
 from rig.humanoid.mapping import find_humanoid
@@ -21,11 +21,6 @@ class Source:
     model: Model
     humanoid: Humanoid
     blobber: "Assembly | None" = None  # its sockets, slots and other heads, when it keeps the Blobber contract
-
-
-def is_blobber(path: Path) -> bool:
-    """Whether a model is a preset, a manifest or a file of knobs."""
-    return is_preset(str(path)) or path.suffix.lower() in (".json", ".toml")
 
 
 def read_source(path: Path, bones: Mapping[str, str]) -> Source:

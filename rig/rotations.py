@@ -20,19 +20,20 @@ def to_matrix(quaternions: Floats) -> Floats:
 
 def to_quaternion(matrices: Floats) -> Floats:
     """The quaternions of rotation matrices, with w >= 0."""
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(matrices, (-2, -1), (0, 1))
-    # Row i is 4 q[i] q. The one with the largest q[i] is the best conditioned.
-    rows = np.array(
-        [
-            [1 + xx + yy + zz, zy - yz, xz - zx, yx - xy],
-            [zy - yz, 1 + xx - yy - zz, xy + yx, xz + zx],
-            [xz - zx, xy + yx, 1 - xx + yy - zz, yz + zy],
-            [yx - xy, xz + zx, yz + zy, 1 - xx - yy + zz],
-        ]
-    )
-    best = np.diagonal(rows).argmax(axis=-1)
-    quaternions = unit(np.moveaxis(np.take_along_axis(rows, np.asarray(best)[None, None], axis=0)[0], 0, -1))
-    return np.where(quaternions[..., :1] < 0, -quaternions, quaternions)
+    xx, xy, xz, yx, yy, yz, zx, zy, zz = np.ascontiguousarray(matrices.reshape(-1, 9).T)
+    # Row i of the table below is 4 q[i] q. The first serves for all but half turns, where w is too small.
+    ww, wx, wy, wz = scaled = np.array([1 + xx + yy + zz, zy - yz, xz - zx, yx - xy])
+    if (half_turns := np.flatnonzero(ww < 0.1)).size:
+        rows = np.array(
+            [
+                [wx, 1 + xx - yy - zz, xy + yx, xz + zx],
+                [wy, xy + yx, 1 - xx + yy - zz, yz + zy],
+                [wz, xz + zx, yz + zy, 1 - xx - yy + zz],
+            ]
+        )[..., half_turns]
+        best = rows[np.diagonal(rows[:, 1:]).argmax(axis=-1), :, np.arange(len(half_turns))].T
+        scaled[:, half_turns] = np.where(best[0] < 0, -best, best)
+    return unit(np.ascontiguousarray(scaled.T)).reshape(*matrices.shape[:-2], 4)
 
 
 def multiply(a: Floats, b: Floats) -> Floats:

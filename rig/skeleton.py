@@ -23,10 +23,10 @@ class Pose:
 
     def local(self, parents: Ints) -> tuple[Floats, Floats]:
         """Each bone's rotation (..., bones, 4) and origin (..., bones, 3) in its parent's frame."""
-        is_root = parents < 0
-        to_parent = np.where(is_root[:, None, None], np.eye(3), self.axes[..., parents, :, :].mT)
-        offsets = self.positions - np.where(is_root[:, None], 0.0, self.positions[..., parents, :])
-        return to_quaternion(to_parent @ self.axes), apply(to_parent, offsets)
+        above, starts = self.axes.take(parents, axis=-3), self.positions.take(parents, axis=-2)
+        above[..., parents < 0, :, :], starts[..., parents < 0, :] = np.eye(3), 0
+        to_parent = np.ascontiguousarray(above.mT)
+        return to_quaternion(to_parent @ self.axes), apply(to_parent, self.positions - starts)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ WELD_DISTANCE = 1e-6
 
 def face_vectors(positions: Floats, triangles: Ints) -> Floats:
     """Each triangle's outward normal, as long as its area: (..., triangles, 3)."""
-    a, b, c = (positions[..., triangles[:, corner], :] for corner in range(3))
+    a, b, c = (positions.take(triangles[:, corner], axis=-2) for corner in range(3))
     return np.cross(b - a, c - a) / 2
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from race_xml.ids import check_id, name_from_id
 from racekit.api.building import build_race
 from racekit.first_recipe import recipe_text
-from racekit.recipe import RECIPE_FILE, BodyRecipe, ClipsRecipe, Recipe, checked, is_preset
+from racekit.model_kinds import is_blobber, is_preset
+from racekit.recipe import RECIPE_FILE, BodyRecipe, ClipsRecipe, Recipe, checked
 from racekit.results import BuildResult
-from racekit.source import is_blobber
 from rig.errors import RacekitError
 from rig.files import file_errors, write_file
 

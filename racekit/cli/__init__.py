@@ -1,7 +1,9 @@
 """The command line. Each file here without a leading underscore is one command, named `command`."""
 
+import gc
 import importlib
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -42,6 +44,8 @@ class Commands(click.Group):
 @click.version_option(package_name="racekit")
 def main() -> None:
     """Turn a rigged body into an installable Bannerlord race, and audit anybody's."""
+    gc.set_threshold(100_000)  # A command makes many objects and few cycles.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are small, and more threads only spin.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # A Windows code page lacks most letters.
