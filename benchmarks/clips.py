@@ -7,9 +7,12 @@ human-set  a build that converts a stand-in for every human clip of the game
 
 import json
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -76,7 +79,7 @@ def run(command):
                 cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
             except psutil.Error:
                 continue
-            time.sleep(0.01 if time.perf_counter() - start < 2 else 0.05)
+            time.sleep(0.1)
         seconds = time.perf_counter() - start
         output.seek(0)
         return output.read(), seconds, sum(cpu.values()), peak
@@ -90,8 +93,8 @@ def blender(folder):
             "Blender": ([BLENDER_PYTHON, script, target, FIFTY, folder / "theirs.fbx"], 2),
         }
         for name, (command, repeats) in jobs.items():
-            seconds, cpu = np.min([run(command)[1:3] for _ in range(repeats)], axis=0)
-            print(f"onto {target.name}: {name} {seconds:.2f} s ({cpu:.2f} s of CPU)")
+            job = partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
+            print(f"onto {target.name}: {name} {min(timeit.repeat(job, number=1, repeat=repeats)):.2f} s")
 
 
 def human_set(folder):

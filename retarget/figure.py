@@ -169,10 +169,9 @@ class Figure:
         return float(self.skin[:, 2].min() if self.is_skinned else self.rest.positions[:, 2].min())
 
     @cached_property
-    def ankle_height(self) -> float:
-        """Over the sole."""
-        ankles = (self.joints[f"{side}_foot"][2] for side in SIDES)
-        return float(np.mean([ankle - sole.level for ankle, sole in zip(ankles, self.soles, strict=True)]))
+    def ankle_heights(self) -> Floats:
+        """Left and right, each over its own sole."""
+        return np.array([self.joints[f"{side}_foot"][2] for side in SIDES]) - [sole.level for sole in self.soles]
 
     @property
     def ground(self) -> float:

@@ -31,7 +31,8 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
     # The source's ground, under its hips at rest, goes to the target's. Heights count from the ankles' at rest.
     start, end = (_hips(figure, figure.rest[None], walks)[0] for figure in (theirs, ours))
     start[2], end[2] = (
-        figure.ankle_height if walks else hips[2] - figure.sole_level for figure, hips in ((theirs, start), (ours, end))
+        figure.ankle_heights.mean() if walks else hips[2] - figure.sole_level
+        for figure, hips in ((theirs, start), (ours, end))
     )
     offset = end + ours.ground * UP - plan.scale * (start + np.multiply.outer(ground, UP))
     _shift(plan, pose, plan.scale * _hips(theirs, source, walks) + offset - _hips(ours, pose, walks))
@@ -44,7 +45,8 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
         _shift(plan, pose, np.maximum(np.maximum(*depths), 0)[:, None] * UP)
         return
     _lie_on_ground(plan, source, pose, spans, ground)
-    apart = _extra_stance(plan, source, pose, spans)
+    uneven = np.diff(ours.ankle_heights - plan.scale * theirs.ankle_heights) / 2
+    apart = _extra_stance(plan, source, pose, spans) + uneven * UP
     goals = [
         plan.scale * theirs.path(source, f"{side}_foot") + offset + sign * apart
         for side, sign in zip(SIDES, (-1, 1), strict=True)

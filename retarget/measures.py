@@ -84,7 +84,7 @@ def _feet(source: Figure, target: Figure, theirs: Footwork, ours: Footwork, fps:
     path = scale * theirs.ankles
     # Each foot may stand to one side for the whole clip. Its height is not free, or floating would go unseen.
     path[..., :2] += np.median(ours.ankles[..., :2] - path[..., :2], axis=0)
-    path[..., 2] += target.ground + target.ankle_height - scale * (ground + source.ankle_height)
+    path[..., 2] += target.ground + target.ankle_heights - scale * (ground + source.ankle_heights)
     in_reach = length(path - ours.hips) < _FULL_STRETCH * target.leg_length
     error = length(ours.ankles - path)[in_reach].max(initial=0)
 

@@ -41,8 +41,10 @@ class Sole:
     @cached_property
     def outline(self) -> "Sole":
         """Only the points that stick out: a few dozen stand for thousands."""
-        strongest = self.weights.argmax(axis=1)
-        groups = (np.flatnonzero(strongest == bone) for bone in set(strongest.tolist()))
+        # Points that follow other bones part company in a pose, so each pair of strongest bones has its own outline.
+        order = np.argsort(np.column_stack([np.full(len(self.weights), 0.01), self.weights]), axis=1)
+        pairs = order[:, -1] * order.shape[1] + order[:, -2]
+        groups = (np.flatnonzero(pairs == pair) for pair in set(pairs.tolist()))
         kept = np.zeros(len(self.points), dtype=bool)
         for group in groups:
             centred = self.points[group] - self.points[group].mean(axis=0)
