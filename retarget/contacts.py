@@ -37,7 +37,9 @@ class Footwork:
         ankles, hips = (
             np.stack([figure.path(pose, f"{side}_{joint}") for side in SIDES], axis=1) for joint in ("foot", "thigh")
         )
-        return cls(ankles, np.stack([sole.lowest(pose) for sole in figure.soles], axis=1), hips)
+        # Legs that were made up for a legless body never touch the ground.
+        soles = [sole.lowest(pose) for sole in figure.soles] or [np.full(len(ankles), np.inf)] * 2
+        return cls(ankles, np.stack(soles, axis=1), hips)
 
     def __getitem__(self, frames: slice) -> "Footwork":
         return Footwork(self.ankles[frames], self.soles[frames], self.hips[frames])

@@ -171,7 +171,7 @@ class Figure:
     @cached_property
     def ankle_heights(self) -> Floats:
         """Left and right, each over its own sole."""
-        return np.array([self.joints[f"{side}_foot"][2] for side in SIDES]) - [sole.level for sole in self.soles]
+        return np.array([self.joints[f"{s}_foot"][2] - sole.level for s, sole in zip(SIDES, self.soles, strict=True)])
 
     @property
     def ground(self) -> float:

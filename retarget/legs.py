@@ -28,12 +28,7 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
     walks = theirs.has_legs and ours.has_legs
     lowest = [sole.outline.lowest(source) for sole in theirs.soles]
     ground = theirs.ground_under(spans.lowest(np.minimum(*lowest))) if lowest else theirs.sole_level
-    # The source's ground, under its hips at rest, goes to the target's. Heights count from the ankles' at rest.
-    start, end = (_hips(figure, figure.rest[None], walks)[0] for figure in (theirs, ours))
-    start[2], end[2] = (
-        figure.ankle_heights.mean() if walks else hips[2] - figure.sole_level
-        for figure, hips in ((theirs, start), (ours, end))
-    )
+    start, end = _anchor(theirs, walks), _anchor(ours, walks)
     offset = end + ours.ground * UP - plan.scale * (start + np.multiply.outer(ground, UP))
     _shift(plan, pose, plan.scale * _hips(theirs, source, walks) + offset - _hips(ours, pose, walks))
     if not walks:
@@ -63,6 +58,12 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
         goals = [goal + lift[:, None] * UP for goal, lift in zip(goals, lifts, strict=True)]
         reach_goals(plan, pose, spans, goals)
         pace.enforce(pose)
+
+
+def _anchor(figure: Figure, has_legs: bool) -> Floats:
+    """The point that matches on both rigs: under the hips at rest, at the ankles' height over the ground."""
+    x, y, z = _hips(figure, figure.rest[None], has_legs)[0]
+    return np.array([x, y, figure.ankle_heights.mean() if has_legs else z - figure.sole_level])
 
 
 def _hips(figure: Figure, pose: Pose, has_legs: bool) -> Floats:

@@ -41,10 +41,9 @@ class Sole:
     @cached_property
     def outline(self) -> "Sole":
         """Only the points that stick out: a few dozen stand for thousands."""
-        # Points that follow other bones part company in a pose, so each pair of strongest bones has its own outline.
-        order = np.argsort(np.column_stack([np.full(len(self.weights), 0.01), self.weights]), axis=1)
-        pairs = order[:, -1] * order.shape[1] + order[:, -2]
-        groups = (np.flatnonzero(pairs == pair) for pair in set(pairs.tolist()))
+        # Points that follow other bones part company in a pose, so each mix of bones has its own outline.
+        mixes = np.rint(2 * self.weights + 0.49 * (self.weights > 0)) @ 3.0 ** np.arange(len(self.bones))
+        groups = (np.flatnonzero(mixes == mix) for mix in set(mixes.tolist()))
         kept = np.zeros(len(self.points), dtype=bool)
         for group in groups:
             centred = self.points[group] - self.points[group].mean(axis=0)

@@ -18,6 +18,7 @@ from racekit.recipe import ClipsRecipe
 from racekit.source import Source
 from reframe.reframing import reframe
 from reframe.sizing import size_for_game
+from retarget.contacts import Footwork, find_contacts
 from retarget.plan import plan_retarget
 from retarget.retargeting import retarget
 from rig.arrays import length
@@ -181,6 +182,9 @@ def test_a_legless_body_moves_by_its_own_clips_in_every_direction():
         assert built.record(action).usage("bip_mov_ik").values[0] > 1
     assert built.record("act_turn_1h").usage("bip_mov_ik").values[0] == 0
     assert "no legs" in footing_notice(built.body)
+    figure = game_figure(built.body)
+    feet = Footwork.of(figure, figure.poses(motions.walk()))
+    assert not find_contacts(feet, figure.leg_length, figure.ground, 30).bearing.any()
 
 
 def test_the_human_set_is_converted_but_for_adders(install):
