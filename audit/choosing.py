@@ -10,6 +10,7 @@ from audit.scope import Scope
 from race_xml.files import find_path
 from race_xml.game import Game, load_order, sort_modules
 from race_xml.modules import Module, read_module
+from race_xml.stores import is_game
 from rig.errors import RacekitError, did_you_mean
 
 ModuleName = str | os.PathLike[str]
@@ -47,6 +48,12 @@ def _module_at(folder: Path) -> Path | None:
         return folder
     built = sorted(folder.glob("build/[!.]*/SubModule.xml")) if find_path(folder, "race.toml") else []
     return built[0].parent if built else None
+
+
+def game_around(names: Sequence[ModuleName]) -> Path | None:
+    """The install that the first module's folder lies in, or with no module the current folder."""
+    start = Path(names[0] if names else ".").absolute()
+    return next(filter(is_game, (start, *start.parents[:4])), None) if start.exists() else None
 
 
 def module_here(game: Game | None) -> Module | None:
@@ -89,12 +96,33 @@ def _compatible(first: Module, second: Module) -> bool:
     return not refused and first.id.lower() != second.id.lower() and is_multiplayer(first) == is_multiplayer(second)
 
 
+def _needed_neighbours(game: Game | None, audited: list[Module]) -> list[Module]:
+    """The dependencies that are not installed, but lie in a folder of their name beside a module that needs them."""
+    found = {module.id.lower(): module for module in audited}
+    waiting = list(audited)
+    for module in waiting:
+        for need in module.dependencies:
+            known = need.optional or need.id.lower() in found or (game and game.module(need.id))
+            manifest = None if known else find_path(module.folder.parent, f"{need.id}/SubModule.xml")
+            if (
+                manifest
+                and manifest.is_file()
+                and (other := read_module(manifest.parent)).id.lower() == need.id.lower()
+            ):
+                found[need.id.lower()] = other
+                waiting.append(other)
+    return waiting[len(audited) :]
+
+
 def _order(game: Game | None, audited: list[Module], beside: Sequence[Module], enabled: Sequence[str]) -> list[Module]:
+    neighbours = _needed_neighbours(game, audited)
     if game is None:
-        return sort_modules(audited)
+        return sort_modules([*neighbours, *audited])
     rank = {name.lower(): place for place, name in enumerate(() if is_multiplayer(audited[0]) else enabled)}
     usual = filter(None, map(game.module, rank)) if rank else game.official_modules
-    others = (other for other in (*usual, *beside) if all(_compatible(other, module) for module in audited))
+    others = (
+        other for other in (*usual, *neighbours, *beside) if all(_compatible(other, module) for module in audited)
+    )
     order = load_order(game, [*(other for other in others if other.loadable), *audited])
     if rank:
         order = sort_modules(

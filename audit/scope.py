@@ -35,6 +35,12 @@ class Scope(Loaded):
         return [race.get("id", "") for race in self.document(SKINS).root.iterchildren("race")]
 
     @cached_property
+    def race_monster_ids(self) -> set[str]:
+        """The five ids that the game asks for, for every race."""
+        names = {*self.race_ids, *(race.id for race in self.races)}
+        return {name + suffix for name in names for suffix in ("", *VARIANTS)}
+
+    @cached_property
     def own_skins(self) -> list[tuple[Race, Element]]:
         document = self.document(SKINS)
         return [(race, skin) for race in self.races for skin in race.skins if self.touched(document, skin)]
@@ -97,9 +103,15 @@ class Scope(Loaded):
 
     def human_counterpart(self, action_set: ActionSet) -> ActionSet:
         """The Native set that plays the same role: the one whose name ends most like this one's."""
-        words = action_set.id.split("_")
-        names = ("_".join([HUMAN_PREFIX, *words[start:]]) for start in range(2, len(words)))
-        return next(filter(None, map(self.native_sets.get, names)), None) or self.human_set
+        return self._counterparts.get(action_set) or self.human_set
+
+    @cached_property
+    def _counterparts(self) -> dict[ActionSet, ActionSet | None]:
+        def counterpart(words: list[str]) -> ActionSet | None:
+            names = ("_".join([HUMAN_PREFIX, *words[start:]]) for start in range(2, len(words)))
+            return next(filter(None, map(self.native_sets.get, names)), None)
+
+        return {found: counterpart(found.id.split("_")) for found in self.own_sets}
 
     def family(self, race: Race) -> list[ActionSet]:
         """The race's sets that the game asks for by name. With no game, all that begin with its prefix."""

@@ -60,10 +60,11 @@ def grip_gaps(body: Body) -> Iterator[tuple[str, float, float]]:
             yield body.skeleton.names[bone], _gap(point, skin), float(length(np.ptp(skin, axis=0)))
 
 
-def hit_cover(body: Body, skeleton: SkeletonAsset, scale: float) -> float:
-    """That the head's capsule does not grow with the agent is an inference, so the better reading counts."""
+def hit_cover(body: Body, skeleton: SkeletonAsset, scale: float, enough: float) -> float:
+    """That the head's capsule does not grow with the agent is an inference, so either reading may be enough."""
     assert skeleton.physics
-    return max(held_share(body, skeleton.physics, factor) for factor in {1.0, scale})
+    share = held_share(body, skeleton.physics, scale)
+    return share if share >= enough else max(share, held_share(body, skeleton.physics))
 
 
 def seam_fault(first: MeshAsset, second: MeshAsset) -> str | None:

@@ -21,6 +21,7 @@ from tpactool.package import Entry
 from tpactool.skeletons import read_physics, read_skeleton
 
 _ROTATION_ERROR = 0.001
+_FAR = 1e4  # Metres.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class SkeletonAsset:
             axes = bone.frame[:3, :3].astype(float)
             if not -1 <= bone.parent < number:
                 yield f"{bone.name} comes before its parent"
-            elif not np.isfinite(bone.frame[:, :3]).all():
+            elif not (abs(bone.frame[:, :3]) < _FAR).all():
                 yield f"the frame of {bone.name} is not finite"
             elif np.abs(axes @ axes.T - np.eye(3)).max() > 2 * _ROTATION_ERROR or np.linalg.det(axes) < 0:
                 yield f"the frame of {bone.name} is scaled, sheared or mirrored"
@@ -79,6 +80,11 @@ class SkeletonAsset:
     def link_length(self, name: str) -> float:
         """From a bone's parent to the bone."""
         return float(length(self.bones[self.names.index(name)].frame[3, :3]))
+
+    def wild_capsules(self) -> list[str]:
+        """The bones with a capsule whose size or place is no usable number."""
+        capsules = ((b.bone, c) for b in (self.physics.bones if self.physics else ()) for c in (b.hit, b.ragdoll) if c)
+        return [bone for bone, capsule in capsules if not (abs(np.append(capsule.ends, capsule.radius)) < _FAR).all()]
 
     def bad_joint_frames(self) -> list[str]:
         joints = self.physics.joints if self.physics else ()

@@ -1,6 +1,7 @@
 """Making every safe mend: on a copy, round after round until none is left, and only then on the user's files."""
 
 import difflib
+import os
 import re
 import shutil
 import tempfile
@@ -14,6 +15,7 @@ from audit.running import Selection, run_rules
 from audit.scope import Scope
 from audit.unloaded import data_files
 from race_xml.modules import Module
+from rig.errors import RacekitError
 from rig.files import file_errors, keep_backup, read_file, write_file
 
 _MOST_ROUNDS = 40  # A round can list one more file. Real modules settle in under ten.
@@ -82,6 +84,11 @@ def _differences(module: Module, copy: Path) -> Iterator[Rewrite]:
 
 def apply_rewrites(rewrites: list[Rewrite]) -> list[Path | None]:
     """Write all of them or, if one fails, none. Gives the backups."""
+    for rewrite in rewrites:
+        if rewrite.old is not None and not os.access(rewrite.path, os.W_OK):
+            raise RacekitError(
+                f"{rewrite.path} is read-only, so nothing was changed.", "Make it writable and try again."
+            )
     backups: list[Path | None] = []
     written: list[Rewrite] = []
     try:

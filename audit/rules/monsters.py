@@ -32,13 +32,9 @@ def monster_missing(scope: Scope) -> Faults:
     """No Monster has the race's id, letter for letter."""
     for race in scope.races:
         if not race.monster and not scope.in_some_game_type(MONSTERS, race.id):
-            near = near_miss(race.id, set(scope.monsters.by_id) - set(scope.race_ids) - set(_variant_ids(scope)))
+            near = near_miss(race.id, scope.monsters.by_id.keys() - scope.race_monster_ids)
             fix = f'Rename the Monster "{near}" to "{race.id}".' if near else ""
             yield scope.unless_gap(MONSTERS, Fault(race.id, race.origin, f"Race {race.id} has no Monster.", fix))
-
-
-def _variant_ids(scope: Scope) -> list[str]:
-    return [name + suffix for name in {*scope.race_ids, *(race.id for race in scope.races)} for suffix in VARIANTS]
 
 
 def _misnamed(scope: Scope, race: Race, missing: list[str]) -> dict[str, str]:
@@ -54,11 +50,9 @@ def _misnamed(scope: Scope, race: Race, missing: list[str]) -> dict[str, str]:
 
 
 def _is_spare(scope: Scope, monster: Monster, race: Race) -> bool:
-    """Whether it serves no race under the id that it has."""
-    others = {*scope.race_ids, *(other.id for other in scope.races)}
-    stems = {monster.id, *(monster.id.removesuffix(suffix) for suffix in VARIANTS)}
-    related = monster.root_id in (race.id, "human") and scope.made(scope.monsters.document, monster.element)
-    return related and others.isdisjoint(stems)
+    """Whether it could be this race's, and serves no race under the id that it has."""
+    related = monster.id not in scope.race_monster_ids and monster.root_id in (race.id, "human")
+    return related and scope.made(scope.monsters.document, monster.element)
 
 
 @topic.rule(

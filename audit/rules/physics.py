@@ -56,6 +56,7 @@ def body_invalid(scope: Scope) -> Faults:
     """The bodies do not match the bones, or a ragdoll capsule has no mass. A radius under 5 mm is a warning."""
     for _, skeleton, physics in _filled(scope):
         faults = [f"the ragdoll capsule of {b.bone} has no mass" for b in physics.bones if b.ragdoll and not b.mass > 0]
+        faults += [f"a capsule of {bone} is not of finite size" for bone in skeleton.wild_capsules()]
         if tuple(body.bone for body in physics.bones) != skeleton.names:
             faults.insert(0, f"the {len(physics.bones)} bodies are not its {len(skeleton.names)} bones in order")
         if faults:
@@ -136,8 +137,8 @@ def hit_cover_low(scope: Scope) -> Faults:
         from audit.decoded.fit import hit_cover
 
         sound = tuple(body.bone for body in physics.bones) == skeleton.names and any(b.hit for b in physics.bones)
-        body = scope.assets.body(look) if sound else None
-        if body and (share := hit_cover(body, skeleton, look.scale)) < _LEAST_COVER:
+        body = scope.assets.body(look) if sound and not skeleton.wild_capsules() else None
+        if body and (share := hit_cover(body, skeleton, look.scale, _LEAST_COVER)) < _LEAST_COVER:
             cause = f"The hit capsules of {skeleton.item.name} hold {share:.0%} of the skin of {look.body[0]}."
             yield Fault(look.body[0], scope.assets.origin(skeleton.item), cause, same=skeleton)
         yield from scope.assets.body_doubts(look)

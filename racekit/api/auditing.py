@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from audit.catalogue import RULES, find_rule, rules_for_log_line
-from audit.choosing import ModuleName, module_here, named_modules, scopes_of_install, scopes_together
+from audit.choosing import ModuleName, game_around, module_here, named_modules, scopes_of_install, scopes_together
 from audit.report import AuditReport, Finding
 from audit.rule import Rule
 from audit.running import Selection, audit
 from audit.scope import Scope
-from race_xml.game import Game, find_game
+from race_xml.game import GAME_VARIABLE, Game, find_game
 from race_xml.launcher import enabled_ids
 from race_xml.modules import Module
 from rig.files import file_errors
@@ -50,8 +50,9 @@ def audit_modules(
     They load with their dependencies, with `beside`, and with the mods that the launcher has ticked unless
     `with_enabled` is false. With no `game` it is looked for, unless `search` is false.
     """
-    selection, found = Selection.of(groups, ignore), _game(game, search)
-    return audit(_scopes(modules, found, with_enabled, beside), selection, found)
+    selection, names = Selection.of(groups, ignore), _names(modules)
+    found = _game(game, names) if search or game is not None else None
+    return audit(_scopes(names, found, with_enabled, beside), selection, found)
 
 
 @file_errors()
@@ -66,8 +67,9 @@ def fix_modules(
     """Make the safe mends in the modules' XML, keeping a backup of each file, and audit the result."""
     from audit.mending.fixing import apply_rewrites, plan_rewrites
 
-    selection, found = Selection.of(groups, ignore), _game(game, search=True)
-    scopes = _scopes(modules, found)
+    selection, names = Selection.of(groups, ignore), _names(modules)
+    found = _game(game, names)
+    scopes = _scopes(names, found)
     before = audit(scopes, selection, found)
     needy = {finding.module for finding in before.findings if finding.fixable}
     mendable = (scope for scope in scopes if any(module.id in needy for module in scope.audited))
@@ -93,17 +95,20 @@ def explain_log_line(line: str) -> tuple[Rule, ...]:
     return tuple(rules_for_log_line(line))
 
 
-def _game(game: GameName, search: bool) -> Game | None:
-    return game if isinstance(game, Game) or (game is None and not search) else find_game(game)
+def _names(modules: ModuleName | Iterable[ModuleName]) -> list[ModuleName]:
+    return [modules] if isinstance(modules, str | os.PathLike) else list(modules)
+
+
+def _game(game: GameName, names: list[ModuleName]) -> Game | None:
+    """A module inside an install is audited against that one, unless another is named."""
+    if isinstance(game, Game):
+        return game
+    return find_game(game if game is not None or os.environ.get(GAME_VARIABLE) else game_around(names))
 
 
 def _scopes(
-    names: ModuleName | Iterable[ModuleName],
-    game: Game | None,
-    with_enabled: bool = True,
-    beside: Sequence[Module] = (),
+    names: list[ModuleName], game: Game | None, with_enabled: bool = True, beside: Sequence[Module] = ()
 ) -> list[Scope]:
-    modules = named_modules([names] if isinstance(names, str | os.PathLike) else names, game)
-    modules = modules or list(filter(None, [module_here(game)]))
+    modules = named_modules(names, game) or list(filter(None, [module_here(game)]))
     enabled = (enabled_ids(game) if game and with_enabled else None) or ()
     return scopes_of_install(game, enabled) if game and not modules else scopes_together(game, modules, beside, enabled)

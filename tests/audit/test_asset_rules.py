@@ -213,6 +213,7 @@ CASES = [
     Case("physics-empty", lambda orc: orc.drop("orc_skeleton", kinds.SKELETON_PHYSICS), "no hit capsules"),
     Case("physics-empty", change("orc_skeleton", SkeletonPhysics, usage="other"), '"other"'),
     Case("body-invalid", body_of("head", mass=0), "no mass"),
+    Case("body-invalid", body_of("head", hit_end=(np.nan, 0, 0, 1)), "not of finite size"),
     Case("body-invalid", body_of("spine", hit_radius=0.001), "under 5 mm", "warning"),
     Case("ragdoll-bone-bare", sub(MONSTERS, " pelvis_bone", ' ragdoll_fall_sound_bone_0="l_toe0" pelvis_bone'),
          "l_toe0"),

@@ -117,6 +117,18 @@ def test_with_no_module_named_it_is_the_one_here_else_all_installed(tmp_path, mo
     assert audit_modules(game=game).modules == ("Orcs",)
 
 
+def test_a_module_inside_an_install_needs_no_game_named(tmp_path):
+    game = make_game(tmp_path)
+    assert audit_modules(Orc(game).write(game / "Modules/Orcs")).game == "v1.3.4"
+
+
+def test_a_dependency_is_found_beside_the_module(orc, game, tmp_path):
+    make_module(tmp_path / "armoury", {SKINS: orc.files.pop(SKINS)}, id="Armoury")
+    orc.depends += ("Armoury",)
+    report = audit_modules(orc.write(tmp_path / "Orcs"), game=game)
+    assert (report.findings, report.unchecked, report.modules) == ((), (), ("Orcs",))
+
+
 def test_the_launcher_decides_which_mods_meet_and_in_what_order(tmp_path, monkeypatch):
     game = make_game(tmp_path)
     for name in "ABC":
