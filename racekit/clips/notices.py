@@ -25,7 +25,7 @@ def footing_notice(body: Body) -> str | None:
     """For the body as written. A clip lowers the hips by the human's metres, whatever the legs."""
     figure = game_figure(body)
     if not figure.has_legs:
-        return "It has no legs, and the human's clips would only sway it. Give it its own with a [clips] table."
+        return None
     axes = HUMAN.rest.axes.copy()
     for side in SIDES:
         thigh, calf = HUMAN.indices(leg(side)[:2])

@@ -181,7 +181,7 @@ def test_a_legless_body_moves_by_its_own_clips_in_every_direction():
     for action in ("act_walk_left_2h", "act_run_backward_bow"):
         assert built.record(action).usage("bip_mov_ik").values[0] > 1
     assert built.record("act_turn_1h").usage("bip_mov_ik").values[0] == 0
-    assert "no legs" in footing_notice(built.body)
+    assert footing_notice(built.body) is None
     figure = game_figure(built.body)
     feet = Footwork.of(figure, figure.poses(motions.walk()))
     assert not find_contacts(feet, figure.leg_length, figure.ground, 30).bearing.any()
