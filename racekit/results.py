@@ -61,6 +61,11 @@ class BuildResult:
     archive: Path | None = None
 
     @property
+    def all_notes(self) -> tuple[str, ...]:
+        """Its races' notes, then the module's."""
+        return (*(note for race in self.races for note in race.notes), *self.notes)
+
+    @property
     def ok(self) -> bool:
         """Whether the audit of the written module found no error."""
         return not self.audit.errors

@@ -164,7 +164,8 @@ def _install(build: BuildResult, target: Path, findings: tuple[Finding, ...], dr
     dropped = [race for race in before.races if race not in races] if before else []
     files = {name: _chunks(path) for name, path in files_in(build.module).items()}
     kept = files_to_keep(target, force) if dry_run else place_module(files, races, target, force)
-    notes = [*kept_note(kept, target), *(f"The race {race} is no longer in this module." for race in dropped)]
+    notes = [*(build.all_notes if build.rebuilt else ()), *kept_note(kept, target)]
+    notes += [f"The race {race} is no longer in this module." for race in dropped]
     return Change(build.module.name, target, "installed", kept, findings, tuple(notes))
 
 

@@ -19,12 +19,11 @@ def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
     rows += [*_troop_rows(result), ("XML", xml), ("Audit", summary(result.audit))]
     for label, text in [*([] if brief else rows), *([("Archive", str(result.archive))] if result.archive else [])]:
         click.echo(f"  {label:<9}{text}")
-    notes = [*(note for race in result.races for note in race.notes), *result.notes]
     if brief:
-        for note in notes if result.rebuilt else ():
+        for note in result.all_notes if result.rebuilt else ():
             click.echo(f"  - {note}")
     else:
-        print_notes(notes)
+        print_notes(result.all_notes)
     if findings := [*result.audit.errors, *result.audit.warnings]:
         click.echo()
         print_findings(findings)

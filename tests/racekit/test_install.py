@@ -57,7 +57,7 @@ def test_files_that_the_user_added_or_edited_outlive_updates_and_removal(game, o
 
     write_race(orc.parent, "orc", "scale = 1.5")
     (change,) = racekit.install_races([orc], game=game).changes
-    assert change.kept == ("ModuleData/monsters.xml", "notes.txt") and "notes.txt" in change.notes[0]
+    assert change.kept == ("ModuleData/monsters.xml", "notes.txt") and "notes.txt" in change.notes[-1]
     assert b'min_scale="1.5"' in (module / "ModuleData" / "skins.xml").read_bytes()
 
     racekit.uninstall_races(["orc"], game=game)
