@@ -7,11 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from armour.skin import Skin
-from rig.arrays import UP, Floats, Ints, dot
+from rig.arrays import Floats, Ints, dot
 
 _STEPS = 5  # on one look at the skin
 _AT_EASE = 0.03  # how much a point that is where it should be holds its neighbours back
 _PULL = 0.25  # standing off too far matters less than sinking in
+_HIPS = 0.92  # the height on the human below which cloth hangs
+_LOOSE = 0.04  # Cloth that hangs this far off the skin goes over the body's own loincloth, and trousers under it.
+_DRAPE_DEPTH, _DRAPE_GAP = 0.06, 0.015
 _FILM = 0.003  # metres over the skin, into which the last sunken points are pressed
 _CORNERS = np.array(list(product((0, 1), repeat=3)))
 
@@ -27,24 +30,40 @@ class Garment:
     freedom: Floats  # (n,), 0 for a point of a rigid part
 
 
-def cleared(garment: Garment, points: Floats, skin: Skin, cells: tuple[float, ...], ground: float) -> Floats:
+def cleared(
+    garment: Garment, points: Floats, skin: Skin, cells: tuple[float, ...], ground: float, drapes: Skin | None = None
+) -> Floats:
     """The points after a field on a lattice of each of these cell sizes in turn."""
+    hanging = np.append(garment.home[:, 2], garment.home[garment.faces[:, 0], 2]) < _HIPS
+    skirt = np.flatnonzero(hanging & (garment.most > _LOOSE))
     for cell in cells:
         lattice = _lattice(garment.home, cell)
         lattice.data *= np.repeat(garment.freedom, len(_CORNERS))
         probes = np.vstack([points, points[garment.faces].mean(axis=1)])
         found = skin.clearance(probes)
-        distances = found.distances
+        distances, outward, least = found.distances, found.outward, garment.least.copy()
+        if drapes and len(skirt):
+            over_cloth = drapes.clearance(probes[skirt])
+            squarely = dot(over_cloth.outward, drapes.normals[over_cloth.nearest]) > 0.7
+            near = squarely & (np.abs(over_cloth.distances) < np.minimum(distances[skirt], _DRAPE_DEPTH))
+            rows = skirt[near]
+            distances[rows], outward[rows], least[rows] = (
+                over_cloth.distances[near],
+                over_cloth.outward[near],
+                _DRAPE_GAP,
+            )
+        inward = -outward
+        inward[hanging, 2] = np.minimum(inward[hanging, 2], 0)  # Drawn upward, a hem would climb to the crotch.
         for _ in range(_STEPS):
-            short, over = np.maximum(garment.least - distances, 0), np.maximum(distances - garment.most, 0)
+            short, over = np.maximum(least - distances, 0), np.maximum(distances - garment.most, 0)
             stress = np.where(short > 0, 1, np.where(over > 0, _PULL, _AT_EASE))
-            wishes = np.column_stack([(stress * (short - over))[:, None] * found.outward, stress])
+            wishes = np.column_stack([stress[:, None] * (short[:, None] * outward + over[:, None] * inward), stress])
             own = wishes[: len(points)]
             np.add.at(own, garment.faces.T, wishes[len(points) :] / 3)
             sums = lattice.T @ own
             moves = lattice @ (sums[:, :3] / (sums[:, 3:] + 1e-9))
             points = points + moves
-            distances = distances + dot(np.vstack([moves, moves[garment.faces].mean(axis=1)]), found.outward)
+            distances = distances + dot(np.vstack([moves, moves[garment.faces].mean(axis=1)]), outward)
     return _pressed_out(garment, points, skin, ground)
 
 
@@ -58,7 +77,8 @@ def _pressed_out(garment: Garment, points: Floats, skin: Skin, ground: float) ->
         lifts = depths - _FILM * depths / (depths + _FILM)
         points[rows] += lifts[:, None] * found.outward
         rows = rows[found.distances < 0]
-    return points + np.maximum(ground - points[:, 2:], 0) * UP
+    points[:, 2] = np.maximum(points[:, 2], ground)
+    return points
 
 
 def _lattice(points: Floats, cell: float) -> csr_array:

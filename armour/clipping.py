@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from armour.volume import Volume
+from armour.volume import Volume, solid_faces
 from rig.arrays import Floats, Ints, unit
 from rig.body import Body
 from rig.closest import signed_distance
@@ -60,7 +60,10 @@ class Gauge:
 
     @cached_property
     def _resting(self) -> Surface:
-        positions, triangles = self.body.positions, self.body.triangles
+        positions, triangles = (
+            self.body.positions,
+            self.body.triangles[solid_faces(self.body.positions, self.body.triangles)],
+        )
         volume = Volume(positions, triangles)
         seen = volume.bounded_at(positions[triangles].mean(axis=1), unit(face_vectors(positions, triangles)))
         return Surface(volume, triangles[seen])
@@ -68,19 +71,28 @@ class Gauge:
     @cached_property
     def _moving(self) -> list[Surface]:
         frames = skin(self.body.positions, self.body.weights, self.body.skeleton.rest, self.poses)
-        return [Surface(Volume(positions, self.body.triangles), self._resting.outer) for positions in frames]
+        return [Surface(Volume(positions, self._resting.volume.triangles), self._resting.outer) for positions in frames]
+
+    def depths_in_motion(self, piece: Body, most: int | None = None) -> Floats:
+        """How far inside the skin (poses, vertices) the piece is. With `most`, only about that many are tried."""
+        some = _some(piece, most)
+        frames = skin(piece.positions[some], piece.weights[some], self.body.skeleton.rest, self.poses)
+        return np.array([surface.depths(posed) for surface, posed in zip(self._moving, frames, strict=True)])
+
+    def stand_off(self, piece: Body, most: int | None = None) -> float:
+        points = piece.positions[_some(piece, most)]
+        return float(np.quantile(self._resting.distances(points) * ~self._resting.volume.holds(points), 0.9))
 
     def measure(self, piece: Body, most: int | None = None) -> Clipping:
-        """With `most`, the stand-off and the motion are taken from about that many of the vertices."""
-        some = slice(None, None, len(piece.positions) // most + 1 if most else 1)
-        points = piece.positions[some]
-        depths = self._resting.depths(piece.positions)
-        frames = skin(points, piece.weights[some], self.body.skeleton.rest, self.poses)
-        moving = np.array([surface.depths(posed) for surface, posed in zip(self._moving, frames, strict=True)])
+        depths, moving = self._resting.depths(piece.positions), self.depths_in_motion(piece, most)
         return Clipping(
             at_rest=float((depths > DEEP).mean()),
-            in_motion=float((moving > DEEP).mean()) if moving.size else 0.0,
-            deepest=float(max(depths.max(), moving.max(initial=0))),
-            stand_off=float(np.quantile(self._resting.distances(points) * (depths[some] == 0), 0.9)),
+            in_motion=float((moving > DEEP).mean()),
+            deepest=float(max(depths.max(), moving.max())),
+            stand_off=self.stand_off(piece, most),
             lowest=float(piece.positions[:, 2].min()),
         )
+
+
+def _some(piece: Body, most: int | None) -> slice:
+    return slice(None, None, len(piece.positions) // most + 1 if most else 1)

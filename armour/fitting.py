@@ -1,17 +1,24 @@
 """What is worked out once for a body, before any armour goes onto it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.spatial import ConvexHull
 
 from armour.carry import Carry, stance_pose
 from armour.helmets import HEAD, Seat, skull_seat
 from armour.skin import Skin
 from armour.wrap import Wrap
+from rig.arrays import dot
 from rig.body import Body
 from rig.human import HUMAN, SIDES, arm, leg, leg_length
+from rig.material import Material
+from rig.mesh import Mesh
 from rig.skinning import posed
+from rig.surface import face_vectors, vertex_normals
+from rig.weights import strongest
 
 _FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
 _HANDS = HUMAN.indices([arm(side)[2] for side in SIDES])
@@ -28,20 +35,42 @@ class Fitting:
     human: Skin
     standing: Skin  # the wearer's, in the human's stance
     resting: Skin  # in its bind pose
+    below_head: Skin  # part of `standing`
+    drapes: Skin | None  # the loose cloth that is part of the body, in the stance
     wrap: Wrap
     skull: Seat
     is_human: bool  # It has the human's joints and shape, so armour fits it as it is.
 
     @classmethod
-    def of(cls, human: Body, wearer: Body) -> Self:
+    def of(cls, human: Body, wearer: Body, fists: bool = False) -> Self:
+        """With `fists` the wearer's fingers never move, and a glove goes over them like a mitten."""
         size = body_size(wearer)
         wearer = wearer.moved(scale=1 / size)
-        upright = posed(wearer, stance_pose(wearer.skeleton))
+        clad = Body(wearer.skeleton, (*wearer.meshes, *_mittens(wearer))) if fists else wearer
+        upright = posed(clad, stance_pose(wearer.skeleton))
         before, standing = Skin.of(human), Skin.of(upright)
-        resting = standing if np.allclose(upright.positions, wearer.positions, atol=1e-4) else Skin.of(wearer)
-        wrap = Wrap.between(before, standing, Carry(HUMAN, upright.skeleton, sole_height(human), sole_height(upright)))
+        resting = standing if np.allclose(upright.positions, clad.positions, atol=1e-4) else Skin.of(clad)
+        carry = Carry(HUMAN, upright.skeleton, sole_height(human), sole_height(upright))
+        wrap = Wrap.between(before, standing, carry)
         is_human = size == 1 and _is_alike(before, resting, wearer)
-        return cls(size, wearer, before, standing, resting, wrap, skull_seat(wrap), is_human)
+        on_head = standing.weights[:, HEAD]
+        below_head = standing.part(on_head <= max(0.9, on_head.min()))
+        drapes = Skin.of_drapes(upright, standing)
+        return cls(size, wearer, before, standing, resting, below_head, drapes, wrap, skull_seat(wrap), is_human)
+
+
+def _mittens(body: Body) -> Iterator[Mesh]:
+    """The convex hull of each hand."""
+    for bone in _HANDS:
+        rows = np.flatnonzero(body.weights[:, bone] > 0.5)
+        if len(rows) < 4:
+            continue
+        points = body.positions[rows]
+        hull = ConvexHull(points, qhull_options="QJ")
+        inward = dot(face_vectors(points, hull.simplices), hull.equations[:, :3]) < 0
+        triangles = np.where(inward[:, None], hull.simplices[:, ::-1], hull.simplices)
+        normals = vertex_normals(points, triangles)
+        yield Mesh("mitten", points, normals, points[:, :2], triangles, *strongest(body.weights[rows]), Material(""))
 
 
 def body_size(body: Body) -> float:

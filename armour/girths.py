@@ -7,9 +7,9 @@ import numpy as np
 
 from armour.skin import Skin
 from rig.arrays import Floats, apply
-from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
+from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, leg
 
-_ENOUGH_SKIN = 20  # samples
+_ENOUGH_SKIN = 8  # samples
 _WHOLE = np.ones(3, dtype=bool)
 _ACROSS = np.array([False, True, True])  # A bone's X runs along it, and lengths come from the joints.
 
@@ -23,6 +23,8 @@ _PARTS = (
     *((pair, _ACROSS) for side in SIDES for pair in zip(arm(side), arm_twists(side), strict=False)),
     *(((arm(side)[2], grip(side)), _WHOLE) for side in SIDES),
 )
+_TORSO = (*TRUNK[:4], "l_thigh", "r_thigh", "l_clavicle", "r_clavicle")
+_AROUND = dict.fromkeys(TRUNK[:4], _TORSO) | {leg(side)[0]: leg(side)[:2] for side in SIDES}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,14 @@ class Girths:
             bones = HUMAN.indices(names)
             axes = HUMAN.rest.axes[bones[0]]
             shares = [table[:, bones].sum(axis=1) ** 2 for table in (weights, target.weights)]
+            if names[0] in _AROUND and shares[0].any():
+                # Riggers part the trunk and the thighs where they please, so these are cut at one height in both.
+                level, thickness = _middle_and_spread(points[:, 2], shares[0])
+                around = HUMAN.indices(_AROUND[names[0]])
+                shares = [
+                    table[:, around].sum(axis=1) ** 2 * np.exp(-(((cloud[:, 2] - level) / (0.7 * thickness)) ** 2))
+                    for cloud, table in ((points, weights), (target.points, target.weights))
+                ]
             if min(share.sum() for share in shares) < _ENOUGH_SKIN:
                 continue
             (start, before), (end, after) = map(_middle_and_spread, (points @ axes, target.points @ axes), shares)

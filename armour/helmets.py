@@ -6,16 +6,18 @@ import numpy as np
 
 from armour.skin import Skin
 from armour.wrap import Wrap
-from rig.arrays import Floats, length
+from rig.arrays import Floats, smoothstep
 from rig.human import HUMAN
 
 HEAD = HUMAN.index("head")
 
-_PROBES = 500
-_ROUNDS = 14
+_CROWN = HUMAN.position("head") + np.array([0, 0.02, 0.15])  # A helmet grows about the brow, and so stays on it.
+_PROBES = 350
+_ROUNDS, _GUESSES = 8, 20
+_SPREAD = np.array([1e-6, 0.02, 0.02, 0.12])  # of the first guesses: a shift in the human's metres, and the scale's log
 _GAP = 0.003
-_SNUG = 0.01  # how much keeping its old distance counts, against staying out of the skin
-_GROWTH = (0.8, 1.5)  # of the skull's own scale
+_SLACK = 1.15  # of its old distance from the skin
+_STRAY = 0.004  # the share of sunken points that is worth straying by one spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,20 +38,23 @@ def skull_seat(wrap: Wrap) -> Seat:
 
 
 def seated(shell: Floats, clearances: Floats, skull: Seat, skin: Skin) -> Seat:
-    """The seat near the skull's in which a shell's points stay out of the skin, and no further off than need be."""
+    """The seat near the skull's in which fewest of a shell's points are in the skin, and it is still snug.
+
+    Ears, tusks and a hump make this a rough landscape, so it is searched with a cloud of guesses that closes in.
+    """
     some = slice(None, None, len(shell) // _PROBES + 1)
-    shell, clearances = shell[some], clearances[some]
-    middle = shell.mean(axis=0)
-    spokes, scale, centre = shell - middle, skull.scale, skull.points(middle)
-    radius = float(length(spokes).mean()) + 1e-6
+    shell, had = shell[some], np.maximum(clearances[some], _GAP)
+    spokes = shell - _CROWN
+    random = np.random.default_rng(0)
+    best, spread = np.zeros(4), _SPREAD
     for _ in range(_ROUNDS):
-        found = skin.clearance(centre + scale * spokes)
-        sunk = found.distances < _GAP
-        wanted = np.where(sunk, _GAP, scale * np.maximum(clearances, _GAP))
-        stress = np.where(sunk, 1, _SNUG)
-        effects = np.column_stack([found.outward, (found.outward * spokes).sum(axis=1) / radius])
-        stiffness = effects.T * stress @ effects + 0.004 * len(shell) * np.eye(4)
-        step = np.linalg.solve(stiffness, effects.T @ (stress * (wanted - found.distances)))
-        centre = centre + step[:3]
-        scale = float(np.clip(scale + step[3] / radius, *(skull.scale * np.array(_GROWTH))))
-    return Seat(scale, centre - scale * middle)
+        guesses = best + spread * np.vstack([np.zeros(4), random.standard_normal((_GUESSES, 4))])
+        scales = skull.scale * np.exp(guesses[:, 3])
+        points = skull.points(_CROWN + guesses[:, None, :3]) + scales[:, None, None] * spokes
+        distances = skin.clearance(points.reshape(-1, 3)).distances.reshape(len(guesses), -1)
+        sunk = smoothstep(_GAP, -2 * _GAP, distances) + np.maximum(-distances, 0) / 0.2
+        slack = np.quantile(distances, 0.9, axis=1) / scales / np.quantile(had, 0.9)
+        costs = sunk.mean(axis=1) + np.maximum(slack - _SLACK, 0) + _STRAY * ((guesses / _SPREAD) ** 2).sum(axis=1)
+        best, spread = guesses[costs.argmin()], 0.75 * spread
+    scale = skull.scale * float(np.exp(best[3]))
+    return Seat(scale, skull.points(_CROWN + best[:3]) - scale * _CROWN)

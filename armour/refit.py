@@ -7,8 +7,9 @@ import numpy as np
 
 from armour.carry import stance_pose
 from armour.clearing import Garment, cleared
-from armour.fitting import Fitting
+from armour.fitting import Fitting, sole_height
 from armour.helmets import HEAD, seated
+from armour.skin import Skin
 from rig.arrays import Floats, Ints, apply, length, smoothstep, unit
 from rig.body import Body
 from rig.human import HUMAN
@@ -21,6 +22,8 @@ from rig.weights import strongest, weight_table
 _SEAM = 2e-5  # Points this close are one, and get one place and one set of weights.
 _GAP = 0.006  # the clearance that a garment gets where it had less
 _CAP = -0.025  # What was sunk deeper in the human is the lid of a sleeve or a collar, and drags nothing along.
+_LID = 0.008  # So is a face whose middle was sunk this much deeper than its corners.
+_JAW = 1.6  # the height on the human above which a helmet is no neck guard
 _LARGE_FACE = 2e-4  # square metres
 _STANCE_CELLS = (0.1, 0.06, 0.04, 0.025)
 _REST_CELLS = (0.04,)
@@ -45,14 +48,22 @@ def refit(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
 
     points, worn = fitting.wrap.points(home, own)
     linear = fitting.wrap.girths.blended(own)
-    rigid, scale = smoothstep(0.5, 0.98, own[:, HEAD]), 1.0
-    if (shell := rigid == 1).any():
-        seat = seated(home[shell], clearances[shell], fitting.skull, fitting.standing)
-        points += rigid[:, None] * (seat.points(home) - points)
+    on_head = smoothstep(0.5, 0.98, own[:, HEAD])
+    rigid, scale = on_head, 1.0
+    if (shell := on_head == 1).any():
+        dome = shell if shell.all() else shell & (home[:, 2] >= min(_JAW, np.median(home[shell, 2])))
+        seat = seated(home[dome], clearances[dome], fitting.skull, fitting.standing)
+        points += on_head[:, None] * (seat.points(home) - points)
         linear[shell] = seat.scale * np.eye(3)
-        scale = seat.scale if shell.mean() > 0.25 else 1.0
-    garment = _garment(home, point_of[piece.triangles], clearances, 1 - rigid)
-    points = cleared(garment, points, fitting.standing, _STANCE_CELLS, 0.0)
+        scale = seat.scale if on_head.mean() > 0.25 else 1.0
+        if not shell.all():
+            below = fitting.below_head.clearance(points)
+            on_body = fitting.standing.weights[fitting.standing.clearance(points).nearest, HEAD] < 0.9
+            gaps = np.where(on_body, below.distances, np.abs(below.distances))
+            rigid = on_head * smoothstep(0.02, 0.06, gaps / np.sqrt(seat.scale))
+            worn += on_head[:, None] * (fitting.below_head.weights[below.nearest] - worn)
+    garment = _garment(home, point_of[piece.triangles], clearances, 1 - rigid, fitting.human)
+    points = cleared(garment, points, fitting.standing, _STANCE_CELLS, 0.0, fitting.drapes)
 
     near = fitting.standing.clearance(points)
     snug = 1 - smoothstep(0.01, 0.05, near.distances)
@@ -61,7 +72,7 @@ def refit(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
 
     points, turns = _unposed(points, weight_table(bones, weights, len(HUMAN)), fitting)
     if fitting.resting is not fitting.standing:
-        ground = min(0.0, float(fitting.resting.points[:, 2].min()))
+        ground = 0.0 if (sole := sole_height(fitting.wearer)) > -_GAP else sole
         points = cleared(garment, points, fitting.resting, _REST_CELLS, ground)
 
     shares = np.split(point_of, np.cumsum([len(mesh.positions) for mesh in meshes])[:-1])
@@ -77,11 +88,13 @@ def refit(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
     )
 
 
-def _garment(home: Floats, triangles: Ints, clearances: Floats, freedom: Floats) -> Garment:
+def _garment(home: Floats, triangles: Ints, clearances: Floats, freedom: Floats, human: Skin) -> Garment:
     faces = triangles[length(face_vectors(home, triangles)) > _LARGE_FACE]
-    had = np.concatenate([clearances, clearances[faces].mean(axis=1)])
+    middles = human.clearance(home[faces].mean(axis=1)).distances
+    is_lid = (middles < 0) & (middles < clearances[faces].mean(axis=1) - _LID)
+    had = np.concatenate([clearances, middles[~is_lid]])
     least = np.where(had < _CAP, -np.inf, np.maximum(_GAP + 0.1 * had, 0.5 * np.minimum(had, 0.04)))
-    return Garment(home, faces, least, np.maximum(had, 2 * _GAP + 0.3 * had), freedom)
+    return Garment(home, faces[~is_lid], least, np.maximum(1.1 * had, 2 * _GAP + 0.3 * had), freedom)
 
 
 def _unposed(points: Floats, weights: Floats, fitting: Fitting) -> tuple[Floats, Floats]:

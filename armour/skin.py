@@ -7,12 +7,16 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
-from armour.volume import Volume
-from rig.arrays import Floats, Ints, dot, length, reject, unit
+from armour.volume import Volume, solid_faces
+from rig.arrays import UP, Bools, Floats, Ints, dot, length, reject, unit
 from rig.body import Body
+from rig.human import HUMAN
 from rig.surface import face_vectors, interpolate, scatter
 
 _SAMPLES = 40_000
+_FLESH = 0.009  # metres of thickness
+_DRAPE_REACH = 0.15  # metres off the skin
+_HIPS = HUMAN.indices(["pelvis", "spine", "l_thigh", "r_thigh"])
 _NEIGHBOURS = 3  # so that the side of a point is never read from one sample beside an edge
 
 
@@ -31,14 +35,38 @@ class Skin:
     spacing: float
 
     @classmethod
-    def of(cls, body: Body) -> Self:
-        corners, shares = scatter(body.positions, body.triangles, _SAMPLES)
-        points, normals = interpolate(body.positions, corners, shares), unit(face_vectors(body.positions, corners))
-        outer = np.flatnonzero(Volume(body.positions, body.triangles).bounded_at(points, normals))
-        kept = np.random.default_rng(0).permutation(outer)
-        area = length(face_vectors(body.positions, body.triangles)).sum()
-        weights = interpolate(body.weights.astype(np.float32), corners[kept], shares[kept].astype(np.float32))
-        return cls(points[kept], normals[kept], weights, float(np.sqrt(area / _SAMPLES)))
+    def of(cls, body: Body) -> "Skin":
+        """Only skin with flesh behind it counts: no loincloth, fin or tooth."""
+        triangles = body.triangles[solid_faces(body.positions, body.triangles)]
+        every = cls._sampled(body, triangles, _SAMPLES)
+        return every.part(Volume(body.positions, triangles).bounded_at(every.points, every.normals, _FLESH))
+
+    @classmethod
+    def of_drapes(cls, body: Body, under: "Skin") -> "Skin | None":
+        """The outer side of the sheets that hang from a body's hips, if it has any."""
+        on_hips = body.weights[:, _HIPS].sum(axis=1) > 0.5
+        triangles = body.triangles[~solid_faces(body.positions, body.triangles) & on_hips[body.triangles].all(axis=1)]
+        if not length(face_vectors(body.positions, triangles)).any():
+            return None
+        every = cls._sampled(body, triangles, _SAMPLES // 10)
+        outer = dot(every.normals, (every.points - body.skeleton.position("pelvis")) * (1 - UP)) > 0
+        near = outer & (under.clearance(every.points).distances < _DRAPE_REACH)
+        return every.part(near) if near.sum() > _NEIGHBOURS else None
+
+    @classmethod
+    def _sampled(cls, body: Body, triangles: Ints, count: int) -> Self:
+        order = np.random.default_rng(0).permutation(count)
+        corners, shares = scatter(body.positions, triangles, count)
+        corners, shares = corners[order], shares[order]
+        return cls(
+            points=interpolate(body.positions, corners, shares),
+            normals=unit(face_vectors(body.positions, corners)),
+            weights=interpolate(body.weights.astype(np.float32), corners, shares.astype(np.float32)),
+            spacing=float(np.sqrt(length(face_vectors(body.positions, triangles)).sum() / count)),
+        )
+
+    def part(self, kept: Bools) -> "Skin":
+        return Skin(self.points[kept], self.normals[kept], self.weights[kept], self.spacing)
 
     @cached_property
     def _tree(self) -> KDTree:

@@ -5,10 +5,25 @@ from functools import cached_property
 
 import numpy as np
 
-from rig.arrays import TINY, Bools, Floats, Ints
+from rig.arrays import TINY, Bools, Floats, Ints, length
+from rig.edges import open_edges
+from rig.surface import face_vectors, islands, weld
 
 _VOTES = 5  # of the six rays along the axes: a hole spoils one, and a skirt of cloth stops only four
+_OPEN = 12  # a shell's rim, squared, over its area. A flat disc has 12.6, and a shirt about 7.
+_STEP = 0.002  # metres off the surface, at which its sides are tried
 _OFF_EDGES = np.array([1.3e-7, 2.9e-7, 4.3e-7])  # so that no ray meets an edge exactly
+
+
+def solid_faces(positions: Floats, triangles: Ints) -> Bools:
+    """Which triangles are of shells that can hold flesh. A loincloth, a cape or a card of hair is too open to."""
+    first, point_of = weld(positions, 1e-4)
+    points, welded = positions[first], point_of[triangles]
+    shells, rim = islands(welded, len(points)), open_edges(welded)
+    rims = np.bincount(shells[rim[:, 0]], length(points[rim[:, 0]] - points[rim[:, 1]]), len(points))
+    areas = length(face_vectors(points, welded))
+    closed = (rims**2 <= _OPEN * np.bincount(shells[welded[:, 0]], areas, len(points)))[shells[welded[:, 0]]]
+    return np.asarray(closed | (areas[closed].sum() < areas.sum() / 2))
 
 
 def _spans(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
@@ -40,7 +55,7 @@ class _Rays:
 
     def votes(self, points: Floats) -> Ints:
         """How many of the two rays from each point leave the skin more often than they enter it."""
-        cells = self._cells(points[:, 1:]) @ [self._side, 1]
+        cells = np.ravel_multi_index(tuple(self._cells(points[:, 1:]).T), (self._side, self._side))
         which, places = _spans(self._starts[cells], self._counts[cells])
         triangles = self._triangles[places]
         y, z = (self._corners[axis].take(triangles, axis=1) - points[which, axis] for axis in (1, 2))
@@ -70,10 +85,11 @@ class Volume:
             misses[rows] += 2 - self._rays[axis].votes(np.roll(points[rows] + _OFF_EDGES, -axis, axis=1))
         return misses <= 6 - _VOTES
 
-    def bounded_at(self, points: Floats, normals: Floats, step: float = 0.002) -> Bools:
-        """Which points of the surface have the inside behind them and the outside before them.
+    def bounded_at(self, points: Floats, normals: Floats, flesh: float = _STEP) -> Bools:
+        """Which points of the surface have this much of the inside behind them, and the outside before them.
 
         Teeth, a neck's stub and loose cloth do not. On a surface that encloses next to nothing, all count.
         """
-        outer = self.holds(points - step * normals) & ~self.holds(points + step * normals)
+        outer = self.holds(points - flesh * normals)
+        outer[outer] = ~self.holds((points + _STEP * normals)[outer])
         return outer if outer.mean() > 0.2 else np.ones(len(points), dtype=bool)

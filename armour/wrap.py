@@ -9,18 +9,20 @@ from scipy.spatial import KDTree
 from armour.carry import Carry
 from armour.girths import Girths
 from armour.skin import Skin
-from rig.arrays import Floats
+from rig.arrays import Floats, Ints
 from rig.human import HUMAN, SIDES, arm
+from rig.surface import sum_by
 
 _NODES = 900
-_PROBES = 6000
-_REACHES = (0.08, 0.06, 0.045, 0.03, 0.025, 0.02)  # metres: broad shapes are matched before fine ones
+_PROBES = 5000
+_REACHES = (0.12, 0.09, 0.07, 0.05, 0.04, 0.03, 0.025, 0.02)  # metres: broad shapes are matched before fine ones
 _FINEST = 0.025
-_FACING = 0.06  # metres of distance that a normal's unit of difference is worth, in finding a match
-_SAME_LIMB = 0.15  # and that being on another limb is worth
+_FACING = 2.0  # the reaches of distance that a unit of difference between normals is worth
+_SAME_LIMB = 0.15  # the metres that being on another limb is worth
+_BULK = 0.07  # skin with this much flesh behind it must be covered
 _CHUNK = 2048
 
-# Which limb each bone (28, 5) is of: the trunk with the legs, the head, and each arm.
+# Which limb each bone (28, 4) is of: the trunk with the legs, the head, and each arm.
 _LIMBS = np.zeros((len(HUMAN), 4))
 for _limb, _root in enumerate(("pelvis", "head", *(arm(side)[0] for side in SIDES))):
     _LIMBS[HUMAN.subtree(HUMAN.index(_root))] = np.eye(4)[_limb]
@@ -46,14 +48,20 @@ class Wrap:
         chosen = _spread(points, _NODES)
         nodes, limbs = points[chosen], weights @ _LIMBS
 
-        some = slice(2 * _PROBES)
-        tree = KDTree(_features(target.points[some], target.normals[some], target.weights[some] @ _LIMBS))
+        normals, goals = human.normals[:_PROBES], target.points[: 2 * _PROBES]
+        goal_normals, goal_limbs = target.normals[: len(goals)], target.weights[: len(goals)] @ _LIMBS
+        bulk = np.flatnonzero(target.clearance((goals - _BULK * goal_normals)[:_PROBES]).distances < -0.7 * _BULK)
         for reach in _REACHES:
-            matches = tree.query(_features(moved, human.normals[:_PROBES], limbs), eps=0.5)[1]
+            here, there = _features(moved, normals, limbs, reach), _features(goals, goal_normals, goal_limbs, reach)
+            matches, callers = _nearest(there, here), _nearest(here, there[bulk])
+            # A paunch or a hump that no point has reached calls the nearest ones. A tail or a horn is too thin to.
+            pulls = goals[matches] - moved + sum_by(callers, goals[bulk] - moved[callers], len(moved))
+            votes = 1 + np.bincount(callers, minlength=len(moved))
             shares = _shares(points, limbs, nodes, limbs[chosen], reach)
-            gather = shares.T / shares.sum(axis=0)[:, None]
-            moved = moved + shares @ (gather @ (target.points[matches] - moved).astype(np.float32))
-        return cls(carry, girths, nodes, weights[chosen], (moved - carried)[chosen], gather @ target.weights[matches])
+            sums = shares.T @ np.column_stack([pulls, votes]).astype(np.float32)
+            moved = moved + shares @ (sums[:, :3] / sums[:, 3:])
+        worn = shares.T @ target.weights[matches] / shares.sum(axis=0)[:, None]
+        return cls(carry, girths, nodes, weights[chosen], (moved - carried)[chosen], worn)
 
     def points(self, points: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """Where points around the human go, and the other body's weights there.
@@ -69,8 +77,13 @@ class Wrap:
         return self.carry.points(points, under / under.sum(axis=1, keepdims=True)) + swells, worn
 
 
-def _features(points: Floats, normals: Floats, limbs: Floats) -> Floats:
-    return np.hstack([points, _FACING * normals, _SAME_LIMB * limbs[:, 1:]])
+def _features(points: Floats, normals: Floats, limbs: Floats, reach: float) -> Floats:
+    """Coordinates in which skin is near only to skin that faces its way, on the same limb."""
+    return np.hstack([points, _FACING * reach * normals, _SAME_LIMB * limbs[:, 1:]])
+
+
+def _nearest(among: Floats, to: Floats) -> Ints:
+    return np.asarray(KDTree(among, balanced_tree=False).query(to, eps=0.5)[1])
 
 
 def _spread(points: Floats, count: int) -> list[int]:

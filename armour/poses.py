@@ -1,0 +1,37 @@
+"""A few poses of a fight, to try armour in where the game's own clips can't be read."""
+
+import numpy as np
+
+from rig.arrays import FORWARD, RIGHT, UP
+from rig.human import HUMAN
+from rig.rotations import about, multiply
+from rig.skeleton import Pose, Skeleton
+
+_ARMS_DOWN = (("l_upperarm_twist", FORWARD, -25), ("r_upperarm_twist", FORWARD, 25))
+# Turns in degrees about the model's axes, as they lie at rest. About RIGHT, a hanging limb swings forward.
+_POSES = (
+    (*_ARMS_DOWN, ("l_thigh", RIGHT, 28), ("r_thigh", RIGHT, -18), ("r_calf", RIGHT, -20)),  # walking
+    (  # running
+        *_ARMS_DOWN,
+        *(("r_thigh", RIGHT, 50), ("r_calf", RIGHT, -55), ("l_thigh", RIGHT, -25), ("l_calf", RIGHT, -70)),
+        *(("spine", RIGHT, -10), ("l_foretwist", RIGHT, 70), ("r_foretwist", RIGHT, 70)),
+    ),
+    (  # on guard
+        *(("spine1", UP, -20), ("head", UP, 20), ("l_thigh", RIGHT, 30), ("l_calf", RIGHT, -35)),
+        *(("l_upperarm_twist", UP, -45), ("l_foretwist", UP, -70), ("r_foretwist", RIGHT, 80)),
+    ),
+    (  # about to strike
+        *(("spine", UP, -15), ("spine2", RIGHT, 10), ("head", RIGHT, -12), ("r_clavicle", FORWARD, -15)),
+        *(("r_upperarm_twist", FORWARD, -55), ("r_foretwist", RIGHT, 75)),
+    ),
+)
+
+
+def trial_poses(skeleton: Skeleton) -> Pose:
+    """The poses (4, 28) on a skeleton of the human's bones, played as the game plays a clip."""
+    rotations = np.tile(HUMAN.rotations, (len(_POSES), 1, 1))
+    for pose, turns in zip(rotations, _POSES, strict=True):
+        for name, axis, degrees in turns:
+            bone = HUMAN.index(name)
+            pose[bone] = multiply(pose[bone], about(axis @ HUMAN.rest.axes[bone], np.radians(degrees)))
+    return skeleton.pose(rotations)
