@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from audit.action_sets import HUMAN_SKELETON
+from audit.bones import HUMAN_BONES
 from audit.reach import Look, Reach, find_reach
 from audit.reading import Failure, Reader
 from audit.rule import Doubt
@@ -30,12 +31,6 @@ if TYPE_CHECKING:
     from rig.body import Body
     from tpactool.formats.clip import ClipRecord
 
-_LEG = ("thigh", "calf", "foot", "toe0")
-_ARM = ("clavicle", "upperarm_twist", "upperarm_twist1", "foretwist", "foretwist1", "hand", "finger0")
-HUMAN_BONES = (  # As in rig.human, which would bring numpy into an audit of XML alone.
-    *("pelvis", *(f"{side}_{bone}" for side in "lr" for bone in _LEG)),
-    *("spine", "spine1", "spine2", "neck", "head", *(f"{side}_{bone}" for side in "lr" for bone in _ARM)),
-)
 _TREES = ("Assets", PUBLISHED, "EmAssetPackages", "DsAssetPackages")
 
 
@@ -240,6 +235,10 @@ class Assets:
         from audit.decoded.sources import read_sources
 
         return list(read_sources(self))
+
+    def edited_sources(self, kind: Guid) -> list["Source"]:
+        """The FBX files of such items that have changed since their import. The others' faults show in the items."""
+        return [found for found in self.sources if not isinstance(found, Doubt) and found.edited and found.makes(kind)]
 
     def read_all(self) -> list[Item]:
         """Decode all that the races reach in the audited modules, and give those items."""

@@ -1,12 +1,12 @@
 """A skeleton as its package holds it, however faulty."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from audit.bones import misplaced_bone
 from audit.reading import Reader
 from physics.biped import BIPED
 from rig.arrays import Floats, dot, length, unit
@@ -53,9 +53,8 @@ class SkeletonAsset:
         """How bones 0 to 27 differ from the human's. They may have names of their own."""
         types = {body.bone: body.bone_type for body in self.physics.bones} if self.physics else {}
         for number, (bone, human) in enumerate(zip(self.bones, BIPED.physics.bones, strict=False)):
-            name = re.sub(r"^bip01_(.*)_\d+$", r"\1", bone.name)
-            if name != human.bone and name in HUMAN.names:
-                yield f"bone {number} is {bone.name}, where the human has {human.bone}"
+            if fault := misplaced_bone(number, bone.name):
+                yield fault
             elif bone.parent != HUMAN.parents[number]:
                 yield f"bone {number}, {bone.name}, hangs from bone {bone.parent}, not {HUMAN.parents[number]}"
             elif self.has_physics and types.get(bone.name, human.bone_type) != human.bone_type:

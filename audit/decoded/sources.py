@@ -3,25 +3,25 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from audit.rule import Doubt
+from audit.rule import Doubt, Fault
 from race_xml.files import Origin, find_path
 from rig.errors import RacekitError
 from rig.files import read_file
 from rig.formats import read_model
 from rig.formats.fbx.document import Document
 from rig.human import HUMAN
+from rig.mesh import Mesh
 from rig.model import Model
 from rig.rotations import degrees_between
 from rig.weights import GAME_INFLUENCES
 from tpactool import kinds
 from tpactool.folders import SOURCES, editable_module
 from tpactool.formats.source import SourceRecord
-from tpactool.items import Item
+from tpactool.items import Item, data_hash
 
 if TYPE_CHECKING:
     from audit.assets import Assets
@@ -37,14 +37,33 @@ class Source:
     model: Model
     products: list[Item]  # Those that a race uses.
     raised_keys: list[str]
+    edited: bool  # Since it was imported, so that the next import will give other items.
 
     def makes(self, kind: bytes) -> bool:
         return any(item.kind == kind for item in self.products)
 
+    def fault(self, what: str) -> Fault:
+        """A fault that the packages do not have yet."""
+        name = self.origin.file.name
+        return Fault(name, self.origin, f"{name} was edited after its import, and now {what}.", severity="warning")
+
+    @property
+    def bones(self) -> list[str]:
+        return [name for name in self.model.body.skeleton.names if not name.endswith("_notused")]
+
+    def meshes_of(self, metamesh: str) -> list[Mesh]:
+        """The Kit joins the objects `head`, `head.eye` and so on. Those of lower LODs are left out."""
+        named = ((mesh, mesh.name.lower()) for mesh in self.model.body.meshes)
+        return [mesh for mesh, name in named if name.partition(".")[0] == metamesh.lower() and ".lod" not in name]
+
+    def unweighted(self) -> int:
+        """How many vertices of the race's meshes follow no bone."""
+        meshes = (mesh for item in self.products if item.kind == kinds.METAMESH for mesh in self.meshes_of(item.name))
+        return sum(int((mesh.weights.sum(axis=1) <= 0).sum()) for mesh in meshes)
+
     def leaf_bones(self) -> list[str]:
         """The end markers that the Kit would take for bones."""
-        names = self.model.body.skeleton.names
-        return [name for name in names if _END_MARKER.search(name) and name not in HUMAN.names]
+        return [name for name in self.bones if _END_MARKER.search(name) and name not in HUMAN.names]
 
     def overweighted(self) -> int:
         """How many vertices follow more bones than the game keeps."""
@@ -85,16 +104,18 @@ def read_sources(assets: "Assets") -> Iterator[Source | Doubt]:
         if products := [used[product.guid] for product in record.products if product.guid in used]:
             relative = re.split(f"{SOURCES}[\\\\/]", record.path, maxsplit=1, flags=re.IGNORECASE)[-1]
             path = find_path(module, f"{SOURCES}/{relative}")
-            yield _read(path, assets.origin(entry).module, products) if path else Doubt("A source FBX is not here.")
+            if path is None:
+                yield Doubt("A source FBX is not here.")
+            else:
+                yield _read(Origin(assets.origin(entry).module, path, 0), record.file_hash, products)
 
 
-def _read(path: Path, module: str, products: list[Item]) -> Source | Doubt:
+def _read(origin: Origin, imported_hash: int, products: list[Item]) -> Source | Doubt:
     try:
-        model = read_model(path)
+        model, data = read_model(origin.file), read_file(origin.file)
     except RacekitError:
-        return Doubt(f"{path.name} can't be read.")
-    deformers = Document(read_file(path)).all("Deformer") if any(mesh.morphs for mesh in model.body.meshes) else []
-    raised = [
-        key.name for key in deformers if key.subtype == "BlendShapeChannel" and key.fields.value("DeformPercent", 0)
-    ]
-    return Source(Origin(module, path, 0), model, products, raised)
+        return Doubt(f"{origin.file.name} can't be read.")
+    deformers = Document(data).all("Deformer") if any(mesh.morphs for mesh in model.body.meshes) else []
+    keys = (key for key in deformers if key.subtype == "BlendShapeChannel")
+    raised = [key.name for key in keys if key.fields.value("DeformPercent", 0)]
+    return Source(origin, model, products, raised, data_hash(data) != imported_hash)

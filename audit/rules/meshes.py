@@ -54,6 +54,9 @@ def skin_weights_bad(scope: Scope) -> Faults:
             yield from (part_fault(scope, mesh, part, why) for part in mesh.parts if (why := part.weight_fault(count)))
             if isinstance(bones, Doubt):
                 yield bones
+    for source in scope.assets.edited_sources(kinds.METAMESH):
+        if loose := source.unweighted():
+            yield source.fault(f"{loose:,} of its vertices have no weight")
 
 
 @topic.rule(

@@ -9,6 +9,7 @@ from audit.reach import Look
 from audit.rule import MODDERS, TAOM, Fault, Faults, Topic
 from audit.rules.meshes import mesh_doubts, part_fault
 from audit.scope import Scope
+from tpactool import kinds
 
 if TYPE_CHECKING:
     from audit.decoded.meshes import MeshAsset
@@ -42,6 +43,9 @@ def face_morphs_missing(scope: Scope) -> Faults:
                 yield fault
             elif count < _ENOUGH_FOR_A_FACE:
                 yield replace(fault, severity="warning", effect="Sliders or speech may crash the game.")
+        for source in scope.assets.edited_sources(kinds.METAMESH) if look.has_deform_keys else ():
+            if short := [mesh for mesh in source.meshes_of(face.item.name) if len(mesh.morphs) < _ENOUGH_FOR_A_FACE]:
+                yield source.fault(f"{short[0].name} has {len(short[0].morphs)} of the 101 shape keys")
 
 
 @topic.rule("error", "The game crashes, or the mesh collapses.", "Import the mesh again with its shape keys.", MODDERS)

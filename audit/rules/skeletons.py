@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from audit import numbers
-from audit.assets import HUMAN_BONES, label
+from audit.assets import label
+from audit.bones import HUMAN_BONES, misplaced_bone
 from audit.reach import Look
 from audit.rule import EFSDK, MODDERS, TAOM, Doubt, Fault, Faults, Topic
 from audit.scope import Scope
@@ -57,6 +58,9 @@ def bone_count(scope: Scope) -> Faults:
         if not len(HUMAN_BONES) <= len(skeleton.bones) <= _MOST_BONES:
             cause = f"{label(skeleton.item)} has {len(skeleton.bones)} bones. A race needs 28 to {_MOST_BONES}."
             yield Fault(skeleton.item.name, scope.assets.origin(skeleton.item), cause)
+    for source in scope.assets.edited_sources(kinds.SKELETON):
+        if not len(HUMAN_BONES) <= len(source.bones) <= _MOST_BONES:
+            yield source.fault(f"it has {len(source.bones)} bones. A race needs 28 to {_MOST_BONES}")
 
 
 @topic.rule("error", "Limbs swap motions, and holsters and hits use the wrong bones.", _REFRAME, EFSDK)
@@ -65,6 +69,9 @@ def bone_order(scope: Scope) -> Faults:
     for skeleton in scope.assets.skeletons:
         if len(skeleton.bones) >= len(HUMAN_BONES) and (faults := list(skeleton.order_faults())):
             yield skeleton_fault(scope, skeleton, faults)
+    for source in scope.assets.edited_sources(kinds.SKELETON):
+        if fault := next(filter(None, map(misplaced_bone, range(len(source.bones)), source.bones)), None):
+            yield source.fault(fault)
 
 
 @topic.rule("error", "The body is distorted.", "Apply the rig's scale and export it again.", EFSDK)

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from audit.assets import HUMAN_BONES
+from audit.bones import HUMAN_BONES
 from audit.catalogue import RULES
 from rig.body import Body
 from rig.formats import encode_model
@@ -124,6 +124,11 @@ def from_fbx(name, skeleton=HUMAN, clips=()):
     return damage
 
 
+def edited_fbx(name, skeleton, mesh):
+    data = encode_model(Body(skeleton, (replace(mesh, name=name),)), ".fbx")
+    return both(from_fbx(name), after(lambda folder: (folder / "AssetSources/orc.fbx").write_bytes(data)))
+
+
 def second_package(make):
     return lambda orc: orc.after.append(lambda folder: write_package(folder / "AssetPackages/z.tpac", [make(orc)]))
 
@@ -169,6 +174,8 @@ CHEST = box_mesh(["spine2", "neck"], 101)
 TWITCH = replace(CHEST, morphs=(*CHEST.morphs[1:], Morph("a", np.full_like(CHEST.positions, 0.01))))
 LEAFY = Skeleton((*HUMAN.names, "head_end"), np.append(HUMAN.parents, 13), HUMAN.rotations[[*range(28), 13]],
                  HUMAN.origins[[*range(28), 13]])  # fmt: skip
+LEGS = Skeleton(HUMAN.names[:9], HUMAN.parents[:9], HUMAN.rotations[:9], HUMAN.origins[:9])
+HALF_WEIGHTED = replace(FEET, weights=np.repeat([[1.0], [0.0]], 8, axis=0))
 THREE_USAGES = (*gait_usage(), *gait_usage(), Usage(kind="blend", values=(0, 1)))
 
 # fmt: off
@@ -277,6 +284,10 @@ CASES = [
     Case("clip-settings-lost", change("orc_cheer", ClipRecord, left_hand_pose=5), "hand pose"),
     Case("fbx-takes-unfit", from_fbx("orc_walk_master", clips=[walk(), replace(walk(), name="b")]), "2 takes"),
     Case("fbx-takes-unfit", from_fbx("orc_walk_master", clips=[replace(walk(), origins=walk().origins + 0.2)]), "rest"),
+    Case("bone-count", edited_fbx("orc_skeleton", LEGS, FEET), "now it has 9 bones", "warning"),
+    Case("bone-order", edited_fbx("orc_skeleton", replace(HUMAN, names=HUMAN.names[::-1]), FEET), "bone 0", "warning"),
+    Case("skin-weights-bad", edited_fbx("orc_feet", HUMAN, HALF_WEIGHTED), "8 of its vertices", "warning"),
+    Case("face-morphs-missing", edited_fbx("orc_head", HUMAN, replace(HEAD, morphs=())), "0 of the 101", "warning"),
     Case("fbx-rig-unfit", from_fbx("orc_skeleton", LEAFY), "head_end"),
 ]
 # fmt: on
