@@ -13,6 +13,9 @@ from rig.skeleton import Skeleton
 
 _FLAT = 0.8  # thickness over width, below which the skin shows where the palm is
 _SAME_AXES_DEGREES = 1.0
+_MIRROR = np.array([-1.0, 1.0, 1.0])
+_ALIKE = 0.08  # of the hand's length
+_ALIKE_DEGREES = 6.0
 # The human's grip, along its hand and along its palm.
 _GRIP_ALONG_HAND = 0.43
 _GRIP_ALONG_PALM = 0.86
@@ -45,6 +48,25 @@ def measure_hand(side: str, joints: Floats, skeleton: Skeleton, humanoid: Humano
     else:
         held = wrist + axes @ (size * HUMAN.origins[HUMAN.index(grip(side))])
     return Hand(side, wrist, axes, held, reach)
+
+
+def evened(left: Hand, right: Hand) -> tuple[Hand, ...]:
+    """Hands that mirror each other as nearly as samples of their skin can tell, made to do so exactly."""
+    axes, offset = _mirrored(left.axes), _MIRROR * (left.grip - left.wrist)
+    turn = degrees_between(to_quaternion(axes), to_quaternion(right.axes))
+    if turn > _ALIKE_DEGREES or length(offset - (right.grip - right.wrist)) > _ALIKE * right.length:
+        return left, right
+    axes, offset = frame(*(axes + right.axes).T[:2]), (offset + right.grip - right.wrist) / 2
+    reach = (left.length + right.length) / 2
+    return (
+        Hand(left.side, left.wrist, _mirrored(axes), left.wrist + _MIRROR * offset, reach),
+        Hand(right.side, right.wrist, axes, right.wrist + offset, reach),
+    )
+
+
+def _mirrored(axes: Floats) -> Floats:
+    """The other hand's axes: its fingers and palm are mirrored, so its Z is mirrored and reversed."""
+    return np.asarray(_MIRROR[:, None] * axes * (1, 1, -1))
 
 
 def _axes_if_already_human(side: str, skeleton: Skeleton, humanoid: Humanoid) -> Floats | None:

@@ -1,34 +1,75 @@
-"""Geometry that is no part of the skin: held props, scenery, and vertices that the artist left unweighted."""
+"""Geometry that is no part of the skin: held props, scenery, specks, and vertices that the artist left unweighted."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from rig.arrays import Floats
+from rig.arrays import Bools, Floats
 from rig.body import Body
-from rig.humanoid.props import held_props
+from rig.humanoid.props import held_vertices
 from rig.humanoid.roles import Humanoid
 from rig.mesh import Mesh
+from rig.surface import face_vectors, islands, weld
 from rig.weights import strongest
 
 _TOUCHING = 0.1  # of the body's size: a mesh with no weights and further than this from the skin is scenery
+_UNDERFOOT = 0.01  # of its height
 
 
 def without_props(body: Body, humanoid: Humanoid) -> tuple[Body, list[str]]:
-    """The body with nothing in its hands, and the names of what it held. The game gives a troop its weapons."""
-    whole_meshes = held_props(body, humanoid)
-    prop_bones = np.flatnonzero([owner is None for owner in humanoid.owners])
+    """The body with nothing in its hands, and a note for each thing that it held."""
     meshes, names = [], []
-    for number, mesh in enumerate(body.meshes):
-        held = (mesh.weight_on(prop_bones) > 0.5)[mesh.triangles].any(axis=1) | (number in whole_meshes)
-        if held.all():
-            names.append(mesh.name)
-        elif held.any():
-            names += [body.skeleton.names[bone] for bone in np.intersect1d(prop_bones, mesh.bones[mesh.weights > 0.5])]
-            meshes.append(mesh.part(np.flatnonzero(~held)))
+    for mesh, held in zip(body.meshes, _by_mesh(body, held_vertices(body, humanoid)), strict=True):
+        gone = _touching(mesh, held)
+        if gone.all():
+            names.append(f'"{mesh.name}"')
+        elif gone.any():
+            bones = set(mesh.bones[held][mesh.weights[held] > 0.5].tolist())
+            names += [f'the part of "{mesh.name}" on "{body.skeleton.names[bone]}"' for bone in sorted(bones)]
+            meshes.append(mesh.part(~gone))
         else:
             meshes.append(mesh)
-    return Body(body.skeleton, tuple(meshes)), list(dict.fromkeys(names))
+    reason = "which is held in a hand. The game gives troops their weapons."
+    return Body(body.skeleton, tuple(meshes)), [f"Left out {name}, {reason}" for name in dict.fromkeys(names)]
+
+
+def without_specks(body: Body) -> Body:
+    """The body less the faces of no area that lie away from it. Nobody sees them, yet they would set its height."""
+    if not len(body.triangles):
+        return body
+    flat = ~face_vectors(body.positions, body.triangles).any(axis=1)
+    if flat.all() or not flat.any():
+        return body
+    seen = body.positions[body.triangles[~flat].ravel()]
+    outside = ((body.positions < seen.min(axis=0)) | (body.positions > seen.max(axis=0))).any(axis=1)
+    parts = zip(body.meshes, _by_mesh(body, outside), strict=True)
+    meshes = (mesh.part(~_touching(mesh, out)) if out.any() else mesh for mesh, out in parts)
+    return Body(body.skeleton, tuple(mesh for mesh in meshes if len(mesh.triangles)))
+
+
+def without_floor(body: Body, humanoid: Humanoid) -> tuple[Body, list[str]]:
+    """The body less a pedestal or a shadow: a mesh under its soles that follows a root bone, or none."""
+    if "l_thigh" not in humanoid.roles:
+        return body, []
+    roots = {*body.skeleton.ancestors(humanoid.roles["l_thigh"])} - {*humanoid.roles.values()}
+    limbs = np.array([bone for bone in range(len(body.skeleton)) if bone not in roots])
+    heights = {mesh: mesh.positions @ humanoid.upright[2] for mesh in body.meshes}
+    loose = [mesh for mesh in body.meshes if not mesh.weight_on(limbs).any()]
+    if len(loose) in (0, len(body.meshes)):
+        return body, []
+    own = np.concatenate([heights[mesh] for mesh in body.meshes if mesh not in loose])
+    floor = [mesh for mesh in loose if heights[mesh].max() < own.min() + _UNDERFOOT * np.ptp(own)]
+    notes = [f'Left out "{mesh.name}", which lies under the feet and does not follow them.' for mesh in floor]
+    return Body(body.skeleton, tuple(mesh for mesh in body.meshes if mesh not in floor)), list(dict.fromkeys(notes))
+
+
+def _touching(mesh: Mesh, vertices: Bools) -> Bools:
+    """The triangles with a corner on one of these vertices."""
+    return np.asarray(vertices[mesh.triangles].any(axis=1))
+
+
+def _by_mesh(body: Body, flags: Bools) -> list[Bools]:
+    return np.split(flags, np.cumsum([len(mesh.positions) for mesh in body.meshes], dtype=int))[:-1]
 
 
 def fully_weighted(body: Body) -> tuple[Body, list[str]]:
@@ -50,10 +91,24 @@ def fully_weighted(body: Body) -> tuple[Body, list[str]]:
         if not has_weights.any() and np.median(distances) > reach:
             notes.append(f'Left out "{mesh.name}": it follows no bone and is not on the body.')
             continue
-        meshes.append(_with_missing_weights(mesh, body.weights[skinned[nearest]]))
-        count = np.count_nonzero(~has_weights)
-        notes.append(f'{count:,} vertices of "{mesh.name}" had no weights. They now follow the nearest skin.')
+        stray = _stray_islands(mesh, has_weights | (distances <= reach))
+        mesh = _with_missing_weights(mesh, body.weights[skinned[nearest]])
+        if stray.any():
+            mesh = mesh.part(~_touching(mesh, stray))
+            notes.append(f'Left out a piece of "{mesh.name}" that follows no bone and is not on the body.')
+        meshes.append(mesh)
+        if count := np.count_nonzero(~has_weights & ~stray):
+            notes.append(f'{count:,} vertices of "{mesh.name}" had no weights. They now follow the nearest skin.')
     return Body(body.skeleton, tuple(meshes)), notes
+
+
+def _stray_islands(mesh: Mesh, on_body: Bools) -> Bools:
+    """The vertices that no edges lead to from the body."""
+    if on_body.all():
+        return ~on_body
+    first, points = weld(mesh.positions)
+    labels = islands(points[mesh.triangles], len(first))[points]
+    return ~np.isin(labels, labels[on_body])
 
 
 def _with_missing_weights(mesh: Mesh, table: Floats) -> Mesh:

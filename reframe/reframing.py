@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reframe.frames import Posture, human_axes
-from reframe.hands import measure_hand
+from reframe.hands import evened, measure_hand
 from reframe.joints import complete_joints, own_joints
-from reframe.loose import fully_weighted, without_props
+from reframe.loose import fully_weighted, without_floor, without_props, without_specks
 from reframe.sharing import shared_weights
 from reframe.skin_regions import SkinRegions
 from rig.arrays import Floats
@@ -44,8 +44,8 @@ def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep", weapon: F
     """`weapon` is where the right hand holds one, when the model says so."""
     weapon = None if weapon is None else humanoid.upright @ weapon
     body, props = without_props(body, humanoid)
-    body, notes = fully_weighted(body)
-    notes += [f'Left out "{name}", which is held in a hand. The game gives troops their weapons.' for name in props]
+    body, floor = without_floor(body, humanoid)
+    body, notes = fully_weighted(without_specks(body))
     source = body if np.array_equal(humanoid.upright, np.eye(3)) else body.moved(humanoid.upright)
     humanoid = replace(humanoid, upright=np.eye(3))
 
@@ -55,6 +55,8 @@ def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep", weapon: F
     if posture == "keep" and "l_thigh" in own and "r_thigh" in own:
         joints[HUMAN.index("pelvis")] = (own["l_thigh"] + own["r_thigh"]) / 2  # or its turns would lift the feet
     hands = tuple(measure_hand(side, joints, source.skeleton, humanoid, skin) for side in SIDES)
+    if not any(grip(side) in own for side in SIDES):
+        hands = evened(*hands)
     if weapon is not None:
         hands = (hands[0], replace(hands[1], grip=weapon))
     joints[HUMAN.indices([grip(side) for side in SIDES])] = [hand.grip for hand in hands]
@@ -66,4 +68,4 @@ def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep", weapon: F
         replace(with_weights(m, table), parented=False) for m, table in zip(source.meshes, tables, strict=False)
     )
     made = tuple(name for name in HUMAN.names if name not in own)
-    return Reframed(Body(skeleton, meshes), source, humanoid, hands, made, tuple(notes))
+    return Reframed(Body(skeleton, meshes), source, humanoid, hands, made, (*notes, *floor, *props))

@@ -1,10 +1,14 @@
 """Give a bone that moves no skin its share of its neighbour's."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+
+import numpy as np
 
 from reframe.skin_regions import SkinRegions
-from rig.arrays import FORWARD, TINY, Floats, smoothstep
+from rig.arrays import FORWARD, TINY, Floats, length, smoothstep
 from rig.human import HUMAN, SIDES, arm, arm_twists, leg
+
+_SKIRT_ON_THIGHS = 0.9
 
 
 def shared_weights(skin: SkinRegions, joints: Floats, own: Collection[str]) -> Floats:
@@ -16,6 +20,8 @@ def shared_weights(skin: SkinRegions, joints: Floats, own: Collection[str]) -> F
                 table[:, main] += table[:, twist]
                 table[:, twist] = 0
     at = dict(zip(HUMAN.names, joints, strict=True))
+    if {"l_thigh", "r_thigh"} <= set(own):
+        _share_skirt(table, skin, at)
 
     def share(giver: str, taker: str, span: Floats, start: float, end: float) -> None:
         """The taker's share grows from `start` to `end`, which are multiples of `span` from its own joint."""
@@ -39,3 +45,17 @@ def shared_weights(skin: SkinRegions, joints: Floats, own: Collection[str]) -> F
         share(knee, ankle, at[ankle] - at[knee], -0.12, 0.06)
         share(ankle, ball, FORWARD * ((at[ball] - at[ankle]) @ FORWARD), -0.25, 0.2)
     return table
+
+
+def _share_skirt(table: Floats, skin: SkinRegions, at: Mapping[str, Floats]) -> None:
+    """A skirt's own bones are folded away, so the thighs carry it, or the legs would walk out through it."""
+    hanging = np.flatnonzero(skin.trailing)
+    hips, across = (at["l_thigh"] + at["r_thigh"]) / 2, at["r_thigh"] - at["l_thigh"]
+    x, y, z = ((skin.positions[hanging] - hips) / max(float(length(at["l_calf"] - at["l_thigh"])), TINY)).T
+    if not ((z < -0.3) & (y > 0.1) & (skin.trailing[hanging] > 0.5)).any():
+        return  # Nothing hangs before the thighs: these bones are a tail's, or the hips' own.
+    share = _SKIRT_ON_THIGHS * smoothstep(0.0, 0.6, -z) * (1 - smoothstep(1.0, 1.6, np.hypot(x, y)))
+    moved = np.minimum(share * skin.trailing[hanging], table[hanging, HUMAN.index("pelvis")])
+    right = smoothstep(-0.8, 0.8, (skin.positions[hanging] - hips) @ across / max(float(across @ across), TINY))
+    for role, gain in (("pelvis", -moved), ("l_thigh", moved * (1 - right)), ("r_thigh", moved * right)):
+        table[hanging, HUMAN.index(role)] += gain

@@ -1,6 +1,8 @@
 """Size a body for the human's clips, and stand it on the ground."""
 
+import re
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from reframe.reframing import Reframed
 from rig.arrays import UP, Floats
 from rig.body import Body
+from rig.errors import RacekitError
 from rig.human import HUMAN, SIDES, arm, arm_twists, leg, leg_length
 from rig.skinning import skin
 
@@ -21,6 +24,10 @@ _SHORT_LEG_LIFT = 0.08  # metres for each unit of s - k: about the human's mean 
 
 _FOOT_ROCK = np.radians(2)  # how far clips tip a planted foot, one way or another
 
+_LEAST_COVER = 0.5  # of the height from the ankles to the head
+_LEVEL = re.compile(r"[._ -]lod_?(\d+)", re.IGNORECASE)
+
+_UPRIGHT = HUMAN.indices(["l_foot", "pelvis", "head"])
 _FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
 _ARMS = HUMAN.indices([name for side in SIDES for name in (*arm(side), *arm_twists(side))])
 
@@ -41,7 +48,9 @@ def size_for_game(
     it can, and the skin's scale supplies the size. Human clips also straighten bent legs, so the
     soles are put on the ground in the human's stance, and not in the bind pose.
     """
+    reframed = _finest_level(reframed)
     body = reframed.body
+    _require_whole(body)
     sole, crown = sole_and_crown(body)
     notes = reframed.notes
     if height is None:
@@ -62,6 +71,29 @@ def size_for_game(
     offset = HUMAN.position("pelvis") * (1 - UP) + lift * UP - scale * under_pelvis
     written = replace(reframed.moved(scale, offset), notes=notes)
     return written, Size(height, leg_ratio, agent_scale)
+
+
+def _finest_level(reframed: Reframed) -> Reframed:
+    """Less the model's own coarser copies, which the Kit and other engines know by their names."""
+    levels = [int(found[1]) if (found := _LEVEL.search(mesh.name)) else 0 for mesh in reframed.body.meshes]
+    stems = [_LEVEL.sub("", mesh.name).lower() for mesh in reframed.body.meshes]
+    finest = {stem: level for level, stem in sorted(zip(levels, stems, strict=True), reverse=True)}
+    kept = [level == finest[stem] for stem, level in zip(stems, levels, strict=True)]
+    if all(kept):
+        return reframed
+    body, source = (Body(b.skeleton, tuple(compress(b.meshes, kept))) for b in (reframed.body, reframed.source))
+    note = "Left out the model's own lower levels of detail. The build makes new ones."
+    return replace(reframed, body=body, source=source, notes=(*reframed.notes, note))
+
+
+def _require_whole(body: Body) -> None:
+    """Armour is rigged to a whole skeleton too."""
+    heights = body.positions[body.weights[:, _ARMS].sum(axis=1) < 0.5] @ UP
+    if not len(heights) or np.ptp(heights) < _LEAST_COVER * np.ptp(body.skeleton.rest.positions[_UPRIGHT] @ UP):
+        raise RacekitError(
+            "The model's meshes cover only a small part of its skeleton, as a helmet or a pair of gloves does.",
+            "Export the whole body with its armature. To put armour on a race, use: racekit refit",
+        )
 
 
 def stance(body: Body) -> Floats:

@@ -22,6 +22,7 @@ class SkinRegions:
     positions: Floats  # (vertices, 3)
     triangles: Ints
     weights: Floats  # (vertices, 28): each bone's weight, given to the role that owns the bone
+    trailing: Floats  # (vertices,): how much of that goes to the pelvis from bones that hang on it, as a skirt's do
 
     @classmethod
     def of(cls, body: Body, humanoid: Humanoid) -> Self:
@@ -30,7 +31,9 @@ class SkinRegions:
         strength = np.where([role is None for role in humanoid.owners] | _on_floor(body, humanoid), _LAST_RESORT, 1)
         tables = (weight_table(owners[m.bones], m.weights * strength[m.bones], len(HUMAN)) for m in body.meshes)
         table = np.concatenate([np.empty((0, len(HUMAN))), *tables])
-        return cls(body.positions, body.triangles, table / np.maximum(table.sum(axis=1, keepdims=True), TINY))
+        hanging = _hanging_on_hips(body, humanoid)
+        trailing = np.concatenate([np.empty(0), *(mesh.weight_on(hanging) for mesh in body.meshes)])
+        return cls(body.positions, body.triangles, table / np.maximum(table.sum(axis=1, keepdims=True), TINY), trailing)
 
     def has(self, role: str) -> bool:
         return bool(self.weights[:, HUMAN.index(role)].max(initial=0) > 0.3)
@@ -43,6 +46,12 @@ class SkinRegions:
             return np.empty((0, 3))
         corners, shares = scatter(self.positions, triangles, _SAMPLES)
         return interpolate(self.positions, corners, shares)[interpolate(share[:, None], corners, shares)[:, 0] > 0.5]
+
+
+def _hanging_on_hips(body: Body, humanoid: Humanoid) -> Ints:
+    roles = humanoid.roles.values()
+    carriers = {*roles, *(above for bone in roles for above in body.skeleton.ancestors(bone))}
+    return np.flatnonzero([owner == "pelvis" and bone not in carriers for bone, owner in enumerate(humanoid.owners)])
 
 
 def _on_floor(body: Body, humanoid: Humanoid) -> Bools:

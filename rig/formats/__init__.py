@@ -1,13 +1,14 @@
 """Model and clip files. Each format's code is imported only when a file needs it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from rig.body import Body
 from rig.clip import Clip
 from rig.errors import RacekitError
 from rig.files import file_errors, write_file
-from rig.formats.assembly import assemble
+from rig.formats.assembly import as_saved, assemble
 from rig.formats.limits import read_limited, reading
 from rig.formats.objects import GENERATOR
 from rig.formats.scene import Scene
@@ -19,10 +20,16 @@ WRITE_SUFFIXES = (".glb", ".gltf", ".fbx")
 _HEAD_BYTES = 4096
 
 
-def read_model(path: Path) -> Model:
-    """A file's body in its bind pose and in engine space, with its takes."""
+def read_model(path: Path, *, apply_shape_keys: bool = False) -> Model:
+    """A file's body in its bind pose and in engine space, with its takes.
+
+    Shape keys that were saved turned on are read as 0, unless they are to be applied to the mesh.
+    """
     with reading(path):
-        return assemble(read_scene(path), path)
+        scene = read_scene(path)
+        if apply_shape_keys:
+            scene = replace(scene, shapes=tuple(map(as_saved, scene.shapes)))
+        return assemble(scene, path)
 
 
 def read_scene(path: Path) -> Scene:

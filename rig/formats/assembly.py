@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
 
-from rig.arrays import Bools, Floats, Ints
+from rig.arrays import Bools, Floats, Ints, unit
 from rig.body import Body
 from rig.clip import Clip
 from rig.errors import RacekitError
@@ -29,7 +30,7 @@ from rig.formats.scene import (
     owners_of,
     require_finite,
 )
-from rig.mesh import Mesh
+from rig.mesh import Mesh, Morph
 from rig.model import Model, Take
 from rig.skeleton import Pose, Skeleton
 
@@ -64,6 +65,26 @@ def assemble(scene: Scene, path: Path) -> Model:
     hidden = [shape.meshes[0].name for shape in scene.shapes if shape.meshes and shape.hidden and len(nodes)]
     notes = (*scene.notes, *_hidden_note(hidden), *filter(None, map(_morph_note, shapes)))
     return Model(Body(skeleton, meshes), tuple(takes), roles, tuple(dict.fromkeys(notes)))
+
+
+def as_saved(shape: Shape) -> Shape:
+    """The shape with the look that its shape keys were saved with. Each key keeps the rest of its way."""
+    values = shape.morph_values
+    if not any(values) or (len(values) > 1 and set(values) == {1}):  # Blender 5 adds every new key at 1.
+        return shape
+
+    def applied(mesh: Mesh) -> Mesh:
+        positions, normals, morphs = mesh.positions, mesh.normals, []
+        for morph, value in zip(mesh.morphs, chain(values, repeat(0.0)), strict=False):
+            turns = morph.normal_offsets
+            positions = positions + value * morph.offsets
+            normals = normals if turns is None else normals + value * turns
+            morphs.append(
+                Morph(morph.name, (1 - value) * morph.offsets, None if turns is None else (1 - value) * turns)
+            )
+        return replace(mesh, positions=positions, normals=unit(normals), morphs=tuple(morphs))
+
+    return replace(shape, meshes=tuple(map(applied, shape.meshes)), morph_values=())
 
 
 def unique_names(names: Iterable[str], blank: str) -> list[str]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import combinations
 from types import MappingProxyType
 
 import numpy as np
@@ -37,6 +38,7 @@ from rig.humanoid.tree import Tree, body_tree
 from rig.skeleton import Skeleton
 
 _NONE: Mapping[str, str] = MappingProxyType({})
+_FEWEST_BONES = 12  # of a body
 _NAMES_FACING = 0.5  # less than one foot's vote, so that a mirrored armature's names are overruled
 
 
@@ -59,6 +61,7 @@ def find_humanoid(
     chosen = overridden_roles(skeleton, overrides)
     hints = Hints(skeleton.names)
     tree = body_tree(skeleton, sample_skin(body))
+    _require_one_body(tree, skeleton)
     known = own_bones(skeleton, tree) or declared_bones(skeleton, declared_roles)
     given = _merged(known, chosen)
     try:
@@ -66,6 +69,18 @@ def find_humanoid(
     except NotHumanoidError as refusal:
         raise _explained(refusal, given) from None
     return _describe(skeleton, reading, hints, given, chosen)
+
+
+def _require_one_body(tree: Tree, skeleton: Skeleton) -> None:
+    """Clothes may bring a second armature, but that one stands where the first does."""
+    rigs = [root for root in tree.children[-1] if tree.counts[root] >= _FEWEST_BONES and tree.carried[root] > 0.1]
+    for a, b in combinations(rigs, 2):
+        first, second = (tree.skin.points[tree.skin.on(tree.subtree(root))] for root in (a, b))
+        if len(first) and len(second) and ((first.min(0) > second.max(0)) | (second.min(0) > first.max(0))).any():
+            raise RacekitError(
+                f'It holds more than one rigged body, under "{skeleton.names[a]}" and "{skeleton.names[b]}".',
+                "Select one armature and its meshes, and export only those.",
+            )
 
 
 def _merged(known: Mapping[str, int], chosen: Mapping[str, int]) -> dict[str, int]:
@@ -100,7 +115,8 @@ def _explained(refusal: NotHumanoidError, given: Mapping[str, int]) -> RacekitEr
     example = ", ".join(f'{role} = "BONE"' for role in missing[:2])
     return RacekitError(
         f"This rig is not a humanoid: {refusal.reason}. No bone was found for {', '.join(missing)}.",
-        "Use a model with two legs and two arms. If this is one, name the bones of its legs and arms "
+        "Use a model with bones for two legs and two arms; a lost limb's bones need no skin. "
+        "If this is one, name the bones of its legs and arms "
         f"under [body] in the recipe: bones = {{ {example}, ... }}.",
     )
 

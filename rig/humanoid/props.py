@@ -2,76 +2,130 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from rig.arrays import Floats, length, unit
+from rig.arrays import Bools, Floats, Ints, length, unit
 from rig.body import Body
-from rig.human import SIDES, arm, grip
+from rig.human import SIDES, arm, arm_twists, grip
 from rig.humanoid.hands import STICKS_OUT
 from rig.humanoid.roles import Humanoid
 from rig.humanoid.skin import RIGID_WEIGHT
 from rig.mesh import Mesh
+from rig.surface import islands, weld
+
+
+@dataclass(frozen=True, eq=False)
+class _Piece:
+    """Geometry that follows one bone alone, and that no edge joins to the skin."""
+
+    bone: int
+    vertices: Ints  # into the body's
 
 
 def held_props(body: Body, humanoid: Humanoid) -> tuple[int, ...]:
-    """The numbers of the meshes that are held props: on a prop's bone, or rigid and sticking far out of a hand."""
-    prop_bones = np.array([bone for bone, owner in enumerate(humanoid.owners) if owner is None], dtype=np.intp)
-    props = set()
-    pieces: dict[tuple[str, int], list[int]] = defaultdict(list)  # an object with several materials is one piece
-    for number, mesh in enumerate(body.meshes):
-        if len(prop_bones) and mesh.bones.size and mesh.weight_on(prop_bones).min() >= RIGID_WEIGHT:
-            props.add(number)
-        elif (bone := _only_bone(mesh)) is not None:
-            pieces[mesh.name, bone].append(number)
+    """The numbers of the meshes that are wholly held."""
+    held = np.split(held_vertices(body, humanoid), np.cumsum([len(mesh.positions) for mesh in body.meshes], dtype=int))
+    return tuple(number for number, flags in enumerate(held[:-1]) if flags.all())
+
+
+def held_vertices(body: Body, humanoid: Humanoid) -> Bools:
+    """Which of the body's vertices are held: on a prop's bone, sticking far out of a hand, or a forearm's shield."""
+    prop_bones = np.flatnonzero([owner is None for owner in humanoid.owners])
+    held = _weight_on(body, prop_bones) > 0.5
     for side in SIDES:
-        if not set(arm(side)[:2]) <= humanoid.roles.keys():
-            continue
-        parts = {f"{side}_hand", grip(side)} | (set() if f"{side}_hand" in humanoid.roles else {arm(side)[1]})
-        bones = [bone for bone, owner in enumerate(humanoid.owners) if owner in parts]
-        held = [numbers for (_, bone), numbers in pieces.items() if bone in bones]
-        if held:
-            props.update(_sticking_out(body, humanoid, side, bones, held))
-    return tuple(sorted(props))
+        if set(arm(side)[:2]) <= humanoid.roles.keys():
+            for piece in _held_by_arm(body, humanoid, side):
+                held[piece.vertices] = True
+    return held
 
 
-def _only_bone(mesh: Mesh) -> int | None:
-    if not mesh.bones.size or mesh.weights.max(axis=1).min() < RIGID_WEIGHT:
-        return None
-    strongest = mesh.bones[np.arange(len(mesh.bones)), mesh.weights.argmax(axis=1)]
-    return int(strongest[0]) if (strongest == strongest[0]).all() else None
+def _weight_on(body: Body, bones: Ints) -> Floats:
+    return np.concatenate([np.empty(0), *(mesh.weight_on(bones) for mesh in body.meshes)])
 
 
-def _sticking_out(body: Body, humanoid: Humanoid, side: str, bones: list[int], pieces: list[list[int]]) -> list[int]:
+def _held_by_arm(body: Body, humanoid: Humanoid, side: str) -> Iterator[_Piece]:
+    owners = np.array(humanoid.owners, dtype=object)
+    in_hand = np.flatnonzero((owners == f"{side}_hand") | (owners == grip(side)))
+    in_forearm = np.flatnonzero((owners == arm(side)[1]) | (owners == arm_twists(side)[1]))
+    pieces = _rigid_pieces(body, in_hand) + _rigid_pieces(body, in_forearm)
+    if not pieces:
+        return
     joints = body.skeleton.rest.positions
     shoulder, elbow = (joints[humanoid.roles[role]] for role in arm(side)[:2])
-    beyond = [bone for bone in bones if humanoid.owners[bone] != arm(side)[1]]
-    wrist = joints[humanoid.roles.get(f"{side}_hand", beyond[0])] if beyond else 2 * elbow - shoulder
+    wrist = joints[humanoid.roles.get(f"{side}_hand", in_hand[0])] if len(in_hand) else 2 * elbow - shoulder
     along, forearm = unit(wrist - elbow), math.dist(wrist, elbow)
+    holders = in_hand if f"{side}_hand" in humanoid.roles else np.concatenate([in_hand, in_forearm])
 
     def reach(points: Floats) -> float:
         """How far the points get from the forearm, so that a glove's cuff counts for nothing."""
         places = np.clip((points - wrist) @ along, -forearm, 0)
         return float(length(points - wrist - places[:, None] * along).max(initial=0.0))
 
-    rigid = {number for numbers in pieces for number in numbers}
-    flesh = [
-        mesh.positions[mesh.weight_on(np.array(bones)) > 0.5] for n, mesh in enumerate(body.meshes) if n not in rigid
-    ]
+    flesh = _weight_on(body, holders) > 0.5
+    flesh[np.concatenate([piece.vertices for piece in pieces])] = False
     fingers = [bone for finger in humanoid.fingers if finger.side == side for bone in finger.bones]
-    hand_size = max(0.6 * forearm, reach(np.concatenate([joints[fingers], *flesh])))
-    found = []
-    for numbers in pieces:
-        points = np.concatenate([body.meshes[number].positions for number in numbers])
-        if reach(points) > STICKS_OUT * hand_size and not _is_fist(points - wrist, along):
-            found += numbers
-    return found
+    hand_size = max(0.6 * forearm, reach(np.concatenate([joints[fingers], body.positions[flesh]])))
+    for piece in pieces:
+        points = body.positions[piece.vertices]
+        sticks_out = piece.bone in holders and reach(points) > STICKS_OUT * hand_size
+        if (sticks_out and not _is_fist(points - wrist, along)) or _is_shield(points - (elbow + wrist) / 2, forearm):
+            yield piece
+
+
+def _rigid_pieces(body: Body, bones: Ints) -> list[_Piece]:
+    """One for each object and bone. An object with several materials is several meshes of one name."""
+    found: dict[tuple[str, int], list[Ints]] = defaultdict(list)
+    start = 0
+    for mesh in body.meshes:
+        for bone, vertices in _rigid_vertices(mesh, bones):
+            found[mesh.name, bone].append(start + vertices)
+        start += len(mesh.positions)
+    flesh = np.ones(start, dtype=bool)
+    for parts in found.values():
+        flesh[np.concatenate(parts)] = False
+    # In an object that is all rigid parts, as a robot is, the part on a bone is the limb itself.
+    fleshed = (_weight_on(body, bones)[flesh] > 0.5).any() if found else False
+    sizes = {name: sum(len(mesh.positions) for mesh in body.meshes if mesh.name == name) for name, _ in found}
+    pieces = ((name, _Piece(bone, np.concatenate(parts))) for (name, bone), parts in found.items())
+    return [piece for name, piece in pieces if fleshed or len(piece.vertices) == sizes[name]]
+
+
+def _rigid_vertices(mesh: Mesh, bones: Ints) -> Iterator[tuple[int, Ints]]:
+    """For each of these bones, the vertices of the mesh's islands that follow it alone."""
+    rigid = np.where(np.isin(mesh.bones, bones) & (mesh.weights >= RIGID_WEIGHT), mesh.bones, -1).max(
+        axis=1, initial=-1
+    )
+    triangles = mesh.triangles[(rigid >= 0)[mesh.triangles].any(axis=1)]
+    if not len(triangles):
+        return
+    used, corners = np.unique(triangles, return_inverse=True)
+    first, points = weld(mesh.positions[used])
+    labels = islands(points[corners.reshape(-1, 3)], len(first))[points]
+    owners = rigid[used]
+    loose = ~np.isin(labels, labels[owners != owners[first[labels]]]) & (owners >= 0)
+    for bone in set(owners[loose].tolist()):
+        yield bone, used[loose & (owners == bone)]
+
+
+def _box(points: Floats) -> tuple[Floats, Floats, Floats]:
+    """The axes (as columns), sizes and middle of the box that fits the points, from its thinnest way to its longest."""
+    axes = np.linalg.eigh(np.cov(points.T))[1]
+    axes = axes[:, np.argsort(np.ptp(points @ axes, axis=0))]
+    spread = points @ axes
+    return axes, np.ptp(spread, axis=0), axes @ (spread.min(axis=0) + spread.max(axis=0)) / 2
 
 
 def _is_fist(offsets: Floats, along: Floats) -> bool:
     """However large, a rigid hand is a lump that goes on from the forearm."""
-    axes = np.linalg.eigh(np.cov(offsets.T))[1]
-    spread = offsets @ axes
-    thin, wide, long = np.sort(np.ptp(spread, axis=0))
-    middle = axes @ (spread.min(axis=0) + spread.max(axis=0)) / 2
+    _, (thin, wide, long), middle = _box(offsets)
     return bool(long < 2.5 * wide and long < 8 * thin and middle @ along > max(0.8 * length(middle), 0.25 * long))
+
+
+def _is_shield(offsets: Floats, forearm: float) -> bool:
+    """A plate wider than the forearm is long, whose middle lies on it. A wing or a fin goes off to one side."""
+    axes, (thin, wide, long), middle = _box(offsets)
+    off_centre = np.abs(middle @ axes)[1:] / np.maximum([wide, long], forearm)
+    return bool(wide > 1.2 * forearm and thin < 0.4 * wide and off_centre.max() < 0.3)

@@ -19,6 +19,7 @@ from rig.humanoid.twins import twin_lines
 _CLOSE_CALL = 1.0
 _WORST_SCORE = -10.0
 _STEEPEST_STOOP = 62.0  # degrees between the legs and the torso
+_POOR_PAIR = -5.0
 _MOST_PAIRS = 12
 PART_ROLES = {
     "legs": [role for side in SIDES for role in leg(side)[:2]],
@@ -161,7 +162,7 @@ def _check(reading: Reading, search: Search) -> None:
         raise NotHumanoidError("its branches do not lie as legs and arms do", "legs", "arms")
     for part, pair in (("legs", torso.legs), ("arms", torso.arms)):
         short, long = sorted(limb.length for limb in pair.limbs)
-        if long > 1.8 * short:
+        if long > (1.8 if pair.score > _POOR_PAIR else 1.2) * short:
             raise NotHumanoidError(f"it has no two {part} of about one length", part)
     if _stoop(torso) > _STEEPEST_STOOP:
         raise QuadrupedError("its back lies along the ground, as a four-legged animal's does", "arms")
@@ -169,6 +170,8 @@ def _check(reading: Reading, search: Search) -> None:
         raise QuadrupedError("it stands on more than two legs", "legs")
     if _hangs_on_chest(torso):
         raise NotHumanoidError("its lowest limbs hang on its chest", "legs")
+    if _has_lone_arm(torso):
+        raise NotHumanoidError("it has only one arm", "arms")
     if not reading.trunk.keys() - {"head"}:
         raise NotHumanoidError("no trunk lies between its branches", "legs", "arms")
 
@@ -179,6 +182,22 @@ def _hangs_on_chest(torso: Torso) -> bool:
     below = {bone: float(torso.heights(tree.joints[bone])) for bone in torso.shared_ancestors(torso.legs)}
     below = {bone: height for bone, height in below.items() if height < -0.4}
     return any(tree.skinned[bone] and height < max(below.values()) - 0.2 for bone, height in below.items())
+
+
+def _has_lone_arm(torso: Torso) -> bool:
+    """Whether the "arms" fit badly, and are outweighed by a branch on one side below them. They are then hair."""
+    tree, arms = torso.tree, torso.arms
+    assert arms
+    if arms.score > 0:
+        return False
+    trunk = tree.lineage(arms.limbs[0].line[0])[:-1]
+    heavier = max(tree.carried[limb.line[0]] for limb in arms.limbs)
+    chest = [bone for bone in trunk[:-1] if torso.heights(tree.joints[bone]) > 0.3]
+    branches = [b for bone in chest for b in tree.children[bone] if b not in trunk and tree.carried[b] > heavier]
+    sides = [
+        (tree.joints[tree.main_line(b)[-1]] - torso.shoulders) @ unit(arms.across) / torso.length for b in branches
+    ]
+    return sum(1 if side > 0 else -1 for side in sides if abs(side) > 0.3) != 0
 
 
 def _also_stands(torso: Torso, pair: Pair) -> bool:

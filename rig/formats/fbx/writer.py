@@ -28,11 +28,12 @@ from rig.formats.fbx.encoding import (
     settings,
 )
 from rig.formats.fbx.material_writer import MaterialWriter
-from rig.formats.fbx.mesh_writer import GeometryWriter, joined
+from rig.formats.fbx.mesh_writer import GeometryWriter
 from rig.formats.fbx.take_writer import add_take, last_tick
 from rig.formats.fbx.transforms import ROTATION, TRANSLATION
 from rig.formats.objects import GENERATOR, MeshObject, bone_matrices, mesh_objects, travelling_bones, y_up_keys
 from rig.formats.scene import Y_UP_TO_ENGINE, affine, invert
+from rig.joining import joined
 from rig.skeleton import Skeleton
 
 _AXES = {"UpAxis": 1, "FrontAxis": 2, "CoordAxis": 0, "OriginalUpAxis": 1}
