@@ -1,4 +1,4 @@
-"""The pipeline: model -> reframe -> physics -> meshes -> clips -> packages and XML -> read back -> audit, preview."""
+"""The pipeline: model -> reframe -> physics -> meshes -> clips -> armour -> packages and XML -> audit, preview."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -20,6 +20,7 @@ from racekit.race import Race, Site
 from racekit.recipe import ClipsRecipe, OutputRecipe, Recipe
 from racekit.reporting import report_race
 from racekit.results import BodyFigures, BuildResult, PhysicsFigures
+from racekit.wardrobe.settings import ArmourRecipe
 from racekit.whole_body import whole_body
 from racekit.written_body import WrittenBody, written_body, written_female
 from rig.human import HUMAN, HUMAN_SCALE
@@ -57,7 +58,7 @@ def build_module(plan: Plan, game: Game | None, force: bool, progress: Progress)
 def make_race(recipe: Recipe, site: Site) -> Race:
     race = Race(RaceSpec(recipe.id, recipe.name, recipe.scale, monster=recipe.monster, sets=recipe.output.sets))
     race = race.plus(troops=tuple(troop.spec() for troop in recipe.troops))
-    man = None
+    man = woman = None
     if recipe.body:
         man = written_body(recipe.body, recipe.scale)
         race = _with_man(race, man)
@@ -68,7 +69,10 @@ def make_race(recipe: Recipe, site: Site) -> Race:
         woman = written_female(recipe.female, man, race.spec.scale or HUMAN_SCALE)
         race = race.plus(notes=woman.notes, female_scale=recipe.female.height and HUMAN_SCALE * woman.size.agent_scale)
         race = _with_meshes(race, "female_body", f"{race.spec.id}_female", woman, site)
-    return _with_clips(race, man, recipe.clips, site)
+    race = _with_clips(race, man, recipe.clips, site)
+    if recipe.armour or (recipe.troops and (man or woman)):
+        race = _with_armour(race, man, woman, recipe.armour or ArmourRecipe(), site)
+    return race
 
 
 def _with_man(race: Race, man: WrittenBody) -> Race:
@@ -111,6 +115,15 @@ def _with_clips(race: Race, written: WrittenBody | None, settings: ClipsRecipe |
     )
     race = race.plus(built.items, built.notes, action_clips=built.action_clips, clip_swaps=built.clip_swaps)
     return replace(race, clips=built.reports)
+
+
+def _with_armour(
+    race: Race, man: WrittenBody | None, woman: WrittenBody | None, settings: ArmourRecipe, site: Site
+) -> Race:
+    from racekit.wardrobe.building import build_armour
+
+    built = build_armour(settings, race, man, woman, site)
+    return replace(race.plus(built.assets, built.notes, items=built.items), armour=built.reports)
 
 
 def _packages(races: Sequence[Race], output: OutputRecipe, site: Site) -> dict[str, Iterable[bytes]]:

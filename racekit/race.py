@@ -9,6 +9,7 @@ from race_xml.game import Game
 from race_xml.spec import RaceSpec
 from racekit.clips.reports import ClipReport
 from racekit.results import BodyFigures, PhysicsFigures
+from racekit.wardrobe.reports import PieceReport
 from rig.progress import Progress
 from tpactool.index import AssetIndex
 from tpactool.items import Item
@@ -36,6 +37,7 @@ class Race:
     figures: BodyFigures | None = None
     physics: PhysicsFigures | None = None
     clips: tuple[ClipReport, ...] = ()
+    armour: tuple[PieceReport, ...] = ()
 
     def plus(self, assets: Iterable[Item] = (), notes: Iterable[str | None] = (), **spec: Any) -> "Race":
         """The race with more items and notes, and with these fields of its spec set."""

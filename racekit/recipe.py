@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from race_xml.ids import check_id, check_module_id
 from racekit.model_kinds import is_preset
 from racekit.troops import TroopRecipe
+from racekit.wardrobe.settings import ArmourRecipe
 from rig.errors import RacekitError
 from rig.settings import path_in_settings, read_toml, to_record
 
@@ -59,6 +60,7 @@ class Recipe(Struct, frozen=True):
     monster: dict[str, Any] = {}
     physics: PhysicsRecipe = PhysicsRecipe()
     clips: ClipsRecipe | None = None
+    armour: ArmourRecipe | None = None
     troops: tuple[TroopRecipe, ...] = ()
     output: OutputRecipe = OutputRecipe()
     format: int = FORMAT
@@ -70,7 +72,7 @@ class Recipe(Struct, frozen=True):
             self.physics.donor,
             *(self.clips.files if self.clips else ()),
         ]
-        return [path for path in named if path]
+        return [path for path in named if path] + (self.armour.file_patterns() if self.armour else [])
 
 
 def recipe_file(path: str | os.PathLike[str]) -> Path:
@@ -116,5 +118,6 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
         body=with_model(recipe.body),
         female=with_model(recipe.female),
         clips=clips and replace(clips, files=tuple(map(located, clips.files))),
+        armour=recipe.armour and recipe.armour.located(located),
         physics=PhysicsRecipe(donor=donor and located(donor)),
     )

@@ -29,6 +29,7 @@ def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
         monster={name: _text(value) for name, value in {**spec.measures, **spec.monster}.items()},
         assets=assets,
         clips=race.clips,
+        armour=race.armour,
         preview=picture,
         notes=race.notes,
     )

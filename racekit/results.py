@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from audit.report import AuditReport
+from audit.report import AuditReport as AuditReport
+from audit.report import Finding as Finding
+from audit.rule import Rule as Rule
 from physics.coverage import Coverage
 from race_xml.troop_report import TroopReport
 from racekit.bone_map import MappedBone
 from racekit.clips.reports import ClipReport
+from racekit.wardrobe.reports import PieceReport
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class RaceReport:
     monster: dict[str, str]  # what it sets over the human's Monster
     assets: RaceAssets
     clips: tuple[ClipReport, ...]
+    armour: tuple[PieceReport, ...]
     preview: Path
     notes: tuple[str, ...]
 

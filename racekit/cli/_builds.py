@@ -9,6 +9,7 @@ import click
 import racekit
 from racekit.cli._findings import print_findings, summary
 from racekit.cli._output import print_notes
+from racekit.cli.refit import print_pieces
 
 
 def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
@@ -23,6 +24,9 @@ def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
         for note in result.all_notes if result.rebuilt else ():
             click.echo(f"  - {note}")
     else:
+        if pieces := [piece for race in result.races for piece in race.armour]:
+            click.echo()
+            print_pieces(pieces)
         print_notes(result.all_notes)
     if findings := [*result.audit.errors, *result.audit.warnings]:
         click.echo()
