@@ -1,13 +1,13 @@
 """Read FBX materials."""
 
 import binascii
-import io
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from rig.formats.attributes import fraction
 from rig.formats.fbx.document import Document, Item
+from rig.formats.fbx.maps import with_opacity_map, with_packed_map
 from rig.formats.images import ImageFinder, image_name, stored_path
 from rig.formats.objects import GENERATOR
 from rig.material import Material, Texture
@@ -75,14 +75,15 @@ class Looks:
             alpha_cutoff=fraction(item.properties.get(ALPHA_CUTOFF, 0.5)),
             two_sided=bool(item.properties.get(TWO_SIDED)),
         )
-        cut_out = colour_map and self._source(slots, _CUTOUT)
-        alpha = ALPHA_MODES[
-            item.properties.get(ALPHA_MODE, 0) if ours else 1 if cut_out else 2 * (material.colour[3] < 1)
-        ]
+        cut_out = self._source(slots, _CUTOUT)
+        if ours:
+            material = replace(material, alpha=ALPHA_MODES[item.properties.get(ALPHA_MODE, 0)])
+        elif cut_out and (mask := self._texture(cut_out) or colour_map):
+            material = with_opacity_map(material, mask)
+        elif material.colour[3] < 1:
+            material = replace(material, alpha="blend")
         metal = self._source(slots, (*_METALLIC, "reflectionfactor") if reflection_is_metal else _METALLIC)
-        material = _with_packed_map(
-            replace(material, alpha=alpha), self._texture(self._source(slots, _ROUGHNESS)), self._texture(metal)
-        )
+        material = with_packed_map(material, self._texture(self._source(slots, _ROUGHNESS)), self._texture(metal))
         placing = colour_source.properties if colour_source else {}
         scale, offset = placing.get("Scaling", (1, 1)), placing.get("Translation", (0, 0))
         return Look(material, placing.get("UVSet", ""), tuple(scale[:2]), tuple(offset[:2]))
@@ -146,29 +147,3 @@ def _is_normal_map(bump: Texture) -> bool:
     """A bump slot may hold heights or normals, and only the name tells."""
     name = bump.name.lower()
     return "norm" in name or "nrm" in name or name.endswith(("_n", "_nm"))
-
-
-def _with_packed_map(material: Material, roughness: Texture | None, metallic: Texture | None) -> Material:
-    """The material with separate roughness (or gloss) and metal maps joined into one."""
-    if roughness and roughness == metallic:
-        return replace(material, metallic_roughness_map=roughness, roughness=1.0, metallic=1.0)
-    if not (roughness or metallic):
-        return material
-    from PIL import Image, ImageOps
-
-    try:
-        maps = [Image.open(io.BytesIO(one.data)).convert("L") if one else None for one in (roughness, metallic)]
-    except (OSError, ValueError, NotImplementedError, SyntaxError, Image.DecompressionBombError):
-        return material
-    white = Image.new("L", max(one.size for one in maps if one), 255)
-    green, blue = (one.resize(white.size) if one else white for one in maps)
-    if roughness and any(word in roughness.name.lower() for word in ("gloss", "smooth", "spec")):
-        green = ImageOps.invert(green)
-    packed = io.BytesIO()
-    Image.merge("RGB", (white, green, blue)).save(packed, "PNG", compress_level=1)
-    return replace(
-        material,
-        metallic_roughness_map=Texture(f"{material.name}_metallic_roughness", packed.getvalue()),
-        roughness=1.0 if roughness else material.roughness,
-        metallic=1.0 if metallic else material.metallic,
-    )

@@ -207,3 +207,15 @@ def test_text_as_windows_saves_it(tmp_path, encoding):
     (mesh,) = read_bytes(tmp_path, text.encode(encoding), "MODEL.FBX").body.meshes
     assert mesh.name == 'тело "1;{}"'
     near(mesh.normals, [[0, 1, 0]] * 3)
+
+
+@pytest.mark.parametrize("has_colour_map", [True, False])
+def test_a_separate_opacity_map_cuts_hair_out(tmp_path, has_colour_map):
+    fbx = Fbx()
+    material = fbx.add("Material", "hair", to=fbx.mesh()[0], properties={"DiffuseColor": (1, 0, 0)})
+    if has_colour_map:
+        fbx.texture(material, "DiffuseColor", "hair.png", image("red"))
+    fbx.texture(material, "TransparentColor", "hair_opacity.png", image((40, 40, 40)))
+    hair = fbx.read(tmp_path).body.meshes[0].material
+    assert (hair.alpha, hair.two_sided) == ("mask", True)
+    near(np.asarray(Image.open(io.BytesIO(hair.colour_map.data)))[0, 0] * hair.colour, (255, 0, 0, 40))
