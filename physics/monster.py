@@ -21,7 +21,7 @@ _CAMERA_OVER_EYE = 0.136 / 0.13
 _ARM_LENGTH, _SHOULDER_TO_WRIST = 0.9, 0.556
 _CAPSULE_RADIUS, _CAPSULE_BOTTOM, _CAPSULE_TOP = 0.37, 0.43, 1.92
 _WEIGHT = 80
-_CHILD_EYE, _CHILD_CROUCH_EYE, _CHILD_ARM, _CHILD_WEIGHT = 1.2 / 1.7, 0.7 / 1.1, 0.6 / 0.9, 30 / 80
+
 
 _SKIN_POINTS, _FEWEST_POINTS = 6000, 200
 _SIDE_OVER_TYPICAL = 2.2
@@ -51,15 +51,6 @@ class MonsterMeasures:
 
     def attributes(self) -> dict[str, str]:
         return {name: _text(value) for name, value in vars(self).items() if not name.startswith("capsule_")}
-
-    def child_attributes(self) -> dict[str, str]:
-        """What the `_child` Monster sets over the adult's."""
-        return {
-            "standing_eye_height": _text(self.standing_eye_height * _CHILD_EYE),
-            "crouch_eye_height": _text(self.crouch_eye_height * _CHILD_CROUCH_EYE),
-            "arm_length": _text(self.arm_length * _CHILD_ARM),
-            "weight": _text(max(round(self.weight * _CHILD_WEIGHT), 1)),
-        }
 
     def capsules(self) -> dict[str, dict[str, str]]:
         """The elements of `<Capsules>` with their attributes. The two are alike, as the human's are."""

@@ -54,8 +54,6 @@ def test_a_man_measures_as_native_says():
         assert numbers(attributes[name]) == pytest.approx(numbers(text), abs=0.025), name
     for capsule in measures.capsules().values():
         assert numbers(",".join(capsule.values())) == pytest.approx([0.37, 0, 0, 1.55, 0, 0, 0.8], abs=0.02)
-    child = [float(text) for text in measures.child_attributes().values()]
-    assert child == pytest.approx([1.2, 0.7, 0.6, 30], rel=0.03)
 
 
 def test_the_bind_pose_does_not_matter():
