@@ -3,11 +3,12 @@
 import numpy as np
 
 from rig.arrays import Floats, Ints, dot
-from rig.rotations import to_quaternion
+from rig.rotations import multiply, to_quaternion
 from tpactool.formats.edit_data import SKIN, VERTEX, EditData, padded
 from tpactool.formats.vertex_stream import MAX_VERTICES, VertexStream
 
 _HALF_LARGEST = float(np.finfo(np.float16).max)
+_HALF_TURNS = np.array([[1, 1, 1], [1, -1, -1], [-1, 1, -1], [-1, -1, 1]], dtype=np.float32)  # none; about x, y, z
 
 
 def vertex_stream(data: EditData) -> VertexStream:
@@ -91,6 +92,9 @@ def _unpacked(normals: Ints) -> Floats:
 
 
 def _q_tangents(frames: Floats, handedness: Floats) -> Ints:
-    turns = np.roll(to_quaternion(frames), -1, axis=1) * np.float32(32767)  # x, y, z, w
+    # A stored frame is slightly skewed, so the way of converting it shows. The Kit's starts from the largest component.
+    largest = (np.diagonal(frames, axis1=1, axis2=2) @ _HALF_TURNS.T).argmax(axis=1)
+    turns = multiply(to_quaternion(frames * _HALF_TURNS[largest, None]), np.eye(4, dtype=np.float32)[largest])
+    turns = np.roll(np.where(turns[:, :1] < 0, -turns, turns), -1, axis=1) * np.float32(32767)  # x, y, z, w
     turns[:, 3] = np.maximum(turns[:, 3], 1)  # Its sign carries the handedness, so it may not be 0.
     return (turns * -handedness[:, None]).astype(np.int16)
