@@ -12,7 +12,7 @@ from rig.arrays import Floats, Ints
 from rig.rotations import degrees_between, slerp, to_matrix, to_quaternion
 from rig.skeleton import Pose
 
-_EXTRA_DEGREES = 13.0  # in a frame
+_EXTRA_DEGREES = 14.0  # in a frame
 _SLACK_DEGREES = 0.5
 _OVERSHOOT_DEGREES = 2.0  # which settles in far fewer rounds
 _ROUNDS = 80
@@ -45,10 +45,7 @@ class Pace:
             keys = to_quaternion(joint)
             frames = self._spread(keys, limit, quick)
             axes = pose.axes[frames, bone]
-            turn = axes @ joint[frames].mT @ to_matrix(keys[frames]) @ axes.mT
-            rows, pivot = (frames[:, None], self.plan.hierarchy.carried_by(bone)), pose.positions[frames, bone, None]
-            pose.axes[rows] = turn[:, None] @ pose.axes[rows]
-            pose.positions[rows] = pivot + (pose.positions[rows] - pivot) @ turn.mT
+            self.plan.hierarchy.turn(pose, bone, frames, axes @ joint[frames].mT @ to_matrix(keys[frames]) @ axes.mT)
 
     def _spread(self, keys: Floats, limit: Floats, quick: Ints) -> Ints:
         """Change the keys, by drawing both ends of each quick step together. Returns the frames that changed."""

@@ -4,14 +4,14 @@ import numpy as np
 
 from retarget.figure import Figure
 from retarget.plan import Plan
-from retarget.soles import Sole
+from retarget.soles import Sole, least_clearing
 from retarget.spans import Spans
 from rig.arrays import RIGHT, TINY, UP, Floats, Ints, length
 from rig.human import SIDES, leg
 from rig.rotations import about, to_matrix
 from rig.skeleton import Pose
 
-_ALLOWED_DEPTH = 0.007  # metres, beyond the scaled source's
+_ALLOWED_DEPTH = 0.009  # metres, beyond the scaled source's
 _MOST_TURN = np.radians(75)
 _TURN_STEP = np.radians(10)  # in a frame
 _OVERTURNED = np.radians(105)  # a foot tilted further, as in kneeling, is laid on its instep and not on its sole
@@ -23,7 +23,7 @@ def level_foot(plan: Plan, pose: Pose, spans: Spans, side: str, floor: Floats) -
     """Change the pose: turn a foot about its ankle, toward level, until it clears the floor (frames,)."""
     figure = plan.target
     sole = figure.soles[SIDES.index(side)].outline
-    floor = floor - _allowed_depth(figure) / 3
+    floor = floor - allowed_depth(figure) / 3
     sunk = np.flatnonzero(sole.lowest(pose) < floor)
     if not len(sunk) or f"{side}_foot" not in figure.roles:
         return
@@ -43,12 +43,12 @@ def level_foot(plan: Plan, pose: Pose, spans: Spans, side: str, floor: Floats) -
 
 def needed_lift(figure: Figure, pose: Pose, spans: Spans, side: str, floor: Floats) -> Floats:
     """How far (frames,) an ankle must leave its path, where no turn of the foot is enough."""
-    depths = floor - figure.soles[SIDES.index(side)].outline.lowest(pose) - _allowed_depth(figure)
+    depths = floor - figure.soles[SIDES.index(side)].outline.lowest(pose) - allowed_depth(figure)
     return spans.ceiling(np.maximum(depths, 0), spans.per_second(_LIFT_SPEED * figure.leg_length))
 
 
-def _allowed_depth(figure: Figure) -> float:
-    return min(_ALLOWED_DEPTH, 0.01 * figure.leg_length)
+def allowed_depth(figure: Figure) -> float:
+    return min(_ALLOWED_DEPTH, 0.02 * figure.leg_length)
 
 
 class _Foot:
@@ -93,11 +93,7 @@ class _Foot:
                 place = self.bones.index(bone)
                 rises[:, column], heights[:, column] = foot.axes[:, place, 2], foot.positions[:, place, 2]
         clearances = sole.lowest_on(rises, heights).reshape(angles.shape) - floor[:, None]
-        best = np.maximum.accumulate(clearances, axis=1)
-        enough = np.minimum(best[:, -1:], 0)
-        # The share of each step between two tries that is still short of enough.
-        short = np.clip((enough - best[:, :-1]) / np.maximum(np.diff(best, axis=1), TINY), 0, 1)
-        return np.asarray((short * np.diff(angles, axis=1)).sum(axis=1))
+        return least_clearing(clearances, angles)
 
 
 def _tilt(ups: Floats, level: Floats) -> tuple[Floats, Floats]:

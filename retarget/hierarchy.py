@@ -6,7 +6,9 @@ from typing import Self
 import numpy as np
 
 from retarget.figure import Figure
+from rig.arrays import Floats, Ints
 from rig.human import HUMAN
+from rig.skeleton import Pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,12 @@ class Hierarchy:
     def carried_by(self, bone: int) -> list[int]:
         """This bone and all that move with it."""
         return _carried(self.carriers, bone)
+
+    def turn(self, pose: Pose, bone: int, frames: Ints, turns: Floats) -> None:
+        """Change the pose: on these frames, turn a bone about its joint with all that it carries."""
+        rows, pivot = (frames[:, None], self.carried_by(bone)), pose.positions[frames, bone, None]
+        pose.axes[rows] = turns[:, None] @ pose.axes[rows]
+        pose.positions[rows] = pivot + (pose.positions[rows] - pivot) @ turns.mT
 
 
 def _anchors(figure: Figure) -> dict[int, int]:

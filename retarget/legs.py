@@ -3,17 +3,20 @@
 import numpy as np
 
 from retarget.calming import Pace
+from retarget.dodging import dodge_ground
 from retarget.feet import level_foot, needed_lift
 from retarget.figure import Figure
 from retarget.limbs import Limb, bring_in_reach
 from retarget.plan import Plan
 from retarget.spans import Spans
-from rig.arrays import FORWARD, UP, Floats, dot, smoothstep, unit
+from rig.arrays import FORWARD, UP, Floats, dot, length, smoothstep, unit
 from rig.human import SIDES, leg
 from rig.skeleton import Pose
 
 _FURTHEST_HIP_SHIFT = 0.3  # leg lengths
+_FOLDED = 0.4  # leg lengths from a hip to its ankle
 _BACK_DEPTH = 0.03  # leg lengths; flesh gives
+_DODGES = 3  # each turns a foot about one axis
 _LIFTS = 3  # lifting an ankle tips the calf, whose skin may then sink
 _NEGLIGIBLE_LIFT = 0.001  # metres
 
@@ -46,11 +49,16 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
         plan.scale * theirs.path(source, f"{side}_foot") + offset + sign * apart
         for side, sign in zip(SIDES, (-1, 1), strict=True)
     ]
+    _shift(plan, pose, _room_to_fold(ours, pose, spans, goals))
     pace = Pace.of(plan, pose, spans, leg("l") + leg("r"))
     reach_goals(plan, pose, spans, goals)
     for side, floor in zip(SIDES, floors, strict=True):
         level_foot(plan, pose, spans, side, floor)
     pace.enforce(pose)
+    for _ in range(_DODGES):
+        if not sum(dodge_ground(plan, pose, spans, side, floor) for side, floor in zip(SIDES, floors, strict=True)):
+            break
+        pace.enforce(pose)
     for _ in range(_LIFTS):
         lifts = [needed_lift(ours, pose, spans, side, floor) for side, floor in zip(SIDES, floors, strict=True)]
         if np.max(lifts) < _NEGLIGIBLE_LIFT:
@@ -108,3 +116,17 @@ def reach_goals(plan: Plan, pose: Pose, spans: Spans, goals: list[Floats]) -> No
     _shift(plan, pose, shift)
     for limb, goal, bend in zip(limbs, goals, bends, strict=True):
         limb.place(pose, limb.root + shift, goal, bend, limb.is_moved(goal, spans))
+
+
+def _room_to_fold(figure: Figure, pose: Pose, spans: Spans, goals: list[Floats]) -> Floats:
+    """A shift (frames, 3) that keeps the hips off the ankles.
+
+    A stout body that rolls carries its hips high, and a leg whips round when its ankle passes close by its hip.
+    """
+    shift = np.zeros_like(goals[0])
+    for side, goal in zip(SIDES, goals, strict=True):
+        hip = figure.path(pose, f"{side}_thigh")
+        own = figure.path(pose, f"{side}_foot") - hip
+        short = np.minimum(0.9 * length(own), _FOLDED * figure.leg_length) - dot(goal - hip - shift, unit(own))
+        shift -= unit(own) * spans.ceiling(np.maximum(short, 0), spans.per_second(2 * figure.leg_length))[:, None]
+    return unit(shift) * np.minimum(length(shift), _FURTHEST_HIP_SHIFT * figure.leg_length)[:, None]

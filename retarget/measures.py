@@ -9,9 +9,9 @@ from retarget.calming import degrees_a_frame
 from retarget.contacts import Footwork, find_contacts, stride
 from retarget.figure import Figure, size_ratio
 from retarget.retargeting import batches, joined
-from rig.arrays import Floats, length
+from rig.arrays import Floats, length, unit
 from rig.clip import Clip
-from rig.human import HUMAN, TRUNK
+from rig.human import HUMAN, SIDES, TRUNK
 from rig.skeleton import Pose
 
 _FULL_STRETCH = 0.999
@@ -82,8 +82,7 @@ def _feet(source: Figure, target: Figure, theirs: Footwork, ours: Footwork, fps:
     scale = size_ratio(source, target)
     ground = float(source.ground_under(theirs.soles.min()))
     path = scale * theirs.ankles
-    # Each foot may stand to one side for the whole clip. Its height is not free, or floating would go unseen.
-    path[..., :2] += np.median(ours.ankles[..., :2] - path[..., :2], axis=0)
+    path[..., :2] += _stance(source, target, (ours.ankles - path)[..., :2])
     path[..., 2] += target.ground + target.ankle_heights - scale * (ground + source.ankle_heights)
     in_reach = length(path - ours.hips) < _FULL_STRETCH * target.leg_length
     error = length(ours.ankles - path)[in_reach].max(initial=0)
@@ -96,3 +95,15 @@ def _feet(source: Figure, target: Figure, theirs: Footwork, ours: Footwork, fps:
 
     deeper = (target.ground - ours.soles) - scale * np.maximum(ground - theirs.soles, 0)
     return FootMeasures(float(error), float(slide), float(deeper.max(initial=0)), float(length(stride(ours, contacts))))
+
+
+def _stance(source: Figure, target: Figure, offsets: Floats) -> Floats:
+    """Where (2, 2) each scaled path lies over the ground for the whole clip, given the ankles' offsets from it.
+
+    The paths keep their place under the hips. They may part evenly, by no more than the hips are wider.
+    """
+    theirs, ours = (np.array([figure.joints[f"{side}_thigh"] for side in SIDES]) for figure in (source, target))
+    left, right = ours - size_ratio(source, target) * theirs
+    apart = np.sort(offsets[:, 1] - offsets[:, 0], axis=0)[len(offsets) // 2]
+    apart = unit(apart) * min(length(apart), length(right - left))
+    return np.asarray(((left + right)[:2] + np.outer((-1, 1), apart)) / 2)

@@ -1,12 +1,13 @@
 """The points of a foot that can touch the ground."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from rig.arrays import FORWARD, UP, Floats, Ints, apply, unit
+from rig.arrays import FORWARD, TINY, UP, Floats, Ints, apply, unit
 from rig.skeleton import Pose
 
 _GRID = np.stack(np.meshgrid(*[np.arange(-3.0, 4.0)] * 3), axis=-1).reshape(-1, 3)
@@ -61,12 +62,36 @@ class Sole:
 
     def lowest_on(self, rises: Floats, heights: Floats) -> Floats:
         """The same from its own bones alone: how much each one's axes rise (frames, bones, 3), and its height."""
-        local = apply(self.rest.axes.mT, self.points[:, None] - self.rest.positions)
-        skin = self.weights[..., None] * np.concatenate([local, np.ones((*local.shape[:2], 1))], axis=-1)
-        skin = skin.reshape(len(skin), -1).T
         state = np.concatenate([rises, heights[..., None]], axis=-1).reshape(len(rises), -1)
         pieces = np.array_split(state, 1 + len(state) * len(self.points) // _CHUNK)
-        return np.concatenate([(piece @ skin).min(axis=1) for piece in pieces])
+        return np.concatenate([(piece @ self._skin).min(axis=1) for piece in pieces])
+
+    def lowest_if_turned(self, pose: Pose, bones: Sequence[int], ups: Floats) -> Floats:
+        """The same (frames, tries) with these bones turned about the first, so that each of `ups` points up."""
+        pivot = pose.positions[:, bones[0], None]
+        state = np.concatenate([pose.axes[:, self.bones].mT, (pose.positions[:, self.bones] - pivot)[:, :, None]], 2)
+        state = state.reshape(len(state), -1, 3)
+        turns = np.repeat([bone in bones for bone in self.bones.tolist()], 4)
+        levers = self._skin[turns].T @ state[:, turns]
+        fixed = state[:, ~turns, 2] @ self._skin[~turns] + pivot[..., 2]
+        return np.asarray((levers @ ups.T + fixed[..., None]).min(axis=1))
+
+    @cached_property
+    def _skin(self) -> Floats:
+        """What each bone's three axes and its position add to each point: (4 * bones, points)."""
+        local = apply(self.rest.axes.mT, self.points[:, None] - self.rest.positions)
+        skin = self.weights[..., None] * np.concatenate([local, np.ones((*local.shape[:2], 1))], axis=-1)
+        return np.asarray(skin.reshape(len(skin), -1).T)
+
+
+def least_clearing(clearances: Floats, angles: Floats, price: Floats | float = 0.0) -> Floats:
+    """From tries (frames, tries): the least angle at which a sole clears, or else comes nearest for its price."""
+    best = np.maximum.accumulate(clearances, axis=1)
+    worthwhile = (np.minimum(best, 0) - price).argmax(axis=1)[:, None]
+    enough = np.minimum(np.take_along_axis(best, worthwhile, axis=1), 0)
+    # The share of each step between two tries that is still short of enough.
+    short = np.clip((enough - best[:, :-1]) / np.maximum(np.diff(best, axis=1), TINY), 0, 1)
+    return np.asarray((short * np.diff(angles, axis=-1)).sum(axis=1))
 
 
 def guessed_ball(ankle: Floats, leg_length: float) -> Floats:

@@ -8,12 +8,12 @@ from racekit.clips.figures import game_figure, model_figure
 from retarget.holds import grips
 from retarget.measures import measure
 from retarget.plan import plan_retarget
-from retarget.retargeting import retarget
+from retarget.retargeting import retarget, with_ankles_at
 from retarget.turns import carry_turns
 from rig.arrays import FORWARD, RIGHT, UP, dot, length, unit
 from rig.body import Body
 from rig.clip import Clip
-from rig.human import HUMAN, arm
+from rig.human import HUMAN, arm, leg
 from rig.humanoid.mapping import find_humanoid
 from rig.rotations import about, degrees_between, multiply, to_matrix, to_quaternion
 from rig.skeleton import Pose, Skeleton
@@ -115,6 +115,17 @@ def test_a_stout_body_lies_on_the_ground_and_not_in_it():
 
     assert depth(forward_kinematics_only(motions.death(), stout)) > 0.06
     assert depth(carried(motions.death(), stout)) < 0.04
+
+
+def test_a_long_foot_swings_aside_to_get_onto_its_instep():
+    rest = HUMAN.rest.positions.copy()
+    rest[HUMAN.indices(["l_toe0", "r_toe0"])] += 0.06 * FORWARD
+    long_footed = game_figure(Body(Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(HUMAN.rest.axes, rest)), ()))
+    tipping = motions.Puppet(41).turn("l_foot", RIGHT, np.linspace(0, -150, 41)).move(-0.1 * UP)
+    tipping.reach(leg("r"), HUMAN.position("r_foot"), -RIGHT)
+    depths = MAN.soles[0].lowest(Pose(tipping.axes, tipping.positions))
+    clip = tipping.reach(leg("l"), tipping.at("l_foot") - depths[:, None] * UP, -RIGHT).clip("kneel")
+    assert_follows(clip, long_footed)
 
 
 def test_a_batch_gives_what_each_clip_gives_alone():
@@ -238,6 +249,12 @@ class TestMeasuresFail:
     def test_floating_and_sinking(self):
         assert self.measured(self.moved(slice(None), 0.03 * UP)).feet.error == pytest.approx(0.03)
         assert self.measured(self.moved(slice(None), -0.03 * UP)).feet.penetration == pytest.approx(0.03, abs=1e-3)
+
+    def test_standing_to_one_side_for_the_whole_clip(self):
+        assert self.measured(self.moved(slice(None), 0.03 * RIGHT)).feet.error == pytest.approx(0.03)
+        paths = np.stack([MAN.path(MAN.poses(WALK), foot) for foot in ("l_foot", "r_foot")], axis=1)
+        splayed = with_ankles_at(MAN, WALK, paths + np.outer([-0.03, 0.03], RIGHT))
+        assert self.measured(splayed).feet.error == pytest.approx(0.03, abs=1e-3)
 
     def test_a_knee_that_flips(self):
         result = replace(WALK, rotations=WALK.rotations.copy())
