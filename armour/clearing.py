@@ -11,7 +11,7 @@ from rig.arrays import Floats, Ints, dot
 
 _STEPS = 5  # on one look at the skin
 _AT_EASE = 0.03  # how much a point that is where it should be holds its neighbours back
-_PULL = 0.25  # standing off too far matters less than sinking in
+_PULL = 0.5  # standing off too far matters less than sinking in
 _HIPS = 0.92  # the height on the human below which cloth hangs
 _LOOSE = 0.04  # Cloth that hangs this far off the skin goes over the body's own loincloth, and trousers under it.
 _DRAPE_DEPTH, _DRAPE_GAP = 0.06, 0.015
@@ -34,6 +34,8 @@ def cleared(
     garment: Garment, points: Floats, skin: Skin, cells: tuple[float, ...], ground: float, drapes: Skin | None = None
 ) -> Floats:
     """The points after a field on a lattice of each of these cell sizes in turn."""
+    if not garment.freedom.any():
+        return points
     hanging = np.append(garment.home[:, 2], garment.home[garment.faces[:, 0], 2]) < _HIPS
     skirt = np.flatnonzero(hanging & (garment.most > _LOOSE))
     for cell in cells:
@@ -68,12 +70,15 @@ def cleared(
 
 
 def _pressed_out(garment: Garment, points: Floats, skin: Skin, ground: float) -> Floats:
-    """Lay what is still sunk on the skin. The deeper it was the lower it lies, so layers do not cross."""
-    points, rows = points.copy(), np.flatnonzero(garment.freedom > 0)
+    """Lay what is still sunk on the skin. The deeper it was the lower it lies, so layers do not cross.
+
+    The rigid part of a piece is dented only where an ear or a tusk goes through it.
+    """
+    points, rows = points.copy(), np.arange(len(points))
     for _ in range(4):
         points[:, 2] = np.maximum(points[:, 2], ground)
         found = skin.clearance(points[rows])
-        depths = np.maximum(_FILM - found.distances, 0)
+        depths = np.maximum(_FILM - found.distances, 0) * ((garment.freedom[rows] > 0) | (found.distances < -_FILM))
         lifts = depths - _FILM * depths / (depths + _FILM)
         points[rows] += lifts[:, None] * found.outward
         rows = rows[found.distances < 0]

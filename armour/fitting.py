@@ -13,7 +13,7 @@ from armour.skin import Skin
 from armour.wrap import Wrap
 from rig.arrays import dot
 from rig.body import Body
-from rig.human import HUMAN, SIDES, arm, leg, leg_length
+from rig.human import HUMAN, SIDES, arm, grip, leg, leg_length
 from rig.material import Material
 from rig.mesh import Mesh
 from rig.skinning import posed
@@ -21,7 +21,8 @@ from rig.surface import face_vectors, vertex_normals
 from rig.weights import strongest
 
 _FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
-_HANDS = HUMAN.indices([arm(side)[2] for side in SIDES])
+HANDS = HUMAN.indices([arm(side)[2] for side in SIDES])
+_TIPS = HUMAN.indices([name for side in SIDES for name in (leg(side)[3], grip(side))])  # placed by guess
 _SAME_JOINT = 0.005
 _SAME_SKIN = 0.006
 
@@ -61,7 +62,7 @@ class Fitting:
 
 def _mittens(body: Body) -> Iterator[Mesh]:
     """The convex hull of each hand."""
-    for bone in _HANDS:
+    for bone in HANDS:
         rows = np.flatnonzero(body.weights[:, bone] > 0.5)
         if len(rows) < 4:
             continue
@@ -88,8 +89,8 @@ def sole_height(body: Body) -> float:
 
 def _is_alike(human: Skin, other: Skin, wearer: Body) -> bool:
     """Hands are left out, since the same ones may be open or closed."""
-    joints = np.delete(wearer.skeleton.rest.positions - HUMAN.rest.positions, _HANDS + 1, axis=0)
+    joints = np.delete(wearer.skeleton.rest.positions - HUMAN.rest.positions, _TIPS, axis=0)
     if np.abs(joints).max() > _SAME_JOINT:
         return False
-    points = other.points[other.weights[:, _HANDS].sum(axis=1) < 0.5][:3000]
-    return bool(np.quantile(np.abs(human.clearance(points).distances), 0.98) < _SAME_SKIN)
+    points = other.points[other.weights[:, HANDS].sum(axis=1) < 0.5][:3000]
+    return bool(np.quantile(np.abs(human.clearance(points).distances), 0.97) < _SAME_SKIN)

@@ -6,18 +6,19 @@ import numpy as np
 
 from armour.skin import Skin
 from armour.wrap import Wrap
-from rig.arrays import Floats, smoothstep
+from rig.arrays import Bools, Floats, Ints, smoothstep
 from rig.human import HUMAN
+from rig.surface import face_vectors, interpolate, scatter
 
 HEAD = HUMAN.index("head")
 
 _CROWN = HUMAN.position("head") + np.array([0, 0.02, 0.15])  # A helmet grows about the brow, and so stays on it.
-_PROBES = 350
-_ROUNDS, _GUESSES = 8, 20
+_PROBES = 450
+_ROUNDS, _GUESSES = 9, 16
 _SPREAD = np.array([1e-6, 0.02, 0.02, 0.12])  # of the first guesses: a shift in the human's metres, and the scale's log
 _GAP = 0.003
 _SLACK = 1.15  # of its old distance from the skin
-_STRAY = 0.004  # the share of sunken points that is worth straying by one spread
+_STRAY = 0.003  # the share of sunken points that is worth straying by one spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +38,24 @@ def skull_seat(wrap: Wrap) -> Seat:
     return Seat(scale, there.mean(axis=0) - scale * skull.mean(axis=0))
 
 
-def seated(shell: Floats, clearances: Floats, skull: Seat, skin: Skin) -> Seat:
+def probes(points: Floats, triangles: Ints, chosen: Bools) -> Floats:
+    """Some of the chosen points, and some from between them, where a smooth dome has few."""
+    corners, faces = (
+        np.random.default_rng(0).permutation(points[chosen])[:_PROBES],
+        triangles[chosen[triangles].all(axis=1)],
+    )
+    if not face_vectors(points, faces).any():
+        return corners
+    return np.vstack([corners, interpolate(points, *scatter(points, faces, len(corners) // 3 + 1))])
+
+
+def seated(shell: Floats, human: Skin, skull: Seat, skin: Skin, gives: bool) -> Seat:
     """The seat near the skull's in which fewest of a shell's points are in the skin, and it is still snug.
 
     Ears, tusks and a hump make this a rough landscape, so it is searched with a cloud of guesses that closes in.
+    A helmet that `gives` where it meets the shoulders need keep clear only of the head.
     """
-    some = slice(None, None, len(shell) // _PROBES + 1)
-    shell, had = shell[some], np.maximum(clearances[some], _GAP)
+    had = np.maximum(human.clearance(shell).distances, _GAP)
     spokes = shell - _CROWN
     random = np.random.default_rng(0)
     best, spread = np.zeros(4), _SPREAD
@@ -51,7 +63,9 @@ def seated(shell: Floats, clearances: Floats, skull: Seat, skin: Skin) -> Seat:
         guesses = best + spread * np.vstack([np.zeros(4), random.standard_normal((_GUESSES, 4))])
         scales = skull.scale * np.exp(guesses[:, 3])
         points = skull.points(_CROWN + guesses[:, None, :3]) + scales[:, None, None] * spokes
-        distances = skin.clearance(points.reshape(-1, 3)).distances.reshape(len(guesses), -1)
+        found = skin.clearance(points.reshape(-1, 3))
+        excused = gives & (skin.weights[found.nearest, HEAD] < 0.5) & (found.distances < _GAP)
+        distances = np.where(excused, _GAP, found.distances).reshape(len(guesses), -1)
         sunk = smoothstep(_GAP, -2 * _GAP, distances) + np.maximum(-distances, 0) / 0.2
         slack = np.quantile(distances, 0.9, axis=1) / scales / np.quantile(had, 0.9)
         costs = sunk.mean(axis=1) + np.maximum(slack - _SLACK, 0) + _STRAY * ((guesses / _SPREAD) ** 2).sum(axis=1)

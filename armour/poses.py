@@ -7,7 +7,7 @@ from rig.human import HUMAN
 from rig.rotations import about, multiply
 from rig.skeleton import Pose, Skeleton
 
-_ARMS_DOWN = (("l_upperarm_twist", FORWARD, -25), ("r_upperarm_twist", FORWARD, 25))
+_ARMS_DOWN = (("l_upperarm_twist", FORWARD, -35), ("r_upperarm_twist", FORWARD, 35))
 # Turns in degrees about the model's axes, as they lie at rest. About RIGHT, a hanging limb swings forward.
 _POSES = (
     (*_ARMS_DOWN, ("l_thigh", RIGHT, 28), ("r_thigh", RIGHT, -18), ("r_calf", RIGHT, -20)),  # walking
@@ -24,11 +24,17 @@ _POSES = (
         *(("spine", UP, -15), ("spine2", RIGHT, 10), ("head", RIGHT, -12), ("r_clavicle", FORWARD, -15)),
         *(("r_upperarm_twist", FORWARD, -55), ("r_foretwist", RIGHT, 75)),
     ),
+    (  # crouched behind a shield, looking aside
+        *(("spine", RIGHT, -25), ("spine1", RIGHT, -15), ("neck", RIGHT, 15), ("head", UP, 45), ("head", RIGHT, -15)),
+        *(("l_thigh", RIGHT, 75), ("l_calf", RIGHT, -95), ("r_thigh", RIGHT, 40), ("r_calf", RIGHT, -85)),
+        *(("l_clavicle", FORWARD, 15), ("l_upperarm_twist", RIGHT, 60), ("l_foretwist", RIGHT, 80)),
+        *(("r_upperarm_twist", FORWARD, 45), ("r_foretwist", RIGHT, 110)),
+    ),
 )
 
 
 def trial_poses(skeleton: Skeleton) -> Pose:
-    """The poses (4, 28) on a skeleton of the human's bones, played as the game plays a clip."""
+    """The poses (frames, 28) on a skeleton of the human's bones, played as the game plays a clip."""
     rotations = np.tile(HUMAN.rotations, (len(_POSES), 1, 1))
     for pose, turns in zip(rotations, _POSES, strict=True):
         for name, axis, degrees in turns:

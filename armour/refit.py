@@ -7,8 +7,8 @@ import numpy as np
 
 from armour.carry import stance_pose
 from armour.clearing import Garment, cleared
-from armour.fitting import Fitting, sole_height
-from armour.helmets import HEAD, seated
+from armour.fitting import HANDS, Fitting, sole_height
+from armour.helmets import HEAD, probes, seated
 from armour.skin import Skin
 from rig.arrays import Floats, Ints, apply, length, smoothstep, unit
 from rig.body import Body
@@ -21,9 +21,13 @@ from rig.weights import strongest, weight_table
 
 _SEAM = 2e-5  # Points this close are one, and get one place and one set of weights.
 _GAP = 0.006  # the clearance that a garment gets where it had less
+_TIGHT = 0.025  # A piece that all lay closer to the skin than this gets less of that.
 _CAP = -0.025  # What was sunk deeper in the human is the lid of a sleeve or a collar, and drags nothing along.
 _LID = 0.008  # So is a face whose middle was sunk this much deeper than its corners.
-_JAW = 1.6  # the height on the human above which a helmet is no neck guard
+_JAW = (1.56, 1.62)  # the heights on the human between which a helmet becomes a neck guard
+_GUARD = 1.0  # how much further from the shoulders a neck guard begins to give
+_SNUG = 0.7  # the share of the nearest skin's own weights in what lies close on it
+_SLACK = (1.1, 0.85)  # of its old distance from the skin: a garment's most, and a glove's, since a fist has hollows
 _LARGE_FACE = 2e-4  # square metres
 _STANCE_CELLS = (0.1, 0.06, 0.04, 0.025)
 _REST_CELLS = (0.04,)
@@ -35,66 +39,86 @@ class Refitted:
     scale: float  # of a helmet's shell, else the body's size: lengths divided by it are at human size
 
 
+@dataclass(frozen=True, eq=False)
+class _Draft:
+    """A piece's distinct points on the wearer in the stance, before they are cleared of the skin."""
+
+    points: Floats
+    weights: Floats  # (n, 28), for where they are not rigid
+    linear: Floats  # (n, 3, 3), what becomes of a shape key's offsets
+    rigid: Floats  # (n,), 1 on a helmet's shell
+    scale: float = 1.0
+
+
 def refit(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
     """Give it all of a piece's meshes at once, of every LOD, each weighted to the human's bones."""
     if fitting.is_human:
         return Refitted(tuple(meshes), 1.0)
     piece = Body(HUMAN, tuple(meshes))
     first, point_of = weld(piece.positions, _SEAM)
-    home = piece.positions[first]
-    own = sum_by(point_of, piece.weights, len(home))
+    home, own = piece.positions[first], sum_by(point_of, piece.weights, len(first))
     own /= own.sum(axis=1, keepdims=True)
     clearances = fitting.human.clearance(home).distances
 
-    points, worn = fitting.wrap.points(home, own)
-    linear = fitting.wrap.girths.blended(own)
-    on_head = smoothstep(0.5, 0.98, own[:, HEAD])
-    rigid, scale = on_head, 1.0
-    if (shell := on_head == 1).any():
-        dome = shell if shell.all() else shell & (home[:, 2] >= min(_JAW, np.median(home[shell, 2])))
-        seat = seated(home[dome], clearances[dome], fitting.skull, fitting.standing)
-        points += on_head[:, None] * (seat.points(home) - points)
-        linear[shell] = seat.scale * np.eye(3)
-        scale = seat.scale if on_head.mean() > 0.25 else 1.0
-        if not shell.all():
-            below = fitting.below_head.clearance(points)
-            on_body = fitting.standing.weights[fitting.standing.clearance(points).nearest, HEAD] < 0.9
-            gaps = np.where(on_body, below.distances, np.abs(below.distances))
-            rigid = on_head * smoothstep(0.02, 0.06, gaps / np.sqrt(seat.scale))
-            worn += on_head[:, None] * (fitting.below_head.weights[below.nearest] - worn)
-    garment = _garment(home, point_of[piece.triangles], clearances, 1 - rigid, fitting.human)
-    points = cleared(garment, points, fitting.standing, _STANCE_CELLS, 0.0, fitting.drapes)
+    draft = _Draft(*fitting.wrap.points(home, own), fitting.wrap.girths.blended(own), np.zeros(len(home)))
+    if (on_head := smoothstep(0.5, 0.98, own[:, HEAD])).max() == 1:
+        draft = _as_helmet(draft, home, point_of[piece.triangles], on_head, fitting)
+    garment = _garment(home, point_of[piece.triangles], clearances, own, draft.rigid, fitting.human)
+    points = cleared(garment, draft.points, fitting.standing, _STANCE_CELLS, 0.0, fitting.drapes)
 
-    near = fitting.standing.clearance(points)
-    snug = 1 - smoothstep(0.01, 0.05, near.distances)
-    worn += 0.5 * snug[:, None] * (fitting.standing.weights[near.nearest] - worn)
-    bones, weights = strongest(worn + rigid[:, None] * (np.eye(len(HUMAN))[HEAD] - worn))
-
+    bones, weights = strongest(_worn_weights(points, draft, fitting.standing))
     points, turns = _unposed(points, weight_table(bones, weights, len(HUMAN)), fitting)
     if fitting.resting is not fitting.standing:
-        ground = 0.0 if (sole := sole_height(fitting.wearer)) > -_GAP else sole
-        points = cleared(garment, points, fitting.resting, _REST_CELLS, ground)
+        sole = sole_height(fitting.wearer)
+        points = cleared(garment, points, fitting.resting, _REST_CELLS, 0.0 if sole > -_GAP else sole)
 
+    points, linear = fitting.size * points, fitting.size * turns @ draft.linear
     shares = np.split(point_of, np.cumsum([len(mesh.positions) for mesh in meshes])[:-1])
-    linear = fitting.size * turns @ linear
-    return Refitted(
-        tuple(
-            replace(
-                _reshaped(mesh, fitting.size * points[rows], linear[rows]), bones=bones[rows], weights=weights[rows]
-            )
-            for mesh, rows in zip(meshes, shares, strict=True)
-        ),
-        fitting.size * scale,
+    refitted = (
+        replace(_reshaped(mesh, points[rows], linear[rows]), bones=bones[rows], weights=weights[rows])
+        for mesh, rows in zip(meshes, shares, strict=True)
     )
+    return Refitted(tuple(refitted), fitting.size * draft.scale)
 
 
-def _garment(home: Floats, triangles: Ints, clearances: Floats, freedom: Floats, human: Skin) -> Garment:
+def _as_helmet(draft: _Draft, home: Floats, triangles: Ints, on_head: Floats, fitting: Fitting) -> _Draft:
+    """What is bound to the head alone is rigid. A helmet with a neck guard gives where it meets the shoulders."""
+    shell = on_head == 1
+    dome = shell if shell.all() else shell & (home[:, 2] >= min(_JAW[1], np.median(home[shell, 2])))
+    seat = seated(probes(home, triangles, dome), fitting.human, fitting.skull, fitting.standing, gives=not shell.all())
+    points = draft.points + on_head[:, None] * (seat.points(home) - draft.points)
+    linear = np.where(shell[:, None, None], seat.scale * np.eye(3), draft.linear)
+    scale = seat.scale if on_head.mean() > 0.25 else 1.0
+    if shell.all():
+        return _Draft(points, draft.weights, linear, on_head, scale)
+    below = fitting.below_head.clearance(points)
+    over_body = fitting.standing.weights[fitting.standing.clearance(points).nearest, HEAD] < 0.9
+    gaps = np.where(over_body, below.distances, np.abs(below.distances)) / np.sqrt(seat.scale)
+    rigid = on_head * smoothstep(0.02, 0.06, gaps / (1 + _GUARD * smoothstep(*_JAW[::-1], home[:, 2])))
+    weights = draft.weights + on_head[:, None] * (fitting.below_head.weights[below.nearest] - draft.weights)
+    return _Draft(points, weights, linear, rigid, scale)
+
+
+def _worn_weights(points: Floats, draft: _Draft, skin: Skin) -> Floats:
+    """What lies close on the skin must move as that very spot does. What hangs loose follows a wider patch."""
+    near = skin.clearance(points)
+    snug = 1 - smoothstep(0.01, 0.05, near.distances)
+    weights = draft.weights + _SNUG * snug[:, None] * (skin.weights[near.nearest] - draft.weights)
+    return np.asarray(weights + draft.rigid[:, None] * (np.eye(len(HUMAN))[HEAD] - weights))
+
+
+def _garment(home: Floats, triangles: Ints, clearances: Floats, own: Floats, rigid: Floats, human: Skin) -> Garment:
     faces = triangles[length(face_vectors(home, triangles)) > _LARGE_FACE]
     middles = human.clearance(home[faces].mean(axis=1)).distances
     is_lid = (middles < 0) & (middles < clearances[faces].mean(axis=1) - _LID)
     had = np.concatenate([clearances, middles[~is_lid]])
-    least = np.where(had < _CAP, -np.inf, np.maximum(_GAP + 0.1 * had, 0.5 * np.minimum(had, 0.04)))
-    return Garment(home, faces[~is_lid], least, np.maximum(1.1 * had, 2 * _GAP + 0.3 * had), freedom)
+    gap = _GAP * np.clip(np.quantile(np.abs(clearances), 0.9) / _TIGHT, 0.2, 1)
+    lifted = gap + 0.1 * np.maximum(had, -4 * gap)
+    least = np.where(had < _CAP, -np.inf, np.maximum(lifted, 0.5 * np.minimum(had, 0.04)))
+    least[len(home) :] *= 0.6  # A flat face over a round limb is nearer than its corners, and need only clear it.
+    on_hand = own[:, HANDS].sum(axis=1)
+    slack = np.interp(np.append(on_hand, on_hand[faces[~is_lid, 0]]), (0, 1), _SLACK)
+    return Garment(home, faces[~is_lid], least, np.maximum(slack * had, 2 * lifted), 1 - rigid)
 
 
 def _unposed(points: Floats, weights: Floats, fitting: Fitting) -> tuple[Floats, Floats]:

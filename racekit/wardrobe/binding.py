@@ -31,8 +31,10 @@ def on_human_bones(body: Body) -> tuple[Mesh, ...]:
         raise RacekitError("It is not skinned: no vertex follows a bone.", _RIG_IT)
     lines = ([bone, *body.skeleton.ancestors(bone)] for bone in range(len(names)))
     owners = np.array([next((shared[bone] for bone in line if bone in shared), -1) for line in lines])
-    if body.weights[:, owners < 0].sum() > body.weights.sum() / 2:
-        stranger = body.skeleton.names[(body.weights.sum(axis=0) * (owners < 0)).argmax()]
+    strange = body.weights.sum(axis=0) * ~np.isin(np.arange(len(names)), list(shared))
+    # Many rigs have a "head" and a "spine", so a few shared names prove nothing.
+    if strange.any() and len(shared) < len(HUMAN) / 2:
+        stranger = body.skeleton.names[strange.argmax()]
         raise RacekitError(
             f'It is skinned to another skeleton than the human\'s, with bones like "{stranger}".', _RIG_IT
         )

@@ -149,11 +149,13 @@ def _in_model(path: Path, recipe: PieceRecipe | None) -> list[Piece]:
 
 
 def _named(meshes: tuple[Mesh, ...]) -> Iterator[tuple[Mesh, MeshName]]:
-    """An object with no weights, such as a buckle, belongs to the skinned one that it is nearest to."""
+    """An object with no weights, such as a buckle, belongs to every cut of the skinned piece that it is nearest to."""
     skinned = [mesh for mesh in meshes if mesh.weights.any()]
     for mesh in meshes:
-        owner = mesh
-        if skinned and not mesh.weights.any():
-            middle = mesh.positions.mean(axis=0)
-            owner = skinned[np.argmin([length(other.positions - middle).min() for other in skinned])]
-        yield mesh, MeshName.of(owner.name)
+        if mesh.weights.any() or not skinned:
+            yield mesh, MeshName.of(mesh.name)
+            continue
+        gaps = [length(other.positions - mesh.positions.mean(axis=0)).min() for other in skinned]
+        piece = MeshName.of(skinned[np.argmin(gaps)].name).piece
+        cuts = {name.cut: name for other in skinned if (name := MeshName.of(other.name)).piece == piece}
+        yield from ((mesh, name) for name in cuts.values())

@@ -1,0 +1,108 @@
+"""Check and time the armour refit. From the project's folder: python -m benchmarks.refit [PART...]
+
+quality  each real human armour on four built races, measured on the written packages, beside plain bone scaling
+speed    batches of 25, 50 and 100 pieces of 5,000 vertices through the command
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import racekit
+from armour.clipping import Gauge
+from armour.fitting import Fitting
+from armour.refit import refit, scaled_by_bones
+from racekit.api.refitting import refit_armour
+from racekit.human_body import preset_body
+from racekit.wardrobe.sources import Rack
+from rig.body import Body
+from rig.human import HUMAN
+from rig.skeleton import Pose
+from rig.surface import weld
+from tests.support.human_motion import played
+from tests.support.packages import human_masters
+from tests.support.races import read_built, write_race
+from tests.support.real_data import DATA, rig_file
+from tpactool.items import Item
+from tpactool.meshes import read_meshes
+
+MODS = [DATA / "corpus" / name for name in ("Samblues+eng-modpack-mp", "YiGu-Studio+SongDynastyArmor")]
+EVERY = 3  # frames of the masters
+MOST = 2000  # vertices of a piece, in motion
+
+
+def make_race(folder, body):
+    race = write_race(folder, "race", f'[body]\nmodel = "{rig_file(body).as_posix() if "." in body else "body.toml"}"')
+    (race / "body.toml").write_text(f'preset = "{body}"\n')
+    return race
+
+
+def gauge_of(body):
+    poses = [played(clip, body.skeleton)[::EVERY] for clip in human_masters()]
+    return Gauge(body, Pose(np.concatenate([p.axes for p in poses]), np.concatenate([p.positions for p in poses])))
+
+
+def read_piece(path):
+    rack = Rack()
+    rack.add_file(Path(path))
+    cut = rack.pieces[0].cuts[""]
+    return Body(HUMAN, tuple(part.mesh for part in read_meshes(cut)) if isinstance(cut, Item) else cut)
+
+
+def quality(folder):
+    sources = [*(path for mod in MODS for path in sorted(mod.glob("Assets/**/*_geo.tpac")))]
+    sources += [*MODS[0].glob("Assets/**/*.fbx"), *MODS[0].rglob("noble_pauldron_with_cape.fbx")]
+    human = gauge_of(preset_body())
+    for name in ("dwarf", "orc", "hill_troll", "Orc.gltf"):
+        race = make_race(folder / name, name)
+        body = read_built(racekit.build_race(race).module, "race").body
+        gauge, fitting, result = (
+            gauge_of(body),
+            Fitting.of(preset_body(), body, fists=True),
+            refit_armour(sources, race),
+        )
+        print(f"\n{name:34} rest %  motion %  stand-off  lowest mm  seam mm | the same for plain bone scaling")
+        for piece, file in zip(result.pieces, result.files, strict=False):
+            before, after = read_piece(piece.source), read_piece(file)
+            scale, had = refit(before.meshes, fitting).scale, human.stand_off(before, MOST)
+            rows = []
+            for each in (after, Body(HUMAN, scaled_by_bones(before.meshes, fitting).meshes)):
+                found = gauge.measure(each, MOST)
+                figures = (
+                    100 * found.at_rest,
+                    100 * found.in_motion,
+                    found.stand_off / scale / had,
+                    1000 * found.lowest,
+                )
+                rows.append(" ".join(f"{figure:9.2f}" for figure in figures))
+            print(f"{piece.name[5:]:31} {rows[0]} {1000 * widest_seam(before, after):8.3f} | {rows[1]}", flush=True)
+
+
+def widest_seam(before, after):
+    """By the triangles' corners, since a writer may put the vertices in another order."""
+    first, point_of = weld(before.positions[before.triangles.ravel()])
+    corners = np.hstack([after.positions, after.weights])[after.triangles.ravel()]
+    return np.abs(corners - corners[first][point_of]).max()
+
+
+def speed(folder):
+    race, source = make_race(folder, "orc"), next(MODS[0].rglob("England_Inf_Armour.fbx"))
+    for count in (25, 50, 100):
+        batch = folder / str(count)
+        batch.mkdir()
+        for number in range(count):
+            shutil.copy(source, batch / f"{number}.fbx")
+        start = time.perf_counter()
+        subprocess.run([sys.executable, "-m", "racekit", "refit", batch, "--to", race], check=True, capture_output=True)
+        print(f"{count} pieces of {len(read_piece(source).positions):,} vertices: {time.perf_counter() - start:.1f} s")
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("quality", "speed"):
+        with tempfile.TemporaryDirectory() as scratch:
+            {"quality": quality, "speed": speed}[part](Path(scratch))
