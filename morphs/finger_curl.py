@@ -11,7 +11,7 @@ from rig.humanoid.roles import Finger, Humanoid
 from rig.rotations import about, multiply, to_matrix
 
 HANDLE_RADIUS = 0.015
-"""For a hand of the human's size."""
+"""A large hand closes on the same handle, since a weapon is scaled only with the whole agent."""
 
 _FINGER_BENDS = np.radians([85.0, 100.0, 70.0])  # a tight fist, from the knuckle out
 _THUMB_BENDS = np.radians([30.0, 40.0, 50.0])
@@ -44,7 +44,7 @@ def _close_finger(body: Body, finger: Finger, hand: Hand) -> tuple[list[int], Fl
     bones, last = bones[:3], bones[-1]
     joints = body.skeleton.rest.positions[bones]
     tip = _fingertip(skins[last], joints[0])
-    handle, radius = hand.grip_axes[:, 2], HANDLE_RADIUS * hand.length / HUMAN_HAND_LENGTH
+    handle, radius = hand.grip_axes[:, 2], HANDLE_RADIUS * min(hand.length / HUMAN_HAND_LENGTH, 1)
 
     if finger.is_thumb:  # It comes round the handle's other side.
         toward = hand.grip + (tip.mean(axis=0) - hand.grip) @ handle * handle / 2 + 2 * radius * hand.palm

@@ -1,0 +1,68 @@
+"""Cut a body into the game's parts along its own edges, so that both sides of a seam are the same points."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from rig.arrays import Bools, Floats, Ints
+from rig.body import Body
+from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
+from rig.mesh import Mesh
+from rig.surface import weld
+
+Part = Literal["body", "head", "hands", "feet"]
+
+_SHOULDERS = ("spine2", *(name for s in SIDES for name in (f"{s}_clavicle", *arm(s), *arm_twists(s))), "neck", "head")
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """Masks over `Body.triangles` and `Body.positions`."""
+
+    triangles: dict[Part, Bools]
+    shoulders: Bools  # the part of "body" that some armour leaves bare
+    inner: dict[Part, Bools]  # a part's vertices that lie on no seam, and so may move
+
+
+def cut_body(body: Body) -> Cut:
+    """`body` is on the human's bones. As on Native's, the head has the neck, and the feet have the lower calves."""
+
+    def share(*names: str) -> Floats:
+        return np.asarray(body.weights[:, HUMAN.indices(names)].sum(axis=1))
+
+    def mostly(shares: Floats) -> Bools:
+        return np.asarray(shares[body.triangles].mean(axis=1) > 0.5)
+
+    on_feet = np.zeros(len(body.positions))
+    for side in SIDES:
+        knee, ankle = (body.skeleton.position(name) for name in leg(side)[1:3])
+        is_low = (body.positions - (knee + ankle) / 2) @ (ankle - knee) > 0
+        on_feet += share(*leg(side)[2:]) + is_low * share(leg(side)[1])
+    triangles: dict[Part, Bools] = {
+        "head": mostly(share("neck", "head")),
+        "hands": mostly(share(*(name for side in SIDES for name in (arm(side)[2], grip(side))))),
+        "feet": mostly(on_feet),
+    }
+    triangles["body"] = ~np.any(list(triangles.values()), axis=0)
+
+    first_copies, points = weld(body.positions, 1e-5)
+    uses = {
+        part: np.bincount(points[body.triangles[mask]].ravel(), minlength=len(first_copies)) > 0
+        for part, mask in triangles.items()
+    }
+    is_seam = np.sum(list(uses.values()), axis=0) > 1
+    inner = {part: (used & ~is_seam)[points] for part, used in uses.items()}
+    return Cut(triangles, triangles["body"] & mostly(share(*_SHOULDERS)), inner)
+
+
+def pieces(body: Body, triangles: Bools) -> Iterator[tuple[Mesh, Ints]]:
+    """What each mesh has of these triangles, with its vertices' places in `body.positions`."""
+    first_vertex = first_triangle = 0
+    for mesh in body.meshes:
+        chosen = triangles[first_triangle : first_triangle + len(mesh.triangles)]
+        if chosen.any():
+            yield mesh.part(chosen), first_vertex + np.flatnonzero(np.bincount(mesh.triangles[chosen].ravel()))
+        first_vertex += len(mesh.positions)
+        first_triangle += len(mesh.triangles)
