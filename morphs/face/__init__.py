@@ -1,0 +1,1 @@
+"""The 101 morph channels of a head."""
