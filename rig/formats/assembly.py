@@ -58,7 +58,7 @@ def assemble(scene: Scene, path: Path) -> Model:
         for mesh in _at_rest(shape, rest, spaces, owners)
     )
 
-    sampler = Sampler(skeleton, nodes, rest[nodes], scene.to_engine, len(rest))
+    sampler = Sampler(skeleton, nodes, rest[nodes], scene.to_engine, scene.parents)
     take_names = _take_names([motion.name for motion in scene.motions], path.stem)
     takes = (Take(n, partial(_load, sampler, m, n, path)) for m, n in zip(scene.motions, take_names, strict=True))
     roles = {role: names[owners[node]] for role, node in scene.roles.items() if is_bone[node]}

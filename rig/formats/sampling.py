@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from rig.arrays import Floats, Ints
+from rig.arrays import Bools, Floats, Ints, apply, length, unit
 from rig.clip import GAME_FPS, Clip
 from rig.formats.limits import FRAMES, NODE_FRAMES
-from rig.formats.scene import Keys, affine, invert, is_flat, require_finite
-from rig.rotations import continuous, nearest_rotation
+from rig.formats.scene import Keys, Steps, affine, at_or_above, invert, is_flat, node_mask, require_finite
+from rig.rotations import continuous, multiply, nearest_rotation, to_matrix, to_quaternion
 from rig.skeleton import Pose, Skeleton
 
 _SHEARED = 1e-4  # the cosine between two axes, above which rounding does not explain it
@@ -31,7 +31,7 @@ class Sampler:
     nodes: Ints  # each bone's
     rest: Floats  # (bones, 4, 4), in engine space, with the scale that the skeleton has lost
     to_engine: Floats
-    node_count: int
+    parents: Ints  # of all nodes
 
     @cached_property
     def _unstretch(self) -> Floats:
@@ -39,7 +39,10 @@ class Sampler:
         return np.asarray((invert(self.rest) @ affine(self.skeleton.rest.axes))[:, :3, :3])
 
     def clip(self, name: str, keys: Keys) -> Clip:
-        worlds = keys.worlds(self._times(keys))[:, self.nodes, :3]
+        times = self._times(keys)
+        if keys.steps and (clip := self._unscaled_clip(name, keys.steps(times))):
+            return clip
+        worlds = keys.worlds(times)[:, self.nodes, :3]
         worlds = self.to_engine @ require_finite(worlds, "its keys")
         axes, scales = _split_scale(worlds[..., :3] @ self._unstretch)
         parents = self.skeleton.parents
@@ -49,11 +52,48 @@ class Sampler:
         scaled_bones = tuple(self.skeleton.names[bone] for bone in np.flatnonzero(scaled))
         return Clip(name, continuous(rotations), origins, scaled_bones=scaled_bones)
 
+    def _unscaled_clip(self, name: str, steps: Steps) -> Clip | None:
+        """Most clips scale nothing. Their keys need no trip through the world's matrices, which takes twice as long."""
+        sizes = steps.scales.reshape(-1, *steps.scales.shape[-2:])[0, :, 0]
+        uneven = ~(np.abs(steps.scales - sizes[:, None]) < _SHEARED * sizes[:, None])
+        metres = np.cbrt(np.linalg.det(self.to_engine))
+        units = [*sizes.tolist(), metres]  # the last is that of the top nodes' parent
+        for node, parent in enumerate(self.parents.tolist()):
+            units[node] *= units[parent]
+        stretch = self._unstretch * np.take(units, self.nodes)[:, None, None] - np.eye(3)
+        axes = self.to_engine / metres
+        is_plain = metres > 0 and np.abs(stretch).max(initial=0) < _SHEARED and not uneven[..., self._used, :].any()
+        if not (is_plain and length(steps.rotations).all()):
+            return None
+        turns = unit(require_finite(steps.rotations, "its keys"))
+        offsets = require_finite(steps.offsets, "its keys") * np.take(units, self.parents)[:, None]
+        rotations, origins = turns.take(self.nodes, axis=1), offsets.take(self.nodes, axis=1)
+        for bone, node in self._between:
+            turn, offset = (to_quaternion(axes), 0) if node < 0 else (turns[:, node], offsets[:, node])
+            rotations[:, bone] = multiply(turn, rotations[:, bone])
+            origins[:, bone] = offset + apply(to_matrix(turn), origins[:, bone])
+        rotations[0] *= np.copysign(1, rotations[0, :, :1])
+        return Clip(name, continuous(rotations), origins)
+
+    @cached_property
+    def _used(self) -> Bools:
+        return at_or_above(node_mask(self.nodes, len(self.parents)), self.parents)
+
+    @cached_property
+    def _between(self) -> list[tuple[int, int]]:
+        """Each bone with each node between it and its parent, upward. A root's last is -1, for the engine's axes."""
+        found = []
+        for bone, (node, parent) in enumerate(zip(self.nodes.tolist(), self.skeleton.parents.tolist(), strict=True)):
+            while node >= 0 and (parent < 0 or self.parents[node] != self.nodes[parent]):
+                node = int(self.parents[node])
+                found.append((bone, node))
+        return found
+
     def _times(self, keys: Keys) -> Floats:
         steps = float(require_finite(np.array((keys.stop - keys.start) * GAME_FPS), "its key times"))
         FRAMES.check(steps)
         frames = max(round(steps), int(steps > _ON_KEY)) + 1
-        NODE_FRAMES.check(frames * self.node_count)
+        NODE_FRAMES.check(frames * len(self.parents))
         return np.append(keys.start + np.arange(frames - 1) / GAME_FPS, keys.stop)
 
 

@@ -5,6 +5,7 @@ Matrices are 4 x 4, act on column vectors, and may scale, shear and mirror.
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,11 +38,20 @@ class Shape:
     morph_values: tuple[float, ...] = ()  # how far the file has each shape key turned on
 
 
+class Steps(NamedTuple):
+    """Each node in its parent's frame, on every frame: it is scaled, turned, then moved."""
+
+    rotations: Floats  # (frames, nodes, 4), of any length
+    offsets: Floats  # (frames, nodes, 3)
+    scales: Floats  # (frames, nodes, 3), or (nodes, 3)
+
+
 @dataclass(frozen=True, eq=False)
 class Keys:
     start: float  # seconds
     stop: float
     worlds: Callable[[Floats], Floats]  # times (frames,) -> (frames, nodes, 4, 4)
+    steps: Callable[[Floats], Steps] | None = None  # the same motion, where the file's transforms are that plain
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,13 @@
 
 import struct
 import zlib
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rig.arrays import Floats
 from rig.errors import RacekitError
 from rig.formats.fbx.records import Fields, Record, require_version
 from rig.formats.limits import UNPACKED_BYTES, Budget, DamageError
@@ -20,7 +22,7 @@ _LENGTH = struct.Struct("<I")
 _ID = struct.Struct("<xq")
 _SLOT_START = 30  # in a connection's values: after its kind, two ids and the length
 _OVERRUN = "a record overruns the one that holds it"
-_TEXT, _RAW = b"SR"
+_TEXT, _RAW, _FLOATS = b"SRf"
 _DEFLATE_RATIO = 1032  # no zlib stream unpacks to more than this many times its size
 
 
@@ -122,6 +124,32 @@ class _Record(Record):
                 found[name] = value
             at = end
         return found
+
+    def float_layout(self, name: str, unread: str) -> Callable[[Record], Floats | None] | None:
+        data, size = self._source.data, self._end - self._children
+        offset_bytes = (self._source.header.size - 1) // 3
+        pattern, at, place = "", self._children, None
+        for child in cast(list[_Record], self.children()):
+            shared = child._values if child.name == unread else child._end
+            if child.name == name and data[child._values] == _FLOATS:
+                count, packed, stored_bytes = ARRAY_HEADER.unpack_from(data, child._values + 1)
+                shared = child._values + 1 + ARRAY_HEADER.size
+                if not packed and 4 * count == stored_bytes <= child._end - shared:
+                    place = count, shared - self._children
+            # A child begins with where it ends in the file, which no two share.
+            pattern += f"{offset_bytes}x{shared - at - offset_bytes}s{child._end - shared}x"
+            at = child._end
+        if place is None:
+            return None
+        (count, start), unpack = place, struct.Struct(pattern).unpack_from
+        stored = unpack(data, self._children)
+
+        def read(other: Any) -> Floats | None:
+            if other._end - other._children != size or unpack(data, other._children) != stored:
+                return None
+            return np.frombuffer(data, ARRAYS[_FLOATS], count, other._children + start)
+
+        return read
 
     def links(self) -> list[list[Any]]:
         source, at = self._source, self._children

@@ -1,6 +1,6 @@
 """Evaluate FBX animation curves, many at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,18 +40,28 @@ class CurveReader:
         self._ticks_per_second = ticks_per_second
         self._seen: dict[bytes, Any] = {}
         self._timings: dict[tuple[int, ...], tuple[_Timing, list[Any]]] = {}
+        self._model: tuple[Callable[[Record], Floats | None], _Timing] | None = None
         self._budget = Budget(STORED_KEYS)
 
     def read(self, record: Record) -> Curve:
+        if self._model and (values := self._model[0](record)) is not None:
+            curve = Curve(values, *self._model[1])
+        else:
+            curve = self._decode(record)
+        self._budget.spend(len(curve.times))
+        return curve
+
+    def _decode(self, record: Record) -> Curve:
         fields = record.first_values(self._seen)
         stored = [fields.get(name, ()) for name in ("KeyTime", "KeyAttrFlags", "KeyAttrRefCount", "KeyAttrDataFloat")]
-        key = tuple(map(id, stored))
+        key, known = tuple(map(id, stored)), len(self._timings)
         if key not in self._timings:
             self._timings[key] = self._timing(*map(np.ravel, stored)), stored  # kept, so that its ids stay its own
         curve = Curve(np.asarray(fields.get("KeyValueFloat", ())), *self._timings[key][0])
         if curve.values.shape != curve.times.shape:
             raise DamageError("a curve's keys do not match its times")
-        self._budget.spend(len(curve.times))
+        if len(self._timings) > known and (layout := record.float_layout("KeyValueFloat", unread="Default")):
+            self._model = layout, self._timings[key][0]
         return curve
 
     def _timing(self, ticks: Ints, flags: Ints, runs: Ints, tangents: Floats) -> _Timing:

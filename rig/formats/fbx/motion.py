@@ -63,8 +63,8 @@ class Takes:
         items = self._document.sources(stack.id, "AnimationLayer")
         reader = CurveReader(self._document.ticks_per_second)
         layers = [self._layer(item, reader) for item in items if not item.properties.get("Mute")]
-        curves = [one.curve for layer in layers for channels in layer.channels.values() for one in channels]
-        times = np.concatenate([[], *(curve.times for curve in curves)])
+        each = [one.curve.times for layer in layers for channels in layer.channels.values() for one in channels]
+        times = np.concatenate([[], *{id(times): times for times in each}.values()])
         times = times[times != _ALWAYS]
         if not len(times):
             return None
@@ -75,7 +75,9 @@ class Takes:
         )
         if max(first, start) < min(last, stop):
             first, last = max(first, start), min(last, stop)
-        return Keys(first, last, partial(self._sample, layers))
+        transforms, sample = self._transforms, partial(self._sample, layers)
+        steps = (lambda times: transforms.steps(*sample(times))) if transforms.has_steps else None
+        return Keys(first, last, lambda times: transforms.worlds(*sample(times)), steps)
 
     def _layer(self, layer: Item, reader: CurveReader) -> _Layer:
         channels: dict[str, list[_Channel]] = {}
@@ -91,7 +93,8 @@ class Takes:
         settings = layer.properties
         return _Layer(channels, settings.get("BlendMode", _ADDITIVE) == _ADDITIVE, settings.get("Weight", 100) / 100)
 
-    def _sample(self, layers: Sequence[_Layer], times: Floats) -> Floats:
+    def _sample(self, layers: Sequence[_Layer], times: Floats) -> tuple[dict[str, Floats], Floats]:
+        """Every vector, and the rotations as matrices."""
         rest = self._transforms.rest
         values = rest | {name: _filled(rest[name], channels, times) for name, channels in layers[0].channels.items()}
         turns = self._transforms.turns(values[ROTATION])
@@ -101,7 +104,7 @@ class Takes:
                     turns = self._blend_turns(turns, layer, times)
                 else:
                     values[name] = _blend(values[name], layer, channels, times, multiplies=name == SCALING)
-        return self._transforms.worlds(values, np.broadcast_to(turns, (len(times), *turns.shape[-3:])))
+        return values, np.broadcast_to(turns, (len(times), *turns.shape[-3:]))
 
     def _blend_turns(self, turns: Floats, layer: _Layer, times: Floats) -> Floats:
         channels = layer.channels[ROTATION]

@@ -1,5 +1,6 @@
 """The tree of records that an FBX file is, in either encoding."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,10 @@ class Record:
     def first_values(self, seen: dict[bytes, Any]) -> dict[str, Any]:
         """Each child's first value. With one `seen`, values that are stored alike may come back as one object."""
         return {child.name: value for child in self.children() for value in child.values()[:1]}
+
+    def float_layout(self, name: str, unread: str) -> "Callable[[Record], Floats | None] | None":
+        """A quick way to the floats of one child, in records that store all else but `unread` as this one does."""
+        return None
 
     def links(self) -> list[list[Any]]:
         """The values of each child of `Connections`."""

@@ -7,7 +7,8 @@ import numpy as np
 from rig.arrays import TINY, Floats, Ints, apply
 from rig.formats.euler import euler_matrices
 from rig.formats.fbx.document import Item
-from rig.formats.scene import affine, chain
+from rig.formats.scene import Steps, affine, chain
+from rig.rotations import to_quaternion
 
 TRANSLATION, ROTATION, SCALING = "Lcl Translation", "Lcl Rotation", "Lcl Scaling"
 _PIVOTS = ("RotationOffset", "RotationPivot", "ScalingOffset", "ScalingPivot")
@@ -48,6 +49,19 @@ class Transforms:
 
     def worlds(self, values: Mapping[str, Floats], turns: Floats) -> Floats:
         """World matrices (..., nodes, 4, 4), given every vector (..., nodes, 3) and the rotations as matrices."""
+        turns, offsets = self._in_parents(values, turns)
+        return chain(affine(self._scaled(turns, values[SCALING]), offsets), self._parents)
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether even scales are simply multiplied down the tree."""
+        return _COMPENSATED not in self._inherit_types
+
+    def steps(self, values: Mapping[str, Floats], turns: Floats) -> Steps:
+        turns, offsets = self._in_parents(values, turns)
+        return Steps(to_quaternion(turns), np.broadcast_to(offsets, turns.shape[:-1]), values[SCALING])
+
+    def _in_parents(self, values: Mapping[str, Floats], turns: Floats) -> tuple[Floats, Floats]:
         before, after = values["PreRotation"] * self._active, values["PostRotation"] * self._active
         if before.any():
             turns = euler_matrices(before) @ turns
@@ -58,7 +72,7 @@ class Transforms:
             turn_offset, turn_pivot, scale_offset, scale_pivot = (values[name] for name in _PIVOTS)
             arm = scale_offset + scale_pivot * (1 - scales) - turn_pivot
             offsets = offsets + turn_offset + turn_pivot + apply(turns, arm)
-        return chain(affine(self._scaled(turns, scales), offsets), self._parents)
+        return turns, offsets
 
     def _scaled(self, turns: Floats, scales: Floats) -> Floats:
         """Local linear parts that give each way of inheriting scale when they are simply multiplied down the tree."""

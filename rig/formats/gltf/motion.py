@@ -11,7 +11,7 @@ from rig.arrays import Floats, Ints
 from rig.formats.gltf.document import Document, Json
 from rig.formats.limits import STORED_KEYS, DamageError
 from rig.formats.sampling import find_spans, hermite, unscaled
-from rig.formats.scene import Keys, affine, chain, require_finite
+from rig.formats.scene import Keys, Steps, affine, chain, require_finite
 from rig.rotations import slerp, to_matrix, to_quaternion
 
 _DEFAULTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
@@ -20,6 +20,9 @@ _DEFAULTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1,
 class _Track(NamedTuple):
     times: Floats  # (keys, 1)
     values: Floats
+
+
+_Groups = Mapping[tuple[str, str], Mapping[int, _Track]]  # by property and interpolation, then by node
 
 
 class Transforms:
@@ -40,6 +43,9 @@ class Transforms:
         self._rest["translation"][self._with_matrix] = self._matrices[:, :3, 3]
         self._rest["rotation"][self._with_matrix] = np.roll(to_quaternion(axes), -1, axis=-1)
         self._rest["scale"][self._with_matrix] = (axes * self._matrices[:, :3, :3]).sum(axis=1)
+        self._is_unsheared = np.allclose(
+            axes * self._rest["scale"][self._with_matrix, None], self._matrices[:, :3, :3], atol=1e-6
+        )
 
     def worlds(self) -> Floats:
         return self._worlds(self._rest, set())
@@ -70,13 +76,21 @@ class Transforms:
         each = [track.times for tracks in groups.values() for track in tracks.values()]
         STORED_KEYS.check(sum(map(len, each)))
         times = np.concatenate(each)
-        return Keys(float(times.min()), float(times.max()), partial(self._sample, groups))
+        steps = partial(self._steps, groups) if self._is_unsheared else None
+        return Keys(float(times.min()), float(times.max()), partial(self._sample, groups), steps)
 
-    def _sample(self, groups: Mapping[tuple[str, str], Mapping[int, _Track]], times: Floats) -> Floats:
+    def _sample(self, groups: _Groups, times: Floats) -> Floats:
+        return self._worlds(self._values(groups, times), {node for tracks in groups.values() for node in tracks})
+
+    def _steps(self, groups: _Groups, times: Floats) -> Steps:
+        values = self._values(groups, times)
+        return Steps(values["rotation"].take([3, 0, 1, 2], axis=-1), values["translation"], values["scale"])
+
+    def _values(self, groups: _Groups, times: Floats) -> dict[str, Floats]:
         values = {path: np.repeat(rest[None], len(times), axis=0) for path, rest in self._rest.items()}
         for (path, interpolation), tracks in groups.items():
             values[path][:, list(tracks)] = _interpolate(list(tracks.values()), interpolation, times)
-        return self._worlds(values, {node for tracks in groups.values() for node in tracks})
+        return values
 
     def _worlds(self, values: Mapping[str, Floats], animated: set[int]) -> Floats:
         linear = to_matrix(np.roll(values["rotation"], 1, axis=-1)) * values["scale"][..., None, :]
@@ -94,8 +108,11 @@ def _has_matrix(node: Json) -> bool:
 
 def _interpolate(tracks: Sequence[_Track], interpolation: str, times: Floats) -> Floats:
     """The values (frames, tracks, width) of tracks of one kind."""
-    spans = find_spans([track.times for track in tracks], times)
     values = require_finite(np.concatenate([track.values for track in tracks], dtype=float), "its keys")
+    # Exporters key every property of every bone, and most with two equal keys.
+    if {len(track.values) for track in tracks} == {2} and np.array_equal(values[::2], values[1::2]):
+        return values[None, ::2]
+    spans = find_spans([track.times for track in tracks], times)
     t = spans.fractions[..., None]
     if interpolation == "CUBICSPLINE":
         arriving, points, leaving = values[0::3], values[1::3], values[2::3]
