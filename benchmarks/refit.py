@@ -19,8 +19,9 @@ from armour.fitting import Fitting
 from armour.refit import refit, scaled_by_bones
 from racekit.api.refitting import refit_armour
 from racekit.human_body import preset_body
-from racekit.wardrobe.sources import Rack
+from racekit.wardrobe.binding import on_human_bones
 from rig.body import Body
+from rig.formats import read_model
 from rig.human import HUMAN
 from rig.skeleton import Pose
 from rig.surface import weld
@@ -28,7 +29,8 @@ from tests.support.human_motion import played
 from tests.support.packages import human_masters
 from tests.support.races import read_built, write_race
 from tests.support.real_data import DATA, rig_file
-from tpactool.items import Item
+from tpactool import kinds
+from tpactool.index import AssetIndex
 from tpactool.meshes import read_meshes
 
 MODS = [DATA / "corpus" / name for name in ("Samblues+eng-modpack-mp", "YiGu-Studio+SongDynastyArmor")]
@@ -47,11 +49,12 @@ def gauge_of(body):
     return Gauge(body, Pose(np.concatenate([p.axes for p in poses]), np.concatenate([p.positions for p in poses])))
 
 
-def read_piece(path):
-    rack = Rack()
-    rack.add_file(Path(path))
-    cut = rack.pieces[0].cuts[""]
-    return Body(HUMAN, tuple(part.mesh for part in read_meshes(cut)) if isinstance(cut, Item) else cut)
+def read_piece(path, refitted=False):
+    if Path(path).suffix != ".tpac":
+        body = read_model(Path(path)).body
+        return Body(HUMAN, body.meshes if refitted else on_human_bones(body))
+    index = AssetIndex.of_packages([Path(path)])
+    return Body(HUMAN, tuple(part.mesh for part in read_meshes(index.load(index.of_kind(kinds.METAMESH)[0]))))
 
 
 def quality(folder):
@@ -68,7 +71,7 @@ def quality(folder):
         )
         print(f"\n{name:34} rest %  motion %  stand-off  lowest mm  seam mm | the same for plain bone scaling")
         for piece, file in zip(result.pieces, result.files, strict=False):
-            before, after = read_piece(piece.source), read_piece(file)
+            before, after = read_piece(piece.source), read_piece(file, refitted=True)
             scale, had = refit(before.meshes, fitting).scale, human.stand_off(before, MOST)
             rows = []
             for each in (after, Body(HUMAN, scaled_by_bones(before.meshes, fitting).meshes)):

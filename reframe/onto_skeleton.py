@@ -6,15 +6,13 @@ import numpy as np
 
 from armour.carry import Carry, stance_pose
 from reframe.reframing import Reframed
-from reframe.sizing import stance
-from rig.arrays import Floats
+from reframe.sizing import sole_and_crown
 from rig.body import Body
 from rig.hand import Hand
-from rig.human import HUMAN, SIDES, arm, leg
+from rig.human import HUMAN, arm
 from rig.skeleton import Pose, Skeleton
 
 _HEAD = HUMAN.index("head")
-_FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
 
 
 def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> Reframed:
@@ -23,7 +21,7 @@ def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> 
     It is first scaled as a whole, until its head is as high as the skeleton's. So its girths and its head
     keep their share of its height, and only the lengths of limbs and trunk change.
     """
-    sole = _sole(reframed.body)
+    sole, _ = sole_and_crown(reframed.body)
     scale = (_head_height(skeleton) - ground) / (_head_height(reframed.body.skeleton) - sole)
     reframed = reframed.moved(scale)
     body, source = reframed.body, reframed.source
@@ -48,12 +46,6 @@ def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> 
 
 def _head_height(skeleton: Skeleton) -> float:
     return float(stance_pose(skeleton).positions[_HEAD, 2])
-
-
-def _sole(body: Body) -> float:
-    heights: Floats = stance(body)[:, 2]
-    on_feet = body.weights[:, _FEET].sum(axis=1) > 0.5
-    return float((heights[on_feet] if on_feet.any() else heights).min())
 
 
 def _carried_hand(hand: Hand, carry: Carry) -> Hand:
