@@ -1,0 +1,114 @@
+"""Tell a head's islands apart: the skin of the face, the eyeballs, and what lies in the mouth."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from morphs.face.front_view import FrontView
+from morphs.face.surface import HeadSurface, nearest_points
+from rig.arrays import TINY, Bools, Floats, Ints, length
+
+_EYE_NAME = re.compile(r"eye(?!.?(brow|lash|lid|line|patch))|iris|pupil|cornea|sclera|目|瞳", re.IGNORECASE)
+_MOUTH_NAME = re.compile(r"teeth|tooth|tongue|gums|tusk|fang|mouth|歯|舌", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Islands:
+    """Each array has a row for each island of the surface."""
+
+    of_points: Ints
+    lows: Floats
+    highs: Floats
+    is_loose: Bools  # not joined to the body
+    named_eye: Bools
+    named_mouth: Bools
+
+    @property
+    def centres(self) -> Floats:
+        return (self.lows + self.highs) / 2
+
+    @property
+    def sizes(self) -> Floats:
+        return self.highs - self.lows
+
+    def mean(self, values: Floats | Bools) -> Floats:
+        return np.bincount(self.of_points, values) / np.bincount(self.of_points)
+
+    def pixels(self, shown: Ints) -> Ints:
+        """How many of these pixels show each island."""
+        return np.bincount(self.of_points[shown[shown >= 0]], minlength=len(self.lows))
+
+
+def measure_islands(surface: HeadSurface) -> Islands:
+    labels = surface.islands
+    order = np.argsort(labels, kind="stable")
+    starts = np.searchsorted(labels[order], np.arange(labels.max() + 1))
+    names = [f"{mesh.name} {mesh.material.name}" for mesh in surface.body.meshes]
+
+    def named(pattern: re.Pattern[str]) -> Bools:
+        matches = np.array([bool(pattern.search(name)) for name in names])
+        return np.logical_and.reduceat(matches[surface.meshes[order]], starts)
+
+    lows, highs = (extreme.reduceat(surface.points[order], starts) for extreme in (np.minimum, np.maximum))
+    return Islands(
+        labels, lows, highs, np.bincount(labels, surface.is_still) == 0, named(_EYE_NAME), named(_MOUTH_NAME)
+    )
+
+
+def find_skin(islands: Islands, view: FrontView, eye: Floats, span: float) -> Bools:
+    """The islands that show most around the nose and cheeks. A face may be in halves, or in panels."""
+    rows = (view.zs < eye[2] + 0.15 * span) & (view.zs > eye[2] - 0.6 * span)
+    pixels = islands.pixels(view.shown[rows][:, np.abs(view.xs - eye[0]) < 0.55 * span])
+    return np.asarray(pixels >= 0.4 * pixels.max())
+
+
+def find_eyeballs(
+    islands: Islands, view: FrontView, skin: Bools, on_eye_bones: Floats, guess: Floats, span: float
+) -> tuple[Bools, ...]:
+    """The islands of the left eye and of the right, or nothing. `span` is about the height of the lower face."""
+    centres, sizes = (islands.centres - guess) / span, islands.sizes / span
+    on_bones = islands.mean(on_eye_bones) > 0.5
+    known = on_bones | islands.named_eye
+    small = islands.is_loose & ~skin & (sizes.max(axis=1) < 1.0)
+    shows = islands.pixels(view.shown) > 0
+    placed = (np.abs(centres[:, 2]) < 0.6) & (np.abs(centres[:, 0]) < 0.9) & (centres[:, 1] > -0.75)
+    # Brows are wide and low, tusks and locks of hair are far from round, and a stud is tiny.
+    shaped = (sizes[:, 0] < 2.0 * sizes[:, 2]) & (sizes[:, 2] < 3.5 * sizes[:, 0]) & (sizes[:, 2] > 0.06)
+    possible = small & ~islands.named_mouth & (np.abs(centres[:, 0]) > 0.4 * sizes[:, 0])
+    possible &= known | (shows & placed & shaped & (_standing_out(islands, view, skin) < 0.3 * span))
+    roundness = sizes.min(axis=1) / np.maximum(sizes.max(axis=1), TINY)
+    scores = 2.0 * on_bones + known + roundness + sizes[:, 2] - 1.5 * np.abs(centres[:, 2])
+    lefts, rights = (np.flatnonzero(possible & (side * centres[:, 0] > 0)) for side in (-1, 1))
+    for left in lefts[np.argsort(-scores[lefts])] if len(rights) else ():
+        gaps = length(centres[rights] - centres[left] * [-1, 1, 1]) + length(sizes[rights] - sizes[left])
+        if gaps.min() < 0.15:
+            return tuple(small & _within(islands, ball) for ball in (left, rights[gaps.argmin()]))
+    return ()
+
+
+def find_mouth_pieces(islands: Islands, hidden: Bools, low: Floats, high: Floats) -> Bools:
+    """Teeth, tongue and lining: loose islands in a box around the mouth, named so or mostly out of sight."""
+    inside = ((islands.centres > low) & (islands.centres < high)).all(axis=1)
+    fits = (islands.sizes < 1.5 * (high - low)).all(axis=1)
+    return np.asarray(islands.is_loose & inside & (islands.named_mouth | (fits & (islands.mean(hidden) > 0.5))))
+
+
+def _standing_out(islands: Islands, view: FrontView, skin: Bools) -> Floats:
+    """How far each island's middle is from any skin that shows, seen from the front. Eyes have skin around them."""
+    rows, columns = np.nonzero((view.shown >= 0) & skin[islands.of_points[view.shown]])
+    if not len(rows):
+        return np.zeros(len(skin))
+    seen = np.column_stack([view.xs[columns], view.depths[rows, columns], view.zs[rows]])
+    return nearest_points(islands.centres, seen[::7])[1]
+
+
+def _within(islands: Islands, ball: int) -> Bools:
+    """An eyeball with its iris, pupil and cornea."""
+    size = islands.sizes[ball]
+    reach = np.array([size[0], 1.5 * size.max(), size[2]])
+    near = (np.abs(islands.centres - islands.centres[ball]) < 0.5 * reach).all(axis=1)
+    is_lash = islands.sizes[:, 0] > 2.0 * islands.sizes[:, 2]
+    return np.asarray(
+        near & (islands.sizes < 1.2 * reach).all(axis=1) & (~is_lash | (islands.sizes == size).all(axis=1))
+    )
