@@ -116,6 +116,9 @@ def _own_clips(settings: ClipsRecipe, source: Source | None, target: Figure, bin
         notes += [f'"{motion.clip.name}": {note}' for note in motion.notes]
     if source and (stiff := folded_motion_notice(source, [m.clip for m in motions if not m.path and uses[cutters[m]]])):
         notes.append(stiff)
+    if motions and not roles and not settings.actions and not settings.roles:
+        example = f'roles = {{ walk = "{motions[0].clip.name}" }}'
+        notes.append(f"No clip's name suggests a role, so none is played. Name them under [clips]: {example}")
     if not motions and not library.failures and settings.human_set == "inherit":
         notes.append("[clips] found no clips: the model has none, and `files` names none.")
     return BuiltClips(tuple(binder.items), binder.actions, {}, (*reports, *library.failures), (), tuple(notes))

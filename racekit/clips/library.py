@@ -19,6 +19,7 @@ from racekit.source import Source, recognise
 from retarget.editing import with_duration
 from retarget.figure import Figure
 from retarget.retargeting import is_same_rig
+from rig.arrays import length
 from rig.clip import Clip
 from rig.errors import RacekitError, did_you_mean
 from rig.files import file_errors
@@ -27,6 +28,7 @@ from rig.inputs import note_input
 from rig.model import Model, Take
 
 PACKAGE_SUFFIX = ".tpac"
+_COMES_APART = 0.2  # of a rig's size
 # What programs call a take that nobody named. The file's name says more.
 _UNNAMED = re.compile(
     r"(mixamo\.com|(unreal |default )?take|(armature)?action|anim(ation)?|scene|(base ?)?layer|motion)[ ._]?\d*",
@@ -125,7 +127,7 @@ class Library:
                 number += 1
                 name = f"{clip.name.encode()[:80].decode(errors='ignore')}_{number}"
             taken.add(file_stem(name).casefold())
-            notes = list(_scale_note(clip))
+            notes = list(_loss_notes(clip, figure))
             numbered = re.fullmatch(r"(.+)\.\d{3}", clip.name)  # by the file's reader, or by Blender
             if name != clip.name or (numbered and numbered[1] in own):
                 twin = numbered[1] if numbered and name == clip.name else clip.name
@@ -177,6 +179,11 @@ def _checked(clip: Clip) -> Clip:
     return with_duration(clip)
 
 
-def _scale_note(clip: Clip) -> Iterator[str]:
+def _loss_notes(clip: Clip, figure: Figure) -> Iterator[str]:
     if bones := clip.scaled_bones:
         yield f"It scales {listed(bones)}. The game can't scale bones, so that was dropped."
+    skeleton, roles = figure.skeleton, [*figure.roles.values()]
+    jointed = np.array([bone for bone in roles if skeleton.parents[bone] in roles], dtype=np.intp)
+    moves = length(clip.origins[:, jointed] - skeleton.origins[jointed]).max(axis=0)
+    if pulled := [skeleton.names[bone] for bone in jointed[moves > _COMES_APART * figure.size]]:
+        yield f"It pulls {listed(pulled)} out of joint. Bones keep their lengths, so look at what is left of it."

@@ -1,7 +1,7 @@
 """The roles that clips' names suggest, and names for their files."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 _ROLE_WORDS = {
     "idle": ("idle", "stand", "standing"),
@@ -24,8 +24,8 @@ _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 _LONGEST_STEM = 100
 
 
-def guess_roles(names: Sequence[str]) -> dict[str, list[str]]:
-    """For each role that has any, the names that hold one of its words, plainest first."""
+def guess_roles(names: Sequence[str], preferred: Collection[str] = ()) -> dict[str, list[str]]:
+    """For each role that has any, the names that hold one of its words: plainest first, then the preferred."""
     words = {name: set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())) for name in names}
     found = {}
     for role, marks in _ROLE_WORDS.items():
@@ -34,7 +34,12 @@ def guess_roles(names: Sequence[str]) -> dict[str, list[str]]:
         unfit |= {other for other in ROLES if other != role}
         fitting = [name for name in names if words[name] & set(marks) and not words[name] & unfit]
         ranks = {
-            name: (min(marks.index(word) for word in words[name] & set(marks)), len(words[name] - _FILLER), len(name))
+            name: (
+                min(marks.index(word) for word in words[name] & set(marks)),
+                len(words[name] - _FILLER),
+                name not in preferred,
+                len(name),
+            )
             for name in fitting
         }
         if ranks:

@@ -24,6 +24,7 @@ _HIT = replace(
 _DEATH = replace(
     PLAIN,
     priority=95,
+    randomization_weight=1,  # many deaths are in alternative groups, where a clip is drawn by its weight
     step_points=(0.15, _NO_STEP, _NO_STEP, _NO_STEP),
     flags=(
         *("make_bodyfall_sound", "client_prediction", "keep", "disable_hand_ik", "lock_movement", "enforce_all"),

@@ -26,7 +26,9 @@ def choose_roles(settings: ClipsRecipe, library: Library, cutters: Mapping[Motio
             )
     spoken_for = {name.casefold() for name in (*settings.roles.values(), *settings.actions.values())}
     free = {m.clip.name: cutter for m, cutter in cutters.items() if m.clip.name.casefold() not in spoken_for}
-    guesses = {role: _best(role, fitting, free) for role, fitting in guess_roles(list(free)).items()}
+    # A file was listed to be played. Only a body with no legs has no use for another rig's gaits.
+    listed = {motion.clip.name for motion, cutter in cutters.items() if motion.path and cutter.figure.has_legs}
+    guesses = {role: _best(role, fitting, free) for role, fitting in guess_roles(list(free), listed).items()}
     names = guesses | settings.roles
     chosen = {role: library.find(name, f"[clips] roles.{role}") for role, name in names.items() if name}
     return {role: motion for role, motion in chosen.items() if motion}

@@ -91,6 +91,8 @@ def test_with_no_game_only_safe_actions_are_bound(without_game):
     assert set(without_game.actions) == {"act_cheer_1", *default_slots().of_kind("stand", "fidget", "walk", "death")}
     assert "act_defend_up_1h_passive keeps Native's clip" in without_game.notes
     assert "It scales Belly. The game can't scale bones" in without_game.notes
+    for action in default_slots().of_kind("fidget", "hit", "death"):  # these are drawn by weight from groups
+        assert action not in without_game.actions or without_game.record(action).randomization_weight == 1
     assert "cyclic" in without_game.record("act_cheer_1").flags
 
 
@@ -171,6 +173,23 @@ def test_files_go_onto_the_human_skeleton_past_a_bad_one(tmp_path):
     result = build_clips(ClipsRecipe(files=(str(tmp_path / "*"),)), "mod", "elf")
     assert set(result.action_clips) == set(default_slots().of_kind("run"))
     assert [bool(report.error) for report in result.reports] == [False, True]
+
+
+def test_a_listed_file_wins_a_role_over_the_models_clip_of_as_plain_a_name(tmp_path):
+    clips = [motions.walk("Walk_Loop"), replace(motions.idle(), name="Zombie_Idle")]
+    write_model(tmp_path / "pack.glb", Body(HUMAN, ()), clips)
+    built = Built(files=(str(tmp_path / "pack.glb"),))
+    played = {role: report.name for report in built.result.reports for role in report.roles}
+    assert (played["walk"], played["idle"]) == ("Walk_Loop", "Idle")
+
+
+def test_clips_that_get_no_role_or_come_apart_are_mentioned(tmp_path):
+    clip = motions.walk("Thing")
+    clip.origins[5, HUMAN.index("head"), 0] += 1
+    write_model(tmp_path / "odd.glb", Body(HUMAN, ()), [clip])
+    notes = " ".join(build_clips(ClipsRecipe(files=(str(tmp_path / "odd.glb"),)), "mod", "elf").notes)
+    assert 'roles = { walk = "Thing" }' in notes
+    assert "It pulls head out of joint" in notes
 
 
 def test_a_legless_body_moves_by_its_own_clips_in_every_direction():
