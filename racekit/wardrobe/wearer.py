@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from armour.clipping import Gauge
 from armour.fitting import Fitting
 from armour.poses import trial_poses
@@ -34,7 +32,7 @@ class Wearer:
         """A woman with no body of her own has the man's."""
         human = (female and native_body(self.index, female=True)) or human_body(self.index)
         written = (female and self.woman) or self.man
-        fists = bool(written and not np.array_equal(written.body.positions, written.reframed.body.positions))
+        fists = bool(written and written.layout == "whole")
         return Form(_bare(human), _bare(written.body if written else human), fists)
 
 

@@ -28,7 +28,7 @@ def written(preset):
     assembly = assemble(draft(preset))
     humanoid = find_humanoid(assembly.model.body, assembly.roles)
     reframed, size = size_for_game(reframe(assembly.model.body, humanoid))
-    return WrittenBody(Source(assembly.model, humanoid, assembly), reframed, size, with_fists(reframed))
+    return WrittenBody(Source(assembly.model, humanoid, assembly), reframed, size, with_fists(reframed), "whole")
 
 
 def second_skin(name, low, high, gap=0.015, reach=0.55):
