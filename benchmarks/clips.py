@@ -88,13 +88,17 @@ def run(command):
 def blender(folder):
     script = DATA.parent / "blender" / "blender_retarget.py"
     for target in (hill_troll(folder), rig_file("human-male.glb")):
-        jobs = {
-            "racekit": ([*RACEKIT, "retarget", FIFTY, "--to", target, "-o", folder / "ours.fbx"], 7),
-            "Blender": ([BLENDER_PYTHON, script, target, FIFTY, folder / "theirs.fbx"], 2),
-        }
-        for name, (command, repeats) in jobs.items():
-            job = partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
-            print(f"onto {target.name}: {name} {min(timeit.repeat(job, number=1, repeat=repeats)):.2f} s")
+        ours = [*RACEKIT, "retarget", FIFTY, "--to", target, "-o", folder / "ours.fbx"]
+        theirs = [BLENDER_PYTHON, script, target, FIFTY, folder / "theirs.fbx"]
+        # In turns, so that a busy spell slows both.
+        fast, slow = np.min([[best_time(ours, 3), best_time(theirs, 1)] for _ in range(3)], axis=0)
+        print(f"onto {target.name}: racekit {fast:.2f} s, Blender {slow:.2f} s, {slow / fast:.1f}x")
+
+
+def best_time(command, repeats):
+    """Each run writes its file, the command's last word, afresh."""
+    job = partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
+    return min(timeit.repeat(job, setup=partial(command[-1].unlink, missing_ok=True), number=1, repeat=repeats))
 
 
 def human_set(folder):

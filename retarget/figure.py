@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from retarget.soles import Sole, guessed_ball
-from rig.arrays import Bools, Floats, apply, length
+from rig.arrays import Bools, Floats, Ints, apply, length
 from rig.body import Body
 from rig.clip import Clip
 from rig.hand import Hand
@@ -45,6 +45,31 @@ class Figure:
 
     def poses(self, clip: Clip) -> Pose:
         return self._upright(clip.poses(self.skeleton))
+
+    def poses_without_fingers(self, clip: Clip) -> Pose:
+        """Fingers are over half of most rigs' bones. Here they are all zeros."""
+        bones, skeleton = self._without_fingers
+        if len(bones) == len(self.skeleton):
+            return self.poses(clip)
+        part = self._upright(skeleton.pose(clip.rotations.take(bones, axis=1), clip.origins.take(bones, axis=1)))
+        pose = Pose(np.zeros((*clip.origins.shape, 3)), np.zeros(clip.origins.shape))
+        pose.axes[:, bones], pose.positions[:, bones] = part.axes, part.positions
+        return pose
+
+    @cached_property
+    def _without_fingers(self) -> tuple[Ints, Skeleton]:
+        whole = self.skeleton
+        bones = np.array(sorted({*range(len(whole))} - self.finger_bones))
+        parents = np.where(whole.parents[bones] < 0, -1, np.searchsorted(bones, whole.parents[bones]))
+        return bones, Skeleton(
+            tuple(whole.names[b] for b in bones), parents, whole.rotations[bones], whole.origins[bones]
+        )
+
+    @cached_property
+    def finger_bones(self) -> set[int]:
+        """But for a finger that plays a role, as the grip."""
+        trees = ({*self.skeleton.subtree(finger.bones[0])} for finger in self.humanoid.fingers)
+        return {bone for tree in trees if tree.isdisjoint(self.roles.values()) for bone in tree}
 
     def _upright(self, pose: Pose) -> Pose:
         turn = self.humanoid.upright

@@ -45,7 +45,7 @@ def measure(source: Figure, target: Figure, originals: Sequence[Clip], results: 
 def _measure_together(
     source: Figure, target: Figure, originals: Sequence[Clip], results: Sequence[Clip]
 ) -> list[Measures]:
-    theirs, ours = source.poses(joined(originals)), target.poses(joined(results))
+    theirs, ours = source.poses_without_fingers(joined(originals)), target.poses_without_fingers(joined(results))
     their_bones, our_bones = _matched_bones(source, target)
     jumps = (_joint_steps(ours, our_bones) - _joint_steps(theirs, their_bones)).max(axis=1)
     feet = (Footwork.of(source, theirs), Footwork.of(target, ours)) if source.has_legs and target.has_legs else None

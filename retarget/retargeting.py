@@ -61,7 +61,8 @@ def is_same_rig(a: Skeleton, b: Skeleton) -> bool:
 
 def _retarget_together(plan: Plan, clips: Sequence[Clip]) -> list[Clip]:
     spans = _spans(clips)
-    source = plan.source.poses(joined(clips))
+    has_no_use_for_fingers = plan.source.finger_bones.isdisjoint(plan.sources.tolist())
+    source = (plan.source.poses_without_fingers if has_no_use_for_fingers else plan.source.poses)(joined(clips))
     pose = carry_turns(plan, source)
     place_hips_and_feet(plan, source, pose, spans)
     keep_holds(plan, source, pose, spans)

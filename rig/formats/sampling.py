@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rig.arrays import Bools, Floats, Ints, apply, length, unit
+from rig.arrays import Bools, Floats, Ints, apply, length
 from rig.clip import GAME_FPS, Clip
 from rig.formats.limits import FRAMES, NODE_FRAMES
 from rig.formats.scene import Keys, Steps, affine, at_or_above, invert, is_flat, node_mask, require_finite
@@ -56,24 +56,30 @@ class Sampler:
         """Most clips scale nothing. Their keys need no trip through the world's matrices, which takes twice as long."""
         sizes = steps.scales.reshape(-1, *steps.scales.shape[-2:])[0, :, 0]
         uneven = ~(np.abs(steps.scales - sizes[:, None]) < _SHEARED * sizes[:, None])
-        metres = np.cbrt(np.linalg.det(self.to_engine))
+        metres, engine_turn = self._engine
         units = [*sizes.tolist(), metres]  # the last is that of the top nodes' parent
         for node, parent in enumerate(self.parents.tolist()):
             units[node] *= units[parent]
         stretch = self._unstretch * np.take(units, self.nodes)[:, None, None] - np.eye(3)
-        axes = self.to_engine / metres
-        is_plain = metres > 0 and np.abs(stretch).max(initial=0) < _SHEARED and not uneven[..., self._used, :].any()
-        if not (is_plain and length(steps.rotations).all()):
+        norms = length(require_finite(steps.rotations, "its keys"))
+        is_as_bound = metres > 0 and np.abs(stretch).max(initial=0) < _SHEARED
+        if not (is_as_bound and norms.all()) or (uneven.any() and uneven[..., self._used, :].any()):
             return None
-        turns = unit(require_finite(steps.rotations, "its keys"))
+        turns = steps.rotations / norms[..., None]
         offsets = require_finite(steps.offsets, "its keys") * np.take(units, self.parents)[:, None]
         rotations, origins = turns.take(self.nodes, axis=1), offsets.take(self.nodes, axis=1)
         for bone, node in self._between:
-            turn, offset = (to_quaternion(axes), 0) if node < 0 else (turns[:, node], offsets[:, node])
+            turn, offset = (engine_turn, 0) if node < 0 else (turns[:, node], offsets[:, node])
             rotations[:, bone] = multiply(turn, rotations[:, bone])
             origins[:, bone] = offset + apply(to_matrix(turn), origins[:, bone])
         rotations[0] *= np.copysign(1, rotations[0, :, :1])
         return Clip(name, continuous(rotations), origins)
+
+    @cached_property
+    def _engine(self) -> tuple[float, Floats]:
+        """`to_engine` as a scale and a turn."""
+        metres = float(np.cbrt(np.linalg.det(self.to_engine)))
+        return metres, to_quaternion(self.to_engine / metres)
 
     @cached_property
     def _used(self) -> Bools:

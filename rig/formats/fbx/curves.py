@@ -79,10 +79,12 @@ class CurveReader:
 
 def evaluate(curves: Sequence[Curve], times: Floats) -> Floats:
     """The values (frames, curves) of curves that each have a key."""
-    spans = find_spans([curve.times for curve in curves], times)
     values = require_finite(np.concatenate([curve.values for curve in curves], dtype=float), "its keys")
-    if not spans.fractions.any():  # Baked at the rate that is asked for.
-        return values[spans.before]
+    if all(curve.times is curves[0].times for curve in curves):
+        spans = find_spans([curves[0].times], times)
+        if not spans.fractions.any():  # Baked at the rate that is asked for.
+            return values.reshape(len(curves), -1).T[spans.before[:, 0]]
+    spans = find_spans([curve.times for curve in curves], times)
     run_flags = np.concatenate([curve.flags for curve in curves])
     runs = np.repeat(np.arange(len(run_flags)), np.concatenate([curve.run_lengths for curve in curves]))
     flags = run_flags[runs]
