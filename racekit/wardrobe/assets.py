@@ -9,6 +9,7 @@ from racekit.wardrobe.tailor import Tailored
 from racekit.wardrobe.wearer import Wearer
 from rig.human import HUMAN
 from rig.mesh import Mesh
+from rig.words import listed
 from tpactool import kinds
 from tpactool.bodies import body_items
 from tpactool.formats.metamesh import MetameshRecord
@@ -63,5 +64,5 @@ def borrowed_materials_note(done: Sequence[Tailored], index: AssetIndex | None) 
         and isinstance(cut := each.cuts[""], Item)
         and not all(index and index.by_guid(mesh.material) for mesh in MetameshRecord.of(cut).meshes)
     ]
-    which = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    which = listed(names)
     return [f"The mod that {which} came from must be enabled too: the materials stay in its packages."] * bool(names)
