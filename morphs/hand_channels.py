@@ -41,6 +41,7 @@ def hand_channels(
         origin, poses = _poses(source, humanoid, hand, np.flatnonzero(movable)[own], donor)
         along = (points[own] - hand.wrist) @ hand.axes[:, 0] / hand.length
         moves = (poses - points[own]) * smoothstep(*_WRIST, along)[:, None]
+        moves[0] = 0  # the hand as modelled
         for left in POSES:
             for right in POSES:
                 offsets[hand_frame(left, right), own] = moves[left if hand.side == "l" else right]

@@ -27,7 +27,7 @@ def _with_keys(mesh: Mesh, movable: Bools, offsets: Floats, names: Sequence[str]
     triangles = points[mesh.triangles]
     before = vertex_normals(mesh.positions[first_copies], triangles)
     morphs = list(still_keys(mesh, names).morphs)
-    for channel in np.flatnonzero(offsets.any(axis=(1, 2))):
+    for channel in np.flatnonzero(offsets.any(axis=(1, 2))).tolist():
         moves, turns = np.zeros((2, *mesh.positions.shape), dtype=np.float32)
         moves[movable] = offsets[channel]
         # The artist's normals turn as the surface does. Those on a seam stay, to match the other side.

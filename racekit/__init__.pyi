@@ -46,6 +46,7 @@ from .bone_map import MappedBone as MappedBone
 from .clips.reports import ClipReport as ClipReport
 from .errors import Failure as Failure
 from .errors import RacekitError as RacekitError
+from .parts.settings import MorphsRecipe as MorphsRecipe
 from .recipe import BodyRecipe as BodyRecipe
 from .recipe import ClipsRecipe as ClipsRecipe
 from .recipe import OutputRecipe as OutputRecipe

@@ -15,6 +15,7 @@ from racekit.clips.notices import footing_notice, unused_clips_notice
 from racekit.donor import find_donor
 from racekit.kit_source import kit_source
 from racekit.module_folder import kept_note, place_module
+from racekit.parts.settings import MorphsRecipe
 from racekit.plans import Plan
 from racekit.race import Race, Site
 from racekit.recipe import ClipsRecipe, OutputRecipe, Recipe
@@ -23,10 +24,9 @@ from racekit.results import BodyFigures, BuildResult, PhysicsFigures
 from racekit.wardrobe.settings import ArmourRecipe
 from racekit.whole_body import whole_body
 from racekit.written_body import WrittenBody, written_body, written_female
-from rig.human import HUMAN, HUMAN_SCALE
+from rig.human import HUMAN_SCALE
 from rig.progress import Progress
 from tpactool import kinds
-from tpactool.bodies import body_items
 from tpactool.index import AssetIndex
 from tpactool.layout import module_chunks
 from tpactool.skeletons import skeleton_item
@@ -64,11 +64,11 @@ def make_race(recipe: Recipe, site: Site) -> Race:
         race = _with_man(race, man)
         if recipe.body.skeleton == "own":
             race = _with_skeleton(race, man, recipe.physics.donor, site)
-        race = _with_meshes(race, "body", race.spec.id, man, site)
+        race = _with_meshes(race, man, False, recipe.morphs, site)
     if recipe.female:
         woman = written_female(recipe.female, man, race.spec.scale or HUMAN_SCALE)
         race = race.plus(notes=woman.notes, female_scale=recipe.female.height and HUMAN_SCALE * woman.size.agent_scale)
-        race = _with_meshes(race, "female_body", f"{race.spec.id}_female", woman, site)
+        race = _with_meshes(race, woman, True, recipe.morphs, site)
     race = _with_clips(race, man, recipe.clips, site)
     if recipe.armour or (recipe.troops and (man or woman)):
         race = _with_armour(race, man, woman, recipe.armour or ArmourRecipe(), site)
@@ -89,9 +89,15 @@ def _with_skeleton(race: Race, man: WrittenBody, donor_package: str | None, site
     return replace(race, physics=PhysicsFigures(donor.source, fitted.coverage))
 
 
-def _with_meshes(race: Race, field: str, prefix: str, written: WrittenBody, site: Site) -> Race:
-    slots, metameshes = whole_body(prefix, written.body)
-    return race.plus(body_items(site.module, metameshes, len(HUMAN), prefix=prefix), (), **{field: slots})
+def _with_meshes(race: Race, written: WrittenBody, is_female: bool, morphs: MorphsRecipe, site: Site) -> Race:
+    field, prefix = ("female_body", f"{race.spec.id}_female") if is_female else ("body", race.spec.id)
+    if written.layout == "whole":
+        slots, items = whole_body(site.module, prefix, written.body)
+        return race.plus(items, (), **{field: slots})
+    from racekit.parts.building import build_parts
+
+    built = build_parts(prefix, written, morphs, is_female, site)
+    return replace(race.plus(built.items, built.notes, **{field: built.slots}), channels=race.channels or built.report)
 
 
 def _with_clips(race: Race, written: WrittenBody | None, settings: ClipsRecipe | None, site: Site) -> Race:
@@ -111,6 +117,7 @@ def _with_clips(race: Race, written: WrittenBody | None, settings: ClipsRecipe |
         skeleton_guid=skeleton,
         game=site.game,
         index=site.assets,
+        has_face=not race.spec.placeholder,
         progress=site.progress,
     )
     race = race.plus(built.items, built.notes, action_clips=built.action_clips, clip_swaps=built.clip_swaps)

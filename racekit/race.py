@@ -8,6 +8,7 @@ from typing import Any
 from race_xml.game import Game
 from race_xml.spec import RaceSpec
 from racekit.clips.reports import ClipReport
+from racekit.parts.settings import ChannelReport
 from racekit.results import BodyFigures, PhysicsFigures
 from racekit.wardrobe.reports import PieceReport
 from rig.progress import Progress
@@ -36,6 +37,7 @@ class Race:
     notes: tuple[str, ...] = ()
     figures: BodyFigures | None = None
     physics: PhysicsFigures | None = None
+    channels: ChannelReport | None = None
     clips: tuple[ClipReport, ...] = ()
     armour: tuple[PieceReport, ...] = ()
 
@@ -45,5 +47,5 @@ class Race:
             self,
             spec=replace(self.spec, **spec),
             items=(*self.items, *assets),
-            notes=(*self.notes, *filter(None, notes)),
+            notes=tuple(dict.fromkeys([*self.notes, *filter(None, notes)])),
         )

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from race_xml.ids import check_id, check_module_id
 from racekit.model_kinds import is_preset
+from racekit.parts.settings import MorphsRecipe
 from racekit.troops import TroopRecipe
 from racekit.wardrobe.settings import ArmourRecipe
 from rig.errors import RacekitError
@@ -59,6 +60,7 @@ class Recipe(Struct, frozen=True):
     female: BodyRecipe | None = None
     monster: dict[str, Any] = {}
     physics: PhysicsRecipe = PhysicsRecipe()
+    morphs: MorphsRecipe = MorphsRecipe()
     clips: ClipsRecipe | None = None
     armour: ArmourRecipe | None = None
     troops: tuple[TroopRecipe, ...] = ()
@@ -112,11 +114,19 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
         raise RacekitError(
             f"{source} gives both scale and height, and on the human's skeleton they are one thing.", "Remove one."
         )
-    clips, donor = recipe.clips, recipe.physics.donor
+    if recipe.morphs != MorphsRecipe() and not any(
+        body and body.layout == "parts" for body in (recipe.body, recipe.female)
+    ):
+        raise RacekitError(
+            f"{source} has [morphs], and a whole body has no channels.", 'Set layout = "parts" under [body].'
+        )
+    clips, morphs, donor = recipe.clips, recipe.morphs, recipe.physics.donor
+    head, hand = morphs.head_donor, morphs.hand_donor
     return replace(
         recipe,
         body=with_model(recipe.body),
         female=with_model(recipe.female),
+        morphs=replace(morphs, head_donor=head and located(head), hand_donor=hand and located(hand)),
         clips=clips and replace(clips, files=tuple(map(located, clips.files))),
         armour=recipe.armour and recipe.armour.located(located),
         physics=PhysicsRecipe(donor=donor and located(donor)),

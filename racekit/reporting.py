@@ -28,6 +28,7 @@ def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
         physics=race.physics,
         monster={name: _text(value) for name, value in {**spec.measures, **spec.monster}.items()},
         assets=assets,
+        channels=race.channels,
         clips=race.clips,
         armour=race.armour,
         preview=picture,

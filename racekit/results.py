@@ -10,6 +10,7 @@ from physics.coverage import Coverage
 from race_xml.troop_report import TroopReport
 from racekit.bone_map import MappedBone
 from racekit.clips.reports import ClipReport
+from racekit.parts.settings import ChannelReport
 from racekit.wardrobe.reports import PieceReport
 
 
@@ -46,6 +47,7 @@ class RaceReport:
     physics: PhysicsFigures | None  # None on the human's skeleton
     monster: dict[str, str]  # what it sets over the human's Monster
     assets: RaceAssets
+    channels: ChannelReport | None  # None for a whole body
     clips: tuple[ClipReport, ...]
     armour: tuple[PieceReport, ...]
     preview: Path

@@ -30,7 +30,7 @@ def read_source(path: Path, bones: Mapping[str, str]) -> Source:
         assembly = load_body(path)
         limbless = not (assembly.has_arms and assembly.has_legs)
         return Source(assembly.model, recognise(assembly.model, path, {**assembly.roles, **bones}, limbless), assembly)
-    model = read_model(path)
+    model = read_model(path, apply_shape_keys=True)
     if not any(mesh.weights.any() for mesh in model.body.meshes):
         lack = "no mesh is bound to a skeleton" if model.body.meshes else "it holds no mesh"
         raise RacekitError(

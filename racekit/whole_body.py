@@ -1,35 +1,27 @@
-"""The whole-body layout: everything in the body's slot, and a hidden placeholder in the others."""
+"""The whole-body layout: everything in the body's slot, and a placeholder in the others."""
 
-import numpy as np
+from dataclasses import replace
+
 from race_xml.spec import WholeBody
-
-from rig.arrays import UP
+from racekit.placeholder import placeholder
 from rig.body import Body
-from rig.mesh import Mesh
+from tpactool.bodies import body_items
 from tpactool.guids import NO_GUID
+from tpactool.items import Item
 from tpactool.meshes import MeshPart
 
 _TAGS = ("no_team_color", "no_tattoo")
 
 
-def whole_body(prefix: str, body: Body) -> tuple[WholeBody, dict[str, list[MeshPart]]]:
-    """The skin's mesh names, and the metameshes of those names."""
+def whole_body(module: str, prefix: str, body: Body) -> tuple[WholeBody, list[Item]]:
+    """The skin's mesh names, and the assets of those names. Shape keys are left out, since nothing would drive them."""
     names = WholeBody(f"{prefix}_body", f"{prefix}_hidden")
-    metameshes = {names.mesh: body.meshes, names.placeholder: (_placeholder(body),)}
-    return names, {
-        name: [MeshPart(mesh, NO_GUID, tags=_TAGS) for mesh in meshes] for name, meshes in metameshes.items()
+    slots = {
+        names.mesh: body.meshes,
+        names.placeholder: (placeholder(body.skeleton, "pelvis", body.meshes[0].material),),
     }
-
-
-def _placeholder(body: Body) -> Mesh:
-    """A speck inside the pelvis. The game's face builder reads a slot's first mesh without checking for one."""
-    return Mesh(
-        name="hidden",
-        positions=body.skeleton.position("pelvis") + np.vstack([np.zeros(3), np.diag([1e-4, 1e-4, 1e-3])]),
-        normals=np.tile(UP, (4, 1)),
-        uvs=np.zeros((4, 2)),
-        triangles=np.array([[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]]),
-        bones=np.zeros((4, 1), dtype=int),
-        weights=np.ones((4, 1)),
-        material=body.meshes[0].material,
-    )
+    metameshes = {
+        name: [MeshPart(replace(mesh, morphs=()), NO_GUID, tags=_TAGS) for mesh in meshes]
+        for name, meshes in slots.items()
+    }
+    return names, body_items(module, metameshes, len(body.skeleton), prefix=prefix)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
+
+import numpy as np
 
 from racekit.bone_map import bone_map, doubt_notes
 from racekit.recipe import BodyRecipe
@@ -13,6 +16,7 @@ from reframe.sizing import Size, size_for_game, sole_and_crown
 from rig.arrays import Floats
 from rig.body import Body
 from rig.human import HUMAN, HUMAN_SCALE
+from rig.mesh import Mesh
 from rig.skeleton import Skeleton
 
 
@@ -22,10 +26,24 @@ class WrittenBody:
     reframed: Reframed  # at the written size, with open hands
     size: Size
     body: Body  # what is written
+    layout: Literal["whole", "parts"]
 
     @property
     def notes(self) -> tuple[str, ...]:
         return (*self.source.model.notes, *self.reframed.notes, *doubt_notes(bone_map(self.reframed)))
+
+    @property
+    def other_heads(self) -> tuple[tuple[Mesh, ...], ...]:
+        """A Blobber race's other heads, scaled and shifted as its first one was."""
+        heads = self.source.blobber.other_heads if self.source.blobber else ()
+        if not heads:
+            return ()
+        bodies = self.source.model.body, self.reframed.source
+        before, after = (next(m.positions for m in body.meshes[::-1] if m.name == heads[0][0].name) for body in bodies)
+        if len(before) != len(after):
+            return ()
+        linear = np.linalg.lstsq(np.column_stack([before, np.ones(len(before))]), after)[0].T
+        return tuple(tuple(mesh.transformed(linear[:, :3], linear[:, 3]) for mesh in head) for head in heads)
 
     @property
     def eye(self) -> Floats | None:
@@ -68,4 +86,4 @@ def _on_skeleton(recipe: BodyRecipe, skeleton: Skeleton, ground: float, agent_sc
 
 def _finished(recipe: BodyRecipe, source: Source, reframed: Reframed, size: Size) -> WrittenBody:
     body = with_fists(reframed) if recipe.layout == "whole" else reframed.body
-    return WrittenBody(source, reframed, size, with_firm_face(body))
+    return WrittenBody(source, reframed, size, with_firm_face(body), recipe.layout)

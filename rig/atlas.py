@@ -85,7 +85,7 @@ def _baked(material: Material, maps: dict[Texture, Pixels], window: tuple[Floats
         if texture is None:
             return pixels
         columns, rows = (np.floor(places * pixels.shape[1::-1]).astype(int) % pixels.shape[1::-1]).T
-        return pixels.take(rows, axis=0).take(columns, axis=1)
+        return np.asarray(pixels.take(rows, axis=0).take(columns, axis=1))
 
     colour, normal, surface, occlusion = map(sampled, _maps(material), (_WHITE, _FLAT, _WHITE, _WHITE))
     levels = np.arange(256, dtype=np.uint8)
@@ -105,4 +105,4 @@ def _baked(material: Material, maps: dict[Texture, Pixels], window: tuple[Floats
 
 
 def _scaled(factor: float) -> Pixels:
-    return np.rint(np.arange(256) * np.clip(factor, 0, 1)).astype(np.uint8)
+    return np.rint(np.linspace(0, 255 * min(max(factor, 0), 1), 256)).astype(np.uint8)

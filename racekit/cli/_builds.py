@@ -1,6 +1,7 @@
 """The lines that end a build: what it made, the figures that matter, what it assumed, and what to do next."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -53,6 +54,11 @@ def _race_rows(race: "racekit.RaceReport") -> Iterator[tuple[str, str]]:
     if race.physics:
         yield "Physics", f"from {race.physics.donor}"
         yield "", race.physics.coverage.summary()
+    if race.channels:
+        counts = Counter(source.partition(' "')[0] for source in race.channels.face.values())
+        sources = ", ".join(f"{count} from {source}" for source, count in counts.most_common())
+        yield "Face", f"{counts.total()} of 101 channels move" + (f": {sources}" if sources else "")
+        yield "Hands", " and ".join(dict.fromkeys(filter(None, race.channels.hands))) or "no channel moves"
     if bound := [clip for clip in race.clips if clip.actions]:
         yield "Clips", ", ".join(f"{clip.name} ({clip.actions} actions)" for clip in bound)
 

@@ -8,6 +8,8 @@ from lxml.html import HtmlElement, tostring
 from lxml.html.builder import E
 
 from audit.report import AuditReport
+from morphs.face.names import FACE_CHANNELS
+from morphs.hand_names import GRIP_POSE, POSES, hand_frame
 from racekit.delivered import DeliveredRace
 from racekit.preview.scene import scene
 from racekit.results import RaceReport
@@ -56,6 +58,13 @@ def _controls(race: DeliveredRace, report: RaceReport, clips: Sequence[Clip]) ->
     if race.physics:
         shown += [_switch("hit", "Hit capsules"), _switch("ragdoll", "Ragdoll")]
     yield from _section("Show", shown)
+    if report.channels:
+        faces = [(0, "as modelled"), *((FACE_CHANNELS.index(name), name) for name in report.channels.face)]
+        amount = E.label("Amount ", E.input(type="range", id="amount", min="-1", max="1", step="0.05", value="1"))
+        grips = [(hand_frame(pose, pose), f"pose {pose}") for pose in (GRIP_POSE, *POSES[:GRIP_POSE], POSES[-1])]
+        yield from _section(
+            "Face and hands", [_choice("face", "Face", faces), amount, _choice("hands", "Hands", grips)]
+        )
     yield from _section(
         "Armour", [_switch(f"armour {name}", name, not place) for place, name in enumerate(race.armour)]
     )

@@ -1,6 +1,7 @@
 """preview.png: the race at the game's size, beside a human's height."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
@@ -8,8 +9,10 @@ from PIL import Image
 from physics.capsules import with_head_scaled
 from racekit.delivered import DeliveredRace
 from racekit.preview.camera import Camera
+from racekit.preview.channels import channel_panels
 from racekit.preview.shading import BACKGROUND, render
 from racekit.preview.views import INK, OVERSAMPLE, annotate, draw_level, extent, tile, write
+from rig.body import Body
 from rig.human import HUMAN, HUMAN_HEIGHT
 from rig.skinning import posed
 
@@ -21,7 +24,8 @@ _HUMAN_MARK = (40, 150, 90)
 
 def draw_picture(race: DeliveredRace) -> bytes:
     """Front and side, bare and then with bones and hit capsules, in the human's stance."""
-    body = posed(race.body, race.body.skeleton.pose(HUMAN.rotations))
+    unkeyed = Body(race.body.skeleton, tuple(replace(mesh, morphs=()) for mesh in race.body.meshes))
+    body = posed(unkeyed, race.body.skeleton.pose(HUMAN.rotations))
     # The body stays at its written size, so the human's height is what gets scaled.
     human_height = HUMAN_HEIGHT / race.agent_scale
     points = np.concatenate(
@@ -44,6 +48,8 @@ def draw_picture(race: DeliveredRace) -> bytes:
     write(sheet, 12, human_row - 4, f"human, {HUMAN_HEIGHT:.2f} m", anchor="ld")
     caption = f"{race.id}: {race.height:.2f} m in game, at min_scale {race.min_scale:.3g}."
     write(sheet, 12, sheet.height - 12, caption + (" Hit capsules are blue." if race.physics else ""), anchor="ld")
+    if panels := channel_panels(race.body):
+        sheet = tile([[sheet], panels])
     file = io.BytesIO()
     sheet.reduce(OVERSAMPLE).save(file, "PNG", compress_level=2)
     return file.getvalue()

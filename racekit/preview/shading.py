@@ -45,7 +45,7 @@ def _at(values: Floats, fragments: Fragments) -> Floats:
 
 def _colours(mesh: Mesh, fragments: Fragments) -> Floats:
     """Linear RGBA before lighting."""
-    colours = np.tile(mesh.material.colour, (len(fragments.pixels), 1))
+    colours = np.tile(np.array(mesh.material.colour, dtype=float), (len(fragments.pixels), 1))
     if mesh.colours is not None:
         colours *= _at(mesh.colours, fragments)
     if mesh.material.colour_map:

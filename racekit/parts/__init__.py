@@ -1,0 +1,1 @@
+"""The build's step for `layout = "parts"`."""

@@ -1,0 +1,143 @@
+"""A body as Native's is laid out: body, shoulders, hands, feet, and a head of base, eye and mouth."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from morphs.face.channels import BASE, EYE, MOUTH, FaceChannels, face_channels
+
+from morphs.cutting import Cut, cut_body, pieces
+from morphs.face.names import FACE_CHANNELS
+from morphs.hand_channels import hand_channels
+from morphs.hand_names import HAND_CHANNELS
+from morphs.keying import keyed, still_keys
+from race_xml.spec import Parts
+from racekit.parts.donors import hand_donor, head_donor
+from racekit.parts.settings import ChannelReport, MorphsRecipe
+from racekit.placeholder import placeholder
+from racekit.race import Site
+from racekit.written_body import WrittenBody
+from reframe.firm_face import with_firm_face
+from reframe.fists import with_fists
+from rig.arrays import Bools
+from rig.atlas import with_one_material
+from rig.body import Body
+from rig.errors import RacekitError
+from rig.mesh import Mesh
+from tpactool.bodies import body_items
+from tpactool.guids import NO_GUID
+from tpactool.items import Item
+from tpactool.meshes import MeshPart
+from tpactool.palette import with_palette
+
+# The game has 64 MB for all morphs and does not check it. A vertex takes 32 bytes in each of 101 frames.
+MOST_HEAD_VERTICES = 15_000
+_LARGE_HEAD = 6_000
+_HEAD_PARTS = {BASE: ("face", "face_base_mesh"), EYE: ("eye", "face_eye_mesh"), MOUTH: ("mouth", "face_mouth_mesh")}
+_TAGS = ("no_team_color", "no_tattoo")
+_HANDS_WARNING = (
+    "The one reported try at hand channels made with no Kit gave invisible hands. If yours vanish in game, "
+    "set hands = false under [morphs]."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class BuiltParts:
+    slots: Parts
+    items: list[Item]
+    report: ChannelReport
+    notes: tuple[str, ...]
+
+
+def build_parts(prefix: str, written: WrittenBody, settings: MorphsRecipe, is_female: bool, site: Site) -> BuiltParts:
+    body = written.body if settings.hands else with_firm_face(with_fists(written.reframed))
+    cut = cut_body(body)
+    notes = _check_head(int(cut.inner["head"].sum()))
+    face = face_channels(
+        written.reframed.source,
+        written.reframed.humanoid,
+        cut.inner["head"],
+        shape_keys=settings.shape_keys,
+        donor=head_donor(_path(settings.head_donor), site.assets),
+        other_heads=written.other_heads,
+    )
+    hands, hand_sources = _hands(written, body, cut, settings, site)
+    notes += [*face.notes, *([_HANDS_WARNING] if settings.hands else [])]
+    if face.unused_keys:
+        notes.append(f"No channel uses the shape keys {', '.join(face.unused_keys)}. Map them under [morphs].")
+
+    slots = Parts(
+        body=f"{prefix}_body",
+        head=f"{prefix}_head",
+        hands=f"{prefix}_hands",
+        feet=f"{prefix}_feet",
+        shoulders=f"{prefix}_shoulders",
+        face_material=f"{prefix}_face",
+        mouth_material=f"{prefix}_mouth",
+        key_ranges=face.key_ranges,
+    )
+    plain = {slots.body: cut.triangles["body"], slots.feet: cut.triangles["feet"], f"{prefix}_shoulders": cut.shoulders}
+    metameshes = {
+        slots.head: _head(body, cut, face, (BASE, MOUTH, EYE) if is_female else (BASE, EYE, MOUTH)),  # Native's orders
+        slots.hands: _parts(hands),
+        **{name: _parts(_unkeyed(body, triangles)) for name, triangles in plain.items()},
+    }
+    moving = {name: source for name, source in zip(FACE_CHANNELS, face.sources, strict=True) if source}
+    items = body_items(site.module, metameshes, len(body.skeleton), prefix=prefix)
+    return BuiltParts(slots, items, ChannelReport(moving, hand_sources), tuple(notes))
+
+
+def _path(text: str | None) -> Path | None:
+    return Path(text) if text else None
+
+
+def _check_head(vertices: int) -> list[str]:
+    remedy = 'Simplify the head and its hair, or use layout = "whole".'
+    if not vertices:
+        raise RacekitError("The body has no head: no skin follows its head or neck.", 'Use layout = "whole".')
+    if vertices > MOST_HEAD_VERTICES:
+        raise RacekitError(
+            f"The head has {vertices:,} vertices, and 101 channels on over {MOST_HEAD_VERTICES:,} could overrun the "
+            "game's memory for morphs.",
+            remedy,
+        )
+    if vertices > _LARGE_HEAD:
+        return [f"The head's channels take {vertices * 101 * 32 / 1e6:.0f} MB of the game's 64 MB for morphs. {remedy}"]
+    return []
+
+
+def _head(body: Body, cut: Cut, face: FaceChannels, order: Sequence[int]) -> list[MeshPart]:
+    """The skin paints the base with one material and the mouth with another, so each part is merged into one."""
+    kinds = np.full(len(body.positions), BASE)
+    kinds[cut.inner["head"]] = face.kinds
+    parts: list[MeshPart] = []
+    for kind in order:
+        name, tag = _HEAD_PARTS[kind]
+        triangles = cut.triangles["head"] & (kinds[body.triangles[:, 0]] == kind)
+        meshes = keyed(pieces(body, triangles), cut.inner["head"], face.offsets, FACE_CHANNELS)
+        meshes = meshes or [still_keys(placeholder(body.skeleton, "head", parts[0].mesh.material), FACE_CHANNELS)]
+        parts.append(MeshPart(with_one_material(with_palette(meshes), name), NO_GUID, tags=(tag,)))
+    return parts
+
+
+def _hands(
+    written: WrittenBody, body: Body, cut: Cut, settings: MorphsRecipe, site: Site
+) -> tuple[list[Mesh], tuple[str | None, ...]]:
+    triangles, movable, reframed = cut.triangles["hands"], cut.inner["hands"], written.reframed
+    if not settings.hands:
+        return _unkeyed(body, triangles), (None, None)
+    if not triangles.any():
+        return [still_keys(mesh, HAND_CHANNELS) for mesh in _unkeyed(body, triangles)], (None, None)
+    donor = hand_donor(_path(settings.hand_donor), site.assets)
+    channels = hand_channels(reframed.source, reframed.humanoid, reframed.hands, movable, donor)
+    return keyed(pieces(body, triangles), movable, channels.offsets, HAND_CHANNELS), channels.sources
+
+
+def _unkeyed(body: Body, triangles: Bools) -> list[Mesh]:
+    meshes = [replace(mesh, morphs=()) for mesh, _ in pieces(body, triangles)]
+    return meshes or [placeholder(body.skeleton, "pelvis", body.meshes[0].material)]
+
+
+def _parts(meshes: Sequence[Mesh]) -> list[MeshPart]:
+    return [MeshPart(mesh, NO_GUID, tags=_TAGS) for mesh in meshes]

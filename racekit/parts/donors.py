@@ -1,0 +1,63 @@
+"""A head or a pair of hands whose channels another body may borrow: from a named file, else Native's."""
+
+from pathlib import Path
+
+import numpy as np
+
+from morphs.donor_hand import DonorHands
+from morphs.face.names import FACE_CHANNELS
+from morphs.hand_names import HAND_CHANNELS
+from reframe.reframing import reframe
+from rig.body import Body
+from rig.errors import RacekitError
+from rig.formats import read_model
+from rig.human import HUMAN
+from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.roles import Humanoid
+from rig.inputs import note_input
+from rig.joining import joined
+from rig.mesh import Mesh
+from tpactool import kinds
+from tpactool.index import AssetIndex
+from tpactool.meshes import read_meshes
+from tpactool.package import Entry
+
+_THE_HUMAN = Humanoid({name: bone for bone, name in enumerate(HUMAN.names)}, HUMAN.names, np.eye(3))
+
+
+def head_donor(path: Path | None, index: AssetIndex | None) -> tuple[Mesh, ...]:
+    return _donor(path, index, "head_male_a", len(FACE_CHANNELS)).meshes
+
+
+def hand_donor(path: Path | None, index: AssetIndex | None) -> DonorHands | None:
+    body = _donor(path, index, "hands_male_a", len(HAND_CHANNELS))
+    if not body.meshes:
+        return None
+    reframed = reframe(body, _THE_HUMAN if body.skeleton is HUMAN else find_humanoid(Body(body.skeleton, ())))
+    return DonorHands(joined(reframed.source.meshes), reframed.hands)
+
+
+def _donor(path: Path | None, index: AssetIndex | None, native_name: str, count: int) -> Body:
+    """The meshes that have exactly this many channels. Those of a package are taken to be on the human's skeleton."""
+    if path is None:
+        entry = index.find(kinds.METAMESH, native_name) if index else None
+        return Body(HUMAN, _keyed_meshes(index, entry, count) if index and entry else ())
+    if path.suffix.lower() == ".tpac":
+        package = AssetIndex.of_packages([path])
+        found = (_keyed_meshes(package, entry, count) for entry in package.of_kind(kinds.METAMESH))
+        body = Body(HUMAN, next(filter(None, found), ()))
+    else:
+        whole = read_model(path).body
+        body = Body(whole.skeleton, tuple(mesh for mesh in whole.meshes if len(mesh.morphs) == count))
+    if not body.meshes:
+        raise RacekitError(
+            f"{path} can't be the donor: it has no readable mesh with {count} shape keys.",
+            "Name a file that has them in the game's order (`racekit morphs check` counts them), or name no donor.",
+        )
+    return body
+
+
+def _keyed_meshes(index: AssetIndex, entry: Entry, count: int) -> tuple[Mesh, ...]:
+    note_input(entry.path)
+    parts = sorted(read_meshes(index.load(entry), 0), key=lambda part: "face_base_mesh" not in part.tags)
+    return tuple(part.mesh for part in parts if len(part.mesh.morphs) == count)
