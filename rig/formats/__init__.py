@@ -35,8 +35,8 @@ def read_model(path: Path, *, apply_shape_keys: bool = False) -> Model:
 def read_scene(path: Path) -> Scene:
     """A file's nodes, skins and motion as it stores them. Its content tells its format, whatever its name."""
     data = read_limited(path)
-    head = data[:_HEAD_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    if head.startswith((b"glTF", b"{")):
+    head = _head(data)
+    if is_gltf(data):
         from rig.formats.gltf.reader import read_gltf
 
         return read_gltf(data, path)
@@ -49,6 +49,14 @@ def read_scene(path: Path) -> Scene:
 
         return read_bvh(data)
     raise _unknown_format(head, path)
+
+
+def is_gltf(data: bytes) -> bool:
+    return _head(data).startswith((b"glTF", b"{"))
+
+
+def _head(data: bytes) -> bytes:
+    return data[:_HEAD_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
 
 
 def _unknown_format(head: bytes, path: Path) -> RacekitError:

@@ -36,6 +36,8 @@ class Shape:
     skin: Skin | None = None
     hidden: bool = False
     morph_values: tuple[float, ...] = ()  # how far the file has each shape key turned on
+    geometry: int = 0  # the file's id of its vertex data, which objects may share
+    points: tuple[Ints, ...] = ()  # for each mesh, the place of each vertex in that data
 
 
 class Steps(NamedTuple):

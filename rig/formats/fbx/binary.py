@@ -31,11 +31,16 @@ def parse_binary(data: bytes) -> Fields:
         raise RacekitError("it is a big-endian FBX file, which racekit does not read.", "Export it again on a PC.")
     (version,) = _LENGTH.unpack_from(data, len(MAGIC))
     require_version(version)
-    source = _Source(data, _WIDE_HEADER if version >= 7500 else NARROW_HEADER)
+    source = _Source(data, record_header(version))
     records, end = source.records(len(MAGIC) + _LENGTH.size, len(data))
     if end + source.header.size > len(data):
         raise DamageError("it is cut short")
     return Fields({record.name: record for record in records})
+
+
+def record_header(version: int) -> struct.Struct:
+    """A record's end, its number of values, their length and its name's length."""
+    return _WIDE_HEADER if version >= 7500 else NARROW_HEADER
 
 
 class _Source:
@@ -104,6 +109,9 @@ class _Record(Record):
 
     def children(self) -> list[Record]:
         return self._source.records(self._children, self._end)[0]
+
+    def span(self) -> tuple[int, int]:
+        return self._values - len(self.name) - self._source.header.size, self._end
 
     # Takes have tens of thousands of curves and connections, so these skip making a record for each part.
 

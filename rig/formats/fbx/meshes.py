@@ -80,11 +80,11 @@ class MeshReader:
         self._looks = looks
         self._budgets = Budgets()
 
-    def read(self, model: Item, item: Item, clusters: list[Cluster]) -> tuple[Mesh, ...]:
-        """One mesh for each material in use."""
+    def read(self, model: Item, item: Item, clusters: list[Cluster]) -> dict[Mesh, Ints]:
+        """One mesh for each material in use, with its vertices' control points."""
         geometry = _Geometry(item, self._budgets.triangles)
         if not len(geometry.triangles):
-            return ()
+            return {}
         joints, weights = read_weights(clusters, len(geometry.points))
         channels = channels_of(self._document, item)
         MORPH_POINTS.check(len(channels) * len(geometry.points))
@@ -95,7 +95,7 @@ class MeshReader:
         materials = self._document.sources(model.id, "Material")
         slots = np.clip(geometry.material_slots(), 0, max(len(materials) - 1, 0))
         uv_sets: dict[str, _Layer | None] = {}
-        meshes = []
+        meshes = {}
         for slot in np.flatnonzero(np.bincount(slots)).tolist():
             look = self._looks[materials[slot]] if materials else NO_LOOK
             if look.uv_set not in uv_sets:
@@ -117,8 +117,8 @@ class MeshReader:
                 colours=None if values[2] is None else to_linear(sound_colours(values[2])),
                 morphs=_morphs_at(morphs, points, still),
             )
-            meshes.append(mesh)
-        return tuple(meshes)
+            meshes[mesh] = points
+        return meshes
 
 
 def _placed_uvs(uvs: Floats, look: Look) -> Floats:

@@ -77,7 +77,8 @@ def _shapes(document: Document, places: Mapping[int, int], worlds: Floats, reade
         place = places[model.id]
         for geometry in document.sources(model.id, "Geometry", "Mesh")[:1]:
             clusters = clusters_of(document, geometry, places)
-            meshes = reader.read(model, geometry, clusters)
+            points = reader.read(model, geometry, clusters)
+            meshes = tuple(points)
             if ((shift := geometric_matrix(model)) != np.eye(4)).any():
                 meshes = tuple(placed(mesh, shift) for mesh in meshes)
             skin = read_skin(clusters, worlds, place) if clusters else None
@@ -85,7 +86,9 @@ def _shapes(document: Document, places: Mapping[int, int], worlds: Floats, reade
                 turns = (invert(worlds[place]) @ worlds[skin.joints] @ skin.inverse_binds)[:, :3, :3]
                 meshes = tuple(unposed(mesh, turns) for mesh in meshes)
             values = tuple(map(channel_value, channels_of(document, geometry)))
-            yield Shape(place, meshes, skin, _is_hidden(model) and not skin, values)
+            yield Shape(
+                place, meshes, skin, _is_hidden(model) and not skin, values, geometry.id, tuple(points.values())
+            )
 
 
 def _is_hidden(model: Item) -> bool:

@@ -24,6 +24,10 @@ class Record:
     def children(self) -> "list[Record]":
         raise NotImplementedError
 
+    def span(self) -> tuple[int, int]:
+        """Where it starts and ends, in the file's bytes or in its text."""
+        raise NotImplementedError
+
     def first_values(self, seen: dict[bytes, Any]) -> dict[str, Any]:
         """Each child's first value. With one `seen`, values that are stored alike may come back as one object."""
         return {child.name: value for child in self.children() for value in child.values()[:1]}

@@ -33,10 +33,10 @@ class _Array(str):
 
 
 class _Record(Record):
-    __slots__ = ("nested", "stored")
+    __slots__ = ("end", "nested", "start", "stored")
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, start: int, end: int) -> None:
+        self.name, self.start, self.end = name, start, end
         self.stored: list[Any] = []
         self.nested: list[Record] = []
 
@@ -46,25 +46,34 @@ class _Record(Record):
     def children(self) -> list[Record]:
         return self.nested
 
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+
+def decode_text(data: bytes) -> str:
+    """Bytes of another code page are kept as surrogates, so that the text can be written back."""
+    return data.decode(json.detect_encoding(data), errors="surrogateescape")
+
 
 def parse_text(data: bytes) -> Fields:
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    text = decode_text(data)
     if version := re.search(r"FBXVersion:\s*(\d{1,9})", text):
         require_version(int(version[1]))
-    current = _Record("")
+    current = _Record("", 0, 0)
     opened = [current]
     for token in _TOKENS.finditer(text):
         kind = token.lastgroup
         if kind == "name":
-            current = _Record(token[kind])
+            current = _Record(token[kind], *token.span())
             opened[-1].nested.append(current)
         elif kind == "open":
             opened.append(current)
             NESTING.check(len(opened))
         elif kind == "close":
-            opened.pop()
+            opened.pop().end = token.end()
         elif kind:
             current.stored.append(_value(kind, token[kind]))
+            current.end = token.end()
     if len(opened) != 1:
         raise DamageError("it is cut short")
     return opened[0].fields()
@@ -72,7 +81,7 @@ def parse_text(data: bytes) -> Fields:
 
 def _value(kind: str, text: str) -> Any:
     if kind == "text":
-        return text.replace("&quot;", '"')
+        return text.encode(errors="surrogateescape").decode(errors="replace").replace("&quot;", '"')
     if kind == "array":
         return _Array(text)
     if text.lstrip("-").isdecimal():

@@ -57,7 +57,7 @@ class Document:
         if index not in self._views:
             view = self.item("bufferViews", index)
             start = view.get("byteOffset", 0)
-            self._views[index] = self._buffer(view["buffer"])[start : start + view["byteLength"]]
+            self._views[index] = self.buffer(view["buffer"])[start : start + view["byteLength"]]
         return self._views[index]
 
     def floats(self, index: int) -> Floats:
@@ -95,7 +95,7 @@ class Document:
             raise DamageError("its data is cut short")
         return np.ndarray(shape, kind, data, start, (stride, kind.itemsize))
 
-    def _buffer(self, index: int) -> memoryview:
+    def buffer(self, index: int) -> memoryview:
         if index not in self._buffers:
             uri = self.item("buffers", index).get("uri")
             data = self._chunk if uri is None else data_of(uri) or self._neighbour(unescape(uri))

@@ -21,16 +21,19 @@ class MeshReader:
         self._looks = looks
         self._budgets = Budgets()
 
-    def read(self, source: Json, name: str, joint_count: int) -> tuple[Mesh, ...]:
-        """One mesh for each primitive that has triangles. Points and lines are left out."""
-        meshes = []
+    def read(self, source: Json, name: str, joint_count: int) -> dict[Mesh, Ints]:
+        """One mesh for each primitive that has triangles, with its vertices' places among those of all primitives."""
+        meshes: dict[Mesh, Ints] = {}
+        first = 0
         for primitive in source["primitives"]:
             self._budgets.meshes.spend(1)
             if primitive.get("mode", _LIST) in (_LIST, _STRIP, _FAN) and "POSITION" in primitive["attributes"]:
                 triangles = self._read_triangles(primitive)
                 if len(triangles):
-                    meshes.append(self._mesh(primitive, triangles, name, joint_count, _morph_names(source, primitive)))
-        return tuple(meshes)
+                    mesh = self._mesh(primitive, triangles, name, joint_count, morph_names(source, primitive))
+                    meshes[mesh] = first + np.flatnonzero(np.bincount(triangles.ravel()))
+            first += vertex_count_of(self._document, primitive)
+        return meshes
 
     def _count(self, accessor: int) -> int:
         return int(self._document.item("accessors", accessor)["count"])
@@ -49,7 +52,7 @@ class MeshReader:
         triangles = corners[np.stack([n, n + 1 + n % 2, n + 2 - n % 2] if mode == _STRIP else [n + 1, n + 2, 0 * n], 1)]
         return np.asarray(triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)])
 
-    def _mesh(self, primitive: Json, triangles: Ints, name: str, joint_count: int, morph_names: list[str]) -> Mesh:
+    def _mesh(self, primitive: Json, triangles: Ints, name: str, joint_count: int, key_names: list[str]) -> Mesh:
         attributes = primitive["attributes"]
         # Primitives often share one list of vertices, of which each uses a part.
         used = np.zeros(self._count(attributes["POSITION"]), dtype=bool)
@@ -69,7 +72,7 @@ class MeshReader:
 
         def morph(number: int, target: Json) -> Morph:
             return Morph(
-                morph_names[number] if number < len(morph_names) else f"morph_{number}",
+                key_names[number] if number < len(key_names) else f"morph_{number}",
                 column("POSITION", 3, owner=target) if "POSITION" in target else np.zeros((vertex_count, 3)),
                 np.nan_to_num(column("NORMAL", 3, owner=target), posinf=0, neginf=0) if "NORMAL" in target else None,
             )
@@ -96,7 +99,12 @@ class MeshReader:
         )
 
 
-def _morph_names(mesh: Json, primitive: Json) -> list[str]:
+def vertex_count_of(document: Document, primitive: Json) -> int:
+    positions = primitive["attributes"].get("POSITION")
+    return 0 if positions is None else int(document.item("accessors", positions)["count"])
+
+
+def morph_names(mesh: Json, primitive: Json) -> list[str]:
     """Most exporters list them on the mesh, and UniVRM on the primitive."""
     for extras in (mesh.get("extras"), primitive.get("extras")):
         if isinstance(extras, dict) and extras.get("targetNames"):

@@ -105,7 +105,8 @@ def _shape(document: Document, reader: MeshReader, place: int, node: Json, skins
     skin = skins[node["skin"]] if "skin" in node else None
     meshes = reader.read(source, str(node.get("name") or source.get("name") or ""), len(skin.joints) if skin else 0)
     values = tuple(map(float, node.get("weights") or source.get("weights") or ()))
-    return Shape(place, meshes, skin if any(mesh.weights.size for mesh in meshes) else None, morph_values=values)
+    skin = skin if any(mesh.weights.size for mesh in meshes) else None
+    return Shape(place, tuple(meshes), skin, False, values, node["mesh"], tuple(meshes.values()))
 
 
 def _vrm_roles(root: Json) -> dict[str, int]:

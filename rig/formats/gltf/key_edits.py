@@ -1,0 +1,189 @@
+"""Add, order and remove the morph targets of a glTF file. New data goes after the old, which stays where it is."""
+
+import binascii
+import json
+import os
+import struct
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.arrays import Floats, Ints
+from rig.formats.gltf.document import (
+    BINARY_CHUNK,
+    GLB_MAGIC,
+    JSON_CHUNK,
+    Document,
+    Json,
+    extension,
+    unescape,
+)
+from rig.formats.gltf.meshes import morph_names, vertex_count_of
+from rig.formats.key_edits import MARK, KeyList, NewKey
+
+_FLOAT, _UNSIGNED = 5126, 5125
+
+
+def edit_gltf(data: bytes, path: Path, lists: Mapping[int, KeyList], folder: Path) -> bytes:
+    document = Document(data, path)
+    binary = data.startswith(GLB_MAGIC)
+    before = json.dumps(document.root)
+    store = _Store(document, binary)
+    for number, keys in lists.items():
+        _set_keys(document, store, number, keys)
+    if folder.resolve() != path.parent.resolve():
+        _move_links(document, path.parent, folder)
+    if json.dumps(document.root) == before:
+        return data
+    extras = document.root["asset"].setdefault("extras", {})
+    if isinstance(extras, dict):
+        extras[MARK] = True
+    return store.encode()
+
+
+class _Store:
+    """Takes new data: into a GLB's own chunk, or else into one more buffer."""
+
+    def __init__(self, document: Document, binary: bool) -> None:
+        self._document, self._binary = document, binary
+        buffers = document.all("buffers")
+        self._in_chunk = binary and "uri" not in buffers[0]
+        self._buffer = 0 if self._in_chunk else len(buffers)
+        self._data = bytearray(document.buffer(0) if self._in_chunk else b"")
+        self._still: dict[int, int] = {}
+
+    def _add(self, kind: str, item: Json) -> int:
+        self._document.root.setdefault(kind, []).append(item)
+        return len(self._document.all(kind)) - 1
+
+    def _view(self, values: NDArray[Any]) -> Json:
+        self._data += bytes(-len(self._data) % 4)
+        view = {"buffer": self._buffer, "byteOffset": len(self._data), "byteLength": values.nbytes}
+        self._data += values.tobytes()
+        return {"bufferView": self._add("bufferViews", view)}
+
+    def scalars(self, values: Floats) -> int:
+        described = {"componentType": _FLOAT, "count": values.size, "type": "SCALAR"}
+        return self._add("accessors", self._view(values.astype("<f4")) | described)
+
+    def offsets(self, count: int, points: Ints, offsets: Floats) -> int:
+        """A sparse accessor. All that move nothing share one."""
+        if not len(points):
+            if count not in self._still:
+                self._still[count] = self.offsets(count, np.zeros(1, int), np.zeros((1, 3)))
+            return self._still[count]
+        stored = offsets.astype("<f4")
+        held = stored if len(points) == count else np.vstack([stored, np.zeros(3)])
+        indices = self._view(points.astype("<u4")) | {"componentType": _UNSIGNED}
+        sparse = {"count": len(points), "indices": indices, "values": self._view(stored)}
+        bounds = {"min": held.min(axis=0).tolist(), "max": held.max(axis=0).tolist()}
+        return self._add(
+            "accessors", {"componentType": _FLOAT, "count": count, "type": "VEC3", **bounds, "sparse": sparse}
+        )
+
+    def encode(self) -> bytes:
+        root = self._document.root
+        if self._in_chunk:
+            root["buffers"][0]["byteLength"] = len(self._data)
+        elif self._data:
+            self._add("buffers", {"byteLength": len(self._data), "uri": _data_uri(self._data)})
+        text = json.dumps(root, separators=(",", ":")).encode()
+        if not self._binary:
+            return text
+        chunks = {JSON_CHUNK: text + b" " * (-len(text) % 4)}
+        if self._in_chunk:
+            chunks[BINARY_CHUNK] = bytes(self._data + bytes(-len(self._data) % 4))
+        body = b"".join(struct.pack("<I4s", len(chunk), kind) + chunk for kind, chunk in chunks.items())
+        return struct.pack("<4sII", GLB_MAGIC, 2, 12 + len(body)) + body
+
+
+def _data_uri(data: bytearray | memoryview) -> str:
+    return "data:application/octet-stream;base64," + binascii.b2a_base64(data, newline=False).decode()
+
+
+def _set_keys(document: Document, store: _Store, number: int, keys: KeyList) -> None:
+    mesh = document.item("meshes", number)
+    primitives = mesh["primitives"]
+    users = {index: node for index, node in enumerate(document.all("nodes")) if node.get("mesh") == number}
+    for owner in (mesh, *users.values()):
+        if any(owner.get("weights") or ()) or len(owner.get("weights", keys)) != len(keys):
+            owner["weights"] = [0.0] * len(keys)
+    old_count = max(len(primitive.get("targets") or ()) for primitive in primitives)
+    if list(keys) == list(range(old_count)):
+        return
+
+    old_names = dict(enumerate(next(filter(None, (morph_names(mesh, one) for one in primitives)), [])))
+    names = [key.name if isinstance(key, NewKey) else old_names.get(key, f"morph_{key}") for key in keys]
+    if not isinstance(mesh.get("extras"), dict):
+        mesh["extras"] = {}
+    mesh["extras"]["targetNames"] = names
+    mesh["weights"] = [0.0] * len(keys)  # Some readers turn on a key that has no weight stated.
+    first = 0
+    for primitive in primitives:
+        count = vertex_count_of(document, primitive)
+        if count:
+            primitive["targets"] = [_target(store, primitive, key, first, count) for key in keys]
+        if morph_names({}, primitive):
+            primitive["extras"]["targetNames"] = names
+        first += count
+
+    places = {key: place for place, key in enumerate(keys) if isinstance(key, int)}
+    if old_count:
+        _widen_clips(document, store, users, old_count, places, len(keys))
+    for binds, field, owners in _vrm_binds(document.root, number, users):
+        for bind in [bind for bind in binds if bind.get(field) in owners]:
+            if bind["index"] in places:
+                bind["index"] = places[bind["index"]]
+            else:
+                binds.remove(bind)
+
+
+def _target(store: _Store, primitive: Json, key: int | NewKey, first: int, count: int) -> Json:
+    if isinstance(key, NewKey):
+        own = (key.points >= first) & (key.points < first + count)
+        return {"POSITION": store.offsets(count, key.points[own] - first, key.offsets[own])}
+    old: list[Json] = primitive.get("targets") or []
+    return old[key] if key < len(old) else {"POSITION": store.offsets(count, np.empty(0, int), np.empty((0, 3)))}
+
+
+def _widen_clips(
+    document: Document, store: _Store, users: Mapping[int, Json], old_count: int, places: Mapping[int, int], count: int
+) -> None:
+    """A clip holds a weight for every key on every frame, so each must follow its key to its new place."""
+    for clip in document.all("animations"):
+        for channel in clip["channels"]:
+            if channel["target"].get("path") == "weights" and channel["target"].get("node") in users:
+                sampler = clip["samplers"][channel["sampler"]]
+                old = document.floats(sampler["output"]).reshape(-1, old_count)
+                weights = np.zeros((len(old), count))
+                weights[:, list(places.values())] = old[:, list(places)]
+                if sum(other["sampler"] == channel["sampler"] for other in clip["channels"]) > 1:
+                    channel["sampler"], sampler = len(clip["samplers"]), dict(sampler)
+                    clip["samplers"].append(sampler)
+                sampler["output"] = store.scalars(weights)
+
+
+def _vrm_binds(root: Json, mesh: int, users: Mapping[int, Json]) -> Iterator[tuple[list[Json], str, set[int]]]:
+    """A VRM's lists of the keys that its expressions use, the field that names their owner, and ours."""
+    for group in extension(root, "VRM").get("blendShapeMaster", {}).get("blendShapeGroups", ()):
+        yield group.get("binds", []), "mesh", {mesh}
+    for group in extension(root, "VRMC_vrm").get("expressions", {}).values():
+        for expression in group.values():
+            yield expression.get("morphTargetBinds", []), "node", set(users)
+
+
+def _move_links(document: Document, source: Path, folder: Path) -> None:
+    """For a copy in another folder: it takes its buffers in, and points back to its images."""
+    for number, buffer in enumerate(document.all("buffers")):
+        if not buffer.get("uri", "data:").startswith("data:"):
+            buffer["uri"] = _data_uri(document.buffer(number))
+    for image in document.all("images"):
+        if ":" not in image.get("uri", ":"):
+            file = source.resolve() / unescape(image["uri"])
+            on_one_drive = file.drive == folder.resolve().drive
+            link = Path(os.path.relpath(file, folder.resolve())).as_posix() if on_one_drive else None
+            image["uri"] = quote(link) if link else file.as_uri()
