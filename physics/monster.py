@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from physics.head import Head, measure_head
 from rig.arrays import Floats, length, reject, unit
 from rig.body import Body
+from rig.head import Head, measure_head
 from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, TRUNK, arm, arm_twists, grip
 from rig.skeleton import Pose
 from rig.skinning import skin

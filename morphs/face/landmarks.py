@@ -7,8 +7,8 @@ import numpy as np
 from morphs.face.front_view import FrontView, front_view
 from morphs.face.pieces import find_eyeballs, find_mouth_pieces, find_skin, measure_islands
 from morphs.face.surface import HeadSurface
-from physics.head import measure_head
 from rig.arrays import Bools, Floats, Ints
+from rig.head import measure_head
 from rig.humanoid.roles import Humanoid
 from rig.surface import interpolate, scatter
 
