@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from audit.action_sets import HUMAN_SKELETON
 from audit.bones import HUMAN_BONES
+from audit.near_misses import suggestion
 from audit.reach import Look, Reach, find_reach
 from audit.reading import Failure, Reader
 from audit.rule import Doubt
-from audit.words import suggestion
 from race_xml.documents import SKINS
 from race_xml.files import Origin
 from rig.errors import RacekitError

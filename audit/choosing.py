@@ -22,18 +22,18 @@ def named_modules(names: Iterable[ModuleName], game: Game | None) -> list[Module
 
 
 def _named_module(name: ModuleName, game: Game | None) -> Module:
-    """A module's folder or SubModule.xml, a built race's folder, or an installed module's id or folder."""
+    """A module's folder or SubModule.xml, or an installed module's id or folder."""
     text = os.fspath(name).strip('"')
     path = Path(os.path.abspath(Path(text).expanduser()))  # noqa: PTH100 (a link keeps its own name)
-    if folder := _module_at(path.parent if path.name.lower() == "submodule.xml" else path):
+    folder = path.parent if path.name.lower() == "submodule.xml" else path
+    if find_path(folder, "SubModule.xml"):
         return read_module(folder)
     installed = game.all_modules if game else ()
     for module in installed:
         if text.lower() in (module.id.lower(), module.folder.name.lower()):
             return module
     if path.exists():
-        is_race = find_path(path, "race.toml")
-        remedy = "Run `racekit build` first." if is_race else "Name the folder that holds SubModule.xml and ModuleData."
+        remedy = "Name the folder that holds SubModule.xml and ModuleData."
         raise RacekitError(f"{text} is not a module: it has no SubModule.xml.", remedy)
     choices = [*GROUPS, *(module.id for module in installed)]
     raise RacekitError(
@@ -41,13 +41,6 @@ def _named_module(name: ModuleName, game: Game | None) -> Module:
         f"{did_you_mean(text, choices)}Name a module's folder, or an installed module's id"
         + ("." if game else " together with --game."),
     )
-
-
-def _module_at(folder: Path) -> Path | None:
-    if find_path(folder, "SubModule.xml"):
-        return folder
-    built = sorted(folder.glob("build/[!.]*/SubModule.xml")) if find_path(folder, "race.toml") else []
-    return built[0].parent if built else None
 
 
 def game_around(names: Sequence[ModuleName]) -> Path | None:
@@ -59,7 +52,7 @@ def game_around(names: Sequence[ModuleName]) -> Path | None:
 def module_here(game: Game | None) -> Module | None:
     """The module that the current folder is, or lies in."""
     here = Path.cwd()
-    folder = _module_at(here) or next((above for above in here.parents[:4] if find_path(above, "SubModule.xml")), None)
+    folder = next((above for above in (here, *here.parents[:4]) if find_path(above, "SubModule.xml")), None)
     if folder is None and game is None:
         raise RacekitError(
             "There is no module in this folder, and no game was found.",

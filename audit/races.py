@@ -7,7 +7,7 @@ from audit.action_sets import HUMAN_SKELETON, ActionSet, ActionSets
 from audit.characters import Character
 from audit.loaded import Loaded
 from audit.monsters import VARIANTS, Monster, Monsters
-from audit.words import near_miss
+from audit.near_misses import near_miss
 from race_xml.documents import SKINS
 from race_xml.files import Element, Origin
 

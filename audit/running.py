@@ -10,9 +10,9 @@ from audit.registry import KINDS
 from audit.report import SEVERITIES, AuditReport, Finding, Unchecked
 from audit.rule import GROUPS, CannotCheckError, Check, Doubt, Fault, Faults, Rule, Topic
 from audit.scope import Scope
-from audit.words import listed
 from race_xml.game import Game
 from rig.errors import RacekitError, did_you_mean
+from rig.words import listed
 
 
 @dataclass(frozen=True)

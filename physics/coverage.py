@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from physics.bones import bones_by_plain_name
 from physics.capsules import Capsules, hit_capsules, sphere_directions, with_head_scaled
 from physics.skin import Skin
 from rig.arrays import Floats
@@ -45,9 +46,14 @@ class Coverage:
 
 
 def held_share(body: Body, physics: Physics, game_scale: float = 1.0) -> float:
-    """`Coverage.held` alone, which is quicker."""
+    """`Coverage.held`, less ears, horns and hats: the skin that sticks out of a head which is mostly held."""
     skin = Skin.pair(body)[1]
-    return float((_gaps(skin, _placed(body, with_head_scaled(physics, 1 / game_scale), skin)) <= 0).mean())
+    held = _gaps(skin, _placed(body, with_head_scaled(physics, 1 / game_scale), skin)) <= 0
+    owners = skin.weights(body.weights, np.arange(len(held))).argmax(axis=1)
+    on_head = owners == bones_by_plain_name(body.skeleton).get("head", -1)
+    if 2 * held[on_head].sum() > on_head.sum():
+        held = held[held | ~on_head]
+    return float(held.mean())
 
 
 def measure_coverage(body: Body, physics: Physics, game_scale: float = 1.0) -> Coverage:

@@ -11,6 +11,7 @@ from rig.errors import RacekitError
 from rig.human import SIDES, TRUNK, arm, leg
 from rig.rotations import IDENTITY, degrees_between, nearest_rotation, to_quaternion
 from rig.skeleton import Skeleton
+from rig.words import listed
 
 CHAINS = (TRUNK, *(leg(side)[:3] for side in SIDES), *((f"{side}_clavicle", *arm(side)) for side in SIDES))
 """The bones that physics can't do without, in runs from parent to child."""
@@ -27,8 +28,7 @@ _EXPORT = "Export the rig with `racekit reframe`, and import that file into the 
 def require_human_bones(skeleton: Skeleton, subject: str) -> None:
     present = bones_by_plain_name(skeleton)
     if missing := [name for name in _NEEDED if name not in present]:
-        more = f" and {len(missing) - 4} more" if len(missing) > 4 else ""
-        raise RacekitError(f"{subject} lacks these bones of the human: {', '.join(missing[:4])}{more}.", _EXPORT)
+        raise RacekitError(f"{subject} lacks these bones of the human: {listed(missing, 4)}.", _EXPORT)
 
 
 def require_upright(skeleton: Skeleton, subject: str) -> None:

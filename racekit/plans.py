@@ -44,6 +44,12 @@ def plan_modules(named: Iterable[RecipeLike], parent: Path) -> tuple[list[Plan],
     return plans, failures
 
 
+def plan_module(name: RecipeLike, parent: Path) -> Plan:
+    if len(_expanded(name)) > 1:
+        raise RacekitError(f"{name} holds several races.", "Name one of them, or call build_races.")
+    return _plan(*_module_of(_expanded(name)[0], parent))
+
+
 def _expanded(name: RecipeLike) -> list[RecipeLike]:
     if isinstance(name, Recipe) or (Path(name) / RECIPE_FILE).exists():
         return [name]

@@ -23,6 +23,7 @@ from tpactool.formats.texture import TextureRecord, pixel_hash
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.guids import Guid
 from tpactool.items import Item, Segment, Span, data_hash
+from tpactool.mesh_faults import frames_fault, geometry_fault
 from tpactool.package import package_chunks, read_package
 
 Severity = Literal["error", "warning", "note"]
@@ -187,18 +188,11 @@ class _Check:
 
 
 def _mesh_fault(mesh: MeshRecord, data: object, stream: object) -> str | None:
-    if isinstance(data, EditData):
-        stated = (mesh.position_count, mesh.vertex_count, mesh.triangle_count, mesh.frame_count)
-        found = (len(data.positions), len(data.vertices), len(data.triangles), len(data.frames))
-        if stated != found:
-            return f"it has {found} positions, vertices, triangles and frames, and its record says {stated}"
-        if fault := data.fault():
-            return fault
-    if not isinstance(stream, VertexStream) or not len(stream.positions):
-        return None
-    if len(stream.positions) != mesh.vertex_count or (stream.indices >= mesh.vertex_count).any():
-        return f"its vertex stream does not fit the {mesh.vertex_count} vertices of its record"
-    if isinstance(data, EditData) and (stream.positions != data.positions[data.vertices["position"], :3]).any():
+    data = data if isinstance(data, EditData) else None
+    stream = stream if isinstance(stream, VertexStream) and len(stream.positions) else None
+    if fault := geometry_fault(mesh, data, stream) or (frames_fault(mesh, data) if data else None):
+        return fault
+    if data and stream and (stream.positions != data.positions[data.vertices["position"], :3]).any():
         return "its vertex stream has other positions than its edit data"
     return None
 

@@ -15,6 +15,7 @@ from tpactool.formats.metamesh import SIMULATED, MeshRecord, MetameshRecord
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.geometry import from_edit_data
 from tpactool.items import Item
+from tpactool.mesh_faults import frames_fault, geometry_fault
 from tpactool.package import Entry
 from tpactool.streams import edit_data
 
@@ -30,34 +31,15 @@ class Part:
 
     @cached_property
     def data_fault(self) -> str | None:
-        record, data, stream = self.record, self.data, self.stream
-        if data:
-            stated = record.position_count, record.vertex_count, record.triangle_count
-            found = len(data.positions), len(data.vertices), len(data.triangles)
-            if stated != found:
-                return f"it has {found} positions, vertices and triangles, and its record says {stated}"
-            if fault := replace(data, frames=()).fault():
-                return fault
-        if stream and len(stream.positions):
-            if (len(stream.positions), len(stream.indices)) != (record.vertex_count, 3 * record.triangle_count):
-                return (
-                    f"its vertex stream does not have the {record.vertex_count} vertices or the triangles of its record"
-                )
-            if (stream.indices >= record.vertex_count).any():
-                return "a triangle of its vertex stream uses a vertex that is not there"
-            if not np.isfinite(stream.positions).all():
-                return "a position in its vertex stream is not a finite number"
-        return None
+        return geometry_fault(self.record, self.data, self.stream)
 
     @cached_property
     def morph_fault(self) -> str | None:
         if not self.data or self.data_fault:
             return None
-        if len(self.data.frames) != self.record.frame_count:
-            return f"it has {len(self.data.frames)} morph frames, and its record says {self.record.frame_count}"
         empty = (number for number, frame in enumerate(self.data.frames) if not frame.positions[:, :3].any())
         number = next(empty, None)
-        return self.data.fault() if number is None else f"morph frame {number} is all zeros"
+        return frames_fault(self.record, self.data) if number is None else f"morph frame {number} is all zeros"
 
     def weight_fault(self, bone_count: int | None) -> str | None:
         if self.data_fault:

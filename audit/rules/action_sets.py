@@ -1,10 +1,10 @@
 """An action set's own attributes."""
 
 from audit.action_sets import HUMAN_SKELETON
+from audit.near_misses import suggestion
 from audit.repeats import repeated_ids
 from audit.rule import CODE, GUIDE, TAOM, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import suggestion
 from race_xml.documents import ACTION_SETS
 from tpactool import kinds
 

@@ -5,12 +5,13 @@ from functools import partial
 
 from audit.action_sets import HUMAN_SET, MELEE_FAMILIES, ActionSet
 from audit.mending.content import fill_set
+from audit.near_misses import suggestion
 from audit.repeats import repeats
 from audit.rule import GUIDE, NATIVE, TAOM, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import counted, quoted, suggestion
 from race_xml.documents import ACTION_SETS, ACTION_TYPES
 from race_xml.files import Origin
+from rig.words import counted, quoted
 from tpactool import kinds
 
 topic = Topic("action-sets", "Bindings", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from audit import numbers
 from audit.characters import referenced_id
+from audit.near_misses import suggestion
 from audit.rule import CODE, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import suggestion
 from race_xml.documents import BODY_PROPERTIES, Document
 from race_xml.files import Element
 

@@ -8,9 +8,9 @@ from audit.mending.content import add_sets
 from audit.races import Race
 from audit.rule import CODE, GUIDE, TAOM, Fault, Faults, Mend, Topic
 from audit.scope import Scope
-from audit.words import counted, listed, quoted
 from race_xml.documents import ACTION_SETS
 from race_xml.files import Origin
+from rig.words import counted, listed, quoted
 
 topic = Topic("action-sets", "A race's family of sets", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from audit.rule import MODDERS, TAOM, Doubt, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import counted, listed, quoted
+from rig.words import counted, listed, quoted
 from tpactool import kinds
 
 if TYPE_CHECKING:

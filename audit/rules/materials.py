@@ -7,7 +7,7 @@ from audit.assets import label
 from audit.rule import EFSDK, MODDERS, TAOM, TRIDKX, Fault, Faults, Topic
 from audit.rules.meshes import mesh_doubts, part_fault
 from audit.scope import Scope
-from audit.words import listed
+from rig.words import listed
 from tpactool import kinds
 from tpactool.guids import NO_GUID
 

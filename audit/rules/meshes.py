@@ -9,9 +9,9 @@ from audit.characters import Character, referenced_id
 from audit.rule import CODE, EFSDK, MODDERS, TAOM, Doubt, Fault, Faults, Topic
 from audit.rules.skins import skin_doubts
 from audit.scope import Scope
-from audit.words import listed
 from race_xml.documents import ITEMS, ROSTERS
 from race_xml.files import Element
+from rig.words import listed
 from tpactool import kinds
 
 if TYPE_CHECKING:

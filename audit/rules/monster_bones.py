@@ -2,11 +2,12 @@
 
 from audit.monster_names import list_entry, names_bone
 from audit.monsters import Monster
+from audit.near_misses import suggestion
 from audit.rule import CODE, Doubt, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import listed, suggestion
 from race_xml.documents import MONSTERS
 from race_xml.monster_fields import BONE_LISTS
+from rig.words import listed
 
 topic = Topic("monsters", "A Monster's bones", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 

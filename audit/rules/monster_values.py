@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from audit import numbers
 from audit.monster_names import ATTRIBUTES, OBSOLETE, list_entry
 from audit.monsters import Monster, flags_of
+from audit.near_misses import near_miss
 from audit.rule import CODE, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import listed, near_miss
 from race_xml import monster_fields as fields
 from race_xml.documents import MONSTERS
 from race_xml.files import Element
+from rig.words import listed
 
 topic = Topic("monsters", "A Monster's values", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 

@@ -7,13 +7,14 @@ from audit.action_sets import HUMAN_SKELETON
 from audit.mending.content import complete_variants
 from audit.monster_names import list_entry
 from audit.monsters import VARIANTS, Monster
+from audit.near_misses import near_miss, suggestion
 from audit.races import Race
 from audit.registry import USAGE_SETS
 from audit.repeats import repeated_ids
 from audit.rule import CODE, GUIDE, TAOM, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import counted, listed, near_miss, quoted, suggestion
 from race_xml.documents import ACTION_SETS, MONSTERS
+from rig.words import counted, listed, quoted
 
 topic = Topic("monsters", "Monsters", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from audit.assets import label
 from audit.rule import MODDERS, TAOM, Doubt, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import counted, quoted
 from race_xml.files import Origin
 from rig.errors import RacekitError
+from rig.words import counted, quoted
 from tpactool import kinds
 from tpactool.cache import cache_name
 from tpactool.errors import UnknownLayoutError

@@ -9,7 +9,7 @@ from audit.reach import Look
 from audit.rule import EFSDK, MODDERS, Fault, Faults, Topic
 from audit.rules.skeletons import skeleton_doubts, skeleton_fault, worn_skeletons
 from audit.scope import Scope
-from audit.words import listed
+from rig.words import listed
 
 if TYPE_CHECKING:
     from audit.decoded.skeletons import SkeletonAsset
@@ -132,7 +132,7 @@ def look_chain_broken(scope: Scope) -> Faults:
 
 @topic.rule("warning", "Blows and arrows pass through the rest.", _FILL, MODDERS)
 def hit_cover_low(scope: Scope) -> Faults:
-    """Under 90% of the skin's area lies inside a hit capsule."""
+    """Under 90% of the skin's area lies inside a hit capsule. Ears, horns and hats on a held head do not count."""
     for look, skeleton, physics in _filled(scope):
         from audit.decoded.fit import hit_cover
 

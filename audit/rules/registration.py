@@ -7,14 +7,15 @@ from audit.characters import Character, referenced_id
 from audit.loaded import NO_GAME
 from audit.mending.registration import can_register, change_rows, make_file_rows, register, write_stub
 from audit.monsters import VARIANTS
+from audit.near_misses import near_miss, suggestion
 from audit.registry import KINDS, KIT_PLACEHOLDER, USAGE_SETS, VOICES, Kind
 from audit.rule import CODE, EFSDK, Doubt, Fault, Faults, Mend, Topic
 from audit.scope import Scope
 from audit.unloaded import Unloaded, data_files, ignored_rows, intended_path
-from audit.words import counted, listed, near_miss, quoted, suggestion
 from race_xml.documents import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS
 from race_xml.files import XmlFile, find_path
 from race_xml.modules import Entry, Module
+from rig.words import counted, listed, quoted
 
 topic = Topic("modules", "Registration")
 _ABSENT = "The game loads none of it, and logs nothing."

@@ -9,7 +9,7 @@ from audit.bones import HUMAN_BONES, misplaced_bone
 from audit.reach import Look
 from audit.rule import EFSDK, MODDERS, TAOM, Doubt, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import listed
+from rig.words import listed
 from tpactool import kinds
 
 if TYPE_CHECKING:

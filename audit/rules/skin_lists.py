@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
+from audit.near_misses import suggestion
 from audit.races import Race, skin_name
 from audit.registry import KINDS, VOICES
 from audit.report import Severity
 from audit.rule import MODDERS, NATIVE, TAOM, TRIDKX, Fault, Faults, Topic
 from audit.rules.skins import skin_doubts
 from audit.scope import Scope
-from audit.words import listed, quoted, suggestion
 from race_xml.files import Element
+from rig.words import listed, quoted
 
 topic = Topic("skins", "A skin's lists", skin_doubts)
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import product
 
 from audit import numbers
+from audit.near_misses import suggestion
 from audit.races import SKIN_MESHES, skin_name
 from audit.repeats import repeats
 from audit.rule import CODE, GUIDE, NATIVE, TAOM, Doubt, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import listed, suggestion
 from race_xml.documents import SKINS
 from race_xml.files import Element, Origin
+from rig.words import listed
 from tpactool import kinds
 
 

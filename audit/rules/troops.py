@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from audit import numbers
 from audit.characters import Character, referenced_id
 from audit.loaded import CAMPAIGN, CUSTOM_BATTLE, MULTIPLAYER, STORY
+from audit.near_misses import suggestion
 from audit.registry import MP_CULTURES, MP_TROOPS
 from audit.repeats import repeated_ids
 from audit.rule import CODE, Doubt, Fault, Faults, Topic
 from audit.scope import Scope
-from audit.words import counted, listed, suggestion
 from race_xml.documents import CULTURES, SKINS, TROOPS
 from race_xml.files import Element
 from race_xml.troop_report import CUSTOM_BATTLE_CULTURES, CUSTOM_BATTLE_LISTS
+from rig.words import counted, listed
 
 
 def _doubts(scope: Scope) -> Iterator[Doubt]:

@@ -11,9 +11,11 @@ from audit.report import AuditReport, Finding
 from audit.rule import Rule
 from audit.running import Selection, audit
 from audit.scope import Scope
+from race_xml.files import find_path
 from race_xml.game import GAME_VARIABLE, Game, find_game
 from race_xml.launcher import enabled_ids
 from race_xml.modules import Module
+from rig.errors import RacekitError
 from rig.files import file_errors
 
 GameName = Game | str | os.PathLike[str] | None
@@ -96,7 +98,24 @@ def explain_log_line(line: str) -> tuple[Rule, ...]:
 
 
 def _names(modules: ModuleName | Iterable[ModuleName]) -> list[ModuleName]:
-    return [modules] if isinstance(modules, str | os.PathLike) else list(modules)
+    names = [modules] if isinstance(modules, str | os.PathLike) else list(modules)
+    if not names and _is_race("."):
+        names = ["."]
+    return [_built_from(name) if _is_race(name) else name for name in names]
+
+
+def _is_race(name: ModuleName) -> bool:
+    return Path(name, "race.toml").is_file() and not find_path(Path(name), "SubModule.xml")
+
+
+def _built_from(race: ModuleName) -> Path:
+    """The module that the recipe makes now. Others in its `build` may be from before a change of id."""
+    from racekit.plans import plan_module
+
+    folder = plan_module(race, Path()).folder
+    if not folder.exists():
+        raise RacekitError(f"{folder} is not built yet.", "Run `racekit build` first.")
+    return folder
 
 
 def _game(game: GameName, names: list[ModuleName]) -> Game | None:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from rig.words import counted, listed
+
 if TYPE_CHECKING:
     from audit.report import AuditReport, Finding
 
@@ -60,7 +62,7 @@ def print_report(report: "AuditReport", verbose: bool = False) -> None:
     if not report.modules:
         click.echo(f"Bannerlord {report.game} has no unofficial module to audit.")
         return
-    click.echo(f"{names} ({_counted(len(report.races), 'race')}), {against}: {summary(report)}.")
+    click.echo(f"{names} ({counted(len(report.races), 'race')}), {against}: {summary(report)}.")
     hints = []
     if fixable := sum(finding.fixable for finding in report.findings):
         hints.append(f"--fix mends {fixable} of them, and --dry-run shows how.")
@@ -72,9 +74,9 @@ def print_report(report: "AuditReport", verbose: bool = False) -> None:
 
 def summary(report: "AuditReport") -> str:
     counts = {"error": len(report.errors), "warning": len(report.warnings), "note": len(report.notes)}
-    found = ", ".join(_counted(count, name) for name, count in counts.items() if count) or "nothing found"
+    found = ", ".join(counted(count, name) for name, count in counts.items() if count) or "nothing found"
     unchecked = len({row.rule for row in report.unchecked})
-    return f"{found}; {_counted(unchecked, 'rule')} not checked" if unchecked else found
+    return f"{found}; {counted(unchecked, 'rule')} not checked" if unchecked else found
 
 
 def _print_unchecked(report: "AuditReport", verbose: bool) -> None:
@@ -85,10 +87,5 @@ def _print_unchecked(report: "AuditReport", verbose: bool) -> None:
         return
     click.echo(click.style("Not checked", bold=True))
     for reason, rules in by_reason.items():
-        shown = rules if verbose or len(rules) <= 4 else [*rules[:3], f"and {len(rules) - 3} more"]
-        click.echo("\n".join([paragraph(reason), paragraph(", ".join(shown), "    ")]))
+        click.echo("\n".join([paragraph(reason), paragraph(listed(rules, len(rules) if verbose else 3), "    ")]))
     click.echo()
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -9,6 +9,7 @@ import click
 from racekit.cli._findings import print_report
 from racekit.cli._options import game_option, json_option
 from racekit.cli._output import print_json
+from rig.words import counted
 
 if TYPE_CHECKING:
     from racekit.api.auditing import FixReport
@@ -73,7 +74,7 @@ def _print_changes(fixed: "FixReport") -> None:
         click.echo("There was nothing for --fix to mend.")
         return
     verb = "--fix would mend" if fixed.dry_run else "Mended"
-    click.echo(f"\n{verb} {len(fixed.mended)} finding{'' if len(fixed.mended) == 1 else 's'}, in:")
+    click.echo(f"\n{verb} {counted(len(fixed.mended), 'finding')}, in:")
     for change in fixed.changes:
         click.echo(f"  {change.path}" + (f" (the old one is {change.backup.name})" if change.backup else ""))
     if fixed.dry_run:

@@ -6,11 +6,10 @@ import click
 import racekit
 from racekit.cli._options import PATH, bones_option, force_option, json_option
 from racekit.cli._output import print_json, print_notes, print_table
+from rig.words import listed
 
 if TYPE_CHECKING:
     from reframe.frames import Posture
-
-_NAMES_SHOWN = 3
 
 
 @click.command("reframe", short_help="Put any humanoid rig on the human's bones, for the Kit.")
@@ -48,7 +47,6 @@ def command(
 def _row(bone: "racekit.MappedBone") -> list[str]:
     remarks = [f"UNSURE: {bone.doubt}"] if bone.doubt else []
     if bone.folded:
-        more = len(bone.folded) - _NAMES_SHOWN
-        remarks.append("folded: " + ", ".join(bone.folded[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else ""))
+        remarks.append(f"folded: {listed(bone.folded)}")
     turn = "" if bone.turn_degrees is None else f"{bone.turn_degrees:3.0f}°"
     return [bone.role, bone.source or "(made)", turn, "; ".join(remarks)]

@@ -33,6 +33,7 @@ from rig.formats.scene import (
 from rig.mesh import Mesh, Morph
 from rig.model import Model, Take
 from rig.skeleton import Pose, Skeleton
+from rig.words import quoted
 
 
 def assemble(scene: Scene, path: Path) -> Model:
@@ -144,8 +145,7 @@ def _checked(mesh: Mesh) -> Mesh:
 
 
 def _hidden_note(names: Sequence[str]) -> list[str]:
-    listed = ", ".join(f'"{name}"' for name in names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
-    return [f"Left out as hidden, as bone shapes or as lower levels of detail: {listed}."] if names else []
+    return [f"Left out as hidden, as bone shapes or as lower levels of detail: {quoted(names, 5)}."] if names else []
 
 
 def _morph_note(shape: Shape) -> str | None:

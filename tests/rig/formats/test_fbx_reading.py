@@ -121,7 +121,7 @@ def test_hidden_meshes_and_lower_details_are_left_out_with_a_note(tmp_path):
         fbx.skin(fbx.mesh(name, group)[1], {hips: [1, 1, 1]})
     model = fbx.read(tmp_path)
     assert model.body.skeleton.names == ("hips",) and [mesh.name for mesh in model.body.meshes] == ["near"]
-    assert '"widget", "far"' in model.notes[0]
+    assert '"widget" and "far"' in model.notes[0]
 
 
 def test_the_last_of_in_between_shapes_is_the_key(tmp_path):
