@@ -4,7 +4,7 @@ import io
 import zipfile
 from pathlib import Path
 
-from racekit.module_record import RECORD_FILE, files_in
+from racekit.module_record import files_in
 from rig.errors import RacekitError
 from rig.files import file_errors, write_file
 
@@ -19,9 +19,10 @@ def write_archive(module: Path, force: bool) -> Path:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.comment = _MARK
-        for name in (*files_in(module), RECORD_FILE):
+        # Without racekit.json, or a player's own race of this id would be installed over it.
+        for name, file in files_in(module).items():
             entry = zipfile.ZipInfo(f"{module.name}/{name}")  # with a fixed date, so that the bytes repeat
             entry.external_attr = 0o644 << 16
-            archive.writestr(entry, (module / name).read_bytes(), zipfile.ZIP_DEFLATED)
+            archive.writestr(entry, file.read_bytes(), zipfile.ZIP_DEFLATED)
     write_file(path, content.getvalue())
     return path

@@ -5,20 +5,38 @@ import os
 import shutil
 import stat
 import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
-_WORK = ".racekit-work"  # one level deeper than the game looks for modules
+import xxhash
+
 _THIS_FOLDER, _RENAME_EXCHANGE = -100, 2
 
 
 @contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Wait until no other racekit works on the folder, and finish what a killed one left."""
+    from filelock import FileLock
+
+    # The lock is no file in the game, which must be left as it was. The system frees it when its holder dies.
+    name = xxhash.xxh3_64_hexdigest(os.fsencode(f"{Path.home()} {folder.resolve()}".lower()))
+    with FileLock(Path(tempfile.gettempdir(), f"racekit-{name}.lock"), is_singleton=True):
+        _finish(folder.resolve())
+        yield
+
+
+def finish_interrupted(folder: Path) -> None:
+    with holding(folder):
+        pass
+
+
+@contextmanager
 def replacing(folder: Path) -> Iterator[Path]:
-    """Yield a path to fill, which then takes the folder's place. If nothing is put there, the folder is removed."""
-    finish_interrupted(folder)
+    """Yield a path to fill, which then takes the held folder's place. If nothing is put there, that is removed."""
     work = _work_folder(folder)
-    new, old = work / "new", work / "old"
+    new = work / "new"
     try:
         work.mkdir(parents=True)
         yield new
@@ -27,30 +45,27 @@ def replacing(folder: Path) -> Iterator[Path]:
         elif not folder.exists():
             new.rename(folder)
         elif not _exchange(new, folder):
-            folder.rename(old)
+            folder.rename(work / "old")
             new.rename(folder)
     finally:
-        finish_interrupted(folder)
+        _finish(folder)
 
 
-def finish_interrupted(folder: Path) -> None:
+def _finish(folder: Path) -> None:
     """Put the old folder back if the new one never arrived, and clear away the rest."""
     work = _work_folder(folder)
-    if (work / "old").exists() and not folder.exists():
-        (work / "old").rename(folder)
-    if (work / "old").exists():
-        (work / "old").rename(work / "removed")  # so that a half-deleted copy is never put back
+    if (work / "old").exists():  # It is renamed before it is deleted, so that half of it is never put back.
+        (work / "old").rename(work / "removed" if folder.exists() else folder)
     if work.exists():
         for path in work.rglob("*"):
             if not path.is_symlink() and not os.access(path, os.W_OK):
                 path.chmod(stat.S_IRWXU)  # Windows won't delete a read-only file.
         shutil.rmtree(work)
-    with suppress(OSError):  # another build may be using it
-        work.parent.rmdir()
 
 
 def _work_folder(folder: Path) -> Path:
-    return folder.parent / _WORK / folder.name
+    """What it holds is one level deeper than the game looks for modules."""
+    return folder.with_name(f".racekit-{folder.name}")
 
 
 def _exchange(a: Path, b: Path) -> bool:

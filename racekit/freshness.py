@@ -2,6 +2,8 @@
 
 import glob
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ import rig
 from race_xml.game import Game
 from racekit.plans import Plan
 from racekit.results import BuildResult
+from rig.errors import RacekitError
 from rig.files import write_file
 from rig.inputs import Stamps, stamp
 
@@ -30,7 +33,7 @@ _PACKAGES = (
     "rig",
 )
 # Not all of a module: Native has tens of thousands of files that no build reads.
-_GAME_FILES = ("SubModule.xml", "ModuleData/*", "ModuleData/items/*", "AssetPackages/*", "EmAssetPackages/human/*")
+_GAME_FILES = ("SubModule.xml", "ModuleData/*", "ModuleData/*/*.xml", "AssetPackages/*", "EmAssetPackages/human/*")
 
 
 class _Memo(msgspec.Struct):
@@ -42,25 +45,29 @@ class _Memo(msgspec.Struct):
 def game_key(game: Game | None) -> str:
     """Text that changes with a game update."""
     modules = game.official_modules if game else ()
-    return _key_of(path for module in modules for pattern in _GAME_FILES for path in module.folder.glob(pattern))
+    folders = [module.folder.resolve() for module in modules]
+    return _key_of(path for folder in folders for pattern in _GAME_FILES for path in folder.glob(pattern))
 
 
 def remember(plan: Plan, game: str, inputs: Stamps, result: BuildResult) -> None:
     memo = _Memo(_key(plan, game), inputs, result)
-    write_file(_memo_file(plan), msgspec.json.encode(memo, enc_hook=str))
+    with suppress(RacekitError, UnicodeEncodeError):  # The module is whole. It will only be built again.
+        write_file(_memo_file(plan), msgspec.json.encode(memo, enc_hook=str))
 
 
 def recall(plan: Plan, game: str) -> BuildResult | None:
     try:
         memo = msgspec.json.decode(_memo_file(plan).read_bytes(), type=_Memo, dec_hook=_decode_path)
-    except (OSError, msgspec.DecodeError):
+    except (OSError, UnicodeDecodeError, msgspec.DecodeError):
         return None
+    # Its paths are as they were typed then, maybe in another working folder.
+    races = tuple(replace(race, preview=plan.folder.with_name(race.preview.name)) for race in memo.result.races)
     is_fresh = (
         memo.key == _key(plan, game)
         and all(stamp(Path(path)) == then for path, then in memo.inputs.items())
-        and all(race.preview.exists() for race in memo.result.races)
+        and all(race.preview.exists() for race in races)
     )
-    return memo.result if is_fresh else None
+    return replace(memo.result, module=plan.folder, races=races, rebuilt=False) if is_fresh else None
 
 
 def _memo_file(plan: Plan) -> Path:
@@ -69,10 +76,16 @@ def _memo_file(plan: Plan) -> Path:
 
 
 def _key(plan: Plan, game: str) -> str:
-    patterns = [pattern for recipe in plan.recipes for pattern in recipe.file_patterns()]
-    matches = (Path(path) for pattern in patterns for path in [pattern, *glob.glob(pattern, recursive=True)])  # noqa: PTH207
-    parts = [plan.recipes, game, _code_key(), str(plan.folder), _key_of(matches), _key_of(plan.folder.rglob("*"))]
-    return xxhash.xxh3_128_hexdigest(msgspec.json.encode(parts))
+    named = (path for recipe in plan.recipes for pattern in recipe.file_patterns() for path in _matches(pattern))
+    parts = [plan.recipes, game, _code_key(), _key_of(named), _key_of(plan.folder.resolve().rglob("*"))]
+    return xxhash.xxh3_128_hexdigest(repr(parts).encode())
+
+
+def _matches(pattern: str) -> Iterable[Path]:
+    """The files that a recipe's path stands for. A bracket in it is part of a name."""
+    if Path(pattern).is_dir():
+        return (path for path in Path(pattern).rglob("*") if path.is_file())
+    return map(Path, glob.glob(pattern.replace("[", "[[]"), recursive=True))  # noqa: PTH207
 
 
 @cache
@@ -82,7 +95,7 @@ def _code_key() -> str:
 
 
 def _key_of(paths: Iterable[Path]) -> str:
-    return xxhash.xxh3_128_hexdigest(repr(sorted((str(path.absolute()), stamp(path)) for path in paths)).encode())
+    return xxhash.xxh3_128_hexdigest(repr(sorted((str(path), stamp(path)) for path in paths)).encode())
 
 
 def _decode_path(kind: type, value: Any) -> Path:

@@ -4,10 +4,11 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from racekit.folder_swap import finish_interrupted, replacing
+from racekit.folder_swap import holding, replacing
 from racekit.module_record import RECORD_FILE, Record, file_hash, files_in, read_record, record_bytes, sort_contents
 from rig.errors import RacekitError
 from rig.files import file_errors, write_file
+from rig.words import listed
 
 
 @file_errors()
@@ -18,8 +19,9 @@ def files_to_keep(folder: Path, force: bool) -> tuple[str, ...]:
         contents = sort_contents(folder, record)
         return contents.added if force else (*contents.edited, *contents.added)
     if not force and (folder.is_file() or files_in(folder)):
+        damaged = f"its {RECORD_FILE}, which tells racekit's files from yours, is damaged"
         raise RacekitError(
-            f"{folder} exists, and racekit did not write it.",
+            f"{folder} exists, and {damaged if (folder / RECORD_FILE).exists() else 'racekit did not write it'}.",
             "Move it somewhere safe or, to give up all that it holds, pass --force.",
         )
     return ()
@@ -31,9 +33,10 @@ def place_module(
 ) -> tuple[str, ...]:
     """Write the files, and return the user's files that were kept."""
     folder = folder.resolve()  # modders often link a module into the game
-    finish_interrupted(folder)
-    kept = files_to_keep(folder, force)
-    with replacing(folder) as new:
+    with holding(folder), replacing(folder) as new:
+        kept = files_to_keep(folder, force)
+        if force:  # A file that the user added gives way, too, where racekit now writes one of that name.
+            kept = tuple(name for name in kept if name not in files)
         for name, chunks in files.items():
             write_file(new / name, chunks)
         record = Record(races=tuple(races), files={name: file_hash(new / name) for name in files})
@@ -45,12 +48,12 @@ def place_module(
 @file_errors()
 def remove_module(folder: Path, force: bool) -> tuple[str, ...]:
     """Remove racekit's files, and return the user's files that were kept."""
-    kept = files_to_keep(folder, force)
     if folder.resolve() != folder.parent.resolve() / folder.name:
+        files_to_keep(folder, force)  # refuses a stranger's
         folder.unlink()  # a link: what it points to is not the game's
         return ()
-    record = read_record(folder)
-    with replacing(folder) as new:
+    with holding(folder), replacing(folder) as new:
+        kept, record = files_to_keep(folder, force), read_record(folder)
         if kept and record:  # The record stays, so that a later install knows the folder.
             _copy(kept, folder, new)
             edited = {name: digest for name, digest in record.files.items() if name in kept}
@@ -59,8 +62,8 @@ def remove_module(folder: Path, force: bool) -> tuple[str, ...]:
 
 
 def kept_note(kept: Sequence[str], folder: Path) -> list[str]:
-    shown = ", ".join(kept[:5]) + (f" and {len(kept) - 5} more" if len(kept) > 5 else "")
-    return [f"Kept what you added or edited in {folder}: {shown}. --force replaces edited files."] if kept else []
+    note = f"Kept what you added or edited in {folder}: {listed(kept, 5)}. --force gives up edited files."
+    return [note] if kept else []
 
 
 def _copy(names: Iterable[str], source: Path, target: Path) -> None:

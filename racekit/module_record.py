@@ -31,8 +31,8 @@ class Contents:
 def read_record(folder: Path) -> Record | None:
     file = folder / RECORD_FILE
     try:
-        record = msgspec.json.decode(file.read_bytes(), type=Record)
-    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
+        record = msgspec.json.decode(file.read_text("utf-8-sig"), type=Record)
+    except (FileNotFoundError, NotADirectoryError, UnicodeDecodeError, msgspec.DecodeError):
         return None
     if record.format > FORMAT:
         raise RacekitError(f"{file} has format {record.format}, and this racekit reads {FORMAT}.", "Update racekit.")

@@ -44,6 +44,8 @@ def _toml_remedy(line: str) -> str:
         return "Write paths with / in place of \\, or put them in single quotes."
     if re.search("[“”‘’]", line):
         return 'Type plain quotes (") in place of the curly ones.'
+    if odd := re.search(r"[^\S \t]", line.removesuffix("\r")):
+        return f"That line has the invisible character U+{ord(odd[0]):04X}. Type it again, with plain spaces and Enter."
     if re.search(r"=\s*-?\d+,\d", line):
         return "Write decimals with a point: 1.5."
     return 'Write key = value, once for each key, with text in "quotes", numbers bare, and true or false in lower case.'
@@ -115,5 +117,9 @@ def path_in_settings(text: str, folder: Path, source: str) -> Path:
 def toml_value(value: str | float | Mapping[str, str]) -> str:
     """A value as TOML writes it, whose strings and numbers are JSON's."""
     if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + " }"
+        return "{ " + ", ".join(f"{_toml_key(key)} = {toml_value(item)}" for key, item in value.items()) + " }"
     return msgspec.json.encode(value).decode().replace("\x7f", "\\u007f")
+
+
+def _toml_key(key: str) -> str:
+    return key if re.fullmatch(r"[\w-]+", key, re.ASCII) else toml_value(key)

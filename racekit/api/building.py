@@ -1,6 +1,7 @@
 """Build one race, or many."""
 
 import os
+import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,8 +10,9 @@ from pathlib import Path
 from race_xml.game import Game, find_game, open_game
 from racekit.archive import write_archive
 from racekit.errors import Failure
+from racekit.folder_swap import holding
 from racekit.freshness import game_key, recall, remember
-from racekit.plans import Plan, RecipeLike, plan_modules
+from racekit.plans import Plan, RecipeLike, plan_module, plan_modules
 from racekit.results import BuildResult
 from rig.errors import RacekitError
 from rig.files import file_errors
@@ -42,12 +44,8 @@ def build_race(
 
     A recipe made in code is built in `parent/ID/build/ID/`. Nothing is built again until something changes.
     """
-    plans, failures = plan_modules([recipe], Path(parent))
-    if failures:
-        raise RacekitError(failures[0].cause, failures[0].remedy)
-    if len(plans) > 1:
-        raise RacekitError(f"{recipe} holds several races.", "Name one of them, or call build_races.")
-    batch = build_plans(plans, find_game(game), archive=archive, force=force, progress=progress)
+    plan = plan_module(recipe, Path(parent))
+    batch = build_plans([plan], find_game(game), archive=archive, force=force, progress=progress)
     if batch.failures:
         raise RacekitError(batch.failures[0].cause, batch.failures[0].remedy)
     return batch.builds[0]
@@ -83,9 +81,9 @@ def build_plans(
     # One module reports its own progress. Several report theirs as a count.
     is_single = len(stale) == 1
     work = partial(_build, game.folder if game else None, key, force, progress if is_single else no_progress)
-    built = list(parallel_map(work, stale, no_progress if is_single else progress))
+    built = list(parallel_map(work, stale, no_progress if is_single else progress, if_lost=_failure))
 
-    outcomes = [replace(result, rebuilt=False) if result else built.pop(0) for result in recalled]
+    outcomes = [result or built.pop(0) for result in recalled]
     if archive:
         outcomes = [_archived(outcome, force) for outcome in outcomes]
     return BuildBatch(
@@ -98,12 +96,26 @@ def _build(game: Path | None, key: str, force: bool, progress: Progress, plan: P
     from racekit.build import build_module  # slow to import, and a batch with nothing stale never needs it
 
     try:
-        with file_errors(), watching_inputs() as inputs:
+        with file_errors(), holding(plan.folder), watching_inputs() as inputs:
             result = build_module(plan, open_game(game) if game else None, force, progress)
-        remember(plan, key, inputs, result)
-    except RacekitError as error:
-        return Failure.of(plan.folder.name, error)
+            remember(plan, key, inputs, result)
+    except Exception as error:  # The rest of the batch goes on, whatever it is.
+        return _failure(plan, error)
     return result
+
+
+def _failure(plan: Plan, error: Exception) -> Failure:
+    if isinstance(error, RacekitError):
+        return Failure.of(plan.folder.name, error)
+    if isinstance(error, MemoryError):
+        return Failure(plan.folder.name, "The build ran out of memory.", "Close other programs, and try again.")
+    place = traceback.extract_tb(error.__traceback__)[-3:]
+    calls = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in place)
+    return Failure(
+        plan.folder.name,
+        f"racekit failed with {type(error).__name__}: {error} ({calls}).",
+        "That is a fault in racekit. Report it with this message, the recipe and the model.",
+    )
 
 
 def _archived(outcome: BuildResult | Failure, force: bool) -> BuildResult | Failure:

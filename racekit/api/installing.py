@@ -14,10 +14,11 @@ from race_xml.modules import OFFICIAL_IDS
 from race_xml.running import refuse_while_running
 from racekit.api.building import build_plans
 from racekit.errors import Failure
-from racekit.folder_swap import finish_interrupted
+from racekit.folder_swap import finish_interrupted, holding
 from racekit.module_folder import files_to_keep, kept_note, place_module, remove_module
 from racekit.module_record import file_hash, files_in, read_record
 from racekit.plans import RecipeLike, plan_modules
+from racekit.recipe import RECIPE_FILE
 from racekit.results import BuildResult
 from rig.errors import RacekitError, did_you_mean
 from rig.files import file_errors
@@ -68,8 +69,10 @@ def install_races(
             target = _target(found, build.module.name, dry_run)
             if target.name.lower() in due:
                 raise RacekitError(f"Two recipes make the module {target.name}.", "Give each race its own id.")
-            if _is_installed(build.module, target, force):
-                changes.append(Change(build.module.name, target, "unchanged"))
+            _refuse_namesake(found, target, force)
+            kept = files_to_keep(target, force)
+            if _is_installed(build.module, target, kept):
+                changes.append(Change(build.module.name, target, "unchanged", kept, (), tuple(kept_note(kept, target))))
             else:
                 due[target.name.lower()] = build, target
         except RacekitError as error:
@@ -124,6 +127,16 @@ def _target(game: Game, module: str, dry_run: bool) -> Path:
     return target
 
 
+def _refuse_namesake(game: Game, target: Path, force: bool) -> None:
+    """The game knows a module by its id, not its folder, and loads only the first of each."""
+    for other in () if force else game.all_modules:
+        if other.id.lower() == target.name.lower() and other.folder.name != target.name:
+            raise RacekitError(
+                f"{other.folder} has the module id {other.id} too, and the game would load only one of the two.",
+                "Remove that mod, or give yours another id with [output] module. --force installs it all the same.",
+            )
+
+
 def _not_installed(module: str, game: Game) -> RacekitError:
     ours = {path.name: record for path in sorted(game.modules_folder.iterdir()) if (record := read_record(path))}
     if shared := next((name for name, record in ours.items() if module in record.races), None):
@@ -136,8 +149,7 @@ def _not_installed(module: str, game: Game) -> RacekitError:
 
 
 @file_errors()
-def _is_installed(module: Path, target: Path, force: bool) -> bool:
-    kept = files_to_keep(target, force)
+def _is_installed(module: Path, target: Path, kept: tuple[str, ...]) -> bool:
     record = read_record(target)
     if record is None or record.files != {name: file_hash(path) for name, path in files_in(module).items()}:
         return False
@@ -157,16 +169,29 @@ def _audit(modules: list[Path], game: Game) -> list[Finding]:
     return [*report.errors, *report.warnings]
 
 
+@file_errors()
 def _install(build: BuildResult, target: Path, findings: tuple[Finding, ...], dry_run: bool, force: bool) -> Change:
     if any(finding.severity == "error" for finding in findings):
         return Change(build.module.name, target, "refused", findings=findings)
     races, before = [race.id for race in build.races], read_record(target)
     dropped = [race for race in before.races if race not in races] if before else []
-    files = {name: _chunks(path) for name, path in files_in(build.module).items()}
-    kept = files_to_keep(target, force) if dry_run else place_module(files, races, target, force)
+    with holding(build.module):
+        files = {name: _chunks(path) for name, path in files_in(build.module).items()}
+        kept = files_to_keep(target, force) if dry_run else place_module(files, races, target, force)
     notes = [*(build.all_notes if build.rebuilt else ()), *kept_note(kept, target)]
     notes += [f"The race {race} is no longer in this module." for race in dropped]
+    notes += [
+        f"This folder was built as {name} before. If you renamed the race, run: racekit uninstall {name}"
+        for name in _former_names(build.module)
+        if read_record(target.with_name(name))
+    ]
     return Change(build.module.name, target, "installed", kept, findings, tuple(notes))
+
+
+def _former_names(module: Path) -> list[str]:
+    """The other modules that were built in a race's own folder."""
+    beside = sorted(module.parent.iterdir()) if (module.parents[1] / RECIPE_FILE).exists() else []
+    return [path.name for path in beside if path != module and read_record(path)]
 
 
 def _chunks(path: Path) -> Iterator[bytes]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from race_xml.ids import check_id, name_from_id
+from race_xml.ids import check_id, check_text, name_from_id
 from racekit.api.building import build_race
 from racekit.first_recipe import recipe_text
 from racekit.model_kinds import is_blobber, is_preset
@@ -36,6 +36,7 @@ def new_race(
     `body` is a model file, a Blobber manifest or `body.toml`, or the name of a preset.
     """
     check_id(id)
+    check_text(name or "", "The name")
     if body is None and (height is not None or bones):
         raise RacekitError(
             "A height or a bone map needs a body.", "Add --body FILE or, to resize the human's body, use --scale."

@@ -2,9 +2,11 @@ import errno
 import itertools
 import os
 import shutil
+import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from unittest.mock import MagicMock
 
 import pytest
 
@@ -131,7 +133,7 @@ class Killed(BaseException):
     pass
 
 
-@pytest.mark.parametrize("can_exchange", [True, False], ids=["linux", "windows"])
+@pytest.mark.parametrize("can_exchange", [True, False] if sys.platform == "linux" else [False])
 @pytest.mark.parametrize("kill", [True, False], ids=["killed", "disk full"])
 def test_a_fault_at_any_step_leaves_a_whole_module(tmp_path, monkeypatch, kill, can_exchange):
     module = tmp_path / "Modules" / "orc"
@@ -145,8 +147,6 @@ def test_a_fault_at_any_step_leaves_a_whole_module(tmp_path, monkeypatch, kill, 
         (module / "mine.txt").write_text("mine")
         return snapshot(module)
 
-    if can_exchange and sys.platform != "linux":
-        pytest.skip("only Linux swaps folders atomically")
     if not can_exchange:
         monkeypatch.setattr(folder_swap, "_exchange", lambda a, b: False)
     new = fresh(b"new")
@@ -166,6 +166,7 @@ def test_a_fault_at_any_step_leaves_a_whole_module(tmp_path, monkeypatch, kill, 
             return call
 
         with monkeypatch.context() as patch:
+            patch.setattr("filelock.FileLock", MagicMock())  # the system frees a dead one's
             for owner, name in (
                 (os, "mkdir"),
                 (os, "rename"),
@@ -187,3 +188,54 @@ def test_a_fault_at_any_step_leaves_a_whole_module(tmp_path, monkeypatch, kill, 
         place(b"new")
         assert snapshot(module) == new and list(module.parent.iterdir()) == [module]
     assert outcomes == {True, False}
+
+
+def test_a_downloaded_race_of_the_same_id_is_a_strangers(game, orc, tmp_path):
+    theirs = racekit.build_race(write_race(tmp_path / "theirs", "orc", "scale = 2"), game=game, archive=True)
+    shutil.unpack_archive(theirs.archive, game / "Modules")
+    before = snapshot(game)
+    assert "did not write" in racekit.install_races([orc], game=game).failures[0].cause
+    assert snapshot(game) == before
+
+
+def test_the_same_id_in_another_folder_is_refused(game, orc):
+    shutil.copytree(racekit.build_race(orc, game=game).module, game / "Modules" / "Orcs 1.2")
+    assert "Orcs 1.2 has the module id orc" in racekit.install_races([orc], game=game).failures[0].cause
+    assert actions(racekit.install_races([orc], game=game, force=True)) == ["installed"]
+
+
+@pytest.mark.parametrize("record", [b"", b"<<<<<<< HEAD", b'{"races": ["\xff"]}', b'{"files": []}'])
+def test_a_damaged_record_is_named_and_nothing_is_touched(game, orc, record):
+    racekit.install_races([orc], game=game)
+    (game / "Modules/orc/racekit.json").write_bytes(record)
+    before = snapshot(game)
+    for batch in (racekit.install_races([orc], game=game), racekit.uninstall_races(["orc"], game=game)):
+        assert "racekit.json" in batch.failures[0].cause
+    assert snapshot(game) == before
+
+
+def test_an_install_with_nothing_to_do_still_names_the_edits_that_it_keeps(game, orc):
+    racekit.install_races([orc], game=game)
+    (game / "Modules/orc/ModuleData/monsters.xml").write_text("<Monsters/>")
+    (change,) = racekit.install_races([orc], game=game).changes
+    assert change.action == "unchanged" and "monsters.xml" in change.notes[0]
+
+
+def test_a_renamed_race_is_audited_by_its_new_id_and_its_old_module_is_named(game, orc):
+    racekit.install_races([orc], game=game)
+    (orc / "race.toml").write_text('id = "uruk"')
+    with pytest.raises(racekit.RacekitError, match="not built yet"):
+        racekit.audit_modules(orc, game=game)
+    assert "racekit uninstall orc" in racekit.install_races([orc], game=game).changes[0].notes[-1]
+    assert list(racekit.audit_modules(orc, game=game).modules) == ["uruk"]
+
+
+def test_two_processes_that_write_one_module_take_turns(tmp_path):
+    script = (
+        "import sys, pathlib; from racekit.module_folder import place_module\n"
+        "files = {f'{n}.xml': [sys.argv[2].encode()] for n in range(9)}\n"
+        "for _ in range(40): assert place_module(files, [], pathlib.Path(sys.argv[1]), False) == ()"
+    )
+    writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path / "orc", text]) for text in "ab"]
+    assert [writer.wait() for writer in writers] == [0, 0]
+    assert [path.read_text() for path in tmp_path.rglob("*.xml")] in (["a"] * 9, ["b"] * 9)
