@@ -1,25 +1,27 @@
 """Fill a head's 101 channels, each from the best source that there is."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 
 import numpy as np
 
-from morphs.face.ears import ear_shapes
 from morphs.face.flips import FlipGuard
 from morphs.face.landmarks import find_face
 from morphs.face.names import FACE_CHANNELS
-from morphs.face.proportions import SLIDER_STROKES
-from morphs.face.ranges import KEY_RANGES, WOMENS_IDS
-from morphs.face.strokes import draw
-from morphs.face.surface import head_surface
+from morphs.face.ranges import ALWAYS_APPLIED, KEY_RANGES, SLIDERS, WOMENS_IDS
+from morphs.face.shape_keys import plan_keys
+from morphs.face.sources import HEAD_SLIDERS, Offer, Sources
+from morphs.face.surface import HeadSurface, head_surface
 from rig.arrays import Bools, Floats, Ints
 from rig.body import Body
+from rig.errors import RacekitError
 from rig.humanoid.roles import Humanoid
 from rig.mesh import Mesh
 
 BASE, EYE, MOUTH = range(3)
+
+_LEAST_MOTION = 0.005  # in centimetres on the usual face; a shape that moves less gives way to the next source's
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +44,67 @@ def face_channels(
     other_heads: Sequence[Sequence[Mesh]] = (),
     proportions: bool = True,
 ) -> FaceChannels:
+    """The channels of an upright body's head. `movable` marks its vertices, without the rim at the neck.
+
+    `shape_keys` maps channels to the model's keys. `donor` is a head with all 101, in any place and size.
+    `other_heads` are variants of this head, in its place and with its vertices, for a slider to reach.
+    """
+    if not movable[source.triangles].any():
+        raise RacekitError(
+            "The model has no head to give face channels to.", "Weight the head's mesh to the head bone."
+        )
     surface = head_surface(source, humanoid, movable)
+    plan = plan_keys(surface, shape_keys)
     face = find_face(surface, humanoid)
-    shapes = {name: draw(strokes, face, surface.points) for name, strokes in SLIDER_STROKES.items()}
-    shapes |= ear_shapes(face, surface.points)
+    sources = Sources(surface, face, humanoid)
+    free_sliders = [channel for channel in HEAD_SLIDERS if channel not in plan.blends]
+    offers = [*sources.shape_keys(plan), *sources.other_heads(other_heads, free_sliders), *sources.bones()]
+    if donor:
+        offers += sources.donor(donor)
+    if donor or proportions:
+        offers += sources.eyeballs()
+    if proportions:
+        offers += sources.proportions()
+    offsets, origins, ranges = _best_of(offers, surface, _LEAST_MOTION * face.centimetre)
+
+    notes = [
+        f'The face channel "{channel}" is turned off in the skin, because the game would apply it to every face.'
+        for channel in ALWAYS_APPLIED
+        if channel in origins
+    ]
+    notes += [
+        f"No slider leads to head {number}: it has other vertices than the first, or the spare sliders ran out."
+        for number in range(2, len(other_heads) + 2)
+        if f"head {number}" not in origins.values()
+    ]
+    return FaceChannels(
+        offsets,
+        np.select([face.in_eyes, face.in_mouth], [EYE, MOUTH], BASE)[surface.places],
+        tuple(map(origins.get, FACE_CHANNELS)),
+        ranges | {hers: ranges[his] for his, hers in WOMENS_IDS.items()},
+        plan.unused,
+        tuple(notes),
+    )
+
+
+def _best_of(
+    offers: Iterable[Offer], surface: HeadSurface, least_motion: float
+) -> tuple[Floats, dict[str, str], dict[str, tuple[float, float]]]:
+    """Give each channel the first offer that moves the head: the offsets, their sources and the keys' ranges."""
     offsets = np.zeros((len(FACE_CHANNELS), len(surface.places), 3), dtype=np.float32)
-    guard, freedom = FlipGuard(surface.points, surface.triangles), surface.freedom(4 * face.centimetre)[:, None]
-    for name, shape in shapes.items() if proportions else ():
-        shape = shape * freedom / KEY_RANGES[name][1]
-        offsets[FACE_CHANNELS.index(name)] = guard.safe_share(shape, KEY_RANGES[name]) * shape[surface.places]
-    kinds = np.select([face.in_eyes, face.in_mouth], [EYE, MOUTH], BASE)[surface.places]
-    ranges = KEY_RANGES | {hers: KEY_RANGES[his] for his, hers in WOMENS_IDS.items()}
-    return FaceChannels(offsets, kinds, tuple("proportions" if o.any() else None for o in offsets), ranges, (), ())
+    origins: dict[str, str] = {}
+    ranges, guard = dict(KEY_RANGES), FlipGuard(surface.points, surface.triangles)
+    for offer in offers:
+        if offer.channel in origins:
+            continue
+        shape = offer.shape()
+        if (offer.ends is None and np.abs(shape).max() < least_motion) or not shape.any():
+            continue
+        if offer.ends:
+            share = guard.safe_share(shape, offer.ends) if offer.channel in SLIDERS else 1.0
+            ranges[offer.channel] = (round(share * offer.ends[0], 4), round(share * offer.ends[1], 4))
+        elif offer.channel in SLIDERS:
+            shape = shape * guard.safe_share(shape, ranges[offer.channel])
+        offsets[FACE_CHANNELS.index(offer.channel)] = shape.take(surface.places, axis=0)
+        origins[offer.channel] = offer.source
+    return offsets, origins, ranges

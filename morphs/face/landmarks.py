@@ -75,6 +75,7 @@ def find_face(surface: HeadSurface, humanoid: Humanoid) -> Face:
     islands = measure_islands(surface)
     whole = front_view(points, triangles, points[triangles.ravel()])
     skin = find_skin(islands, whole, eye, span)
+    span = min(span, float(islands.highs[skin, 0].max() - islands.lows[skin, 0].min()))  # a hat raises the crown
     on_eye_bones = sum((surface.weight_under(bone) for bone in humanoid.eyes), np.zeros(len(points)))
     balls = find_eyeballs(islands, whole, skin, on_eye_bones, eye, span)
     if balls:
@@ -90,7 +91,7 @@ def find_face(surface: HeadSurface, humanoid: Humanoid) -> Face:
     chin, mouth, nose = _lower_levels(view, middle, eye_level, core, side_out, span, on_jaw)
     eye_out = float(np.ptp(eye_joints[:, 0])) / 2 if len(eye_joints) == 2 else side_out * USUAL_EYE / USUAL_SIDE
     side_out = max(side_out, 1.25 * eye_out)
-    crown = max(rough.crown, eye_level + 0.4 * (eye_level - chin))
+    crown = max(min(rough.crown, eye_level + 1.2 * span), eye_level + 0.4 * (eye_level - chin))
 
     hidden = points[:, 1] < whole.depths[whole.row(points[:, 2]), whole.column(points[:, 0])] - 0.02 * span
     low = np.array([middle - 0.8 * side_out, core - 0.2 * span, chin])

@@ -10,6 +10,7 @@ from morphs.face.surface import HeadSurface, nearest_points
 from rig.arrays import TINY, Bools, Floats, Ints, length
 
 _EYE_NAME = re.compile(r"eye(?!.?(brow|lash|lid|line|patch))|iris|pupil|cornea|sclera|目|瞳", re.IGNORECASE)
+_HAIR_NAME = re.compile(r"hair|brow(?!n)|lash|beard|髪|眉", re.IGNORECASE)
 _MOUTH_NAME = re.compile(r"teeth|tooth|tongue|gums|tusk|fang|mouth|歯|舌", re.IGNORECASE)
 
 
@@ -23,6 +24,7 @@ class Islands:
     is_loose: Bools  # not joined to the body
     named_eye: Bools
     named_mouth: Bools
+    named_hair: Bools
 
     @property
     def centres(self) -> Floats:
@@ -52,7 +54,13 @@ def measure_islands(surface: HeadSurface) -> Islands:
 
     lows, highs = (extreme.reduceat(surface.points[order], starts) for extreme in (np.minimum, np.maximum))
     return Islands(
-        labels, lows, highs, np.bincount(labels, surface.is_still) == 0, named(_EYE_NAME), named(_MOUTH_NAME)
+        labels,
+        lows,
+        highs,
+        np.bincount(labels, surface.is_still) == 0,
+        named(_EYE_NAME),
+        named(_MOUTH_NAME),
+        named(_HAIR_NAME),
     )
 
 
@@ -70,7 +78,7 @@ def find_eyeballs(
     centres, sizes = (islands.centres - guess) / span, islands.sizes / span
     on_bones = islands.mean(on_eye_bones) > 0.5
     known = on_bones | islands.named_eye
-    small = islands.is_loose & ~skin & (sizes.max(axis=1) < 1.0)
+    small = islands.is_loose & ~skin & (known | ~islands.named_hair) & (sizes.max(axis=1) < 1.0)
     shows = islands.pixels(view.shown) > 0
     placed = (np.abs(centres[:, 2]) < 0.6) & (np.abs(centres[:, 0]) < 0.9) & (centres[:, 1] > -0.75)
     # Brows are wide and low, tusks and locks of hair are far from round, and a stud is tiny.
@@ -82,7 +90,7 @@ def find_eyeballs(
     lefts, rights = (np.flatnonzero(possible & (side * centres[:, 0] > 0)) for side in (-1, 1))
     for left in lefts[np.argsort(-scores[lefts])] if len(rights) else ():
         gaps = length(centres[rights] - centres[left] * [-1, 1, 1]) + length(sizes[rights] - sizes[left])
-        if gaps.min() < 0.15:
+        if gaps.min() < min(0.15, 0.4 * sizes[left].max()):
             return tuple(small & _within(islands, ball) for ball in (left, rights[gaps.argmin()]))
     return ()
 
@@ -91,7 +99,9 @@ def find_mouth_pieces(islands: Islands, hidden: Bools, low: Floats, high: Floats
     """Teeth, tongue and lining: loose islands in a box around the mouth, named so or mostly out of sight."""
     inside = ((islands.centres > low) & (islands.centres < high)).all(axis=1)
     fits = (islands.sizes < 1.5 * (high - low)).all(axis=1)
-    return np.asarray(islands.is_loose & inside & (islands.named_mouth | (fits & (islands.mean(hidden) > 0.5))))
+    return np.asarray(
+        islands.is_loose & ~islands.named_hair & inside & (islands.named_mouth | (fits & (islands.mean(hidden) > 0.5)))
+    )
 
 
 def _standing_out(islands: Islands, view: FrontView, skin: Bools) -> Floats:

@@ -1,0 +1,93 @@
+"""Gaze and blinks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from morphs.face.front_view import front_view
+from morphs.face.landmarks import Face
+from morphs.face.surface import HeadSurface
+from rig.arrays import RIGHT, UP, Bools, Floats, length, smoothstep
+from rig.rotations import about, rotate
+
+_LOOKS = {"look_right": (UP, -25), "look_left": (UP, 25), "look_up": (RIGHT, 18), "look_down": (RIGHT, -18)}
+_MEETING = 0.25  # how far up the opening the lids meet
+
+
+@dataclass(frozen=True, eq=False)
+class Eye:
+    pivot: Floats  # (3,)
+    weights: Floats  # (points,), how much of each point turns with it
+
+
+def round_eyes(face: Face, points: Floats) -> list[Eye]:
+    """The eyeballs that are spheres, or caps of one. Any other would leave its socket if it turned."""
+    eyes = []
+    for ball in face.eyeballs:
+        centre, radius, error = _sphere(points[ball])
+        if error < 0.12 * radius and radius < np.ptp(points[ball], axis=0).max() and ball.sum() > 8:
+            eyes.append(Eye(centre, ball.astype(float)))
+    return eyes if len(eyes) == 2 else []
+
+
+def gaze_moves(eyes: Sequence[Eye], points: Floats) -> dict[str, Floats]:
+    moves: dict[str, Floats] = {name: np.zeros_like(points) for name in _LOOKS}
+    for eye in eyes:
+        turning = np.flatnonzero(eye.weights)
+        spokes = points[turning] - eye.pivot
+        for name, (axis, degrees) in _LOOKS.items():
+            turned = rotate(about(axis, np.radians(degrees)), spokes)
+            moves[name][turning] += eye.weights[turning, None] * (turned - spokes)
+    return moves
+
+
+def lid_moves(face: Face, surface: HeadSurface) -> dict[str, Floats]:
+    return {
+        name: _blink(face, surface, ball) for name, ball in zip(("left_lid", "right_lid"), face.eyeballs, strict=False)
+    }
+
+
+def _blink(face: Face, surface: HeadSurface, ball: Bools) -> Floats:
+    """Draw the skin over the part of the eyeball that shows. An eye that lies on the skin is pressed to a line."""
+    points, offsets = surface.points, np.zeros_like(surface.points)
+    view = front_view(points, surface.triangles[(face.skin | ball)[surface.triangles[:, 0]]], points[ball])
+    shows = (view.shown >= 0) & ball[view.shown]
+    filled = shows.any(axis=0)
+    if not filled.any():
+        return offsets
+    xs = view.xs[filled]
+    tops = np.where(shows, view.zs[:, None], -np.inf).max(axis=0)[filled]
+    bottoms = np.where(shows, view.zs[:, None], np.inf).min(axis=0)[filled]
+    opening = float((tops - bottoms).max())
+    centre, radius, _ = _sphere(points[ball])
+    if opening > 0.85 * np.ptp(points[ball, 2]):
+        offsets[ball, 2] = 0.88 * (bottoms.min() + 0.4 * opening - points[ball, 2])
+        return offsets
+
+    x, y, z = points.T
+    top, bottom = np.interp(x, xs, tops), np.interp(x, xs, bottoms)
+    seam = bottom + _MEETING * (top - bottom)
+    is_upper = z > (top + bottom) / 2
+    beyond = np.where(is_upper, z - top, bottom - z)
+    aside = np.maximum(xs[0] - x, x - xs[-1])
+    strength = smoothstep(1.1 * opening, 0.1 * opening, beyond) * smoothstep(0.5 * radius, 0, aside)
+    strength *= smoothstep(-0.4 * radius, 0.1 * radius, y - centre[1]) * smoothstep(
+        2.4, 1.7, length(points - centre) / radius
+    )
+    offsets[:, 2] = ~ball * strength * 1.1 * (seam - np.where(is_upper, top, bottom))
+    # A lid that lay outside the eyeball stays outside it.
+    clear = np.minimum(length(points - centre), 1.2 * radius)
+    moved = points + offsets - centre
+    ahead = np.sqrt(np.maximum(clear**2 - moved[:, 0] ** 2 - moved[:, 2] ** 2, 0))
+    offsets[:, 1] = (offsets[:, 2] != 0) * (moved[:, 1] > 0) * np.maximum(ahead - moved[:, 1], 0)
+    return offsets
+
+
+def _sphere(points: Floats) -> tuple[Floats, float, float]:
+    """The centre and radius of the sphere that fits best, and how far from it the points lie on average."""
+    middle = points.mean(axis=0)
+    spokes = points - middle
+    fit = np.linalg.lstsq(np.column_stack([2 * spokes, np.ones(len(points))]), (spokes**2).sum(axis=1))[0]
+    radii = length(spokes - fit[:3])
+    return middle + fit[:3], float(radii.mean()), float(radii.std())
