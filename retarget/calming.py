@@ -1,7 +1,7 @@
 """The last guard against a snap: no joint that IK has moved turns much faster than it did before."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -34,6 +34,10 @@ class Pace:
         for limit in limits.values():
             limit[spans.firsts[1:] - 1] = np.inf
         return cls(plan, spans, limits)
+
+    def of_only(self, *roles: str) -> Self:
+        bones = [self.plan.target.roles.get(role) for role in roles]
+        return replace(self, limits={bone: limit for bone, limit in self.limits.items() if bone in bones})
 
     def enforce(self, pose: Pose) -> None:
         """Change the pose: a turn that is too quick is spread over the frames around it."""

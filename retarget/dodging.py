@@ -10,7 +10,7 @@ from retarget.feet import allowed_depth
 from retarget.plan import Plan
 from retarget.soles import least_clearing
 from retarget.spans import Spans
-from rig.arrays import Floats
+from rig.arrays import Floats, Ints
 from rig.human import SIDES
 from rig.rotations import about, to_matrix
 from rig.skeleton import Pose
@@ -18,12 +18,11 @@ from rig.skeleton import Pose
 _HEADINGS = np.radians(np.arange(0, 360, 22.5))
 _AXES = np.stack([np.cos(_HEADINGS), np.sin(_HEADINGS), np.zeros_like(_HEADINGS)], axis=-1)
 _ANGLES = np.radians([0, 1, 3, 6, 10, 15, 22, 30, 40, 50, 62, 75])
-# What each try, an axis and an angle, turns to point straight up.
-_UPS = to_matrix(about(_AXES[:, None], _ANGLES))[..., 2, :]
+# The vector that each axis and angle turns to point straight up, and a 1: (axes, 4, angles).
+_UPS = np.insert(to_matrix(about(_AXES[:, None], _ANGLES))[..., 2, :], 3, 1, axis=-1).mT.astype(np.float32, order="C")
+_PRICES = 0.02 * _ANGLES  # the metres that a turn must raise a sole by, or the foot would be wrenched for nothing
 _TURN_STEP = np.radians(10)  # in a frame
 _NEAR = 8  # frames; the widest turn takes as long to come and go
-_WORTH = 0.02  # metres that a radian must raise a sole by, or the foot would be wrenched for nothing
-_CHUNK = 256  # frames at a time, which bounds the memory
 
 
 def dodge_ground(plan: Plan, pose: Pose, spans: Spans, side: str, floor: Floats) -> bool:
@@ -31,27 +30,32 @@ def dodge_ground(plan: Plan, pose: Pose, spans: Spans, side: str, floor: Floats)
     ankle, sole = plan.target.roles.get(f"{side}_foot"), plan.target.soles[SIDES.index(side)].outline
     slack = allowed_depth(plan.target) / 3
     floor = floor - 2 * slack
-    sunk = sole.lowest(pose) < floor - slack
-    if ankle is None or not sunk.any():
+    depths = floor - sole.lowest(pose)
+    if ankle is None or depths.max() < slack:
         return False
-    frames = np.flatnonzero(spans.ceiling(sunk * (_NEAR + 1.0), 1))
-    bones = plan.hierarchy.carried_by(ankle)
-    pieces = np.array_split(frames, 1 + len(frames) // _CHUNK)
-    heights = np.concatenate([sole.lowest_if_turned(pose[piece], bones, _UPS.reshape(-1, 3)) for piece in pieces])
-    clearances = (heights - floor[frames, None]).reshape(len(frames), *_UPS.shape[:2])
-
-    # One axis serves a whole stretch of frames, so the foot does not wobble.
-    stretches = Spans.of_runs(frames, spans)
-    price = _WORTH * _ANGLES
-    costs = (np.maximum(-clearances, 0) + price).min(axis=-1) ** 2
-    axes = stretches.mean(costs).argmin(axis=1)
-    clearances = clearances[np.arange(len(frames)), axes]
+    frames = np.flatnonzero(spans.ceiling((depths >= slack) * (_NEAR + 1.0), 1))
+    levers = sole.levers(pose, frames, plan.hierarchy.carried_by(ankle))
+    levers[..., 3] -= floor[frames, None]
+    axes = _best_axes(levers, depths[frames], Spans.of_runs(frames, spans))
+    clearances = (_UPS[axes].mT @ levers.mT).min(axis=2)
 
     wanted, room = np.zeros(len(floor)), np.zeros(len(floor))
-    wanted[frames] = least_clearing(clearances, _ANGLES, price)
+    wanted[frames] = least_clearing(clearances, _ANGLES, _PRICES)
     # It may start early and end late only as far as that does not dig it in.
     harms = (clearances < np.minimum(clearances[:, :1], 0) - slack) & (wanted[frames, None] < _ANGLES)
     room[frames] = np.maximum(np.where(np.cumsum(harms, axis=1) == 0, _ANGLES, 0).max(axis=1), wanted[frames])
     angles = spans.ceiling(np.minimum(wanted, -spans.ceiling(-room, _TURN_STEP)), _TURN_STEP)[frames]
     plan.hierarchy.turn(pose, ankle, frames, to_matrix(about(_AXES[axes], angles)))
     return True
+
+
+def _best_axes(levers: Floats, depths: Floats, stretches: Spans) -> Ints:
+    """One axis for each stretch of frames, so the foot does not wobble. A few frames stand for the rest."""
+    is_probe = (np.arange(len(depths)) - stretches.spread(stretches.firsts.astype(float))) % _NEAR == 0
+    probes = np.flatnonzero((is_probe & (depths > 0)) | (depths == stretches.highest(depths)))
+    costs = np.zeros((len(depths), len(_AXES)))
+    arms = levers[probes].swapaxes(0, 1).reshape(-1, 4)
+    for axis, ups in enumerate(_UPS):
+        clearances = (arms @ ups).reshape(-1, len(probes), len(_ANGLES)).min(axis=0)
+        costs[probes, axis] = (np.maximum(-clearances, 0) + _PRICES).min(axis=-1) ** 2
+    return np.asarray(stretches.mean(costs).argmin(axis=1))

@@ -58,7 +58,7 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
     for _ in range(_DODGES):
         if not sum(dodge_ground(plan, pose, spans, side, floor) for side, floor in zip(SIDES, floors, strict=True)):
             break
-        pace.enforce(pose)
+        pace.of_only("l_foot", "r_foot").enforce(pose)
     for _ in range(_LIFTS):
         lifts = [needed_lift(ours, pose, spans, side, floor) for side, floor in zip(SIDES, floors, strict=True)]
         if np.max(lifts) < _NEGLIGIBLE_LIFT:

@@ -66,15 +66,17 @@ class Sole:
         pieces = np.array_split(state, 1 + len(state) * len(self.points) // _CHUNK)
         return np.concatenate([(piece @ self._skin).min(axis=1) for piece in pieces])
 
-    def lowest_if_turned(self, pose: Pose, bones: Sequence[int], ups: Floats) -> Floats:
-        """The same (frames, tries) with these bones turned about the first, so that each of `ups` points up."""
-        pivot = pose.positions[:, bones[0], None]
-        state = np.concatenate([pose.axes[:, self.bones].mT, (pose.positions[:, self.bones] - pivot)[:, :, None]], 2)
+    def levers(self, pose: Pose, frames: Ints, bones: Sequence[int]) -> Floats:
+        """For each point (frames, points, 4): the arm by which these bones turn it about the first, and a height.
+
+        Once they are turned so that a vector points up, the point is as high as that plus its arm along the vector.
+        """
+        rows, pivot = np.ix_(frames, self.bones), pose.positions[frames, bones[0], None]
+        state = np.concatenate([pose.axes[rows].mT, (pose.positions[rows] - pivot)[:, :, None]], axis=2)
         state = state.reshape(len(state), -1, 3)
         turns = np.repeat([bone in bones for bone in self.bones.tolist()], 4)
-        levers = self._skin[turns].T @ state[:, turns]
         fixed = state[:, ~turns, 2] @ self._skin[~turns] + pivot[..., 2]
-        return np.asarray((levers @ ups.T + fixed[..., None]).min(axis=1))
+        return np.concatenate([self._skin[turns].T @ state[:, turns], fixed[..., None]], axis=-1, dtype=np.float32)
 
     @cached_property
     def _skin(self) -> Floats:
