@@ -16,6 +16,12 @@ from rig.errors import RacekitError
 Element: TypeAlias = etree._Element
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
+# The parser's words for the commonest slips mean nothing to an artist.
+_SLIPS = {
+    ("xmlParseEntityRef", "EntityRef"): "it has a bare &, which must be written &amp;",
+    ("XML declaration allowed only",): "<?xml ...?> may stand only at its very start, with nothing before it",
+    ("StartTag: invalid element name",): "it has a < that starts no element",
+}
 _WIDE_ENCODINGS = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
@@ -113,7 +119,8 @@ def read_xml(path: Path, module: str = "") -> XmlFile:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise malformed(f"The file is not in {error.encoding.upper()}. Save it as UTF-8.", line) from error
     except etree.XMLSyntaxError as error:
-        raise malformed(f"The XML is not well-formed: {error.msg}.", error.lineno or 1) from error
+        slip = next((words for start, words in _SLIPS.items() if error.msg.startswith(start)), error.msg)
+        raise malformed(f"The XML is not well-formed: {slip}.", error.lineno or 1) from error
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise malformed("The file declares entities, which racekit does not expand.")

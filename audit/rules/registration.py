@@ -152,6 +152,10 @@ def _dead_entries(scope: Scope, *, managed: bool) -> Iterator[tuple[Module, Entr
 
 
 def _misnamed(module: Module, entry: Entry, cause: str) -> Fault | None:
+    wanted = f"ModuleData/{entry.path}.xml" if entry.managed else entry.path
+    if doubled := find_path(module.folder, f"{wanted}.xml") or find_path(module.folder, f"{wanted}.txt"):
+        fix = f"Rename {doubled.name} to {doubled.stem}. Windows may be hiding its last extension."
+        return Fault(entry.path, entry.origin, cause, fix)
     path = intended_path(module, entry)
     if path is None:
         return None

@@ -62,6 +62,16 @@ def troop_race_unknown(scope: Scope) -> Faults:
         yield Fault(troop.id, origin, cause, fix, effect=effect, same=troop.race)
 
 
+@topic.rule("warning", "The game does not read it, so the character is human.", 'Write race="...".', CODE)
+def troop_race_misspelt(scope: Scope) -> Faults:
+    """A character has no `race`, but an attribute such as `Race` or `race_id`."""
+    for troop in scope.own_characters:
+        for name in () if "race" in troop.element.attrib else troop.element.attrib:
+            if name.lower().replace("_", "") in ("race", "raceid", "races"):
+                origin = scope.place(troop.document, troop.element, name)
+                yield Fault(troop.id, origin, f"{troop.id} has the attribute {name}, not race.", same=name)
+
+
 def _bad_values(troop: Character, occupations: set[str | None]) -> Iterator[tuple[Element, str | None, str, str]]:
     """The element and attribute, what it has, and the remedy."""
     element = troop.element

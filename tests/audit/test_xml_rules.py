@@ -56,6 +56,10 @@ campaign_only = '\\g<0><IncludedGameTypes><GameType value="Campaign"/></Included
 CASES = [
     Case("xml-malformed", sub(SETS, "</action_sets>", ""), "not well-formed"),
     Case("xml-malformed", add(MONSTERS, ""), "empty"),
+    Case("xml-malformed", sub(TROOPS, 'level="6"', 'level="6" note="Axe & Shield"'), "&amp;"),
+    Case("xml-malformed", sub(TROOPS, "^", '\n<?xml version="1.0"?>'), "very start"),
+    Case("registered-file-missing", both(sub(MANIFEST, 'path="troops"', 'path="army"'),
+         add("ModuleData/army.xml.txt", "")), "Rename army.xml.txt to army.xml", also=("file-unregistered",)),
     Case("submodule-invalid", sub(MANIFEST, "v1.0.0", "1.0"), '"1.0"'),
     Case("mbproj-invalid", sub(PROJECT, "</base>", '<file id="soln_skins"/></base>'), "lacks its id or its name"),
     Case("loads-before-native", both(depends(), sub(TROOPS, ' culture="[^"]*"', "")), "does not depend on Native"),
@@ -182,6 +186,7 @@ CASES = [
 
     Case("troop-race-unknown", both(sub(TROOPS, 'race="orc"', 'race="Orc"'), sub(TROOPS, "<NPCCharacter .*ter>",
          lambda found: found[0] + found[0].replace("orc_grunt", "orc_2"))), "1 character after it"),
+    Case("troop-race-misspelt", sub(TROOPS, 'race="orc"', 'Race="orc"'), "Race"),
     Case("troop-value-throws", sub(TROOPS, 'level="6"', 'level="6.5"'), 'level="6.5"'),
     Case("troop-value-throws", sub(TROOPS, '"Soldier"', '"soldier"'), 'Did you mean "Soldier"'),
     Case("troop-value-throws", sub(TROOPS, "Culture.empire", "empire"), 'Write "Culture.empire"'),

@@ -300,3 +300,8 @@ def test_plain_xml_needs_a_game_and_races_keep_their_order(game):
     skins = generate_module("m", [RaceSpec("b"), RaceSpec("a")], game).files["ModuleData/skins.xml"]
     assert list(by_id(etree.fromstring(skins))) == ["b", "a"]
     assert list(by_id(load_native(game, SKINS))) == ["human"]
+
+
+def test_races_in_one_module_share_one_row_for_each_id():
+    project = generate_module("horde", [RaceSpec("orc"), RaceSpec("elf")], None).files["ModuleData/project.mbproj"]
+    assert [project.count(xml_id) for xml_id in (b"soln_skins", b"soln_action_sets")] == [1, 1]
