@@ -11,6 +11,7 @@ from rig.body import Body
 from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
 from rig.mesh import Mesh
 from rig.surface import weld
+from rig.weights import with_weights
 
 Part = Literal["body", "head", "hands", "feet"]
 
@@ -24,6 +25,7 @@ class Cut:
     triangles: dict[Part, Bools]
     shoulders: Bools  # the part of "body" that some armour leaves bare
     inner: dict[Part, Bools]  # a part's vertices that lie on no seam, and so may move
+    seam_twins: Ints  # for a vertex on a seam, the first one at its point; for any other, itself
 
 
 def cut_body(body: Body) -> Cut:
@@ -54,7 +56,14 @@ def cut_body(body: Body) -> Cut:
     }
     is_seam = np.sum(list(uses.values()), axis=0) > 1
     inner = {part: (used & ~is_seam)[points] for part, used in uses.items()}
-    return Cut(triangles, triangles["body"] & mostly(share(*_SHOULDERS)), inner)
+    twins = np.where(is_seam[points], first_copies[points], np.arange(len(points)))
+    return Cut(triangles, triangles["body"] & mostly(share(*_SHOULDERS)), inner, twins)
+
+
+def with_closed_seams(body: Body, cut: Cut) -> Body:
+    """The body with one set of weights at each point of a seam, where the artist's pieces met with different ones."""
+    tables = np.split(body.weights[cut.seam_twins], np.cumsum([len(mesh.positions) for mesh in body.meshes])[:-1])
+    return Body(body.skeleton, tuple(map(with_weights, body.meshes, tables)))
 
 
 def pieces(body: Body, triangles: Bools) -> Iterator[tuple[Mesh, Ints]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from morphs.hand_names import POSES, hand_frame
-from rig.arrays import Floats, apply, length
+from rig.arrays import Floats, Ints, apply, length
 from rig.hand import Hand
 from rig.mesh import Mesh
 from rig.rotations import nearest_rotation
@@ -21,15 +21,18 @@ class DonorHands:
     mesh: Mesh  # with the 26 channels
     hands: Sequence[Hand]
 
+    def vertices_of(self, hand: Hand) -> Ints:
+        """One for each point of this hand."""
+        rows = weld(self.mesh.positions)[0]
+        return rows[length(self.mesh.positions[rows] - hand.grip) < hand.length]
+
 
 def carried_poses(points: Floats, hand: Hand, donor: DonorHands) -> Floats:
     """The points (poses, n, 3). Each follows the turn of the donor's skin nearby, so a thick finger is not sheared."""
     from scipy.spatial import KDTree
 
     theirs = next(each for each in donor.hands if each.side == hand.side)
-    mesh = donor.mesh
-    rows = weld(mesh.positions)[0]
-    rows = rows[length(mesh.positions[rows] - theirs.grip) < theirs.length]
+    mesh, rows = donor.mesh, donor.vertices_of(theirs)
     frames = [mesh.positions[rows] + mesh.morphs[hand_frame(pose, pose)].offsets[rows] for pose in POSES]
     rest, poses = _in_hand(mesh.positions[rows], theirs), _in_hand(np.array(frames), theirs)
 

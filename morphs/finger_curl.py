@@ -13,7 +13,8 @@ from rig.rotations import about, multiply, to_matrix
 HANDLE_RADIUS = 0.015
 """A large hand closes on the same handle, since a weapon is scaled only with the whole agent."""
 
-_FINGER_BENDS = np.radians([85.0, 100.0, 70.0])  # a tight fist, from the knuckle out
+# A tight fist's bends, from the knuckle out. The usual way comes first, then those for long and for short fingers.
+_CURLS = np.radians([[85.0, 100, 70], [65, 105, 85], [45, 110, 95], [25, 110, 100], [100, 90, 55]])
 _THUMB_BENDS = np.radians([30.0, 40.0, 50.0])
 _HOOKED = np.radians(140.0)
 _AMOUNTS = np.linspace(0, 1.1, 34)
@@ -49,22 +50,21 @@ def _close_finger(body: Body, finger: Finger, hand: Hand) -> tuple[list[int], Fl
     if finger.is_thumb:  # It comes round the handle's other side.
         toward = hand.grip + (tip.mean(axis=0) - hand.grip) @ handle * handle / 2 + 2 * radius * hand.palm
         axis = unit(np.cross(tip.mean(axis=0) - joints[0], toward - joints[0]))
-        angles = _THUMB_BENDS[-len(bones) :]
-        amounts = _AMOUNTS
+        trials = _AMOUNTS[:, None] * _THUMB_BENDS[-len(bones) :]
     else:
         axis = hand.axes[:, 2]
-        angles = _FINGER_BENDS[: len(bones)]
+        trials = (_AMOUNTS[:, None] * _CURLS[:, None, : len(bones)]).reshape(-1, len(bones))
         # The handle lies aslant, so a straight finger may brush it. Only a touch from its far side is a grip.
         along, inward, _ = (tip.mean(axis=0) - joints[-1]) @ hand.axes
-        least = (_HOOKED - np.arctan2(inward, along)) / angles.sum()
-        amounts = _AMOUNTS[min(least, 0.9) <= _AMOUNTS]
+        totals = trials.sum(axis=1)
+        trials = trials[totals >= min(_HOOKED - np.arctan2(inward, along), 0.7 * totals.max())]
 
-    trials = np.broadcast_to(tip, (len(amounts), *tip.shape))
-    for joint, angle in zip(joints[::-1], angles[::-1], strict=True):
-        trials = (trials - joint) @ to_matrix(about(axis, angle * amounts)).mT + joint
-    gaps = length(reject(trials - hand.grip, handle)).min(axis=1)
-    amount = amounts[np.argmax(gaps <= max(radius, gaps.min() + 0.1 * radius))]  # the first touch
-    return bones, amount * angles[:, None] * axis
+    tips = np.broadcast_to(tip, (len(trials), *tip.shape))
+    for joint, angles in zip(joints[::-1], trials.T[::-1], strict=True):
+        tips = (tips - joint) @ to_matrix(about(axis, angles)).mT + joint
+    gaps = length(reject(tips - hand.grip, handle)).min(axis=1)
+    first_touch = np.argmax(gaps <= max(radius, gaps.min() + 0.1 * radius))
+    return bones, trials[first_touch, :, None] * axis
 
 
 def _skin_of(body: Body, bone: int) -> Floats:
@@ -75,5 +75,5 @@ def _skin_of(body: Body, bone: int) -> Floats:
 
 def _fingertip(points: Floats, knuckle: Floats) -> Floats:
     reach = length(points - knuckle)
-    tip: Floats = points[reach >= 0.85 * reach.max()]
+    tip: Floats = points[reach >= 0.95 * reach.max()]
     return tip[:: -(-len(tip) // _MOST_TIP_POINTS)]

@@ -1,5 +1,7 @@
 """Which way a hand points, which side is its palm, and where it holds a handle."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reframe.skin_regions import SkinRegions
@@ -62,6 +64,14 @@ def evened(left: Hand, right: Hand) -> tuple[Hand, ...]:
         Hand(left.side, left.wrist, _mirrored(axes), left.wrist + _MIRROR * offset, reach),
         Hand(right.side, right.wrist, axes, right.wrist + offset, reach),
     )
+
+
+def holding(left: Hand, right: Hand, weapon: Floats) -> tuple[Hand, ...]:
+    """The hands with the right grip at a given point, and the left at the same place in its own hand."""
+    if length(weapon - right.wrist) > right.length:  # A body with no hands keeps its weapon elsewhere.
+        return left, replace(right, grip=weapon)
+    place = (weapon - right.wrist) @ right.axes * (1, 1, -1) * left.length / right.length
+    return replace(left, grip=left.wrist + left.axes @ place), replace(right, grip=weapon)
 
 
 def _mirrored(axes: Floats) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reframe.frames import Posture, human_axes
-from reframe.hands import evened, measure_hand
+from reframe.hands import evened, holding, measure_hand
 from reframe.joints import complete_joints, own_joints
 from reframe.loose import fully_weighted, without_floor, without_props, without_specks
 from reframe.sharing import shared_weights
@@ -58,7 +58,7 @@ def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep", weapon: F
     if not any(grip(side) in own for side in SIDES):
         hands = evened(*hands)
     if weapon is not None:
-        hands = (hands[0], replace(hands[1], grip=weapon))
+        hands = holding(*hands, weapon)
     joints[HUMAN.indices([grip(side) for side in SIDES])] = [hand.grip for hand in hands]
 
     skeleton = Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(human_axes(joints, hands, posture), joints))

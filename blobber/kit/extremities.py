@@ -23,7 +23,7 @@ _KNUCKLES = 0.086  # the width of the row
 
 def grip_of(hand: Place) -> Floats:
     """The middle of a held handle, 3 cm thick, where it lies against the palm."""
-    return hand.at(0.09, 0, -0.016 - 0.015 / hand.size)
+    return hand.at(0.07, 0, -0.016 - 0.015 / hand.size)
 
 
 def sculpt_hand(clay: Clay, armature: Armature, arm: Arm, knobs: Knobs) -> None:

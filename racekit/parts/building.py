@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from morphs.face.channels import BASE, EYE, MOUTH, FaceChannels, face_channels
 
-from morphs.cutting import Cut, cut_body, pieces
+from morphs.cutting import Cut, cut_body, pieces, with_closed_seams
+from morphs.face.channels import BASE, EYE, MOUTH, FaceChannels, face_channels
 from morphs.face.names import FACE_CHANNELS
 from morphs.hand_channels import hand_channels
 from morphs.hand_names import HAND_CHANNELS
@@ -53,6 +53,7 @@ class BuiltParts:
 def build_parts(prefix: str, written: WrittenBody, settings: MorphsRecipe, is_female: bool, site: Site) -> BuiltParts:
     body = written.body if settings.hands else with_firm_face(with_fists(written.reframed))
     cut = cut_body(body)
+    body = with_closed_seams(body, cut)
     notes = _check_head(int(cut.inner["head"].sum()))
     face = face_channels(
         written.reframed.source,

@@ -21,7 +21,9 @@ from tpactool import kinds
 from tpactool.index import AssetIndex
 from tpactool.meshes import read_meshes
 from tpactool.package import Entry
+from tpactool.skeletons import read_skeleton
 
+_FEWEST_HAND_VERTICES = 20
 _THE_HUMAN = Humanoid({name: bone for bone, name in enumerate(HUMAN.names)}, HUMAN.names, np.eye(3))
 
 
@@ -33,19 +35,27 @@ def hand_donor(path: Path | None, index: AssetIndex | None) -> DonorHands | None
     body = _donor(path, index, "hands_male_a", len(HAND_CHANNELS))
     if not body.meshes:
         return None
-    reframed = reframe(body, _THE_HUMAN if body.skeleton is HUMAN else find_humanoid(Body(body.skeleton, ())))
-    return DonorHands(joined(reframed.source.meshes), reframed.hands)
+    is_human = body.skeleton.names == HUMAN.names
+    reframed = reframe(body, _THE_HUMAN if is_human else find_humanoid(Body(body.skeleton, ())))
+    donor = DonorHands(joined(reframed.source.meshes), reframed.hands)
+    if any(len(donor.vertices_of(hand)) < _FEWEST_HAND_VERTICES for hand in donor.hands):
+        raise RacekitError(
+            f"{path or 'The game'} can't be the donor: its keyed mesh does not cover both hands of its skeleton.",
+            "Name another hand_donor under [morphs].",
+        )
+    return donor
 
 
 def _donor(path: Path | None, index: AssetIndex | None, native_name: str, count: int) -> Body:
-    """The meshes that have exactly this many channels. Those of a package are taken to be on the human's skeleton."""
+    """The meshes that have exactly this many channels. A package with no skeleton is on the human's."""
     if path is None:
         entry = index.find(kinds.METAMESH, native_name) if index else None
         return Body(HUMAN, _keyed_meshes(index, entry, count) if index and entry else ())
     if path.suffix.lower() == ".tpac":
         package = AssetIndex.of_packages([path])
         found = (_keyed_meshes(package, entry, count) for entry in package.of_kind(kinds.METAMESH))
-        body = Body(HUMAN, next(filter(None, found), ()))
+        skeletons = (read_skeleton(package.load(entry)) for entry in package.of_kind(kinds.SKELETON))
+        body = Body(next(skeletons, HUMAN), next(filter(None, found), ()))
     else:
         whole = read_model(path).body
         body = Body(whole.skeleton, tuple(mesh for mesh in whole.meshes if len(mesh.morphs) == count))

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from morphs.cutting import cut_body, pieces
+from morphs.cutting import cut_body, pieces, with_closed_seams
 from morphs.keying import keyed
 from rig.arrays import UP, length
 from rig.body import Body
@@ -35,6 +35,16 @@ def test_a_seam_that_a_uv_split_doubles_is_pinned_on_both_sides():
     others = unwelded.positions[unwelded.triangles[cut.triangles["body"]].ravel()]
     assert np.array_equal(cut.inner["head"], CUT.inner["head"][corners])
     assert length(unwelded.positions[cut.inner["head"]][::7, None] - others).min() > 1e-4
+
+
+def test_pieces_that_meet_with_different_weights_get_the_same():
+    (mesh,) = BODY.meshes
+    head = mesh.part(CUT.triangles["head"])
+    rigid = replace(head, bones=np.full_like(head.bones, HUMAN.index("head")))
+    body = Body(HUMAN, (mesh.part(~CUT.triangles["head"]), rigid))
+    cut = cut_body(body)
+    closed = with_closed_seams(body, cut).weights
+    assert not np.allclose(body.weights, body.weights[cut.seam_twins]) and np.allclose(closed, closed[cut.seam_twins])
 
 
 def test_pieces_know_their_places_across_several_meshes():

@@ -150,3 +150,11 @@ def test_our_human_is_the_published_one():
     assert human.names == HUMAN.names
     assert turns(human, HUMAN).max() < 0.001
     assert np.allclose(human.rest.positions, HUMAN.rest.positions, atol=1e-5)
+
+
+def test_a_weapon_socket_places_both_grips():
+    body = make_rig()
+    socket = reframed(body).hands[1].grip + np.array([0.01, 0.02, -0.01])
+    skeleton = reframe(body, find_humanoid(body), weapon=socket).body.skeleton
+    assert np.allclose(skeleton.position("r_finger0"), socket)
+    assert np.allclose(skeleton.position("l_finger0"), socket * [-1, 1, 1], atol=0.001)
