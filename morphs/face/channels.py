@@ -11,8 +11,9 @@ from morphs.face.landmarks import find_face
 from morphs.face.names import FACE_CHANNELS
 from morphs.face.ranges import ALWAYS_APPLIED, KEY_RANGES, SLIDERS, WOMENS_IDS
 from morphs.face.shape_keys import plan_keys
-from morphs.face.sources import HEAD_SLIDERS, Offer, Sources
+from morphs.face.sources import HEAD_SLIDERS, MADE_TO_MEASURE, Offer, Sources
 from morphs.face.surface import HeadSurface, head_surface
+from morphs.face.transfer import Transfer
 from rig.arrays import Bools, Floats, Ints
 from rig.body import Body
 from rig.errors import RacekitError
@@ -59,12 +60,12 @@ def face_channels(
     sources = Sources(surface, face, humanoid)
     free_sliders = [channel for channel in HEAD_SLIDERS if channel not in plan.blends]
     offers = [*sources.shape_keys(plan), *sources.other_heads(other_heads, free_sliders), *sources.bones()]
+    drawn = list(sources.proportions()) if proportions else []
     if donor:
-        offers += sources.donor(donor)
-    if donor or proportions:
-        offers += sources.eyeballs()
-    if proportions:
-        offers += sources.proportions()
+        transfer = Transfer(donor, surface, face)
+        offers += [offer for offer in drawn if offer.channel in MADE_TO_MEASURE and not transfer.is_copy]
+        offers += sources.donor(transfer)
+    offers += drawn
     offsets, origins, ranges = _best_of(offers, surface, _LEAST_MOTION * face.centimetre)
 
     notes = [
@@ -104,7 +105,7 @@ def _best_of(
             share = guard.safe_share(shape, offer.ends) if offer.channel in SLIDERS else 1.0
             ranges[offer.channel] = (round(share * offer.ends[0], 4), round(share * offer.ends[1], 4))
         elif offer.channel in SLIDERS:
-            shape = shape * guard.safe_share(shape, ranges[offer.channel])
+            shape = guard.eased(shape, ranges[offer.channel])
         offsets[FACE_CHANNELS.index(offer.channel)] = shape.take(surface.places, axis=0)
         origins[offer.channel] = offer.source
     return offsets, origins, ranges

@@ -1,12 +1,14 @@
 """Bend one face onto another."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from morphs.face.landmarks import Face
 from morphs.face.surface import HeadSurface
-from rig.arrays import Floats, dot, length, unit
+from rig.arrays import Floats, Ints, dot, length, unit
 from rig.surface import face_vectors, interpolate, scatter
 
 # Places on the usual face that both heads are pinned together at, and how firmly.
@@ -16,7 +18,17 @@ _PINS = np.array([
 ])  # fmt: skip
 _KNOTS = 60
 _KNOT_REACH = 3.5  # centimetres on the usual face
-_STIFFNESSES = (1e4,) * 8 + (1.0, 0.3, 0.1, 0.03, 0.03)  # the first rounds only stretch and turn
+_FEW, _MANY = 1200, 12_000  # samples of the donor and of the target
+_STIFF, _SUPPLE = (0.0,) * 8, (100.0, 10.0, 3.0, 1.0, 0.3, 0.3)
+_SLACK, _FIRMNESS = 0.01, 20.0
+_ALIKE = 0.1  # centimetres
+_CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
+
+
+@dataclass(frozen=True, eq=False)
+class _Samples:
+    places: Floats
+    normals: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,42 +48,65 @@ class Warp:
     def __call__(self, points: Floats) -> Floats:
         return self.terms(points) @ self.factors
 
+    def through(self, points: Floats, goals: Floats) -> Self:
+        return replace(self, factors=np.linalg.lstsq(self.terms(points), goals)[0])
+
     def slopes(self, points: Floats) -> Floats:
         """What the warp does to a small offset at each point: (points, 3, 3)."""
         step = 1e-3 * self.reach
         return np.stack([self(points + step * axis) - self(points) for axis in np.eye(3)], axis=-1) / step
 
 
+def fit_copy(donor: HeadSurface, target: HeadSurface, centimetre: float) -> Warp | None:
+    """The stretch that makes the donor into the target, if one does. It is more exact than any landmark."""
+    boxes = [np.where(_CORNERS, head.points.max(axis=0), head.points.min(axis=0)) for head in (donor, target)]
+    start = Warp(boxes[0].mean(axis=0), float(np.ptp(boxes[0], axis=0).max()), np.zeros((0, 3)), np.zeros((4, 3)))
+    points, goals = _samples(donor, donor.triangles, _FEW), _samples(target, target.triangles, _MANY)
+    warp, misfit = _drawn(start.through(*boxes), points, goals, boxes, np.full(8, _SLACK), centimetre, _STIFF)
+    return warp if misfit < _ALIKE else None
+
+
 def fit_face(donor: HeadSurface, donor_face: Face, target: HeadSurface, face: Face) -> Warp:
     """Start from the landmarks, then draw the donor's skin to the target's."""
+    pins = [_pins(donor_face), _pins(face)]
+    points = _samples(donor, _face_skin(donor, donor_face), _FEW)
+    goals = _samples(target, _face_skin(target, face), _MANY)
+    origin, reach = pins[0].mean(axis=0), _KNOT_REACH * donor_face.centimetre
+    linear = Warp(origin, reach, np.zeros((0, 3)), np.zeros((4, 3))).through(*pins)
+    knots = (np.vstack([pins[0], points.places[:: _FEW // _KNOTS]]) - origin) / reach
+    start = Warp(origin, reach, knots, np.vstack([linear.factors, np.zeros_like(knots)]))
+    firmness = _FIRMNESS * np.append(_PINS[:, 2], [0.3, 0.3, 0.3])
+    return _drawn(start, points, goals, pins, firmness, face.centimetre, _SUPPLE)[0]
+
+
+def _drawn(
+    warp: Warp,
+    points: _Samples,
+    goals: _Samples,
+    pins: Sequence[Floats],
+    firmness: Floats,
+    centimetre: float,
+    stiffnesses: Sequence[float],
+) -> tuple[Warp, float]:
+    """The warp after a round of nearest points at each stiffness, and the centimetres by which it still misses."""
     from scipy.spatial import KDTree
 
-    points, normals = _skin_samples(donor, donor_face, 1200)
-    goals, goal_normals = _skin_samples(target, face, 12_000)
-    tree = KDTree(goals, balanced_tree=False)
-    pins, pin_goals = _pins(donor_face), _pins(face)
-    origin, reach = pins.mean(axis=0), _KNOT_REACH * donor_face.centimetre
-    knots = (np.vstack([pins, points[:: len(points) // _KNOTS + 1]]) - origin) / reach
-    blank = Warp(origin, reach, knots, np.zeros((4 + len(knots), 3)))
-    terms, pin_terms = blank.terms(points), blank.terms(pins)
-    firmness = np.append(_PINS[:, 2], [1, 1, 1])[:, None]
-
-    factors = blank.factors.copy()
-    factors[:4] = np.linalg.lstsq(pin_terms[:, :4], pin_goals)[0]
-    for stiffness in _STIFFNESSES:
+    tree, terms, pin_terms = KDTree(goals.places, balanced_tree=False), warp.terms(points.places), warp.terms(pins[0])
+    pinned = pin_terms.T * firmness
+    factors, misfit = warp.factors, np.inf
+    for stiffness in stiffnesses:
         placed = terms @ factors
         found = tree.query(placed)[1]
-        planes, gaps = goal_normals[found], length(goals[found] - placed) / face.centimetre
-        misfit = float(np.median(np.abs(dot(goals[found] - placed, planes)))) / face.centimetre
-        trust = (dot(normals, planes) > 0.3) / (1 + (gaps / (0.4 + 3 * misfit)) ** 2) ** 2
-        # Landmarks are rough. The better the skins alone agree, the less the landmarks count.
-        pinning = firmness * (1e-3 + 30 * min(misfit, 0.3) ** 2 / 0.3**2)
+        planes, gaps = goals.normals[found], (goals.places[found] - placed) / centimetre
+        misfit = float(np.quantile(np.abs(dot(gaps, planes)), 0.7))
+        trust = (dot(points.normals, planes) > 0.3) / (1 + (length(gaps) / (0.5 + 3 * misfit)) ** 2) ** 2
+        # Each point is drawn to its goal's plane and not to the goal, so that it can slide along the skin.
         rows = (terms[:, :, None] * planes[:, None, :]).reshape(len(terms), -1)
-        holding = pin_terms.T @ (pinning * pin_terms) + np.diag(np.append(np.zeros(4), np.full(len(knots), stiffness)))
+        holding = pinned @ pin_terms + np.diag(np.append(np.zeros(4), np.full(len(warp.knots), stiffness)))
         matrix = rows.T @ (trust[:, None] * rows) + np.kron(holding, np.eye(3))
-        wanted = rows.T @ (trust * dot(goals[found], planes)) + (pin_terms.T @ (pinning * pin_goals)).ravel()
+        wanted = rows.T @ (trust * dot(goals.places[found], planes)) + (pinned @ pins[1]).ravel()
         factors = np.linalg.solve(matrix, wanted).reshape(-1, 3)
-    return Warp(origin, reach, knots, factors)
+    return replace(warp, factors=factors), misfit
 
 
 def _pins(face: Face) -> Floats:
@@ -80,9 +115,12 @@ def _pins(face: Face) -> Floats:
     return np.array([*(face.spot(out, level) for out, level, _ in _PINS), *skull, crown])
 
 
-def _skin_samples(surface: HeadSurface, face: Face, count: int) -> tuple[Floats, Floats]:
-    """Points of the skin and their normals, without the neck's base, which heads cut at different heights."""
+def _face_skin(surface: HeadSurface, face: Face) -> Ints:
+    """Without the neck's base, which heads cut at different heights."""
     triangles = surface.triangles[face.skin[surface.triangles[:, 0]]]
-    is_high = surface.points[triangles, 2].max(axis=1) > face.height(-13)
-    corners, shares = scatter(surface.points, triangles[is_high], count)
-    return interpolate(surface.points, corners, shares), unit(face_vectors(surface.points, corners))
+    return np.asarray(triangles[surface.points[triangles, 2].max(axis=1) > face.height(-13)])
+
+
+def _samples(surface: HeadSurface, triangles: Ints, count: int) -> _Samples:
+    corners, shares = scatter(surface.points, triangles, count)
+    return _Samples(interpolate(surface.points, corners, shares), unit(face_vectors(surface.points, corners)))

@@ -1,33 +1,59 @@
 """Keep a slider from turning triangles inside out."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from rig.arrays import Floats, Ints, dot
-from rig.surface import face_vectors
+from rig.surface import face_vectors, sum_by
 
-MOST_FLIPPED = 0.003
-"""The share of a head's triangles that may flip at a slider's end. A few slivers always do."""
+_MOST_FLIPPED = 0.003  # the share of a head's triangles that may flip at a slider's end; a few slivers always do
 _MOST_TRIED = 12_000
+_EASING_ROUNDS = 8
 _STEP = 0.8
 
 
+@dataclass(frozen=True, eq=False)
 class FlipGuard:
-    def __init__(self, points: Floats, triangles: Ints) -> None:
-        self._triangles = triangles[:: len(triangles) // _MOST_TRIED + 1]
-        self._points = points
-        self._normals = face_vectors(points, self._triangles)
+    points: Floats
+    triangles: Ints
+
+    def eased(self, offsets: Floats, ends: tuple[float, float]) -> Floats:
+        """The shape, evened out across the triangles that flip at these two weights, and weakened if that fails."""
+        if self._holds(offsets, ends):
+            return offsets
+        offsets, is_free = offsets.copy(), offsets.any(axis=1)
+        for _ in range(_EASING_ROUNDS):
+            flipped = self.triangles[self._flipped(offsets, ends, 1)]
+            if len(flipped) <= _MOST_FLIPPED * len(self.triangles) / 2:
+                break
+            counts = np.bincount(flipped.ravel(), minlength=len(offsets))
+            sums = sum_by(flipped.ravel(), np.repeat(offsets[flipped].mean(axis=1), 3, axis=0), len(offsets))
+            chosen = is_free & (counts > 0)
+            offsets[chosen] = sums[chosen] / counts[chosen, None]
+        return offsets * self.safe_share(offsets, ends)
 
     def safe_share(self, offsets: Floats, ends: tuple[float, float]) -> float:
         """How much of a shape can be used at these two weights: 1 when all of it."""
-        moved = np.flatnonzero(offsets.any(axis=1)[self._triangles].any(axis=1))
-        triangles, normals = self._triangles[moved], self._normals[moved]
-        # Along its old normal, a triangle's area is a quadratic in the weight.
-        still = dot(normals, normals)
-        square = dot(face_vectors(offsets, triangles), normals)
-        linear = dot(face_vectors(self._points + offsets, triangles), normals) - still - square
-        weights, share = np.array(ends)[:, None], 1.0
-        while (still + share * weights * (linear + share * weights * square) < 0).sum(
-            axis=1
-        ).max() > MOST_FLIPPED * len(self._triangles):
+        share = 1.0
+        while not self._holds(share * offsets, ends):
             share *= _STEP
         return share
+
+    @cached_property
+    def _normals(self) -> Floats:
+        return face_vectors(self.points, self.triangles)
+
+    def _holds(self, offsets: Floats, ends: tuple[float, float]) -> bool:
+        stride = len(self.triangles) // _MOST_TRIED + 1
+        return stride * len(self._flipped(offsets, ends, stride)) <= _MOST_FLIPPED * len(self.triangles)
+
+    def _flipped(self, offsets: Floats, ends: tuple[float, float], stride: int) -> Ints:
+        moves = np.abs(offsets) @ np.ones(3) > 0
+        a, b, c = self.triangles[::stride].T
+        tried = stride * np.flatnonzero(moves[a] | moves[b] | moves[c])
+        facing = (
+            dot(face_vectors(self.points + end * offsets, self.triangles[tried]), self._normals[tried]) for end in ends
+        )
+        return np.asarray(tried[np.minimum(*facing) < 0])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig.arrays import TINY, Floats, Ints
+from rig.arrays import TINY, Bools, Floats, Ints
 from rig.raster import rasterise
 
 _PIXELS = 128
@@ -23,9 +23,13 @@ class FrontView:
     def row(self, z: Floats | float) -> Ints:
         return _pixel(self.zs, z)
 
-    def depth_near(self, x: float, z: float) -> float:
-        """The depth of the filled pixel that is nearest to a place."""
-        depth = self.depths[self.row(z), self.column(x)]
+    def hides(self, points: Floats, by: float) -> Bools:
+        return np.asarray(points[:, 1] < self.depths[self.row(points[:, 2]), self.column(points[:, 0])] - by)
+
+    def depth_near(self, x: float, z: float, reach: float = 0.0) -> float:
+        """The foremost depth within reach of a place, or else that of the nearest filled pixel."""
+        rows = slice(int(self.row(z - reach)), int(self.row(z + reach)) + 1)
+        depth = self.depths[rows, int(self.column(x - reach)) : int(self.column(x + reach)) + 1].max()
         if not np.isfinite(depth):
             gaps = (self.zs[:, None] - z) ** 2 + (self.xs - x) ** 2
             depth = self.depths.flat[np.where(self.shown < 0, np.inf, gaps).argmin()]

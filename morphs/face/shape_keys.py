@@ -28,7 +28,7 @@ class KeyPlan:
 def plan_keys(surface: HeadSurface, chosen: Mapping[str, str]) -> KeyPlan:
     """`chosen` maps channels to keys, and wins over what the names suggest."""
     meshes = [surface.body.meshes[number] for number in np.unique(surface.meshes)]
-    names = list(dict.fromkeys(key.name for mesh in meshes for key in mesh.morphs))
+    names = list(dict.fromkeys(key.name for mesh in surface.body.meshes for key in mesh.morphs))
     moving = [name for name in names if key_offsets(surface, {name: 1}).any()]
     ordered = next(([key.name for key in m.morphs] for m in meshes if len(m.morphs) == len(FACE_CHANNELS)), [])
     foreign = [name for name in ordered if plain(name) not in map(plain, FACE_CHANNELS)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from rig.mesh import Mesh
 
 HEAD_SLIDERS = ("face_asymmetry", "eye_asymetry", "nose_asymetry", "face_sharpness", "face_ratio", "center_height")
 """The sliders that lead to a race's other heads: those that are missed least."""
+
+MADE_TO_MEASURE = ("hide_ears", "close_right_eye", "close_left_eye", "close_eyes")
+"""Another head's shape falls short in these: its ears are of another size, and its lids have another way to go."""
 
 # In centimetres on the usual face, how far from the rim a shape has its full strength.
 _SHORT_FADE, _LONG_FADE = 1.5, 4.0
@@ -73,17 +76,15 @@ class Sources:
             yield from self._expressions("jaw bone", self._jaw)
         yield from self._expressions("eye bones", self._bone_gaze)
 
-    def donor(self, meshes: Sequence[Mesh]) -> Iterator[Offer]:
+    def donor(self, transfer: Transfer) -> Iterator[Offer]:
         def shape(frame: int) -> Floats:
+            if transfer.is_copy:
+                return transfer.shape(frame) * self._near_freedom
             return self._with_sockets(FACE_CHANNELS[frame], transfer.shape(frame), True) * self._far_freedom
 
-        transfer = Transfer(meshes, self.surface, self.face)
         for frame, channel in enumerate(FACE_CHANNELS):
-            if frame and channel not in (*ALWAYS_APPLIED, *_GAZE):
+            if frame and channel not in ALWAYS_APPLIED and (transfer.is_copy or channel not in _GAZE):
                 yield Offer(channel, "donor", partial(shape, frame))
-
-    def eyeballs(self) -> Iterator[Offer]:
-        yield from self._expressions("eyeballs", self._ball_gaze)
 
     def proportions(self) -> Iterator[Offer]:
         def shape(channel: str) -> Floats:
@@ -93,14 +94,14 @@ class Sources:
         ears = ear_shapes(self.face, self.surface.points)
         for channel in (*SLIDER_STROKES, *ears):
             yield Offer(channel, "proportions", partial(shape, channel))
-        yield from self._expressions("proportions", self._skin)
+        yield from self._expressions("proportions", self._skin | self._ball_gaze)
 
     def _expressions(self, source: str, moves: Mapping[str, Floats]) -> Iterator[Offer]:
         """The expressions that have any of these movements, each with all its others."""
 
         def shape(mix: Mapping[str, float]) -> Floats:
             known = {**self._skin, **self._jaw, **moves}
-            return np.sum([amount * known[move] for move, amount in mix.items() if move in known], axis=0)
+            return reduce(np.add, (amount * known[move] for move, amount in mix.items() if move in known))
 
         for channel, mix in EXPRESSIONS.items():
             if mix.keys() & moves.keys():

@@ -1,69 +1,78 @@
 """Carry a donor head's channels onto another head, stretched and turned as its surface is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from morphs.face.fitting import fit_face
+from morphs.face.fitting import fit_copy, fit_face
 from morphs.face.landmarks import Face, find_face
 from morphs.face.surface import HeadSurface, head_surface
-from rig.arrays import Floats, Ints, apply, length, smoothstep, unit
+from rig.arrays import Bools, Floats, Ints, apply, length, unit
 from rig.body import Body
 from rig.edges import edges_of
 from rig.human import HUMAN
 from rig.humanoid.roles import Humanoid
 from rig.mesh import Mesh
-from rig.surface import interpolate, scatter, vertex_normals
+from rig.surface import interpolate, scatter, vertex_areas, vertex_normals
 
 _NO_BONES = Humanoid({}, (), np.eye(3))
-_SMOOTHING_ROUNDS = 3
+_BLUR = 0.3  # centimetres on the usual face
+_FAR = 1.0  # a tie this long counts for a quarter
+_LEAST_TRUST = 1e-3
 
 
 class Transfer:
-    """Each point of the target is tied to a place on the donor's skin."""
+    """Each point of the target is tied to a place on the donor."""
 
     def __init__(self, donor: Sequence[Mesh], target: HeadSurface, face: Face) -> None:
-        from scipy.sparse import csr_array, diags_array
-
         body = Body(HUMAN, tuple(donor))
         self._donor = head_surface(body, _NO_BONES, np.ones(len(body.positions), dtype=bool))
-        donor_face = find_face(self._donor, _NO_BONES)
-        warp = fit_face(self._donor, donor_face, target, face)
+        triangles = self._donor.triangles
+        warp = fit_copy(self._donor, target, face.centimetre)
+        self.is_copy = warp is not None
+        """The target is the donor stretched, so even its eyeballs and teeth can take the donor's motion."""
+        if warp is None:
+            donor_face = find_face(self._donor, _NO_BONES)
+            warp = fit_face(self._donor, donor_face, target, face)
+            is_outside = donor_face.skin & ~_inside(donor_face, self._donor.points)
+            triangles = triangles[is_outside[triangles].sum(axis=1) >= 2]
         placed = warp(self._donor.points)
         self._slopes = warp.slopes(self._donor.points)
-        self._inner = face.in_eyes | face.in_mouth
-
-        inner = donor_face.in_eyes | donor_face.in_mouth
-        is_skin = (donor_face.skin | (self._donor.meshes == 0)) & ~inner
-        corners, shares = _ties(target, placed, self._donor.triangles[is_skin[self._donor.triangles[:, 0]]], face)
-        gaps = length(interpolate(placed, corners, shares) - target.points) / face.centimetre
-        count = len(target.points)
-        self._ties = csr_array(
-            (shares.ravel(), (np.repeat(np.arange(count), 3), corners.ravel())), (count, len(placed))
-        )
-
-        # Where the two skins lie apart, neighbours may be tied to places far from each other.
-        edges = edges_of(target.triangles)
-        links = csr_array((np.ones(2 * len(edges)), (edges.ravel(), edges[:, ::-1].ravel())), (count, count))
-        degrees = links.sum(axis=1)
-        blur = 0.6 * smoothstep(0.1, 0.8, gaps) * (degrees > 0)
-        self._smooth = diags_array(1 - blur) + diags_array(blur / np.maximum(degrees, 1)) @ links
+        self._corners, self._shares = _ties(target, placed, triangles, face)
+        gaps = length(interpolate(placed, self._corners, self._shares) - target.points)
+        self._smoothed = None if self.is_copy else _smoother(target, face, gaps)
 
     def shape(self, frame: int) -> Floats:
-        """A frame's offsets on the target's skin. Eyeballs and teeth are left still."""
         own = np.concatenate([m.morphs[frame].offsets - m.morphs[0].offsets for m in self._donor.body.meshes])
-        offsets = self._ties @ apply(self._slopes, own[self._donor.vertices])
-        for _ in range(_SMOOTHING_ROUNDS):
-            offsets = self._smooth @ offsets
-        offsets[self._inner] = 0
-        return np.asarray(offsets)
+        offsets = interpolate(apply(self._slopes, own[self._donor.vertices]), self._corners, self._shares)
+        return self._smoothed(offsets) if self._smoothed else offsets
+
+
+def _smoother(target: HeadSurface, face: Face, gaps: Floats) -> Callable[[Floats], Floats]:
+    """Spread motion along the surface, from where ties can be trusted to where they can't: far off, or in the mouth."""
+    from scipy.sparse import csc_array, diags_array
+    from scipy.sparse.linalg import splu
+
+    points, edges = target.points, edges_of(target.triangles)
+    trust = np.maximum(~_inside(face, points) / (1 + (gaps / (_FAR * face.centimetre)) ** 2) ** 2, _LEAST_TRUST)
+    holds = trust * vertex_areas(points, target.triangles) / (_BLUR * face.centimetre) ** 2 + 1e-9
+    links = csc_array((np.full(2 * len(edges), 0.3), (edges.ravel(), edges[:, ::-1].ravel())), (len(points),) * 2)
+    system = (diags_array(holds + links.sum(axis=1)) - links).tocsc()
+    solver = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    is_skin = ~(face.in_eyes | face.in_mouth)
+    return lambda offsets: solver.solve((holds * is_skin)[:, None] * offsets)
+
+
+def _inside(face: Face, points: Floats) -> Bools:
+    """The skin that lines the mouth and the sockets."""
+    return face.skin & (points[:, 1] > face.core) & face.view.hides(points, 0.5 * face.centimetre)
 
 
 def _ties(target: HeadSurface, placed: Floats, triangles: Ints, face: Face) -> tuple[Ints, Floats]:
     """The nearest place that faces the same way: an upper lip must not take the motion of the lower."""
     from scipy.spatial import KDTree
 
-    corners, shares = scatter(placed, triangles, 20_000)
+    corners, shares = scatter(placed, triangles, 30_000)
     lean = 0.4 * face.centimetre
     facing = interpolate(vertex_normals(placed, triangles), corners, shares)
     tree = KDTree(np.hstack([interpolate(placed, corners, shares), lean * unit(facing)]), balanced_tree=False)
