@@ -36,7 +36,7 @@ def dodge_ground(plan: Plan, pose: Pose, spans: Spans, side: str, floor: Floats)
     frames = np.flatnonzero(spans.ceiling((depths >= slack) * (_NEAR + 1.0), 1))
     levers = sole.levers(pose, frames, plan.hierarchy.carried_by(ankle))
     levers[..., 3] -= floor[frames, None]
-    axes = _best_axes(levers, depths[frames], Spans.of_runs(frames, spans))
+    axes = _best_axes(levers, depths[frames], _stretches(frames, spans))
     clearances = (_UPS[axes].mT @ levers.mT).min(axis=2)
 
     wanted, room = np.zeros(len(floor)), np.zeros(len(floor))
@@ -49,13 +49,27 @@ def dodge_ground(plan: Plan, pose: Pose, spans: Spans, side: str, floor: Floats)
     return True
 
 
-def _best_axes(levers: Floats, depths: Floats, stretches: Spans) -> Ints:
+def _stretches(frames: Ints, spans: Spans) -> Ints:
+    """A number for each frame, which neighbours in one clip share. So do the two ends of a loop."""
+    clips = np.searchsorted(spans.lasts, frames)
+    numbers = np.cumsum(np.diff(frames + clips, prepend=frames[0]) > 1)
+    joined = np.arange(numbers[-1] + 1)
+    by_frame = np.full(spans.lasts[-1] + 1, -1)
+    by_frame[frames] = numbers
+    starts, ends = by_frame[spans.firsts[spans.loops]], by_frame[spans.lasts[spans.loops]]
+    joined[ends[ends >= 0]] = starts[ends >= 0]
+    return joined[numbers]
+
+
+def _best_axes(levers: Floats, depths: Floats, stretches: Ints) -> Ints:
     """One axis for each stretch of frames, so the foot does not wobble. A few frames stand for the rest."""
-    is_probe = (np.arange(len(depths)) - stretches.spread(stretches.firsts.astype(float))) % _NEAR == 0
-    probes = np.flatnonzero((is_probe & (depths > 0)) | (depths == stretches.highest(depths)))
-    costs = np.zeros((len(depths), len(_AXES)))
+    deepest = np.full(stretches.max() + 1, -np.inf)
+    np.maximum.at(deepest, stretches, depths)
+    places = np.arange(len(depths))
+    since_start = places - np.maximum.accumulate(places * (np.diff(stretches, prepend=-1) != 0))
+    probes = np.flatnonzero(((since_start % _NEAR == 0) & (depths > 0)) | (depths == deepest[stretches]))
     arms = levers[probes].swapaxes(0, 1).reshape(-1, 4)
-    for axis, ups in enumerate(_UPS):
-        clearances = (arms @ ups).reshape(-1, len(probes), len(_ANGLES)).min(axis=0)
-        costs[probes, axis] = (np.maximum(-clearances, 0) + _PRICES).min(axis=-1) ** 2
-    return np.asarray(stretches.mean(costs).argmin(axis=1))
+    clearances = np.stack([(arms @ ups).reshape(-1, len(probes), len(_ANGLES)).min(axis=0) for ups in _UPS], axis=1)
+    costs = np.zeros((len(deepest), len(_AXES)))
+    np.add.at(costs, stretches[probes], (np.maximum(-clearances, 0) + _PRICES).min(axis=-1) ** 2)
+    return np.asarray(costs.argmin(axis=1)[stretches])

@@ -19,18 +19,22 @@ class Hierarchy:
     carriers: dict[int, int]  # for each bone that moves with the hub
     moving: list[int]  # the hub, then those bones, carriers first. Roots above the hub stay at rest.
     loose: list[int]  # the bones that need position keys
+    trailing: list[int]  # roots on the floor that hold some skin. They go along under the hips, and stay level.
 
     @classmethod
     def of(cls, figure: Figure) -> Self:
         skeleton, hub = figure.skeleton, figure.bearer("pelvis")
         parents = dict(enumerate(skeleton.parents.tolist()))
+        anchors = _anchors(figure)
+        trailing = [bone for bone in _floor_roots(figure, hub) if anchors.pop(bone, None) is not None]
         carriers = parents | {
-            bone: anchor for bone, anchor in _anchors(figure).items() if anchor not in [bone, *skeleton.ancestors(bone)]
+            bone: anchor for bone, anchor in anchors.items() if anchor not in [bone, *skeleton.ancestors(bone)]
         }
         del carriers[hub]
         moving = _carried(carriers, hub)
         loose = [bone for bone in moving if carriers.get(bone) != parents[bone]]
-        return cls(hub, {bone: carriers[bone] for bone in moving[1:]}, moving, loose)
+        loose += [bone for bone, parent in parents.items() if bone in trailing or parent in trailing]
+        return cls(hub, {bone: carriers[bone] for bone in moving[1:]}, moving, loose, trailing)
 
     def carried_by(self, bone: int) -> list[int]:
         """This bone and all that move with it."""
@@ -41,6 +45,13 @@ class Hierarchy:
         rows, pivot = (frames[:, None], self.carried_by(bone)), pose.positions[frames, bone, None]
         pose.axes[rows] = turns[:, None] @ pose.axes[rows]
         pose.positions[rows] = pivot + (pose.positions[rows] - pivot) @ turns.mT
+
+
+def _floor_roots(figure: Figure, hub: int) -> list[int]:
+    """Automatic weights leak from the heels onto such a bone. If it crouched with the hips, it would bury them."""
+    knees = figure.joints.get("l_calf", [-np.inf] * 3)[2]
+    above = (bone for bone in figure.skeleton.ancestors(hub) if bone not in figure.roles.values())
+    return [bone for bone in above if figure.rest.positions[bone, 2] < knees]
 
 
 def _anchors(figure: Figure) -> dict[int, int]:

@@ -17,7 +17,7 @@ _FURTHEST_HIP_SHIFT = 0.3  # leg lengths
 _FOLDED = 0.4  # leg lengths from a hip to its ankle
 _BACK_DEPTH = 0.03  # leg lengths; flesh gives
 _DODGES = 3  # each turns a foot about one axis
-_LIFTS = 3  # lifting an ankle tips the calf, whose skin may then sink
+_LIFTS = 4  # lifting an ankle tips the calf, whose skin may then sink
 _NEGLIGIBLE_LIFT = 0.001  # metres
 
 
@@ -83,6 +83,7 @@ def _hips(figure: Figure, pose: Pose, has_legs: bool) -> Floats:
 
 def _shift(plan: Plan, pose: Pose, offsets: Floats) -> None:
     pose.positions[:, plan.hierarchy.moving] += offsets[:, None]
+    pose.positions[:, plan.hierarchy.trailing] += offsets[:, None] * (1 - UP)
 
 
 def _lie_on_ground(plan: Plan, source: Pose, pose: Pose, spans: Spans, ground: Floats | float) -> None:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -16,13 +15,6 @@ class Spans:
     lengths: Ints  # (clips,), in frames
     fps: Floats  # (clips,)
     loops: Bools  # (clips,): its last pose repeats its first
-
-    @classmethod
-    def of_runs(cls, frames: Ints, whole: "Spans") -> Self:
-        """Some of the frames of `whole`, with each run of neighbours as a clip."""
-        clips = np.searchsorted(whole.lasts, frames)
-        firsts = np.flatnonzero(np.diff(frames + clips, prepend=-2) > 1)
-        return cls(np.diff(firsts, append=len(frames)), whole.fps[clips[firsts]], np.zeros(len(firsts), dtype=bool))
 
     @cached_property
     def firsts(self) -> Ints:

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from racekit.clips.figures import game_figure, model_figure
+from retarget.editing import resampled
 from retarget.holds import grips
 from retarget.measures import measure
 from retarget.plan import plan_retarget
@@ -126,6 +127,24 @@ def test_a_long_foot_swings_aside_to_get_onto_its_instep():
     depths = MAN.soles[0].lowest(Pose(tipping.axes, tipping.positions))
     clip = tipping.reach(leg("l"), tipping.at("l_foot") - depths[:, None] * UP, -RIGHT).clip("kneel")
     assert_follows(clip, long_footed)
+    there_and_back = resampled(clip, np.abs(np.arange(81.0) + 24 - 80 * (np.arange(81) > 16)))
+    ends = carried(there_and_back, long_footed).rotations[[0, -1]]
+    assert degrees_between(*ends).max() < 0.01
+
+
+def test_a_root_that_holds_some_of_the_heels_stays_on_the_floor_under_the_hips():
+    clean = figure("unreal4")
+    root, (mesh, *others) = clean.skeleton.parents[clean.roles["pelvis"]], clean.body.meshes
+    leak = 0.1 * (mesh.positions[:, 2:] < 0.02)
+    bones, weights = np.c_[mesh.bones, np.full(len(leak), root)], np.c_[mesh.weights * (1 - leak), leak]
+    body = replace(clean.body, meshes=(replace(mesh, bones=bones, weights=weights), *others))
+    owners = tuple(owner or "pelvis" for owner in clean.humanoid.owners)
+    leaky = model_figure(body, replace(clean.humanoid, owners=owners))
+    clip = motions.walk(travels=True, crouch=0.3)
+    assert_follows(clip, leaky)
+    positions = leaky.poses(carried(clip, leaky)).positions
+    assert positions[:, root, 2] == pytest.approx(0)
+    assert np.ptp(positions[:, root, 1] - positions[:, leaky.roles["pelvis"], 1]) < 0.02
 
 
 def test_a_batch_gives_what_each_clip_gives_alone():
