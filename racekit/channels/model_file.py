@@ -1,0 +1,144 @@
+"""A model file as a body whose every vertex can be traced back to the data that the file stores."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from rig.arrays import Bools, Floats, Ints
+from rig.body import Body
+from rig.detail import are_finest
+from rig.errors import RacekitError, did_you_mean
+from rig.formats import read_scene
+from rig.formats.assembly import assemble, unique_names
+from rig.formats.key_edits import NewKey
+from rig.formats.limits import reading
+from rig.formats.scene import Shape, affine, invert
+from rig.mesh import Mesh, Morph
+from rig.model import Model
+from rig.surface import sum_by, vertex_areas
+from rig.words import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class ModelObject:
+    name: str
+    shape: Shape
+    is_finest: bool  # of its levels of detail
+    rows: slice  # its vertices in the body; none if it is hidden or coarser
+
+    @cached_property
+    def keys(self) -> tuple[Morph, ...]:
+        """For their names and number. The offsets are those of one material's vertices."""
+        return max((mesh.morphs for mesh in self.shape.meshes), key=len)
+
+    @property
+    def key_names(self) -> list[str]:
+        return [key.name for key in self.keys]
+
+    @property
+    def keys_on(self) -> int:
+        return sum(value != 0 for value in self.shape.morph_values)
+
+    @cached_property
+    def keys_move(self) -> list[bool]:
+        meshes = self.shape.meshes
+        return [any(key.offsets.any() for m in meshes for key in m.morphs[n : n + 1]) for n in range(len(self.keys))]
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFile:
+    path: Path
+    model: Model
+    objects: tuple[ModelObject, ...]
+    named: tuple[ModelObject, ...]  # by the user
+    placings: Floats  # (vertices, 3, 3), from each vertex's stored space to the body's
+
+    @property
+    def body(self) -> Body:
+        return self.model.body
+
+    @property
+    def shown(self) -> list[ModelObject]:
+        return [one for one in self.objects if one.rows.stop > one.rows.start]
+
+    def vertices_of(self, objects: Iterable[ModelObject]) -> Bools:
+        mask = np.zeros(len(self.placings), dtype=bool)
+        for one in objects:
+            mask[one.rows] = True
+        return mask
+
+    @cached_property
+    def areas(self) -> Floats:
+        """Each vertex's third of the triangles around it."""
+        return vertex_areas(self.body.positions, self.body.triangles)
+
+    def key_offsets(self, one: ModelObject, number: int) -> Floats:
+        """One of an object's own keys (its vertices, 3), in the body's space."""
+        stored = [m.morphs[number].offsets if number < len(m.morphs) else 0 * m.positions for m in one.shape.meshes]
+        return np.asarray(np.einsum("vij,vj->vi", self.placings[one.rows], np.concatenate(stored)))
+
+    @cached_property
+    def _to_stored(self) -> Floats:
+        return invert(affine(self.placings))[:, :3, :3]
+
+    def stored_key(self, name: str, geometry: int, rows: Ints, offsets: Floats) -> NewKey:
+        """A key for one geometry, from the offsets of these vertices of the body.
+
+        Seams split a stored point into several vertices, and objects may share a geometry, so each takes their mean.
+        """
+        own = self._geometries[rows] == geometry
+        rows, offsets = rows[own], offsets[own]
+        points = self._points[rows]
+        counts = np.bincount(points)
+        sums = sum_by(points, np.einsum("vij,vj->vi", self._to_stored[rows], offsets), len(counts))
+        moved = np.flatnonzero(sums.any(axis=1))
+        return NewKey(name, moved, sums[moved] / counts[moved, None])
+
+    @cached_property
+    def _points(self) -> Ints:
+        return np.concatenate([points for one in self.shown for points in one.shape.points])
+
+    @cached_property
+    def _geometries(self) -> Ints:
+        return np.concatenate([np.full(one.rows.stop - one.rows.start, one.shape.geometry) for one in self.shown])
+
+
+def read_model_file(path: Path, wanted: Sequence[str] = ()) -> ModelFile:
+    """Hidden objects and lower levels of detail are left out of the body, unless they are wanted by name."""
+    with reading(path):
+        scene = read_scene(path)
+        shapes = [shape for shape in scene.shapes if shape.meshes]
+        if not shapes:
+            raise RacekitError("it holds no mesh.", "Export the head or the hands with it.")
+        stored_names = [shape.meshes[0].name for shape in shapes]
+        names = unique_names(stored_names, "mesh")
+        named = {_find(name, names) for name in wanted}
+        objects, probed, first = [], {}, 0
+        for name, shape, is_finest in zip(names, shapes, are_finest(stored_names), strict=True):
+            shown = name in named or (is_finest and not shape.hidden)
+            count = sum(map(len, shape.points)) if shown else 0
+            objects.append(ModelObject(name, shape, is_finest, slice(first, first + count)))
+            probed[shape] = replace(shape, meshes=tuple(map(_with_probes, shape.meshes)) * shown, hidden=False)
+            first += count
+        model = assemble(replace(scene, shapes=[probed.get(shape, shape) for shape in scene.shapes]), path)
+    meshes = model.body.meshes
+    placings = [np.empty((0, 3, 3)), *(np.stack([key.offsets for key in m.morphs[-3:]], axis=-1) for m in meshes)]
+    body = Body(model.body.skeleton, tuple(replace(mesh, morphs=mesh.morphs[:-3]) for mesh in meshes))
+    chosen = tuple(one for one in objects if one.name in named)
+    return ModelFile(path, replace(model, body=body), tuple(objects), chosen, np.concatenate(placings))
+
+
+def _with_probes(mesh: Mesh) -> Mesh:
+    """Three more keys, one along each axis, show how nodes, binds and units carry an offset."""
+    probes = (Morph("", np.tile(axis, (len(mesh.positions), 1))) for axis in np.eye(3))
+    return replace(mesh, morphs=(*mesh.morphs, *probes))
+
+
+def _find(wanted: str, names: Sequence[str]) -> str:
+    matches = [wanted] if wanted in names else [name for name in names if name.casefold() == wanted.casefold()]
+    if len(matches) != 1:
+        raise RacekitError(f'it has no mesh "{wanted}".', f"{did_you_mean(wanted, names)}It has {quoted(names, 12)}.")
+    return matches[0]
