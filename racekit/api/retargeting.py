@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from audit.words import listed
 from racekit.clips.carrying import carry, measure_carried
 from racekit.clips.library import Library, Motion, clip_files
 from racekit.clips.names import file_stem
@@ -19,6 +18,7 @@ from rig.errors import RacekitError, did_you_mean
 from rig.files import read_file, refuse_to_overwrite_input, write_file
 from rig.formats import READ_SUFFIXES, WRITE_SUFFIXES, encode_model, read_model, require_replaceable
 from rig.progress import Progress, no_progress
+from rig.words import listed
 
 PathLike = str | os.PathLike[str]
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from audit.words import listed
 from race_xml.game import Game
 from racekit.clips.asset_names import AssetNames
 from racekit.clips.binding import Binder
@@ -27,6 +26,7 @@ from rig.body import Body
 from rig.errors import RacekitError
 from rig.inputs import note_input
 from rig.progress import Progress, no_progress
+from rig.words import listed
 from tpactool import kinds
 from tpactool.guids import Guid
 from tpactool.index import AssetIndex

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 
-from audit.words import listed
 from racekit.clips.figures import model_figure
 from racekit.clips.names import file_stem
 from racekit.clips.reports import ClipReport
@@ -26,6 +25,7 @@ from rig.files import file_errors
 from rig.formats import READ_SUFFIXES, read_model
 from rig.inputs import note_input
 from rig.model import Model, Take
+from rig.words import listed
 
 PACKAGE_SUFFIX = ".tpac"
 _COMES_APART = 0.2  # of a rig's size

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from audit.words import listed
 from racekit.clips.figures import game_figure
 from racekit.clips.names import guess_roles
 from racekit.source import Source
@@ -15,6 +14,7 @@ from rig.human import HUMAN, SIDES, TRUNK, leg
 from rig.model import Model
 from rig.rotations import about, degrees_between, to_matrix
 from rig.skeleton import Pose
+from rig.words import listed
 
 _LUNGE = np.radians(40)  # how far a fighter's thighs and calves lean
 _MOVES_DEGREES = 5.0
