@@ -10,6 +10,9 @@ from .api.bodies import new_body as new_body
 from .api.building import BuildBatch as BuildBatch
 from .api.building import build_race as build_race
 from .api.building import build_races as build_races
+from .api.channels import add_face_channels as add_face_channels
+from .api.channels import add_hand_channels as add_hand_channels
+from .api.channels import check_channels as check_channels
 from .api.diagnosis import Diagnosis as Diagnosis
 from .api.diagnosis import diagnose as diagnose
 from .api.extracting import Extraction as Extraction
@@ -43,6 +46,8 @@ from .api.retargeting import RetargetResult as RetargetResult
 from .api.retargeting import retarget_clips as retarget_clips
 from .api.starting import new_race as new_race
 from .bone_map import MappedBone as MappedBone
+from .channels.reports import ChannelCheck as ChannelCheck
+from .channels.reports import ChannelsAdded as ChannelsAdded
 from .clips.reports import ClipReport as ClipReport
 from .errors import Failure as Failure
 from .errors import RacekitError as RacekitError

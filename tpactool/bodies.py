@@ -26,10 +26,12 @@ def body_items(
     bone_count: int,
     lods: bool = True,
     prefix: str | None = None,
+    sewn: Sequence[str] = (),
 ) -> list[Item]:
     """A metamesh under each name, from its parts at LOD 0. A part that names no material gets its mesh's own.
 
-    The names of materials and textures begin with `prefix`, or else with the module's id.
+    The names of materials and textures begin with `prefix`, or else with the module's id. The metameshes named in
+    `sewn` are parts of one skin, and are simplified together so that their seams stay closed at every LOD.
     """
     parts = [part for group in metameshes.values() for part in group if len(part.mesh.triangles)]
     for part in parts:
@@ -44,9 +46,13 @@ def body_items(
         # The game would read vertex colours as occlusion and cloth freedom, which is not what a model means by them.
         finished[part] = replace(part, mesh=replace(mesh, material=material, colours=None), material=guid)
     items = material_items(module, {material.name: material for material in materials.values()})
-    for name, group in metameshes.items():
-        finest = _batched([finished[part] for part in group if part in finished])
-        items.append(metamesh_item(module, name, [*finest, *(_coarser(finest) if lods else ())], bone_count))
+    finest = {name: _batched([finished[p] for p in group if p in finished]) for name, group in metameshes.items()}
+    for names in filter(None, [sewn, *([name] for name in metameshes if name not in sewn)]):
+        owners = [name for name in names for _ in finest[name]]
+        levels = _coarser([part for name in names for part in finest[name]]) if lods else []
+        for name in names:
+            coarse = (part for level in levels for owner, part in zip(owners, level, strict=True) if owner == name)
+            items.append(metamesh_item(module, name, [*finest[name], *coarse], bone_count))
     return items
 
 
@@ -80,12 +86,14 @@ def _batched(parts: Sequence[MeshPart]) -> list[MeshPart]:
     return [replace(batch[0], mesh=joined([part.mesh for part in batch])) for batch in batches.values()]
 
 
-def _coarser(parts: Sequence[MeshPart]) -> list[MeshPart]:
+def _coarser(parts: Sequence[MeshPart]) -> list[list[MeshPart]]:
     levels = list(lod_chain([part.mesh for part in parts]))
     if not levels and any(tag.startswith(_FACE_TAG) for part in parts for tag in part.tags):
         levels = [[part.mesh for part in parts]]  # A head with one level is reported to flicker.
     return [
-        MeshPart(mesh, part.material, lod, tuple(tag for tag in part.tags if not tag.startswith(_FACE_TAG)))
+        [
+            MeshPart(mesh, part.material, lod, tuple(tag for tag in part.tags if not tag.startswith(_FACE_TAG)))
+            for part, mesh in zip(parts, level, strict=True)
+        ]
         for lod, level in enumerate(levels, 1)
-        for part, mesh in zip(parts, level, strict=True)
     ]

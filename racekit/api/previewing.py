@@ -61,7 +61,8 @@ def preview_race(
 def _clips(race: DeliveredRace, report: RaceReport, index: AssetIndex) -> list[Clip]:
     """The race's own, walks first, and then a few of the human's or what they were converted to."""
     own = sorted(report.clips, key=lambda clip: ("walk" not in clip.roles, not clip.actions))
-    names = [name for clip in own for name in clip.assets[:1]][:_MOST_OWN_CLIPS]
+    # A clip may be packed many times, once for each of Native's records. Of a swing, the release shows most.
+    names = [min(clip.assets, key=lambda name: "_release" not in name) for clip in own if clip.assets][:_MOST_OWN_CLIPS]
     clips: list[Clip] = []
     for choices in [*([name] for name in names), *([f"{race.id}_{name}", name] for name in _HUMAN_CLIPS)]:
         entry = next(filter(None, (index.find(kinds.CLIP, name) for name in choices)), None)

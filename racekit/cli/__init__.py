@@ -1,5 +1,6 @@
 """The command line. Each file here without a leading underscore is one command, named `command`."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -45,6 +46,7 @@ class Commands(click.Group):
 def main() -> None:
     """Turn a rigged body into an installable Bannerlord race, and audit anybody's."""
     gc.set_threshold(100_000)  # A command makes many objects and few cycles.
+    atexit.register(gc.freeze)  # Nor is a last collection worth its time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are small, and more threads only spin.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

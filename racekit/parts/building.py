@@ -85,7 +85,8 @@ def build_parts(prefix: str, written: WrittenBody, settings: MorphsRecipe, is_fe
         **{name: _parts(_unkeyed(body, triangles)) for name, triangles in plain.items()},
     }
     moving = {name: source for name, source in zip(FACE_CHANNELS, face.sources, strict=True) if source}
-    items = body_items(site.module, metameshes, len(body.skeleton), prefix=prefix)
+    sewn = (slots.body, slots.head, slots.hands, slots.feet)
+    items = body_items(site.module, metameshes, len(body.skeleton), prefix=prefix, sewn=sewn)
     return BuiltParts(slots, items, ChannelReport(moving, hand_sources), tuple(notes))
 
 
