@@ -94,7 +94,8 @@ def _even_pace(steps: Floats, leg_length: float) -> Floats | None:
     """The step that many share: that of a flat foot, before its heel rises."""
     steps = steps[:: 1 + len(steps) // _MOST_COMPARED]
     tolerances = np.maximum(_EVEN * length(steps), _JITTER * leg_length - length(steps) / 2)
-    alike = length(steps[:, None] - steps) <= tolerances[:, None]
+    x, y = steps.T
+    alike = (x[:, None] - x) ** 2 + (y[:, None] - y) ** 2 <= tolerances[:, None] ** 2
     commonest = alike[alike.sum(axis=1).argmax()]
     return (
         steps[commonest].mean(axis=0) if commonest.sum() >= max(_ENOUGH_EVEN * len(steps), min(5, len(steps))) else None

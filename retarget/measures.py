@@ -71,11 +71,10 @@ def _joint_steps(pose: Pose, bones: dict[str, int]) -> Floats:
     """The degrees (frames - 1, roles) that each role turns against the one above it."""
     roles = list(bones)
     above = ([HUMAN.names[bone] for bone in HUMAN.ancestors(HUMAN.index(role))] for role in roles)
-    parents = [next((name for name in chain if name in roles), None) for chain in above]
-    axes = pose.axes[:, list(bones.values())]
-    joints = [place for place, parent in enumerate(parents) if parent]
-    axes[:, joints] = axes[:, [roles.index(parent) for parent in parents if parent]].mT @ axes[:, joints]
-    return degrees_a_frame(axes)
+    parents = [next((name for name in chain if name in roles), "") for chain in above]
+    to_parents = np.ascontiguousarray(pose.axes.take([bones.get(parent, 0) for parent in parents], axis=1).mT)
+    to_parents[:, [not parent for parent in parents]] = np.eye(3)
+    return degrees_a_frame(to_parents @ pose.axes.take(list(bones.values()), axis=1))
 
 
 def _feet(source: Figure, target: Figure, theirs: Footwork, ours: Footwork, fps: float) -> FootMeasures:

@@ -69,17 +69,20 @@ class Sampler:
         offsets = require_finite(steps.offsets, "its keys") * np.take(units, self.parents)[:, None]
         rotations, origins = turns.take(self.nodes, axis=1), offsets.take(self.nodes, axis=1)
         for bone, node in self._between:
-            turn, offset = (engine_turn, 0) if node < 0 else (turns[:, node], offsets[:, node])
-            rotations[:, bone] = multiply(turn, rotations[:, bone])
-            origins[:, bone] = offset + apply(to_matrix(turn), origins[:, bone])
+            if node < 0:
+                rotations[:, bone] = rotations[:, bone] @ engine_turn
+                origins[:, bone] = origins[:, bone] @ (self.to_engine.T / metres)
+            elif turns[:, node, 1:].any() or offsets[:, node].any():
+                rotations[:, bone] = multiply(turns[:, node], rotations[:, bone])
+                origins[:, bone] = offsets[:, node] + apply(to_matrix(turns[:, node]), origins[:, bone])
         rotations[0] *= np.copysign(1, rotations[0, :, :1])
         return Clip(name, continuous(rotations), origins)
 
     @cached_property
     def _engine(self) -> tuple[float, Floats]:
-        """`to_engine` as a scale and a turn."""
+        """`to_engine` as a scale, and a turn (4, 4) that quaternions are multiplied by."""
         metres = float(np.cbrt(np.linalg.det(self.to_engine)))
-        return metres, to_quaternion(self.to_engine / metres)
+        return metres, multiply(to_quaternion(self.to_engine / metres), np.eye(4))
 
     @cached_property
     def _used(self) -> Bools:

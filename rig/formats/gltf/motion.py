@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -61,8 +61,9 @@ class Transforms:
 
     def keys(self, animation: Json) -> Keys | None:
         groups: dict[tuple[str, str], dict[int, _Track]] = defaultdict(dict)
+        shared = cache(self._document.floats)
         for node, path, sampler in self.channels(animation):
-            times, values = self._document.floats(sampler["input"]), self._document.floats(sampler["output"])
+            times, values = shared(sampler["input"]), self._document.floats(sampler["output"])
             interpolation = sampler.get("interpolation", "LINEAR")
             if times.shape[1] != 1 or values.shape != (
                 len(times) * (3 if interpolation == "CUBICSPLINE" else 1),
@@ -75,7 +76,7 @@ class Transforms:
             return None
         each = [track.times for tracks in groups.values() for track in tracks.values()]
         STORED_KEYS.check(sum(map(len, each)))
-        times = np.concatenate(each)
+        times = np.concatenate([*{id(times): times for times in each}.values()])
         steps = partial(self._steps, groups) if self._is_unsheared else None
         return Keys(float(times.min()), float(times.max()), partial(self._sample, groups), steps)
 
