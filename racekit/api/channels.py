@@ -149,7 +149,7 @@ def _face_shapes(
     shapes = face_shapes(file, head, keys, head_donor(donor, None if donor else _game_assets(game)))
     if not keyed:
         return shapes
-    return replace(following(file, shapes, face, [one for one in parts if one is not face]), unused_keys=())
+    return following(file, shapes, face, [one for one in parts if one is not face])
 
 
 def _path(path: PathLike | None) -> Path | None:

@@ -87,23 +87,23 @@ def _moving(file: ModelFile, role: Role, shapes: Shapes, frames: Mapping[ModelOb
         kept = {one: own[frame] for one, own in frames.items() if frame in own}
         made = file.vertices_of(one for one in frames if one not in kept)[shapes.rows]
         reach = {
-            f'own key "{one.key_names[number]}"': float(length(file.key_offsets(one, number)).max())
+            f'shape key "{one.key_names[number]}"': float(length(file.key_offsets(one, number)).max())
             for one, number in kept.items()
             if one.keys_move[number]
         }
         most = float(length(shapes.offsets[frame, made]).max(initial=0))
-        if reach:
-            yield Channel(frame, name, next(iter(reach)), round(1000 * max(most, *reach.values()), 2))
-        elif most > _NOTICEABLE:
-            yield Channel(frame, name, shapes.sources[frame] or "", round(1000 * most, 2), shapes.key_ranges.get(name))
+        if reach or most > _NOTICEABLE:
+            source = next(iter(reach), shapes.sources[frame] or "")
+            yield Channel(
+                frame, name, source, round(1000 * max([most, *reach.values()]), 2), shapes.key_ranges.get(name)
+            )
 
 
 def _object_notes(file: ModelFile, region: Region, role: Role) -> Iterator[str]:
-    part = "head" if role == "face" else "hands"
     geometries = [one.shape.geometry for one in file.shown]
     for one in region.objects:
         if role == "face" and np.average(region.vertices[one.rows], weights=file.areas[one.rows] + 1e-12) < 0.5:
-            yield f'"{one.name}" holds more than the {part}, and only that moves. A skin needs it as a mesh of its own.'
+            yield f'"{one.name}" holds more than the head, and only that moves. A skin needs it as a mesh of its own.'
         if geometries.count(one.shape.geometry) > 1:
             yield f'"{one.name}" shares its mesh data, so its keys suit it only in part. Give it its own copy.'
         if not one.is_finest:
@@ -122,10 +122,10 @@ def _key_notes(
                 f"{subject} has {len(own)} keys that are taken to be the game's, in order, and kept.{none_move} "
                 "To make them anew, pass --replace-keys."
             )
+        elif later := [one.key_names[number] for frame, number in own.items() if frame >= len(names)]:
+            yield f"{subject} keeps {quoted(later, 12)} after its {len(names)} channels, where no clip plays them."
         elif own:
-            places = (
-                f'"{one.key_names[own[n]]}" {n}' + (f" ({names[n]})" if n < len(names) else "") for n in sorted(own)
-            )
+            places = (f'"{one.key_names[own[n]]}" {n} ({names[n]})' for n in sorted(own))
             yield (
                 f"{subject} keeps its own keys, and the game plays each as the frame that it now is: "
                 f"{', '.join(places)}. To keep only the channels made from them, pass --replace-keys."
@@ -135,5 +135,5 @@ def _key_notes(
             yield f"Left out of {subject} {reason}: {quoted(mesh.left_out, len(mesh.left_out))}."
         if own and one.keys_on:
             yield f"{subject} was saved with {one.keys_on} of its keys turned on. They are now at 0."
-    if shapes.unused_keys:
-        yield f"No channel is made from {quoted(shapes.unused_keys, 12)}. To use one: --key CHANNEL=KEY"
+    if unused := [name for name in shapes.unused_keys if any(name in one.key_names for one in frames)]:
+        yield f"No channel is made from {quoted(unused, 12)}. To use one: --key CHANNEL=KEY"

@@ -16,10 +16,11 @@ CHANNELS: dict[Role, tuple[str, ...]] = {"face": FACE_CHANNELS, "hands": HAND_CH
 WORKING_COUNTS: dict[Role, tuple[int, ...]] = {"face": (100, 101), "hands": (26, 27)}
 """How many frames working races and gloves are reported to have."""
 
-# Where a key that is no channel does least harm: not on a slider, which would change the face at rest, and last
-# of all on the blinks and speech, which play most.
-_SPARE_FRAMES = (90, 92, *range(74, 86), *range(93, 99), 91, 89, *range(64, 74), 100, 99, 86, 87, 88)
-_SAME_SHAPE = 0.05
+# Where a key that is no channel does least harm. On a slider it would change the face at rest, and the jaw, the blinks
+# and speech play most.
+_MOODS = (90, 92, *range(74, 86), *range(93, 99), 91, 89, 64, 65, 66)
+_EXPRESSIONS = (*_MOODS, *range(67, 74), 100, 99, 86, 87, 88)
+_SAME_SHAPE = 0.4  # of a key's size: a channel made from it may fade at the neck, or take only most of it
 
 Frames = dict[int, int]
 """A frame -> the number of the object's own key that it holds."""
@@ -50,30 +51,44 @@ def is_in_order(one: ModelObject, role: Role) -> bool:
     return counted and (names[0].lower().startswith(("shape", "basis")) or not any(one.keys_move))
 
 
+def first_frame(one: ModelObject) -> int:
+    """Of keys that are in order. A head that is one short, and whose first key moves, took its Basis for frame 0."""
+    return int(len(one.keys) == len(FACE_CHANNELS) - 1 and one.keys_move[0])
+
+
 def own_frames(
     file: ModelFile, objects: Sequence[ModelObject], role: Role, shapes: Shapes
 ) -> dict[ModelObject, Frames]:
-    """A key takes the channel that it names or is the shape of, and else a frame that nothing needs, if one is left."""
+    """A key takes the channel that it names or is the shape of, and else a spare frame, if one is left."""
     placed = {
-        one: {n: n for n in range(len(one.keys))} if is_in_order(one, role) else _matching(file, one, role, shapes)
+        one: {first_frame(one) + n: n for n in range(len(one.keys))}
+        if is_in_order(one, role)
+        else _matching(file, one, role, shapes)
         for one in objects
     }
     rest = {one: [n for n in range(len(one.keys)) if n not in frames.values()] for one, frames in placed.items()}
     if role == "hands":  # All 26 are needed, and gloves show that more may follow.
         return {one: placed[one] | dict(enumerate(rest[one], len(HAND_CHANNELS))) for one in objects}
 
-    taken = {frame for one in objects for frame, key in placed[one].items() if one.keys_move[key]}
-    spare = [frame for frame in _SPARE_FRAMES if frame not in taken and not shapes.offsets[frame].any()]
     labels = {
         (one, n): (one.key_names[n], one.key_names[:n].count(one.key_names[n])) for one in objects for n in rest[one]
     }
     # The keys that no channel was made from come first, as nothing else holds their shapes.
     waiting = sorted(dict.fromkeys(labels.values()), key=lambda label: label[0] not in shapes.unused_keys)
-    frames = dict(zip(waiting, sorted(spare[: len(waiting)]), strict=False))
+    taken = {frame for one in objects for frame, key in placed[one].items() if one.keys_move[key]}
+    frames = dict(zip(waiting, _spare_frames(shapes, taken, len(waiting)), strict=False))
     for (one, number), label in labels.items():
         if label in frames:
             placed[one].setdefault(frames[label], number)
     return placed
+
+
+def _spare_frames(shapes: Shapes, taken: set[int], wanted: int) -> list[int]:
+    """The expressions that move nothing. Moods that the model did not supply give way too, if that keeps every key."""
+    still = [frame for frame in _EXPRESSIONS if frame not in taken and not shapes.offsets[frame].any()]
+    made_up = [frame for frame in _MOODS if frame not in taken and shapes.sources[frame] in ("proportions", "donor")]
+    both = list(dict.fromkeys(still + made_up))
+    return sorted((both if wanted <= len(both) else still)[:wanted])
 
 
 def _matching(file: ModelFile, one: ModelObject, role: Role, shapes: Shapes) -> Frames:
@@ -84,17 +99,13 @@ def _matching(file: ModelFile, one: ModelObject, role: Role, shapes: Shapes) -> 
         if plain in by_name and not (plain == "neutral" and one.keys_move[number]):
             frames.setdefault(by_name[plain], number)
     own = file.vertices_of([one])[shapes.rows]
-    if not (one.keys and own.any()):
-        return frames
-    channels = shapes.offsets[:, own].reshape(len(shapes.offsets), -1)
-    squares = np.einsum("cv,cv->c", channels, channels, dtype=float)
     for number in sorted(set(range(len(one.keys))) - set(frames.values())):
-        key = file.key_offsets(one, number)
-        size = float((key**2).sum())
-        gaps = squares + size - 2 * channels @ key[shapes.rows[own] - one.rows.start].ravel().astype(channels.dtype)
-        free = (frame for frame in np.flatnonzero(gaps < _SAME_SHAPE**2 * size).tolist() if frame not in frames)
-        if (frame := next(free, None)) is not None:
-            frames[frame] = number
+        alone = f'shape key "{one.key_names[number]}"'
+        if free := [frame for frame, source in enumerate(shapes.sources) if source == alone and frame not in frames]:
+            key = file.key_offsets(one, number)[shapes.rows[own] - one.rows.start]
+            gaps = [np.linalg.norm(shapes.offsets[frame, own] - key) for frame in free]
+            if min(gaps) <= _SAME_SHAPE * np.linalg.norm(key):
+                frames[free[int(np.argmin(gaps))]] = number
     return frames
 
 

@@ -14,7 +14,7 @@ from morphs.hand_channels import hand_channels
 from morphs.hand_names import POSES, hand_frame
 from racekit.channels.model_file import ModelFile, ModelObject
 from racekit.channels.names import names_eyes
-from racekit.channels.ordering import Shapes
+from racekit.channels.ordering import Shapes, first_frame
 from racekit.channels.regions import Region
 from reframe.reframing import reframe
 from rig.arrays import Bools, Floats, Ints
@@ -107,6 +107,7 @@ def following(file: ModelFile, shapes: Shapes, face: ModelObject, others: Sequen
     """
     positions, offsets = file.body.positions, shapes.offsets.copy()
     keys = np.array([file.key_offsets(face, number) for number in range(len(face.keys))])
+    keys = np.pad(keys, ((first_frame(face), 0), (0, 0), (0, 0)))
     for one in others:
         own = np.flatnonzero(file.vertices_of([one])[shapes.rows])
         if not len(own):
@@ -118,7 +119,9 @@ def following(file: ModelFile, shapes: Shapes, face: ModelObject, others: Sequen
             carried = np.array([sum_by(sides, frame, 2)[sides] / np.bincount(sides)[sides, None] for frame in carried])
             carried[_GAZE:] = offsets[_GAZE : len(keys), own] * (np.arange(_GAZE, len(keys)) < _GAZE + 4)[:, None, None]
         offsets[: len(keys), own] = carried
-    return replace(shapes, offsets=offsets)
+    sources = (f'the keys of "{face.name}"',) * len(keys) + shapes.sources[len(keys) :]
+    ranges = {name: shapes.key_ranges[name] for name in FACE_CHANNELS[len(keys) :] if name in shapes.key_ranges}
+    return replace(shapes, offsets=offsets, sources=sources, key_ranges=ranges, unused_keys=())
 
 
 def hand_shapes(file: ModelFile, hands: Region, donor: DonorHands | None) -> Shapes:
