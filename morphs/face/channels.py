@@ -19,6 +19,7 @@ from rig.body import Body
 from rig.errors import RacekitError
 from rig.humanoid.roles import Humanoid
 from rig.mesh import Mesh
+from rig.surface import WELD_DISTANCE
 
 BASE, EYE, MOUTH = range(3)
 
@@ -55,6 +56,8 @@ def face_channels(
             "The model has no head to give face channels to.", "Weight the head's mesh to the head bone."
         )
     surface = head_surface(source, humanoid, movable)
+    if np.ptp(surface.points[surface.triangles.ravel(), ::2], axis=0).min() < WELD_DISTANCE:
+        raise RacekitError("The head is flat, so it has no face.", "Check that no bone or object is scaled to 0.")
     plan = plan_keys(surface, shape_keys)
     face = find_face(surface, humanoid)
     sources = Sources(surface, face, humanoid)

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphs.face.front_view import front_view
+from morphs.face.front_view import FrontView, front_view
 from morphs.face.landmarks import Face
 from morphs.face.surface import HeadSurface
 from rig.arrays import RIGHT, UP, Bools, Floats, length, smoothstep
 from rig.rotations import about, rotate
 
 _LOOKS = {"look_right": (UP, -25), "look_left": (UP, 25), "look_up": (RIGHT, 18), "look_down": (RIGHT, -18)}
+_OVERLAP = 1.3  # coarse lids must pass each other to leave no slit
+_SINKING = 0.2  # in radii; the eyeball draws back, or it would show through a coarse lid
 _MEETING = 0.25  # how far up the opening the lids meet
 
 
@@ -49,21 +51,36 @@ def lid_moves(face: Face, surface: HeadSurface) -> dict[str, Floats]:
 
 
 def _blink(face: Face, surface: HeadSurface, ball: Bools) -> Floats:
-    """Draw the skin over the part of the eyeball that shows. An eye that lies on the skin is pressed to a line."""
-    points, offsets = surface.points, np.zeros_like(surface.points)
-    view = front_view(points, surface.triangles[(face.skin | ball)[surface.triangles[:, 0]]], points[ball])
-    shows = (view.shown >= 0) & ball[view.shown]
-    filled = shows.any(axis=0)
-    if not filled.any():
+    """Draw the lids over an eyeball. One that lies on the skin, or has no lids to speak of, is pressed to a line."""
+    points = surface.points
+    triangles = surface.triangles[(face.skin | ball)[surface.triangles[:, 0]]]
+
+    def showing(offsets: Floats | float) -> tuple[FrontView, Bools]:
+        view = front_view(points + offsets, triangles, points[ball])
+        return view, (view.shown >= 0) & ball[view.shown]
+
+    view, shows = showing(0.0)
+    offsets: Floats = np.zeros_like(points)
+    if not shows.any():
         return offsets
+    heights = view.zs[np.nonzero(shows)[0]]
+    if np.ptp(heights) < 0.85 * np.ptp(points[ball, 2]):
+        offsets = _shut_lids(points, ball, view, shows)
+        if showing(offsets)[1].sum() < 0.25 * shows.sum():
+            return offsets
+    offsets[ball, 2] = 0.88 * (np.quantile(heights, 0.4) - points[ball, 2])
+    return offsets
+
+
+def _shut_lids(points: Floats, ball: Bools, view: FrontView, shows: Bools) -> Floats:
+    """`shows` marks the view's pixels in which the eyeball is seen."""
+    filled = shows.any(axis=0)
     xs = view.xs[filled]
     tops = np.where(shows, view.zs[:, None], -np.inf).max(axis=0)[filled]
     bottoms = np.where(shows, view.zs[:, None], np.inf).min(axis=0)[filled]
-    opening = float((tops - bottoms).max())
+    opening = float((tops - bottoms).max() + view.zs[1] - view.zs[0])
     centre, radius, _ = _sphere(points[ball])
-    if opening > 0.85 * np.ptp(points[ball, 2]):
-        offsets[ball, 2] = 0.88 * (bottoms.min() + 0.4 * opening - points[ball, 2])
-        return offsets
+    offsets = np.zeros_like(points)
 
     x, y, z = points.T
     top, bottom = np.interp(x, xs, tops), np.interp(x, xs, bottoms)
@@ -75,12 +92,13 @@ def _blink(face: Face, surface: HeadSurface, ball: Bools) -> Floats:
     strength *= smoothstep(-0.4 * radius, 0.1 * radius, y - centre[1]) * smoothstep(
         2.4, 1.7, length(points - centre) / radius
     )
-    offsets[:, 2] = ~ball * strength * 1.1 * (seam - np.where(is_upper, top, bottom))
+    offsets[:, 2] = ~ball * strength * _OVERLAP * (seam - np.where(is_upper, top, bottom))
     # A lid that lay outside the eyeball stays outside it.
     clear = np.minimum(length(points - centre), 1.2 * radius)
     moved = points + offsets - centre
     ahead = np.sqrt(np.maximum(clear**2 - moved[:, 0] ** 2 - moved[:, 2] ** 2, 0))
     offsets[:, 1] = (offsets[:, 2] != 0) * (moved[:, 1] > 0) * np.maximum(ahead - moved[:, 1], 0)
+    offsets[ball, 1] = -_SINKING * min(radius, opening)
     return offsets
 
 

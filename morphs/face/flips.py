@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from rig.arrays import Floats, Ints, dot
+from rig.arrays import Floats, Ints, dot, length
 from rig.surface import face_vectors, sum_by
 
 _MOST_FLIPPED = 0.003  # the share of a head's triangles that may flip at a slider's end; a few slivers always do
 _MOST_TRIED = 12_000
 _EASING_ROUNDS = 8
 _STEP = 0.8
+_THINNEST = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,10 @@ class FlipGuard:
 
     @cached_property
     def _normals(self) -> Floats:
-        return face_vectors(self.points, self.triangles)
+        """Zero for a triangle that is only a line: it has no side to flip to."""
+        normals = face_vectors(self.points, self.triangles)
+        sides = self.points[self.triangles[:, 1:]] - self.points[self.triangles[:, :1]]
+        return np.asarray(normals * (length(normals) > _THINNEST * dot(sides, sides).max(axis=1))[:, None])
 
     def _holds(self, offsets: Floats, ends: tuple[float, float]) -> bool:
         stride = len(self.triangles) // _MOST_TRIED + 1

@@ -60,7 +60,8 @@ class Face:
         return np.array([x, max(self.view.depth_near(x, above_throat, 0.3 * self.centimetre), self.core), z])
 
 
-def find_face(surface: HeadSurface, humanoid: Humanoid) -> Face:
+def find_face(surface: HeadSurface, humanoid: Humanoid, on_jaw: Floats | None = None) -> Face:
+    """`on_jaw` is how much of each point the jaw carries, for a head that has no jaw bone to tell it."""
     points = surface.points
     triangles, joint = _without_neck(surface, humanoid)
     samples = interpolate(points, *scatter(points, triangles, _SAMPLES))
@@ -90,7 +91,7 @@ def find_face(surface: HeadSurface, humanoid: Humanoid) -> Face:
         side_out = max(side_out, 1.25 * eye_out)
     else:
         eye_level = socket_level(view, middle, eye_out, eye_level, span)
-    on_jaw = None if humanoid.jaw is None else surface.weight_under(humanoid.jaw)
+    on_jaw = on_jaw if humanoid.jaw is None else surface.weight_under(humanoid.jaw)
     chin, mouth, nose = lower_levels(view, middle, eye_level, core, max(2.4 * side_out, 0.4 * span), span, on_jaw)
     crown = max(min(rough.crown, eye_level + 1.2 * span), eye_level + 0.4 * (eye_level - chin))
 

@@ -27,7 +27,8 @@ class _Profile:
 
 def throat_level(view: FrontView, samples: Floats) -> float:
     """Where the profile first falls well back below the nose. Any chest further down is no part of the face."""
-    fronts = view.depths[:, view.column(float(np.median(samples[:, 0])))]
+    first, last = view.column(np.quantile(samples[:, 0], [0.45, 0.55]))
+    fronts = view.depths[:, first : last + 1].max(axis=1, initial=samples[:, 1].min())
     bottom = len(fronts) // 3
     nose = bottom + int(fronts[bottom : 5 * len(fronts) // 6].argmax())
     back = samples[samples[:, 2] >= min(view.zs[nose], samples[:, 2].max()), 1].min()
@@ -54,7 +55,7 @@ def lower_levels(
     """The chin, the mouth and the tip of the nose. Any further than `longest` below the eyes is beard or dewlap."""
     column = int(view.column(middle))
     profile = _Profile(view.zs, np.maximum(view.depths[:, max(column - 1, 0) : column + 2].max(axis=1), core))
-    drop = float(np.clip(eye_level - _chin(profile, eye_level, core), 0.3 * span, longest))
+    drop = float(np.clip(eye_level - _chin(profile, eye_level, core, longest), 0.3 * span, longest))
     lips = None if on_jaw is None else _top_of_jaw(view, column, on_jaw, eye_level - 0.15 * drop)
     if lips is not None:
         to_lips = eye_level - lips
@@ -67,13 +68,13 @@ def lower_levels(
     return eye_level - drop, profile.best(groove, nose - 0.42 * rest, 0.16 * rest, 0.01 * drop), nose
 
 
-def _chin(profile: _Profile, eye_level: float, core: float) -> float:
+def _chin(profile: _Profile, eye_level: float, core: float, longest: float) -> float:
     """The underside of the point that reaches furthest forward and down."""
     zs, ys = profile.zs, profile.ys
-    in_face = (zs < eye_level) & (ys > core + 0.4 * (np.interp(eye_level, zs, ys) - core))
+    in_face = (zs < eye_level) & (zs > eye_level - longest) & (ys > core + 0.4 * (np.interp(eye_level, zs, ys) - core))
     if not in_face.any():
         return eye_level
-    tip = int(np.where(in_face, ys - 0.9 * zs, -np.inf).argmax())
+    tip = int(np.where(in_face, ys - 0.7 * zs, -np.inf).argmax())
     under = np.flatnonzero(ys[:tip] < ys[tip] - 0.15 * (eye_level - zs[tip]))
     return float(max(zs[under.max(initial=0)], zs[tip] - 0.1 * (eye_level - zs[tip])))
 

@@ -31,6 +31,7 @@ MADE_TO_MEASURE = ("hide_ears", "close_right_eye", "close_left_eye", "close_eyes
 
 # In centimetres on the usual face, how far from the rim a shape has its full strength.
 _SHORT_FADE, _LONG_FADE = 1.5, 4.0
+_CROWDING = 0.8  # A random face has every slider set at once, and those of one feature add up.
 _GAZE = FACE_CHANNELS[60:64]
 _LIDS = ("eye_shape", "eyelid_height", "monolid_eyes", "eye_outer_corner_height", "eye_inner_corner_height")
 
@@ -80,7 +81,12 @@ class Sources:
         def shape(frame: int) -> Floats:
             if transfer.is_copy:
                 return transfer.shape(frame) * self._near_freedom
-            return self._with_sockets(FACE_CHANNELS[frame], transfer.shape(frame), True) * self._far_freedom
+            channel = FACE_CHANNELS[frame]
+            moves_jaw = any(move.startswith("jaw") for move in EXPRESSIONS.get(channel, ()))
+            offsets = self._with_sockets(channel, transfer.shape(frame, softly=moves_jaw))
+            if moves_jaw:
+                self._sockets.move_mouth(offsets)
+            return offsets * self._far_freedom
 
         for frame, channel in enumerate(FACE_CHANNELS):
             if frame and channel not in ALWAYS_APPLIED and (transfer.is_copy or channel not in _GAZE):
@@ -88,7 +94,10 @@ class Sources:
 
     def proportions(self) -> Iterator[Offer]:
         def shape(channel: str) -> Floats:
-            drawn = ears[channel] if channel in ears else draw(SLIDER_STROKES[channel], self.face, self.surface.points)
+            if channel in ears:
+                drawn = ears[channel]
+            else:
+                drawn = _CROWDING * draw(SLIDER_STROKES[channel], self.face, self.surface.points)
             return drawn * self._far_freedom / KEY_RANGES[channel][1]
 
         ears = ear_shapes(self.face, self.surface.points)
@@ -107,11 +116,11 @@ class Sources:
             if mix.keys() & moves.keys():
                 yield Offer(channel, source, partial(shape, mix))
 
-    def _with_sockets(self, channel: str, offsets: Floats, whole_mouth: bool = False) -> Floats:
+    def _with_sockets(self, channel: str, offsets: Floats) -> Floats:
         """A slider moves a socket with what is in it. In an expression, lids and lips slide over what is behind."""
         if channel in KEY_RANGES and channel not in _LIDS and "brow" not in channel:
             self._sockets.move_eyes(offsets)
-        if channel in KEY_RANGES or (whole_mouth and any("jaw" in move for move in EXPRESSIONS.get(channel, ()))):
+        if channel in KEY_RANGES:
             self._sockets.move_mouth(offsets)
         return offsets
 

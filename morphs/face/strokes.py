@@ -1,8 +1,7 @@
 """Smooth strokes drawn on a usual human face, and carried to a real one by its landmarks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,10 +22,6 @@ class Stroke:
     sides: tuple[int, ...] = (-1, 1)  # -1 is the left. A stroke on the middle line is drawn once
     through: bool = False  # it goes through the whole head, not only the face
     spares_eyes: bool = False  # the skin slides over the eyeballs
-
-    def times(self, amount: float) -> Self:
-        (x, y, z), (u, v, w) = self.move, self.swell
-        return replace(self, move=(amount * x, amount * y, amount * z), swell=(amount * u, amount * v, amount * w))
 
 
 def draw(strokes: Sequence[Stroke], face: Face, points: Floats) -> Floats:

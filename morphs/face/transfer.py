@@ -6,6 +6,7 @@ import numpy as np
 
 from morphs.face.fitting import fit_copy, fit_face
 from morphs.face.landmarks import Face, find_face
+from morphs.face.names import FACE_CHANNELS
 from morphs.face.surface import HeadSurface, head_surface
 from rig.arrays import Bools, Floats, Ints, apply, length, unit
 from rig.body import Body
@@ -16,7 +17,7 @@ from rig.mesh import Mesh
 from rig.surface import interpolate, scatter, vertex_areas, vertex_normals
 
 _NO_BONES = Humanoid({}, (), np.eye(3))
-_BLUR = 0.3  # centimetres on the usual face
+_BLURS = (0.3, 0.9)  # centimetres on the usual face
 _FAR = 1.0  # a tie this long counts for a quarter
 _LEAST_TRUST = 1e-3
 
@@ -32,7 +33,8 @@ class Transfer:
         self.is_copy = warp is not None
         """The target is the donor stretched, so even its eyeballs and teeth can take the donor's motion."""
         if warp is None:
-            donor_face = find_face(self._donor, _NO_BONES)
+            drop = -self._offsets(FACE_CHANNELS.index("jaw_drop"))[:, 2]
+            donor_face = find_face(self._donor, _NO_BONES, drop / drop.max() if drop.max() > 0 else None)
             warp = fit_face(self._donor, donor_face, target, face)
             is_outside = donor_face.skin & ~_inside(donor_face, self._donor.points)
             triangles = triangles[is_outside[triangles].sum(axis=1) >= 2]
@@ -40,22 +42,28 @@ class Transfer:
         self._slopes = warp.slopes(self._donor.points)
         self._corners, self._shares = _ties(target, placed, triangles, face)
         gaps = length(interpolate(placed, self._corners, self._shares) - target.points)
-        self._smoothed = None if self.is_copy else _smoother(target, face, gaps)
+        self._smoothers = [] if self.is_copy else [_smoother(target, face, gaps, blur) for blur in _BLURS]
 
-    def shape(self, frame: int) -> Floats:
-        own = np.concatenate([m.morphs[frame].offsets - m.morphs[0].offsets for m in self._donor.body.meshes])
-        offsets = interpolate(apply(self._slopes, own[self._donor.vertices]), self._corners, self._shares)
-        return self._smoothed(offsets) if self._smoothed else offsets
+    def shape(self, frame: int, softly: bool = False) -> Floats:
+        """`softly` is for shapes that part the lips: two heads' lips never line up exactly, and would tear."""
+        offsets = interpolate(apply(self._slopes, self._offsets(frame)), self._corners, self._shares)
+        return offsets if self.is_copy else self._smoothers[softly](offsets)
+
+    def _offsets(self, frame: int) -> Floats:
+        offsets = np.concatenate(
+            [mesh.morphs[frame].offsets - mesh.morphs[0].offsets for mesh in self._donor.body.meshes]
+        )
+        return offsets[self._donor.vertices]
 
 
-def _smoother(target: HeadSurface, face: Face, gaps: Floats) -> Callable[[Floats], Floats]:
+def _smoother(target: HeadSurface, face: Face, gaps: Floats, blur: float) -> Callable[[Floats], Floats]:
     """Spread motion along the surface, from where ties can be trusted to where they can't: far off, or in the mouth."""
     from scipy.sparse import csc_array, diags_array
     from scipy.sparse.linalg import splu
 
     points, edges = target.points, edges_of(target.triangles)
     trust = np.maximum(~_inside(face, points) / (1 + (gaps / (_FAR * face.centimetre)) ** 2) ** 2, _LEAST_TRUST)
-    holds = trust * vertex_areas(points, target.triangles) / (_BLUR * face.centimetre) ** 2 + 1e-9
+    holds = trust * vertex_areas(points, target.triangles) / (blur * face.centimetre) ** 2 + 1e-9
     links = csc_array((np.full(2 * len(edges), 0.3), (edges.ravel(), edges[:, ::-1].ravel())), (len(points),) * 2)
     system = (diags_array(holds + links.sum(axis=1)) - links).tocsc()
     solver = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})

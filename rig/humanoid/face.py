@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from rig.arrays import TINY, Floats, length
+from rig.arrays import TINY, UP, Floats, length
 from rig.humanoid.hints import Hints
 from rig.humanoid.tree import Tree
+
+_USUAL_SKULL_RISE = 0.35  # from the head's joint up to the middle of its skin, in head sizes
 
 
 def find_face(
@@ -18,7 +20,9 @@ def find_face(
     to_head = upright.T / max(size, TINY)
     joints = (tree.joints - tree.joints[head]) @ to_head
     centres = (tree.skin.centres - tree.joints[head]) @ to_head
-    return _jaw(tree, members, joints, centres, hints), _eyes(tree, members, joints, centres, hints)
+    # A head's joint may sit far down the neck, which puts even the jaw high above it.
+    raised = max(float(centres[head, 2]) - _USUAL_SKULL_RISE, 0.0) * UP if len(skull) > 20 else np.zeros(3)
+    return _jaw(tree, members, joints - raised, centres - raised, hints), _eyes(tree, members, joints, centres, hints)
 
 
 def _jaw(tree: Tree, members: list[int], joints: Floats, centres: Floats, hints: Hints) -> int | None:
