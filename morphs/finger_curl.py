@@ -14,7 +14,7 @@ HANDLE_RADIUS = 0.015
 """A large hand closes on the same handle, since a weapon is scaled only with the whole agent."""
 
 # A tight fist's bends, from the knuckle out. The usual way comes first, then those for long and for short fingers.
-_CURLS = np.radians([[85.0, 100, 70], [65, 105, 85], [45, 110, 95], [25, 110, 100], [100, 90, 55]])
+_CURLS = np.radians([[85, 100, 70], [65, 105, 85], [45, 110, 95], [25, 110, 100], [100, 90, 55]])
 _THUMB_BENDS = np.radians([30.0, 40.0, 50.0])
 _HOOKED = np.radians(140.0)
 _AMOUNTS = np.linspace(0, 1.1, 34)

@@ -58,7 +58,7 @@ def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep", weapon: F
     if not any(grip(side) in own for side in SIDES):
         hands = evened(*hands)
     if weapon is not None:
-        hands = holding(*hands, weapon)
+        hands = holding(hands[0], hands[1], weapon)
     joints[HUMAN.indices([grip(side) for side in SIDES])] = [hand.grip for hand in hands]
 
     skeleton = Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(human_axes(joints, hands, posture), joints))
