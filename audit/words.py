@@ -1,1 +1,0 @@
-from rig.words import listed as listed
