@@ -9,7 +9,7 @@ import numpy as np
 from morphs.face.flips import FlipGuard
 from morphs.face.landmarks import find_face
 from morphs.face.names import FACE_CHANNELS
-from morphs.face.ranges import ALWAYS_APPLIED, KEY_RANGES, SLIDERS, WOMENS_IDS
+from morphs.face.ranges import ALWAYS_APPLIED, KEY_RANGES, SLIDERS, OTHER_IDS
 from morphs.face.shape_keys import plan_keys
 from morphs.face.sources import HEAD_SLIDERS, MADE_TO_MEASURE, Offer, Sources
 from morphs.face.surface import HeadSurface, head_surface
@@ -85,7 +85,7 @@ def face_channels(
         offsets,
         np.select([face.in_eyes, face.in_mouth], [EYE, MOUTH], BASE)[surface.places],
         tuple(map(origins.get, FACE_CHANNELS)),
-        ranges | {hers: ranges[his] for his, hers in WOMENS_IDS.items()},
+        ranges | {other: ranges[usual] for usual, other in OTHER_IDS.items()},
         plan.unused,
         tuple(notes),
     )

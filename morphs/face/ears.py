@@ -3,18 +3,21 @@
 import numpy as np
 
 from morphs.face.landmarks import Face
+from morphs.face.surface import HeadSurface
 from rig.arrays import Floats, smoothstep
 
 
-def ear_shapes(face: Face, points: Floats) -> dict[str, Floats]:
+def ear_shapes(face: Face, surface: HeadSurface) -> dict[str, Floats]:
     """Each channel's offsets at the end of its range."""
+    points, islands = surface.points, surface.islands
     aside = points[:, 0] - face.middle
+    is_worn = ~face.skin & np.isin(islands, islands[aside < 0]) & np.isin(islands, islands[aside > 0])  # a hat, or hair
     ahead, up = (points[:, 1] - face.core) / face.centimetre, (points[:, 2] - face.height(-1.5)) / face.centimetre
     skull = _skull_side(np.abs(aside), ahead, up, face)
     beyond = np.maximum(np.abs(aside) - skull, 0)
     # A long ear may sweep up and back, so the zone widens with the distance from the skull.
     zone = 4.5 + 1.2 * beyond / face.centimetre
-    strength = smoothstep(1.5, 0.9, np.hypot(ahead, up) / zone)
+    strength = ~is_worn * smoothstep(1.5, 0.9, np.hypot(ahead, up) / zone)
     standing = strength * smoothstep(-0.6, 1.2, (np.abs(aside) - skull) / face.centimetre)
     outward = np.sign(aside) * beyond * strength
     across = 0.2 * face.centimetre * standing

@@ -22,5 +22,5 @@ KEY_RANGES: dict[str, tuple[float, float]] = {
 
 SLIDERS = tuple(name for name, (low, high) in KEY_RANGES.items() if low == -high != 0 and name != "head_scaling")
 
-WOMENS_IDS = {"lip_shape_concave_convex": "mouth"}
-"""Keys that the women's skins know by another id."""
+OTHER_IDS = {"lip_shape_concave_convex": "mouth", "nose_shape": "nose"}
+"""Keys that some of Native's skins know by another id."""

@@ -100,7 +100,7 @@ class Sources:
                 drawn = _CROWDING * draw(SLIDER_STROKES[channel], self.face, self.surface.points)
             return drawn * self._far_freedom / KEY_RANGES[channel][1]
 
-        ears = ear_shapes(self.face, self.surface.points)
+        ears = ear_shapes(self.face, self.surface)
         for channel in (*SLIDER_STROKES, *ears):
             yield Offer(channel, "proportions", partial(shape, channel))
         yield from self._expressions("proportions", self._skin | self._ball_gaze)

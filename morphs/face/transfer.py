@@ -66,7 +66,7 @@ def _smoother(target: HeadSurface, face: Face, gaps: Floats, blur: float) -> Cal
     holds = trust * vertex_areas(points, target.triangles) / (blur * face.centimetre) ** 2 + 1e-9
     links = csc_array((np.full(2 * len(edges), 0.3), (edges.ravel(), edges[:, ::-1].ravel())), (len(points),) * 2)
     system = (diags_array(holds + links.sum(axis=1)) - links).tocsc()
-    solver = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    solver = splu(system, diag_pivot_thresh=0)
     is_skin = ~(face.in_eyes | face.in_mouth)
     return lambda offsets: solver.solve((holds * is_skin)[:, None] * offsets)
 

@@ -36,7 +36,7 @@ def test_sliders_move_the_face_without_folding_it(made):
 def test_the_middle_of_every_slider_is_the_face_as_modelled(made):
     _, channels = made
     assert len(SLIDERS) == 54
-    assert all(sum(channels.key_ranges[name]) == 0 for name in (*SLIDERS, "mouth", "head_scaling"))
+    assert all(sum(channels.key_ranges[name]) == 0 for name in (*SLIDERS, "mouth", "nose", "head_scaling"))
     assert channels.key_ranges["kid_face"] == channels.key_ranges["eyebump"] == (0, 0)
     assert [source is not None for source in channels.sources] == channels.offsets.any(axis=(1, 2)).tolist()
     assert channels.sources[0] is None
