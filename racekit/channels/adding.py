@@ -13,7 +13,7 @@ from racekit.channels.reports import Channel, ChannelsAdded, KeyedMesh, Role
 from rig.arrays import length
 from rig.errors import RacekitError
 from rig.files import write_file
-from rig.formats.key_edits import KeyList, require_edited_by_us, still_key, with_key_lists
+from rig.formats.key_edits import KeyList, require_edited_by_us, with_key_lists
 from rig.words import quoted
 
 _NOTICEABLE = 1e-6  # metres
@@ -66,15 +66,9 @@ def write_channels(
 
 
 def _key_list(file: ModelFile, one: ModelObject, role: Role, shapes: Shapes, own: Frames) -> KeyList:
-    names, geometry = CHANNELS[role], one.shape.geometry
-    return [
-        own[frame]
-        if frame in own
-        else file.stored_key(names[frame], geometry, shapes.rows, shapes.offsets[frame])
-        if shapes.offsets[frame].any()
-        else still_key(names[frame])
-        for frame in range(max(len(names), max(own, default=0) + 1))
-    ]
+    new = file.stored_keys(one.shape.geometry, CHANNELS[role], shapes.rows, shapes.offsets)
+    kept_after = [own[frame] for frame in sorted(own) if frame >= len(new)]
+    return [*(own.get(frame, key) for frame, key in enumerate(new)), *kept_after]
 
 
 def _keyed_mesh(one: ModelObject, keys: KeyList) -> KeyedMesh:
@@ -91,7 +85,7 @@ def _moving(file: ModelFile, role: Role, shapes: Shapes, frames: Mapping[ModelOb
             for one, number in kept.items()
             if one.keys_move[number]
         }
-        most = float(length(shapes.offsets[frame, made]).max(initial=0))
+        most = float(length(shapes.offsets[frame]).max(initial=0, where=made))
         if reach or most > _NOTICEABLE:
             source = next(iter(reach), shapes.sources[frame] or "")
             yield Channel(

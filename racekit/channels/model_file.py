@@ -18,7 +18,7 @@ from rig.formats.limits import reading
 from rig.formats.scene import Shape, affine, invert
 from rig.mesh import Mesh, Morph
 from rig.model import Model
-from rig.surface import sum_by, vertex_areas
+from rig.surface import vertex_areas
 from rig.words import quoted
 
 
@@ -80,30 +80,23 @@ class ModelFile:
         stored = [m.morphs[number].offsets if number < len(m.morphs) else 0 * m.positions for m in one.shape.meshes]
         return np.asarray(np.einsum("vij,vj->vi", self.placings[one.rows], np.concatenate(stored)))
 
-    @cached_property
-    def _to_stored(self) -> Floats:
-        return invert(affine(self.placings))[:, :3, :3]
+    def stored_keys(self, geometry: int, names: Sequence[str], rows: Ints, offsets: Floats) -> list[NewKey]:
+        """Keys for one geometry, from the offsets (keys, rows, 3) of these vertices of the body.
 
-    def stored_key(self, name: str, geometry: int, rows: Ints, offsets: Floats) -> NewKey:
-        """A key for one geometry, from the offsets of these vertices of the body.
-
-        Seams split a stored point into several vertices, and objects may share a geometry, so each takes their mean.
+        Where objects share the geometry, each point takes the mean of what they need.
         """
-        own = self._geometries[rows] == geometry
-        rows, offsets = rows[own], offsets[own]
-        points = self._points[rows]
-        counts = np.bincount(points)
-        sums = sum_by(points, np.einsum("vij,vj->vi", self._to_stored[rows], offsets), len(counts))
-        moved = np.flatnonzero(sums.any(axis=1))
-        return NewKey(name, moved, sums[moved] / counts[moved, None])
-
-    @cached_property
-    def _points(self) -> Ints:
-        return np.concatenate([points for one in self.shown for points in one.shape.points])
-
-    @cached_property
-    def _geometries(self) -> Ints:
-        return np.concatenate([np.full(one.rows.stop - one.rows.start, one.shape.geometry) for one in self.shown])
+        users = [one for one in self.shown if one.shape.geometry == geometry]
+        own = [np.flatnonzero(self.vertices_of([one])[rows]) for one in users]
+        points = [np.concatenate(one.shape.points)[rows[n] - one.rows.start] for one, n in zip(users, own, strict=True)]
+        listed = np.flatnonzero(np.bincount(np.concatenate(points)))
+        sums = np.zeros((len(listed), len(names), 3), dtype=np.float32)
+        for vertices, of_vertices in zip(own, points, strict=True):
+            distinct, firsts = np.unique(of_vertices, return_index=True)  # Seams split a point into several vertices.
+            chosen = vertices[firsts]
+            to_stored = invert(affine(self.placings[rows[chosen]]))[:, :3, :3] / len(users)
+            sums[np.searchsorted(listed, distinct)] += offsets[:, chosen].swapaxes(0, 1) @ to_stored.mT.astype("f4")
+        moved = (np.flatnonzero(column) for column in (np.abs(sums) @ np.ones(3, dtype=np.float32)).T)
+        return [NewKey(name, listed[at], sums[at, n]) for n, (name, at) in enumerate(zip(names, moved, strict=True))]
 
 
 def read_model_file(path: Path, wanted: Sequence[str] = ()) -> ModelFile:

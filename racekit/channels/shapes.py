@@ -46,7 +46,7 @@ def face_shapes(file: ModelFile, head: Region, shape_keys: Mapping[str, str], do
     if not head.humanoid:
         way = "face forward" if humanoid.upright[1, 1] > 0 else "face backward, as its detail is there"
         notes.append(f"The head is on no whole skeleton, so it is taken to be upright and to {way}.")
-    offsets = face.offsets @ humanoid.upright.astype(face.offsets.dtype)
+    offsets = (face.offsets.reshape(-1, 3) @ humanoid.upright.astype(np.float32)).reshape(face.offsets.shape)
     return Shapes(np.flatnonzero(movable), offsets, face.sources, face.key_ranges, face.unused_keys, tuple(notes))
 
 

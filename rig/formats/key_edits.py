@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from rig.arrays import Floats, Ints
 from rig.files import read_file
 from rig.formats import is_gltf, require_replaceable
@@ -24,10 +22,6 @@ class NewKey:
 
 KeyList = Sequence[int | NewKey]
 """A geometry's keys in their new order. A number stands for one that it has; any that is not listed is left out."""
-
-
-def still_key(name: str) -> NewKey:
-    return NewKey(name, np.empty(0, dtype=np.intp), np.empty((0, 3)))
 
 
 def with_key_lists(path: Path, lists: Mapping[int, KeyList], folder: Path) -> bytes:
