@@ -9,7 +9,7 @@ import numpy as np
 from morphs.face.flips import FlipGuard
 from morphs.face.landmarks import find_face
 from morphs.face.names import FACE_CHANNELS
-from morphs.face.ranges import ALWAYS_APPLIED, KEY_RANGES, SLIDERS, OTHER_IDS
+from morphs.face.ranges import ALWAYS_APPLIED, KEY_RANGES, OTHER_IDS, SLIDERS
 from morphs.face.shape_keys import plan_keys
 from morphs.face.sources import HEAD_SLIDERS, MADE_TO_MEASURE, Offer, Sources
 from morphs.face.surface import HeadSurface, head_surface
