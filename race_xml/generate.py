@@ -26,6 +26,10 @@ _RACE_FILES: tuple[tuple[str, str, str, Callable[[RaceSpec], Additions]], ...] =
     ("monsters", MONSTERS, "Monsters", clone_monsters),
     ("action_sets", ACTION_SETS, "action_sets", clone_action_sets),
 )
+_STYLESHEET_NOTE = (
+    "Nobody has reported a race made of stylesheets in game. With a game, `racekit install` builds plain XML "
+    "unless the recipe asks for these."
+)
 
 
 @dataclass(frozen=True)
@@ -76,4 +80,5 @@ def generate_module(
     files = {"SubModule.xml": serialise(manifest)} | {
         f"ModuleData/{path}": serialise(roots[path]) for path in sorted(roots)
     }
-    return GeneratedModule(files, form, army.troops, army.notes)
+    notes = (_STYLESHEET_NOTE, *army.notes) if form == "xslt" else army.notes
+    return GeneratedModule(files, form, army.troops, notes)

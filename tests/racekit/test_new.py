@@ -38,6 +38,7 @@ def test_a_scaled_human_needs_no_game_and_no_package(run, workshop):
     module = workshop / "cave_troll" / "build" / "cave_troll"
     assert result.exit_code == 0
     assert "3.22 m tall" in result.output and "racekit install cave_troll" in result.output
+    assert "Nobody has reported a race made of stylesheets" in result.output
     assert racekit.load_recipe("cave_troll") == racekit.Recipe("cave_troll", "Cave Troll", 1.9)
     assert (module / "ModuleData" / "skins.xslt").exists() and not (module / "AssetPackages").exists()
     assert (module.parent / "preview.png").exists()
