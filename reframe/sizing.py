@@ -1,6 +1,5 @@
 """Size a body for the human's clips, and stand it on the ground."""
 
-import re
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Literal
@@ -10,6 +9,7 @@ import numpy as np
 from reframe.reframing import Reframed
 from rig.arrays import UP, Floats
 from rig.body import Body
+from rig.detail import are_finest
 from rig.errors import RacekitError
 from rig.human import HUMAN, SIDES, arm, arm_twists, leg, leg_length
 from rig.skinning import skin
@@ -25,7 +25,6 @@ _SHORT_LEG_LIFT = 0.08  # metres for each unit of s - k: about the human's mean 
 _FOOT_ROCK = np.radians(2)  # how far clips tip a planted foot, one way or another
 
 _LEAST_COVER = 0.5  # of the height from the ankles to the head
-_LEVEL = re.compile(r"[._ -]lod_?(\d+)", re.IGNORECASE)
 
 _UPRIGHT = HUMAN.indices(["l_foot", "pelvis", "head"])
 _FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
@@ -75,10 +74,7 @@ def size_for_game(
 
 def _finest_level(reframed: Reframed) -> Reframed:
     """Less the model's own coarser copies, which the Kit and other engines know by their names."""
-    levels = [int(found[1]) if (found := _LEVEL.search(mesh.name)) else 0 for mesh in reframed.body.meshes]
-    stems = [_LEVEL.sub("", mesh.name).lower() for mesh in reframed.body.meshes]
-    finest = {stem: level for level, stem in sorted(zip(levels, stems, strict=True), reverse=True)}
-    kept = [level == finest[stem] for stem, level in zip(stems, levels, strict=True)]
+    kept = are_finest([mesh.name for mesh in reframed.body.meshes])
     if all(kept):
         return reframed
     body, source = (Body(b.skeleton, tuple(compress(b.meshes, kept))) for b in (reframed.body, reframed.source))

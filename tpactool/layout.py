@@ -23,13 +23,3 @@ def module_chunks(
     if not items:
         return {}
     return {f"{PUBLISHED}/{module}.tpac": package_chunks(Package.of(stable_guid(module, NO_GUID, PUBLISHED), items))}
-
-
-def module_files(
-    module: str,
-    items: Iterable[Item],
-    versions: RecordVersions | None = None,
-    editor_sources: Sequence[FbxSource] | None = None,
-) -> dict[str, bytes]:
-    """As `module_chunks`, with each file in one piece."""
-    return {path: b"".join(chunks) for path, chunks in module_chunks(module, items, versions, editor_sources).items()}

@@ -25,12 +25,6 @@ class _Piece:
     vertices: Ints  # into the body's
 
 
-def held_props(body: Body, humanoid: Humanoid) -> tuple[int, ...]:
-    """The numbers of the meshes that are wholly held."""
-    held = np.split(held_vertices(body, humanoid), np.cumsum([len(mesh.positions) for mesh in body.meshes], dtype=int))
-    return tuple(number for number, flags in enumerate(held[:-1]) if flags.all())
-
-
 def held_vertices(body: Body, humanoid: Humanoid) -> Bools:
     """Which of the body's vertices are held: on a prop's bone, sticking far out of a hand, or a forearm's shield."""
     prop_bones = np.flatnonzero([owner is None for owner in humanoid.owners])

@@ -14,11 +14,11 @@ from rig.material import Material
 from rig.mesh import Mesh, Morph
 from rig.rotations import about, multiply
 from tests.support.game import make_module
+from tests.support.packages import module_files
 from tpactool import kinds
 from tpactool.animations import clip_item, master_item
 from tpactool.formats.clip import ClipRecord, Usage
 from tpactool.guids import stable_guid
-from tpactool.layout import module_files
 from tpactool.materials import material_items
 from tpactool.meshes import MeshPart, metamesh_item
 from tpactool.package import Package, package_chunks

@@ -100,6 +100,10 @@ def race_items(module="Troll"):
     return (skeleton, master, clip, *body_items(module, {"troll_body": [MeshPart(sheet())]}, len(HUMAN)))
 
 
+def module_files(module, items, **layout):
+    return {path: b"".join(chunks) for path, chunks in module_chunks(module, items, **layout).items()}
+
+
 def write_module(folder, items, **layout):
     """Write the items as a module's asset folders, and return the module's folder."""
     for path, chunks in module_chunks(folder.name, items, **layout).items():

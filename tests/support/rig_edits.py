@@ -7,6 +7,7 @@ import numpy as np
 from rig.arrays import RIGHT
 from rig.body import Body
 from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.props import held_vertices
 from rig.rotations import about, multiply
 from rig.skeleton import Pose, Skeleton
 from rig.skinning import posed
@@ -44,3 +45,9 @@ def without(body, names, with_their_skin=False):
         Skeleton.from_pose([skeleton.names[bone] for bone in kept], new[skeleton.parents[kept]], rest),
         tuple(replace(mesh, bones=np.maximum(new[mesh.bones], 0)) for mesh in meshes),
     )
+
+
+def held_props(body, humanoid):
+    """The numbers of the meshes that are wholly held."""
+    held = np.split(held_vertices(body, humanoid), np.cumsum([len(mesh.positions) for mesh in body.meshes], dtype=int))
+    return tuple(number for number, flags in enumerate(held[:-1]) if flags.all())

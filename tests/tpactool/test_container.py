@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from rig.errors import RacekitError
-from tests.support.packages import race_items, write_module, write_package
+from tests.support.packages import module_files, race_items, write_module, write_package
 from tpactool import kinds
 from tpactool.errors import DamagedError, UnknownLayoutError
 from tpactool.folders import file_names, loaded_tree
@@ -16,7 +16,6 @@ from tpactool.formats.texture import TextureRecord
 from tpactool.guids import NO_GUID, guid_text, parse_guid, stable_guid
 from tpactool.index import AssetIndex
 from tpactool.items import Item, Segment
-from tpactool.layout import module_files
 from tpactool.package import Package, package_chunks, read_package, read_table
 from tpactool.versions import RecordVersions, versions_of
 

@@ -5,9 +5,8 @@ import pytest
 
 from rig.body import Body
 from rig.humanoid.mapping import find_humanoid
-from rig.humanoid.props import held_props
 from tests.support.figures import DIGITS
-from tests.support.rig_edits import without
+from tests.support.rig_edits import held_props, without
 from tests.support.rigs import FAMILIES, make_rig, scrambled
 
 

@@ -4,8 +4,8 @@ import pytest
 from rig.errors import RacekitError
 from rig.formats import read_model
 from rig.humanoid.mapping import find_humanoid
-from rig.humanoid.props import held_props
 from tests.support.real_data import needs_data, rig_file
+from tests.support.rig_edits import held_props
 from tests.support.rigs import scrambled
 
 pytestmark = needs_data
