@@ -121,7 +121,7 @@ def _with_clips(race: Race, written: WrittenBody | None, settings: ClipsRecipe |
         progress=site.progress,
     )
     race = race.plus(built.items, built.notes, action_clips=built.action_clips, clip_swaps=built.clip_swaps)
-    return replace(race, clips=built.reports)
+    return replace(race, clips=built.reports, kept_clips={clip.name: clip.reason for clip in built.kept})
 
 
 def _with_armour(

@@ -1,7 +1,7 @@
 """A race while it is being built, and what every step of the build shares."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -39,6 +39,7 @@ class Race:
     physics: PhysicsFigures | None = None
     channels: ChannelReport | None = None
     clips: tuple[ClipReport, ...] = ()
+    kept_clips: dict[str, str] = field(default_factory=dict)
     armour: tuple[PieceReport, ...] = ()
 
     def plus(self, assets: Iterable[Item] = (), notes: Iterable[str | None] = (), **spec: Any) -> "Race":

@@ -30,6 +30,7 @@ def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
         assets=assets,
         channels=race.channels,
         clips=race.clips,
+        kept_clips=race.kept_clips,
         armour=race.armour,
         preview=picture,
         notes=race.notes,

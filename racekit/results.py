@@ -49,6 +49,7 @@ class RaceReport:
     assets: RaceAssets
     channels: ChannelReport | None  # None for a whole body
     clips: tuple[ClipReport, ...]
+    kept_clips: dict[str, str]  # the human's that `human_set` did not convert, and why
     armour: tuple[PieceReport, ...]
     preview: Path
     notes: tuple[str, ...]

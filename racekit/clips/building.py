@@ -26,7 +26,7 @@ from rig.body import Body
 from rig.errors import RacekitError
 from rig.inputs import note_input
 from rig.progress import Progress, no_progress
-from rig.words import listed
+from rig.words import listed, quoted
 from tpactool import kinds
 from tpactool.guids import Guid
 from tpactool.index import AssetIndex
@@ -113,7 +113,7 @@ def _own_clips(settings: ClipsRecipe, source: Source | None, target: Figure, bin
         played = tuple(role for role, chosen in roles.items() if chosen is motion)
         assets = tuple(name for name, maker in binder.made_from.items() if maker is cutter)
         reports.append(replace(report, roles=played, actions=uses[cutter], assets=assets))
-        notes += [f'"{motion.clip.name}": {note}' for note in motion.notes]
+    notes += _loss_notes(reports)
     if source and (stiff := folded_motion_notice(source, [m.clip for m in motions if not m.path and uses[cutters[m]]])):
         notes.append(stiff)
     if motions and not roles and not settings.actions and not settings.roles:
@@ -122,6 +122,14 @@ def _own_clips(settings: ClipsRecipe, source: Source | None, target: Figure, bin
     if not motions and not library.failures and settings.human_set == "inherit":
         notes.append("[clips] found no clips: the model has none, and `files` names none.")
     return BuiltClips(tuple(binder.items), binder.actions, {}, (*reports, *library.failures), (), tuple(notes))
+
+
+def _loss_notes(reports: list[ClipReport]) -> Iterator[str]:
+    """A whole pack tends to lose the same thing, so only two clips' losses are spelled out, bound clips first."""
+    lossy = sorted((report for report in reports if report.notes), key=lambda report: not report.actions)
+    yield from (f'"{report.name}": {note}' for report in lossy[:2] for note in report.notes)
+    if others := [report.name for report in lossy[2:]]:
+        yield f"Something is also lost from {quoted(others)}. `racekit build --json` says what."
 
 
 def _obstacle(body: Body | None, game: Game | None, index: AssetIndex) -> str | None:

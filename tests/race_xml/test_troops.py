@@ -52,7 +52,7 @@ def test_the_default_soldier_wears_only_what_suits_the_race(build, game, tmp_pat
     assert soldier.findall("*/*[@civilian='true']") and soldier.findall("*/*/equipment[@slot='Item0']")
     faces = by_id(load(game, [tmp_path / "orc"], BODY_PROPERTIES, "CustomGame").root)
     assert soldier.find("face/*").get("value").removeprefix("BodyProperty.") in faces
-    assert "faction Empire, open its infantry list" in module.notes[0]
+    assert "faction Empire, open its infantry list" in " ".join(module.notes)
     assert any("wear only what" in note for note in module.notes) == (race is not HUMANLIKE)
 
 
