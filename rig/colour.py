@@ -1,6 +1,8 @@
 """Linear and sRGB colour, and the pixels of a texture."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +13,8 @@ from rig.material import Texture
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+LARGEST_TEXTURE = 8192  # pixels a side; one of another shape may have as many in all
 
 
 def to_linear(pixels: Pixels) -> Floats:
@@ -26,20 +30,39 @@ def to_srgb(linear: Floats) -> Pixels:
     return np.asarray(encoded * 255 + 0.5).astype(np.uint8)
 
 
+def texture_pixels(texture: Texture) -> int:
+    """How many it has, from its header alone."""
+    with _opened(texture) as image:
+        return image.width * image.height
+
+
 def decode_texture(texture: Texture) -> "Image":
     """The texture as an RGBA image."""
     from PIL import Image
 
-    try:
-        image: Image.Image = Image.open(io.BytesIO(texture.data))
+    with _opened(texture) as image:
         if image.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        return image.convert("RGBA")
-    except (OSError, ValueError, SyntaxError, NotImplementedError, Image.DecompressionBombError) as error:
-        raise RacekitError(
-            f'The texture "{texture.name}" is damaged, too large, or in a format that racekit cannot read.',
-            "Save it as a PNG of at most 8192 pixels a side, and export the model again.",
-        ) from error
+            return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert("RGBA")
+        image.load()
+        return image if image.mode == "RGBA" else image.convert("RGBA")
+
+
+@contextmanager
+def _opened(texture: Texture) -> Iterator["Image"]:
+    from PIL import Image
+
+    subject = f'The texture "{texture.name}"'
+    remedy = f"Save it as a PNG of at most {LARGEST_TEXTURE} pixels a side, and export the model again."
+    too_large = RacekitError(f"{subject} has more than {LARGEST_TEXTURE} x {LARGEST_TEXTURE} pixels.", remedy)
+    try:
+        image = Image.open(io.BytesIO(texture.data))
+        if image.width * image.height > LARGEST_TEXTURE**2:
+            raise too_large
+        yield image
+    except Image.DecompressionBombError as error:
+        raise too_large from error
+    except (OSError, ValueError, SyntaxError, NotImplementedError) as error:
+        raise RacekitError(f"{subject} is damaged, or in a format that racekit cannot read.", remedy) from error
 
 
 def encode_texture(name: str, pixels: Pixels) -> Texture:

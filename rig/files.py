@@ -11,11 +11,14 @@ from rig.inputs import note_input
 
 @contextmanager
 def file_errors() -> Iterator[None]:
-    """Report the operating system's refusals as a RacekitError. Also works as a decorator."""
+    """Report the operating system's refusals, of files or memory, as a RacekitError. Also works as a decorator."""
     try:
         yield
     except OSError as error:
         raise describe_os_error(error) from error
+    except MemoryError as error:
+        remedy = "Close other programs, or give it less: fewer triangles, smaller textures or fewer files at once."
+        raise RacekitError("racekit ran out of memory.", remedy) from error
 
 
 @file_errors()

@@ -14,7 +14,7 @@ from tpactool.errors import DamagedError, MissingDataError
 from tpactool.guids import Guid
 
 _LZ4_BEST_RATIO = 255
-_LZ4_LARGEST = 0x7E000000
+_LARGEST_UNPACKED = 500_000_000  # An 8192 x 8192 texture of raw pixels has 358 MB.
 
 
 def data_hash(payload: bytes) -> int:
@@ -80,8 +80,10 @@ class Segment:
         return payload
 
     def _unpacked(self) -> bytes:
-        if self.size > min(_LZ4_BEST_RATIO * self.stored_size, _LZ4_LARGEST):
+        if self.size > _LZ4_BEST_RATIO * self.stored_size:
             raise self._damaged(f"{self.stored_size} compressed bytes can't hold {self.size}")
+        if self.size > _LARGEST_UNPACKED:
+            raise self._damaged(f"it unpacks to more than {_LARGEST_UNPACKED:,} bytes, the most that racekit reads")
         try:
             return bytes(lz4.block.decompress(self.stored_bytes(), uncompressed_size=self.size))
         except lz4.block.LZ4BlockError:

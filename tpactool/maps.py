@@ -68,6 +68,7 @@ class SpecularMap:
             shade.getchannel("R"),
             Image.new("L", size, 255),
         )
+        del surface, shade  # Each may be as large as the result.
         return Image.merge("RGBA", [band.resize(size, Image.Resampling.BILINEAR) for band in bands]), "DXT1"
 
 

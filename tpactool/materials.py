@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageOps
 
-from rig.colour import encode_texture
-from rig.material import Material
+from rig.colour import encode_texture, texture_pixels
+from rig.material import Material, Texture
 from tpactool import kinds
 from tpactool.formats.material import ALBEDO_SLOT, NORMAL_SLOT, SPECULAR_SLOT, MaterialRecord, TextureSlot
 from tpactool.formats.texture import TextureRecord, pixel_hash
@@ -21,7 +21,8 @@ from tpactool.pixels import compress, power_of_two, read_image
 
 _BLEND_CUTOFF = 0.33  # Blended skin has no known form that the game sorts, so it is cut out, and generously.
 _SMALL = 256
-_MOST_THREADS = 4  # Each may hold a few hundred megabytes of pixels.
+_MOST_THREADS = 4
+_PIXELS_AT_ONCE = 4 * 4096**2  # A pixel takes some 10 bytes while its map is baked.
 
 
 def material_items(module: str, materials: Mapping[str, Material]) -> list[Item]:
@@ -30,7 +31,9 @@ def material_items(module: str, materials: Mapping[str, Material]) -> list[Item]
     for name, material in materials.items():
         for game_map in maps_of(material):
             names.setdefault(game_map, f"{name}_{game_map.SUFFIX}")
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+    sources = (field for game_map in names for field in vars(game_map).values() if isinstance(field, Texture))
+    largest = max(map(texture_pixels, sources), default=1)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS, _PIXELS_AT_ONCE // largest)) as pool:
         baked = pool.map(lambda game_map: _texture_item(module, names[game_map], *game_map.baked()), names)
         textures = dict(zip(names, baked, strict=True))
     return [

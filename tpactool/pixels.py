@@ -20,6 +20,7 @@ _BLOCK = 4
 _DX10_HEADER_SIZE = 148
 _ENCODERS = {"DXT1": etcpak.compress_bc1, "DXT5": etcpak.compress_bc3, "BC5": etcpak.compress_bc5}
 _EXACT_BELOW = 512 * 512  # pixels. Flat colours and palettes are no larger, and in them a tint would show.
+_STRIP_PIXELS = 2 * _EXACT_BELOW
 
 
 def power_of_two(image: Image.Image) -> Image.Image:
@@ -32,19 +33,35 @@ def power_of_two(image: Image.Image) -> Image.Image:
 
 def compress(image: Image.Image, pixel_format: str) -> list[bytes]:
     """The whole mip chain of an RGBA image whose sides are powers of two."""
-    return [_compress_level(level, pixel_format) for level in _mips(image)]
+    levels = [_compress_level(image, pixel_format)]
+    while max(image.size) > 1:
+        image = _halved(image)
+        levels.append(_compress_level(image, pixel_format))
+    return levels
 
 
-def _mips(image: Image.Image) -> Iterator[Image.Image]:
-    # As four plain channels. Pillow would weigh RGBA's colours by alpha, and blacken what is cut away.
-    level = Image.frombuffer("RGBX", image.size, image.tobytes(), "raw", "RGBX", 0, 1)
-    yield level
-    while max(level.size) > 1:
-        level = level.reduce((min(2, level.width), min(2, level.height)))
-        yield level
+def _strips(image: Image.Image) -> Iterator[Image.Image]:
+    """From the top down, so that no step copies a large image whole."""
+    rows = max(_STRIP_PIXELS // image.width, _BLOCK)
+    for top in range(0, image.height, rows):
+        yield image.crop((0, top, image.width, min(top + rows, image.height)))
+
+
+def _halved(image: Image.Image) -> Image.Image:
+    half, top = Image.new("RGBX", (max(image.width // 2, 1), max(image.height // 2, 1))), 0
+    for strip in _strips(image):
+        # As four plain channels. Pillow would weigh RGBA's colours by alpha, and blacken what is cut away.
+        plain = Image.frombuffer("RGBX", strip.size, strip.tobytes(), "raw", "RGBX", 0, 1)
+        half.paste(plain.reduce((min(2, strip.width), min(2, strip.height))), (0, top))
+        top += strip.height // 2
+    return half
 
 
 def _compress_level(level: Image.Image, pixel_format: str) -> bytes:
+    return b"".join(_compress_strip(strip, pixel_format) for strip in _strips(level))
+
+
+def _compress_strip(level: Image.Image, pixel_format: str) -> bytes:
     width, height = max(level.width, _BLOCK), max(level.height, _BLOCK)
     data = (
         level.resize((width, height), Image.Resampling.NEAREST).tobytes()

@@ -1,6 +1,5 @@
 """A body as the objects that a file holds: what the writers share."""
 
-import io
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ import numpy as np
 from rig.arrays import Floats
 from rig.body import Body
 from rig.clip import Clip
-from rig.errors import RacekitError
+from rig.colour import decode_texture, encode_texture
 from rig.formats.images import image_suffix
 from rig.formats.scene import Y_UP_TO_ENGINE, affine
 from rig.material import Texture
@@ -94,11 +93,4 @@ def image_file(texture: Texture, suffixes: tuple[str, ...]) -> tuple[bytes, str]
     suffix = image_suffix(texture.data)
     if suffix and suffix in suffixes:
         return texture.data, suffix
-    from PIL import Image
-
-    png = io.BytesIO()
-    try:
-        Image.open(io.BytesIO(texture.data)).convert("RGBA").save(png, "PNG", compress_level=1)
-    except (OSError, ValueError, NotImplementedError, SyntaxError, Image.DecompressionBombError) as error:
-        raise RacekitError(f'The texture "{texture.name}" can\'t be decoded.', "Save it again as PNG.") from error
-    return png.getvalue(), ".png"
+    return encode_texture(texture.name, np.asarray(decode_texture(texture))).data, ".png"
