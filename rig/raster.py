@@ -15,7 +15,7 @@ class Fragments:
     corners: Ints  # (n, 3), the triangle's vertices
     shares: Floats  # (n, 3), how much of each corner
 
-    def __getitem__(self, chosen: Ints) -> "Fragments":
+    def __getitem__(self, chosen: Ints | slice) -> "Fragments":
         return Fragments(self.pixels[chosen], self.corners[chosen], self.shares[chosen])
 
 

@@ -1,6 +1,8 @@
 """A skin's texture: unwrap the mesh, find each texel's point on the clay, and paint it."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +14,11 @@ from blobber.kit.coat import Painter
 from blobber.kit.field import Field
 from rig.arrays import Floats, Ints, dot, reject, unit
 from rig.material import Material
-from rig.raster import rasterise
+from rig.raster import Fragments, rasterise
 from rig.surface import sum_by
 
 _PADDING = 4  # texels between charts
+_BATCH = 65_536  # texels
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,16 @@ class Bakery:
         points, normals = points[atlas.sources], normals[atlas.sources]
         texels = rasterise(atlas.uvs * size, atlas.triangles, size, size)
         values = np.hstack([points, normals, *_tangents(points, atlas)]).astype(np.float32)
+        # A batch stays in the processor's cache, and numpy lets other threads run while it works.
+        batches = (texels[start : start + _BATCH] for start in range(0, len(texels.pixels), _BATCH))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            painted = pool.map(lambda batch: self._painted(batch, values, reach), batches)
+            nearest = _nearest_texels(texels.pixels, size)
+            colours, heights, bumps = (np.concatenate(parts)[nearest] for parts in zip(*painted, strict=True))
+        return self.painter.material(name, colours, heights, bumps)
+
+    def _painted(self, texels: Fragments, values: Floats, reach: float) -> tuple[Floats, Floats, Floats]:
+        """Each texel's colour, grain and normal, from each vertex's point, normal and two tangents."""
         shares = texels.shares.astype(np.float32)
         at, facing, right, up = np.hsplit(sum(shares[:, [c]] * values[texels.corners[:, c]] for c in range(3)), 4)
         facing = unit(facing)
@@ -61,9 +74,7 @@ class Bakery:
         right = unit(reject(right, facing))
         across = np.cross(facing, right)
         across *= np.sign(dot(across, up))[:, None]
-        bumps = np.column_stack([dot(true, right), dot(true, across), dot(true, facing)])
-        nearest = _nearest_texels(texels.pixels, size)
-        return self.painter.material(name, colours[nearest], heights[nearest], bumps[nearest])
+        return colours, heights, np.column_stack([dot(true, right), dot(true, across), dot(true, facing)])
 
 
 def _tangents(points: Floats, atlas: Atlas) -> list[Floats]:
