@@ -51,6 +51,7 @@ class Carry:
     source_ground: float = 0.0  # the height of the soles, in the stance
     target_ground: float = 0.0
     by_grips: bool = False  # put the hands' grips on the target's, rather than their wrists
+    head_lift: float = 0.0  # how far above its joint's own shift the head goes
 
     def points(self, points: Floats, weights: Floats) -> Floats:
         """Where points (n, 3) of the source's rest pose, with a weight table (n, 28), lie in the target's."""
@@ -80,7 +81,7 @@ class Carry:
         start, end = self._joints
         name, side = HUMAN.names[bone], HUMAN.names[bone][0]
         if bone == _HEAD:
-            return np.broadcast_to(end[bone] - start[bone], points.shape)
+            return np.broadcast_to(end[bone] - start[bone] + self.head_lift * UP, points.shape)
         if bone == _NECK:
             return (self._trunk_shifts(points) + self.shifts(_HEAD, points)) / 2
         if name in leg(side):

@@ -9,10 +9,13 @@ from reframe.reframing import Reframed
 from reframe.sizing import sole_and_crown
 from rig.body import Body
 from rig.hand import Hand
-from rig.human import HUMAN, arm
+from rig.human import HUMAN, SIDES, arm
 from rig.skeleton import Pose, Skeleton
 
 _HEAD = HUMAN.index("head")
+_SHOULDERS = HUMAN.indices([arm(side)[0] for side in SIDES])
+_NECK_GIVES = 0.03  # metres by which a neck may grow or shrink unnoticed
+_OFF_ITS_JOINT = 0.1  # A head that is moved further than this no longer turns about its base.
 
 
 def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> Reframed:
@@ -25,7 +28,9 @@ def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> 
     scale = (_head_height(skeleton) - ground) / (_head_height(reframed.body.skeleton) - sole)
     reframed = reframed.moved(scale)
     body, source = reframed.body, reframed.source
-    carry = Carry(body.skeleton, skeleton, scale * sole, ground, by_grips=True)
+    carry = Carry(
+        body.skeleton, skeleton, scale * sole, ground, by_grips=True, head_lift=_head_lift(body.skeleton, skeleton)
+    )
 
     tables = np.split(body.weights, np.cumsum([len(mesh.positions) for mesh in body.meshes])[:-1])
     meshes = tuple(map(carry.mesh, body.meshes, tables))
@@ -46,6 +51,12 @@ def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> 
 
 def _head_height(skeleton: Skeleton) -> float:
     return float(stance_pose(skeleton).positions[_HEAD, 2])
+
+
+def _head_lift(own: Skeleton, other: Skeleton) -> float:
+    """What keeps a hunched head down between its shoulders, or a tall neck from sinking into them."""
+    before, after = (p[_HEAD, 2] - p[_SHOULDERS, 2].mean() for p in (stance_pose(s).positions for s in (own, other)))
+    return float(np.sign(before - after) * np.clip(abs(before - after) - _NECK_GIVES, 0, _OFF_ITS_JOINT))
 
 
 def _carried_hand(hand: Hand, carry: Carry) -> Hand:

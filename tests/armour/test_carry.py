@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from armour.carry import Carry
+from armour.carry import Carry, stance_pose
 from racekit.human_body import preset_body
 from reframe.fists import with_fists
 from reframe.onto_skeleton import fitted_onto
@@ -68,3 +68,14 @@ def test_a_body_goes_onto_a_skeleton_in_another_rest_pose():
     assert stance(fitted)[:, 2].min() == pytest.approx(0.01, abs=2e-3)
     hand = fitted.positions[fitted.weights[:, HUMAN.index("l_hand")] > 0.9]
     assert np.linalg.norm(hand.mean(axis=0) - dwarf.position("l_finger0")) < 0.08
+
+
+def test_a_hunched_head_stays_down_between_its_shoulders():
+    troll = written("hill_troll").reframed
+    on_head = troll.body.weights[:, HEAD] > 0.999
+
+    def brow_over_shoulders(body):
+        shoulder = stance_pose(body.skeleton).positions[HUMAN.index("l_upperarm_twist"), 2]
+        return stance(body)[on_head, 2].mean() - shoulder
+
+    assert brow_over_shoulders(fitted_onto(troll, HUMAN).body) - brow_over_shoulders(troll.body) < 0.1
