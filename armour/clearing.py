@@ -82,6 +82,12 @@ def _pressed_out(garment: Garment, points: Floats, skin: Skin, ground: float) ->
         lifts = depths - _FILM * depths / (depths + _FILM)
         points[rows] += lifts[:, None] * found.outward
         rows = rows[found.distances < 0]
+    # In a crease, the way out of one side leads into the other, and the nearest skin may face the wrong way.
+    buried = np.flatnonzero(skin.volume.holds(points))
+    around = points[buried, None] + _FILM * np.vstack([np.eye(3), -np.eye(3)])
+    buried = buried[skin.volume.holds(around.reshape(-1, 3)).reshape(-1, 6).all(axis=1)]
+    nearest = skin.clearance(points[buried]).nearest
+    points[buried] = skin.points[nearest] + _FILM / 2 * skin.normals[nearest]
     points[:, 2] = np.maximum(points[:, 2], ground)
     return points
 

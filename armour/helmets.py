@@ -1,9 +1,11 @@
-"""A helmet keeps its shape: it gets one scale and one shift."""
+"""A helmet keeps its shape: it gets one scale and one shift, and is bent only where no seat clears the skin."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial import KDTree
 
+from armour.clipping import DEEP
 from armour.skin import Skin
 from armour.wrap import Wrap
 from rig.arrays import Bools, Floats, Ints, smoothstep
@@ -19,6 +21,8 @@ _SPREAD = np.array([1e-6, 0.02, 0.02, 0.12])  # of the first guesses: a shift in
 _GAP = 0.003
 _SLACK = 1.15  # of its old distance from the skin
 _STRAY = 0.003  # the share of sunken points that is worth straying by one spread
+_UNSEEN = 0.004  # With no larger share of its points in the skin, a helmet is not bent.
+_BEND = (0.03, 0.07)  # metres around a sunken point, over which the bend fades
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,3 +76,11 @@ def seated(shell: Floats, human: Skin, skull: Seat, skin: Skin, gives: bool) -> 
         best, spread = guesses[costs.argmin()], 0.75 * spread
     scale = skull.scale * float(np.exp(best[3]))
     return Seat(scale, skull.points(_CROWN + best[:3]) - scale * _CROWN)
+
+
+def unbent(points: Floats, skin: Skin, scale: float) -> Floats:
+    """1 for each point of a seated helmet, but 0 around a strap in a beard or a flap in a shoulder."""
+    sunk = skin.clearance(points).distances < -DEEP
+    if sunk.mean() <= _UNSEEN:
+        return np.ones(len(points))
+    return smoothstep(*_BEND, np.asarray(KDTree(points[sunk]).query(points)[0]) / scale)

@@ -8,7 +8,7 @@ import numpy as np
 from armour.carry import stance_pose
 from armour.clearing import Garment, cleared
 from armour.fitting import HANDS, Fitting, sole_height
-from armour.helmets import HEAD, probes, seated
+from armour.helmets import HEAD, probes, seated, unbent
 from armour.skin import Skin
 from rig.arrays import Floats, Ints, apply, length, smoothstep, unit
 from rig.body import Body
@@ -90,7 +90,7 @@ def _as_helmet(draft: _Draft, home: Floats, triangles: Ints, on_head: Floats, fi
     linear = np.where(shell[:, None, None], seat.scale * np.eye(3), draft.linear)
     scale = seat.scale if on_head.mean() > 0.25 else 1.0
     if shell.all():
-        return _Draft(points, draft.weights, linear, on_head, scale)
+        return _Draft(points, draft.weights, linear, unbent(points, fitting.standing, scale), scale)
     below = fitting.below_head.clearance(points)
     over_body = fitting.standing.weights[fitting.standing.clearance(points).nearest, HEAD] < 0.9
     gaps = np.where(over_body, below.distances, np.abs(below.distances)) / np.sqrt(seat.scale)

@@ -33,13 +33,14 @@ class Skin:
     normals: Floats
     weights: Floats  # (n, bones)
     spacing: float
+    volume: Volume
 
     @classmethod
     def of(cls, body: Body) -> "Skin":
         """Only skin with flesh behind it counts: no loincloth, fin or tooth."""
         triangles = body.triangles[solid_faces(body.positions, body.triangles)]
         every = cls._sampled(body, triangles, _SAMPLES)
-        return every.part(Volume(body.positions, triangles).bounded_at(every.points, every.normals, _FLESH))
+        return every.part(every.volume.bounded_at(every.points, every.normals, _FLESH))
 
     @classmethod
     def of_drapes(cls, body: Body, under: "Skin") -> "Skin | None":
@@ -63,10 +64,11 @@ class Skin:
             normals=unit(face_vectors(body.positions, corners)),
             weights=interpolate(body.weights.astype(np.float32), corners, shares.astype(np.float32)),
             spacing=float(np.sqrt(length(face_vectors(body.positions, triangles)).sum() / count)),
+            volume=Volume(body.positions, triangles),
         )
 
     def part(self, kept: Bools) -> "Skin":
-        return Skin(self.points[kept], self.normals[kept], self.weights[kept], self.spacing)
+        return Skin(self.points[kept], self.normals[kept], self.weights[kept], self.spacing, self.volume)
 
     @cached_property
     def _tree(self) -> KDTree:

@@ -14,7 +14,7 @@ from rig.body import Body
 from rig.human import HUMAN
 from rig.mesh import Morph
 from rig.surface import vertex_normals, weld
-from tests.support.garments import boots, helmet, second_skin, shirt, skirt, worn, written
+from tests.support.garments import boots, helmet, second_skin, shirt, skirt, tube, worn, written
 from tests.support.real_data import DATA, needs_data
 from tpactool.meshes import read_meshes
 
@@ -83,6 +83,13 @@ def test_a_helmet_is_only_scaled_and_moved():
     assert (after.weight_on(HUMAN.indices(["head"])) == 1).all()
     assert gauge().measure(worn(after)).at_rest < 0.005
     assert after.positions[:, 2].max() - written("dwarf").body.positions[:, 2].max() < 0.1
+
+
+def test_a_flap_that_no_seat_can_clear_is_bent_and_the_dome_is_not():
+    flap = tube("flap", "head", np.linspace(1.35, 1.7, 12), np.full(12, 0.135))
+    result = refit([helmet(), flap], fitting())
+    assert gauge().measure(worn(*result.meshes)).at_rest < 0.005
+    assert np.ptp(result.meshes[0].positions - result.scale * helmet().positions, axis=0).max() < 1e-9
 
 
 def test_shape_keys_grow_with_the_piece():
