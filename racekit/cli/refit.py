@@ -54,6 +54,8 @@ def command(
 
 
 def print_pieces(pieces: Sequence["PieceReport"]) -> None:
+    from rig.words import listed
+
     rows = (
         [
             piece.name,
@@ -69,5 +71,5 @@ def print_pieces(pieces: Sequence["PieceReport"]) -> None:
         if piece.distortion is not None:
             depths = ", ".join(f"{clip} {1000 * depth:.0f} mm" for clip, depth in piece.depths.items())
             click.echo(f"{piece.name}: distortion {piece.distortion:.2f}; into the skin: {depths}")
-        for note in piece.notes:
-            click.echo(f"{piece.name}: {note}")
+    for note in dict.fromkeys(note for piece in pieces for note in piece.notes):
+        click.echo(f"{listed([piece.name for piece in pieces if note in piece.notes])}: {note}")

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from racekit.errors import Failure
-from racekit.wardrobe.pieces import FEMALE_CUTS, Piece
+from racekit.wardrobe.pieces import CUTS, FEMALE_CUTS, Piece
 from racekit.wardrobe.rigid import tailor_rigid
 from racekit.wardrobe.tailor import Tailor, Tailored
 from racekit.wardrobe.wearer import Wearer
@@ -27,20 +27,21 @@ Job = tuple[Piece, str]
 
 
 def tailor_all(pieces: Sequence[Piece], wearer: Wearer, progress: Progress) -> tuple[list[Tailored], list[Failure]]:
-    jobs = list(zip(pieces, _new_names(pieces, wearer.id), strict=True))
+    jobs = list(zip(pieces, new_names(pieces, wearer.id), strict=True))
     rigid = [job for job in jobs if job[0].recipe and job[0].recipe.blobber_slot]
     skinned = [job for job in jobs if job not in rigid]
     results = [*_skinned(skinned, wearer, progress), *(_attempt(wearer, job) for job in rigid)]
     return [r for r in results if isinstance(r, Tailored)], [r for r in results if isinstance(r, Failure)]
 
 
-def _new_names(pieces: Sequence[Piece], race: str) -> Iterator[str]:
-    """Each differs from the others and from the race's own meshes, whose names begin the same way."""
+def new_names(pieces: Sequence[Piece], race: str) -> Iterator[str]:
+    """Each differs, in every cut, from the others and from the race's own meshes, whose names begin the same way."""
     taken = {f"{race}_{sex}{part}" for sex in ("", "female_") for part in _RACE_MESHES}
     for piece in pieces:
         stem = f"{race}_{re.sub('[^a-z0-9]+', '_', piece.name.lower()).strip('_') or 'armour'}"[: _NAME_LENGTH - 4]
-        name = next(n for n in (f"{stem}_{k}" if k > 1 else stem for k in count(1)) if n not in taken)
-        taken.add(name)
+        names = (f"{stem}_{k}" if k > 1 else stem for k in count(1))
+        name = next(name for name in names if taken.isdisjoint(name + cut for cut in CUTS))
+        taken.update(name + cut for cut in CUTS)
         yield name
 
 

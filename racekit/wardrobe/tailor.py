@@ -20,7 +20,6 @@ from tpactool.meshes import read_meshes
 from tpactool.reshaping import reshaped_metamesh
 
 _MEASURED = 800  # vertices of a piece, for the figures that need not look at all of them
-_HER_CUTS = {"": "_converted", "_slim": "_converted_slim", "_male": "_converted"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +41,7 @@ class Tailor:
     def tailor(self, piece: Piece, name: str) -> Tailored:
         cuts: dict[str, Cut] = {}
         notes: list[str] = []
-        for suffix, (cut, form) in self._plan(piece).items():
+        for suffix, (cut, form) in self.plan(piece).items():
             before, lods = _meshes_of(cut)
             before, fallbacks = mended(before)
             after = refit(before, form.fitting)
@@ -56,22 +55,28 @@ class Tailor:
             notes += [*fallbacks, *_cloth_note(cut)]
         return Tailored(piece, name, cuts, slot, replace(report, cuts=tuple(cuts), notes=tuple(dict.fromkeys(notes))))
 
-    def _plan(self, piece: Piece) -> dict[str, tuple[Cut, Form]]:
+    def plan(self, piece: Piece) -> dict[str, tuple[Cut, Form]]:
         """The game falls back on the plain name, so that must exist. And a woman of another shape needs her own."""
         cuts = {"": next(iter(piece.cuts.values()))} | piece.cuts
         her = self.woman or self.man
         plan = {suffix: (cut, her if suffix in FEMALE_CUTS else self.man) for suffix, cut in cuts.items()}
-        if self.has_woman and not cuts.keys() & {"_female", "_converted"}:
-            plan = plan | {
-                hers: (cuts[his], her) for his, hers in _HER_CUTS.items() if his in cuts and hers not in cuts
-            }
-        return plan
+        return plan | {suffix: (cut, her) for suffix, cut in _her_missing_cuts(cuts).items() if self.has_woman}
 
     def _renamed(self, cut: Cut, meshes: tuple[Mesh, ...], name: str) -> Cut:
         if isinstance(cut, Item):
             in_turn = iter(meshes)
             return reshaped_metamesh(cut, self.module, name, lambda _: next(in_turn), len(HUMAN))
         return named_for_kit(meshes, name)
+
+
+def _her_missing_cuts(cuts: dict[str, Cut]) -> dict[str, Cut]:
+    """Those without which the game would draw the man's on her: in gloves, she never gets `_converted`."""
+    if "_female" in cuts:
+        return {}
+    if not cuts.keys() & {"_slim", *FEMALE_CUTS}:
+        return {"_female": cuts[""]}
+    wanted = {"_converted": cuts[""], "_converted_slim": cuts.get("_slim") or cuts.get("_converted") or cuts[""]}
+    return {suffix: cut for suffix, cut in wanted.items() if suffix not in cuts}
 
 
 def named_for_kit(meshes: tuple[Mesh, ...], name: str) -> tuple[Mesh, ...]:
@@ -126,4 +131,4 @@ def _cloth_note(cut: Cut) -> list[str]:
         return []
     record = MetameshRecord.of(cut)
     simulated = record.cloth_mesh != NO_GUID or any(set(mesh.flags) & set(CLOTH_FLAGS) for mesh in record.meshes)
-    return ["Its cloth simulation was removed, so it follows the bones."] * simulated
+    return ["Cloth simulation was removed, so the cloth follows the bones."] * simulated

@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from racekit.human_body import human_body, preset_body
+from racekit.wardrobe.batch import new_names
 from racekit.wardrobe.binding import mended, on_human_bones
-from racekit.wardrobe.pieces import MeshName
+from racekit.wardrobe.pieces import MeshName, Piece
 from racekit.wardrobe.settings import PieceRecipe
 from racekit.wardrobe.sources import Rack
-from racekit.wardrobe.tailor import worn_on
+from racekit.wardrobe.tailor import Tailor, worn_on
 from rig.errors import RacekitError
 from rig.formats import write_model
 from rig.human import HUMAN
@@ -95,3 +96,16 @@ def test_the_installs_human_is_used_only_when_it_is_whole(tmp_path):
     write_package(tmp_path / "some.tpac", items[1:])
     assert len(human_body(AssetIndex.of_packages([tmp_path / "all.tpac"])).meshes) == 4
     assert human_body(AssetIndex.of_packages([tmp_path / "some.tpac"])) is preset_body()
+
+
+@pytest.mark.parametrize("cuts", [[""], ["", "_slim"], ["", "_converted"], ["", "_male"], ["", "_slim", "_female"]])
+def test_a_woman_of_her_own_shape_is_never_drawn_in_the_mans_cut(cuts):
+    piece = Piece("mail", dict.fromkeys(cuts, (shirt(),)))
+    plan = Tailor("module", "his", "hers", has_woman=True).plan(piece)
+    for looked_for in (("_female", "_converted", ""), ("_female", "_converted_slim", "")):  # bare-handed, gloved
+        assert next(plan[cut][1] for cut in looked_for if cut in plan) == "hers"
+
+
+def test_no_pieces_name_is_a_cut_of_anothers():
+    names = new_names([Piece(name, {}) for name in ("mail", "mail_slim", "hood_female", "hood")], "orc")
+    assert list(names) == ["orc_mail", "orc_mail_slim_2", "orc_hood_female", "orc_hood_2"]
