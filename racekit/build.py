@@ -24,6 +24,7 @@ from racekit.results import BodyFigures, BuildResult, PhysicsFigures
 from racekit.wardrobe.settings import ArmourRecipe
 from racekit.whole_body import whole_body
 from racekit.written_body import WrittenBody, written_body, written_female
+from rig.body import Body
 from rig.human import HUMAN_SCALE
 from rig.progress import Progress
 from tpactool import kinds
@@ -62,13 +63,12 @@ def make_race(recipe: Recipe, site: Site) -> Race:
     if recipe.body:
         man = written_body(recipe.body, recipe.scale)
         race = _with_man(race, man)
-        if recipe.body.skeleton == "own":
-            race = _with_skeleton(race, man, recipe.physics.donor, site)
-        race = _with_meshes(race, man, False, recipe.morphs, site)
     if recipe.female:
         woman = written_female(recipe.female, man, race.spec.scale or HUMAN_SCALE)
         race = race.plus(notes=woman.notes, female_scale=recipe.female.height and HUMAN_SCALE * woman.size.agent_scale)
-        race = _with_meshes(race, woman, True, recipe.morphs, site)
+    if man and recipe.own_skeleton:
+        race = _with_skeleton(race, man, woman, recipe.physics.donor, site)
+    race = _with_meshes(race, man, woman, recipe.morphs, site)
     race = _with_clips(race, man, recipe.clips, site)
     if recipe.armour or (recipe.troops and (man or woman)):
         race = _with_armour(race, man, woman, recipe.armour or ArmourRecipe(), site)
@@ -80,24 +80,34 @@ def _with_man(race: Race, man: WrittenBody) -> Race:
     return replace(race, figures=figures).plus(notes=man.notes, scale=HUMAN_SCALE * man.size.agent_scale)
 
 
-def _with_skeleton(race: Race, man: WrittenBody, donor_package: str | None, site: Site) -> Race:
+def _with_skeleton(
+    race: Race, man: WrittenBody, woman: WrittenBody | None, donor_package: str | None, site: Site
+) -> Race:
     donor = find_donor(Path(donor_package) if donor_package else None, site.game.folder if site.game else None)
-    fitted = fit_physics(man.body, donor, man.size.agent_scale)
+    # They share the skeleton's capsules, which must hold both.
+    both = Body(man.body.skeleton, (*man.body.meshes, *woman.body.meshes)) if woman else man.body
+    fitted = fit_physics(both, donor, man.size.agent_scale)
     measures = measure_monster(man.body, man.eye, man.size.agent_scale)
     item = skeleton_item(site.module, f"{race.spec.id}_skeleton", man.body.skeleton, fitted.physics)
     race = race.plus([item], skeleton=item.name, measures=measures.attributes() | measures.capsules())
     return replace(race, physics=PhysicsFigures(donor.source, fitted.coverage))
 
 
-def _with_meshes(race: Race, written: WrittenBody, is_female: bool, morphs: MorphsRecipe, site: Site) -> Race:
-    field, prefix = ("female_body", f"{race.spec.id}_female") if is_female else ("body", race.spec.id)
-    if written.layout == "whole":
-        slots, items = whole_body(site.module, prefix, written.body)
-        return race.plus(items, (), **{field: slots})
-    from racekit.parts.building import build_parts
+def _with_meshes(
+    race: Race, man: WrittenBody | None, woman: WrittenBody | None, morphs: MorphsRecipe, site: Site
+) -> Race:
+    in_parts = [written for written in (man, woman) if written and written.layout == "parts"]
+    for written, field, prefix in ((man, "body", race.spec.id), (woman, "female_body", f"{race.spec.id}_female")):
+        if written and written in in_parts:
+            from racekit.parts.building import build_parts
 
-    built = build_parts(prefix, written, morphs, is_female, site)
-    return replace(race.plus(built.items, built.notes, **{field: built.slots}), channels=race.channels or built.report)
+            built = build_parts(prefix, written, in_parts, morphs, written is woman, site)
+            race = race.plus(built.items, built.notes, **{field: built.slots})
+            race = replace(race, channels=race.channels or built.report)
+        elif written:
+            slots, items = whole_body(site.module, prefix, written.body)
+            race = race.plus(items, (), **{field: slots})
+    return race
 
 
 def _with_clips(race: Race, written: WrittenBody | None, settings: ClipsRecipe | None, site: Site) -> Race:

@@ -1,13 +1,18 @@
 """The FBX that lets the Modding Kit import a race's skeleton and meshes again."""
 
+from dataclasses import replace
+
 from racekit.race import Race
 from rig.body import Body
 from rig.formats import encode_model
 from rig.human import HUMAN
+from rig.mesh import Mesh
 from tpactool import kinds
 from tpactool.editor_layout import FbxSource
-from tpactool.meshes import read_meshes
+from tpactool.meshes import MeshPart, read_meshes
 from tpactool.skeletons import read_skeleton
+
+_SUFFIXES = {"face_eye_mesh": ".eye", "face_mouth_mesh": ".mouth"}
 
 
 def kit_source(race: Race) -> FbxSource | None:
@@ -15,8 +20,14 @@ def kit_source(race: Race) -> FbxSource | None:
     skeletons, metameshes = ([item for item in race.items if item.kind == k] for k in (kinds.SKELETON, kinds.METAMESH))
     if not metameshes:
         return None
-    meshes = tuple(part.mesh for item in metameshes for part in read_meshes(item))
+    meshes = tuple(_as_object(item.name, part) for item in metameshes for part in read_meshes(item))
     body = Body(read_skeleton(skeletons[0]) if skeletons else HUMAN, meshes)
     armature = race.spec.skeleton or "human_skeleton_notused"  # the suffix tells the Kit not to import it
     products = tuple(item.guid for item in skeletons + metameshes)
     return FbxSource(f"{race.spec.id}.fbx", encode_model(body, ".fbx", armature=armature), products)
+
+
+def _as_object(metamesh: str, part: MeshPart) -> Mesh:
+    """One object for each LOD, which the Kit splits by material, and one each for a head's eye and mouth."""
+    suffix = f".lod{part.lod}" if part.lod else "".join(_SUFFIXES.get(tag, "") for tag in part.tags)
+    return replace(part.mesh, name=metamesh + suffix)

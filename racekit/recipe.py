@@ -1,6 +1,7 @@
 """The recipe of a race: `race.toml`, or the same thing made in code."""
 
 import os
+from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,6 +15,7 @@ from racekit.parts.settings import MorphsRecipe
 from racekit.troops import TroopRecipe
 from racekit.wardrobe.settings import ArmourRecipe
 from rig.errors import RacekitError
+from rig.files import file_errors
 from rig.settings import path_in_settings, read_toml, to_record
 
 RECIPE_FILE = "race.toml"
@@ -65,7 +67,11 @@ class Recipe(Struct, frozen=True):
     armour: ArmourRecipe | None = None
     troops: tuple[TroopRecipe, ...] = ()
     output: OutputRecipe = OutputRecipe()
-    format: int = FORMAT
+    format: Annotated[int, Meta(ge=1)] = FORMAT
+
+    @property
+    def own_skeleton(self) -> bool:
+        return self.body is not None and self.body.skeleton == "own"
 
     def file_patterns(self) -> list[str]:
         """The paths, some with wildcards, that it names."""
@@ -85,6 +91,7 @@ def recipe_file(path: str | os.PathLike[str]) -> Path:
     return file
 
 
+@file_errors()
 def load_recipe(path: str | os.PathLike[str]) -> Recipe:
     """Read a race's folder or its `race.toml`. The result's paths hold from any working folder."""
     file = recipe_file(path)
@@ -93,7 +100,16 @@ def load_recipe(path: str | os.PathLike[str]) -> Recipe:
 
 def checked(recipe: Recipe) -> Recipe:
     """A recipe made in code, held to the same rules as a file."""
-    return _recipe_from(msgspec.to_builtins(recipe, enc_hook=os.fspath), Path.cwd(), f'The recipe "{recipe.id}"')
+    source = f'The recipe "{recipe.id}"'
+
+    def plain(value: Any) -> object:
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, Real):  # numpy's numbers
+            return float(value)
+        raise RacekitError(f"{source} holds {value!r}.", "Use text, paths, numbers, lists and dicts.")
+
+    return _recipe_from(msgspec.to_builtins(recipe, enc_hook=plain), Path.cwd(), source)
 
 
 def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
@@ -105,6 +121,8 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
         check_module_id(recipe.output.module)
 
     def located(text: str) -> str:
+        if not text.strip():
+            raise RacekitError(f"{source} has an empty path.", "Name the file, or remove that key.")
         return os.path.normpath(path_in_settings(text, folder, source))
 
     def with_model(body: BodyRecipe | None) -> BodyRecipe | None:
@@ -119,6 +137,11 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
     ):
         raise RacekitError(
             f"{source} has [morphs], and a whole body has no channels.", 'Set layout = "parts" under [body].'
+        )
+    if recipe.physics.donor and not recipe.own_skeleton:
+        raise RacekitError(
+            f"{source} has [physics], and a race on the human's skeleton has the human's physics.",
+            "Remove it, or give the race a [body] on its own skeleton.",
         )
     clips, morphs, donor = recipe.clips, recipe.morphs, recipe.physics.donor
     head, hand = morphs.head_donor, morphs.hand_donor

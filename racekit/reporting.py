@@ -51,4 +51,6 @@ def _assets(spec: RaceSpec) -> RaceAssets:
 def _text(value: object) -> str:
     if isinstance(value, Mapping):
         return "; ".join(f"{key} {_text(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_text, value))
     return str(value).lower() if isinstance(value, bool) else str(value)

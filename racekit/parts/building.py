@@ -50,21 +50,31 @@ class BuiltParts:
     notes: tuple[str, ...]
 
 
-def build_parts(prefix: str, written: WrittenBody, settings: MorphsRecipe, is_female: bool, site: Site) -> BuiltParts:
+def build_parts(
+    prefix: str,
+    written: WrittenBody,
+    in_parts: Sequence[WrittenBody],
+    settings: MorphsRecipe,
+    is_female: bool,
+    site: Site,
+) -> BuiltParts:
+    """`in_parts` are all of the race's bodies of this layout. They share `settings` and the game's memory."""
+    others = [other for other in in_parts if other is not written]
     body = written.body if settings.hands else with_firm_face(with_fists(written.reframed))
     cut = cut_body(body)
     body = with_closed_seams(body, cut)
-    notes = _check_head(int(cut.inner["head"].sum()))
+    notes = _check_heads([int(each.inner["head"].sum()) for each in (cut, *(cut_body(o.body) for o in others))])
+    not_its_own = {name for other in others for name in _key_names(other)} - _key_names(written)
     face = face_channels(
         written.reframed.source,
         written.reframed.humanoid,
         cut.inner["head"],
-        shape_keys=settings.shape_keys,
+        shape_keys={channel: key for channel, key in settings.shape_keys.items() if key not in not_its_own},
         donor=head_donor(_path(settings.head_donor), site.assets),
         other_heads=written.other_heads,
     )
     hands, hand_sources = _hands(written, body, cut, settings, site)
-    notes += [*face.notes, *([_HANDS_WARNING] if settings.hands else [])]
+    notes += [*face.notes, *([_HANDS_WARNING] if settings.hands and cut.triangles["hands"].any() else [])]
     if face.unused_keys:
         notes.append(f"No channel uses the shape keys {', '.join(face.unused_keys)}. Map them under [morphs].")
 
@@ -94,18 +104,23 @@ def _path(text: str | None) -> Path | None:
     return Path(text) if text else None
 
 
-def _check_head(vertices: int) -> list[str]:
+def _key_names(written: WrittenBody) -> set[str]:
+    return {morph.name for mesh in written.reframed.source.meshes for morph in mesh.morphs}
+
+
+def _check_heads(sizes: Sequence[int]) -> list[str]:
+    vertices, heads_have = sum(sizes), "The head has" if len(sizes) == 1 else "The man's and the woman's heads have"
     remedy = 'Simplify the head and its hair, or use layout = "whole".'
-    if not vertices:
+    if not all(sizes):
         raise RacekitError("The body has no head: no skin follows its head or neck.", 'Use layout = "whole".')
     if vertices > MOST_HEAD_VERTICES:
         raise RacekitError(
-            f"The head has {vertices:,} vertices, and 101 channels on over {MOST_HEAD_VERTICES:,} could overrun the "
+            f"{heads_have} {vertices:,} vertices, and 101 channels on over {MOST_HEAD_VERTICES:,} could overrun the "
             "game's memory for morphs.",
             remedy,
         )
     if vertices > _LARGE_HEAD:
-        return [f"The head's channels take {vertices * 101 * 32 / 1e6:.0f} MB of the game's 64 MB for morphs. {remedy}"]
+        return [f"Face channels take {vertices * 101 * 32 / 1e6:.0f} MB of the game's 64 MB for morphs. {remedy}"]
     return []
 
 

@@ -38,19 +38,24 @@ def hand_donor(path: Path | None, index: AssetIndex | None) -> DonorHands | None
     is_human = body.skeleton.names == HUMAN.names
     reframed = reframe(body, _THE_HUMAN if is_human else find_humanoid(Body(body.skeleton, ())))
     donor = DonorHands(joined(reframed.source.meshes), reframed.hands)
-    if any(len(donor.vertices_of(hand)) < _FEWEST_HAND_VERTICES for hand in donor.hands):
-        raise RacekitError(
-            f"{path or 'The game'} can't be the donor: its keyed mesh does not cover both hands of its skeleton.",
-            "Name another hand_donor under [morphs].",
-        )
-    return donor
+    if all(len(donor.vertices_of(hand)) >= _FEWEST_HAND_VERTICES for hand in donor.hands):
+        return donor
+    if path is None:
+        return None
+    raise RacekitError(
+        f"{path} can't be the donor: its keyed mesh does not cover both hands of its skeleton.",
+        "Name another hand_donor under [morphs].",
+    )
 
 
 def _donor(path: Path | None, index: AssetIndex | None, native_name: str, count: int) -> Body:
     """The meshes that have exactly this many channels. A package with no skeleton is on the human's."""
     if path is None:
         entry = index.find(kinds.METAMESH, native_name) if index else None
-        return Body(HUMAN, _keyed_meshes(index, entry, count) if index and entry else ())
+        try:
+            return Body(HUMAN, _keyed_meshes(index, entry, count) if index and entry else ())
+        except RacekitError:  # Nobody asked for Native's, so one that we can't read must not stop the work.
+            return Body(HUMAN, ())
     if path.suffix.lower() == ".tpac":
         package = AssetIndex.of_packages([path])
         found = (_keyed_meshes(package, entry, count) for entry in package.of_kind(kinds.METAMESH))

@@ -1,5 +1,7 @@
 """`layout = "parts"`, measured on the delivered package."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from lxml import etree, html
@@ -7,11 +9,14 @@ from scipy.spatial import KDTree
 
 import racekit
 from racekit.parts import building
+from racekit.parts.donors import hand_donor, head_donor
 from racekit.written_body import written_body
 from rig.arrays import length, reject, unit
 from rig.body import Body
 from rig.clip import Clip
+from rig.formats import encode_model, read_model
 from rig.human import HUMAN
+from rig.mesh import Morph
 from rig.skinning import skin
 from tests.support.game import make_game
 from tests.support.human_motion import played
@@ -19,8 +24,10 @@ from tests.support.packages import human_masters
 from tests.support.races import model_bytes, write_race
 from tests.support.real_data import GAME, needs_data, rig_file
 from tpactool import kinds
+from tpactool.guids import NO_GUID
 from tpactool.index import AssetIndex
-from tpactool.meshes import read_meshes
+from tpactool.meshes import metamesh_item, read_meshes
+from tpactool.package import Package, package_chunks
 from tpactool.skeletons import read_skeleton
 
 PARTS = 'layout = "parts"\n'
@@ -153,3 +160,41 @@ def test_a_real_hand_closes_on_a_3_cm_handle_and_its_seams_hold(tmp_path, model)
         grip = HUMAN.index(f"{finger.side}_finger0")
         rest = built.skeleton.rest
         assert length(reject(closed[tip] - rest.positions[grip], rest.axes[grip, :, 2])).min() < 0.015 + 0.01
+
+
+def test_the_mans_and_the_womans_heads_share_that_memory(tmp_path, orc, monkeypatch):
+    monkeypatch.setattr(building, "MOST_HEAD_VERTICES", len(orc.body("head").positions))
+    with pytest.raises(racekit.RacekitError, match="woman's heads"):
+        racekit.build_race(write_race(tmp_path, "orc", f'{PARTS}[female]\nmodel = "body.glb"\n{PARTS}', body=True))
+
+
+def test_a_mapped_shape_key_may_be_on_only_one_of_the_two_models(tmp_path):
+    text = f'{PARTS}[female]\nmodel = "her.glb"\n{PARTS}[morphs]\nshape_keys = {{ pout = "Kiss" }}'
+    folder = write_race(tmp_path, "orc", text, body=True)
+    (folder / "her.glb").write_bytes(model_bytes())
+    body = read_model(folder / "body.glb").body
+    keyed = [replace(mesh, morphs=(Morph("Kiss", np.full_like(mesh.positions, 0.004)),)) for mesh in body.meshes]
+    (folder / "body.glb").write_bytes(encode_model(Body(body.skeleton, tuple(keyed)), ".glb"))
+    assert "Kiss" in racekit.build_race(folder).races[0].channels.face["pout"]
+
+
+def test_natives_head_and_hands_are_the_donors_unless_they_cannot_be_read(tmp_path):
+    module = racekit.build_race(write_race(tmp_path, "man", PARTS + 'skeleton = "human"', body=True)).module
+    built = AssetIndex.of_modules([module])
+    parts = {slot: read_meshes(built.load(built.find(kinds.METAMESH, f"man_{slot}"))) for slot in ("head", "hands")}
+    native = [metamesh_item("Native", f"{slot}_male_a", meshes, len(HUMAN)) for slot, meshes in parts.items()]
+
+    def donors(name, items):
+        (tmp_path / name).write_bytes(b"".join(package_chunks(Package.of(NO_GUID, items))))
+        index = AssetIndex.of_packages([tmp_path / name])
+        return len(head_donor(None, index)), hand_donor(None, index) is not None
+
+    assert donors("whole.tpac", native) == (3, True)
+    assert donors("damaged.tpac", [item.with_metadata(b"\xff" * 40) for item in native]) == (0, False)
+
+
+def test_the_kits_fbx_names_a_heads_parts_as_the_kit_takes_them(tmp_path):
+    result = racekit.build_race(write_race(tmp_path, "orc", PARTS + '[output]\npackages = "editor"', body=True))
+    meshes = read_model(result.module / "AssetSources" / "orc.fbx").body.meshes
+    keys = {mesh.name: len(mesh.morphs) for mesh in meshes if mesh.name.startswith("orc_head")}
+    assert keys == {"orc_head": 101, "orc_head.eye": 101, "orc_head.mouth": 101, "orc_head.lod1": 0}

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import racekit
@@ -52,6 +53,9 @@ def test_a_recipe_as_people_save_it_reads_as_the_clean_one(tmp_path, saved):
         ("", 'missing required field "id"'),
         ('id = "../orc"', "../orc"),
         ('id = "orc"\n[output]\nmodule = "../mods"', "../mods"),
+        (CLEAN.replace("art/orc.glb", ""), "an empty path"),
+        ('id = "orc"\n[physics]\ndonor = "troll.tpac"', "has the human's physics"),
+        ('format = 0\nid = "orc"', "format"),
         ('format = 2\nid = "orc"\nfuture = 1', "Update racekit"),
     ],
 )
@@ -68,3 +72,6 @@ def test_a_recipe_made_in_code_meets_the_same_rules(tmp_path, monkeypatch):
     )
     with pytest.raises(racekit.RacekitError, match="scale"):
         checked(racekit.Recipe("orc", scale=-1))
+    assert checked(racekit.Recipe("orc", scale=np.float32(1.5))).scale == 1.5
+    with pytest.raises(racekit.RacekitError, match="holds <object"):
+        checked(racekit.Recipe("orc", monster={"weight": object()}))

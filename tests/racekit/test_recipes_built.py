@@ -64,6 +64,12 @@ def test_women_get_their_own_mesh_and_height_on_the_mans_skeleton(tmp_path, game
     assert [height_in_game(result, index, name) for name in ("man", "woman")] == pytest.approx([2.2, 1.9], abs=0.003)
 
 
+def test_the_hit_capsules_hold_a_woman_who_is_stouter_than_the_man(tmp_path, game):
+    folder = write_race(tmp_path, "orc", '[female]\nmodel = "her.glb"', body=True)
+    (folder / "her.glb").write_bytes(model_bytes(girth=1.3))
+    assert racekit.build_race(folder, game=game).audit.warnings == ()
+
+
 def test_the_editor_layout_has_an_fbx_for_the_kit_and_no_published_package(tmp_path, game):
     result, index = build(write_race(tmp_path, "orc", '[output]\npackages = "editor"', body=True), game)
     source = read_model(result.module / "AssetSources" / "orc.fbx").body
