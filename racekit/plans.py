@@ -22,11 +22,12 @@ class Plan:
     recipes: tuple[Recipe, ...]
 
 
-def plan_modules(named: Iterable[RecipeLike], parent: Path) -> tuple[list[Plan], list[Failure]]:
+def plan_modules(named: RecipeLike | Iterable[RecipeLike], parent: Path) -> tuple[list[Plan], list[Failure]]:
     """Each name is a recipe, a race's folder or a folder of those. Recipes made in code get folders in `parent`."""
     modules: dict[Path, tuple[Path, list[Recipe]]] = {}
     failures = []
-    for name in chain.from_iterable(map(_expanded, named)):
+    names = [named] if isinstance(named, Recipe | str | os.PathLike) else named
+    for name in chain.from_iterable(map(_expanded, names)):
         try:
             folder, recipes = _module_of(name, parent)
         except RacekitError as error:

@@ -47,7 +47,7 @@ def audit_modules(
     beside: Sequence[Module] = (),
     search: bool = True,
 ) -> AuditReport:
-    """Audit modules, named by folder or by id. With none, the one in this folder, else every unofficial one.
+    """Audit modules, named by folder or by id. The default is this folder's, or failing that all the game's mods.
 
     They load with their dependencies, with `beside`, and with the mods that the launcher has ticked unless
     `with_enabled` is false. With no `game` it is looked for, unless `search` is false.
@@ -85,10 +85,12 @@ def fix_modules(
 
 
 def list_rules() -> tuple[Rule, ...]:
+    """Every rule of the audit."""
     return tuple(RULES.values())
 
 
 def explain_rule(name: str) -> Rule:
+    """The rule that a finding names."""
     return find_rule(name)
 
 

@@ -72,6 +72,7 @@ def load_body(source: str | os.PathLike[str]) -> Assembly:
     return replace(assembly, model=replace(assembly.model, notes=notes))
 
 
+@file_errors()
 def check_body(source: str | os.PathLike[str]) -> BodyReport:
     """Measure a `body.json` against the contract. A preset or a `body.toml` is built twice, to compare the bytes."""
     path = _locate(source, (MANIFEST_NAME, KNOBS_NAME))

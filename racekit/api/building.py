@@ -31,6 +31,7 @@ class BuildBatch:
         return not self.failures and all(build.ok for build in self.builds)
 
 
+@file_errors()
 def build_race(
     recipe: RecipeLike,
     *,
@@ -51,8 +52,9 @@ def build_race(
     return batch.builds[0]
 
 
+@file_errors()
 def build_races(
-    recipes: Iterable[RecipeLike],
+    recipes: RecipeLike | Iterable[RecipeLike],
     *,
     parent: str | os.PathLike[str] = ".",
     game: str | os.PathLike[str] | None = None,

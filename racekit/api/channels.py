@@ -12,7 +12,7 @@ from racekit.channels.ordering import CHANNELS, Shapes, is_in_order, still_shape
 from racekit.channels.regions import Region, find_hands, find_head, find_rig
 from racekit.channels.reports import ChannelCheck, ChannelsAdded, CountedMesh, Role
 from rig.errors import RacekitError
-from rig.files import refuse_to_overwrite_input
+from rig.files import file_errors, refuse_to_overwrite_input
 from rig.words import quoted
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 PathLike = str | os.PathLike[str]
 
 
+@file_errors()
 def add_face_channels(
     model: PathLike,
     output: PathLike | None = None,
@@ -47,6 +48,7 @@ def add_face_channels(
     return write_channels(file, head, "face", shapes, target, replace_keys=replace_keys, force=force)
 
 
+@file_errors()
 def add_hand_channels(
     model: PathLike,
     output: PathLike | None = None,
@@ -71,6 +73,7 @@ def add_hand_channels(
     return write_channels(file, hands, "hands", shapes, target, replace_keys=replace_keys, force=force)
 
 
+@file_errors()
 def check_channels(paths: PathLike | Iterable[PathLike]) -> ChannelCheck:
     """Count the channels of the heads and hands in model files, in packages, or in a folder's packages."""
     from racekit.channels.counting import count_in_model, count_in_package

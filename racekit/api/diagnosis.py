@@ -30,6 +30,7 @@ class Diagnosis:
 
 @file_errors()
 def diagnose(game: str | os.PathLike[str] | None = None) -> Diagnosis:
+    """What racekit finds on this machine, and what each missing thing costs."""
     found = find_game(game)
     running = tuple(running_programs())
     if found is None:

@@ -11,7 +11,7 @@ from racekit.package_files import PathLike, Paths, find_packages, game_modules, 
 from rig.body import Body
 from rig.colour import encode_texture
 from rig.errors import RacekitError
-from rig.files import read_file, write_file
+from rig.files import file_errors, read_file, write_file
 from rig.formats import WRITE_SUFFIXES, encode_model
 from rig.progress import Progress, no_progress
 from tpactool import kinds
@@ -50,6 +50,7 @@ class Extraction:
     failures: tuple[Failure, ...]
 
 
+@file_errors()
 def extract_assets(
     paths: Paths,
     output: PathLike | None = None,

@@ -48,8 +48,9 @@ class InstallBatch:
         return not self.failures and all(change.action != "refused" for change in self.changes)
 
 
+@file_errors()
 def install_races(
-    recipes: Iterable[RecipeLike],
+    recipes: RecipeLike | Iterable[RecipeLike],
     *,
     parent: str | os.PathLike[str] = ".",
     game: str | os.PathLike[str] | None = None,
@@ -88,13 +89,18 @@ def install_races(
     return InstallBatch(tuple(changes), tuple(failures), dry_run)
 
 
+@file_errors()
 def uninstall_races(
-    modules: Iterable[str], *, game: str | os.PathLike[str] | None = None, dry_run: bool = False, force: bool = False
+    modules: str | Iterable[str],
+    *,
+    game: str | os.PathLike[str] | None = None,
+    dry_run: bool = False,
+    force: bool = False,
 ) -> InstallBatch:
     """Remove racekit's files from these modules of the game, and keep any that the user added or edited."""
     found = _writable_game(game, dry_run)
     changes, failures = [], []
-    for module in modules:
+    for module in [modules] if isinstance(modules, str) else modules:
         try:
             target = _target(found, module, dry_run)
             if not target.exists():

@@ -17,7 +17,7 @@ from racekit.donor import find_donor
 from racekit.editing import save_package
 from rig.body import Body
 from rig.errors import RacekitError, did_you_mean
-from rig.files import refuse_to_overwrite_input
+from rig.files import file_errors, refuse_to_overwrite_input
 from rig.formats import read_model
 from rig.human import HUMAN
 from rig.ragdoll import Physics
@@ -56,6 +56,7 @@ class PhysicsReport:
     notes: tuple[str, ...]
 
 
+@file_errors()
 def fill_physics(
     package: _AnyPath,
     body: _AnyPath | None = None,

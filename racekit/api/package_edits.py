@@ -7,6 +7,7 @@ from pathlib import Path
 from racekit.editing import Saved, save_package
 from racekit.package_files import PathLike, Paths, find_packages, game_modules, select, select_some, with_neighbours
 from rig.errors import RacekitError
+from rig.files import file_errors
 from tpactool import kinds
 from tpactool.formats.master import MasterRecord
 from tpactool.formats.metamesh import MetameshRecord
@@ -36,6 +37,7 @@ class MasterChanges:
     notes: tuple[str, ...]
 
 
+@file_errors()
 def tag_head(
     paths: Paths,
     name: str | None = None,
@@ -63,6 +65,7 @@ def tag_head(
     return TaggedHead(readable(item.name), {readable(mesh.name): mesh.tags for mesh in meshes}, saved, tuple(notes))
 
 
+@file_errors()
 def set_master_skeleton(
     paths: Paths,
     skeleton: str | None = None,

@@ -7,6 +7,7 @@ from functools import cache
 from racekit.errors import Failure
 from racekit.package_files import Paths, find_files, select_some, with_neighbours
 from rig.errors import RacekitError
+from rig.files import file_errors
 from rig.progress import Progress, no_progress
 from tpactool import kinds
 from tpactool.cache import read_cache
@@ -28,6 +29,7 @@ class Verification:
     caches: tuple[FileCheck, ...]  # those that were checked without a package
 
 
+@file_errors()
 def dump_assets(
     paths: Paths, types: str | Iterable[str] = (), name: str | None = None, full: bool = False
 ) -> AssetDumps:
@@ -45,6 +47,7 @@ def dump_assets(
     return AssetDumps(tuple(dumps), tuple(failures))
 
 
+@file_errors()
 def verify_packages(paths: Paths, progress: Progress = no_progress) -> Verification:
     """Check sizes, hashes and caches, and that every record of a known type rebuilds to its bytes."""
     packages, caches = find_files(paths)

@@ -7,6 +7,7 @@ from pathlib import Path
 from racekit.errors import Failure
 from racekit.package_files import Paths, find_files, select
 from rig.errors import RacekitError
+from rig.files import file_errors
 from tpactool import kinds
 from tpactool.cache import read_cache
 from tpactool.guids import guid_text, guid_texts
@@ -29,6 +30,7 @@ class AssetList:
     failures: tuple[Failure, ...]  # the files that could not be read
 
 
+@file_errors()
 def list_assets(paths: Paths, types: str | Iterable[str] = (), name: str | None = None) -> AssetList:
     """The assets in these packages and folders. Caches alone give their entries, named by the item that owns each."""
     packages, caches = find_files(paths)

@@ -15,7 +15,7 @@ from racekit.results import RaceReport
 from rig.body import Body
 from rig.clip import Clip
 from rig.errors import RacekitError
-from rig.files import write_file
+from rig.files import file_errors, write_file
 from rig.formats import write_model
 from tpactool import kinds
 from tpactool.animations import read_clip
@@ -34,6 +34,7 @@ class Preview:
     clips: tuple[str, ...]
 
 
+@file_errors()
 def preview_race(
     recipe: RecipeLike,
     *,

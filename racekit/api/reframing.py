@@ -9,7 +9,7 @@ from racekit.bone_map import MappedBone, bone_map, override_line
 from racekit.source import recognise
 from reframe.frames import Posture
 from reframe.reframing import reframe
-from rig.files import refuse_to_overwrite_input
+from rig.files import file_errors, refuse_to_overwrite_input
 from rig.formats import read_model, write_model
 
 
@@ -21,6 +21,7 @@ class ReframeResult:
     notes: tuple[str, ...]
 
 
+@file_errors()
 def reframe_rig(
     rig: str | os.PathLike[str],
     output: str | os.PathLike[str] | None = None,

@@ -15,7 +15,7 @@ from retarget.retargeting import is_same_rig
 from rig.body import Body
 from rig.clip import Clip
 from rig.errors import RacekitError, did_you_mean
-from rig.files import read_file, refuse_to_overwrite_input, write_file
+from rig.files import file_errors, read_file, refuse_to_overwrite_input, write_file
 from rig.formats import READ_SUFFIXES, WRITE_SUFFIXES, encode_model, read_model, require_replaceable
 from rig.progress import Progress, no_progress
 from rig.words import listed
@@ -33,6 +33,7 @@ class RetargetResult:
         return tuple(clip for clip in self.clips if clip.error)
 
 
+@file_errors()
 def retarget_clips(
     clips: PathLike | Iterable[PathLike],
     to: PathLike,
