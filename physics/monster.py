@@ -41,7 +41,7 @@ class MonsterMeasures:
     mounted_eye_height: float
     standing_chest_height: float
     standing_pelvis_height: float
-    eye_offset_wrt_head: Vector  # in the head bone's frame: X up the bone, Y forward, Z to the left
+    eye_offset_wrt_head: Vector  # along the head bone's axes, which point up, forward and left
     first_person_camera_offset_wrt_head: Vector
     arm_length: float
     weight: int

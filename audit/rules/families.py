@@ -116,7 +116,7 @@ def family_core_missing(scope: Scope) -> Faults:
 def family_role_missing(scope: Scope) -> Faults:
     """A race lacks another of the human's sets, such as `_villager` or `_lord`.
 
-    It is a warning if a hero or townsperson has the race. A race with no sets at all gets `family-core-missing` alone.
+    A hero or townsperson of the race makes it a warning. A race with no sets at all gets `family-core-missing` alone.
     """
     for race in _families(scope):
         missing, total = _missing(scope, race), len(scope.native_sets.human_suffixes)

@@ -85,7 +85,7 @@ def module_schema(scope: Scope) -> Faults:
 
 @topic.rule("note", "Every human changes.", "If only your race should change, edit its own copy.", CODE)
 def overrides_native(scope: Scope) -> Faults:
-    """The module changes or removes Native's human race, Monsters or bindings. Adding bindings does not count."""
+    """Native's human loses or changes a skin, a Monster or a binding through this module. New bindings don't count."""
     humans = {SKINS: ["human"], MONSTERS: [f"human{suffix}" for suffix in ("", *VARIANTS)]}
     for xml_id, names in humans.items():
         for document in scope.own_documents(xml_id):

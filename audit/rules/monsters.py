@@ -66,7 +66,7 @@ def _is_spare(scope: Scope, monster: Monster, race: Race) -> bool:
 def monster_variant_missing(scope: Scope) -> Faults:
     """A race lacks one of the Monsters `ID_child`, `ID_settlement`, `ID_settlement_slow` and `ID_settlement_fast`.
 
-    Settlements ask for them by name, with no fallback. It is an error if a hero or townsperson has the race.
+    Settlements ask for them by name, with no fallback. A hero or townsperson of the race makes it an error.
     """
     for race in scope.races:
         suffixes = [suffix for suffix in VARIANTS if not scope.monsters.get(race.id + suffix)]
@@ -190,7 +190,7 @@ def monster_usage_unknown(scope: Scope) -> Faults:
     GUIDE,
 )
 def monster_not_humanoid(scope: Scope) -> Faults:
-    """A race's Monster lacks IsHumanoid, is Mountable, or uses a quadrupedal action set."""
+    """A race's Monster is set up as an animal: no IsHumanoid flag, a Mountable one, or a four-legged action set."""
     for race, monster in scope.race_monsters():
         reasons = {
             "lacks the flag IsHumanoid": monster.whole and "IsHumanoid" not in monster.flags,

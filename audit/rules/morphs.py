@@ -65,7 +65,7 @@ def morph_invalid(scope: Scope) -> Faults:
     TAOM,
 )
 def face_tags_missing(scope: Scope) -> Faults:
-    """A head of several parts has no face tags. The Kit's import sets none."""
+    """No face tag tells a head's meshes apart. The Kit's import sets none."""
     for _, face in _in_slot(scope, "face_meta_mesh"):
         tagged = any(tag.startswith("face_") for part in face.nearest for tag in part.record.tags)
         if len(face.nearest) > 1 and not tagged and not face.is_placeholder:

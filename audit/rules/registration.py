@@ -61,7 +61,7 @@ def _wanted(scope: Scope, kind: Kind) -> set[str]:
 def mbproj_row_ignored(scope: Scope) -> Faults:
     """A row of project.mbproj is not a `<file>` element, and its file has real content.
 
-    A new Modding Kit module writes its rows as `<Module>`, which the game passes over.
+    The game passes over `<Module>` rows, which are what the Modding Kit puts in a fresh module.
     """
     for module in scope.audited:
         loaded = {entry.file for entry in module.entries if not entry.managed}
@@ -216,7 +216,7 @@ def mbproj_xml_missing(scope: Scope) -> Faults:
     fixable=True,
 )
 def wrong_root(scope: Scope) -> Faults:
-    """A file's root or items do not fit the id that it is listed under."""
+    """A file is listed under one id, and its elements are those of another."""
     misfiled = {file.entry: file for file in scope.unloaded if file.why == "wrong id" and file.entry}
     for entry, file in misfiled.items():
         # A mod's own code may read a file under an id of its own in SubModule.xml. That is no near miss.
@@ -241,7 +241,7 @@ def wrong_root(scope: Scope) -> Faults:
     CODE,
 )
 def game_type_gap(scope: Scope) -> Faults:
-    """A troop loads in a game type in which its Monster or its face range does not."""
+    """Some game type loads a troop without its Monster or its face range."""
     gaps: dict[tuple[str, str], list[Character]] = {}
     for troop in scope.own_characters:
         face = troop.face_template

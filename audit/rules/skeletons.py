@@ -95,8 +95,8 @@ def _plays_human_clips(scope: Scope, look: Look) -> bool:
 def rest_unlike_human(scope: Scope) -> Faults:
     """A race plays human clips, and its bones' axes are not like the human's.
 
-    That is an arm bone whose X axis is over 15° off its limb, or a spine, neck, head or foot bone that is turned over
-    35° from the human's. A limb that is aimed at its child is never flagged.
+    On an arm, X may stray 15° from the limb. The spine, neck, head and feet may each be turned 35° from the
+    human's. A limb that is aimed at its child is never flagged.
     """
     for look, skeleton in worn_skeletons(scope):
         arms, posture = skeleton.arm_axis_errors(), skeleton.posture_errors(_ARM_DEGREES)
@@ -110,7 +110,7 @@ def rest_unlike_human(scope: Scope) -> Faults:
     "warning", "Hands, feet or gaze are placed wrongly.", "Name a bone below the root, as the human does.", EFSDK
 )
 def monster_bone_root(scope: Scope) -> Faults:
-    """A Monster's look, neck, hand, item or foot bone is the root, or an IK chain has a link under 5 mm.
+    """A Monster names the root bone for its look, neck, hands, items or feet, or two IK joints are within 5 mm.
 
     For `body_rotation_reference_bone` it is an error: the game freezes.
     """

@@ -59,7 +59,7 @@ def _unportable(stylesheet: XmlFile) -> Iterator[tuple[Element, str]]:
     CODE,
 )
 def xslt_unreachable(scope: Scope) -> Faults:
-    """No entry leads to a stylesheet, a row names it directly, or a `.xsl` of the same name hides it."""
+    """A stylesheet is never run: nothing lists it, it is listed by its own name, or a `.xsl` twin hides it."""
     for module in scope.audited:
         used = {entry.stylesheet for entry in module.entries}
         named = {entry.file: entry for entry in module.entries}
@@ -149,7 +149,7 @@ def xslt_no_effect(scope: Scope) -> Faults:
     XSLT_TESTS,
 )
 def xslt_reorders_id(scope: Scope) -> Faults:
-    """A stylesheet for action sets copies a set's attributes and then sets `id` again.
+    """A stylesheet for action sets overwrites the `id` that it has just copied.
 
     Other XSLT processors leave the id in its place, which hides the fault.
     """

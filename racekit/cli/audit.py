@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-@click.command("audit", short_help="Check anybody's race: what will break, when, and how to mend it.")
+@click.command("audit", short_help="Check anybody's race for faults, and say how to mend them.")
 @click.argument("words", nargs=-1, metavar="[GROUP]... [MODULE]...")
 @click.option("--fix", is_flag=True, help="Make the safe mends, keeping a backup of each file.")
 @click.option("--dry-run", is_flag=True, help="Show what --fix would change, and write nothing.")
@@ -38,8 +38,8 @@ def command(
 
     GROUP is action-sets, monsters, skins, troops, modules or assets. With none, all are checked.
 
-    MODULE is a folder anywhere, or an installed module's id. With none, it is the module in this folder, else every
-    unofficial one in the game. The exit code is 1 if an error is found.
+    MODULE is a folder anywhere, or an installed module's id. With none, it is this folder's module or, outside one,
+    all the game's mods. The exit code is 1 if an error is found.
     """
     from audit.rule import GROUPS
     from racekit.api.auditing import audit_modules, fix_modules
