@@ -1,6 +1,8 @@
 """Linear and sRGB colour, and the pixels of a texture."""
 
 import io
+import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 LARGEST_TEXTURE = 8192  # pixels a side; one of another shape may have as many in all
+
+_warning_filters = threading.Lock()  # They are shared by all threads.
 
 
 def to_linear(pixels: Pixels) -> Floats:
@@ -55,7 +59,8 @@ def _opened(texture: Texture) -> Iterator["Image"]:
     remedy = f"Save it as a PNG of at most {LARGEST_TEXTURE} pixels a side, and export the model again."
     too_large = RacekitError(f"{subject} has more than {LARGEST_TEXTURE} x {LARGEST_TEXTURE} pixels.", remedy)
     try:
-        image = Image.open(io.BytesIO(texture.data))
+        with _warning_filters, warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image = Image.open(io.BytesIO(texture.data))
         if image.width * image.height > LARGEST_TEXTURE**2:
             raise too_large
         yield image

@@ -20,3 +20,11 @@ def test_a_16_bit_grey_map_keeps_its_level():
 def test_a_damaged_texture_is_named():
     with pytest.raises(RacekitError, match='"coat" is damaged'):
         decode_texture(Texture("coat", encode_texture("", np.zeros((9, 9, 3), dtype=np.uint8)).data[:45]))
+
+
+@pytest.mark.parametrize("side", [8193, 10_000, 20_000])
+def test_a_texture_past_the_limit_is_refused_from_its_header(side, recwarn):
+    header_only = Texture("vast", f"P6 {side} {side} 255 ".encode())
+    with pytest.raises(RacekitError, match=r'"vast" has more than 8192 x 8192'):
+        decode_texture(header_only)
+    assert not recwarn

@@ -35,3 +35,13 @@ def test_an_input_is_known_by_any_spelling_of_its_path(tmp_path):
     refuse_to_overwrite_input(tmp_path / "a", [tmp_path / "a"], force=True)
     with pytest.raises(RacekitError, match="is an input"):
         refuse_to_overwrite_input(tmp_path / "sub" / ".." / "a", [tmp_path / "a"], force=False)
+
+
+def test_running_out_of_memory_is_one_message_and_leaves_no_file(tmp_path):
+    def chunks():
+        yield b"half"
+        raise MemoryError
+
+    with pytest.raises(RacekitError, match="out of memory"):
+        write_file(tmp_path / "out", chunks())
+    assert not list(tmp_path.iterdir())
