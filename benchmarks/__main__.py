@@ -15,6 +15,7 @@ import click
 from benchmarks.inputs import Inputs, NoRealDataError
 from benchmarks.jobs import Case, Job, cases
 from benchmarks.measuring import Run, run
+from racekit import RacekitError
 from tests.support.real_data import BLENDER_PYTHON, DATA
 
 _ENOUGH = 4.0  # seconds; a job is not repeated once its runs have taken this long
@@ -116,8 +117,8 @@ def main(
                 outcome = "  ".join(rows[-1][2:])
             except NoRealDataError:
                 outcome = "skipped, for lack of the real data"
-            except click.ClickException as error:
-                outcome, failed = error.message, True
+            except (click.ClickException, RacekitError) as error:
+                outcome, failed = str(error), True
             click.echo(f"{title}: {outcome}", err=True)
     heads = ["Command", "Input", "Command, s", "API, s", "MB"]
     _print_table(heads, [row for row in rows if len(row) == len(heads)])

@@ -13,12 +13,13 @@ from benchmarks import models
 from racekit.clips.carrying import carry
 from racekit.clips.figures import game_figure
 from racekit.clips.library import Library
+from rig.body import Body
 from rig.files import write_file
 from rig.formats import write_model
 from rig.human import HUMAN
 from tests.support.game import make_game
 from tests.support.packages import sheet, wiggle, write_package
-from tests.support.real_data import GAME, HUMANOIDS, SORCERERS, rig_file
+from tests.support.real_data import DATA, GAME, HUMANOIDS, SORCERERS, published_skeleton, rig_file
 from tests.support.rigs import make_rig
 from tests.support.stand_in_install import add_native_clips
 from tpactool import kinds
@@ -30,6 +31,7 @@ from tpactool.meshes import MeshPart
 from tpactool.package import Package, package_chunks
 
 PRESETS = ("elf", "goblin", "dwarf", "ogre", "lizard")
+REAL_CLIPS = [*map(rig_file, ["human-base-animations.glb", "walk.fbx", "run.fbx", "01_01.bvh"]), SORCERERS]
 
 
 class NoRealDataError(Exception):
@@ -115,6 +117,11 @@ class Inputs:
         write_model(path, make_rig("mixamo", legs=0.8, arms=1.2))
 
     @_once
+    def troll_skeleton(self, path: Path, suffix: str) -> None:
+        real(DATA)
+        write_model(path, Body(published_skeleton("hill_troll_skeleton"), ()))
+
+    @_once
     def armour(self, path: Path, count: int) -> None:
         write_model(path / "coat_0.fbx", models.armour(5000))
         for number in range(1, count):
@@ -128,7 +135,7 @@ class Inputs:
     @_once
     def game_after_install(self, path: Path, recipes: str) -> None:
         copy_folder(self.game(), path)
-        racekit.install_races(copy_folder(self.folder / recipes, path / "recipes"), game=path)
+        racekit.install_races([copy_folder(self.folder / recipes, path / "recipes")], game=path)
 
     @_once
     def game_with_races(self, path: Path, count: int) -> None:
@@ -148,9 +155,7 @@ class Inputs:
     @_once
     def game_with_clips(self, path: Path) -> None:
         library = Library()
-        library.add_files(
-            [*map(rig_file, ["human-base-animations.glb", "walk.fbx", "run.fbx", "01_01.bvh"]), real(SORCERERS)]
-        )
+        library.add_files([real(path) for path in REAL_CLIPS])
         add_native_clips(copy_folder(GAME, path), carry(library.motions, game_figure(), None), frames=(10, 145))
 
     @_once

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import racekit
-from benchmarks.inputs import Inputs, copy_folder, real
+from benchmarks.inputs import REAL_CLIPS, Inputs, copy_folder, real
 from tests.support.real_data import DATA, rig_file
 
+_TAKE_MANY = ("install_races", "uninstall_races", "refit_armour", "retarget_clips")
 BODIES = {"5,000 triangles, 1K maps": (5000, 1024), "50,000, 2K": (50_000, 2048), "500,000, 4K": (500_000, 4096)}
 
 
@@ -32,6 +33,8 @@ class Case:
 def _job(command: str, function: str, *arguments: object, blender: tuple[object, ...] = (), **options: object) -> Job:
     """A command whose words follow from the call's arguments."""
     words = [*command.split(), *arguments]
+    if function in _TAKE_MANY:
+        arguments = (list(arguments),)
     for name, value in options.items():
         flag = f"--{name.replace('_', '-')}"
         words += [flag] if value is True else [flag, value]
@@ -142,7 +145,8 @@ def _generating(files: Inputs) -> Iterator[Case]:
 
 
 def _clips(files: Inputs) -> Iterator[Case]:
-    def into_one_file(source: Path, target: Path) -> Job:
+    def into_one_file(target: Path) -> Job:
+        source = real(REAL_CLIPS[0])
         blender = ("blender_retarget.py", target, source, "out.fbx")
         return _job("retarget", "retarget_clips", source, to=target, output="out.fbx", blender=blender)
 
@@ -157,10 +161,9 @@ def _clips(files: Inputs) -> Iterator[Case]:
         return _job("audit", "audit_modules", race / "build" / race.name, game=game)
 
     yield Case(
-        "retarget",
-        "50 real clips into one FBX",
-        lambda _: into_one_file(real(rig_file("human-base-animations.glb")), rig_file("human-male.glb")),
+        "retarget", "50 real clips onto a troll's skeleton", lambda _: into_one_file(files.troll_skeleton(".fbx"))
     )
+    yield Case("retarget", "50 real clips onto `human-male.glb`", lambda _: into_one_file(rig_file("human-male.glb")))
     for count in (10, 100, 1000):
         yield Case(
             "retarget",
@@ -181,13 +184,12 @@ def _batches(files: Inputs) -> Iterator[Case]:
 
         def again(_: Path) -> Job:
             game = files.game_after_install(recipes().name)
-            racekit.install_races(game / "recipes", game=game)
+            racekit.install_races([game / "recipes"], game=game)
             return _job("install", "install_races", game / "recipes", game=game)
 
         def uninstall(folder: Path) -> Job:
             game = copy_folder(files.game_after_install(recipes().name) / "Modules", folder / "game/Modules").parent
-            ids = [race.name for race in recipes().iterdir()]
-            return Job(("uninstall", *ids, "--game", game), "uninstall_races", (ids,), {"game": game})
+            return _job("uninstall", "uninstall_races", *(race.name for race in recipes().iterdir()), game=game)
 
         yield Case("install", label, install)
         yield Case("install", f"{label}, unchanged", again)
