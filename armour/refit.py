@@ -26,7 +26,7 @@ _CAP = -0.025  # What was sunk deeper in the human is the lid of a sleeve or a c
 _LID = 0.008  # So is a face whose middle was sunk this much deeper than its corners.
 _JAW = (1.56, 1.62)  # the heights on the human between which a helmet becomes a neck guard
 _GUARD = 1.0  # how much further from the shoulders a neck guard begins to give
-_SNUG = 0.7  # the share of the nearest skin's own weights in what lies close on it
+_SNUG = (0.7, 1.0)  # the share of the nearest skin's own weights in what lies close on it: a skirt, and above the hips
 _SLACK = (1.1, 0.85)  # of its old distance from the skin: a garment's most, and a glove's, since a fist has hollows
 _LARGE_FACE = 2e-4  # square metres
 _STANCE_CELLS = (0.1, 0.06, 0.04, 0.025)
@@ -48,6 +48,7 @@ class _Draft:
     linear: Floats  # (n, 3, 3), what becomes of a shape key's offsets
     rigid: Floats  # (n,), 1 on a helmet's shell
     scale: float = 1.0
+    is_guard: bool = False  # It spans the head and the shoulders, and so hangs as a skirt does.
 
 
 def refit(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
@@ -66,7 +67,7 @@ def refit(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
     garment = _garment(home, point_of[piece.triangles], clearances, own, draft.rigid, fitting.human)
     points = cleared(garment, draft.points, fitting.standing, _STANCE_CELLS, 0.0, fitting.drapes)
 
-    bones, weights = strongest(_worn_weights(points, draft, fitting.standing))
+    bones, weights = strongest(_worn_weights(points, draft, fitting))
     points, turns = _unposed(points, weight_table(bones, weights, len(HUMAN)), fitting)
     if fitting.resting is not fitting.standing:
         sole = sole_height(fitting.wearer)
@@ -96,14 +97,15 @@ def _as_helmet(draft: _Draft, home: Floats, triangles: Ints, on_head: Floats, fi
     gaps = np.where(over_body, below.distances, np.abs(below.distances)) / np.sqrt(seat.scale)
     rigid = on_head * smoothstep(0.02, 0.06, gaps / (1 + _GUARD * smoothstep(*_JAW[::-1], home[:, 2])))
     weights = draft.weights + on_head[:, None] * (fitting.below_head.weights[below.nearest] - draft.weights)
-    return _Draft(points, weights, linear, rigid, scale)
+    return _Draft(points, weights, linear, rigid, scale, is_guard=True)
 
 
-def _worn_weights(points: Floats, draft: _Draft, skin: Skin) -> Floats:
+def _worn_weights(points: Floats, draft: _Draft, fitting: Fitting) -> Floats:
     """What lies close on the skin must move as that very spot does. What hangs loose follows a wider patch."""
-    near = skin.clearance(points)
-    snug = 1 - smoothstep(0.01, 0.05, near.distances)
-    weights = draft.weights + _SNUG * snug[:, None] * (skin.weights[near.nearest] - draft.weights)
+    skin, hips = fitting.standing, fitting.wearer.skeleton.position("pelvis")[2]
+    near, upper = skin.clearance(points), smoothstep(hips, hips + 0.15, points[:, 2]) * (not draft.is_guard)
+    snug = np.interp(upper, (0, 1), _SNUG) * (1 - smoothstep(0.01, 0.05, near.distances - 0.015 * upper))
+    weights = draft.weights + snug[:, None] * (skin.weights[near.nearest] - draft.weights)
     return np.asarray(weights + draft.rigid[:, None] * (np.eye(len(HUMAN))[HEAD] - weights))
 
 
