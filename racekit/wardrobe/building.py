@@ -15,8 +15,6 @@ from racekit.wardrobe.wearer import Wearer
 from racekit.written_body import WrittenBody
 from tpactool.items import Item
 
-_CLOTH_PROXY = "clo_"
-
 
 @dataclass(frozen=True, eq=False)
 class BuiltArmour:
@@ -52,8 +50,6 @@ def _add_files(rack: Rack, settings: ArmourRecipe) -> None:
     described = {Path(piece.file) for piece in settings.pieces}
     for pattern in settings.files:
         rack.add_files(pattern, skipped=described)
-    # A cloth simulation's coarse copy of a garment is no item.
-    rack.pieces = [piece for piece in rack.pieces if not piece.name.lower().startswith(_CLOTH_PROXY)]
     for piece in settings.pieces:
         rack.add_file(Path(piece.file), piece)
 

@@ -24,6 +24,7 @@ from tpactool.package import read_table
 
 PACKAGE = ".tpac"
 SUFFIXES = (".fbx", ".glb", ".gltf", PACKAGE)
+_CLOTH_PROXY = "clo_"  # A cloth simulation's coarse copy of a garment is no item, unless it is asked for.
 
 
 @dataclass
@@ -39,6 +40,9 @@ class Rack:
             pieces = _in_package(path) if path.suffix.lower() == PACKAGE else _in_model(path, recipe)
             if not pieces and not may_be_empty:
                 raise RacekitError("It holds no mesh.", "Name the file that has the armour's geometry.")
+            if not (recipe and recipe.mesh):
+                worn = [piece for piece in pieces if not piece.name.lower().startswith(_CLOTH_PROXY)]
+                pieces = worn if worn or may_be_empty else pieces
             self.pieces += [replace(_chosen(pieces, recipe), recipe=recipe)] if recipe and pieces else pieces
         except RacekitError as error:
             self.failures.append(Failure.of(path, error))

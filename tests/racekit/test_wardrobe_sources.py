@@ -109,3 +109,12 @@ def test_a_woman_of_her_own_shape_is_never_drawn_in_the_mans_cut(cuts):
 def test_no_pieces_name_is_a_cut_of_anothers():
     names = new_names([Piece(name, {}) for name in ("mail", "mail_slim", "hood_female", "hood")], "orc")
     assert list(names) == ["orc_mail", "orc_mail_slim_2", "orc_hood_female", "orc_hood_2"]
+
+
+def test_a_cloth_proxy_is_no_piece_unless_its_file_is_named(tmp_path):
+    write_model(tmp_path / "both.glb", worn(shirt("robe"), shirt("clo_robe")))
+    write_model(tmp_path / "proxy.glb", worn(shirt("clo_cape")))
+    rack = Rack()
+    rack.add_files(str(tmp_path))
+    rack.add_files(str(tmp_path / "proxy.glb"))
+    assert ([piece.name for piece in rack.pieces], rack.failures) == (["robe", "clo_cape"], [])
