@@ -1,6 +1,8 @@
 """Check and time the armour refit. From the project's folder: python -m benchmarks.refit [PART...]
 
 quality  each real human armour on four built races, measured on the written packages, beside plain bone scaling
+         (or name one of the races). A figure past its limit has a star. The stand-off is at the body's human size;
+         `by helmet` divides it by a helmet's own scale instead, since a large head needs a large helmet.
 speed    batches of 25, 50 and 100 pieces of 5,000 vertices through the command
 """
 
@@ -34,6 +36,8 @@ from tpactool.index import AssetIndex
 from tpactool.meshes import read_meshes
 
 MODS = [DATA / "corpus" / name for name in ("Samblues+eng-modpack-mp", "YiGu-Studio+SongDynastyArmor")]
+RACES = {"dwarf": 4, "orc": 4, "hill_troll": 4, "Orc.gltf": 10}  # with the most that may clip in motion, in %
+MOST_AT_REST, MOST_STAND_OFF = 0.5, 1.25
 EVERY = 3  # frames of the masters
 MOST = 2000  # vertices of a piece, in motion
 
@@ -57,33 +61,35 @@ def read_piece(path, refitted=False):
     return Body(HUMAN, tuple(part.mesh for part in read_meshes(index.load(index.of_kind(kinds.METAMESH)[0]))))
 
 
-def quality(folder):
+def quality(folder, races=RACES):
     sources = [*(path for mod in MODS for path in sorted(mod.glob("Assets/**/*_geo.tpac")))]
     sources += [*MODS[0].glob("Assets/**/*.fbx"), *MODS[0].rglob("noble_pauldron_with_cape.fbx")]
     human = gauge_of(preset_body())
-    for name in ("dwarf", "orc", "hill_troll", "Orc.gltf"):
+    for name in races:
         race = make_race(folder / name, name)
         body = read_built(racekit.build_race(race).module, "race").body
-        gauge, fitting, result = (
-            gauge_of(body),
-            Fitting.of(preset_body(), body, fists=True),
-            refit_armour(sources, race),
-        )
-        print(f"\n{name:34} rest %  motion %  stand-off  lowest mm  seam mm | the same for plain bone scaling")
+        gauge, fitting = gauge_of(body), Fitting.of(preset_body(), body, fists=True)
+        result = refit_armour(sources, race)
+        print(f"\n{name:34} rest %  motion % stand-off lowest mm by helmet  seam mm | plain bone scaling")
         for piece, file in zip(result.pieces, result.files, strict=False):
             before, after = read_piece(piece.source), read_piece(file, refitted=True)
-            scale, had = refit(before.meshes, fitting).scale, human.stand_off(before, MOST)
-            rows = []
-            for each in (after, Body(HUMAN, scaled_by_bones(before.meshes, fitting).meshes)):
-                found = gauge.measure(each, MOST)
-                figures = (
-                    100 * found.at_rest,
-                    100 * found.in_motion,
-                    found.stand_off / scale / had,
-                    1000 * found.lowest,
-                )
-                rows.append(" ".join(f"{figure:9.2f}" for figure in figures))
-            print(f"{piece.name[5:]:31} {rows[0]} {1000 * widest_seam(before, after):8.3f} | {rows[1]}", flush=True)
+            had = human.stand_off(before, MOST)
+            found = gauge.measure(after, MOST)
+            plain = gauge.measure(Body(HUMAN, scaled_by_bones(before.meshes, fitting).meshes), MOST)
+            ours, theirs = (figures(each, fitting.size * had, RACES[name]) for each in (found, plain))
+            by_helmet = found.stand_off / refit(before.meshes, fitting).scale / had
+            seam = 1000 * widest_seam(before, after)
+            print(f"{piece.name[5:]:31} {ours} {by_helmet:9.2f} {seam:8.3f} | {theirs}", flush=True)
+
+
+def figures(found, stand_off, most_in_motion):
+    marked = (
+        (100 * found.at_rest, 100 * found.at_rest >= MOST_AT_REST),
+        (100 * found.in_motion, 100 * found.in_motion >= most_in_motion),
+        (found.stand_off / stand_off, found.stand_off / stand_off > MOST_STAND_OFF),
+        (1000 * found.lowest, found.lowest < -1e-6),
+    )
+    return "".join(f"{figure:9.2f}{'*' if missed else ' '}" for figure, missed in marked)
 
 
 def widest_seam(before, after):
@@ -108,4 +114,7 @@ def speed(folder):
 if __name__ == "__main__":
     for part in sys.argv[1:] or ("quality", "speed"):
         with tempfile.TemporaryDirectory() as scratch:
-            {"quality": quality, "speed": speed}[part](Path(scratch))
+            if part in RACES:
+                quality(Path(scratch), [part])
+            else:
+                {"quality": quality, "speed": speed}[part](Path(scratch))
