@@ -61,7 +61,7 @@ def morph_invalid(scope: Scope) -> Faults:
 @topic.rule(
     "warning",
     "The game paints skin on the eyes and the mouth.",
-    "Tag the parts face_base_mesh, face_eye_mesh and face_mouth_mesh in the Kit's Meta Mesh Editor.",
+    "Run `racekit tpac tag-head`, which sets face_base_mesh, face_eye_mesh and face_mouth_mesh.",
     TAOM,
 )
 def face_tags_missing(scope: Scope) -> Faults:
