@@ -66,7 +66,7 @@ def test_women_get_their_own_mesh_and_height_on_the_mans_skeleton(tmp_path, game
 
 def test_the_hit_capsules_hold_a_woman_who_is_stouter_than_the_man(tmp_path, game):
     folder = write_race(tmp_path, "orc", '[female]\nmodel = "her.glb"', body=True)
-    (folder / "her.glb").write_bytes(model_bytes(girth=1.3))
+    (folder / "her.glb").write_bytes(model_bytes(girth=1.8))
     assert racekit.build_race(folder, game=game).audit.warnings == ()
 
 
