@@ -17,6 +17,7 @@ Element: TypeAlias = etree._Element
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 # The parser's words for the commonest slips mean nothing to an artist.
+MOST_XML_BYTES = 50_000_000
 _SLIPS = {
     ("xmlParseEntityRef", "EntityRef"): "it has a bare &, which must be written &amp;",
     ("XML declaration allowed only",): "<?xml ...?> may stand only at its very start, with nothing before it",
@@ -109,6 +110,8 @@ def read_xml(path: Path, module: str = "") -> XmlFile:
         return XmlError(Problem("xml-malformed", message, Origin(module, path, line)))
 
     try:
+        if path.stat().st_size > MOST_XML_BYTES:
+            raise malformed(f"The file is over {MOST_XML_BYTES // 1_000_000} MB, the most that racekit reads.")
         text = _as_utf8(path.read_bytes())
         if not text.strip():
             raise malformed("The file is empty.")

@@ -11,7 +11,8 @@ from typing import Any
 
 import click
 
-from rig.errors import RacekitError, describe_os_error
+from rig.errors import RacekitError
+from rig.files import file_errors
 
 
 class BadInput(click.ClickException):
@@ -32,13 +33,12 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with file_errors():
+                return super().invoke(ctx)
         except RacekitError as error:
+            if isinstance(error.__cause__, BrokenPipeError):
+                raise error.__cause__ from None  # click ends quietly on `racekit ... | head`.
             raise BadInput(str(error)) from error
-        except BrokenPipeError:
-            raise  # click ends quietly on `racekit ... | head`.
-        except OSError as error:
-            raise BadInput(str(describe_os_error(error))) from error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
