@@ -15,14 +15,15 @@ from rig.errors import RacekitError
 
 Element: TypeAlias = etree._Element
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-# The parser's words for the commonest slips mean nothing to an artist.
 MOST_XML_BYTES = 50_000_000
+
+# The parser's words for the commonest slips mean nothing to an artist.
 _SLIPS = {
     ("xmlParseEntityRef", "EntityRef"): "it has a bare &, which must be written &amp;",
     ("XML declaration allowed only",): "<?xml ...?> may stand only at its very start, with nothing before it",
     ("StartTag: invalid element name",): "it has a < that starts no element",
 }
+# UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _WIDE_ENCODINGS = (
     ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
     ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
