@@ -75,5 +75,5 @@ def _clips(race: DeliveredRace, report: RaceReport, index: AssetIndex) -> list[C
 
 def _write_at_game_size(path: Path, race: DeliveredRace, body: Body, clips: list[Clip], force: bool) -> None:
     scale = race.agent_scale
-    dressed = Body(body.skeleton, (*body.meshes, *(mesh for meshes in race.armour.values() for mesh in meshes)))
+    dressed = Body(body.skeleton, body.meshes + next(iter(race.armour.values()), ()))  # more would overlap
     write_model(path, dressed.moved(scale=scale), [replace(c, origins=scale * c.origins) for c in clips], force=force)
