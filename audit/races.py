@@ -63,12 +63,13 @@ def find_races(loaded: Loaded, monsters: Monsters, sets: ActionSets, characters:
     own_monsters = {monster.id: monster for monster in monsters if loaded.touched(monsters.document, monster.element)}
     with_variants = {monster.root_id for monster in monsters if monster.id.endswith(VARIANTS)}
     with_variants |= {name.removesuffix(end) for name in monsters.by_id for end in VARIANTS if name.endswith(end)}
+    without_monster = elements.keys() - monsters.by_id.keys()
 
     def is_race(monster: Monster) -> bool:
         """A module may keep its skins elsewhere. Then its Monsters show which races it has."""
         if monster.id in elements:
             return True
-        if near_miss(monster.id, elements.keys() - monsters.by_id.keys()):
+        if near_miss(monster.id, without_monster):
             return False  # It is that race's Monster, misspelt.
         is_root = monster.element.get("base_monster", "human") == "human" and not monster.id.endswith(VARIANTS)
         humanoid = "IsHumanoid" in monster.flags or not monster.whole

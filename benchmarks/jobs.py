@@ -160,9 +160,7 @@ def _clips(files: Inputs) -> Iterator[Case]:
         race, game = files.race_with_human_set(), files.game_with_clips()
         return _job("audit", "audit_modules", race / "build" / race.name, game=game)
 
-    yield Case(
-        "retarget", "50 real clips onto a troll's skeleton", lambda _: into_one_file(files.troll_skeleton(".fbx"))
-    )
+    yield Case("retarget", "50 real clips onto a troll", lambda _: into_one_file(files.troll_skeleton(".fbx")))
     yield Case("retarget", "50 real clips onto `human-male.glb`", lambda _: into_one_file(rig_file("human-male.glb")))
     for count in (10, 100, 1000):
         yield Case(

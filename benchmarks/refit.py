@@ -1,16 +1,11 @@
-"""Check and time the armour refit. From the project's folder: python -m benchmarks.refit [PART...]
+"""Real human armour on built races, beside plain bone scaling: python -m benchmarks.refit [RACE...]
 
-quality  each real human armour on four built races, measured on the written packages, beside plain bone scaling
-         (or name one of the races). A figure past its limit has a star. The stand-off is at the body's human size;
-         `by helmet` divides it by a helmet's own scale instead, since a large head needs a large helmet.
-speed    batches of 25, 50 and 100 pieces of 5,000 vertices through the command
+It is measured on the written packages, and a figure past its limit has a star. The stand-off is at the body's human
+size; `by helmet` divides it by a helmet's own scale instead, since a large head needs a large helmet.
 """
 
-import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +56,7 @@ def read_piece(path, refitted=False):
     return Body(HUMAN, tuple(part.mesh for part in read_meshes(index.load(index.of_kind(kinds.METAMESH)[0]))))
 
 
-def quality(folder, races=RACES):
+def quality(folder, races):
     sources = [*(path for mod in MODS for path in sorted(mod.glob("Assets/**/*_geo.tpac")))]
     sources += [*MODS[0].glob("Assets/**/*.fbx"), *MODS[0].rglob("noble_pauldron_with_cape.fbx")]
     human = gauge_of(preset_body())
@@ -99,22 +94,6 @@ def widest_seam(before, after):
     return np.abs(corners - corners[first][point_of]).max()
 
 
-def speed(folder):
-    race, source = make_race(folder, "orc"), next(MODS[0].rglob("England_Inf_Armour.fbx"))
-    for count in (25, 50, 100):
-        batch = folder / str(count)
-        batch.mkdir()
-        for number in range(count):
-            shutil.copy(source, batch / f"{number}.fbx")
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "racekit", "refit", batch, "--to", race], check=True, capture_output=True)
-        print(f"{count} pieces of {len(read_piece(source).positions):,} vertices: {time.perf_counter() - start:.1f} s")
-
-
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("quality", "speed"):
-        with tempfile.TemporaryDirectory() as scratch:
-            if part in RACES:
-                quality(Path(scratch), [part])
-            else:
-                {"quality": quality, "speed": speed}[part](Path(scratch))
+    with tempfile.TemporaryDirectory() as scratch:
+        quality(Path(scratch), sys.argv[1:] or RACES)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from retarget.figure import Figure
-from rig.arrays import Bools, Floats, length
+from rig.arrays import Bools, Floats, length, median
 from rig.human import SIDES
 from rig.skeleton import Pose
 
@@ -79,7 +79,7 @@ def find_contacts(feet: Footwork, leg_length: float, ground: float, fps: float) 
         drift = np.zeros(2)  # the hips' travel is all of it
     bearing = low & (steps @ drift >= drift @ drift / 3)
     if even is None and drift.any() and bearing.any():
-        drift = np.median(steps[bearing], axis=0)
+        drift = median(steps[bearing])
     limit = max(_PLANTED_SPEED * leg_length / fps, _PLANTED_SHARE * float(length(drift)))
     touching = near_ground & (soles < _floor(soles) + _TOUCHING * leg_length)
     return Contacts(drift, even is not None, bearing, touching & (length(steps - drift) < limit))

@@ -50,6 +50,12 @@ def apply(matrices: Floats, vectors: Floats) -> Floats:
     return np.asarray(np.einsum("...ij,...j->...i", matrices, vectors))
 
 
+def median(values: Floats) -> Floats:
+    """Along the first axis. numpy's own imports its masked arrays, which takes longer than many a command's maths."""
+    ordered = np.sort(values, axis=0)
+    return np.asarray((ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2)
+
+
 def smoothstep(start: float, end: float, values: Floats) -> Floats:
     """0 at `start`, 1 at `end`, and flat at both."""
     t = np.clip((values - start) / (end - start), 0, 1)

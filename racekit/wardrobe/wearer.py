@@ -11,7 +11,10 @@ from racekit.written_body import WrittenBody
 from rig.body import Body
 from rig.material import Material
 from tpactool.index import AssetIndex
+from tpactool.lods import simplified
 from tpactool.versions import RecordVersions, versions_of
+
+_MOST_TRIANGLES = 40_000  # about a centimetre a side on a man
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,5 +61,8 @@ class Form:
 
 
 def _bare(body: Body) -> Body:
-    """Without the textures and shape keys, which would be copied to every worker."""
-    return Body(body.skeleton, tuple(replace(mesh, material=Material(""), morphs=()) for mesh in body.meshes))
+    """Without the textures, shape keys and fine detail, which no fit needs and every worker would get a copy of."""
+    meshes = [replace(mesh, material=Material(""), morphs=()) for mesh in body.meshes]
+    if len(body.triangles) > _MOST_TRIANGLES:
+        meshes = [mesh for mesh in simplified(meshes, _MOST_TRIANGLES) if len(mesh.triangles)]
+    return Body(body.skeleton, tuple(meshes))
