@@ -254,5 +254,13 @@ def _packages(files: Inputs) -> Iterator[Case]:
         yield Case(
             "tpac tag-head",
             f"{3 * side**2:,} vertices",
-            lambda _, side=side: _job("tpac tag-head", "tag_head", files.head(side, ".tpac"), output="out.tpac"),
+            lambda _, side=side: _job(
+                "tpac tag-head",
+                "tag_head",
+                files.head(side, ".tpac"),
+                base="head.0",
+                eye="head.1",
+                mouth="head.2",
+                output="out.tpac",
+            ),
         )

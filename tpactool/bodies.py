@@ -1,7 +1,7 @@
 """A model's meshes as game assets: metameshes with their LODs, materials and textures. And the way back."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -9,7 +9,7 @@ from rig.joining import joined
 from rig.material import Material
 from rig.mesh import Mesh
 from tpactool import kinds
-from tpactool.guids import NO_GUID, stable_guid
+from tpactool.guids import NO_GUID, Guid, stable_guid
 from tpactool.index import AssetIndex
 from tpactool.items import Item
 from tpactool.lods import lod_chain
@@ -57,12 +57,16 @@ def body_items(
 
 
 def read_textured(
-    item: Item, index: AssetIndex, lod: int | None = 0, max_size: int | None = None, all_maps: bool = False
+    item: Item,
+    index: AssetIndex,
+    lod: int | None = 0,
+    max_size: int | None = None,
+    material_of: Callable[[Guid], Material] | None = None,
 ) -> tuple[Mesh, ...]:
     """A metamesh's meshes with their materials. One that is not in the index stays plain, under its source's name."""
     parts = read_meshes(item, lod)
     found = {part.material for part in parts if index.by_guid(part.material)}
-    materials = {guid: read_material(guid, index, max_size, all_maps) for guid in found}
+    materials = {guid: material_of(guid) if material_of else read_material(guid, index, max_size) for guid in found}
     return tuple(replace(part.mesh, material=materials.get(part.material, part.mesh.material)) for part in parts)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from tpactool.formats.skeleton import SkeletonRecord
 from tpactool.guids import NO_GUID, Guid
 from tpactool.index import AssetIndex
 from tpactool.items import Item
+from tpactool.materials import read_material
 from tpactool.skeletons import nameless_skeleton, read_skeleton
 
 _MOST_BONES = 256  # A skin entry holds a bone in one byte.
@@ -41,6 +42,8 @@ class Exporter:
     def __init__(self, index: AssetIndex, skeleton: Skeleton | None = None) -> None:
         self.index = index
         self.chosen = skeleton
+        # Meshes that lie together often share their materials, whose maps are slow to turn into PNG.
+        self._material = lru_cache(4)(partial(read_material, index=index, all_maps=True))
 
     @cached_property
     def skeletons(self) -> dict[Guid, Skeleton]:
@@ -56,7 +59,8 @@ class Exporter:
         """A metamesh on the skeleton that fits it best, and whether that is a stand-in with numbered bones."""
         records = MetameshRecord.of(item).meshes
         lod = None if all_lods else min((record.lod for record in records), default=0)
-        meshes = tuple(mesh for mesh in read_textured(item, self.index, lod, all_maps=True) if len(mesh.triangles))
+        textured = read_textured(item, self.index, lod, material_of=self._material)
+        meshes = tuple(mesh for mesh in textured if len(mesh.triangles))
         used = max((int(mesh.bones.max()) + 1 for mesh in meshes if mesh.bones.size), default=0)
         count = max(used, *(record.bone_count for record in records)) if used else 0
         if count > _MOST_BONES:

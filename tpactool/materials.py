@@ -1,7 +1,7 @@
 """Material and texture items to and from `Material`s."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -94,15 +94,25 @@ def read_material(guid: Guid, index: AssetIndex, max_size: int | None = None, al
         texture = index.load_guid(kinds.TEXTURE, record.texture(number))
         return texture if texture and texture.segment(kinds.PIXELS) else None
 
-    if albedo := slot(ALBEDO_SLOT):
-        red, green, blue, alpha = record.colour
-        colour_map = encode_texture(albedo.name, np.asarray(read_image(albedo, max_size)))
-        material = replace(material, colour=(red, green, blue, alpha), colour_map=colour_map)
-    if all_maps and (normal := slot(NORMAL_SLOT)):
-        image = green_flipped(read_image(normal, max_size).convert("RGB"))
-        material = replace(material, normal_map=encode_texture(normal.name, np.asarray(image)))
-    if all_maps and (specular := slot(SPECULAR_SLOT)):
+    def colour(albedo: Item) -> Texture:
+        return encode_texture(albedo.name, np.asarray(read_image(albedo, max_size)))
+
+    def normal(bumps: Item) -> Texture:
+        return encode_texture(bumps.name, np.asarray(green_flipped(read_image(bumps, max_size).convert("RGB"))))
+
+    def surface(specular: Item) -> Texture:
         metal, gloss, shade = read_image(specular, max_size).convert("RGB").split()
-        both = encode_texture(specular.name, np.asarray(Image.merge("RGB", (shade, ImageOps.invert(gloss), metal))))
+        return encode_texture(specular.name, np.asarray(Image.merge("RGB", (shade, ImageOps.invert(gloss), metal))))
+
+    def converted(number: int, convert: Callable[[Item], Texture]) -> Texture | None:
+        texture = slot(number) if all_maps or number == ALBEDO_SLOT else None
+        return convert(texture) if texture else None
+
+    with ThreadPoolExecutor() as pool:
+        albedo, bumps, both = pool.map(converted, (ALBEDO_SLOT, NORMAL_SLOT, SPECULAR_SLOT), (colour, normal, surface))
+    if albedo:
+        red, green, blue, alpha = record.colour
+        material = replace(material, colour=(red, green, blue, alpha), colour_map=albedo)
+    if both:
         material = replace(material, metallic=1.0, roughness=1.0, metallic_roughness_map=both, occlusion_map=both)
-    return material
+    return replace(material, normal_map=bumps)

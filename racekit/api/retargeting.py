@@ -1,8 +1,9 @@
 """Carry clips from any humanoid onto any other."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from racekit.clips.carrying import carry, measure_carried
@@ -17,10 +18,14 @@ from rig.clip import Clip
 from rig.errors import RacekitError, did_you_mean
 from rig.files import file_errors, read_file, refuse_to_overwrite_input, write_file
 from rig.formats import READ_SUFFIXES, WRITE_SUFFIXES, encode_model, read_model, require_replaceable
+from rig.parallel import parallel_map
 from rig.progress import Progress, no_progress
 from rig.words import listed
 
 PathLike = str | os.PathLike[str]
+_File = tuple[Path, list[Clip]]
+
+_WORTH_WORKERS = 80  # files: fewer are written before the workers have started
 
 
 @dataclass(frozen=True)
@@ -70,10 +75,8 @@ def retarget_clips(
     carried = _carried(motions, target, _stance(stance, library, files))
     if rest_frame is None:  # The Kit counts a clip's travel from its first frame, so that must be the rest pose.
         rest_frame = not one_file or (target.is_for_the_game and out.suffix.lower() == ".fbx")
-    written: list[Clip] = []
-    for done, (path, places) in enumerate(by_file.items(), 1):
-        written += _write_and_read_back(path, target, [carried[place] for place in places], rest_frame)
-        progress(done, len(by_file))
+    jobs = [(path, [carried[place] for place in places]) for path, places in by_file.items()]
+    written = list(_write_all(jobs, target, rest_frame, progress))
     reports = (
         ClipReport(m.clip.name, m.path, len(m.clip), measures, notes=m.notes, file=path, first_frame=int(rest_frame))
         for m, measures, path in zip(motions, measure_carried(motions, target.figure, written), paths, strict=True)
@@ -122,12 +125,19 @@ def _carried(motions: Sequence[Motion], target: Target, stance: Motion | None) -
     return [motion.clip if stays[motion.figure] else next(moved) for motion in motions]
 
 
-def _write_and_read_back(path: Path, target: Target, clips: Sequence[Clip], rest_frame: bool) -> list[Clip]:
+def _write_all(jobs: Sequence[_File], target: Target, rest_frame: bool, progress: Progress) -> Iterator[Clip]:
     """An FBX holds the skeleton alone, as the Kit and engines expect of a clip. A glTF also has the skin."""
-    skeleton = target.body.skeleton
-    body = Body(skeleton, ()) if path.suffix.lower() == ".fbx" else target.body
+    body = Body(target.body.skeleton, ()) if jobs[0][0].suffix.lower() == ".fbx" else target.body
+    work = partial(_write_and_read_back, body, target.armature, rest_frame)
+    for done, clips in enumerate(map(work, jobs) if len(jobs) < _WORTH_WORKERS else parallel_map(work, jobs), 1):
+        progress(done, len(jobs))
+        yield from clips
+
+
+def _write_and_read_back(body: Body, armature: str, rest_frame: bool, job: _File) -> list[Clip]:
+    (path, clips), skeleton = job, body.skeleton
     takes = [after_rest(clip, skeleton) for clip in clips] if rest_frame else clips
-    content = encode_model(body, path.suffix, takes, armature=target.armature)
+    content = encode_model(body, path.suffix, takes, armature=armature)
     if not path.exists() or read_file(path) != content:  # the Kit imports a file again whenever it is touched
         write_file(path, content)
     model = read_model(path)
