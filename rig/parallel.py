@@ -4,7 +4,6 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
 from typing import TypeVar
 
 from rig.errors import RacekitError
@@ -36,6 +35,8 @@ def parallel_map(
 def _on_all_cores(
     work: Callable[[Job], Result], jobs: Sequence[Job], if_lost: Callable[[Job, RacekitError], Result] | None
 ) -> Iterator[Result]:
+    from concurrent.futures import BrokenExecutor
+
     import loky
 
     cores, done, alone = loky.cpu_count(), 0, False
