@@ -10,20 +10,15 @@ from functools import cached_property
 import numpy as np
 
 from rig.arrays import UP, Floats, apply, unit
-from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
+from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg, stance_pose
 from rig.mesh import Mesh
-from rig.skeleton import Pose, Skeleton
+from rig.skeleton import Skeleton
 from rig.skinning import bone_transforms
 
 _WAIST = 0.5  # of the way from hips to shoulders: up to here the trunk need not follow the shoulders' width
 _LOWEST_ANKLE = 0.6  # of the other body's: some rigs put the ankle on the floor
 _STEP = 1e-3  # metres: the least gap between two landmarks, and the step of a derivative
 _HEAD, _NECK = HUMAN.indices(["head", "neck"])
-
-
-def stance_pose(skeleton: Skeleton) -> Pose:
-    """The skeleton when the human's rest rotations are played."""
-    return skeleton.pose(HUMAN.rotations)
 
 
 @dataclass(frozen=True, eq=False)

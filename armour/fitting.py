@@ -7,20 +7,19 @@ from typing import Self
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from armour.carry import Carry, stance_pose
+from armour.carry import Carry
 from armour.helmets import HEAD, Seat, skull_seat
 from armour.skin import Skin
 from armour.wrap import Wrap
 from rig.arrays import dot
 from rig.body import Body
-from rig.human import HUMAN, SIDES, arm, grip, leg, leg_length
+from rig.human import FEET, HUMAN, SIDES, arm, grip, leg, leg_length, stance_pose
 from rig.material import Material
 from rig.mesh import Mesh
 from rig.skinning import posed
 from rig.surface import face_vectors, vertex_normals
 from rig.weights import strongest
 
-_FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
 HANDS = HUMAN.indices([arm(side)[2] for side in SIDES])
 _TIPS = HUMAN.indices([name for side in SIDES for name in (leg(side)[3], grip(side))])  # placed by guess
 _SAME_JOINT = 0.005
@@ -83,7 +82,7 @@ def body_size(body: Body) -> float:
 
 def sole_height(body: Body) -> float:
     """The lowest point of the feet, or of a body that has none."""
-    on_feet = body.weights[:, _FEET].sum(axis=1) > 0.5
+    on_feet = body.weights[:, FEET].sum(axis=1) > 0.5
     return float(body.positions[on_feet if on_feet.any() else slice(None), 2].min())
 
 

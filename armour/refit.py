@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from armour.carry import stance_pose
 from armour.clearing import Garment, cleared
 from armour.fitting import HANDS, Fitting, sole_height
 from armour.helmets import HEAD, probes, seated, unbent
 from armour.skin import Skin
 from rig.arrays import Floats, Ints, apply, length, smoothstep, unit
 from rig.body import Body
-from rig.human import HUMAN
-from rig.mesh import Mesh, Morph
+from rig.human import HUMAN, stance_pose
+from rig.mesh import Mesh, Morph, by_mesh
 from rig.rotations import between, rotate
 from rig.skinning import bone_transforms
 from rig.surface import face_vectors, sum_by, unique_rows, vertex_normals, weld
@@ -74,7 +73,7 @@ def refit(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
         points = cleared(garment, points, fitting.resting, _REST_CELLS, 0.0 if sole > -_GAP else sole)
 
     points, linear = fitting.size * points, fitting.size * turns @ draft.linear
-    shares = np.split(point_of, np.cumsum([len(mesh.positions) for mesh in meshes])[:-1])
+    shares = by_mesh(point_of, meshes)
     refitted = (
         replace(_reshaped(mesh, points[rows], linear[rows]), bones=bones[rows], weights=weights[rows])
         for mesh, rows in zip(meshes, shares, strict=True)

@@ -9,7 +9,7 @@ import numpy as np
 from rig.arrays import Bools, Floats, Ints
 from rig.body import Body
 from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
-from rig.mesh import Mesh
+from rig.mesh import Mesh, by_mesh
 from rig.surface import weld
 from rig.weights import with_weights
 
@@ -62,7 +62,7 @@ def cut_body(body: Body) -> Cut:
 
 def with_closed_seams(body: Body, cut: Cut) -> Body:
     """The body with one set of weights at each point of a seam, where the artist's pieces met with different ones."""
-    tables = np.split(body.weights[cut.seam_twins], np.cumsum([len(mesh.positions) for mesh in body.meshes])[:-1])
+    tables = by_mesh(body.weights[cut.seam_twins], body.meshes)
     return Body(body.skeleton, tuple(map(with_weights, body.meshes, tables)))
 
 

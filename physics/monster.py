@@ -7,7 +7,7 @@ import numpy as np
 from rig.arrays import Floats, length, reject, unit
 from rig.body import Body
 from rig.head import Head, measure_head
-from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, TRUNK, arm, arm_twists, grip
+from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, TRUNK, arm, arm_twists, grip, stance_pose
 from rig.skeleton import Pose
 from rig.skinning import skin
 from rig.surface import interpolate, scatter
@@ -66,7 +66,7 @@ def measure_monster(body: Body, eye: Floats | None = None, game_scale: float = 1
     `eye` is the point between the eyes in the bind pose, where the rig tells it. `game_scale`, the agent's
     scale, sets only the weight, which the game does not scale.
     """
-    rest, stance = body.skeleton.rest, body.skeleton.pose(HUMAN.rotations)
+    rest, stance = body.skeleton.rest, stance_pose(body.skeleton)
     corners, shares = scatter(body.positions, body.triangles, _SKIN_POINTS)
     weights = interpolate(body.weights, corners, shares)
     points = skin(interpolate(body.positions, corners, shares), weights, rest, stance)

@@ -1,6 +1,7 @@
 """A built race, read back from its module's files."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class DeliveredRace:
         """How much larger than written it stands beside a human."""
         return self.min_scale / HUMAN_SCALE
 
-    @property
+    @cached_property
     def height(self) -> float:
         return self.agent_scale * (float(np.ptp(stance(self.body)[:, 2])) if self.body.meshes else HUMAN_HEIGHT)
 

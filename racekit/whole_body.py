@@ -4,13 +4,10 @@ from dataclasses import replace
 
 from race_xml.spec import WholeBody
 from racekit.placeholder import placeholder
+from racekit.skin_parts import skin_parts
 from rig.body import Body
 from tpactool.bodies import body_items
-from tpactool.guids import NO_GUID
 from tpactool.items import Item
-from tpactool.meshes import MeshPart
-
-_TAGS = ("no_team_color", "no_tattoo")
 
 
 def whole_body(module: str, prefix: str, body: Body) -> tuple[WholeBody, list[Item]]:
@@ -20,8 +17,5 @@ def whole_body(module: str, prefix: str, body: Body) -> tuple[WholeBody, list[It
         names.mesh: body.meshes,
         names.placeholder: (placeholder(body.skeleton, "pelvis", body.meshes[0].material),),
     }
-    metameshes = {
-        name: [MeshPart(replace(mesh, morphs=()), NO_GUID, tags=_TAGS) for mesh in meshes]
-        for name, meshes in slots.items()
-    }
+    metameshes = {name: skin_parts(replace(mesh, morphs=()) for mesh in meshes) for name, meshes in slots.items()}
     return names, body_items(module, metameshes, len(body.skeleton), prefix=prefix)

@@ -8,7 +8,7 @@ from rig.arrays import Bools, Floats
 from rig.body import Body
 from rig.humanoid.props import held_vertices
 from rig.humanoid.roles import Humanoid
-from rig.mesh import Mesh
+from rig.mesh import Mesh, by_mesh
 from rig.surface import face_vectors, islands, weld
 from rig.weights import strongest
 
@@ -19,7 +19,7 @@ _UNDERFOOT = 0.01  # of its height
 def without_props(body: Body, humanoid: Humanoid) -> tuple[Body, list[str]]:
     """The body with nothing in its hands, and a note for each thing that it held."""
     meshes, names = [], []
-    for mesh, held in zip(body.meshes, _by_mesh(body, held_vertices(body, humanoid)), strict=True):
+    for mesh, held in zip(body.meshes, by_mesh(held_vertices(body, humanoid), body.meshes), strict=True):
         gone = _touching(mesh, held)
         if gone.all():
             names.append(f'"{mesh.name}"')
@@ -42,7 +42,7 @@ def without_specks(body: Body) -> Body:
         return body
     seen = body.positions[body.triangles[~flat].ravel()]
     outside = ((body.positions < seen.min(axis=0)) | (body.positions > seen.max(axis=0))).any(axis=1)
-    parts = zip(body.meshes, _by_mesh(body, outside), strict=True)
+    parts = zip(body.meshes, by_mesh(outside, body.meshes), strict=True)
     meshes = (mesh.part(~_touching(mesh, out)) if out.any() else mesh for mesh, out in parts)
     return Body(body.skeleton, tuple(mesh for mesh in meshes if len(mesh.triangles)))
 
@@ -66,10 +66,6 @@ def without_floor(body: Body, humanoid: Humanoid) -> tuple[Body, list[str]]:
 def _touching(mesh: Mesh, vertices: Bools) -> Bools:
     """The triangles with a corner on one of these vertices."""
     return np.asarray(vertices[mesh.triangles].any(axis=1))
-
-
-def _by_mesh(body: Body, flags: Bools) -> list[Bools]:
-    return np.split(flags, np.cumsum([len(mesh.positions) for mesh in body.meshes], dtype=int))[:-1]
 
 
 def fully_weighted(body: Body) -> tuple[Body, list[str]]:

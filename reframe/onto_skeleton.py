@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from armour.carry import Carry, stance_pose
+from armour.carry import Carry
 from reframe.reframing import Reframed
 from reframe.sizing import sole_and_crown
 from rig.body import Body
 from rig.hand import Hand
-from rig.human import HUMAN, SIDES, arm
+from rig.human import HUMAN, SIDES, arm, stance_pose
+from rig.mesh import by_mesh
 from rig.skeleton import Pose, Skeleton
 
 _HEAD = HUMAN.index("head")
@@ -32,7 +33,7 @@ def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> 
         body.skeleton, skeleton, scale * sole, ground, by_grips=True, head_lift=_head_lift(body.skeleton, skeleton)
     )
 
-    tables = np.split(body.weights, np.cumsum([len(mesh.positions) for mesh in body.meshes])[:-1])
+    tables = by_mesh(body.weights, body.meshes)
     meshes = tuple(map(carry.mesh, body.meshes, tables))
     unfolded = tuple(
         replace(shape, bones=own.bones, weights=own.weights, parented=own.parented)

@@ -15,6 +15,7 @@ from rig.body import Body
 from rig.hand import Hand
 from rig.human import HUMAN, SIDES, grip
 from rig.humanoid.roles import Humanoid
+from rig.mesh import by_mesh
 from rig.skeleton import Pose, Skeleton
 from rig.weights import with_weights
 
@@ -62,10 +63,9 @@ def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep", weapon: F
     joints[HUMAN.indices([grip(side) for side in SIDES])] = [hand.grip for hand in hands]
 
     skeleton = Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(human_axes(joints, hands, posture), joints))
-    ends = np.cumsum([len(mesh.positions) for mesh in source.meshes], dtype=int)
-    tables = np.split(shared_weights(skin, joints, own), ends)
+    tables = by_mesh(shared_weights(skin, joints, own), source.meshes)
     meshes = tuple(
-        replace(with_weights(m, table), parented=False) for m, table in zip(source.meshes, tables, strict=False)
+        replace(with_weights(m, table), parented=False) for m, table in zip(source.meshes, tables, strict=True)
     )
     made = tuple(name for name in HUMAN.names if name not in own)
     return Reframed(Body(skeleton, meshes), source, humanoid, hands, made, (*notes, *floor, *props))

@@ -11,7 +11,7 @@ from rig.arrays import UP, Floats
 from rig.body import Body
 from rig.detail import are_finest
 from rig.errors import RacekitError
-from rig.human import HUMAN, SIDES, arm, arm_twists, leg, leg_length
+from rig.human import FEET, HUMAN, SIDES, arm, arm_twists, leg, leg_length, stance_pose
 from rig.skinning import skin
 
 SizeIn = Literal["skin", "skeleton"]
@@ -27,7 +27,6 @@ _FOOT_ROCK = np.radians(2)  # how far clips tip a planted foot, one way or anoth
 _LEAST_COVER = 0.5  # of the height from the ankles to the head
 
 _UPRIGHT = HUMAN.indices(["l_foot", "pelvis", "head"])
-_FEET = HUMAN.indices([name for side in SIDES for name in leg(side)[2:]])
 _ARMS = HUMAN.indices([name for side in SIDES for name in (*arm(side), *arm_twists(side))])
 
 
@@ -94,18 +93,18 @@ def _require_whole(body: Body) -> None:
 
 def stance(body: Body) -> Floats:
     """The vertices when the human's rest rotations are played."""
-    return skin(body.positions, body.weights, body.skeleton.rest, body.skeleton.pose(HUMAN.rotations))
+    return skin(body.positions, body.weights, body.skeleton.rest, stance_pose(body.skeleton))
 
 
 def sole_and_crown(body: Body) -> tuple[float, float]:
     """Their heights in the human's stance. Long arms that hang lower, or reach higher, do not count."""
     heights = stance(body) @ UP
-    on_feet = body.weights[:, _FEET].sum(axis=1) > 0.5
+    on_feet = body.weights[:, FEET].sum(axis=1) > 0.5
     off_arms = body.weights[:, _ARMS].sum(axis=1) < 0.5
     return float(heights[on_feet if on_feet.any() else off_arms].min()), float(heights[off_arms].max())
 
 
 def _mean_dip(body: Body) -> float:
     """How far a sole's edge dips as its foot rocks forward, back and to each side: 3 mm for a man's."""
-    foot = body.positions[body.weights[:, _FEET[:2]].sum(axis=1) > 0.5]
+    foot = body.positions[body.weights[:, FEET[:2]].sum(axis=1) > 0.5]
     return float(_FOOT_ROCK * np.ptp(foot[:, :2], axis=0).sum() / 4) if len(foot) else 0.0

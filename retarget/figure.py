@@ -13,6 +13,7 @@ from rig.clip import Clip
 from rig.hand import Hand
 from rig.human import HUMAN, SIDES, TRUNK, arm, leg
 from rig.humanoid.roles import Humanoid
+from rig.mesh import by_mesh
 from rig.skeleton import Pose, Skeleton
 from rig.weights import weight_table
 
@@ -173,7 +174,7 @@ class Figure:
         if not chosen.any():
             return None
         meshes = self.body.meshes
-        masks = np.split(chosen, np.cumsum([len(mesh.positions) for mesh in meshes])[:-1])
+        masks = by_mesh(chosen, meshes)
         count = len(self.skeleton)
         tables = [weight_table(m.bones[mask], m.weights[mask], count) for m, mask in zip(meshes, masks, strict=True)]
         return Sole.of(self.skin[chosen], np.concatenate(tables), self.rest)

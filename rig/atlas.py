@@ -81,9 +81,9 @@ def _baked(material: Material, maps: dict[Texture, Pixels], window: tuple[Floats
     places = window[0] + window[1] * (np.arange(cell)[:, None] + 0.5) / cell
 
     def sampled(texture: Texture | None, blank: tuple[int, ...]) -> Pixels:
-        pixels = maps[texture] if texture else np.array([[blank]], dtype=np.uint8)
         if texture is None:
-            return pixels
+            return np.array([[blank]], dtype=np.uint8)
+        pixels = maps[texture]
         columns, rows = (np.floor(places * pixels.shape[1::-1]).astype(int) % pixels.shape[1::-1]).T
         return np.asarray(pixels.take(rows, axis=0).take(columns, axis=1))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rig.arrays import unit
-from rig.skeleton import Skeleton
+from rig.skeleton import Pose, Skeleton
 
 # Name, parent, then rotation and origin in the parent's frame.
 _REST = (
@@ -50,6 +50,7 @@ HUMAN_SCALE = 1.07
 
 SIDES = ("l", "r")
 TRUNK = ("pelvis", "spine", "spine1", "spine2", "neck", "head")
+FEET = HUMAN.indices(["l_foot", "l_toe0", "r_foot", "r_toe0"])
 
 
 def leg(side: str) -> tuple[str, str, str, str]:
@@ -76,3 +77,8 @@ def leg_length(skeleton: Skeleton) -> float:
     """Thigh plus calf, as a mean of both sides, on a skeleton with the human's names."""
     joints = np.array([[skeleton.position(name) for name in leg(side)[:3]] for side in SIDES])
     return float(np.linalg.norm(np.diff(joints, axis=1), axis=-1).sum(axis=1).mean())
+
+
+def stance_pose(skeleton: Skeleton) -> Pose:
+    """The skeleton when the human's rest rotations are played."""
+    return skeleton.pose(HUMAN.rotations)

@@ -1,9 +1,11 @@
 """Triangle meshes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rig.arrays import Bools, Floats, Ints, apply, dot, unit
 from rig.material import Material
@@ -89,3 +91,8 @@ class Mesh:
         used = np.zeros(len(self.positions), dtype=bool)
         used[chosen] = True
         return self.with_vertices(np.flatnonzero(used), (np.cumsum(used) - 1)[chosen])
+
+
+def by_mesh(values: NDArray[Any], meshes: Sequence[Mesh]) -> list[NDArray[Any]]:
+    """Values for all the meshes' vertices, one mesh after another, as an array for each mesh."""
+    return np.split(values, np.cumsum([len(mesh.positions) for mesh in meshes], dtype=int))[:-1]

@@ -109,8 +109,6 @@ def _build(game: Path | None, key: str, force: bool, progress: Progress, plan: P
 def _failure(plan: Plan, error: Exception) -> Failure:
     if isinstance(error, RacekitError):
         return Failure.of(plan.folder.name, error)
-    if isinstance(error, MemoryError):
-        return Failure(plan.folder.name, "The build ran out of memory.", "Close other programs, and try again.")
     place = traceback.extract_tb(error.__traceback__)[-3:]
     calls = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in place)
     return Failure(

@@ -17,6 +17,7 @@ from racekit.parts.donors import hand_donor, head_donor
 from racekit.parts.settings import ChannelReport, MorphsRecipe
 from racekit.placeholder import placeholder
 from racekit.race import Site
+from racekit.skin_parts import skin_parts
 from racekit.written_body import WrittenBody
 from reframe.firm_face import with_firm_face
 from reframe.fists import with_fists
@@ -35,7 +36,6 @@ from tpactool.palette import with_palette
 MOST_HEAD_VERTICES = 15_000
 _LARGE_HEAD = 6_000
 _HEAD_PARTS = {BASE: ("face", "face_base_mesh"), EYE: ("eye", "face_eye_mesh"), MOUTH: ("mouth", "face_mouth_mesh")}
-_TAGS = ("no_team_color", "no_tattoo")
 _HANDS_WARNING = (
     "The one reported try at hand channels made with no Kit gave invisible hands. If yours vanish in game, "
     "set hands = false under [morphs]."
@@ -91,8 +91,8 @@ def build_parts(
     plain = {slots.body: cut.triangles["body"], slots.feet: cut.triangles["feet"], f"{prefix}_shoulders": cut.shoulders}
     metameshes = {
         slots.head: _head(body, cut, face, (BASE, MOUTH, EYE) if is_female else (BASE, EYE, MOUTH)),  # Native's orders
-        slots.hands: _parts(hands),
-        **{name: _parts(_unkeyed(body, triangles)) for name, triangles in plain.items()},
+        slots.hands: skin_parts(hands),
+        **{name: skin_parts(_unkeyed(body, triangles)) for name, triangles in plain.items()},
     }
     moving = {name: source for name, source in zip(FACE_CHANNELS, face.sources, strict=True) if source}
     sewn = (slots.body, slots.head, slots.hands, slots.feet)
@@ -154,7 +154,3 @@ def _hands(
 def _unkeyed(body: Body, triangles: Bools) -> list[Mesh]:
     meshes = [replace(mesh, morphs=()) for mesh, _ in pieces(body, triangles)]
     return meshes or [placeholder(body.skeleton, "pelvis", body.meshes[0].material)]
-
-
-def _parts(meshes: Sequence[Mesh]) -> list[MeshPart]:
-    return [MeshPart(mesh, NO_GUID, tags=_TAGS) for mesh in meshes]

@@ -13,7 +13,7 @@ from racekit.preview.channels import channel_panels
 from racekit.preview.shading import BACKGROUND, render
 from racekit.preview.views import INK, OVERSAMPLE, annotate, draw_level, extent, tile, write
 from rig.body import Body
-from rig.human import HUMAN, HUMAN_HEIGHT
+from rig.human import HUMAN_HEIGHT, stance_pose
 from rig.skinning import posed
 
 _PANEL_PIXELS = 440
@@ -25,7 +25,7 @@ _HUMAN_MARK = (40, 150, 90)
 def draw_picture(race: DeliveredRace) -> bytes:
     """Front and side, bare and then with bones and hit capsules, in the human's stance."""
     unkeyed = Body(race.body.skeleton, tuple(replace(mesh, morphs=()) for mesh in race.body.meshes))
-    body = posed(unkeyed, race.body.skeleton.pose(HUMAN.rotations))
+    body = posed(unkeyed, stance_pose(race.body.skeleton))
     # The body stays at its written size, so the human's height is what gets scaled.
     human_height = HUMAN_HEIGHT / race.agent_scale
     points = np.concatenate(

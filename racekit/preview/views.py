@@ -1,4 +1,4 @@
-"""Bodies side by side, seen from several directions."""
+"""Marks, captions and layout for pictures of bodies."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from racekit.preview.camera import Camera
 from racekit.preview.overlays import draw_bones, draw_hit_capsules, draw_line
-from racekit.preview.shading import BACKGROUND, render
+from racekit.preview.shading import BACKGROUND
 from rig.arrays import Floats
 from rig.body import Body
 from rig.ragdoll import Physics
@@ -52,28 +52,3 @@ def tile(rows: Sequence[Sequence[Image.Image]]) -> Image.Image:
         for place, image in enumerate(row):
             sheet.paste(image, (sum(before.width for before in row[:place]), sum(heights[:number])))
     return sheet
-
-
-def contact_sheet(
-    bodies: Sequence[Body],
-    labels: Sequence[str] = (),
-    views: Sequence[str] = ("front", "side"),
-    size: int = 400,
-    bones: bool = False,
-    physics: Physics | None = None,
-) -> Image.Image:
-    """A column for each body and a row for each view, all at one scale, with the ground marked."""
-    points = np.concatenate([extent(body, bones) for body in bodies])
-    scale = size * OVERSAMPLE / float(np.ptp(points, axis=0).max())
-    rows = []
-    for view in views:
-        camera = Camera.framing(points, view, scale, margin=16 * OVERSAMPLE)
-        images = [render(body.meshes, camera) for body in bodies]
-        if bones or physics:
-            images = [annotate(image, camera, b.skeleton, physics) for image, b in zip(images, bodies, strict=True)]
-        rows.append(images)
-        for image in images if camera.axes[2, 2] == 0 else ():
-            draw_level(image, camera, 0.0, INK)
-    for image, label in zip(rows[0], labels, strict=False):
-        write(image, image.width / 2, 0, label, anchor="ma")
-    return tile(rows).reduce(OVERSAMPLE)

@@ -11,7 +11,7 @@ from rig.arrays import length
 from rig.body import Body
 from rig.errors import RacekitError
 from rig.human import HUMAN
-from rig.mesh import Mesh
+from rig.mesh import Mesh, by_mesh
 from rig.rotations import nearest_rotation
 from rig.skeleton import Skeleton
 from rig.weights import strongest
@@ -78,7 +78,7 @@ def mended(meshes: Sequence[Mesh]) -> tuple[tuple[Mesh, ...], list[str]]:
     nearest = sound[KDTree(piece.positions[sound]).query(np.nan_to_num(piece.positions).clip(-1e6, 1e6))[1]]
     positions = np.where(loose[:, None], piece.positions[nearest], piece.positions)
     bones, weights = strongest(np.where((loose | bare)[:, None], piece.weights[nearest], piece.weights))
-    rows = np.split(np.arange(len(positions)), np.cumsum([len(mesh.positions) for mesh in meshes])[:-1])
+    rows = by_mesh(np.arange(len(positions)), meshes)
     fallbacks = {
         "Vertices on no face were moved onto the nearest that is on one": loose.sum(),
         "Vertices with no weights now follow the nearest that has some": bare.sum(),

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from armour.carry import Carry, stance_pose
+from armour.carry import Carry
 from racekit.human_body import preset_body
 from reframe.fists import with_fists
 from reframe.onto_skeleton import fitted_onto
 from reframe.sizing import stance
-from rig.human import HUMAN
+from rig.human import HUMAN, stance_pose
 from tests.support.garments import skirt, worn, written
 
 HEAD = HUMAN.index("head")

@@ -13,10 +13,10 @@ from PIL import Image
 import racekit
 from racekit.preview.camera import Camera
 from racekit.preview.shading import BACKGROUND, render
-from racekit.preview.views import contact_sheet
 from rig.clip import Clip
 from rig.formats import encode_model, read_model
 from rig.material import Material
+from tests.support.pictures import contact_sheet
 from tests.support.races import read_built
 from tests.support.rigs import make_rig
 
