@@ -6,11 +6,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from armour.clipping import DEEP
-from armour.skin import Skin
+from armour.skin import OuterSkin
 from armour.wrap import Wrap
 from rig.arrays import Bools, Floats, Ints, smoothstep
+from rig.geometry.surface import face_vectors, interpolate, scatter
 from rig.human import HUMAN
-from rig.surface import face_vectors, interpolate, scatter
 
 HEAD = HUMAN.index("head")
 
@@ -53,7 +53,7 @@ def probes(points: Floats, triangles: Ints, chosen: Bools) -> Floats:
     return np.vstack([corners, interpolate(points, *scatter(points, faces, len(corners) // 3 + 1))])
 
 
-def seated(shell: Floats, human: Skin, skull: Seat, skin: Skin, gives: bool) -> Seat:
+def seated(shell: Floats, human: OuterSkin, skull: Seat, skin: OuterSkin, gives: bool) -> Seat:
     """The seat near the skull's in which fewest of a shell's points are in the skin, and it is still snug.
 
     Ears, tusks and a hump make this a rough landscape, so it is searched with a cloud of guesses that closes in.
@@ -78,7 +78,7 @@ def seated(shell: Floats, human: Skin, skull: Seat, skin: Skin, gives: bool) -> 
     return Seat(scale, skull.points(_CROWN + best[:3]) - scale * _CROWN)
 
 
-def unbent(points: Floats, skin: Skin, scale: float) -> Floats:
+def unbent(points: Floats, skin: OuterSkin, scale: float) -> Floats:
     """1 for each point of a seated helmet, but 0 around a strap in a beard or a flap in a shoulder."""
     sunk = skin.clearance(points).distances < -DEEP
     if sunk.mean() <= _UNSEEN:

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from armour.clearing import Garment, cleared
-from armour.fitting import HANDS, Fitting, sole_height
+from armour.clearance import Garment, cleared
 from armour.helmets import HEAD, probes, seated, unbent
-from armour.skin import Skin
+from armour.skin import OuterSkin
+from armour.target import HANDS, Fitting, sole_height
 from rig.arrays import Floats, Ints, apply, length, smoothstep, unit
 from rig.body import Body
+from rig.geometry.surface import face_vectors, sum_by, unique_rows, vertex_normals, weld
 from rig.human import HUMAN, stance_pose
 from rig.mesh import Mesh, Morph, by_mesh
 from rig.rotations import between, rotate
 from rig.skinning import bone_transforms
-from rig.surface import face_vectors, sum_by, unique_rows, vertex_normals, weld
 from rig.weights import strongest, weight_table
 
 _SEAM = 2e-5  # Points this close are one, and get one place and one set of weights.
@@ -50,7 +50,7 @@ class _Draft:
     is_guard: bool = False  # It spans the head and the shoulders, and so hangs as a skirt does.
 
 
-def refit(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
+def refit_meshes(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
     """Give it all of a piece's meshes at once, of every LOD, each weighted to the human's bones."""
     if fitting.is_human:
         return Refitted(tuple(meshes), 1.0)
@@ -108,7 +108,9 @@ def _worn_weights(points: Floats, draft: _Draft, fitting: Fitting) -> Floats:
     return np.asarray(weights + draft.rigid[:, None] * (np.eye(len(HUMAN))[HEAD] - weights))
 
 
-def _garment(home: Floats, triangles: Ints, clearances: Floats, own: Floats, rigid: Floats, human: Skin) -> Garment:
+def _garment(
+    home: Floats, triangles: Ints, clearances: Floats, own: Floats, rigid: Floats, human: OuterSkin
+) -> Garment:
     faces = triangles[length(face_vectors(home, triangles)) > _LARGE_FACE]
     middles = human.clearance(home[faces].mean(axis=1)).distances
     is_lid = (middles < 0) & (middles < clearances[faces].mean(axis=1) - _LID)

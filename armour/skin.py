@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
-from armour.volume import Volume, solid_faces
 from rig.arrays import UP, Bools, Floats, Ints, dot, length, reject, unit
 from rig.body import Body
+from rig.geometry.inside import Volume, solid_faces
+from rig.geometry.surface import face_vectors, interpolate, scatter
 from rig.human import HUMAN
-from rig.surface import face_vectors, interpolate, scatter
 
 _SAMPLES = 40_000
 _FLESH = 0.009  # metres of thickness
@@ -28,7 +28,7 @@ class Clearance:
 
 
 @dataclass(frozen=True, eq=False)
-class Skin:
+class OuterSkin:
     points: Floats  # (n, 3), spread evenly and in no order
     normals: Floats
     weights: Floats  # (n, bones)
@@ -36,14 +36,14 @@ class Skin:
     volume: Volume
 
     @classmethod
-    def of(cls, body: Body) -> "Skin":
+    def of(cls, body: Body) -> "OuterSkin":
         """Only skin with flesh behind it counts: no loincloth, fin or tooth."""
         triangles = body.triangles[solid_faces(body.positions, body.triangles)]
         every = cls._sampled(body, triangles, _SAMPLES)
         return every.part(every.volume.bounded_at(every.points, every.normals, _FLESH))
 
     @classmethod
-    def of_drapes(cls, body: Body, under: "Skin") -> "Skin | None":
+    def of_drapes(cls, body: Body, under: "OuterSkin") -> "OuterSkin | None":
         """The outer side of the sheets that hang from a body's hips, if it has any."""
         on_hips = body.weights[:, _HIPS].sum(axis=1) > 0.5
         triangles = body.triangles[~solid_faces(body.positions, body.triangles) & on_hips[body.triangles].all(axis=1)]
@@ -67,8 +67,8 @@ class Skin:
             volume=Volume(body.positions, triangles),
         )
 
-    def part(self, kept: Bools) -> "Skin":
-        return Skin(self.points[kept], self.normals[kept], self.weights[kept], self.spacing, self.volume)
+    def part(self, kept: Bools) -> "OuterSkin":
+        return OuterSkin(self.points[kept], self.normals[kept], self.weights[kept], self.spacing, self.volume)
 
     @cached_property
     def _tree(self) -> KDTree:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from audit.action_sets import HUMAN_SKELETON
 from audit.bones import HUMAN_BONES
 from audit.near_misses import suggestion
-from audit.reach import Look, Reach, find_reach
-from audit.reading import Failure, Reader
+from audit.reader import Reader, ReadFailure
 from audit.rule import Doubt
+from audit.used_assets import Reach, SkinAssets, find_reach
 from race_xml.documents import SKINS
 from race_xml.files import Origin
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from tpactool import kinds
 from tpactool.folders import PUBLISHED, files_under, loaded_tree, tree
 from tpactool.guids import Guid
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from audit.decoded.clips import ClipAsset
     from audit.decoded.meshes import MeshAsset
     from audit.decoded.skeletons import SkeletonAsset
-    from audit.decoded.sources import Source
+    from audit.decoded.sources import SourceFile
     from audit.decoded.surfaces import Surfaces
     from audit.scope import Scope
     from rig.body import Body
@@ -187,7 +187,7 @@ class Assets:
 
         return {name: mesh for name, entry in entries.items() if (mesh := read_mesh_asset(self.reader, entry))}
 
-    def body(self, look: Look, *names: str) -> "Body | None":
+    def body(self, look: SkinAssets, *names: str) -> "Body | None":
         """These meshes on the look's skeleton. With none named, the naked body, if all of it is at hand."""
         meshes = [self.meshes.get(name) for name in names or look.body]
         skeleton = None if look.skeleton == HUMAN_SKELETON else self.skeleton(look.skeleton)
@@ -197,7 +197,7 @@ class Assets:
 
         return body_of(skeleton, list(filter(None, meshes)))
 
-    def body_doubts(self, look: Look) -> Iterator[Doubt]:
+    def body_doubts(self, look: SkinAssets) -> Iterator[Doubt]:
         if not look.body or not all(name in self.meshes for name in look.body):
             yield self._scope.absence() or Doubt(f"Not all of the body on {look.skeleton} is in the module's packages.")
 
@@ -229,14 +229,14 @@ class Assets:
         return read_clip_assets(self)
 
     @cached_property
-    def sources(self) -> list["Source | Doubt"]:
+    def sources(self) -> list["SourceFile | Doubt"]:
         if not any(entry.kind == kinds.SOURCE for entry in self.own_entries) or not self.read_all():
             return []
         from audit.decoded.sources import read_sources
 
         return list(read_sources(self))
 
-    def edited_sources(self, kind: Guid) -> list["Source"]:
+    def edited_sources(self, kind: Guid) -> list["SourceFile"]:
         """The FBX files of such items that have changed since their import. The others' faults show in the items."""
         return [found for found in self.sources if not isinstance(found, Doubt) and found.edited and found.makes(kind)]
 
@@ -246,7 +246,7 @@ class Assets:
         items = self.reader.items.values() if self.own_packages else ()
         return [item for item in items if item and item.path in self.own_packages]
 
-    def failures(self) -> list[Failure]:
+    def failures(self) -> list[ReadFailure]:
         """What could not be decoded of all that."""
         self.read_all()
         return (

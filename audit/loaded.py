@@ -5,12 +5,12 @@ from functools import cached_property
 from pathlib import Path
 
 from audit.registry import KINDS, MP_CULTURES, MP_TROOPS
-from audit.rule import CannotCheckError, Doubt, Fault
+from audit.rule import CannotCheckError, Doubt, Flaw
 from race_xml.documents import BODY_PROPERTIES, CULTURES, ITEMS, ROSTERS, TROOPS, Document, load_document
 from race_xml.files import Element, Origin, Problem, XmlError, XmlFile, read_xml
 from race_xml.game import Game
-from race_xml.modules import OFFICIAL_IDS, Entry, Module
-from rig.words import listed
+from race_xml.modules import OFFICIAL_IDS, LoadStep, Module
+from racekit_common.words import listed
 
 CAMPAIGN, STORY, CUSTOM_BATTLE, MULTIPLAYER = "Campaign", "CampaignStoryMode", "CustomGame", "MultiplayerGame"
 NO_GAME = "No game was found. Name its folder with --game."
@@ -24,7 +24,7 @@ def is_multiplayer(module: Module) -> bool:
     return module.category.lower().startswith(("multiplayer", "server"))
 
 
-def loads_in(entry: Entry, game_type: str) -> bool:
+def loads_in(entry: LoadStep, game_type: str) -> bool:
     return not entry.game_types or game_type in entry.game_types
 
 
@@ -68,7 +68,7 @@ class Loaded:
             types.append(MULTIPLAYER)
         return types
 
-    def entries(self, xml_id: str, game_type: str | None = None) -> list[Entry]:
+    def entries(self, xml_id: str, game_type: str | None = None) -> list[LoadStep]:
         key = xml_id, not xml_id.startswith("soln_")
         found = [entry for module in self.order for entry in module.entries if (entry.id, entry.managed) == key]
         return [entry for entry in found if game_type is None or loads_in(entry, game_type)]
@@ -90,7 +90,7 @@ class Loaded:
             raise CannotCheckError(f"Native's file for {xml_id} is absent or can't be read.")
         return document
 
-    def _merged(self, modules: Sequence[Module], xml_id: str, game_type: str, entries: list[Entry]) -> Document:
+    def _merged(self, modules: Sequence[Module], xml_id: str, game_type: str, entries: list[LoadStep]) -> Document:
         key = xml_id, *entries
         if key not in self._documents:
             self._documents[key] = load_document(self.game, modules, xml_id, game_type)
@@ -141,7 +141,7 @@ class Loaded:
                 self._files[path] = error.problem
         return self._files[path]
 
-    def own_files(self, *xml_ids: str) -> Iterator[tuple[Entry, XmlFile]]:
+    def own_files(self, *xml_ids: str) -> Iterator[tuple[LoadStep, XmlFile]]:
         """The audited modules' readable files, unmerged."""
         for xml_id in xml_ids:
             for entry in self.entries(xml_id):
@@ -191,6 +191,6 @@ class Loaded:
             return Doubt(f"This install has no {xml_id} of its own.")
         return None
 
-    def unless_gap(self, xml_id: str, fault: Fault, game_type: str | None = None) -> Fault | Doubt:
+    def unless_gap(self, xml_id: str, fault: Flaw, game_type: str | None = None) -> Flaw | Doubt:
         """A name that is not found is a fault only if the whole document is here."""
         return self.gap(xml_id, game_type) or fault

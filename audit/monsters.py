@@ -1,15 +1,34 @@
 """Monsters, with what each inherits."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from audit.monster_names import names_bone
+from race_xml import monster_fields as fields
 from race_xml.documents import Document
 from race_xml.files import Element
 from race_xml.ids import MONSTER_SUFFIXES
 
+ATTRIBUTES = (
+    *("id", "base_monster", *fields.TEXTS, *fields.INTEGERS, *fields.SIGNED_BYTES),
+    *(*fields.DECIMALS, *fields.VECTORS, *fields.BONES),
+)
+OBSOLETE = (
+    "preliminary_collision_capsule_radius_multiplier", "rider_preliminary_collision_capsule_height_multiplier",
+    "rider_preliminary_collision_capsule_height_adder", "preliminary_collision_capsule",
+)  # fmt: skip
 VARIANTS = MONSTER_SUFFIXES[1:]
+
+
+def list_entry(attribute: str) -> tuple[str, int] | None:
+    """The list and the place of a numbered bone attribute."""
+    name, _, number = attribute.rpartition("_")
+    return (name, int(number)) if name in fields.BONE_LISTS and re.fullmatch("0|[1-9][0-9]{0,5}", number) else None
+
+
+def names_bone(attribute: str) -> bool:
+    return attribute in fields.BONES or list_entry(attribute) is not None
 
 
 def flags_of(flags: Element) -> frozenset[str]:

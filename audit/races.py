@@ -18,7 +18,7 @@ SKIN_MESHES = (
 
 
 @dataclass(frozen=True, eq=False)
-class Race:
+class AuditedRace:
     id: str
     element: Element | None  # None where only its Monster is here.
     monster: Monster | None
@@ -54,7 +54,7 @@ def skin_name(skin: Element) -> str:
     return skin.get("name") or f"{skin.get('mesh_maturity_type')} {skin.get('gender')}"
 
 
-def find_races(loaded: Loaded, monsters: Monsters, sets: ActionSets, characters: list[Character]) -> list[Race]:
+def find_races(loaded: Loaded, monsters: Monsters, sets: ActionSets, characters: list[Character]) -> list[AuditedRace]:
     skins = loaded.document(SKINS)
     elements = {element.get("id", ""): element for element in skins.root.iterchildren("race")}
     members: dict[str, list[Character]] = {}
@@ -85,5 +85,5 @@ def find_races(loaded: Loaded, monsters: Monsters, sets: ActionSets, characters:
         else:
             origin = loaded.place(skins, elements[name])
         combat_set = sets.get(monster.get("action_set")) if monster else None
-        races.append(Race(name, elements.get(name), monster, combat_set, origin, tuple(members.get(name, ()))))
+        races.append(AuditedRace(name, elements.get(name), monster, combat_set, origin, tuple(members.get(name, ()))))
     return races

@@ -13,7 +13,7 @@ KIT_PLACEHOLDER = "replace_this_with_actual_nodes"
 
 
 @dataclass(frozen=True)
-class Kind:
+class XmlKind:
     id: str
     root: str
     item: str
@@ -34,18 +34,18 @@ class Kind:
 KINDS = {
     kind.id: kind
     for kind in (
-        Kind(SKINS, "skins", "race", "race", "skins", "skin"),
-        Kind(ACTION_SETS, "action_sets", "action_set", "action set", "action-sets", "action_set"),
-        Kind(ACTION_TYPES, "action_types", "action", "action", "action-sets", "action_type", "name"),
-        Kind(USAGE_SETS, "monster_usage_sets", "monster_usage_set", "usage set", "monsters", "monster_usage_set"),
-        Kind(
+        XmlKind(SKINS, "skins", "race", "race", "skins", "skin"),
+        XmlKind(ACTION_SETS, "action_sets", "action_set", "action set", "action-sets", "action_set"),
+        XmlKind(ACTION_TYPES, "action_types", "action", "action", "action-sets", "action_type", "name"),
+        XmlKind(USAGE_SETS, "monster_usage_sets", "monster_usage_set", "usage set", "monsters", "monster_usage_set"),
+        XmlKind(
             VOICES, "voice_definitions", "voice_definition", "voice", "skins", "voice_definitions", "name",
             ("voice_type_declarations",),
         ),
-        Kind(MONSTERS, "Monsters", "Monster", "Monster", "monsters"),
-        Kind(BODY_PROPERTIES, "BodyProperties", "BodyProperty", "face range", "troops"),
-        Kind(TROOPS, "NPCCharacters", "NPCCharacter", "character", "troops"),
-        Kind(MP_TROOPS, "MPCharacters", "NPCCharacter", "character", "troops"),
+        XmlKind(MONSTERS, "Monsters", "Monster", "Monster", "monsters"),
+        XmlKind(BODY_PROPERTIES, "BodyProperties", "BodyProperty", "face range", "troops"),
+        XmlKind(TROOPS, "NPCCharacters", "NPCCharacter", "character", "troops"),
+        XmlKind(MP_TROOPS, "MPCharacters", "NPCCharacter", "character", "troops"),
     )
 }  # fmt: skip
 KINDS_BY_ROOT = {kind.root: kind for kind in KINDS.values()}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from audit.loaded import Loaded
 from audit.registry import KINDS
-from audit.rule import Fault
+from audit.rule import Flaw
 from race_xml.files import Element
 
 
@@ -17,10 +17,10 @@ def repeats(elements: Iterable[Element], *keys: str) -> Iterator[tuple[Element, 
             yield first[key], element
 
 
-def repeated_ids(loaded: Loaded, *xml_ids: str) -> Iterator[Fault]:
+def repeated_ids(loaded: Loaded, *xml_ids: str) -> Iterator[Flaw]:
     for entry, file in loaded.own_files(*xml_ids):
         kind = KINDS[entry.id]
         for first, again in repeats(file.root.iterchildren(kind.item), "id"):
             name = again.attrib["id"]
             cause = f'The {kind.noun} "{name}" is in this file twice, first at line {file.origin(first).line}.'
-            yield Fault(name, file.origin(again), cause, same=True)
+            yield Flaw(name, file.origin(again), cause, same=True)

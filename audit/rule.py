@@ -9,7 +9,7 @@ from audit.report import Severity
 from race_xml.files import Origin
 
 if TYPE_CHECKING:
-    from audit.mending.editor import Workspace
+    from audit.fixes.editor import Workspace
     from audit.scope import Scope
 
 GROUPS = ("modules", "skins", "action-sets", "monsters", "troops", "assets")
@@ -28,7 +28,7 @@ Mend: TypeAlias = Callable[["Workspace"], None]
 
 
 @dataclass(frozen=True)
-class Fault:
+class Flaw:
     """One case of a rule. What it leaves empty comes from the rule."""
 
     subject: str
@@ -53,7 +53,7 @@ class CannotCheckError(Exception):
     """A rule lacks an input, and stops. The argument is the reason."""
 
 
-Faults: TypeAlias = Iterator[Fault | Doubt]
+Faults: TypeAlias = Iterator[Flaw | Doubt]
 Check: TypeAlias = Callable[["Scope"], Faults]
 
 

@@ -10,7 +10,7 @@ from audit.assets import Assets
 from audit.characters import Character, load_characters
 from audit.loaded import Loaded
 from audit.monsters import VARIANTS, Monster, Monsters
-from audit.races import Race, find_races
+from audit.races import AuditedRace, find_races
 from audit.rule import CannotCheckError
 from audit.unloaded import Unloaded, find_unloaded
 from race_xml.documents import ACTION_SETS, ACTION_TYPES, MONSTERS, SKINS
@@ -26,7 +26,7 @@ class Scope(Loaded):
         return Scope(self.game, [fresh.get(module.id, module) for module in self.order], list(fresh.values()))
 
     @cached_property
-    def races(self) -> list[Race]:
+    def races(self) -> list[AuditedRace]:
         return find_races(self, self.monsters, self.sets, self.characters)
 
     @cached_property
@@ -41,7 +41,7 @@ class Scope(Loaded):
         return {name + suffix for name in names for suffix in ("", *VARIANTS)}
 
     @cached_property
-    def own_skins(self) -> list[tuple[Race, Element]]:
+    def own_skins(self) -> list[tuple[AuditedRace, Element]]:
         document = self.document(SKINS)
         return [(race, skin) for race in self.races for skin in race.skins if self.touched(document, skin)]
 
@@ -75,7 +75,7 @@ class Scope(Loaded):
     def monster_place(self, monster: Monster, attribute: str | None = None) -> Origin:
         return self.place(self.monsters.document, monster.element, attribute)
 
-    def race_monsters(self, *, variants: bool = False) -> Iterator[tuple[Race, Monster]]:
+    def race_monsters(self, *, variants: bool = False) -> Iterator[tuple[AuditedRace, Monster]]:
         """Each race with its Monster, where that is an audited module's."""
         for race in self.races:
             for suffix in ("", *VARIANTS) if variants else ("",):
@@ -113,7 +113,7 @@ class Scope(Loaded):
 
         return {found: counterpart(found.id.split("_")) for found in self.own_sets}
 
-    def family(self, race: Race) -> list[ActionSet]:
+    def family(self, race: AuditedRace) -> list[ActionSet]:
         """The race's sets that the game asks for by name. With no game, all that begin with its prefix."""
         if race.prefix == HUMAN_PREFIX:
             return []
@@ -123,11 +123,11 @@ class Scope(Loaded):
         suffixes = dict.fromkeys([*self.native_sets.human_suffixes, "_female_poses"])
         return list(filter(None, (self.sets.get(race.prefix + suffix) for suffix in suffixes)))
 
-    def battle_sets(self, race: Race) -> list[ActionSet]:
+    def battle_sets(self, race: AuditedRace) -> list[ActionSet]:
         names = (race.monster.get("action_set"), race.monster.get("female_action_set")) if race.monster else ()
         return list(filter(None, map(self.sets.get, (*names, f"{race.prefix}_warrior"))))
 
-    def sets_of(self, race: Race) -> list[ActionSet]:
+    def sets_of(self, race: AuditedRace) -> list[ActionSet]:
         return list(dict.fromkeys([*self.battle_sets(race), *self.family(race)]))
 
     @cached_property

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal
 
 from audit.loaded import Loaded
-from audit.registry import KINDS_BY_ROOT, Kind
+from audit.registry import KINDS_BY_ROOT, XmlKind
 from race_xml.files import Element, Folder, Origin, XmlFile, find_path
-from race_xml.modules import Entry, Module
+from race_xml.modules import LoadStep, Module
 from tpactool.folders import files_under
 
 
@@ -17,9 +17,9 @@ from tpactool.folders import files_under
 class Unloaded:
     module: Module
     file: XmlFile
-    kind: Kind
+    kind: XmlKind
     why: Literal["unlisted", "ignored row", "wrong id", "wrong list", "wrong path"]
-    entry: Entry | None = None  # The one that was meant to load it.
+    entry: LoadStep | None = None  # The one that was meant to load it.
 
     @property
     def ids(self) -> list[str]:
@@ -43,7 +43,7 @@ def ignored_rows(module: Module) -> Iterator[tuple[Element, Path]]:
             yield row, path
 
 
-def intended_path(module: Module, entry: Entry) -> str | None:
+def intended_path(module: Module, entry: LoadStep) -> str | None:
     """What a row that leads nowhere should say, if it only has a folder or an extension too many or too few."""
     stem = re.sub(r"^(\.?[\\/])?(ModuleData[\\/])?|(\.xml|\.xslt?)+$", "", entry.path.strip(), flags=re.IGNORECASE)
     if not Folder(module.folder).find_file(f"ModuleData/{stem}.xml"):
@@ -52,8 +52,8 @@ def intended_path(module: Module, entry: Entry) -> str | None:
 
 
 def find_unloaded(loaded: Loaded, module: Module) -> Iterator[Unloaded]:
-    listed: dict[Path | None, list[Entry]] = {}
-    misnamed: dict[Path | None, Entry] = {}
+    listed: dict[Path | None, list[LoadStep]] = {}
+    misnamed: dict[Path | None, LoadStep] = {}
     for entry in module.entries:
         listed.setdefault(entry.file, []).append(entry)
         if not entry.file and (path := intended_path(module, entry)):
@@ -77,7 +77,7 @@ def find_unloaded(loaded: Loaded, module: Module) -> Iterator[Unloaded]:
             yield Unloaded(module, file, kind, "ignored row" if file.path in ignored else "unlisted")
 
 
-def _loads(entry: Entry, kind: Kind) -> bool:
+def _loads(entry: LoadStep, kind: XmlKind) -> bool:
     """The two ids for characters take either root, since the game reads only its children."""
     both_characters = kind.item == "NPCCharacter" and entry.id in ("NPCCharacters", "MPCharacters")
     return entry.managed == kind.managed and (entry.id == kind.id or both_characters)

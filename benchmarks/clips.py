@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.inputs import REAL_CLIPS, Inputs
-from racekit.api.retargeting import retarget_clips
-from rig.errors import RacekitError
+from racekit.api.retarget import retarget_clips
+from racekit_common.errors import RacekitError
 from rig.formats import READ_SUFFIXES
 from tests.support.real_data import DATA
 

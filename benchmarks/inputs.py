@@ -10,11 +10,11 @@ from pathlib import Path
 
 import racekit
 from benchmarks import models
-from racekit.clips.carrying import carry
-from racekit.clips.figures import game_figure
-from racekit.clips.library import Library
+from racekit.inputs.clips import Library
+from racekit_common.files import write_file
+from retarget.rest_pose import game_rig
+from retarget.sources import retarget_all
 from rig.body import Body
-from rig.files import write_file
 from rig.formats import write_model
 from rig.human import HUMAN
 from tests.support.game import make_game
@@ -156,7 +156,7 @@ class Inputs:
     def game_with_clips(self, path: Path) -> None:
         library = Library()
         library.add_files([real(path) for path in REAL_CLIPS])
-        add_native_clips(copy_folder(GAME, path), carry(library.motions, game_figure(), None), frames=(10, 145))
+        add_native_clips(copy_folder(GAME, path), retarget_all(library.motions, game_rig(), None), frames=(10, 145))
 
     @_once
     def race_with_human_set(self, path: Path) -> None:

@@ -6,18 +6,16 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from racekit.api.bodies import load_body
+from blobber.sources import load_body
 from rig.arrays import unit
 from rig.body import Body
 from rig.clip import Clip
 from rig.colour import encode_texture
-from rig.edges import edges_of
-from rig.joining import joined
+from rig.geometry.simplify import simplified
+from rig.geometry.surface import edges_of, unique_rows
 from rig.material import Material
-from rig.mesh import Mesh
-from rig.surface import unique_rows
+from rig.mesh import Mesh, joined
 from tests.support import garments, motions
-from tpactool.lods import simplified
 
 
 def subdivided(mesh: Mesh) -> Mesh:

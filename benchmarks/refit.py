@@ -11,17 +11,17 @@ from pathlib import Path
 import numpy as np
 
 import racekit
-from armour.clipping import Gauge
-from armour.fitting import Fitting
-from armour.refit import refit, scaled_by_bones
-from racekit.api.refitting import refit_armour
-from racekit.human_body import preset_body
-from racekit.wardrobe.binding import on_human_bones
+from armour.bind import on_human_bones
+from armour.clipping import ClippingMeter
+from armour.refit import refit_meshes, scaled_by_bones
+from armour.target import Fitting
+from racekit.api.refit import refit_armour
+from racekit.native import preset_body
 from rig.body import Body
 from rig.formats import read_model
+from rig.geometry.surface import weld
 from rig.human import HUMAN
 from rig.skeleton import Pose
-from rig.surface import weld
 from tests.support.human_motion import played
 from tests.support.packages import human_masters
 from tests.support.races import read_built, write_race
@@ -45,7 +45,9 @@ def make_race(folder, body):
 
 def gauge_of(body):
     poses = [played(clip, body.skeleton)[::EVERY] for clip in human_masters()]
-    return Gauge(body, Pose(np.concatenate([p.axes for p in poses]), np.concatenate([p.positions for p in poses])))
+    return ClippingMeter(
+        body, Pose(np.concatenate([p.axes for p in poses]), np.concatenate([p.positions for p in poses]))
+    )
 
 
 def read_piece(path, refitted=False):
@@ -63,16 +65,16 @@ def quality(folder, races):
     for name in races:
         race = make_race(folder / name, name)
         body = read_built(racekit.build_race(race).module, "race").body
-        gauge, fitting = gauge_of(body), Fitting.of(preset_body(), body, fists=True)
+        meter, fitting = gauge_of(body), Fitting.of(preset_body(), body, fists=True)
         result = refit_armour(sources, race)
         print(f"\n{name:34} rest %  motion % stand-off lowest mm by helmet  seam mm | plain bone scaling")
         for piece, file in zip(result.pieces, result.files, strict=False):
             before, after = read_piece(piece.source), read_piece(file, refitted=True)
             had = human.stand_off(before, MOST)
-            found = gauge.measure(after, MOST)
-            plain = gauge.measure(Body(HUMAN, scaled_by_bones(before.meshes, fitting).meshes), MOST)
+            found = meter.measure(after, MOST)
+            plain = meter.measure(Body(HUMAN, scaled_by_bones(before.meshes, fitting).meshes), MOST)
             ours, theirs = (figures(each, fitting.size * had, RACES[name]) for each in (found, plain))
-            by_helmet = found.stand_off / refit(before.meshes, fitting).scale / had
+            by_helmet = found.stand_off / refit_meshes(before.meshes, fitting).scale / had
             seam = 1000 * widest_seam(before, after)
             print(f"{piece.name[5:]:31} {ours} {by_helmet:9.2f} {seam:8.3f} | {theirs}", flush=True)
 

@@ -8,12 +8,11 @@ import numpy as np
 
 from blobber.contract import ARMS, HUMAN_ROLES, LEGS, bone_numbers, sections_of, spelled
 from blobber.creature import Anchor, Box, Creature, anchor_of
-from rig.body import Body
+from racekit_common.errors import RacekitError
+from rig.body import Body, Model, Take
 from rig.clip import Clip
-from rig.errors import RacekitError
 from rig.formats.assembly import unique_names
 from rig.mesh import Mesh
-from rig.model import Model, Take
 from rig.skeleton import Pose, Skeleton
 
 

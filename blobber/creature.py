@@ -6,9 +6,9 @@ import numpy as np
 
 from blobber.contract import bone_numbers, spelled
 from blobber.manifest import Manifest, Slot, Socket, Vector
+from racekit_common.errors import RacekitError, did_you_mean
 from rig.arrays import Floats
-from rig.errors import RacekitError, did_you_mean
-from rig.model import Model
+from rig.body import Model
 from rig.rotations import nearest_rotation
 from rig.skeleton import Skeleton
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from blobber.creature import Creature
 from blobber.manifest import manifest_bytes, read_manifest
-from rig.errors import RacekitError, did_you_mean
-from rig.files import file_errors
+from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common.files import file_errors
+from rig.body import Model
 from rig.formats import encode_model, read_model
-from rig.model import Model
 
 MANIFEST_NAME = "body.json"
 KNOBS_NAME = "body.toml"

@@ -7,19 +7,18 @@ import numpy as np
 
 from blobber.contract import HEAD_BONES, sections_of
 from blobber.creature import Anchor, Creature, slot_of, socket_of
-from blobber.kit.sculpted import build_sculpted
-from blobber.kit.serpent import build_serpent
-from blobber.kit.whole import Whole
 from blobber.knobs import Knobs
-from blobber.manifest import Manifest, Part, Parts
+from blobber.manifest import Manifest, PartFile, PartFiles
 from blobber.motion.clips import make_clips
-from blobber.rooting import with_firm_roots
-from blobber.slots import Tape
+from blobber.roots import with_firm_roots
+from blobber.sculpt.sculpted import build_sculpted
+from blobber.sculpt.serpent import build_serpent
+from blobber.sculpt.whole import Whole
+from blobber.slots import SlotMeasurer
 from rig.arrays import Floats
-from rig.body import Body
+from rig.body import Body, Model, Take
 from rig.clip import Clip
 from rig.mesh import Mesh
-from rig.model import Model, Take
 from rig.rotations import IDENTITY
 from rig.skeleton import Skeleton
 
@@ -65,7 +64,7 @@ def _taken_off(whole: Body, clips: Sequence[Clip], bones: Sequence[str], origin:
 
 
 def _manifest(whole: Whole, skeleton: Skeleton, scale: float) -> Manifest:
-    boxes = Tape(whole.worn.moved(scale=scale)).slots()
+    boxes = SlotMeasurer(whole.worn.moved(scale=scale)).slots()
     helmet, neck = boxes[0], skeleton.position("head")
     head_height = round(float(helmet.anchor.origin[2] + helmet.size[2] / 2 - neck[2]), 6)
     neck_size = np.array([scale * whole.neck[0], head_height, scale * whole.neck[1]])
@@ -79,8 +78,8 @@ def _manifest(whole: Whole, skeleton: Skeleton, scale: float) -> Manifest:
             "neck": socket_of(Anchor("head", np.eye(3), neck), skeleton, neck_size),
             "tail": socket_of(Anchor("hips", np.eye(3), scale * whole.rump), skeleton),
         },
-        parts=Parts(
-            tuple(Part(name, head_height) for name in names[: len(whole.heads)]),
-            Part("tail.glb") if whole.tail else None,
+        parts=PartFiles(
+            tuple(PartFile(name, head_height) for name in names[: len(whole.heads)]),
+            PartFile("tail.glb") if whole.tail else None,
         ),
     )

@@ -2,19 +2,20 @@
 
 import json
 import re
+import tomllib
 from collections.abc import Iterator, Mapping
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import inspect
 
-from blobber.knobs import FORMAT, Face, Knobs
-from blobber.presets import PRESETS
-from blobber.versions import check_format
-from rig.errors import RacekitError, did_you_mean
-from rig.settings import read_toml
+from blobber.knobs import FORMAT, FaceKnobs, Knobs
+from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common.settings import check_format, read_toml
 
+PRESETS: Mapping[str, Mapping[str, Any]] = tomllib.loads(files("blobber").joinpath("presets.toml").read_text("utf-8"))
 MOST_FACES = 8
 
 
@@ -44,7 +45,7 @@ def knobs_from(table: Mapping[str, Any], source: str) -> Knobs:
     _check(given, inspect.type_info(Knobs), "", prefix)
     merged = {**preset, **given}
     merged |= {key: preset[key] | value for key, value in given.items() if key in preset and isinstance(value, dict)}
-    first_face = {key: value for key, value in merged.get("head", {}).items() if key in Face.__struct_fields__}
+    first_face = {key: value for key, value in merged.get("head", {}).items() if key in FaceKnobs.__struct_fields__}
     merged["faces"] = [first_face | face for face in merged.get("faces", ())]
     if len(merged["faces"]) > MOST_FACES:
         raise RacekitError(f"{prefix}There are {len(merged['faces'])} faces; the limit is {MOST_FACES}.", "Drop some.")

@@ -26,7 +26,7 @@ Profile = Annotated[
 ]
 
 
-class Face(Struct, frozen=True):
+class FaceKnobs(Struct, frozen=True):
     """The knobs in which one head of a race may differ from the next."""
 
     width: Annotated[float, _knob(0.8, 1.35, "of the whole head")] = 1.0
@@ -47,7 +47,7 @@ class Face(Struct, frozen=True):
     ear_flare: Annotated[float, _knob(0, 1, "0 lays the ears back, 1 sticks them out")] = 0.15
 
 
-class Head(Face, frozen=True):
+class HeadKnobs(FaceKnobs, frozen=True):
     size: Annotated[float, _knob(0.8, 1.8, "against the body")] = 1.0
     fangs: Annotated[float, _knob(0, 1, "0 is blunt teeth, 1 long and sharp")] = 0.0
     tusks: Annotated[float, _knob(0, 2, "length; 0 is none")] = 0.0
@@ -126,8 +126,8 @@ class Knobs(Struct, frozen=True):
     extra_bones: Annotated[bool, _says("a neck, toes and fingers, beyond the contract's 19")] = True
     detail: Annotated[float, _knob(0.3, 4, "1 is under 6,000 triangles; below 0.6 is a quick draft")] = 1.0
     seed: Annotated[int, _knob(0, 1_000_000, "for blotches, warts and spikes")] = 0
-    head: Head = Head()
-    faces: tuple[Face, ...] = ()  # the race's other heads
+    head: HeadKnobs = HeadKnobs()
+    faces: tuple[FaceKnobs, ...] = ()  # the race's other heads
     coat: Coat = Coat()
     tail: Tail = Tail()
     serpent: Serpent = Serpent()

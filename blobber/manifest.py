@@ -6,10 +6,9 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from blobber.versions import check_format
-from rig.errors import RacekitError
-from rig.files import read_file
-from rig.settings import to_record
+from racekit_common.errors import RacekitError
+from racekit_common.files import read_file
+from racekit_common.settings import check_format, to_record
 
 FORMAT = 1
 """The newest `body.json` that this release reads."""
@@ -42,14 +41,14 @@ class Slot(Struct, frozen=True, kw_only=True):
     size: Vector  # from face to face
 
 
-class Part(Struct, frozen=True, omit_defaults=True):
+class PartFile(Struct, frozen=True, omit_defaults=True):
     model: str
     height: float | None = None  # of a head as drawn; default: its top
 
 
-class Parts(Struct, frozen=True, omit_defaults=True):
-    heads: tuple[Part, ...] = ()
-    tail: Part | None = None
+class PartFiles(Struct, frozen=True, omit_defaults=True):
+    heads: tuple[PartFile, ...] = ()
+    tail: PartFile | None = None
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -58,7 +57,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     regions: tuple[str, ...] = ()
     slots: tuple[Slot, ...] = ()
     sockets: dict[str, Socket] = {}
-    parts: Parts = Parts()
+    parts: PartFiles = PartFiles()
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -11,7 +11,7 @@ from rig.rotations import frame
 _NEXT_JOINT = {"upper_arm": "forearm", "forearm": "hand", "thigh": "shin", "shin": "foot"}
 
 
-class Tape:
+class SlotMeasurer:
     """Measures a body that wears its head. A slot's Z runs up the trunk or down the limb, and its Y is forward."""
 
     def __init__(self, body: Body) -> None:

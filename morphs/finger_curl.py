@@ -6,7 +6,7 @@ import numpy as np
 
 from rig.arrays import Floats, apply, length, reject, unit
 from rig.body import Body
-from rig.hand import HUMAN_HAND_LENGTH, Hand
+from rig.humanoid.hand_frame import HUMAN_HAND_LENGTH, Hand
 from rig.humanoid.roles import Finger, Humanoid
 from rig.rotations import about, multiply, to_matrix
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from physics.donor import Donor
+from physics.transfer import Donor
 from rig.human import HUMAN
 from rig.ragdoll import BonePhysics, Capsule, Joint, Physics
 from rig.rotations import about

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from physics.bones import bones_by_plain_name
 from physics.capsules import Capsules, hit_capsules, sphere_directions, with_head_scaled
-from physics.skin import Skin
+from physics.placement import bones_by_plain_name
+from physics.skin import SkinSamples
 from rig.arrays import Floats
 from rig.body import Body
 from rig.ragdoll import Physics
@@ -47,7 +47,7 @@ class Coverage:
 
 def held_share(body: Body, physics: Physics, game_scale: float = 1.0) -> float:
     """`Coverage.held`, less ears, horns and hats: the skin that sticks out of a head which is mostly held."""
-    skin = Skin.pair(body)[1]
+    skin = SkinSamples.pair(body)[1]
     held = _gaps(skin, _placed(body, with_head_scaled(physics, 1 / game_scale), skin)) <= 0
     owners = skin.weights(body.weights, np.arange(len(held))).argmax(axis=1)
     on_head = owners == bones_by_plain_name(body.skeleton).get("head", -1)
@@ -58,10 +58,10 @@ def held_share(body: Body, physics: Physics, game_scale: float = 1.0) -> float:
 
 def measure_coverage(body: Body, physics: Physics, game_scale: float = 1.0) -> Coverage:
     """The fit in the bind pose. `game_scale` is what the head's hit radius was multiplied by."""
-    return coverage_of(Skin.pair(body)[1], body, with_head_scaled(physics, 1 / game_scale))
+    return coverage_of(SkinSamples.pair(body)[1], body, with_head_scaled(physics, 1 / game_scale))
 
 
-def coverage_of(skin: Skin, body: Body, physics: Physics) -> Coverage:
+def coverage_of(skin: SkinSamples, body: Body, physics: Physics) -> Coverage:
     capsules = _placed(body, physics, skin)
     outside = np.flatnonzero(_gaps(skin, capsules) > 0)
     bones = skin.weights(body.weights, outside).argmax(axis=1)
@@ -83,10 +83,10 @@ def coverage_of(skin: Skin, body: Body, physics: Physics) -> Coverage:
     return Coverage(held, near, fairly_near, left_out)
 
 
-def _placed(body: Body, physics: Physics, skin: Skin) -> Capsules:
+def _placed(body: Body, physics: Physics, skin: SkinSamples) -> Capsules:
     capsules = hit_capsules(physics, body.skeleton.rest)
     return Capsules((capsules.ends - skin.centre) / skin.height, capsules.radii / skin.height)
 
 
-def _gaps(skin: Skin, capsules: Capsules) -> Floats:
+def _gaps(skin: SkinSamples, capsules: Capsules) -> Floats:
     return np.asarray(capsules.gaps(skin.points).min(axis=0, initial=np.inf))

@@ -6,11 +6,11 @@ import numpy as np
 
 from rig.arrays import Floats, length, reject, unit
 from rig.body import Body
-from rig.head import Head, measure_head
+from rig.geometry.surface import interpolate, scatter
 from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, TRUNK, arm, arm_twists, grip, stance_pose
+from rig.humanoid.head_shape import HeadShape, measure_head
 from rig.skeleton import Pose
 from rig.skinning import skin
-from rig.surface import interpolate, scatter
 
 Vector = tuple[float, float, float]
 
@@ -101,7 +101,7 @@ def measure_monster(body: Body, eye: Floats | None = None, game_scale: float = 1
     )
 
 
-def _head(body: Body, stance: Pose, eye: Floats | None) -> Head:
+def _head(body: Body, stance: Pose, eye: Floats | None) -> HeadShape:
     """The head in the stance. It is measured as the artist posed it, which is upright, and then moved as one piece."""
     rest = body.skeleton.rest
     joint, axes = rest.positions[_HEAD], rest.axes[_HEAD]
@@ -112,9 +112,9 @@ def _head(body: Body, stance: Pose, eye: Floats | None) -> Head:
         head = measure_head(points, joint, eye)
     else:
         place = joint + axes @ _EYE_OFFSET * joint[2] / HUMAN.position("head")[2] if eye is None else eye
-        head = Head(place, place[2] * HUMAN_HEIGHT / _EYE_HEIGHT)
+        head = HeadShape(place, place[2] * HUMAN_HEIGHT / _EYE_HEIGHT)
     moved = stance.positions[_HEAD] + stance.axes[_HEAD] @ axes.T @ (head.eye - joint)
-    return Head(moved, head.crown + float(moved[2] - head.eye[2]))
+    return HeadShape(moved, head.crown + float(moved[2] - head.eye[2]))
 
 
 def _skin_where(body: Body, values: Floats) -> Floats:

@@ -1,18 +1,20 @@
 """Checks that a skeleton from elsewhere is a biped in the engine's space, and that a skin lies on it."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from physics.bones import bones_by_plain_name, inherited
-from rig.arrays import FORWARD, RIGHT, TINY, UP, Floats, length, unit
+from racekit_common.errors import RacekitError
+from racekit_common.words import listed
+from rig.arrays import FORWARD, RIGHT, TINY, UP, Floats, Ints, length, unit
 from rig.body import Body
-from rig.errors import RacekitError
 from rig.human import SIDES, TRUNK, arm, leg
 from rig.rotations import IDENTITY, degrees_between, nearest_rotation, to_quaternion
 from rig.skeleton import Skeleton
-from rig.words import listed
 
+_NUMBERED = re.compile(r"bip01_(.+?)(?:_\d+)?")
 CHAINS = (TRUNK, *(leg(side)[:3] for side in SIDES), *((f"{side}_clavicle", *arm(side)) for side in SIDES))
 """The bones that physics can't do without, in runs from parent to child."""
 
@@ -23,6 +25,23 @@ _JOINT_TOLERANCE = 0.005  # of the skeleton's size
 _SKIN_TOLERANCE = 0.25  # likewise, from a joint to the middle of its skin
 _MOST_ASTRAY = 0.25  # of the bones; a big head or a tail lies far from its joint
 _EXPORT = "Export the rig with `racekit reframe`, and import that file into the Kit."
+
+
+def plain_name(bone: str) -> str:
+    """A bone's name as `human_skeleton` spells it. TaleWorlds' FBX of that skeleton calls l_calf bip01_l_calf_2."""
+    numbered = _NUMBERED.fullmatch(bone.lower())
+    return numbered[1] if numbered else bone.lower()
+
+
+def bones_by_plain_name(skeleton: Skeleton) -> dict[str, int]:
+    """Where two bones have one plain name, the earlier wins."""
+    return {plain_name(name): bone for bone, name in reversed(list(enumerate(skeleton.names)))}
+
+
+def inherited(skeleton: Skeleton, numbers: Mapping[int, int]) -> Ints:
+    """For each bone, its own number, else that of the nearest bone above it that has one, else -1."""
+    lines = ([bone, *skeleton.ancestors(bone)] for bone in range(len(skeleton)))
+    return np.array([next((numbers[up] for up in line if up in numbers), -1) for line in lines])
 
 
 def require_human_bones(skeleton: Skeleton, subject: str) -> None:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from physics.bones import inherited
 from physics.capsules import Capsules, hit_bones, hit_capsules
-from physics.skin import DEPTH_CELLS, Skin
+from physics.placement import inherited
+from physics.skin import DEPTH_CELLS, SkinSamples
 from rig.arrays import Bools, Floats, Ints, length
 from rig.body import Body
 from rig.ragdoll import Physics
@@ -31,7 +31,7 @@ class Regions:
     may_hold: Bools  # (capsules, regions): its own and its neighbours', which stay near it in motion
 
 
-def share_skin(body: Body, skin: Skin, carried: Physics) -> Regions:
+def share_skin(body: Body, skin: SkinSamples, carried: Physics) -> Regions:
     """A limb with no skin is left out, or blows would land on thin air."""
     skeleton, candidates = body.skeleton, hit_bones(carried)
     axes = (hit_capsules(carried, skeleton.rest).ends - skin.centre) / skin.height
@@ -81,7 +81,7 @@ def _capsules_of_bones(skeleton: Skeleton, bones: Ints) -> Ints:
     return inherited(skeleton, {bone: place for place, bone in enumerate(bones.tolist())})
 
 
-def _owners(body: Body, skin: Skin, bones: Ints, axes: Floats) -> Ints:
+def _owners(body: Body, skin: SkinSamples, bones: Ints, axes: Floats) -> Ints:
     """For each point, the capsule whose bones move it most. Skin that none of them moves goes to the nearest."""
     folding = _capsules_of_bones(body.skeleton, bones)[:, None] == np.arange(len(bones))
     weights = skin.weights((body.weights @ folding.astype(float)).astype(np.float32))
@@ -100,7 +100,7 @@ def _in_core(points: Floats, axis: Floats) -> Bools:
     return core
 
 
-def _points_near(skin: Skin, axis: Floats) -> Ints:
+def _points_near(skin: SkinSamples, axis: Floats) -> Ints:
     return np.sort(np.argpartition(length(skin.points - axis.mean(axis=0)), _BORROWED_POINTS)[:_BORROWED_POINTS])
 
 

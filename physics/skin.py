@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from physics.solid import Solid, cell_numbers
+from racekit_common.errors import RacekitError
 from rig.arrays import Bools, Floats, Ints, dot, length
 from rig.body import Body
-from rig.errors import RacekitError
-from rig.surface import face_vectors, interpolate, scatter
+from rig.geometry.surface import face_vectors, interpolate, scatter
 
 DEPTH_CELLS = 3
 
@@ -23,7 +23,7 @@ _QUERIES_AT_ONCE = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Skin:
+class SkinSamples:
     """Points are in units of the body's height, about the middle of the body, so that one tolerance suits any size."""
 
     points: Floats  # (n, 3), single precision

@@ -8,8 +8,8 @@ from lxml import etree
 
 from race_xml.files import Element, Origin, Problem, XmlError, read_xml
 from race_xml.game import Game
-from race_xml.merging import Merger
-from race_xml.modules import Entry, Module
+from race_xml.merge import Merger
+from race_xml.modules import LoadStep, Module
 from race_xml.provenance import Provenance
 from race_xml.schemas import schema_for
 
@@ -27,7 +27,7 @@ CULTURES = "SPCultures"
 @dataclass(frozen=True)
 class Document:
     root: Element  # A childless <empty/> if no file loaded.
-    entries: tuple[Entry, ...]
+    entries: tuple[LoadStep, ...]
     problems: tuple[Problem, ...]
     provenance: Provenance
 

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 
 Element: TypeAlias = etree._Element
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from race_xml.files import XmlError, find_path, list_names
 from race_xml.modules import OFFICIAL_IDS, Module, Version, parse_version, read_module
 from race_xml.stores import GAME_MARKER, STEAM_APP, Computer, find_installs, is_game, this_computer
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 
 GAME_VARIABLE = "BANNERLORD_GAME_DIR"
 
@@ -158,3 +158,9 @@ def sort_modules(modules: list[Module]) -> list[Module]:
             seen.add(module_id)
             stack += [(module_id, True), *((other, False) for other in reversed(earlier[module_id]))]
     return ordered
+
+
+def game_modules(game: str | os.PathLike[str] | None) -> list[Path]:
+    """The official modules of the game that was named or can be found."""
+    found = find_game(game)
+    return [module.folder for module in found.official_modules] if found else []

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from race_xml.action_sets import clone_action_sets
-from race_xml.army import raise_army
 from race_xml.checks import check_races
 from race_xml.documents import ACTION_SETS, MONSTERS, SKINS, load_native
 from race_xml.game import Game
@@ -15,8 +14,9 @@ from race_xml.registration import ManagedFile, project, submodule
 from race_xml.skins import clone_skins
 from race_xml.spec import RaceSpec
 from race_xml.troop_report import TroopReport
+from race_xml.troops import generate_troops
 from race_xml.xslt import Additions, added_by, node, serialise, stylesheet
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 
 Form = Literal["plain", "xslt"]
 
@@ -68,7 +68,7 @@ def generate_module(
         else:
             # Some of the game's loaders open a listed file unchecked, so each stylesheet has an empty one beside it.
             roots |= {f"{stem}.xml": node(root), f"{stem}.xslt": sheet}
-    army = raise_army(races, game)
+    army = generate_troops(races, game)
     for part in army.files:
         if form == "plain" and part.source is not None:
             roots[f"{part.file.stem}.xml"] = added_by(part.stylesheet, part.source)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from race_xml.catalogue import ARMOUR_TYPES, BODY_PARTS
 from race_xml.files import Element
 from race_xml.ids import name_from_id
 from race_xml.spec import NewItem, RaceItem, RaceSpec
-from race_xml.wardrobe import ARMOUR_TYPES, BODY_PARTS
 from race_xml.xslt import (
     Additions,
     Computed,

@@ -1,14 +1,20 @@
-"""The modules that the user has ticked in the game's launcher, and their order."""
+"""The game's launcher: which modules are ticked in it, and whether it, the game or the Kit is running."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from race_xml.files import XmlError, find_path, list_names, read_xml
 from race_xml.game import Game
 from race_xml.stores import STEAM_APP, Computer, this_computer, wine_prefixes
+from racekit_common.errors import RacekitError
 
 _SETTINGS = "Mount and Blade II Bannerlord/Configs/LauncherData.xml"
 _SHELL_FOLDERS = r"HKEY_CURRENT_USER\Software\Microsoft\Windows\CurrentVersion\Explorer\Shell Folders"
+_EXECUTABLE = re.compile(
+    r"(bannerlord(\.native|\.blse\.\w+)?|taleworlds\.mountandblade\.launcher(\.\w+)?|launcher\.native)\.exe"
+)
+_WINE_NAME = re.compile("bannerlord|taleworlds|launcher|main|wine")
 
 
 def find_launcher_data(game: Game, computer: Computer | None = None) -> Path | None:
@@ -37,3 +43,38 @@ def _documents_folders(game: Game, computer: Computer | None) -> Iterator[Path]:
         if moved := computer.registry(_SHELL_FOLDERS, "Personal"):
             yield Path(moved)
         yield computer.home / "Documents"
+
+
+def running_programs() -> list[str]:
+    """Which of "the game", "the launcher" and "the Modding Kit" run now."""
+    import psutil
+
+    found = set()
+    for process in psutil.process_iter(["name"]):
+        name = process.info["name"] or ""
+        if _WINE_NAME.match(name.lower()):
+            # Under Proton a name is cut to 15 letters or is a thread's. The command line has the Windows path.
+            try:
+                details = process.as_dict(["exe", "cmdline"])
+            except psutil.NoSuchProcess:
+                continue
+            paths = [*(details["cmdline"] or ())[:1], details["exe"] or "", name]
+            found.add(next(filter(None, map(_program_at, paths)), None))
+    return sorted(filter(None, found))
+
+
+def _program_at(path: str) -> str | None:
+    *folders, name = re.split(r"[\\/]", path.lower())
+    if not _EXECUTABLE.fullmatch(name):
+        return None
+    if folders and folders[-1].endswith("_weditor"):
+        return "the Modding Kit"
+    return "the launcher" if "launcher" in name else "the game"
+
+
+def refuse_while_running() -> None:
+    if programs := running_programs():
+        raise RacekitError(
+            f"Bannerlord is running ({' and '.join(programs)}), and may hold its modules' files open.",
+            "Close it and try again.",
+        )

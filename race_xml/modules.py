@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from race_xml.files import Element, Folder, Origin, Problem, XmlError, XmlFile, list_names, read_xml
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 
 OFFICIAL_IDS = (
     "Native", "SandBoxCore", "BirthAndDeath", "CustomBattle", "Sandbox", "StoryMode", "NavalDLC", "FastMode",
@@ -36,7 +36,7 @@ class Dependency:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LoadStep:
     """One step in loading a document: a stylesheet to apply, then a file to merge. Either may be absent."""
 
     module: str
@@ -60,7 +60,7 @@ class Module:
     dependencies: tuple[Dependency, ...] = ()
     loads_before: tuple[str, ...] = ()
     incompatible: tuple[str, ...] = ()
-    entries: tuple[Entry, ...] = field(default=(), repr=False)
+    entries: tuple[LoadStep, ...] = field(default=(), repr=False)
     problems: tuple[Problem, ...] = ()
     manifest: XmlFile | None = field(default=None, compare=False, repr=False)
     project: XmlFile | None = field(default=None, compare=False, repr=False)
@@ -158,7 +158,7 @@ def _stylesheet(files: Folder, stem: str) -> Path | None:
     return files.find_file(f"{stem}.xsl") or files.find_file(f"{stem}.xslt")
 
 
-def _project_entries(project: XmlFile, files: Folder, problems: list[Problem]) -> Iterator[Entry]:
+def _project_entries(project: XmlFile, files: Folder, problems: list[Problem]) -> Iterator[LoadStep]:
     if project.root.tag != "base":
         message = f"The root is <{project.root.tag!s}>, not <base>."
         problems.append(Problem("mbproj-invalid", message, project.origin(project.root)))
@@ -167,12 +167,12 @@ def _project_entries(project: XmlFile, files: Folder, problems: list[Problem]) -
         if xml_id is None or name is None:
             problems.append(Problem("mbproj-invalid", "A <file> lacks its id or its name.", origin))
         else:
-            yield Entry(
+            yield LoadStep(
                 project.module, xml_id, False, name, files.find_file(name), _stylesheet(files, name[:-4]), origin
             )
 
 
-def _manifest_entries(manifest: XmlFile, files: Folder, problems: list[Problem]) -> Iterator[Entry]:
+def _manifest_entries(manifest: XmlFile, files: Folder, problems: list[Problem]) -> Iterator[LoadStep]:
     for node in manifest.root.iterfind("Xmls/XmlNode"):
         row = node.find("XmlName[@id][@path]")
         if row is None:
@@ -183,7 +183,9 @@ def _manifest_entries(manifest: XmlFile, files: Folder, problems: list[Problem])
         stem = f"ModuleData/{path}"
         game_types = tuple(kind.get("value", "") for kind in node.iterfind("IncludedGameTypes/GameType"))
         file, stylesheet = files.find_file(f"{stem}.xml"), _stylesheet(files, stem)
-        entry = Entry(manifest.module, row.attrib["id"], True, path, file, stylesheet, manifest.origin(row), game_types)
+        entry = LoadStep(
+            manifest.module, row.attrib["id"], True, path, file, stylesheet, manifest.origin(row), game_types
+        )
         folder = None if file else files.find(stem)
         if folder is None or not folder.is_dir():
             yield entry

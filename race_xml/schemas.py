@@ -10,7 +10,7 @@ _XS = "{http://www.w3.org/2001/XMLSchema}"
 
 
 @dataclass(frozen=True)
-class Rule:
+class MergeRule:
     key: tuple[str, ...] = ()  # The attributes that identify an element among its siblings.
     always_merge: bool = False
 
@@ -19,25 +19,25 @@ class Rule:
 class Schema:
     """The rules of an install's .xsd, by element path, or racekit's own, by element name."""
 
-    by_path: Mapping[str, Rule] | None = None
-    by_name: Mapping[str, Rule] = field(default_factory=dict)  # Below the root's children.
+    by_path: Mapping[str, MergeRule] | None = None
+    by_name: Mapping[str, MergeRule] = field(default_factory=dict)  # Below the root's children.
     item_key: str = "id"  # Of the root's children.
 
-    def rule(self, parent_path: str, name: str) -> Rule | None:
+    def rule(self, parent_path: str, name: str) -> MergeRule | None:
         """None for an element that the install's schema does not declare."""
         if self.by_path is not None:
             return self.by_path.get(f"{parent_path}/{name}")
         if parent_path.count("/") == 1:
-            return Rule((self.item_key,))
-        return self.by_name.get(name, Rule())
+            return MergeRule((self.item_key,))
+        return self.by_name.get(name, MergeRule())
 
 
 _GRADIENTS = [f"{name}_color_gradient_point" for name in ("tattoo", "hair", "skin", "eye")]
 
 
 def _known(containers: str = "", **keys: str) -> Schema:
-    rules = {name: Rule((key,)) for name, key in keys.items()}
-    return Schema(by_name=rules | dict.fromkeys(containers.split(), Rule(always_merge=True)))
+    rules = {name: MergeRule((key,)) for name, key in keys.items()}
+    return Schema(by_name=rules | dict.fromkeys(containers.split(), MergeRule(always_merge=True)))
 
 
 # For an install with no XmlSchemas folder. The outer keys are reported by modders; the inner ones are inferred.
@@ -88,5 +88,5 @@ def read_schema(root: Element) -> Schema:
     for element in root.iter(f"{_XS}element"):
         note = element.findtext(f"{_XS}annotation/{_XS}appinfo/{{*}}appSpecificNote") or ""
         path = path_of(element)
-        rules[path] = Rule(keys.get(path, ()), note.strip() == "AlwaysPreferMerge")
+        rules[path] = MergeRule(keys.get(path, ()), note.strip() == "AlwaysPreferMerge")
     return Schema(by_path=rules)

@@ -1,7 +1,7 @@
 """A race's ten skins, cloned from the human's."""
 
 from race_xml.files import Element
-from race_xml.spec import HUMAN_SKELETON, Meshes, Parts, RaceSpec, WholeBody
+from race_xml.spec import HUMAN_SKELETON, BodyKind, Meshes, Parts, RaceSpec, WholeBody
 from race_xml.xslt import (
     Additions,
     Attributes,
@@ -21,6 +21,11 @@ from race_xml.xslt import (
 _HUMAN = "race[@id='human'][1]"
 _MAN = "skin[@gender='0'][@mesh_maturity_type='adult']"
 _WOMAN = "skin[@gender='1'][@mesh_maturity_type='adult']"
+# For each kind of body: its templates' mode, the skins that show it, and the one whose min_scale is its scale.
+_SKINS: dict[BodyKind, tuple[str, str, str]] = {
+    "man": ("male", "not(@gender='1')", _MAN),
+    "woman": ("female", "@gender='1'", _WOMAN),
+}
 _OTHER_SLOTS = (
     "body_meta_mesh_shoulders", "body_meta_mesh_upperbody", "legs_mesh", "hands_mesh", "face_meta_mesh",
     "underwear_bottom_mesh", "underwear_top_mesh",
@@ -28,19 +33,14 @@ _OTHER_SLOTS = (
 
 
 def clone_skins(race: RaceSpec) -> Additions:
-    male, female = f"{race.id}.male", f"{race.id}.female"
-    his = _min_scale(race.scale, _MAN)
-    hers = _min_scale(race.female_scale, _WOMAN) or his
-    by_gender = xsl(
-        "for-each", apply(male, "self::*[not(@gender='1')]"), apply(female, "self::*[@gender='1']"), select="*"
-    )
-    return Additions(
-        [
-            require(f"{_HUMAN}/{_MAN}", "the human race"),
-            xsl("for-each", changed_copy({"id": race.id}, by_gender), select=_HUMAN),
-        ],
-        [*_templates(race, race.body, his, male), *_templates(race, race.female_body or race.body, hers, female)],
-    )
+    chosen, templates = [], []
+    for kind, (name, test, adult) in _SKINS.items():
+        mode, body = f"{race.id}.{name}", race.body(kind)
+        scale = _min_scale(body.scale if body else None, adult) or _min_scale(race.scale, _MAN)
+        chosen.append(apply(mode, f"self::*[{test}]"))
+        templates += _templates(race, body.meshes if body else None, scale, mode)
+    clone = changed_copy({"id": race.id}, xsl("for-each", *chosen, select="*"))
+    return Additions([require(f"{_HUMAN}/{_MAN}", "the human race"), xsl("for-each", clone, select=_HUMAN)], templates)
 
 
 def _min_scale(scale: float | None, adult: str) -> Computed | None:

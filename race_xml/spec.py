@@ -33,6 +33,17 @@ class Parts:
 
 
 Meshes = WholeBody | Parts
+BodyKind = Literal["man", "woman"]
+
+
+@dataclass(frozen=True)
+class SkinBody:
+    """What the skins of one kind of person show."""
+
+    kind: BodyKind
+    meshes: Meshes
+    scale: float | None = None  # The adult's min_scale. Default: in Native's proportion to the race's.
+
 
 # What becomes of armour that has no RaceItem and does not suit the race as it is. Under "fitted" it is taken off.
 # Under "auto" a whole-body race gets copies: ones that don't hide it on the human's skeleton, else invisible ones.
@@ -116,9 +127,7 @@ class RaceSpec:
     name: str = ""
     scale: float | None = None  # The man's min_scale. Default: Native's.
     skeleton: str | None = None  # Default: the human's.
-    body: Meshes | None = None  # Default: Native's.
-    female_body: Meshes | None = None  # Default: `body`.
-    female_scale: float | None = None  # The woman's min_scale. Default: in Native's proportion to the man's.
+    bodies: tuple[SkinBody, ...] = ()  # A kind that has none gets the man's or, failing that, Native's.
     # Monster attributes, flags and capsules (body_capsule = {radius, pos1, pos2}), as values or as XML text.
     measures: Mapping[str, object] = field(default_factory=dict)
     monster: Mapping[str, object] = field(default_factory=dict)  # The user's, over `measures`.
@@ -139,4 +148,12 @@ class RaceSpec:
     @property
     def placeholder(self) -> str | None:
         """The hidden mesh of a whole-body race. Any other race has none."""
-        return next((b.placeholder for b in (self.body, self.female_body) if isinstance(b, WholeBody)), None)
+        return next((body.meshes.placeholder for body in self.bodies if isinstance(body.meshes, WholeBody)), None)
+
+    def body(self, kind: BodyKind) -> SkinBody | None:
+        return next((body for wanted in (kind, "man") for body in self.bodies if body.kind == wanted), None)
+
+
+def mesh_prefix(race: str, kind: BodyKind) -> str:
+    """How the names of a body's meshes and materials begin."""
+    return race if kind == "man" else f"{race}_female"

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from race_xml.catalogue import Catalogue, culture_of, name_of
 from race_xml.files import Element
 from race_xml.ids import name_from_id
 from race_xml.items import shown
-from race_xml.spec import CopyTroops, NewTroop
-from race_xml.troops import TroopPlan
-from race_xml.wardrobe import Wardrobe, culture_of, name_of
-from rig.errors import did_you_mean
+from race_xml.outfits import Dress
+from race_xml.spec import CopyTroops, NewTroop, RaceSpec, TroopSpec
+from racekit_common.errors import did_you_mean
 
 # Custom Battle's factions and troop lists are fixed in the game's code.
 CUSTOM_BATTLE_CULTURES = ("empire", "sturgia", "aserai", "vlandia", "battania", "khuzait", "nord")
@@ -19,6 +19,14 @@ CUSTOM_BATTLE_LISTS = {
     "lightcavalry": "cavalry", "heavycavalry": "cavalry", "horsearcher": "horse archer",
 }  # fmt: skip
 _RECRUIT = {"culture": "Culture.empire", "default_group": "Infantry", "occupation": "Soldier"}
+
+
+@dataclass(frozen=True)
+class TroopPlan:
+    race: RaceSpec
+    spec: TroopSpec
+    dress: Dress
+    mode: str  # Its own name in a stylesheet.
 
 
 @dataclass(frozen=True)
@@ -31,10 +39,10 @@ class TroopReport:
     custom_battle: str | None  # The faction and the list that show it, such as "Empire, infantry".
 
 
-def report_troops(plan: TroopPlan, wardrobe: Wardrobe | None, campaign_only: set[str]) -> Iterator[TroopReport]:
+def report_troops(plan: TroopPlan, catalogue: Catalogue | None, campaign_only: set[str]) -> Iterator[TroopReport]:
     """With no game, only new troops are known."""
     race, spec = plan.race, plan.spec
-    sources = wardrobe.sources(spec) if wardrobe else []
+    sources = catalogue.sources(spec) if catalogue else []
     if isinstance(spec, NewTroop):
         known = dict(sources[0].attrib) if sources else _RECRUIT if spec.like == NewTroop.like else {}
         culture = spec.culture or known.get("culture", "").removeprefix("Culture.")
@@ -51,7 +59,9 @@ def report_troops(plan: TroopPlan, wardrobe: Wardrobe | None, campaign_only: set
             yield TroopReport(source, name_of(troop), race.id, "switched", source, place)
 
 
-def troop_notes(plans: Sequence[TroopPlan], reports: Sequence[TroopReport], wardrobe: Wardrobe | None) -> Iterator[str]:
+def troop_notes(
+    plans: Sequence[TroopPlan], reports: Sequence[TroopReport], catalogue: Catalogue | None
+) -> Iterator[str]:
     for race in {plan.race.id: plan.race for plan in plans}.values():
         own = [plan for plan in plans if plan.race is race]
         troops = [report for report in reports if report.race == race.id]
@@ -60,12 +70,12 @@ def troop_notes(plans: Sequence[TroopPlan], reports: Sequence[TroopReport], ward
             yield f'In Custom Battle, choose the faction {faction}, open its {kind} list and tick "{example.name}".'
         elif troops:
             yield f"Custom Battle lists only the soldiers of the main cultures, so it shows no troop of {race.id}."
-        if not wardrobe and any(not isinstance(plan.spec, NewTroop) for plan in own):
+        if not catalogue and any(not isinstance(plan.spec, NewTroop) for plan in own):
             yield f"With no game, the troops that {race.id} copies or switches are not checked or listed."
-        yield from _armour_notes(own, wardrobe)
+        yield from _armour_notes(own, catalogue)
 
 
-def _armour_notes(plans: Sequence[TroopPlan], wardrobe: Wardrobe | None) -> Iterator[str]:
+def _armour_notes(plans: Sequence[TroopPlan], catalogue: Catalogue | None) -> Iterator[str]:
     race = plans[0].race
     copies = {item for plan in plans for item in plan.dress.copies}
     if count := sum(item.invisible for item in copies):
@@ -73,11 +83,11 @@ def _armour_notes(plans: Sequence[TroopPlan], wardrobe: Wardrobe | None) -> Iter
     if count := sum(not item.invisible for item in copies):
         yield f"{count} pieces of armour are copied so as not to hide {race.id}. They keep the human's shape."
     undressed = [plan for plan in plans if plan.spec.armour in ("auto", "fitted") and not plan.dress.keeps_others]
-    if any(not wardrobe or {i.id for i in wardrobe.worn_by_race([p.spec])} - p.dress.swaps.keys() for p in undressed):
+    if any(not catalogue or {i.id for i in catalogue.worn_by_race([p.spec])} - p.dress.swaps.keys() for p in undressed):
         reason = "would hide a whole body" if race.placeholder else "does not fit its skeleton"
         yield f"Human armour {reason}, so the troops of {race.id} wear only what [armour] refits."
-    if wardrobe:
-        known = wardrobe.items.keys() if any(isinstance(p.spec, NewTroop) and p.spec.outfits for p in plans) else ()
+    if catalogue:
+        known = catalogue.items.keys() if any(isinstance(p.spec, NewTroop) and p.spec.outfits for p in plans) else ()
         for plan in plans:
             outfits = plan.spec.outfits if isinstance(plan.spec, NewTroop) else ()
             for item in dict.fromkeys(item for outfit in outfits for item in outfit.values()):

@@ -1,14 +1,20 @@
 """A race's troops and their face range: new ones, copies of the game's, and the game's own switched to the race."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from race_xml.dressing import Dress, dressing_templates
+from race_xml.catalogue import Catalogue
+from race_xml.checks import check_item, check_new_ids, check_troop
+from race_xml.documents import BODY_PROPERTIES, ITEMS, TROOPS
 from race_xml.files import Element
+from race_xml.game import Game
 from race_xml.ids import name_from_id
-from race_xml.items import name_after, shown
+from race_xml.items import add_items, copy_id, name_after, shown
+from race_xml.outfits import dressing_templates, plan_dress
+from race_xml.registration import CAMPAIGNS, SINGLE_PLAYER, ManagedFile
 from race_xml.selection import declare_selection, is_selected
-from race_xml.spec import CopyTroops, NewTroop, RaceSpec, SwitchTroops, TroopSpec
-from race_xml.wardrobe import Wardrobe
+from race_xml.spec import CopyTroops, NewItem, NewTroop, RaceItem, RaceSpec, SwitchTroops, TroopSpec
+from race_xml.troop_report import TroopPlan, TroopReport, report_troops, troop_notes
 from race_xml.xslt import (
     Additions,
     Attributes,
@@ -24,16 +30,9 @@ from race_xml.xslt import (
     template,
     xsl,
 )
+from racekit_common.errors import RacekitError, did_you_mean
 
 HUMAN_FACE = "fighter_empire"
-
-
-@dataclass(frozen=True)
-class TroopPlan:
-    race: RaceSpec
-    spec: TroopSpec
-    dress: Dress
-    mode: str  # Its own name in a stylesheet.
 
 
 def face_id(race: RaceSpec) -> str:
@@ -46,7 +45,7 @@ def clone_face(race: RaceSpec) -> Additions:
     return Additions([xsl("for-each", clone, select=f"BodyProperty[@id='{HUMAN_FACE}'][1]")], [])
 
 
-def add_troops(plan: TroopPlan, wardrobe: Wardrobe | None, condition: str = "true()") -> Additions:
+def add_troops(plan: TroopPlan, catalogue: Catalogue | None, condition: str = "true()") -> Additions:
     """New or copied troops, from those of the game's that meet an XPath condition."""
     race, spec, mode = plan.race, plan.spec, plan.mode
     if isinstance(spec, NewTroop):
@@ -55,11 +54,11 @@ def add_troops(plan: TroopPlan, wardrobe: Wardrobe | None, condition: str = "tru
     else:
         sources = f"NPCCharacter[{is_selected(mode)}]"
         troop, declarations = _copied_troop(race, spec, mode)
-    declarations += [copy_the_rest(mode), *dressing_templates(plan.dress, spec, mode, wardrobe)]
+    declarations += [copy_the_rest(mode), *dressing_templates(plan.dress, spec, mode, catalogue)]
     return Additions([xsl("for-each", troop, select=f"{sources}[{condition}]")], declarations)
 
 
-def switching_stylesheet(plans: list[TroopPlan], races: list[str], wardrobe: Wardrobe | None) -> Element:
+def switching_stylesheet(plans: list[TroopPlan], races: list[str], catalogue: Catalogue | None) -> Element:
     """Repeating a troop's id in a file would add outfits to its old ones, so only a stylesheet can switch it."""
     cases, declarations = [], []
     for plan in plans:
@@ -68,7 +67,7 @@ def switching_stylesheet(plans: list[TroopPlan], races: list[str], wardrobe: War
         test = f"self::NPCCharacter and {is_selected(plan.mode)} and not({one_of('@race', races)})"
         cases.append(xsl("when", switched, test=test))
         declarations += [copy_the_rest(plan.mode), *declare_selection(plan.mode, plan.spec.select)]
-        declarations += dressing_templates(plan.dress, plan.spec, plan.mode, wardrobe)
+        declarations += dressing_templates(plan.dress, plan.spec, plan.mode, catalogue)
     each = xsl("for-each", xsl("choose", *cases, xsl("otherwise", xsl("copy-of", select="."))), select="node()")
     return stylesheet([Additions([], declarations)], existing=each)
 
@@ -105,3 +104,112 @@ def _copied_troop(race: RaceSpec, spec: CopyTroops | SwitchTroops, mode: str) ->
         # An upgrade that is not copied would promote the troop into a human.
         template("upgrade_target", mode, choose(is_selected(mode, target), [renamed], [])),
     ]
+
+
+@dataclass(frozen=True)
+class ArmyFile:
+    file: ManagedFile
+    stylesheet: Element
+    source: Element | None  # The game's document to run it on. None if it can only be shipped as a stylesheet.
+
+
+@dataclass(frozen=True)
+class Army:
+    files: tuple[ArmyFile, ...] = ()
+    depends: tuple[str, ...] = ()
+    troops: tuple[TroopReport, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def generate_troops(races: Sequence[RaceSpec], game: Game | None) -> Army:
+    only_defaults = not any(race.troops or race.items for race in races)
+    catalogue = Catalogue(game, core_only=only_defaults) if game else None
+    if catalogue and only_defaults and NewTroop.like not in catalogue.troops:
+        return Army(notes=(f"The module has no troop, because this install has no {NewTroop.like} to start from.",))
+    plans = [plan for race in races for plan in _plan(race, catalogue)]
+    sources = [troop for plan in plans for troop in catalogue.sources(plan.spec)] if catalogue else []
+    campaign_only = {troop.attrib["id"] for troop in sources if catalogue and not _in_custom_battle(troop, catalogue)}
+    reports = [report for plan in plans for report in report_troops(plan, catalogue, campaign_only)]
+    _check_ids(plans, reports, catalogue)
+    files = [*_item_files(races, plans, catalogue), *_troop_files(races, plans, catalogue, campaign_only)]
+    if faced := list({plan.race.id: plan.race for plan in plans if isinstance(plan.spec, NewTroop)}.values()):
+        faces = ManagedFile(BODY_PROPERTIES, "body_properties", SINGLE_PLAYER)
+        source = catalogue.load(BODY_PROPERTIES) if catalogue else None
+        files.insert(0, ArmyFile(faces, stylesheet(map(clone_face, faced)), source))
+    if catalogue:
+        depends = [module for troop in sources for module in catalogue.troop_document.modules(troop)]
+    else:
+        depends = ["Sandbox"] if any(race.troops for race in races) else []
+    notes = troop_notes(plans, reports, catalogue)
+    return Army(tuple(files), tuple(dict.fromkeys(["SandBoxCore", *depends])), tuple(reports), tuple(notes))
+
+
+def _plan(race: RaceSpec, catalogue: Catalogue | None) -> list[TroopPlan]:
+    specs: Sequence[TroopSpec] = race.troops or [NewTroop(f"{race.id}_warrior", race.display_name, armour="fitted")]
+    for item in race.items:
+        check_item(race, item, catalogue)
+    for spec in specs:
+        check_troop(spec, catalogue)
+    return [TroopPlan(race, spec, plan_dress(race, spec, catalogue), f"{race.id}.{n}") for n, spec in enumerate(specs)]
+
+
+def _in_custom_battle(troop: Element, catalogue: Catalogue) -> bool:
+    document = catalogue.troop_document
+    file = document.provenance.file_of(troop)
+    entries = (entry for entry in document.entries if file in (entry.file, entry.stylesheet))
+    return any(not entry.game_types or "CustomGame" in entry.game_types for entry in entries)
+
+
+def _check_ids(plans: Sequence[TroopPlan], reports: Sequence[TroopReport], catalogue: Catalogue | None) -> None:
+    new = [report.id for report in reports if report.change != "switched"]
+    check_new_ids("troop", new, catalogue.troops if catalogue else ())
+    switched: dict[str, str] = {}
+    for report in reports:
+        if report.change == "switched" and switched.setdefault(report.id, report.race) != report.race:
+            raise RacekitError(
+                f'The troop "{report.id}" is switched to both {switched[report.id]} and {report.race}.',
+                "Switch it to one race, and copy it for the other.",
+            )
+    if catalogue:
+        known = {*new, *catalogue.troops}
+        for spec in (plan.spec for plan in plans if isinstance(plan.spec, NewTroop)):
+            for target in (target for target in spec.upgrades if target not in known):
+                remedy = did_you_mean(target, known) + "Name a troop of this module or of the game."
+                raise RacekitError(f'{spec.id} upgrades to "{target}", which does not exist.', remedy)
+
+
+def _item_files(races: Sequence[RaceSpec], plans: Sequence[TroopPlan], catalogue: Catalogue | None) -> list[ArmyFile]:
+    additions, ids = [], []
+    for race in races:
+        copies = (item for plan in plans if plan.race is race for item in plan.dress.copies)
+        items: list[RaceItem | NewItem] = [*race.items, *(i for i in dict.fromkeys(copies) if i not in race.items)]
+        ids += [item.id if isinstance(item, NewItem) else copy_id(race, item) for item in items]
+        additions.append(add_items(race, items))
+    if not ids:
+        return []
+    check_new_ids("item", ids, catalogue.items if catalogue else ())
+    source = catalogue.item_document if catalogue else None
+    return [ArmyFile(ManagedFile(ITEMS, "items", SINGLE_PLAYER), stylesheet(additions), source)]
+
+
+def _troop_files(
+    races: Sequence[RaceSpec], plans: Sequence[TroopPlan], catalogue: Catalogue | None, campaign_only: set[str]
+) -> list[ArmyFile]:
+    """Switches come last, so that copies are made of troops that are still human."""
+    switches = [plan for plan in plans if isinstance(plan.spec, SwitchTroops)]
+    additions = [plan for plan in plans if not isinstance(plan.spec, SwitchTroops)]
+    source = catalogue.troop_document.root if catalogue else None
+    # A copy of a campaign's troop may need faces and skills that Custom Battle does not load.
+    in_campaigns = one_of("@id", sorted(campaign_only))
+    files = []
+    for stem, game_types, condition in (
+        ("troops", SINGLE_PLAYER, f"not({in_campaigns})"),
+        ("campaign_troops", CAMPAIGNS, in_campaigns),
+    ):
+        if additions and (campaign_only or game_types == SINGLE_PLAYER):
+            sheet = stylesheet(add_troops(plan, catalogue, condition) for plan in additions)
+            files.append(ArmyFile(ManagedFile(TROOPS, stem, game_types), sheet, source))
+    if switches:
+        sheet = switching_stylesheet(switches, [race.id for race in races], catalogue)
+        files.append(ArmyFile(ManagedFile(TROOPS, "switched_troops", SINGLE_PLAYER), sheet, None))
+    return files

@@ -1,94 +1,92 @@
-from .api.auditing import FileChange as FileChange
-from .api.auditing import FixReport as FixReport
-from .api.auditing import audit_modules as audit_modules
-from .api.auditing import explain_rule as explain_rule
-from .api.auditing import fix_modules as fix_modules
-from .api.auditing import list_rules as list_rules
-from .api.bodies import BodyReport as BodyReport
-from .api.bodies import NewBody as NewBody
-from .api.bodies import check_body as check_body
-from .api.bodies import new_body as new_body
-from .api.building import BuildBatch as BuildBatch
-from .api.building import build_race as build_race
-from .api.building import build_races as build_races
-from .api.channels import add_face_channels as add_face_channels
-from .api.channels import add_hand_channels as add_hand_channels
-from .api.channels import check_channels as check_channels
-from .api.diagnosis import Check as Check
-from .api.diagnosis import Diagnosis as Diagnosis
-from .api.diagnosis import diagnose as diagnose
-from .api.extracting import ExtractedFile as ExtractedFile
-from .api.extracting import Extraction as Extraction
-from .api.extracting import extract_assets as extract_assets
-from .api.installing import Change as Change
-from .api.installing import InstallBatch as InstallBatch
-from .api.installing import install_races as install_races
-from .api.installing import uninstall_races as uninstall_races
-from .api.kit_physics import FittedBone as FittedBone
-from .api.kit_physics import PhysicsReport as PhysicsReport
-from .api.kit_physics import fill_physics as fill_physics
-from .api.package_edits import MasterChanges as MasterChanges
-from .api.package_edits import TaggedHead as TaggedHead
-from .api.package_edits import set_master_skeleton as set_master_skeleton
-from .api.package_edits import tag_head as tag_head
-from .api.package_reports import AssetDumps as AssetDumps
-from .api.package_reports import Verification as Verification
-from .api.package_reports import dump_assets as dump_assets
-from .api.package_reports import verify_packages as verify_packages
-from .api.packages import Asset as Asset
-from .api.packages import AssetList as AssetList
-from .api.packages import list_assets as list_assets
-from .api.packing import PackedModule as PackedModule
-from .api.packing import pack_module as pack_module
-from .api.previewing import Preview as Preview
-from .api.previewing import preview_race as preview_race
-from .api.refitting import RefitResult as RefitResult
-from .api.refitting import refit_armour as refit_armour
-from .api.reframing import ReframeResult as ReframeResult
-from .api.reframing import reframe_rig as reframe_rig
-from .api.retargeting import RetargetResult as RetargetResult
-from .api.retargeting import retarget_clips as retarget_clips
-from .api.starting import new_race as new_race
-from .bone_map import MappedBone as MappedBone
-from .channels.reports import Channel as Channel
-from .channels.reports import ChannelCheck as ChannelCheck
-from .channels.reports import ChannelFault as ChannelFault
-from .channels.reports import ChannelsAdded as ChannelsAdded
-from .channels.reports import CountedMesh as CountedMesh
-from .channels.reports import KeyedMesh as KeyedMesh
-from .clips.reports import ClipReport as ClipReport
-from .details import AssetDump as AssetDump
-from .details import Clause as Clause
-from .details import Coverage as Coverage
-from .details import Fault as Fault
-from .details import FileCheck as FileCheck
-from .details import FootMeasures as FootMeasures
-from .details import LeftOut as LeftOut
-from .details import Measures as Measures
-from .details import SegmentDump as SegmentDump
-from .details import Selection as Selection
-from .details import TroopReport as TroopReport
-from .details import Unchecked as Unchecked
-from .editing import Saved as Saved
-from .errors import Failure as Failure
-from .errors import RacekitError as RacekitError
-from .parts.settings import ChannelReport as ChannelReport
-from .parts.settings import MorphsRecipe as MorphsRecipe
-from .recipe import BodyRecipe as BodyRecipe
-from .recipe import ClipsRecipe as ClipsRecipe
-from .recipe import OutputRecipe as OutputRecipe
-from .recipe import PhysicsRecipe as PhysicsRecipe
-from .recipe import Recipe as Recipe
-from .recipe import load_recipe as load_recipe
-from .results import AuditReport as AuditReport
-from .results import BodyFigures as BodyFigures
-from .results import BuildResult as BuildResult
-from .results import Finding as Finding
-from .results import PhysicsFigures as PhysicsFigures
-from .results import RaceAssets as RaceAssets
-from .results import RaceReport as RaceReport
-from .results import Rule as Rule
-from .troops import TroopRecipe as TroopRecipe
-from .wardrobe.reports import PieceReport as PieceReport
-from .wardrobe.settings import ArmourRecipe as ArmourRecipe
-from .wardrobe.settings import PieceRecipe as PieceRecipe
+from .api.audit import (
+    FileChange as FileChange,
+    FixReport as FixReport,
+    audit_modules as audit_modules,
+    explain_rule as explain_rule,
+    fix_modules as fix_modules,
+    list_rules as list_rules,
+)
+from .api.body import BodyReport as BodyReport, NewBody as NewBody, check_body as check_body, new_body as new_body
+from .api.build import BuildBatch as BuildBatch, build_race as build_race, build_races as build_races
+from .api.doctor import Check as Check, Diagnosis as Diagnosis, diagnose as diagnose
+from .api.errors import Failure as Failure, RacekitError as RacekitError
+from .api.install import (
+    Change as Change,
+    InstallBatch as InstallBatch,
+    install_races as install_races,
+    uninstall_races as uninstall_races,
+)
+from .api.morphs import (
+    add_face_channels as add_face_channels,
+    add_hand_channels as add_hand_channels,
+    check_channels as check_channels,
+)
+from .api.new import new_race as new_race
+from .api.physics import FittedBone as FittedBone, PhysicsReport as PhysicsReport, fill_physics as fill_physics
+from .api.preview import Preview as Preview, preview_race as preview_race
+from .api.refit import RefitResult as RefitResult, refit_armour as refit_armour
+from .api.reframe import ReframeResult as ReframeResult, reframe_rig as reframe_rig
+from .api.retarget import RetargetResult as RetargetResult, retarget_clips as retarget_clips
+from .api.tpac.edit import (
+    MasterChanges as MasterChanges,
+    PackedModule as PackedModule,
+    TaggedHead as TaggedHead,
+    pack_module as pack_module,
+    set_master_skeleton as set_master_skeleton,
+    tag_head as tag_head,
+)
+from .api.tpac.extract import ExtractedFile as ExtractedFile, Extraction as Extraction, extract_assets as extract_assets
+from .api.tpac.list import Asset as Asset, AssetList as AssetList, list_assets as list_assets
+from .api.tpac.read import (
+    AssetDumps as AssetDumps,
+    Verification as Verification,
+    dump_assets as dump_assets,
+    verify_packages as verify_packages,
+)
+from .api.types import (
+    AssetDump as AssetDump,
+    AuditReport as AuditReport,
+    Channel as Channel,
+    ChannelCheck as ChannelCheck,
+    ChannelFault as ChannelFault,
+    ChannelsAdded as ChannelsAdded,
+    Clause as Clause,
+    CountedMesh as CountedMesh,
+    Coverage as Coverage,
+    Fault as Fault,
+    FileCheck as FileCheck,
+    Finding as Finding,
+    FootMeasures as FootMeasures,
+    KeyedMesh as KeyedMesh,
+    LeftOut as LeftOut,
+    MappedBone as MappedBone,
+    Measures as Measures,
+    PieceReport as PieceReport,
+    Rule as Rule,
+    Saved as Saved,
+    SegmentDump as SegmentDump,
+    Selection as Selection,
+    TroopReport as TroopReport,
+    Unchecked as Unchecked,
+)
+from .recipe import (
+    ArmourRecipe as ArmourRecipe,
+    BodyRecipe as BodyRecipe,
+    ClipsRecipe as ClipsRecipe,
+    MorphsRecipe as MorphsRecipe,
+    OutputRecipe as OutputRecipe,
+    PhysicsRecipe as PhysicsRecipe,
+    PieceRecipe as PieceRecipe,
+    Recipe as Recipe,
+    TroopRecipe as TroopRecipe,
+    load_recipe as load_recipe,
+)
+from .results import (
+    BodyFigures as BodyFigures,
+    BuildResult as BuildResult,
+    ChannelReport as ChannelReport,
+    ClipReport as ClipReport,
+    PhysicsFigures as PhysicsFigures,
+    RaceAssets as RaceAssets,
+    RaceReport as RaceReport,
+)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from racekit.results import RaceAssets
-from reframe.sizing import stance
+from reframe.size import stance
 from rig.body import Body
 from rig.human import HUMAN, HUMAN_HEIGHT, HUMAN_SCALE
 from rig.mesh import Mesh

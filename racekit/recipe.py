@@ -1,25 +1,118 @@
 """The recipe of a race: `race.toml`, or the same thing made in code."""
 
 import os
+from collections.abc import Callable
 from numbers import Real
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from race_xml.ids import check_id, check_module_id
-from racekit.model_kinds import is_preset
-from racekit.parts.settings import MorphsRecipe
-from racekit.troops import TroopRecipe
-from racekit.wardrobe.settings import ArmourRecipe
-from rig.errors import RacekitError
-from rig.files import file_errors
-from rig.settings import path_in_settings, read_toml, to_record
+from race_xml.spec import Armour, BodyKind, CopyTroops, NewTroop, Selection, SwitchTroops, TroopSpec
+from racekit_common.errors import RacekitError
+from racekit_common.files import file_errors
+from racekit_common.settings import path_in_settings, read_toml, to_record
 
+Metres = Annotated[float, Meta(gt=0, le=10)]
+Points = Annotated[int, Meta(ge=0, le=1000)]
 RECIPE_FILE = "race.toml"
 FORMAT = 1
+
+
+def is_preset(model: str | Path) -> bool:
+    """A bare word names a generated body."""
+    return str(model).isidentifier()
+
+
+def is_blobber(model: str | Path) -> bool:
+    """Whether it is a preset, a manifest or a file of knobs."""
+    return is_preset(model) or Path(model).suffix.lower() in (".json", ".toml")
+
+
+class MorphsRecipe(Struct, frozen=True, kw_only=True):
+    shape_keys: dict[str, str] = {}  # face channel -> the model's key
+    head_donor: str | None = None  # default: Native's head, when the game has it
+    hand_donor: str | None = None
+    hands: bool = True  # False writes no hand channels, and hands that are always closed
+
+
+class TroopRecipe(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A new troop (`id`), copies of the game's (`copy`), or the game's own made this race (`switch`).
+
+    A plain id in `copy` or `switch` stands for that troop with its whole upgrade tree.
+    """
+
+    id: str | None = None
+    copy: str | Selection | None = None
+    switch: str | Selection | None = None
+    armour: Armour = "auto"
+    name: str = ""
+    like: str = NewTroop.like
+    level: Annotated[int, Meta(ge=1, le=100)] | None = None
+    culture: str | None = None
+    group: str | None = None
+    female: bool | None = None
+    skills: dict[str, int] = {}
+    outfits: tuple[dict[str, str], ...] = ()
+    upgrades: tuple[str, ...] = ()
+
+    def spec(self) -> TroopSpec:
+        chosen = self.copy or self.switch
+        if self.id and not chosen:
+            details = (self.level, self.culture, self.group, self.female, self.skills, self.outfits, self.upgrades)
+            return NewTroop(self.id, self.name, self.like, *details, self.armour)
+        if chosen and self in (
+            TroopRecipe(copy=chosen, armour=self.armour),
+            TroopRecipe(switch=chosen, armour=self.armour),
+        ):
+            selection = Selection(trees=(chosen,)) if isinstance(chosen, str) else chosen
+            return (CopyTroops if self.copy else SwitchTroops)(selection, self.armour)
+        raise RacekitError(
+            "A [[troops]] table must have exactly one of id, copy and switch, and only armour goes with the last two.",
+            'Write id = "..." for a new troop, or copy = "imperial_recruit", each under its own [[troops]].',
+        )
+
+
+class PieceRecipe(Struct, frozen=True, kw_only=True):
+    """One file as one item."""
+
+    file: str
+    mesh: str | None = None  # which, when the file holds several pieces
+    id: str | None = None  # Default: RACE_MESH.
+    name: str = ""
+    slot: Literal["Head", "Body", "Leg", "Gloves", "Cape"] | None = None  # Default: by where it sits.
+    covers: tuple[Literal["head", "body", "hands", "legs"], ...] = ()
+    weight: Annotated[float, Meta(ge=0, le=1000)] = 1.0
+    material: Literal["None", "Cloth", "Leather", "Chainmail", "Plate"] = "Leather"
+    head_armor: Points | None = None
+    body_armor: Points | None = None
+    arm_armor: Points | None = None
+    leg_armor: Points | None = None
+    blobber_slot: str | None = None  # makes it a rigid piece
+    drawn_for: tuple[Metres, Metres, Metres] | None = None  # the size of the slot that it was drawn around
+
+    def armour_values(self) -> dict[str, int]:
+        names = ("head_armor", "body_armor", "arm_armor", "leg_armor")
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
+
+
+class ArmourRecipe(Struct, frozen=True, kw_only=True):
+    worn: bool = True  # what the race's own troops wear
+    items: tuple[str, ...] = ()
+    cultures: tuple[str, ...] = ()
+    troops: tuple[str, ...] = ()  # each with its upgrade tree
+    files: tuple[str, ...] = ()
+    pieces: tuple[PieceRecipe, ...] = ()
+
+    def file_patterns(self) -> list[str]:
+        return [*self.files, *(piece.file for piece in self.pieces)]
+
+    def located(self, locate: Callable[[str], str]) -> Self:
+        pieces = tuple(replace(piece, file=locate(piece.file)) for piece in self.pieces)
+        return replace(self, files=tuple(map(locate, self.files)), pieces=pieces)
 
 
 class BodyRecipe(Struct, frozen=True):
@@ -70,13 +163,19 @@ class Recipe(Struct, frozen=True):
     format: Annotated[int, Meta(ge=1)] = FORMAT
 
     @property
+    def bodies(self) -> dict[BodyKind, BodyRecipe]:
+        """The man's comes first, as the others are fitted onto its skeleton."""
+        tables: dict[BodyKind, BodyRecipe | None] = {"man": self.body, "woman": self.female}
+        return {kind: body for kind, body in tables.items() if body}
+
+    @property
     def own_skeleton(self) -> bool:
         return self.body is not None and self.body.skeleton == "own"
 
     def file_patterns(self) -> list[str]:
         """The paths, some with wildcards, that it names."""
         named = [
-            *(body.model for body in (self.body, self.female) if body),
+            *(body.model for body in self.bodies.values()),
             self.physics.donor,
             *(self.clips.files if self.clips else ()),
         ]
@@ -132,9 +231,7 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
         raise RacekitError(
             f"{source} gives both scale and height, and on the human's skeleton they are one thing.", "Remove one."
         )
-    if recipe.morphs != MorphsRecipe() and not any(
-        body and body.layout == "parts" for body in (recipe.body, recipe.female)
-    ):
+    if recipe.morphs != MorphsRecipe() and not any(body.layout == "parts" for body in recipe.bodies.values()):
         raise RacekitError(
             f"{source} has [morphs], and a whole body has no channels.", 'Set layout = "parts" under [body].'
         )

@@ -3,15 +3,27 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from audit.report import AuditReport as AuditReport
-from audit.report import Finding as Finding
-from audit.rule import Rule as Rule
+from armour.report import PieceReport
+from audit.report import AuditReport
 from physics.coverage import Coverage
 from race_xml.troop_report import TroopReport
-from racekit.bone_map import MappedBone
-from racekit.clips.reports import ClipReport
-from racekit.parts.settings import ChannelReport
-from racekit.wardrobe.reports import PieceReport
+from reframe.report import MappedBone
+from retarget.measures import Measures
+
+
+@dataclass(frozen=True)
+class ClipReport:
+    name: str
+    source: Path | None  # None for the clips of a recipe's own model
+    frames: int = 0
+    measures: Measures | None = None
+    error: str | None = None  # the cause and the remedy, for a clip that was left out
+    notes: tuple[str, ...] = ()
+    file: Path | None = None  # from `racekit retarget`
+    first_frame: int = 0  # in that file; 1 after a frame of the rest pose
+    roles: tuple[str, ...] = ()  # from a build
+    actions: int = 0  # how many play it
+    assets: tuple[str, ...] = ()  # the game's clips that were made from it
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,12 @@ class BodyFigures:
 class PhysicsFigures:
     donor: str
     coverage: Coverage
+
+
+@dataclass(frozen=True)
+class ChannelReport:
+    face: dict[str, str]  # each channel that moves -> its source
+    hands: tuple[str | None, ...]  # the source of the left hand's poses, and of the right's
 
 
 @dataclass(frozen=True)

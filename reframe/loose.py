@@ -6,10 +6,10 @@ import numpy as np
 
 from rig.arrays import Bools, Floats
 from rig.body import Body
+from rig.geometry.surface import face_vectors, islands, weld
 from rig.humanoid.props import held_vertices
 from rig.humanoid.roles import Humanoid
 from rig.mesh import Mesh, by_mesh
-from rig.surface import face_vectors, islands, weld
 from rig.weights import strongest
 
 _TOUCHING = 0.1  # of the body's size: a mesh with no weights and further than this from the skin is scenery

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from armour.carry import Carry
-from reframe.reframing import Reframed
-from reframe.sizing import sole_and_crown
+from armour.bone_warp import Carry
+from reframe.human_bones import Reframed
+from reframe.size import sole_and_crown
 from rig.body import Body
-from rig.hand import Hand
 from rig.human import HUMAN, SIDES, arm, stance_pose
+from rig.humanoid.hand_frame import Hand
 from rig.mesh import by_mesh
 from rig.skeleton import Pose, Skeleton
 
@@ -39,8 +39,7 @@ def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> 
         replace(shape, bones=own.bones, weights=own.weights, parented=own.parented)
         for shape, own in zip(meshes, source.meshes, strict=True)
     )
-    owners = HUMAN.indices([role or "pelvis" for role in reframed.humanoid.owners])
-    rest = source.skeleton.rest
+    owners, rest = reframed.owners, source.skeleton.rest
     carried = Pose(carry.turns[owners] @ rest.axes, carry.points(rest.positions, np.eye(len(HUMAN))[owners]))
     return replace(
         reframed,

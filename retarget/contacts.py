@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from retarget.figure import Figure
+from retarget.rigs import RetargetRig
 from rig.arrays import Bools, Floats, length, median
 from rig.human import SIDES
 from rig.skeleton import Pose
@@ -33,12 +33,12 @@ class Footwork:
     hips: Floats  # (frames, 2, 3)
 
     @classmethod
-    def of(cls, figure: Figure, pose: Pose) -> Self:
+    def of(cls, rig: RetargetRig, pose: Pose) -> Self:
         ankles, hips = (
-            np.stack([figure.path(pose, f"{side}_{joint}") for side in SIDES], axis=1) for joint in ("foot", "thigh")
+            np.stack([rig.path(pose, f"{side}_{joint}") for side in SIDES], axis=1) for joint in ("foot", "thigh")
         )
         # Legs that were made up for a legless body never touch the ground.
-        soles = [sole.lowest(pose) for sole in figure.soles] or [np.full(len(ankles), np.inf)] * 2
+        soles = [sole.lowest(pose) for sole in rig.soles] or [np.full(len(ankles), np.inf)] * 2
         return cls(ankles, np.stack(soles, axis=1), hips)
 
     def __getitem__(self, frames: slice) -> "Footwork":

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from retarget.contacts import Contacts, Footwork, find_contacts, stride
-from retarget.editing import closed, completed, resampled, shifted, travel, turned
-from retarget.figure import Figure
-from retarget.retargeting import with_ankles_at
+from retarget.edits import closed, completed, resampled, shifted, travel, turned
+from retarget.rigs import RetargetRig
+from retarget.solve import with_ankles_at
 from rig.arrays import UP, Bools, Floats, Ints, length, unit
 from rig.clip import Clip
 
@@ -26,22 +26,22 @@ class Gait:
     landings: tuple[float, float] | None  # the progress at which the left and the right foot land
 
 
-def make_gait(figure: Figure, clip: Clip, forward: bool = True) -> Gait:
+def make_gait(rig: RetargetRig, clip: Clip, forward: bool = True) -> Gait:
     """One closed cycle. With `forward`, it is turned to travel along +Y."""
-    clip = _one_cycle(figure, completed(clip))
-    covered = stride(*_footwork(figure, clip)) if figure.has_legs else travel(clip)
-    if length(covered) < _LEAST_STRIDE * figure.leg_length:
+    clip = _one_cycle(rig, completed(clip))
+    covered = stride(*_footwork(rig, clip)) if rig.has_legs else travel(clip)
+    if length(covered) < _LEAST_STRIDE * rig.leg_length:
         return Gait(closed(clip), None, None)
     course = float(np.arctan2(covered[0], covered[1]))
-    facing = np.cross(UP, figure.turn(figure.poses(clip), 0)[:, :, 0].mean(axis=0))[:2]
+    facing = np.cross(UP, rig.turn(rig.poses(clip), 0)[:, :, 0].mean(axis=0))[:2]
     if forward and abs(course) > _OFF_COURSE and unit(facing) @ unit(covered) > _FACES_ITS_WAY:
         clip = turned(clip, course)
     travels = length(travel(clip)) > length(covered) / 2
     clip = closed(clip)
-    clip = shifted(clip, figure.skeleton.origins[0, :2] - clip.origins[:-1, 0, :2].mean(axis=0))
-    if not figure.has_legs:
+    clip = shifted(clip, rig.skeleton.origins[0, :2] - clip.origins[:-1, 0, :2].mean(axis=0))
+    if not rig.has_legs:
         return Gait(clip, float(length(covered)), None)
-    feet, contacts = _footwork(figure, clip)
+    feet, contacts = _footwork(rig, clip)
     if travels and not contacts.is_even:
         contacts = replace(contacts, drift=unit(contacts.drift) * length(covered) / len(feet.steps))
     left, right = (_longest_run(column) for column in contacts.bearing.T)
@@ -49,7 +49,7 @@ def make_gait(figure: Figure, clip: Clip, forward: bool = True) -> Gait:
         return Gait(clip, float(length(stride(feet, contacts))), None)
     landings = (int(left[0]) / len(feet.steps), int(right[0]) / len(feet.steps))
     if not contacts.is_even:
-        clip = with_ankles_at(figure, clip, _held_still(feet, contacts, (left, right)))
+        clip = with_ankles_at(rig, clip, _held_still(feet, contacts, (left, right)))
     return Gait(clip, float(length(stride(feet, contacts))), landings)
 
 
@@ -76,10 +76,10 @@ def in_phase(gait: Gait, left_first: bool) -> Gait:
     return Gait(resampled(gait.clip, (np.arange(steps + 1.0) + start) % steps), gait.stride, (left, right))
 
 
-def lands_left_first(figure: Figure, cycle: Clip) -> bool | None:
+def lands_left_first(rig: RetargetRig, cycle: Clip) -> bool | None:
     """Whether the left foot has the first of Native's footfalls. None for a clip with no steps."""
-    feet, contacts = _footwork(figure, cycle)
-    if not contacts.bearing.any() or length(stride(feet, contacts)) < _LEAST_STRIDE * figure.leg_length:
+    feet, contacts = _footwork(rig, cycle)
+    if not contacts.bearing.any() or length(stride(feet, contacts)) < _LEAST_STRIDE * rig.leg_length:
         return None
     # A foot lands when it leads by most.
     progress = np.linspace(0, 1, len(cycle))
@@ -92,16 +92,16 @@ def _lead(feet: Footwork, contacts: Contacts) -> Floats:
     return np.asarray(lead - (lead.max() + lead.min()) / 2)
 
 
-def _footwork(figure: Figure, clip: Clip) -> tuple[Footwork, Contacts]:
-    feet = Footwork.of(figure, figure.poses(clip))
-    return feet, find_contacts(feet, figure.leg_length, figure.ground, clip.fps)
+def _footwork(rig: RetargetRig, clip: Clip) -> tuple[Footwork, Contacts]:
+    feet = Footwork.of(rig, rig.poses(clip))
+    return feet, find_contacts(feet, rig.leg_length, rig.ground, clip.fps)
 
 
-def _one_cycle(figure: Figure, clip: Clip) -> Clip:
+def _one_cycle(rig: RetargetRig, clip: Clip) -> Clip:
     """The middle cycle of a clip that has several."""
-    if not figure.has_legs:
+    if not rig.has_legs:
         return clip
-    starts = _rising_crossings(_lead(*_footwork(figure, clip)))
+    starts = _rising_crossings(_lead(*_footwork(rig, clip)))
     if len(starts) < 2:
         return clip
     first, last = starts[len(starts) // 2 - 1 :][:2]

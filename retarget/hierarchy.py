@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from retarget.figure import Figure
+from retarget.rigs import RetargetRig
 from rig.arrays import Floats, Ints
 from rig.human import HUMAN
 from rig.skeleton import Pose
@@ -22,11 +22,11 @@ class Hierarchy:
     trailing: list[int]  # roots on the floor that hold some skin. They go along under the hips, and stay level.
 
     @classmethod
-    def of(cls, figure: Figure) -> Self:
-        skeleton, hub = figure.skeleton, figure.bearer("pelvis")
+    def of(cls, rig: RetargetRig) -> Self:
+        skeleton, hub = rig.skeleton, rig.bearer("pelvis")
         parents = dict(enumerate(skeleton.parents.tolist()))
-        anchors = _anchors(figure)
-        trailing = [bone for bone in _floor_roots(figure, hub) if anchors.pop(bone, None) is not None]
+        anchors = _anchors(rig)
+        trailing = [bone for bone in _floor_roots(rig, hub) if anchors.pop(bone, None) is not None]
         carriers = parents | {
             bone: anchor for bone, anchor in anchors.items() if anchor not in [bone, *skeleton.ancestors(bone)]
         }
@@ -47,25 +47,25 @@ class Hierarchy:
         pose.positions[rows] = pivot + (pose.positions[rows] - pivot) @ turns.mT
 
 
-def _floor_roots(figure: Figure, hub: int) -> list[int]:
+def _floor_roots(rig: RetargetRig, hub: int) -> list[int]:
     """Automatic weights leak from the heels onto such a bone. If it crouched with the hips, it would bury them."""
-    knees = figure.joints.get("l_calf", [-np.inf] * 3)[2]
-    above = (bone for bone in figure.skeleton.ancestors(hub) if bone not in figure.roles.values())
-    return [bone for bone in above if figure.rest.positions[bone, 2] < knees]
+    knees = rig.joints.get("l_calf", [-np.inf] * 3)[2]
+    above = (bone for bone in rig.skeleton.ancestors(hub) if bone not in rig.roles.values())
+    return [bone for bone in above if rig.rest.positions[bone, 2] < knees]
 
 
-def _anchors(figure: Figure) -> dict[int, int]:
+def _anchors(rig: RetargetRig) -> dict[int, int]:
     """The bone that each role, and each other bone with skin, must stay with."""
-    skinned = np.zeros(len(figure.skeleton), dtype=bool)
-    for mesh in figure.body.meshes:
+    skinned = np.zeros(len(rig.skeleton), dtype=bool)
+    for mesh in rig.body.meshes:
         skinned[mesh.bones[mesh.weights > 0]] = True
-    owners = figure.humanoid.owners
-    anchors = {bone: figure.bearer(owner) for bone, owner in enumerate(owners) if owner and skinned[bone]}
-    for role, bone in figure.roles.items():
+    owners = rig.humanoid.owners
+    anchors = {bone: rig.bearer(owner) for bone, owner in enumerate(owners) if owner and skinned[bone]}
+    for role, bone in rig.roles.items():
         above = [HUMAN.names[ancestor] for ancestor in HUMAN.ancestors(HUMAN.index(role))]
         # A twist bone is often a leaf beside the chain.
         above = [name for name in above if not name.endswith("twist1")]
-        anchors[bone] = next((figure.roles[name] for name in above if name in figure.roles), figure.bearer("pelvis"))
+        anchors[bone] = next((rig.roles[name] for name in above if name in rig.roles), rig.bearer("pelvis"))
     return anchors
 
 

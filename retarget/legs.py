@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from retarget.calming import Pace
-from retarget.dodging import dodge_ground
-from retarget.feet import level_foot, needed_lift
-from retarget.figure import Figure
-from retarget.limbs import Limb, bring_in_reach
-from retarget.plan import Plan
+from retarget.feet import dodge_ground, level_foot, needed_lift
+from retarget.limb_ik import PosedLimb, TurnLimit, bring_in_reach
+from retarget.plan import RetargetPlan
+from retarget.rigs import RetargetRig
 from retarget.spans import Spans
 from rig.arrays import FORWARD, UP, Floats, dot, length, smoothstep, unit
 from rig.human import SIDES, leg
@@ -21,7 +19,7 @@ _LIFTS = 4  # lifting an ankle tips the calf, whose skin may then sink
 _NEGLIGIBLE_LIFT = 0.001  # metres
 
 
-def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> None:
+def place_hips_and_feet(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans) -> None:
     """Change the pose.
 
     Each ankle's goal is the source's path, scaled, plus one offset for the whole clip. So a planted foot is as
@@ -50,7 +48,7 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
         for side, sign in zip(SIDES, (-1, 1), strict=True)
     ]
     _shift(plan, pose, _room_to_fold(ours, pose, spans, goals))
-    pace = Pace.of(plan, pose, spans, leg("l") + leg("r"))
+    pace = TurnLimit.of(plan, pose, spans, leg("l") + leg("r"))
     reach_goals(plan, pose, spans, goals)
     for side, floor in zip(SIDES, floors, strict=True):
         level_foot(plan, pose, spans, side, floor)
@@ -68,25 +66,25 @@ def place_hips_and_feet(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> N
         pace.enforce(pose)
 
 
-def _anchor(figure: Figure, has_legs: bool) -> Floats:
+def _anchor(rig: RetargetRig, has_legs: bool) -> Floats:
     """The point that matches on both rigs: under the hips at rest, at the ankles' height over the ground."""
-    x, y, z = _hips(figure, figure.rest[None], has_legs)[0]
-    return np.array([x, y, figure.ankle_heights.mean() if has_legs else z - figure.sole_level])
+    x, y, z = _hips(rig, rig.rest[None], has_legs)[0]
+    return np.array([x, y, rig.ankle_heights.mean() if has_legs else z - rig.sole_level])
 
 
-def _hips(figure: Figure, pose: Pose, has_legs: bool) -> Floats:
+def _hips(rig: RetargetRig, pose: Pose, has_legs: bool) -> Floats:
     """In the model's space, so it holds the motion of the pelvis, of a root and of the armature alike."""
     if has_legs:
-        return (figure.path(pose, "l_thigh") + figure.path(pose, "r_thigh")) / 2
-    return pose.positions[:, figure.bearer("pelvis")].copy()
+        return (rig.path(pose, "l_thigh") + rig.path(pose, "r_thigh")) / 2
+    return pose.positions[:, rig.bearer("pelvis")].copy()
 
 
-def _shift(plan: Plan, pose: Pose, offsets: Floats) -> None:
+def _shift(plan: RetargetPlan, pose: Pose, offsets: Floats) -> None:
     pose.positions[:, plan.hierarchy.moving] += offsets[:, None]
     pose.positions[:, plan.hierarchy.trailing] += offsets[:, None] * (1 - UP)
 
 
-def _lie_on_ground(plan: Plan, source: Pose, pose: Pose, spans: Spans, ground: Floats | float) -> None:
+def _lie_on_ground(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans, ground: Floats | float) -> None:
     """A stout body that lies down as low as a slim one would be half buried."""
     theirs, ours = plan.source, plan.target
     if ours.back is None:
@@ -97,7 +95,7 @@ def _lie_on_ground(plan: Plan, source: Pose, pose: Pose, spans: Spans, ground: F
     _shift(plan, pose, spans.ceiling(np.maximum(depths, 0), spans.per_second(3 * ours.leg_length))[:, None] * UP)
 
 
-def _extra_stance(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> Floats:
+def _extra_stance(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans) -> Floats:
     """How much further out than the scaled source's each foot stands, for hips of another width.
 
     It can't turn with the body, or planted feet would slide. So it shrinks to nothing in a clip that turns around.
@@ -110,24 +108,24 @@ def _extra_stance(plan: Plan, source: Pose, pose: Pose, spans: Spans) -> Floats:
     return np.asarray(spans.mean((ours - plan.scale * theirs) * (1 - UP)) / 2 * kept[:, None])
 
 
-def reach_goals(plan: Plan, pose: Pose, spans: Spans, goals: list[Floats]) -> None:
+def reach_goals(plan: RetargetPlan, pose: Pose, spans: Spans, goals: list[Floats]) -> None:
     """Change the pose, so that the left and the right ankle are on these paths (frames, 3)."""
-    limbs = [Limb.of(plan, pose, spans, leg(side), -FORWARD) for side in SIDES]
+    limbs = [PosedLimb.of(plan, pose, spans, leg(side), -FORWARD) for side in SIDES]
     shift, bends = bring_in_reach(limbs, goals, spans, _FURTHEST_HIP_SHIFT * plan.target.leg_length)
     _shift(plan, pose, shift)
     for limb, goal, bend in zip(limbs, goals, bends, strict=True):
         limb.place(pose, limb.root + shift, goal, bend, limb.is_moved(goal, spans))
 
 
-def _room_to_fold(figure: Figure, pose: Pose, spans: Spans, goals: list[Floats]) -> Floats:
+def _room_to_fold(rig: RetargetRig, pose: Pose, spans: Spans, goals: list[Floats]) -> Floats:
     """A shift (frames, 3) that keeps the hips off the ankles.
 
     A stout body that rolls carries its hips high, and a leg whips round when its ankle passes close by its hip.
     """
     shift = np.zeros_like(goals[0])
     for side, goal in zip(SIDES, goals, strict=True):
-        hip = figure.path(pose, f"{side}_thigh")
-        own = figure.path(pose, f"{side}_foot") - hip
-        short = np.minimum(0.9 * length(own), _FOLDED * figure.leg_length) - dot(goal - hip - shift, unit(own))
-        shift -= unit(own) * spans.ceiling(np.maximum(short, 0), spans.per_second(2 * figure.leg_length))[:, None]
-    return unit(shift) * np.minimum(length(shift), _FURTHEST_HIP_SHIFT * figure.leg_length)[:, None]
+        hip = rig.path(pose, f"{side}_thigh")
+        own = rig.path(pose, f"{side}_foot") - hip
+        short = np.minimum(0.9 * length(own), _FOLDED * rig.leg_length) - dot(goal - hip - shift, unit(own))
+        shift -= unit(own) * spans.ceiling(np.maximum(short, 0), spans.per_second(2 * rig.leg_length))[:, None]
+    return unit(shift) * np.minimum(length(shift), _FURTHEST_HIP_SHIFT * rig.leg_length)[:, None]

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from retarget.calming import degrees_a_frame
 from retarget.contacts import Footwork, find_contacts, stride
-from retarget.figure import Figure, size_ratio
-from retarget.retargeting import batches, joined
-from rig.arrays import Floats, length, unit
+from retarget.limb_ik import degrees_a_frame
+from retarget.rigs import RetargetRig, size_ratio
+from retarget.solve import batches, joined
+from rig.arrays import RIGHT, Floats, length, unit
 from rig.clip import Clip
-from rig.human import HUMAN, SIDES, TRUNK
+from rig.human import HUMAN, SIDES, TRUNK, leg
+from rig.rotations import about, to_matrix
 from rig.skeleton import Pose
 
 _FULL_STRETCH = 0.999
@@ -33,7 +34,9 @@ class Measures:
     feet: FootMeasures | None  # None when a body has no legs
 
 
-def measure(source: Figure, target: Figure, originals: Sequence[Clip], results: Sequence[Clip]) -> list[Measures]:
+def measure(
+    source: RetargetRig, target: RetargetRig, originals: Sequence[Clip], results: Sequence[Clip]
+) -> list[Measures]:
     """Each result has the frames of its original."""
     measures: list[Measures] = []
     for batch in batches(originals, max(len(source.skeleton), len(target.skeleton))):
@@ -43,7 +46,7 @@ def measure(source: Figure, target: Figure, originals: Sequence[Clip], results: 
 
 
 def _measure_together(
-    source: Figure, target: Figure, originals: Sequence[Clip], results: Sequence[Clip]
+    source: RetargetRig, target: RetargetRig, originals: Sequence[Clip], results: Sequence[Clip]
 ) -> list[Measures]:
     theirs, ours = source.poses_without_fingers(joined(originals)), target.poses_without_fingers(joined(results))
     their_bones, our_bones = _matched_bones(source, target)
@@ -57,9 +60,9 @@ def _measure_together(
     return measures
 
 
-def _matched_bones(source: Figure, target: Figure) -> list[dict[str, int]]:
+def _matched_bones(source: RetargetRig, target: RetargetRig) -> list[dict[str, int]]:
     """Each rig's bone for the roles that both have. The top of a spine is its chest, however many bones it has."""
-    maps = [dict(figure.roles) for figure in (source, target)]
+    maps = [dict(rig.roles) for rig in (source, target)]
     for roles in maps:
         if spine := [role for role in TRUNK[1:4] if role in roles]:
             roles["spine2"] = roles.pop(spine[-1])
@@ -77,7 +80,7 @@ def _joint_steps(pose: Pose, bones: dict[str, int]) -> Floats:
     return degrees_a_frame(to_parents @ pose.axes.take(list(bones.values()), axis=1))
 
 
-def _feet(source: Figure, target: Figure, theirs: Footwork, ours: Footwork, fps: float) -> FootMeasures:
+def _feet(source: RetargetRig, target: RetargetRig, theirs: Footwork, ours: Footwork, fps: float) -> FootMeasures:
     scale = size_ratio(source, target)
     ground = float(source.ground_under(theirs.soles.min()))
     path = scale * theirs.ankles
@@ -96,13 +99,34 @@ def _feet(source: Figure, target: Figure, theirs: Footwork, ours: Footwork, fps:
     return FootMeasures(float(error), float(slide), float(deeper.max(initial=0)), float(length(stride(ours, contacts))))
 
 
-def _stance(source: Figure, target: Figure, offsets: Floats) -> Floats:
+def _stance(source: RetargetRig, target: RetargetRig, offsets: Floats) -> Floats:
     """Where (2, 2) each scaled path lies over the ground for the whole clip, given the ankles' offsets from it.
 
     The paths keep their place under the hips. They may part evenly, by no more than the hips are wider.
     """
-    theirs, ours = (np.array([figure.joints[f"{side}_thigh"] for side in SIDES]) for figure in (source, target))
+    theirs, ours = (np.array([rig.joints[f"{side}_thigh"] for side in SIDES]) for rig in (source, target))
     left, right = ours - size_ratio(source, target) * theirs
     apart = np.sort(offsets[:, 1] - offsets[:, 0], axis=0)[len(offsets) // 2]
     apart = unit(apart) * min(length(apart), length(right - left))
     return np.asarray(((left + right)[:2] + np.outer((-1, 1), apart)) / 2)
+
+
+_LUNGE = np.radians(40)  # how far a fighter's thighs and calves lean
+
+
+def crouch_error(rig: RetargetRig, human: RetargetRig) -> float:
+    """How far the soles float when the human's crouch is played unchanged, as a share of the body's height.
+
+    A clip lowers the hips by the human's metres, whatever the legs.
+    """
+    if not rig.has_legs:
+        return 0.0
+    axes = HUMAN.rest.axes.copy()
+    for side in SIDES:
+        thigh, calf = HUMAN.indices(leg(side)[:2])
+        axes[[thigh, calf]] = to_matrix(about(RIGHT, np.array([_LUNGE, -_LUNGE]))) @ axes[[thigh, calf]]
+    lunge = Pose(axes, HUMAN.rest.positions).local(HUMAN.parents)[0][None]
+    ours, theirs = (
+        min(float(sole.lowest(each.skeleton.pose(lunge))[0]) for sole in each.soles) for each in (rig, human)
+    )
+    return float((ours - theirs) / np.ptp((rig.body.positions if rig.body.meshes else rig.rest.positions)[:, 2]))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retarget.figure import Figure, size_ratio
 from retarget.hierarchy import Hierarchy
+from retarget.rigs import RetargetRig, size_ratio
 from rig.aiming import aiming_turns
 from rig.arrays import UP, Floats, Ints
 from rig.human import SIDES, TRUNK, arm, arm_twists, grip, leg
@@ -28,9 +28,9 @@ class Link(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
-    source: Figure
-    target: Figure
+class RetargetPlan:
+    source: RetargetRig
+    target: RetargetRig
     scale: float
     hierarchy: Hierarchy
     links: dict[int, Link]  # by target bone; the others move with their carriers
@@ -39,7 +39,7 @@ class Plan:
     neutral: Floats  # (source bones, 3, 3): the source's axes that stand for the target's rest
 
 
-def plan_retarget(source: Figure, target: Figure, stance: Pose | None = None) -> Plan:
+def plan_retarget(source: RetargetRig, target: RetargetRig, stance: Pose | None = None) -> RetargetPlan:
     """Limbs are aimed like the source's. The trunk, clavicles and feet keep the target's own posture.
 
     `stance` is a pose of the source whose trunk counts as neutral, in place of its bind pose. Without
@@ -64,12 +64,12 @@ def plan_retarget(source: Figure, target: Figure, stance: Pose | None = None) ->
     sources[bones] = [link.source for link in links.values()]
     alignments[bones] = [link.alignment for link in links.values()]
     corrections = neutral[sources].mT @ alignments @ target.rest.axes
-    return Plan(source, target, size_ratio(source, target), hierarchy, links, sources, corrections, neutral)
+    return RetargetPlan(source, target, size_ratio(source, target), hierarchy, links, sources, corrections, neutral)
 
 
-def _trunk_chains(figure: Figure) -> tuple[list[int], list[int]]:
+def _trunk_chains(rig: RetargetRig) -> tuple[list[int], list[int]]:
     """The bones from the pelvis to the chest, and from the chest to the head, with any that have no role."""
-    skeleton = figure.skeleton
+    skeleton = rig.skeleton
 
     def filled(bones: list[int]) -> list[int]:
         chain = bones[:1]
@@ -78,12 +78,12 @@ def _trunk_chains(figure: Figure) -> tuple[list[int], list[int]]:
             chain += [*(reversed(above[: above.index(chain[-1])]) if chain[-1] in above else ()), bone]
         return chain
 
-    back, neck = ([figure.roles[role] for role in part if role in figure.roles] for part in (TRUNK[:4], TRUNK[4:]))
-    back = filled(back) or [figure.bearer("pelvis")]
+    back, neck = ([rig.roles[role] for role in part if role in rig.roles] for part in (TRUNK[:4], TRUNK[4:]))
+    back = filled(back) or [rig.bearer("pelvis")]
     return back, filled(back[-1:] + neck)
 
 
-def _trunk_links(source: Figure, target: Figure) -> Iterator[tuple[int, Link]]:
+def _trunk_links(source: RetargetRig, target: RetargetRig) -> Iterator[tuple[int, Link]]:
     """Spines of any two lengths: both ends match, and the bones between share the bend."""
     for theirs, ours in reversed(list(zip(_trunk_chains(source), _trunk_chains(target), strict=True))):
         for bone, place in zip(ours, np.linspace(0, len(theirs) - 1, len(ours)).round(6).tolist(), strict=True):
@@ -91,7 +91,7 @@ def _trunk_links(source: Figure, target: Figure) -> Iterator[tuple[int, Link]]:
             yield bone, Link(theirs[low], _UNTURNED, theirs[low + 1] if share else -1, share)
 
 
-def _limb_links(source: Figure, target: Figure, side: str) -> dict[int, Link]:
+def _limb_links(source: RetargetRig, target: RetargetRig, side: str) -> dict[int, Link]:
     shoulder, elbow, wrist = arm(side)
     upper_twist, lower_twist = arm_twists(side)
     hip, knee, ankle, ball = leg(side)
@@ -113,23 +113,23 @@ def _limb_links(source: Figure, target: Figure, side: str) -> dict[int, Link]:
     return links
 
 
-def _aim(source: Figure, target: Figure, chain: Sequence[str], otherwise: Floats) -> Floats:
+def _aim(source: RetargetRig, target: RetargetRig, chain: Sequence[str], otherwise: Floats) -> Floats:
     """The turn of the target's first bone onto the source's, each pointing at its next joint."""
 
-    def direction(figure: Figure) -> Floats | None:
-        joints = [figure.joints[role] for role in chain if role in figure.joints]
-        return joints[1] - joints[0] if chain[0] in figure.joints and len(joints) > 1 else None
+    def direction(rig: RetargetRig) -> Floats | None:
+        joints = [rig.joints[role] for role in chain if role in rig.joints]
+        return joints[1] - joints[0] if chain[0] in rig.joints and len(joints) > 1 else None
 
     theirs, ours = direction(source), direction(target)
     return otherwise if theirs is None or ours is None else aiming_turns(ours, theirs)
 
 
-def _finger_pairs(source: Figure, target: Figure, side: str) -> Iterator[tuple[Finger, Finger]]:
+def _finger_pairs(source: RetargetRig, target: RetargetRig, side: str) -> Iterator[tuple[Finger, Finger]]:
     """Thumb with thumb. With unlike counts, the first and last fingers match."""
     for is_thumb in (True, False):
         theirs, ours = (
-            [finger for finger in figure.humanoid.fingers if (finger.side, finger.is_thumb) == (side, is_thumb)]
-            for figure in (source, target)
+            [finger for finger in rig.humanoid.fingers if (finger.side, finger.is_thumb) == (side, is_thumb)]
+            for rig in (source, target)
         )
         if theirs:
             places = np.linspace(0, len(theirs) - 1, len(ours)).round().astype(int)
@@ -137,7 +137,7 @@ def _finger_pairs(source: Figure, target: Figure, side: str) -> Iterator[tuple[F
 
 
 def _finger_links(
-    source: Figure, target: Figure, theirs: Sequence[int], ours: Sequence[int], turn: Floats
+    source: RetargetRig, target: RetargetRig, theirs: Sequence[int], ours: Sequence[int], turn: Floats
 ) -> dict[int, Link]:
     count = min(len(theirs), len(ours))
     their_bones = np.diff(source.rest.positions[list(theirs[:count])], axis=0)
@@ -146,7 +146,7 @@ def _finger_links(
     return {ours[place]: Link(theirs[place], turns[min(place, len(turns) - 1)]) for place in range(count)}
 
 
-def _namesake(source: Figure, target: Figure, bone: int, above: Link) -> int | None:
+def _namesake(source: RetargetRig, target: RetargetRig, bone: int, above: Link) -> int | None:
     """The source's bone of this name in the same place, such as a tail on two rigs of one family."""
     name = target.skeleton.names[bone]
     if bone in target.roles.values() or name not in source.skeleton.names:
@@ -155,7 +155,7 @@ def _namesake(source: Figure, target: Figure, bone: int, above: Link) -> int | N
     return theirs if source.skeleton.parents[theirs] == above.source else None
 
 
-def _neutral_axes(source: Figure, stance: Pose | None) -> Floats:
+def _neutral_axes(source: RetargetRig, stance: Pose | None) -> Floats:
     axes = source.rest.axes.copy()
     if stance is not None:
         trunk = [bone for bone, owner in enumerate(source.humanoid.owners) if owner in TRUNK]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from retarget.editing import resampled
-from retarget.figure import Figure
+from retarget.edits import resampled
+from retarget.rigs import RetargetRig
 from rig.arrays import Floats, length
 from rig.clip import Clip
 from rig.human import grip
@@ -47,12 +47,12 @@ class Swing:
         return resampled(release, np.arange(len(release) - 1.0, -1, -1))
 
 
-def find_swing(figure: Figure, clip: Clip) -> Swing:
+def find_swing(rig: RetargetRig, clip: Clip) -> Swing:
     """The contact is where the right grip is fastest, on its way forward or down in front of the body."""
-    pose = figure.poses(clip)
-    left, right = (figure.path(pose, grip(side)) for side in "lr")
+    pose = rig.poses(clip)
+    left, right = (rig.path(pose, grip(side)) for side in "lr")
     speeds = length(np.diff(right, axis=0))
-    ahead = (right - figure.path(pose, "pelvis"))[1:, 1]
+    ahead = (right - rig.path(pose, "pelvis"))[1:, 1]
     in_front = ahead >= min(0.0, float(ahead.max()))
     _, forward, rise = np.diff(right, axis=0).T
     # A quick wind-up goes back or up, and is not the blow.

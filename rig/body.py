@@ -1,11 +1,13 @@
-"""A skeleton with its skin."""
+"""A skeleton with its skin, and a model file's body with its clips."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from rig.arrays import Floats, Ints
+from rig.clip import Clip
 from rig.mesh import Mesh
 from rig.skeleton import Pose, Skeleton
 from rig.weights import weight_table
@@ -47,3 +49,19 @@ class Body:
             Skeleton.from_pose(self.skeleton.names, self.skeleton.parents, moved),
             tuple(mesh.transformed(scale * turn, offset) for mesh in self.meshes),
         )
+
+
+@dataclass(frozen=True)
+class Take:
+    """A clip that is sampled on request, since most jobs need none and one bad clip must not spoil the rest."""
+
+    name: str
+    load: Callable[[], Clip]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    body: Body
+    takes: tuple[Take, ...] = ()
+    declared_roles: Mapping[str, str] = field(default_factory=dict)  # a VRM's own map: its role -> bone name
+    notes: tuple[str, ...] = ()  # what the user should know about the reading, such as a texture not found

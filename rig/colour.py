@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from racekit_common.errors import RacekitError
 from rig.arrays import Floats, Pixels
-from rig.errors import RacekitError
 from rig.material import Texture
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ import pytest
 
 import racekit
 from racekit.cli import main
-from rig.settings import to_record
+from racekit_common.settings import to_record
 from tests.support.game import make_game
 from tests.support.races import model_bytes
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from racekit_common.errors import RacekitError
 from rig.arrays import Floats, Ints
 from rig.clip import Clip
-from rig.errors import RacekitError
 from rig.skeleton import Skeleton
 from tpactool import kinds
 from tpactool.errors import DamagedError
@@ -15,9 +15,9 @@ from tpactool.formats.edit_data import padded
 from tpactool.formats.master import BoneTracks, MasterKeys, MasterRecord, Track
 from tpactool.formats.optimized import Optimized
 from tpactool.guids import NO_GUID, Guid, stable_guid
-from tpactool.items import Dependency, Item
-from tpactool.quantising import MAX_FRAMES, decode_positions, decode_rotations, encode
-from tpactool.sampling import Keys
+from tpactool.items import Item, ItemDependency
+from tpactool.key_bits import MAX_FRAMES, decode_positions, decode_rotations, encode
+from tpactool.tracks import JoinedTracks
 
 _LAST_FRAME = 1 << 24  # Single precision counts no further.
 _NO_OFFSET = np.zeros((1, 3))
@@ -26,7 +26,7 @@ _NO_OFFSET = np.zeros((1, 3))
 def read_master(item: Item, skeleton: Skeleton) -> Clip:
     """Frames 0 to the last key. A bone with no keys stays at rest."""
     keys = MasterKeys.of(item)
-    turns, root = Keys.of([bone.rotation for bone in keys.bones]), Keys.of([keys.root_position])
+    turns, root = JoinedTracks.of([bone.rotation for bone in keys.bones]), JoinedTracks.of([keys.root_position])
     frames = _frames(item, 0, np.concatenate([[0], turns.times, root.times]).max())
     return _sampled(item, skeleton, turns, replace(root, values=root.values[:, :3]), frames)
 
@@ -37,7 +37,7 @@ def read_clip(item: Item, skeleton: Skeleton) -> Clip:
     with np.errstate(invalid="ignore"):  # Values that are not finite are refused below.
         turns, root = decode_rotations([bone.rotation for bone in optimized.bones]), decode_positions(optimized.root)
     frames = _frames(item, record.start, record.end)
-    raw = Keys.of([bone.unpacked_rotations for bone in optimized.bones])
+    raw = JoinedTracks.of([bone.unpacked_rotations for bone in optimized.bones])
     clip = _sampled(item, skeleton, turns, root, frames, raw if len(raw.times) else None)
     return _timed(clip, record)
 
@@ -84,7 +84,7 @@ def clip_item(module: str, name: str, record: ClipRecord, master: Item, clip: Cl
     guid = stable_guid(module, kinds.CLIP, name)
     record = replace(record, version=6, master=master.guid, start=start, end=end, loading_type=0)
     optimized = encode(rotations[start : end + 1], offsets[start : end + 1], start)
-    needs = (Dependency(master.guid, NO_GUID, NO_GUID),)
+    needs = (ItemDependency(master.guid, NO_GUID, NO_GUID),)
     return Item(kinds.CLIP, guid, name, record.build(), (optimized.segment(guid),), needs)
 
 
@@ -112,7 +112,14 @@ def _frames(item: Item, start: float, end: float) -> Ints:
     return np.arange(round(start), round(end) + step, step)
 
 
-def _sampled(item: Item, skeleton: Skeleton, turns: Keys, root: Keys, frames: Ints, raw: Keys | None = None) -> Clip:
+def _sampled(
+    item: Item,
+    skeleton: Skeleton,
+    turns: JoinedTracks,
+    root: JoinedTracks,
+    frames: Ints,
+    raw: JoinedTracks | None = None,
+) -> Clip:
     if len(turns.counts) != len(skeleton):
         raise RacekitError(
             f"{item} has tracks for {len(turns.counts)} bones, and the skeleton has {len(skeleton)}.",
@@ -126,3 +133,8 @@ def _sampled(item: Item, skeleton: Skeleton, turns: Keys, root: Keys, frames: In
         rotations[:, unpacked] = raw.sampled(frames, skeleton.rotations, rotations=True)[:, unpacked]
     offsets = root.sampled(frames, _NO_OFFSET, rotations=False)[:, 0]
     return Clip.from_root_motion(item.name, skeleton, rotations, offsets)
+
+
+def has_keys(master: Clip, skeleton: Skeleton) -> bool:
+    """Bones with no keys are read as resting. A master of only those is an empty shell, and never a still pose."""
+    return not np.allclose(master.rotations[-1], skeleton.rotations, rtol=0, atol=1e-12)

@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from rig.joining import joined
+from rig.geometry.simplify import lod_chain
 from rig.material import Material
-from rig.mesh import Mesh
+from rig.mesh import Mesh, joined
 from tpactool import kinds
 from tpactool.guids import NO_GUID, Guid, stable_guid
 from tpactool.index import AssetIndex
 from tpactool.items import Item
-from tpactool.lods import lod_chain
 from tpactool.materials import material_items, read_material
 from tpactool.meshes import MeshPart, check_mesh, metamesh_item, read_meshes
 from tpactool.palette import with_palette

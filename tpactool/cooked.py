@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from tpactool import kinds
 from tpactool.animations import read_clip_range
 from tpactool.cache import CacheEntry
@@ -14,10 +14,10 @@ from tpactool.formats.metamesh import SIMULATED, MetameshRecord
 from tpactool.formats.texture import TextureRecord
 from tpactool.guids import NO_GUID, Guid
 from tpactool.items import Item, Segment
+from tpactool.key_bits import encode
 from tpactool.meshes import read_edit_data
-from tpactool.quantising import encode
 from tpactool.skeletons import nameless_skeleton
-from tpactool.streams import vertex_stream
+from tpactool.vertex_data import vertex_stream
 
 FindItem = Callable[[Guid], Item | None]
 

@@ -1,6 +1,6 @@
 """What can be wrong with a package."""
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 
 
 class DamagedError(RacekitError):

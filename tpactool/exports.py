@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
+from racekit_common.errors import RacekitError
 from rig.arrays import TINY, Floats, length
 from rig.body import Body
 from rig.clip import Clip
-from rig.errors import RacekitError
 from rig.human import HUMAN
 from rig.mesh import Mesh
 from rig.skeleton import Skeleton

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.arrays import Floats, Ints, length, unit
+from rig.geometry.surface import unique_rows, vertex_normals
 from rig.material import Material
 from rig.mesh import Mesh, Morph
-from rig.surface import unique_rows, vertex_normals
 from rig.weights import GAME_INFLUENCES, strongest, weight_table
 from tpactool.formats.edit_data import SKIN, VERTEX, EditData, MorphFrame, padded
-from tpactool.streams import flipped
-from tpactool.tangents import tangent_frames
+from tpactool.vertex_data import flipped, tangent_frames
 
 
 def to_edit_data(mesh: Mesh) -> EditData:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import lz4.block
 import xxhash
 
-from rig.files import file_errors
+from racekit_common.files import file_errors
 from tpactool import kinds
 from tpactool.errors import DamagedError, MissingDataError
 from tpactool.guids import Guid
@@ -94,7 +94,7 @@ class Segment:
         return DamagedError(f"{subject} ({kinds.kind_name(self.kind)})", offset, fault)
 
 
-class Dependency(NamedTuple):
+class ItemDependency(NamedTuple):
     item: Guid
     owner: Guid  # with `kind`, one piece of that item's data; or both zero
     kind: Guid
@@ -107,7 +107,7 @@ class Item:
     name: str
     metadata: bytes  # the record; `tpactool.formats` decodes it
     segments: tuple[Segment, ...] = ()
-    dependencies: tuple[Dependency, ...] = ()
+    dependencies: tuple[ItemDependency, ...] = ()
     version: int = 0
     stored_checksum: int | None = None  # as read; None writes the true one
     path: Path | None = None  # the package that it came from

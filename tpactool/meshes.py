@@ -1,24 +1,30 @@
 """Metamesh items to and from `Mesh`es."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from rig.material import Material
 from rig.mesh import Mesh
 from tpactool import kinds
 from tpactool.errors import DamagedError
 from tpactool.formats.edit_data import EditData
-from tpactool.formats.metamesh import METAMESH_ITEM_VERSION, MeshRecord, MetameshRecord, NameTable, SourceNames
+from tpactool.formats.metamesh import (
+    CLOTH_FLAGS,
+    METAMESH_ITEM_VERSION,
+    MeshRecord,
+    MetameshRecord,
+    NameTable,
+    SourceNames,
+)
 from tpactool.formats.vertex_stream import MAX_VERTICES, VertexStream
 from tpactool.geometry import from_edit_data, to_edit_data
 from tpactool.guids import NO_GUID, Guid, stable_guid
 from tpactool.items import Item
-from tpactool.streams import edit_data, vertex_stream
-from tpactool.tangents import split_mirrored
+from tpactool.vertex_data import edit_data, split_mirrored, vertex_stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,3 +159,26 @@ def _measured(mesh: StoredMesh, bone_count: int) -> MeshRecord:
         radius=float(np.linalg.norm(high - centre)),
         bone_count=bone_count if len(data.skin) else 0,
     )
+
+
+def reshaped_metamesh(item: Item, module: str, name: str, reshape: Callable[[MeshPart], Mesh], bone_count: int) -> Item:
+    """Every mesh of every LOD with the positions, normals, weights and morphs that `reshape` gives its vertices.
+
+    Materials, UVs, colours and tags stay. Cloth goes, since its data holds only for the shape it was cooked from.
+    """
+    old = MetameshRecord.of(item)
+    meshes = []
+    for stored in read_stored(item):
+        mesh = reshape(mesh_part(stored))
+        check_mesh(mesh, bone_count)
+        data = to_edit_data(mesh)
+        for field in ("uv", "second_uv", "colour", "second_colour"):
+            data.vertices[field] = stored.data.vertices[field]
+        if len(data.frames) == len(stored.data.frames):
+            data = replace(data, frame_times=stored.data.frame_times)
+        flags = tuple(flag for flag in stored.record.flags if flag not in CLOTH_FLAGS)
+        if flags != stored.record.flags or old.cloth_mesh != NO_GUID:
+            data.vertices["colour"][:, 3] = 255  # It said how far the cloth may move, and would now cut holes.
+        meshes.append(StoredMesh(replace(stored.record, flags=flags, cloth_material=""), data, stored.material_name))
+    record = replace(old, source=NO_GUID, cloth_body="", cloth_mesh=NO_GUID, original=NO_GUID, variations=())
+    return assemble(module, name, record, meshes, bone_count)

@@ -10,12 +10,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from rig.errors import RacekitError
-from rig.files import file_errors
+from racekit_common.errors import RacekitError
+from racekit_common.files import file_errors
 from tpactool import kinds
 from tpactool.errors import DamagedError, UnknownLayoutError
 from tpactool.guids import Guid
-from tpactool.items import Dependency, Item, Segment, Span, describe
+from tpactool.items import Item, ItemDependency, Segment, Span, describe
 
 # Plain structs: listing an install walks tens of thousands of entries, and must start quickly.
 _MAGIC = b"TPAC"
@@ -65,7 +65,7 @@ class Package:
         return replace(self, items=tuple(by_guid.get(item.guid, item) for item in self.items))
 
 
-class _File:
+class _MappedPackage:
     """An open package. It is mapped, so only the pages of the table are read however large it is."""
 
     def __init__(self, path: Path, view: mmap.mmap) -> None:
@@ -128,7 +128,7 @@ class _File:
             entry.name,
             view[start:end],
             tuple(segments),
-            tuple(map(Dependency._make, _DEPENDENCY.iter_unpack(self._rows(_DEPENDENCY, at)[0]))),
+            tuple(map(ItemDependency._make, _DEPENDENCY.iter_unpack(self._rows(_DEPENDENCY, at)[0]))),
             int.from_bytes(version, "little"),
             _U64.unpack_from(view, end)[0],
             self.path,
@@ -151,12 +151,12 @@ def checked_span(span: Span, kind: Guid, storage: int, table_end: int, file_size
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[_File]:
+def _opened(path: Path) -> Iterator[_MappedPackage]:
     with file_errors(), path.open("rb") as file:
         if (size := os.fstat(file.fileno()).st_size) < _HEADER.size:
             raise DamagedError(str(path), size, "it ends before the header does")
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
-            yield _File(path, view)
+            yield _MappedPackage(path, view)
 
 
 def read_table(path: Path) -> list[Entry]:

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from racekit_common.errors import RacekitError, did_you_mean
 from rig.arrays import Floats
-from rig.errors import RacekitError, did_you_mean
 from rig.human import HUMAN
 from rig.ragdoll import BonePhysics, Capsule, Joint, Physics
 from rig.rotations import IDENTITY, to_matrix, to_quaternion

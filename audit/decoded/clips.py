@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from audit.action_sets import Binding
-from audit.reading import Reader
+from audit.reader import Reader
 from rig.arrays import dot
 from tpactool import kinds
 from tpactool.formats.clip import ClipRecord

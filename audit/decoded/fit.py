@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from audit.decoded.meshes import MeshAsset, Part
+from audit.decoded.meshes import DecodedPart, MeshAsset
 from audit.decoded.skeletons import SkeletonAsset
 from physics.coverage import held_share
 from rig.arrays import Floats, Ints, length
@@ -83,24 +83,24 @@ def seam_fault(first: MeshAsset, second: MeshAsset) -> str | None:
     return None
 
 
-def _sound_parts(asset: MeshAsset) -> list[Part]:
+def _sound_parts(asset: MeshAsset) -> list[DecodedPart]:
     return [p for p in asset.nearest if p.data and not (p.data_fault or p.morph_fault or p.weight_fault(None))]
 
 
-def _cells(part: Part) -> Ints:
+def _cells(part: DecodedPart) -> Ints:
     """One number for each position, equal where positions are."""
     assert part.data
     steps = np.rint(np.clip(part.data.positions[:, :3].astype(float), -10, 10) / _SAME_POINT).astype(np.int64)
     return np.asarray(steps @ np.array([1, 1 << 21, 1 << 42]))
 
 
-def _weights(part: Part, points: Ints) -> Floats:
+def _weights(part: DecodedPart, points: Ints) -> Floats:
     assert part.data
     skin = part.data.skin[points]
     return weight_table(skin["bones"].astype(np.intp), skin["weights"], 256)
 
 
-def _moving_frame(part: Part, points: Ints) -> str | None:
+def _moving_frame(part: DecodedPart, points: Ints) -> str | None:
     assert part.data
     offsets = [length(frame.positions[:, :3] - part.data.positions[:, :3]) for frame in part.data.frames]
     limit = max([_LEAST_GAP, *(_SEAM_MORPH * float(moved.max()) for moved in offsets)])

@@ -8,11 +8,11 @@ from audit.action_sets import HUMAN_SKELETON, Binding
 from audit.decoded.clips import ClipAsset
 from audit.rule import Doubt
 from audit.scope import Scope
+from racekit_common.errors import RacekitError
 from retarget.contacts import Footwork, find_contacts, stride
-from retarget.figure import Figure
+from retarget.rigs import RetargetRig
 from rig.arrays import length
 from rig.body import Body
-from rig.errors import RacekitError
 from rig.human import HUMAN
 from rig.humanoid.roles import Humanoid
 from rig.rotations import degrees_between
@@ -81,14 +81,14 @@ def _measure(item: Item, record: ClipRecord, body: Body, forward: bool) -> _Trav
         return None  # Other rules say why.
     roles = dict(zip(HUMAN.names, range(len(HUMAN)), strict=True))
     owners = (*HUMAN.names, *["pelvis"] * (len(body.skeleton) - len(HUMAN)))
-    figure = Figure(body, Humanoid(roles, owners, np.eye(3)), stands_on_zero=True)
-    if len(clip) < 2 or not figure.leg_length > 0:
+    rig = RetargetRig(body, Humanoid(roles, owners, np.eye(3)), stands_on_zero=True)
+    if len(clip) < 2 or not rig.leg_length > 0:
         return None
-    drift = float(length(clip.origins[-1, 0, :2] - clip.origins[0, 0, :2])) / figure.leg_length
+    drift = float(length(clip.origins[-1, 0, :2] - clip.origins[0, 0, :2])) / rig.leg_length
     jump = float(degrees_between(clip.rotations[0], clip.rotations[-1]).max())
     usage, planted = record.usage("bip_mov_ik"), 0.0
     if forward:
-        feet = Footwork.of(figure, figure.poses(clip))
-        planted = float(length(stride(feet, find_contacts(feet, figure.leg_length, figure.ground, clip.fps))))
-    shown = planted if planted > _LEAST_STRIDE * figure.leg_length else None
+        feet = Footwork.of(rig, rig.poses(clip))
+        planted = float(length(stride(feet, find_contacts(feet, rig.leg_length, rig.ground, clip.fps))))
+    shown = planted if planted > _LEAST_STRIDE * rig.leg_length else None
     return _Travel(drift, jump, usage.values[0] if usage else 0.0, shown)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from audit.reading import Reader
+from audit.reader import Reader
 from rig.material import Material
 from rig.mesh import Mesh
 from tpactool import kinds
@@ -15,16 +15,15 @@ from tpactool.formats.metamesh import SIMULATED, MeshRecord, MetameshRecord
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.geometry import from_edit_data
 from tpactool.items import Item
-from tpactool.mesh_faults import frames_fault, geometry_fault
 from tpactool.package import Entry
-from tpactool.streams import edit_data
+from tpactool.vertex_data import edit_data, frames_fault, geometry_fault
 
 _WEIGHT_ERROR = 0.02  # Four weights rounded to 255ths are off by 0.008 at most.
 _PLACEHOLDER_POSITIONS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class DecodedPart:
     record: MeshRecord
     data: EditData | None
     stream: VertexStream | None
@@ -81,10 +80,10 @@ class Part:
 @dataclass(frozen=True, eq=False)
 class MeshAsset:
     item: Item
-    parts: tuple[Part, ...]
+    parts: tuple[DecodedPart, ...]
 
     @property
-    def nearest(self) -> list[Part]:
+    def nearest(self) -> list[DecodedPart]:
         """The parts of LOD 0."""
         return [part for part in self.parts if part.record.lod == 0]
 
@@ -96,7 +95,7 @@ class MeshAsset:
     def meshes(self) -> list[Mesh]:
         return [] if self.is_placeholder else list(filter(None, (part.mesh() for part in self.nearest)))
 
-    def cloth_without_data(self) -> Iterator[Part]:
+    def cloth_without_data(self) -> Iterator[DecodedPart]:
         for part in self.parts:
             cooked = (self.item.segment(kind, part.record.guid) for kind in (kinds.CLOTH_COOK, kinds.CLOTH_MAP))
             if SIMULATED in part.record.flags and not any(cooked):
@@ -109,7 +108,7 @@ def read_mesh_asset(reader: Reader, entry: Entry) -> MeshAsset | None:
     if not item or not record:
         return None
     parts = (
-        Part(mesh, reader.record(EditData, item, mesh.guid), reader.record(VertexStream, item, mesh.guid))
+        DecodedPart(mesh, reader.record(EditData, item, mesh.guid), reader.record(VertexStream, item, mesh.guid))
         for mesh in record.meshes
     )
     return MeshAsset(item, tuple(parts))

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from audit.bones import misplaced_bone
-from audit.reading import Reader
+from audit.reader import Reader
 from physics.biped import BIPED
 from rig.arrays import Floats, dot, length, unit
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, leg

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from audit.rule import Doubt, Fault
+from audit.rule import Doubt, Flaw
 from race_xml.files import Origin, find_path
-from rig.errors import RacekitError
-from rig.files import read_file
+from racekit_common.errors import RacekitError
+from racekit_common.files import read_file
+from rig.body import Model
 from rig.formats import read_model
-from rig.formats.fbx.document import Document
+from rig.formats.fbx.document import FbxDocument
 from rig.human import HUMAN
 from rig.mesh import Mesh
-from rig.model import Model
 from rig.rotations import degrees_between
 from rig.weights import GAME_INFLUENCES
 from tpactool import kinds
@@ -32,7 +32,7 @@ _REST_DEGREES = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceFile:
     origin: Origin
     model: Model
     products: list[Item]  # Those that a race uses.
@@ -42,10 +42,10 @@ class Source:
     def makes(self, kind: bytes) -> bool:
         return any(item.kind == kind for item in self.products)
 
-    def fault(self, what: str) -> Fault:
+    def fault(self, what: str) -> Flaw:
         """A fault that the packages do not have yet."""
         name = self.origin.file.name
-        return Fault(name, self.origin, f"{name} was edited after its import, and now {what}.", severity="warning")
+        return Flaw(name, self.origin, f"{name} was edited after its import, and now {what}.", severity="warning")
 
     @property
     def bones(self) -> list[str]:
@@ -93,7 +93,7 @@ class Source:
         return names
 
 
-def read_sources(assets: "Assets") -> Iterator[Source | Doubt]:
+def read_sources(assets: "Assets") -> Iterator[SourceFile | Doubt]:
     used = {item.guid: item for item in assets.read_all()}
     for entry in assets.own_entries:
         module = editable_module(entry.path) if entry.kind == kinds.SOURCE else None
@@ -110,12 +110,12 @@ def read_sources(assets: "Assets") -> Iterator[Source | Doubt]:
                 yield _read(Origin(assets.origin(entry).module, path, 0), record.file_hash, products)
 
 
-def _read(origin: Origin, imported_hash: int, products: list[Item]) -> Source | Doubt:
+def _read(origin: Origin, imported_hash: int, products: list[Item]) -> SourceFile | Doubt:
     try:
         model, data = read_model(origin.file), read_file(origin.file)
     except RacekitError:
         return Doubt(f"{origin.file.name} can't be read.")
-    deformers = Document(data).all("Deformer") if any(mesh.morphs for mesh in model.body.meshes) else []
+    deformers = FbxDocument(data).all("Deformer") if any(mesh.morphs for mesh in model.body.meshes) else []
     keys = (key for key in deformers if key.subtype == "BlendShapeChannel")
     raised = [key.name for key in keys if key.fields.value("DeformPercent", 0)]
-    return Source(origin, model, products, raised, data_hash(data) != imported_hash)
+    return SourceFile(origin, model, products, raised, data_hash(data) != imported_hash)

@@ -3,7 +3,7 @@
 from audit.action_sets import HUMAN_SKELETON
 from audit.near_misses import suggestion
 from audit.repeats import repeated_ids
-from audit.rule import CODE, GUIDE, TAOM, Fault, Faults, Topic
+from audit.rule import CODE, GUIDE, TAOM, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml.documents import ACTION_SETS
 from tpactool import kinds
@@ -22,14 +22,14 @@ def set_id_not_first(scope: Scope) -> Faults:
     lost = scope.problems("set-folded")
     for problem in lost:
         name = problem.message.split('"')[1]
-        yield Fault(
+        yield Flaw(
             name, problem.origin, problem.message, severity="error", effect="The set does not exist in game.", same=True
         )
     for action_set in scope.own_sets:
         first = next(iter(action_set.element.keys()), "nothing")
         origin = scope.set_place(action_set.element)
         if first != "id" and not any(problem.origin.file == origin.file for problem in lost):
-            yield Fault(action_set.id, origin, f'The set "{action_set.id}" begins with {first}.', same=True)
+            yield Flaw(action_set.id, origin, f'The set "{action_set.id}" begins with {first}.', same=True)
 
 
 @topic.rule(
@@ -55,12 +55,12 @@ def set_base_missing(scope: Scope) -> Faults:
             continue
         origin, start = scope.set_place(action_set.element, "base_set"), f'The base of {action_set.id}, "{name}",'
         if name == action_set.id:
-            yield Fault(action_set.id, origin, f"The set {name} is its own base.")
+            yield Flaw(action_set.id, origin, f"The set {name} is its own base.")
         elif scope.sets.get(name):
             fix = f'Move "{name}" above it, or load its file first.'
-            yield Fault(action_set.id, origin, f"{start} comes after it.", fix, same=name)
+            yield Flaw(action_set.id, origin, f"{start} comes after it.", fix, same=name)
         else:
-            yield scope.gap(ACTION_SETS) or Fault(
+            yield scope.gap(ACTION_SETS) or Flaw(
                 action_set.id,
                 origin,
                 f"{start} does not exist.",
@@ -83,9 +83,9 @@ def set_skeleton_missing(scope: Scope) -> Faults:
         name, origin = action_set.element.get("skeleton"), scope.set_place(action_set.element, "skeleton")
         if not name and not action_set.element.get("base_set"):
             cause = f"The set {action_set.id} has no skeleton and no base."
-            yield scope.unless_gap(ACTION_SETS, Fault(action_set.id, origin, cause, same=True))
+            yield scope.unless_gap(ACTION_SETS, Flaw(action_set.id, origin, cause, same=True))
         elif name and name != HUMAN_SKELETON and not scope.assets.exists(kinds.SKELETON, name):
-            yield scope.assets.doubt_of_absence() or Fault(
+            yield scope.assets.doubt_of_absence() or Flaw(
                 action_set.id,
                 origin,
                 f'The skeleton of {action_set.id}, "{name}", is in no package.',
@@ -112,4 +112,4 @@ def set_movement_invalid(scope: Scope) -> Faults:
                 source = source if source in scope.own_sets else action_set
                 has = f'has the movement system "{system}"' if system else "has no movement system"
                 origin = scope.set_place(source.element, "movement_system")
-                yield Fault(source.id, origin, f"The set {source.id} {has}.", same=race.id)
+                yield Flaw(source.id, origin, f"The set {source.id} {has}.", same=race.id)

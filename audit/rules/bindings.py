@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from audit.action_sets import HUMAN_SET, MELEE_FAMILIES, ActionSet
-from audit.mending.content import fill_set
+from audit.fixes.content import fill_set
 from audit.near_misses import suggestion
 from audit.repeats import repeats
-from audit.rule import GUIDE, NATIVE, TAOM, Fault, Faults, Topic
+from audit.rule import GUIDE, NATIVE, TAOM, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml.documents import ACTION_SETS, ACTION_TYPES
 from race_xml.files import Origin
-from rig.words import counted, quoted
+from racekit_common.words import counted, quoted
 from tpactool import kinds
 
 topic = Topic("action-sets", "Bindings", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))
@@ -30,14 +30,14 @@ def _behind(scope: Scope) -> Iterator[tuple[ActionSet, list[str]]]:
     return ((action_set, list(lacks)) for action_set, lacks in lacking.items())
 
 
-def _lack(scope: Scope, action_set: ActionSet, lacks: list[str], cause: str) -> Fault:
+def _lack(scope: Scope, action_set: ActionSet, lacks: list[str], cause: str) -> Flaw:
     origin = scope.set_place(action_set.element)
     if not scope.owns(origin):  # Another mod's set, which one of these races uses.
         users = (race for race in scope.races if action_set in scope.sets_of(race))
-        return Fault(action_set.id, next(users).origin, cause, details=tuple(lacks))
+        return Flaw(action_set.id, next(users).origin, cause, details=tuple(lacks))
     in_file = origin.file.suffix.lower() == ".xml" and scope.made(scope.sets.document, action_set.element)
     mend = partial(fill_set, origin.file, action_set.id, scope.human_set, lacks) if in_file else None
-    return Fault(action_set.id, origin, cause, details=tuple(lacks), mend=mend)
+    return Flaw(action_set.id, origin, cause, details=tuple(lacks), mend=mend)
 
 
 @topic.rule("error", "The game crashes when the race first needs one of them.", _FILL, GUIDE, fixable=True)
@@ -89,13 +89,13 @@ def melee_clip_unkeyed(scope: Scope) -> Faults:
         origin = scope.set_place(binding.element, "animation")
         if record and not record.blends_with_animation:
             cause = f'The clip "{binding.clip}" is bound to {binding.action}, but has no melee key.'
-            yield Fault(binding.clip, origin, cause, same=True)
+            yield Flaw(binding.clip, origin, cause, same=True)
         elif record or not binding.clip or binding.clip in scope.native_melee_clips:
             continue
         elif scope.assets.exists(kinds.CLIP, binding.clip) or scope.assets.doubt_of_absence():
             cause = f'The clip "{binding.clip}" is bound to {binding.action}, and its melee key is unchecked.'
             effect = "Its package is not here to read. If it has no key, the game crashes on the first such swing."
-            yield Fault(binding.clip, origin, cause, severity="warning", effect=effect, same=True)
+            yield Flaw(binding.clip, origin, cause, severity="warning", effect=effect, same=True)
 
 
 @topic.rule(
@@ -120,7 +120,7 @@ def action_undeclared(scope: Scope) -> Faults:
         cause = f"{origin.file.name} binds {counted(len(places), 'undeclared action')}: {quoted(places, 2)}."
         fix = suggestion(first, scope.action_kinds) if len(places) == 1 else ""
         fix += "Declare each in an action_types.xml, or remove the binding if the game has dropped the action."
-        yield Fault(first if len(places) == 1 else origin.file.name, origin, cause, fix, details=tuple(places))
+        yield Flaw(first if len(places) == 1 else origin.file.name, origin, cause, fix, details=tuple(places))
 
 
 @topic.rule("note", "Probably the last one plays.", "Remove the binding that is not meant.", NATIVE)
@@ -130,7 +130,7 @@ def action_duplicate(scope: Scope) -> Faults:
         for action_set in file.root.iterchildren("action_set"):
             for _, again in repeats(action_set.iterchildren("action"), "type"):
                 cause = f"{action_set.get('id')} binds {again.get('type')} twice."
-                yield Fault(again.attrib["type"], file.origin(again), cause, same=True)
+                yield Flaw(again.attrib["type"], file.origin(again), cause, same=True)
 
 
 @topic.rule(
@@ -149,7 +149,7 @@ def clip_missing(scope: Scope) -> Faults:
     for binding in scope.new_bindings:
         if not binding.clip:
             cause = f"{binding.set.id} binds {binding.action} to no clip."
-            yield Fault(binding.action, scope.set_place(binding.element), cause, same="empty")
+            yield Flaw(binding.action, scope.set_place(binding.element), cause, same="empty")
         elif len(binding.clip.encode()) <= _LONGEST_CLIP_NAME and not scope.assets.exists(kinds.CLIP, binding.clip):
             if doubt := scope.assets.doubt_of_absence():
                 yield doubt
@@ -157,7 +157,7 @@ def clip_missing(scope: Scope) -> Faults:
             near, suggested = "" if suggested else scope.assets.suggestion(kinds.CLIP, binding.clip), True
             cause = f'The clip "{binding.clip}" is in no package.'
             fix = f"{near}Correct the name, or ship the package that holds the clip."
-            yield Fault(binding.clip, scope.set_place(binding.element, "animation"), cause, fix, same="absent")
+            yield Flaw(binding.clip, scope.set_place(binding.element, "animation"), cause, fix, same="absent")
 
 
 @topic.rule("error", "No clip can have that name, so the action has none.", "Shorten the name to 63.", GUIDE)
@@ -166,7 +166,7 @@ def clip_name_long(scope: Scope) -> Faults:
     for binding in scope.new_bindings:
         if (length := len(binding.clip.encode())) > _LONGEST_CLIP_NAME:
             cause = f'The clip name "{binding.clip}" has {length} characters.'
-            yield Fault(binding.clip, scope.set_place(binding.element, "animation"), cause, same=True)
+            yield Flaw(binding.clip, scope.set_place(binding.element, "animation"), cause, same=True)
 
 
 @topic.rule(
@@ -182,4 +182,4 @@ def alternative_group_dropped(scope: Scope) -> Faults:
         group = None if native is None else native.get("alternative_group")
         if group and not binding.element.get("alternative_group") and binding.set in scope.race_sets:
             cause = f"{binding.set.id} binds {binding.action} without Native's group {group}."
-            yield Fault(binding.action, scope.set_place(binding.element), cause, same=True)
+            yield Flaw(binding.action, scope.set_place(binding.element), cause, same=True)

@@ -6,7 +6,7 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from audit.assets import label
-from audit.rule import EFSDK, Doubt, Fault, Faults, Topic
+from audit.rule import EFSDK, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
 from tpactool import kinds
 from tpactool.errors import UnknownLayoutError
@@ -26,8 +26,8 @@ topic = Topic("assets", "Masters and clips", clip_doubts)
 _LONGEST_NAME = 63
 
 
-def clip_fault(scope: Scope, clip: "ClipAsset", fault: str, same: object = True) -> Fault:
-    return Fault(clip.item.name, scope.assets.origin(clip.item), f"{label(clip.item)} {fault}.", same=str(same))
+def clip_fault(scope: Scope, clip: "ClipAsset", fault: str, same: object = True) -> Flaw:
+    return Flaw(clip.item.name, scope.assets.origin(clip.item), f"{label(clip.item)} {fault}.", same=str(same))
 
 
 @topic.rule(
@@ -53,10 +53,10 @@ def master_invalid(scope: Scope) -> Faults:
         if master:
             name, origin = master.item.name, scope.assets.origin(master.item)
             if master.key_fault:
-                yield Fault(name, origin, f"{label(master.item)} {master.key_fault}.", same=master.key_fault)
+                yield Flaw(name, origin, f"{label(master.item)} {master.key_fault}.", same=master.key_fault)
             if not master.has_owner:
                 cause, fix = f"{label(master.item)} has no owner skeleton.", "Set its owner skeleton in the Kit."
-                yield Fault(name, origin, cause, fix, "warning", "The Kit may cook its clips wrongly.", same=True)
+                yield Flaw(name, origin, cause, fix, "warning", "The Kit may cook its clips wrongly.", same=True)
 
 
 @topic.rule(
@@ -102,7 +102,7 @@ def clip_segment_invalid(scope: Scope) -> Faults:
     for failure in scope.assets.failures():
         if failure.data == kinds.OPTIMIZED and not isinstance(failure.error, UnknownLayoutError):
             cause = f"{label(failure.entry)} has optimized keys that can't be read."
-            yield Fault(failure.entry.name, scope.assets.origin(failure.entry), cause, same="damaged")
+            yield Flaw(failure.entry.name, scope.assets.origin(failure.entry), cause, same="damaged")
 
 
 @topic.rule(
@@ -115,6 +115,4 @@ def clip_name_overflow(scope: Scope) -> Faults:
     """A clip's name is over 63 bytes long, whether or not a set binds it."""
     for entry in scope.assets.own_entries:
         if entry.kind == kinds.CLIP and (size := len(entry.name.encode(errors="replace"))) > _LONGEST_NAME:
-            yield Fault(
-                entry.name, scope.assets.origin(entry), f"{label(entry)} has a name of {size} bytes.", same=True
-            )
+            yield Flaw(entry.name, scope.assets.origin(entry), f"{label(entry)} has a name of {size} bytes.", same=True)

@@ -9,7 +9,7 @@ from audit.near_misses import suggestion
 from audit.rule import EFSDK, MODDERS, TAOM, Doubt, Faults, Topic
 from audit.rules.clip_data import clip_doubts, clip_fault
 from audit.scope import Scope
-from rig.words import listed
+from racekit_common.words import listed
 from tpactool import kinds
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from audit import numbers
 from audit.characters import referenced_id
 from audit.near_misses import suggestion
-from audit.rule import CODE, Fault, Faults, Topic
+from audit.rule import CODE, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml.documents import BODY_PROPERTIES, Document
 from race_xml.files import Element
@@ -44,7 +44,7 @@ def troop_face_missing(scope: Scope) -> Faults:
     for troop in scope.own_characters:
         if troop.face_template is None and troop.element.find("face/BodyProperties") is None:
             origin = troop.document.origin(troop.element)
-            fault = Fault(troop.id, origin, f"{troop.id} has no face.", same=True)
+            fault = Flaw(troop.id, origin, f"{troop.id} has no face.", same=True)
             is_patch = "name" not in troop.element.attrib  # Perhaps to a character that is not here.
             yield (is_patch and scope.absence(official=True)) or fault
 
@@ -72,7 +72,7 @@ def troop_face_unknown(scope: Scope) -> Faults:
         if name not in fixes:
             fixes[name] = f"{suggestion(name, known)}Name a BodyProperty that exists, or list its file."
         cause = f'{troop.id} has the face "{name}", which does not exist.'
-        yield Fault(troop.id, scope.place(troop.document, face, "value"), cause, fixes[name], same=name)
+        yield Flaw(troop.id, scope.place(troop.document, face, "value"), cause, fixes[name], same=name)
 
 
 @topic.rule(
@@ -94,7 +94,7 @@ def body_property_throws(scope: Scope) -> Faults:
         for element, attribute in lacking:
             if attribute not in element.attrib:
                 cause = f"A <{element.tag!s}> of {name} has no {attribute}."
-                yield Fault(name, scope.place(document, element), cause, same=attribute)
+                yield Flaw(name, scope.place(document, element), cause, same=attribute)
 
 
 @topic.rule(
@@ -110,7 +110,7 @@ def body_key_invalid(scope: Scope) -> Faults:
             key = bound.get("key")
             if key is not None and not re.fullmatch(f"[0-9A-Fa-f]{{{_KEY_DIGITS}}}", key):
                 has = f"has {len(key)} characters" if len(key) != _KEY_DIGITS else "has other characters than 0 to F"
-                yield Fault(name, scope.place(document, bound, "key"), f"A face key of {name} {has}.", same=True)
+                yield Flaw(name, scope.place(document, bound, "key"), f"A face key of {name} {has}.", same=True)
 
 
 @topic.rule(
@@ -121,4 +121,4 @@ def body_property_empty(scope: Scope) -> Faults:
     for name, document, face in _ranges(scope):
         ages = (numbers.decimal(bound.get("age", "30").replace(",", "")) for bound in _bounds(face))
         if not any(age and age > 0 for age in ages):
-            yield Fault(name, scope.place(document, face), f"The face of {name} has no age above 0.", same=True)
+            yield Flaw(name, scope.place(document, face), f"The face of {name} has no age above 0.", same=True)

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from audit.action_sets import HUMAN_PREFIX, ActionSet
-from audit.mending.content import add_sets
-from audit.races import Race
-from audit.rule import CODE, GUIDE, TAOM, Fault, Faults, Mend, Topic
+from audit.fixes.content import add_sets
+from audit.races import AuditedRace
+from audit.rule import CODE, GUIDE, TAOM, Faults, Flaw, Mend, Topic
 from audit.scope import Scope
 from race_xml.documents import ACTION_SETS
 from race_xml.files import Origin
-from rig.words import counted, listed, quoted
+from racekit_common.words import counted, listed, quoted
 
 topic = Topic("action-sets", "A race's family of sets", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))
 
@@ -23,7 +23,7 @@ _CORE = {
 }
 
 
-def _families(scope: Scope) -> Iterator[Race]:
+def _families(scope: Scope) -> Iterator[AuditedRace]:
     """One race for each prefix. Races whose Monsters descend from the human use the human's sets."""
     races = {race.prefix: race for race in reversed(scope.races) if race.monster and race.prefix != HUMAN_PREFIX}
     unloaded = {name for file in scope.unloaded if file.kind.id == ACTION_SETS for name in file.ids}
@@ -36,28 +36,28 @@ def _is_core(suffix: str) -> bool:
     return suffix.removeprefix("_female") in _CORE
 
 
-def _missing(scope: Scope, race: Race) -> list[str]:
+def _missing(scope: Scope, race: AuditedRace) -> list[str]:
     return [suffix for suffix in scope.native_sets.human_suffixes if not scope.sets.get(race.prefix + suffix)]
 
 
-def _place(scope: Scope, race: Race) -> Origin:
+def _place(scope: Scope, race: AuditedRace) -> Origin:
     warrior = scope.sets.get(f"{race.prefix}_warrior")
     return scope.set_place(warrior.element) if warrior in scope.own_sets and warrior else race.origin
 
 
-def _mend(scope: Scope, race: Race, suffixes: list[str]) -> Mend | None:
+def _mend(scope: Scope, race: AuditedRace, suffixes: list[str]) -> Mend | None:
     """New sets are made from the race's combat set and the human's sets, so those must be here."""
     sound = race.combat_set and race.combat_set.whole and all(scope.sets.get(HUMAN_PREFIX + end) for end in suffixes)
     return partial(add_sets, scope, race, suffixes) if sound else None
 
 
-def _how_to_add(race: Race, suffix: str) -> str:
+def _how_to_add(race: AuditedRace, suffix: str) -> str:
     skeleton = f' skeleton="{race.skeleton}" movement_system="bipedal"' if race.has_own_skeleton else ""
     example = f'<action_set id="{race.prefix}{suffix}" base_set="{HUMAN_PREFIX}{suffix}"{skeleton}/>'
     return f"Add each as an empty set, such as {example}."
 
 
-def _misnamed_family(scope: Scope, race: Race, missing: list[str]) -> str:
+def _misnamed_family(scope: Scope, race: AuditedRace, missing: list[str]) -> str:
     """A sentence on a family that is there under a prefix which the game never asks for."""
     used = race.combat_set.id.removesuffix("_warrior") if race.combat_set else HUMAN_PREFIX
     asked = used == HUMAN_PREFIX or scope.monsters.get(used.removeprefix("as_"))
@@ -94,7 +94,7 @@ def family_core_missing(scope: Scope) -> Faults:
             cause = f"Race {race.id} has no {quoted(names)}."
         places = dict.fromkeys(_CORE[suffix.removeprefix("_female")] for suffix in core)
         seen = "it is put on the human's skeleton and twists" if race.has_own_skeleton else "it has the wrong poses"
-        yield Fault(
+        yield Flaw(
             race.id,
             _place(scope, race),
             cause + _misnamed_family(scope, race, missing),
@@ -123,7 +123,7 @@ def family_role_missing(scope: Scope) -> Faults:
         roles = [suffix for suffix in missing if not _is_core(suffix)]
         if roles and len(missing) < total:
             names = tuple(race.prefix + suffix for suffix in roles)
-            yield Fault(
+            yield Flaw(
                 race.id,
                 _place(scope, race),
                 f"Race {race.id} has {total - len(missing)} of the human's {total} sets, and lacks {listed(names, 2)}.",
@@ -147,7 +147,7 @@ def family_skeleton_mixed(scope: Scope) -> Faults:
         others = [found for found in family if drawn and found.skeleton not in ("", drawn)]
         if others:
             origin = scope.set_place(others[0].element)
-            yield Fault(
+            yield Flaw(
                 race.id,
                 origin if scope.owns(origin) else race.origin,
                 f"Race {race.id} fights on {drawn}, but {len(others)} of its {len(family)} sets "
@@ -174,10 +174,10 @@ def family_prefix_mismatch(scope: Scope) -> Faults:
             continue
         if not (preview and preview.base is used and not preview.own):
             cause = f"Race {race.id} fights with {used.id}, but previews ask for {asked}."
-            yield Fault(race.id, scope.monster_place(race.monster, "action_set"), cause)
+            yield Flaw(race.id, scope.monster_place(race.monster, "action_set"), cause)
 
 
-def _role_lacks(scope: Scope, race: Race, action_set: ActionSet) -> list[str]:
+def _role_lacks(scope: Scope, race: AuditedRace, action_set: ActionSet) -> list[str]:
     """What it lacks of its Native counterpart, less what is reported for a combat set."""
     model = scope.native_sets.get(HUMAN_PREFIX + action_set.id.removeprefix(race.prefix))
     if not model or not action_set.whole or action_set in scope.combat_sets:
@@ -202,7 +202,7 @@ def role_set_behind_native(scope: Scope) -> Faults:
         for found, lacks in behind.items():
             if found.id.endswith("_facegen"):
                 model = HUMAN_PREFIX + found.id.removeprefix(race.prefix)
-                yield Fault(
+                yield Flaw(
                     found.id,
                     scope.set_place(found.element),
                     f"{found.id} lacks {counted(len(lacks), 'action')} of {model}, such as {lacks[0]}.",
@@ -218,4 +218,4 @@ def role_set_behind_native(scope: Scope) -> Faults:
                 f"{worst.id} lacks {len(rest[worst])}."
             )
             details = tuple(f"{found.id} lacks {len(lacks)}: {listed(lacks)}" for found, lacks in rest.items())
-            yield Fault(race.id, scope.set_place(worst.element), cause, details=details)
+            yield Flaw(race.id, scope.set_place(worst.element), cause, details=details)

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from audit.rule import MODDERS, TAOM, Doubt, Fault, Faults, Topic
+from audit.rule import MODDERS, TAOM, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
-from rig.words import counted, listed, quoted
+from racekit_common.words import counted, listed, quoted
 from tpactool import kinds
 
 if TYPE_CHECKING:
-    from audit.decoded.sources import Source
+    from audit.decoded.sources import SourceFile
 
 topic = Topic("assets", "FBX sources", lambda scope: (case for case in scope.assets.sources if isinstance(case, Doubt)))
 
 
-def _sources(scope: Scope) -> Iterator["Source"]:
+def _sources(scope: Scope) -> Iterator["SourceFile"]:
     return (source for source in scope.assets.sources if not isinstance(source, Doubt))
 
 
@@ -30,10 +30,10 @@ def fbx_takes_unfit(scope: Scope) -> Faults:
         name, takes = source.origin.file.name, source.model.takes
         if source.makes(kinds.MASTER) and len(takes) > 1:
             effect = "The Kit is reported to give every take the first one's motion."
-            yield Fault(name, source.origin, f"{name} holds {len(takes)} takes.", effect=effect)
+            yield Flaw(name, source.origin, f"{name} holds {len(takes)} takes.", effect=effect)
         elif source.makes(kinds.MASTER) and source.starts_off_rest():
             effect = "The Kit measures the root from there, so the body floats or sinks."
-            yield Fault(name, source.origin, f"The first frame of {name} is not the rest pose.", effect=effect)
+            yield Flaw(name, source.origin, f"The first frame of {name} is not the rest pose.", effect=effect)
 
 
 @topic.rule(
@@ -59,4 +59,4 @@ def fbx_rig_unfit(scope: Scope) -> Faults:
             f"{counted(len(source.raised_keys), 'shape key')} not at 0": source.raised_keys,
         }
         if faults := [fault for fault, holds in found.items() if holds]:
-            yield Fault(source.origin.file.name, source.origin, f"{source.origin.file.name} has {listed(faults, 4)}.")
+            yield Flaw(source.origin.file.name, source.origin, f"{source.origin.file.name} has {listed(faults, 4)}.")

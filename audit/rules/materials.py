@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from audit.assets import label
-from audit.rule import EFSDK, MODDERS, TAOM, TRIDKX, Fault, Faults, Topic
+from audit.rule import EFSDK, MODDERS, TAOM, TRIDKX, Faults, Flaw, Topic
 from audit.rules.meshes import mesh_doubts, part_fault
 from audit.scope import Scope
-from rig.words import listed
+from racekit_common.words import listed
 from tpactool import kinds
 from tpactool.guids import NO_GUID
 
 if TYPE_CHECKING:
-    from audit.decoded.meshes import MeshAsset, Part
+    from audit.decoded.meshes import DecodedPart, MeshAsset
     from audit.decoded.surfaces import MaterialAsset
 
 topic = Topic("assets", "Materials and textures", mesh_doubts)
 
 
-def _painted(scope: Scope) -> Iterator[tuple["MeshAsset", "Part", "MaterialAsset"]]:
+def _painted(scope: Scope) -> Iterator[tuple["MeshAsset", "DecodedPart", "MaterialAsset"]]:
     surfaces = scope.assets.surfaces
     for mesh in scope.assets.meshes.values():
         for part in mesh.parts:
@@ -46,15 +46,13 @@ def material_unresolved(scope: Scope) -> Faults:
     for material in assets.surfaces.materials.values() if assets.surfaces else ():
         if slots := material.unresolved_slots:
             cause = f"{label(material.item)} has a texture that is in no package, in slot {listed(map(str, slots))}."
-            yield assets.doubt_of_absence(by_guid=True) or Fault(
-                material.item.name, assets.origin(material.item), cause
-            )
+            yield assets.doubt_of_absence(by_guid=True) or Flaw(material.item.name, assets.origin(material.item), cause)
     for race, skin in scope.own_skins:
         for entry in skin.iter("face_texture", "mouth_texture"):
             for name in filter(None, map(entry.get, ("name", "lod_material"))):
                 if not assets.exists(kinds.MATERIAL, name):
                     cause = f'Race {race.id} uses the material "{name}", which is in no package.'
-                    yield assets.doubt_of_absence() or Fault(name, scope.skin_place(entry), cause, same=race.id)
+                    yield assets.doubt_of_absence() or Flaw(name, scope.skin_place(entry), cause, same=race.id)
 
 
 @topic.rule(
@@ -68,12 +66,12 @@ def material_incomplete(scope: Scope) -> Faults:
     for mesh, part, material in _painted(scope):
         name, origin = material.item.name, scope.assets.origin(material.item)
         if part.record.skin_count and not any(flag.startswith("skinning") for flag in material.record.vertex_layout):
-            yield Fault(
+            yield Flaw(
                 name, origin, f"{label(material.item)} is on a skinned mesh, without the skinning layout.", same=True
             )
         if not material.has_specular_map and material.is_metallic and not mesh.is_placeholder:
             cause, fix = f"{label(material.item)} has no specular map.", "Put a texture in slot 4."
-            yield Fault(name, origin, cause, fix, "warning", "It is black in the shade.", same=True)
+            yield Flaw(name, origin, cause, fix, "warning", "It is black in the shade.", same=True)
 
 
 @topic.rule(
@@ -99,8 +97,8 @@ def texture_invalid(scope: Scope) -> Faults:
     for texture in scope.assets.surfaces.textures if scope.assets.surfaces else ():
         name, origin, record = texture.item.name, scope.assets.origin(texture.item), texture.record
         if texture.fault:
-            yield Fault(name, origin, f"{label(texture.item)} {texture.fault}.", same=True)
+            yield Flaw(name, origin, f"{label(texture.item)} {texture.fault}.", same=True)
         if record.width % 4 or record.height % 4:
             cause = f"{label(texture.item)} is {record.width} by {record.height} pixels."
             fix, effect = "Make both sides multiples of 4.", "It can't be compressed, and wastes memory."
-            yield Fault(name, origin, cause, fix, "note", effect, same=True)
+            yield Flaw(name, origin, cause, fix, "note", effect, same=True)

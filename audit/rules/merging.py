@@ -7,14 +7,14 @@ from functools import partial
 from lxml import etree
 
 from audit.action_sets import HUMAN_PREFIX
-from audit.mending.content import remove_from_root
+from audit.fixes.content import remove_from_root
 from audit.monsters import VARIANTS
 from audit.registry import KINDS, KIT_PLACEHOLDER
-from audit.rule import CODE, Fault, Faults, Topic
+from audit.rule import CODE, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml.documents import ACTION_SETS, MONSTERS, SKINS, Document
 from race_xml.files import Element, Origin, find_path
-from rig.words import counted, quoted
+from racekit_common.words import counted, quoted
 
 topic = Topic("modules", "Merging")
 _MANAGED = [kind.id for kind in KINDS.values() if kind.managed]
@@ -44,7 +44,7 @@ def stray_element(scope: Scope) -> Faults:
         for tag, count in Counter(str(child.tag) for child in strays).items():
             first = next(child for child in strays if child.tag == tag)
             safe = tag == KIT_PLACEHOLDER or (kind.id, tag) == (ACTION_SETS, "action")
-            yield Fault(
+            yield Flaw(
                 file.path.name,
                 file.origin(first),
                 f"{file.path.name} has {counted(count, f'<{tag}> element')} outside any <{kind.item}>.",
@@ -58,7 +58,7 @@ def stray_element(scope: Scope) -> Faults:
             )
     for problem in scope.problems("merge-throws"):
         if problem.origin not in reported:
-            yield Fault(problem.origin.file.name, problem.origin, problem.message, effect="The game crashes.")
+            yield Flaw(problem.origin.file.name, problem.origin, problem.message, effect="The game crashes.")
 
 
 @topic.rule(
@@ -70,7 +70,7 @@ def stray_element(scope: Scope) -> Faults:
 def replace_hits_sibling(scope: Scope) -> Faults:
     """An element has `_replaceWhileMerging="true"` and a key that matches nothing, so it overwrites the first."""
     for problem in scope.problems("replace-hits-sibling"):
-        yield Fault(problem.origin.file.name, problem.origin, problem.message)
+        yield Flaw(problem.origin.file.name, problem.origin, problem.message)
     scope.require_game()
 
 
@@ -80,7 +80,7 @@ def module_schema(scope: Scope) -> Faults:
     for module in scope.audited if not scope.game or scope.game.merges_by_key else ():
         for xml_id in dict.fromkeys(entry.id for entry in module.entries if entry.id in _MANAGED):
             if path := find_path(module.folder, f"ModuleData/XmlSchemas/{xml_id}.xsd"):
-                yield Fault(path.name, Origin(module.id, path, 1), f"The module has its own schema for {xml_id}.")
+                yield Flaw(path.name, Origin(module.id, path, 1), f"The module has its own schema for {xml_id}.")
 
 
 @topic.rule("note", "Every human changes.", "If only your race should change, edit its own copy.", CODE)
@@ -99,7 +99,7 @@ def overrides_native(scope: Scope) -> Faults:
         rows = [action_set.own.get(name, action_set.element) for name in changed]
         if ours := [name for name, row in zip(changed, rows, strict=True) if scope.touched(scope.sets.document, row)]:
             cause = f"The module rebinds or removes {counted(len(ours), 'action')} of {action_set.id}: {quoted(ours)}."
-            yield Fault(action_set.id, scope.set_place(action_set.element), cause, details=tuple(ours), same=True)
+            yield Flaw(action_set.id, scope.set_place(action_set.element), cause, details=tuple(ours), same=True)
 
 
 def _changes(scope: Scope, document: Document, label: str, original: Element | None, now: list[Element]) -> Faults:
@@ -107,7 +107,7 @@ def _changes(scope: Scope, document: Document, label: str, original: Element | N
         return
     for element in now:
         if scope.touched(document, element) and _content(element) != _content(original):
-            yield Fault(original.attrib["id"], scope.place(document, element), f"The module changes Native's {label}.")
+            yield Flaw(original.attrib["id"], scope.place(document, element), f"The module changes Native's {label}.")
 
 
 def _content(element: Element) -> list[object]:
@@ -124,7 +124,7 @@ def text_under_root(scope: Scope) -> Faults:
     """Among Monsters, faces or troops there is text, a processing instruction, or an element with no id."""
     for _, file in scope.own_files(*_MANAGED):
         for beside, what in _interruptions(file.root):
-            yield Fault(file.path.name, file.origin(beside), f"{file.path.name} has {what}.", same=True)
+            yield Flaw(file.path.name, file.origin(beside), f"{file.path.name} has {what}.", same=True)
     for xml_id in _MANAGED:
         stylesheets = [e.stylesheet for e in scope.own_entries if e.id == xml_id and e.stylesheet]
         for document in scope.own_documents(xml_id) if stylesheets else ():
@@ -132,7 +132,7 @@ def text_under_root(scope: Scope) -> Faults:
             for beside, what in _interruptions(document.root) if ran else ():
                 # Merging a file brings in its elements and none of its loose text.
                 if "id" in beside.attrib or beside is document.root or document.origin(beside).file in stylesheets:
-                    yield Fault(ran[-1].file.name, ran[-1], f"The stylesheet's output has {what}.", same=True)
+                    yield Flaw(ran[-1].file.name, ran[-1], f"The stylesheet's output has {what}.", same=True)
 
 
 def _interruptions(root: Element) -> Iterator[tuple[Element, str]]:

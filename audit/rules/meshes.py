@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 from audit.assets import label
 from audit.characters import Character, referenced_id
-from audit.rule import CODE, EFSDK, MODDERS, TAOM, Doubt, Fault, Faults, Topic
+from audit.rule import CODE, EFSDK, MODDERS, TAOM, Doubt, Faults, Flaw, Topic
 from audit.rules.skins import skin_doubts
 from audit.scope import Scope
 from race_xml.documents import ITEMS, ROSTERS
 from race_xml.files import Element
-from rig.words import listed
+from racekit_common.words import listed
 from tpactool import kinds
 
 if TYPE_CHECKING:
-    from audit.decoded.meshes import MeshAsset, Part
+    from audit.decoded.meshes import DecodedPart, MeshAsset
 
 
 def mesh_doubts(scope: Scope) -> Iterator[Doubt]:
@@ -27,9 +27,9 @@ def mesh_doubts(scope: Scope) -> Iterator[Doubt]:
 topic = Topic("assets", "Meshes", mesh_doubts)
 
 
-def part_fault(scope: Scope, mesh: "MeshAsset", part: "Part", fault: str) -> Fault:
+def part_fault(scope: Scope, mesh: "MeshAsset", part: "DecodedPart", fault: str) -> Flaw:
     cause = f"In the mesh {part.record.name}, {fault}."
-    return Fault(part.record.name, scope.assets.origin(mesh.item), cause, same=mesh)
+    return Flaw(part.record.name, scope.assets.origin(mesh.item), cause, same=mesh)
 
 
 @topic.rule("error", "The mesh explodes, or the game crashes, at spawn.", "Import the mesh again.", MODDERS)
@@ -77,7 +77,7 @@ def mesh_off_skeleton(scope: Scope) -> Faults:
                 cause = (
                     f"{label(item)} lies far from {len(stray)} of its {used} bones on {look.skeleton}: {listed(stray)}."
                 )
-                yield Fault(name, scope.assets.origin(item), cause, details=tuple(stray))
+                yield Flaw(name, scope.assets.origin(item), cause, details=tuple(stray))
         if scope.assets.meshes and isinstance(bones := scope.assets.bone_names(look.skeleton), Doubt):
             yield bones
 
@@ -97,7 +97,7 @@ def seam_open(scope: Scope) -> Faults:
 
             if fault := seam_fault(first, second):
                 cause = f"Where {first.item.name} meets {second.item.name}, {fault}."
-                yield Fault(second.item.name, scope.assets.origin(second.item), cause)
+                yield Flaw(second.item.name, scope.assets.origin(second.item), cause)
 
 
 @topic.rule("error", "The game crashes when it builds the face.", "Put a mesh in it. One triangle is enough.", EFSDK)
@@ -106,7 +106,7 @@ def face_mesh_empty(scope: Scope) -> Faults:
     for look in scope.assets.reach.looks:
         face = scope.assets.meshes.get(look.meshes.get("face_meta_mesh", ""))
         if face and not face.parts:
-            yield Fault(face.item.name, scope.assets.origin(face.item), f"{label(face.item)} is a face, and is empty.")
+            yield Flaw(face.item.name, scope.assets.origin(face.item), f"{label(face.item)} is a face, and is empty.")
 
 
 @topic.rule("warning", "The mesh explodes.", "Turn its cloth off, or save it again in the Kit's cloth editor.", MODDERS)
@@ -143,7 +143,7 @@ def armour_hides_race(scope: Scope) -> Faults:
                     yield from filter(None, [scope.gap(ITEMS, troop.game_type)])
                 elif any(map(_hides, item.iter("Armor"))):
                     cause = f'{troop.id} wears "{name}", which hides the body mesh.'
-                    yield Fault(troop.id, scope.place(troop.document, element), cause, same=race.id)
+                    yield Flaw(troop.id, scope.place(troop.document, element), cause, same=race.id)
 
 
 def _hides(armour: Element) -> bool:

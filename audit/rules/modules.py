@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from audit.characters import referenced_id
 from audit.loaded import MULTIPLAYER
 from audit.registry import KINDS
-from audit.rule import CODE, Fault, Faults, Topic
+from audit.rule import CODE, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml.documents import ACTION_SETS, BODY_PROPERTIES, CULTURES, MONSTERS, SKINS, Document
 from race_xml.files import Element, Origin, Problem
@@ -16,7 +16,7 @@ topic = Topic("modules", "Modules")
 
 def _problems(scope: Scope, kind: str) -> Faults:
     for module in scope.audited:
-        yield from (Fault(module.id, found.origin, found.message) for found in module.problems if found.kind == kind)
+        yield from (Flaw(module.id, found.origin, found.message) for found in module.problems if found.kind == kind)
 
 
 def _manifest_place(module: Module, tag: str) -> Origin:
@@ -37,7 +37,7 @@ def xml_malformed(scope: Scope) -> Faults:
         if entry.file and entry.file.suffix.lower() == ".xml":
             file = scope.read(entry.file, entry.module)
             if isinstance(file, Problem):
-                yield Fault(entry.file.name, file.origin, file.message)
+                yield Flaw(entry.file.name, file.origin, file.message)
 
 
 @topic.rule(
@@ -77,10 +77,10 @@ def loads_before_native(scope: Scope) -> Faults:
         origin = _manifest_place(module, "DependedModules")
         if "Native" in module.loads_before or "native" in order[order.index(module.id.lower()) + 1 :]:
             effect = "Its stylesheets are skipped, and the human is no longer race 0."
-            yield Fault(module.id, origin, f"{module.id} loads before Native.", severity="error", effect=effect)
+            yield Flaw(module.id, origin, f"{module.id} loads before Native.", severity="error", effect=effect)
         elif not module.dependencies or "native" not in scope.needs(module):
             absent = any(not scope.module(need.id) for need in module.dependencies)
-            fault = Fault(module.id, origin, f"{module.id} does not depend on Native.")
+            fault = Flaw(module.id, origin, f"{module.id} does not depend on Native.")
             yield (absent and scope.absence(official=True)) or fault
 
 
@@ -100,7 +100,7 @@ def dependency_undeclared(scope: Scope) -> Faults:
             continue
         user, makers = document.modules(element)[0], scope.document(xml_id, game_type).modules(item)
         if user in needs and needs[user].isdisjoint(maker.lower() for maker in makers):
-            fault = Fault(
+            fault = Flaw(
                 name,
                 document.origin(element, attribute),
                 f'"{name}" comes from {makers[0]}, on which {user} does not depend.',
@@ -141,4 +141,4 @@ def module_id_duplicate(scope: Scope) -> Faults:
         alike = [other.folder for other in installed if other.id.lower() == module.id.lower()]
         if len(alike) > 1:
             cause = f'The folders {alike[0].name} and {alike[1].name} both hold a module "{module.id}".'
-            yield Fault(module.id, _manifest_place(module, "Id"), cause)
+            yield Flaw(module.id, _manifest_place(module, "Id"), cause)

@@ -1,13 +1,12 @@
 """The bones that a Monster names. The game turns each into a number while it reads the Monster."""
 
-from audit.monster_names import list_entry, names_bone
-from audit.monsters import Monster
+from audit.monsters import Monster, list_entry, names_bone
 from audit.near_misses import suggestion
-from audit.rule import CODE, Doubt, Fault, Faults, Topic
+from audit.rule import CODE, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml.documents import MONSTERS
 from race_xml.monster_fields import BONE_LISTS
-from rig.words import listed
+from racekit_common.words import listed
 
 topic = Topic("monsters", "A Monster's bones", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 
@@ -41,7 +40,7 @@ def monster_bone_unknown(scope: Scope) -> Faults:
             if bone not in known:
                 cause = f'The {name} of {monster.id} is "{bone}", which {skeleton} lacks.'
                 fix = f"{suggestion(bone, known)}Name one of that skeleton's bones."
-                yield Fault(f"{monster.id}/{name}", scope.monster_place(monster, name), cause, fix, same=monster.id)
+                yield Flaw(f"{monster.id}/{name}", scope.monster_place(monster, name), cause, fix, same=monster.id)
 
 
 @topic.rule("warning", "The game ignores the entries after the gap.", "Number the list from 0 without a gap.", CODE)
@@ -54,7 +53,7 @@ def monster_bone_gap(scope: Scope) -> Faults:
             gap = next((number for number in range(last) if not monster.get(f"{name}_{number}")), None)
             if gap is not None:
                 cause = f"The Monster {monster.id} has {name}_{last} but no {name}_{gap}."
-                yield Fault(monster.id, scope.monster_place(monster, f"{name}_{last}"), cause, same=(name, gap))
+                yield Flaw(monster.id, scope.monster_place(monster, f"{name}_{last}"), cause, same=(name, gap))
 
 
 @topic.rule(
@@ -81,4 +80,4 @@ def monster_bones_inherited(scope: Scope) -> Faults:
             inherited = {name: bone for name, bone in inherited.items() if bone not in kept}
         if inherited:
             cause = f"The Monster {monster.id} is on {ours}, but inherits {listed(inherited, 2)} from {theirs}."
-            yield Fault(monster.id, scope.monster_place(monster, "action_set"), cause, details=tuple(inherited))
+            yield Flaw(monster.id, scope.monster_place(monster, "action_set"), cause, details=tuple(inherited))

@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 
 from audit import numbers
-from audit.monster_names import ATTRIBUTES, OBSOLETE, list_entry
-from audit.monsters import Monster, flags_of
+from audit.monsters import ATTRIBUTES, OBSOLETE, Monster, flags_of, list_entry
 from audit.near_misses import near_miss
-from audit.rule import CODE, Fault, Faults, Topic
+from audit.rule import CODE, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml import monster_fields as fields
 from race_xml.documents import MONSTERS
 from race_xml.files import Element
-from rig.words import listed
+from racekit_common.words import listed
 
 topic = Topic("monsters", "A Monster's values", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 
@@ -25,10 +24,10 @@ def _values(scope: Scope, *names: str) -> Iterator[tuple[Monster, Element, str, 
             yield from ((monster, element, name, value) for name in names if (value := element.get(name)))
 
 
-def _fault(scope: Scope, monster: Monster, element: Element, name: str, why: str, fix: str, effect: str = "") -> Fault:
+def _fault(scope: Scope, monster: Monster, element: Element, name: str, why: str, fix: str, effect: str = "") -> Flaw:
     origin = scope.place(scope.monsters.document, element, name)
     cause = f'The Monster {monster.id} has {name}="{element.get(name)}", {why}.'
-    return Fault(monster.id, origin, cause, fix, effect=effect, same=(name, element.get(name)))
+    return Flaw(monster.id, origin, cause, fix, effect=effect, same=(name, element.get(name)))
 
 
 @topic.rule(
@@ -89,7 +88,7 @@ def monster_name_unknown(scope: Scope) -> Faults:
             numbered = [f"{entry}_{number}" for entry in fields.BONE_LISTS] if stem and number.isdigit() else []
             near = None if name in OBSOLETE else near_miss(name, [*known, *numbered], 0.85)
             verb = "no longer reads" if name in OBSOLETE else "does not read"
-            yield Fault(
+            yield Flaw(
                 monster.id,
                 scope.place(scope.monsters.document, holder, name),
                 f'The Monster {monster.id} has "{name}", which the game {verb}.',
@@ -117,7 +116,7 @@ def monster_flags_reset(scope: Scope) -> Faults:
         lost = [name for name in _FIGHTING_FLAGS if name in monster.base.flags and name not in flags.attrib]
         if lost and "IsHumanoid" in monster.base.flags:
             origin = scope.place(scope.monsters.document, flags)
-            yield Fault(monster.id, origin, f"The flags of {monster.id} leave out {listed(lost)}.", same=(*lost,))
+            yield Flaw(monster.id, origin, f"The flags of {monster.id} leave out {listed(lost)}.", same=(*lost,))
 
 
 @topic.rule("warning", 'Anything but "false" turns a flag on.', 'Write "true" or "false".', CODE)
@@ -143,4 +142,4 @@ def monster_capsule_partial(scope: Scope) -> Faults:
             lacks = [name for name in fields.CAPSULE_PARTS if not capsule.get(name)]
             if lacks and capsule.tag in fields.CAPSULES:
                 cause = f"The {capsule.tag!s} of {monster.id} has no {listed(lacks)}."
-                yield Fault(monster.id, scope.place(scope.monsters.document, capsule), cause)
+                yield Flaw(monster.id, scope.place(scope.monsters.document, capsule), cause)

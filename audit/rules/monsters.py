@@ -4,17 +4,16 @@ from functools import partial
 
 from audit import numbers
 from audit.action_sets import HUMAN_SKELETON
-from audit.mending.content import complete_variants
-from audit.monster_names import list_entry
-from audit.monsters import VARIANTS, Monster
+from audit.fixes.content import complete_variants
+from audit.monsters import VARIANTS, Monster, list_entry
 from audit.near_misses import near_miss, suggestion
-from audit.races import Race
+from audit.races import AuditedRace
 from audit.registry import USAGE_SETS
 from audit.repeats import repeated_ids
-from audit.rule import CODE, GUIDE, TAOM, Fault, Faults, Topic
+from audit.rule import CODE, GUIDE, TAOM, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml.documents import ACTION_SETS, MONSTERS
-from rig.words import counted, listed, quoted
+from racekit_common.words import counted, listed, quoted
 
 topic = Topic("monsters", "Monsters", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 
@@ -35,10 +34,10 @@ def monster_missing(scope: Scope) -> Faults:
         if not race.monster and not scope.in_some_game_type(MONSTERS, race.id):
             near = near_miss(race.id, scope.monsters.by_id.keys() - scope.race_monster_ids)
             fix = f'Rename the Monster "{near}" to "{race.id}".' if near else ""
-            yield scope.unless_gap(MONSTERS, Fault(race.id, race.origin, f"Race {race.id} has no Monster.", fix))
+            yield scope.unless_gap(MONSTERS, Flaw(race.id, race.origin, f"Race {race.id} has no Monster.", fix))
 
 
-def _misnamed(scope: Scope, race: Race, missing: list[str]) -> dict[str, str]:
+def _misnamed(scope: Scope, race: AuditedRace, missing: list[str]) -> dict[str, str]:
     """The Monsters that were meant to be the missing variants, each with its right id."""
     renames: dict[str, str] = {}
     for monster in (monster for monster in scope.own_monsters if _is_spare(scope, monster, race)):
@@ -50,7 +49,7 @@ def _misnamed(scope: Scope, race: Race, missing: list[str]) -> dict[str, str]:
     return renames
 
 
-def _is_spare(scope: Scope, monster: Monster, race: Race) -> bool:
+def _is_spare(scope: Scope, monster: Monster, race: AuditedRace) -> bool:
     """Whether it could be this race's, and serves no race under the id that it has."""
     related = monster.id not in scope.race_monster_ids and monster.root_id in (race.id, "human")
     return related and scope.made(scope.monsters.document, monster.element)
@@ -80,7 +79,7 @@ def monster_variant_missing(scope: Scope) -> Faults:
             steps.append(f'Add {which}, with base_monster="{race.id}".')
         person = race.townsperson
         first = scope.monsters.get(next(iter(renames), ""))
-        yield Fault(
+        yield Flaw(
             race.id,
             scope.monster_place(first) if first else race.origin,
             f"Race {race.id} has no Monster{'s' if missing[1:] else ''} {quoted(missing)}.",
@@ -105,14 +104,14 @@ def monster_base_missing(scope: Scope) -> Faults:
         if name and not monster.base:
             origin = scope.monster_place(monster, "base_monster")
             if name == monster.id:
-                yield Fault(monster.id, origin, f"The Monster {monster.id} is its own base.")
+                yield Flaw(monster.id, origin, f"The Monster {monster.id} is its own base.")
             elif scope.monsters.get(name):
                 cause = f'The base of {monster.id}, "{name}", comes after it.'
-                yield Fault(monster.id, origin, cause, f'Move "{name}" above it, or load its module first.', same=name)
+                yield Flaw(monster.id, origin, cause, f'Move "{name}" above it, or load its module first.', same=name)
             else:
                 cause = f'The base of {monster.id}, "{name}", does not exist.'
                 fix = f"{suggestion(name, set(scope.monsters.by_id) - {monster.id})}Name a Monster that comes earlier."
-                yield scope.unless_gap(MONSTERS, Fault(monster.id, origin, cause, fix, same=name))
+                yield scope.unless_gap(MONSTERS, Flaw(monster.id, origin, cause, fix, same=name))
 
 
 @topic.rule("warning", "The later one partly overwrites the earlier.", "Remove or rename one of them.", CODE)
@@ -133,7 +132,7 @@ def monster_incomplete(scope: Scope) -> Faults:
         lacks = [name for name in ("action_set", "monster_usage") if not monster.get(name)]
         lacks += ["body_capsule"] if monster.part("Capsules/body_capsule") is None else []
         if lacks:
-            yield Fault(monster.id, scope.monster_place(monster), f"The Monster {monster.id} has no {listed(lacks)}.")
+            yield Flaw(monster.id, scope.monster_place(monster), f"The Monster {monster.id} has no {listed(lacks)}.")
     for monster in roots:
         human = scope.native_monsters.get("human")
         usual = [name for name, value in human.element.items() if numbers.decimal(value) != 0] if human else []
@@ -141,7 +140,7 @@ def monster_incomplete(scope: Scope) -> Faults:
         if lacks := [name for name in usual if not (name in optional or list_entry(name) or monster.get(name))]:
             cause = f"The Monster {monster.id} lacks {counted(len(lacks), 'value')} of the human's: {listed(lacks)}."
             origin, effect = scope.monster_place(monster), "The game takes 0, 1 or no bone for each."
-            yield Fault(monster.id, origin, cause, severity="note", effect=effect, details=tuple(lacks), same=(*lacks,))
+            yield Flaw(monster.id, origin, cause, severity="note", effect=effect, details=tuple(lacks), same=(*lacks,))
 
 
 @topic.rule(
@@ -156,7 +155,7 @@ def monster_set_missing(scope: Scope) -> Faults:
         for attribute in _SETS:
             name = monster.element.get(attribute)
             if name and not scope.sets.get(name):
-                yield scope.gap(ACTION_SETS) or Fault(
+                yield scope.gap(ACTION_SETS) or Flaw(
                     monster.id,
                     scope.monster_place(monster, attribute),
                     f'The {attribute} of {monster.id}, "{name}", does not exist.',
@@ -178,7 +177,7 @@ def monster_usage_unknown(scope: Scope) -> Faults:
         name = monster.element.get("monster_usage")
         if name and name != "human" and name not in scope.items(USAGE_SETS):
             cause = f'The monster_usage of {monster.id}, "{name}", does not exist.'
-            yield scope.gap(USAGE_SETS) or Fault(
+            yield scope.gap(USAGE_SETS) or Flaw(
                 monster.id, scope.monster_place(monster, "monster_usage"), cause, same=name
             )
 
@@ -198,7 +197,7 @@ def monster_not_humanoid(scope: Scope) -> Faults:
             "uses a quadrupedal set": bool(race.combat_set and race.combat_set.get("movement_system") == "quadrupedal"),
         }
         if found := [reason for reason, holds in reasons.items() if holds]:
-            yield Fault(monster.id, scope.monster_place(monster), f"The Monster {monster.id} {listed(found)}.")
+            yield Flaw(monster.id, scope.monster_place(monster), f"The Monster {monster.id} {listed(found)}.")
 
 
 @topic.rule(
@@ -215,7 +214,7 @@ def monster_prefix_foreign(scope: Scope) -> Faults:
         theirs = HUMAN_SKELETON if monster.root_id == "human" else root_set and root_set.skeleton
         if race.has_own_skeleton and monster.root_id != race.id and theirs and theirs != race.skeleton:
             cause = f"The Monster {monster.id} is on {race.skeleton}, but descends from {monster.root_id}, on {theirs}."
-            yield Fault(monster.id, scope.monster_place(monster, "base_monster"), cause, same=race.id)
+            yield Flaw(monster.id, scope.monster_place(monster, "base_monster"), cause, same=race.id)
 
 
 @topic.rule(
@@ -235,7 +234,7 @@ def female_set_skeleton(scope: Scope) -> Faults:
         if not (male and female and male.skeleton and female.skeleton):
             yield from filter(None, [scope.absence()] if monster.get("female_action_set") else [])
         elif male.skeleton != female.skeleton:
-            yield Fault(
+            yield Flaw(
                 race.id,
                 scope.monster_place(monster, "female_action_set"),
                 f"Race {race.id} is on {male.skeleton}, but its female set {female.id} is on {female.skeleton}.",
@@ -256,4 +255,4 @@ def monster_human_measures(scope: Scope) -> Faults:
         if human and all(numbers.decimal(monster.get(n)) == numbers.decimal(human.get(n)) for n in _HUMAN_MEASURES):
             eye = human.get("standing_eye_height")
             cause = f"Race {race.id} is on {race.skeleton}, but has the human's measures, with its eyes at {eye} m."
-            yield Fault(race.id, scope.monster_place(monster, "standing_eye_height"), cause)
+            yield Flaw(race.id, scope.monster_place(monster, "standing_eye_height"), cause)

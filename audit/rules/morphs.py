@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from audit.assets import label
-from audit.reach import Look
-from audit.rule import MODDERS, TAOM, Fault, Faults, Topic
+from audit.rule import MODDERS, TAOM, Faults, Flaw, Topic
 from audit.rules.meshes import mesh_doubts, part_fault
 from audit.scope import Scope
+from audit.used_assets import SkinAssets
 from tpactool import kinds
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _ENOUGH_FOR_A_FACE = 100  # Of 101. One race with 100 is reported to work.
 _HAND_FRAMES = 26
 
 
-def _in_slot(scope: Scope, slot: str) -> Iterator[tuple[Look, "MeshAsset"]]:
+def _in_slot(scope: Scope, slot: str) -> Iterator[tuple[SkinAssets, "MeshAsset"]]:
     for look in scope.assets.reach.looks:
         if mesh := scope.assets.meshes.get(look.meshes.get(slot, "")):
             yield look, mesh
@@ -70,7 +70,7 @@ def face_tags_missing(scope: Scope) -> Faults:
         tagged = any(tag.startswith("face_") for part in face.nearest for tag in part.record.tags)
         if len(face.nearest) > 1 and not tagged and not face.is_placeholder:
             cause = f"{label(face.item)} has {len(face.nearest)} parts and no face tags."
-            yield Fault(face.item.name, scope.assets.origin(face.item), cause)
+            yield Flaw(face.item.name, scope.assets.origin(face.item), cause)
 
 
 @topic.rule("note", "Its fingers never close on a weapon.", "Run `racekit morphs hands` on the hands.", TAOM)
@@ -80,4 +80,4 @@ def hand_morphs_missing(scope: Scope) -> Faults:
         count = max((part.record.frame_count for part in hands.nearest), default=0)
         if count < _HAND_FRAMES and not hands.is_placeholder and not look.is_whole_body:
             cause = f"{label(hands.item)} has {count} of the {_HAND_FRAMES} morph frames that hands need."
-            yield Fault(hands.item.name, scope.assets.origin(hands.item), cause)
+            yield Flaw(hands.item.name, scope.assets.origin(hands.item), cause)

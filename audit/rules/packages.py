@@ -6,11 +6,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from audit.assets import label
-from audit.rule import MODDERS, TAOM, Doubt, Fault, Faults, Topic
+from audit.rule import MODDERS, TAOM, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml.files import Origin
-from rig.errors import RacekitError
-from rig.words import counted, quoted
+from racekit_common.errors import RacekitError
+from racekit_common.words import counted, quoted
 from tpactool import kinds
 from tpactool.cache import cache_name
 from tpactool.errors import UnknownLayoutError
@@ -28,11 +28,11 @@ def _without_path(error: RacekitError, path: Path) -> str:
     return error.cause.replace(f"{path}: ", "The ").replace(str(path), path.name)
 
 
-def _unreadable(scope: Scope, path: Path, error: RacekitError) -> Fault | Doubt:
+def _unreadable(scope: Scope, path: Path, error: RacekitError) -> Flaw | Doubt:
     cause = _without_path(error, path)
     if isinstance(error, UnknownLayoutError):
         return Doubt(f"{path.name} holds {error.variant.partition(' before ')[0]}, which racekit can't read.")
-    return Fault(path.name, Origin(scope.assets.own_packages[path], path, 0), cause, error.remedy, same=True)
+    return Flaw(path.name, Origin(scope.assets.own_packages[path], path, 0), cause, error.remedy, same=True)
 
 
 @topic.rule(
@@ -61,7 +61,7 @@ def package_padded(scope: Scope) -> Faults:
             spans = sorted((span.offset, span.length) for span in stored if isinstance(span, Span) and span.length)
             gaps = (start + size for (start, size), (after, _) in pairwise(spans) if after > start + size)
             if (gap := next(gaps, None)) is not None:
-                yield Fault(path.name, scope.assets.origin(package.items[0]), f"{path.name} has a gap at offset {gap}.")
+                yield Flaw(path.name, scope.assets.origin(package.items[0]), f"{path.name} has a gap at offset {gap}.")
 
 
 @topic.rule("warning", "Mostly nothing shows, but one mesh was reported invisible.", _SAVE_AGAIN, TAOM)
@@ -69,10 +69,10 @@ def hash_stale(scope: Scope) -> Faults:
     """An item's checksum, or the hash of its data, is wrong. A hash of zero is a note."""
     for entry, stated in scope.assets.reader.stale.items() if scope.assets.read_all() else ():
         cause = f"{label(entry)} has {'a hash that does not match its data' if stated else 'no hash'}."
-        yield Fault(entry.name, scope.assets.origin(entry), cause, severity=None if stated else "note", same=True)
+        yield Flaw(entry.name, scope.assets.origin(entry), cause, severity=None if stated else "note", same=True)
 
 
-def _shelved(scope: Scope, *names: str) -> Iterator[tuple[Fault, bool]]:
+def _shelved(scope: Scope, *names: str) -> Iterator[tuple[Flaw, bool]]:
     """For each unloaded folder of these names that has items of its own: a fault, and whether a race needs them."""
     assets = scope.assets
     for module, folder, entries in assets.unloaded_trees:
@@ -87,7 +87,7 @@ def _shelved(scope: Scope, *names: str) -> Iterator[tuple[Fault, bool]]:
             cause = f"{folder.name} alone holds {counted(len(only_here), 'item')}"
             cause += f". The race needs {quoted(e.name for e in needed)}." if needed else ", none that a race needs."
             origin, details = Origin(module, shown[0].path, 0), tuple(entry.name for entry in only_here)
-            yield Fault(folder.name, origin, cause, details=details), bool(needed)
+            yield Flaw(folder.name, origin, cause, details=details), bool(needed)
 
 
 @topic.rule(
@@ -111,7 +111,7 @@ def tree_shadowed(scope: Scope) -> Faults:
         if editable and published and packages and not tree(module.folder, SOURCES):
             cause = f"{module.id} has {editable.name} beside {published.name}."
             effect = f"If the game takes {editable.name}, nothing in {published.name} loads."
-            yield Fault(published.name, Origin(module.id, packages[0], 0), cause, severity="warning", effect=effect)
+            yield Flaw(published.name, Origin(module.id, packages[0], 0), cause, severity="warning", effect=effect)
 
 
 @topic.rule(
@@ -145,7 +145,7 @@ def cache_missing(scope: Scope) -> Faults:
     """The data that the game draws or plays for a mesh, texture or clip is in neither its package nor a cache."""
     if not scope.assets.read_all():
         return
-    from audit.decoded.cooking import uncooked
+    from audit.decoded.cooked import uncooked
 
     for item, data in uncooked(scope.assets):
         editable = bool(item.path and editable_module(item.path))
@@ -153,7 +153,7 @@ def cache_missing(scope: Scope) -> Faults:
             cause = (
                 f"{label(item)} has no {kinds.kind_name(data)} in its package{' or in a cache' if editable else ''}."
             )
-            yield Fault(item.name, scope.assets.origin(item), cause, "" if editable else "Publish it again.", same=True)
+            yield Flaw(item.name, scope.assets.origin(item), cause, "" if editable else "Publish it again.", same=True)
 
 
 @topic.rule("warning", "The game uses the old data, or freezes on it.", _COOK_AGAIN, TAOM)
@@ -161,18 +161,18 @@ def cache_stale(scope: Scope) -> Faults:
     """Cached data was computed from an older version of its item. A cache with no package is a note."""
     assets = scope.assets
     if assets.read_all():
-        from audit.decoded.cooking import stale_caches
+        from audit.decoded.cooked import stale_caches
 
         for item, data in stale_caches(assets):
             cause = f"{label(item)} has changed since its {kinds.kind_name(data)} was cached."
-            yield Fault(item.name, assets.origin(item), cause, same=True)
+            yield Flaw(item.name, assets.origin(item), cause, same=True)
     for module in scope.audited:
         packages = [found for path, found in assets.containers.items() if assets.own_packages[path] == module.id]
         folder = tree(module.folder, CACHES)
         if folder and tree(module.folder, EDITABLE) and packages and all(isinstance(p, Package) for p in packages):
             names = {cache_name(package.guid).lower() for package in packages if isinstance(package, Package)}
             if orphans := [path for path in files_under(folder, ".rdc") if path.name.lower() not in names]:
-                yield Fault(
+                yield Flaw(
                     orphans[0].name,
                     Origin(module.id, orphans[0], 0),
                     f"{folder.name} has {counted(len(orphans), 'cache')} with no package.",
@@ -211,7 +211,7 @@ def guid_clash(scope: Scope) -> Faults:
     """Two loaded items have one GUID."""
     for ours, other in _clashes(scope, lambda entry: entry.guid):
         cause = f"{label(ours)} has the GUID of the {describe(None, other.kind, other.name)} in {_whose(scope, other)}."
-        yield Fault(ours.name, scope.assets.origin(ours), cause, same=other.path)
+        yield Flaw(ours.name, scope.assets.origin(ours), cause, same=other.path)
 
 
 @topic.rule(
@@ -228,7 +228,7 @@ def name_clash(scope: Scope) -> Faults:
         if ours.guid == other.guid or ours.kind == kinds.SOURCE or ours.name.endswith("_notused"):
             continue
         cause = f"{label(ours)} has the name of one in {_whose(scope, other)}."
-        fault = Fault(ours.name, scope.assets.origin(ours), cause, same=other.path)
+        fault = Flaw(ours.name, scope.assets.origin(ours), cause, same=other.path)
         if ours.kind in (kinds.CLIP, kinds.SKELETON):
             fault = replace(fault, severity="error", effect="The game refuses the later one.", fix="Rename it.")
         yield fault

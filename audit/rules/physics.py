@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from audit.assets import label
-from audit.reach import Look
-from audit.rule import EFSDK, MODDERS, Fault, Faults, Topic
+from audit.rule import EFSDK, MODDERS, Faults, Flaw, Topic
 from audit.rules.skeletons import skeleton_doubts, skeleton_fault, worn_skeletons
 from audit.scope import Scope
-from rig.words import listed
+from audit.used_assets import SkinAssets
+from racekit_common.words import listed
 
 if TYPE_CHECKING:
     from audit.decoded.skeletons import SkeletonAsset
@@ -23,14 +23,14 @@ _IK_REACH = 8  # How many bones up the game looks for an ik joint.
 _LEAST_COVER = 0.9
 
 
-def _filled(scope: Scope) -> Iterator[tuple[Look, "SkeletonAsset", "Physics"]]:
+def _filled(scope: Scope) -> Iterator[tuple[SkinAssets, "SkeletonAsset", "Physics"]]:
     """A skeleton with no physics at all gets one finding, not one from each rule."""
     for look, skeleton in worn_skeletons(scope):
         if skeleton.physics and skeleton.has_physics:
             yield look, skeleton, skeleton.physics
 
 
-def _monster_bones(look: Look) -> dict[str, str]:
+def _monster_bones(look: SkinAssets) -> dict[str, str]:
     monster = look.race and look.race.monster
     return (monster and monster.bones) or {"head_look_direction_bone": "head", "spine_lower_bone": "spine"}
 
@@ -48,7 +48,7 @@ def physics_empty(scope: Scope) -> Faults:
             }
             if lacks := [what for what, sound in parts.items() if not sound]:
                 cause = f"{label(skeleton.item)} has {listed(lacks)}."
-                yield Fault(skeleton.item.name, scope.assets.origin(skeleton.item), cause)
+                yield Flaw(skeleton.item.name, scope.assets.origin(skeleton.item), cause)
 
 
 @topic.rule("error", "Its corpse gets poses that are not numbers, and vanishes or crashes the game.", _FILL, EFSDK)
@@ -140,5 +140,5 @@ def hit_cover_low(scope: Scope) -> Faults:
         body = scope.assets.body(look) if sound and not skeleton.wild_capsules() else None
         if body and (share := hit_cover(body, skeleton, look.scale, _LEAST_COVER)) < _LEAST_COVER:
             cause = f"The hit capsules of {skeleton.item.name} hold {share:.0%} of the skin of {look.body[0]}."
-            yield Fault(look.body[0], scope.assets.origin(skeleton.item), cause, same=skeleton)
+            yield Flaw(look.body[0], scope.assets.origin(skeleton.item), cause, same=skeleton)
         yield from scope.assets.body_doubts(look)

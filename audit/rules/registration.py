@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from audit.characters import Character, referenced_id
+from audit.fixes.registration import can_register, change_rows, make_file_rows, register, write_stub
 from audit.loaded import NO_GAME
-from audit.mending.registration import can_register, change_rows, make_file_rows, register, write_stub
 from audit.monsters import VARIANTS
 from audit.near_misses import near_miss, suggestion
-from audit.registry import KINDS, KIT_PLACEHOLDER, USAGE_SETS, VOICES, Kind
-from audit.rule import CODE, EFSDK, Doubt, Fault, Faults, Mend, Topic
+from audit.registry import KINDS, KIT_PLACEHOLDER, USAGE_SETS, VOICES, XmlKind
+from audit.rule import CODE, EFSDK, Doubt, Faults, Flaw, Mend, Topic
 from audit.scope import Scope
 from audit.unloaded import Unloaded, data_files, ignored_rows, intended_path
 from race_xml.documents import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS
 from race_xml.files import XmlFile, find_path
-from race_xml.modules import Entry, Module
-from rig.words import counted, listed, quoted
+from race_xml.modules import LoadStep, Module
+from racekit_common.words import counted, listed, quoted
 
 topic = Topic("modules", "Registration")
 _ABSENT = "The game loads none of it, and logs nothing."
@@ -38,7 +38,7 @@ def _holding(file: Unloaded) -> str:
     return f"{file.file.path.name} holds {counted(len(file.ids), file.kind.noun)}"
 
 
-def _wanted(scope: Scope, kind: Kind) -> set[str]:
+def _wanted(scope: Scope, kind: XmlKind) -> set[str]:
     """The ids of this kind that something loaded refers to."""
     monsters = scope.own_monsters
     if kind.id == SKINS:
@@ -72,7 +72,7 @@ def mbproj_row_ignored(scope: Scope) -> Faults:
             if any(item.attrib and item.tag != KIT_PLACEHOLDER for item in file.root.iterfind(".//*")):
                 mend = partial(make_file_rows, module.project.path, str(row.tag), row.attrib["name"])
                 cause = f"The row for {path.name} is a <{row.tag!s}>, not a <file>."
-                yield Fault(path.name, module.project.origin(row), cause, mend=mend)
+                yield Flaw(path.name, module.project.origin(row), cause, mend=mend)
 
 
 def _known_ids(scope: Scope) -> set[str]:
@@ -80,7 +80,7 @@ def _known_ids(scope: Scope) -> set[str]:
     return {*KINDS, "soln_animations", "soln_monsters", *native}
 
 
-def _id_mend(file: Unloaded, entry: Entry) -> Mend:
+def _id_mend(file: Unloaded, entry: LoadStep) -> Mend:
     tag, key = ("XmlName", "path") if entry.managed else ("file", "name")
     new = {"id": file.kind.id, "type": file.kind.row_type}
     return partial(change_rows, entry.origin.file, tag, {"id": entry.id, key: entry.path}, new)
@@ -100,12 +100,12 @@ def mbproj_unknown_id(scope: Scope) -> Faults:
         cause = f'The game asks for no id "{entry.id}".'
         if file := holding.get(entry):
             fix = f'Change the id to "{file.kind.id}".'
-            yield Fault(entry.id, entry.origin, f"{cause} {_holding(file)}.", fix, mend=_id_mend(file, entry))
+            yield Flaw(entry.id, entry.origin, f"{cause} {_holding(file)}.", fix, mend=_id_mend(file, entry))
         elif not scope.game:
             yield Doubt(NO_GAME)
         else:
             fix = f"{suggestion(entry.id, known)}Leave it only if the mod's own code reads it."
-            yield Fault(entry.id, entry.origin, cause, fix, "note")
+            yield Flaw(entry.id, entry.origin, cause, fix, "note")
 
 
 @topic.rule(
@@ -127,12 +127,12 @@ def file_unregistered(scope: Scope) -> Faults:
         name, cause = file.file.path.name, f"{_holding(file)}, and no entry lists it."
         if needed := [name for name in absent if name in wanted]:
             cause += f" The module needs {quoted(needed)} from it."
-            yield Fault(name, file.origin, cause, _how_to_list(file), "error", mend=_listing(file))
+            yield Flaw(name, file.origin, cause, _how_to_list(file), "error", mend=_listing(file))
         elif absent or file.kind.id == ACTION_SETS or set(file.ids) & {"human"}:
-            yield Fault(name, file.origin, cause, f"{_how_to_list(file)} If it is not meant to load, move it away.")
+            yield Flaw(name, file.origin, cause, f"{_how_to_list(file)} If it is not meant to load, move it away.")
         else:
             effect = "Other files have the same ids, so this may be a spare copy. Edits to it have no effect."
-            yield Fault(name, file.origin, cause, "Move it out of ModuleData if it is not needed.", "note", effect)
+            yield Flaw(name, file.origin, cause, "Move it out of ModuleData if it is not needed.", "note", effect)
 
 
 @topic.rule("error", _ABSENT, "List it in the other file.", CODE, fixable=True)
@@ -141,27 +141,27 @@ def wrong_registry(scope: Scope) -> Faults:
     for file in scope.unloaded:
         if file.why == "wrong list":
             cause = f"{_holding(file)}, but only {file.origin.file.name} lists it."
-            yield Fault(file.file.path.name, file.origin, cause, _how_to_list(file), mend=_listing(file))
+            yield Flaw(file.file.path.name, file.origin, cause, _how_to_list(file), mend=_listing(file))
 
 
-def _dead_entries(scope: Scope, *, managed: bool) -> Iterator[tuple[Module, Entry]]:
+def _dead_entries(scope: Scope, *, managed: bool) -> Iterator[tuple[Module, LoadStep]]:
     for module in scope.audited:
         for entry in () if module.official else module.entries:
             if entry.managed == managed and not entry.file and not (managed and entry.stylesheet):
                 yield module, entry
 
 
-def _misnamed(module: Module, entry: Entry, cause: str) -> Fault | None:
+def _misnamed(module: Module, entry: LoadStep, cause: str) -> Flaw | None:
     wanted = f"ModuleData/{entry.path}.xml" if entry.managed else entry.path
     if doubled := find_path(module.folder, f"{wanted}.xml") or find_path(module.folder, f"{wanted}.txt"):
         fix = f"Rename {doubled.name} to {doubled.stem}. Windows may be hiding its last extension."
-        return Fault(entry.path, entry.origin, cause, fix)
+        return Flaw(entry.path, entry.origin, cause, fix)
     path = intended_path(module, entry)
     if path is None:
         return None
     tag, key = ("XmlName", "path") if entry.managed else ("file", "name")
     mend = partial(change_rows, entry.origin.file, tag, {"id": entry.id, key: entry.path}, {key: path})
-    return Fault(entry.path, entry.origin, cause, f'Write {key}="{path}".', mend=mend)
+    return Flaw(entry.path, entry.origin, cause, f'Write {key}="{path}".', mend=mend)
 
 
 @topic.rule(
@@ -181,9 +181,9 @@ def registered_file_missing(scope: Scope) -> Faults:
             stems = [path.relative_to(data).with_suffix("").as_posix() for path in data_files(module, ".xml")]
             unlisted = set(stems) - {other.path for other in module.entries}
             fix = f"{suggestion(entry.path, unlisted)}Correct the path, or remove the entry."
-            yield Fault(entry.path, entry.origin, cause, fix, same=fix)
+            yield Flaw(entry.path, entry.origin, cause, fix, same=fix)
         else:
-            yield Fault(entry.path, entry.origin, cause, same="Correct the path, or remove the entry.")
+            yield Flaw(entry.path, entry.origin, cause, same="Correct the path, or remove the entry.")
 
 
 @topic.rule(
@@ -203,9 +203,9 @@ def mbproj_xml_missing(scope: Scope) -> Faults:
             stub = entry.stylesheet.with_suffix(".xml")
             fix = f"Put a {stub.name} that holds only <{KINDS[entry.id].root}/> beside the stylesheet."
             mend = None if stub.exists() else partial(write_stub, stub, KINDS[entry.id])
-            yield Fault(entry.path, entry.origin, cause, fix, mend=mend)
+            yield Flaw(entry.path, entry.origin, cause, fix, mend=mend)
         else:
-            yield Fault(entry.path, entry.origin, cause, severity="error" if "sound" in entry.id else None, same=True)
+            yield Flaw(entry.path, entry.origin, cause, severity="error" if "sound" in entry.id else None, same=True)
 
 
 @topic.rule(
@@ -223,13 +223,13 @@ def wrong_root(scope: Scope) -> Faults:
         if entry.id in _known_ids(scope) or (entry.managed and near_miss(entry.id, [file.kind.id])):
             cause = f'{_holding(file)}, but is listed as "{entry.id}".'
             mend = None if entry.in_folder else _id_mend(file, entry)
-            yield Fault(file.file.path.name, entry.origin, cause, f'Change the id to "{file.kind.id}".', mend=mend)
+            yield Flaw(file.file.path.name, entry.origin, cause, f'Change the id to "{file.kind.id}".', mend=mend)
     for entry, xml in scope.own_files(*KINDS):
         kind, root = KINDS[entry.id], xml.root
         fitting = [other.root for other in KINDS.values() if other.item == kind.item == "NPCCharacter"] or [kind.root]
         if root.tag not in fitting and entry not in misfiled:
             cause = f'{xml.path.name} is listed as "{entry.id}", but its root is <{root.tag!s}>.'
-            yield Fault(
+            yield Flaw(
                 xml.path.name, xml.origin(root), cause, f"Make it <{kind.root}>, holding <{kind.item}> elements."
             )
 
@@ -255,7 +255,7 @@ def game_type_gap(scope: Scope) -> Faults:
         for troop in troops:
             cause = f'{troop.id} loads in {listed(types)}, but its {noun} "{name}" does not.'
             origin = scope.place(troop.document, troop.element)
-            yield Fault(troop.id, origin, cause, f"Add {rows} to the entry that lists that {noun}.", same=(noun, name))
+            yield Flaw(troop.id, origin, cause, f"Add {rows} to the entry that lists that {noun}.", same=(noun, name))
 
 
 @topic.rule(
@@ -274,4 +274,4 @@ def stray_copy_loaded(scope: Scope) -> Faults:
         if 2 * len(repeats) > len(ids):
             copy = max(file, repeats[0], key=lambda found: len(found.path.name))
             cause = f"{file.path.name} repeats {counted(len(repeats), 'id')} of {repeats[0].path.name}."
-            yield Fault(copy.path.name, copy.origin(copy.root), cause)
+            yield Flaw(copy.path.name, copy.origin(copy.root), cause)

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from audit import numbers
 from audit.assets import label
 from audit.bones import HUMAN_BONES, misplaced_bone
-from audit.reach import Look
-from audit.rule import EFSDK, MODDERS, TAOM, Doubt, Fault, Faults, Topic
+from audit.rule import EFSDK, MODDERS, TAOM, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
-from rig.words import listed
+from audit.used_assets import SkinAssets
+from racekit_common.words import listed
 from tpactool import kinds
 
 if TYPE_CHECKING:
@@ -38,17 +38,17 @@ _IK_CHAINS = {
 }
 
 
-def worn_skeletons(scope: Scope) -> Iterator[tuple[Look, "SkeletonAsset"]]:
+def worn_skeletons(scope: Scope) -> Iterator[tuple[SkinAssets, "SkeletonAsset"]]:
     """Each look that is on an audited module's skeleton, with that skeleton."""
     for look in scope.assets.reach.looks if scope.assets.skeletons else ():
         if (skeleton := scope.assets.skeleton(look.skeleton)) and skeleton in scope.assets.skeletons:
             yield look, skeleton
 
 
-def skeleton_fault(scope: Scope, skeleton: "SkeletonAsset", faults: list[str]) -> Fault:
+def skeleton_fault(scope: Scope, skeleton: "SkeletonAsset", faults: list[str]) -> Flaw:
     more = f", and {len(faults) - 1} more like it" if faults[1:] else ""
     cause = f"In the skeleton {skeleton.item.name}, {faults[0]}{more}."
-    return Fault(skeleton.item.name, scope.assets.origin(skeleton.item), cause, details=tuple(faults) if more else ())
+    return Flaw(skeleton.item.name, scope.assets.origin(skeleton.item), cause, details=tuple(faults) if more else ())
 
 
 @topic.rule("error", "The game corrupts its memory when it spawns one.", _REFRAME, EFSDK)
@@ -57,7 +57,7 @@ def bone_count(scope: Scope) -> Faults:
     for skeleton in scope.assets.skeletons:
         if not len(HUMAN_BONES) <= len(skeleton.bones) <= _MOST_BONES:
             cause = f"{label(skeleton.item)} has {len(skeleton.bones)} bones. A race needs 28 to {_MOST_BONES}."
-            yield Fault(skeleton.item.name, scope.assets.origin(skeleton.item), cause)
+            yield Flaw(skeleton.item.name, scope.assets.origin(skeleton.item), cause)
     for source in scope.assets.edited_sources(kinds.SKELETON):
         if not len(HUMAN_BONES) <= len(source.bones) <= _MOST_BONES:
             yield source.fault(f"it has {len(source.bones)} bones. A race needs 28 to {_MOST_BONES}")
@@ -82,7 +82,7 @@ def rest_frame_invalid(scope: Scope) -> Faults:
             yield skeleton_fault(scope, skeleton, faults)
 
 
-def _plays_human_clips(scope: Scope, look: Look) -> bool:
+def _plays_human_clips(scope: Scope, look: SkinAssets) -> bool:
     """Whether most of what it does in battle is still the human's."""
     action_set = look.race and look.race.combat_set
     if not action_set or not scope.game:
@@ -121,15 +121,15 @@ def monster_bone_root(scope: Scope) -> Faults:
         root, origin = skeleton.names[0], look.race.origin
         if monster.get("body_rotation_reference_bone") == root:
             cause = f"The body_rotation_reference_bone of {monster.id} is the root, {root}."
-            yield Fault(monster.id, origin, cause, severity="error", effect="The game freezes at its first step.")
+            yield Flaw(monster.id, origin, cause, severity="error", effect="The game freezes at its first step.")
         if rooted := [name for name in dict.fromkeys((*_POSING_BONES, *_IK_CHAINS)) if monster.get(name) == root]:
-            yield Fault(monster.id, origin, f"The Monster {monster.id} names the root, {root}, as {listed(rooted)}.")
+            yield Flaw(monster.id, origin, f"The Monster {monster.id} names the root, {root}, as {listed(rooted)}.")
         for name, size in _IK_CHAINS.items():
             chain = [monster.get(name), *skeleton.ancestors(monster.get(name))][:-1]
             links = chain[: max(0, (numbers.integer(monster.get(size)) or 0) - 1)]
             for bone in (bone for bone in links if skeleton.link_length(bone) < _SHORTEST_LINK):
                 cause = f"In the skeleton {skeleton.item.name}, {bone} is under 5 mm from its parent, in an IK chain."
-                yield Fault(bone, scope.assets.origin(skeleton.item), cause, "Move the two joints apart.", same=True)
+                yield Flaw(bone, scope.assets.origin(skeleton.item), cause, "Move the two joints apart.", same=True)
 
 
 @topic.rule("warning", "Weapons float beside the hand.", "Move the grip bone into the palm.", TAOM)
@@ -142,5 +142,5 @@ def grip_off_hand(scope: Scope) -> Faults:
         for bone, gap, hand_size in grip_gaps(body) if body else ():
             if gap > max(0.25 * hand_size, 0.05):
                 cause = f"In the skeleton {skeleton.item.name}, {bone} is {100 * gap:.0f} cm outside its hand."
-                yield Fault(bone, scope.assets.origin(skeleton.item), cause, same=skeleton)
+                yield Flaw(bone, scope.assets.origin(skeleton.item), cause, same=skeleton)
         yield from scope.assets.body_doubts(look)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from audit.near_misses import suggestion
-from audit.races import Race, skin_name
+from audit.races import AuditedRace, skin_name
 from audit.registry import KINDS, VOICES
 from audit.report import Severity
-from audit.rule import MODDERS, NATIVE, TAOM, TRIDKX, Fault, Faults, Topic
+from audit.rule import MODDERS, NATIVE, TAOM, TRIDKX, Faults, Flaw, Topic
 from audit.rules.skins import skin_doubts
 from audit.scope import Scope
 from race_xml.files import Element
-from rig.words import listed, quoted
+from racekit_common.words import listed, quoted
 
 topic = Topic("skins", "A skin's lists", skin_doubts)
 
@@ -22,7 +22,7 @@ def _size(skin: Element, name: str) -> int:
     return len(skin.findall(f"{name}/*"))
 
 
-def _whole_skins(scope: Scope) -> Iterator[tuple[Race, Element]]:
+def _whole_skins(scope: Scope) -> Iterator[tuple[AuditedRace, Element]]:
     """A skin with no skeleton is a patch to one that is not here, or is reported as invalid."""
     return ((race, skin) for race, skin in scope.own_skins if skin.get("skeleton"))
 
@@ -31,11 +31,13 @@ def _model(scope: Scope, skin: Element) -> Element | None:
     return scope.native_skins.get((skin.get("gender"), skin.get("mesh_maturity_type")))
 
 
-def _fault(scope: Scope, race: Race, skin: Element, part: str, has: str, severity: Severity | None = None) -> Fault:
+def _fault(
+    scope: Scope, race: AuditedRace, skin: Element, part: str, has: str, severity: Severity | None = None
+) -> Flaw:
     element = skin.find(part)
     origin = scope.skin_place(skin if element is None else element)
     cause = f"The skin {skin_name(skin)} of {race.id} {has}."
-    return Fault(f"{race.id}/{skin_name(skin)}", origin, cause, severity=severity, same=race.id)
+    return Flaw(f"{race.id}/{skin_name(skin)}", origin, cause, severity=severity, same=race.id)
 
 
 @topic.rule(
@@ -121,4 +123,4 @@ def voice_unknown(scope: Scope) -> Faults:
         if (name := voice.get("name", "")) not in known:
             fix = f"{suggestion(name, known)}Correct the name, or list the voice's file in project.mbproj."
             cause = f'Race {race.id} uses the voice "{name}", which is not defined.'
-            yield scope.gap(VOICES) or Fault(name, scope.skin_place(voice), cause, fix, same=race.id)
+            yield scope.gap(VOICES) or Flaw(name, scope.skin_place(voice), cause, fix, same=race.id)

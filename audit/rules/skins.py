@@ -7,11 +7,11 @@ from audit import numbers
 from audit.near_misses import suggestion
 from audit.races import SKIN_MESHES, skin_name
 from audit.repeats import repeats
-from audit.rule import CODE, GUIDE, NATIVE, TAOM, Doubt, Fault, Faults, Topic
+from audit.rule import CODE, GUIDE, NATIVE, TAOM, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml.documents import SKINS
 from race_xml.files import Element, Origin
-from rig.words import listed
+from racekit_common.words import listed
 from tpactool import kinds
 
 
@@ -34,7 +34,7 @@ def race_id_invalid(scope: Scope) -> Faults:
         name = race.get("id", "")
         if not name.strip() or ";" in name:
             cause = f'The race id "{name}" holds a semicolon.' if name.strip() else "A race has no id."
-            yield Fault(name, document.origin(race), cause)
+            yield Flaw(name, document.origin(race), cause)
 
 
 @topic.rule("warning", "One hides the other, or their skins blend.", "Give one of the two another id.", CODE)
@@ -44,7 +44,7 @@ def race_duplicate(scope: Scope) -> Faults:
     for first, again in repeats(document.root.iterchildren("race"), "id"):
         places = sorted(map(document.origin, (again, first)), key=scope.owns, reverse=True)
         cause = f'The race "{again.get("id")}" is also defined at {_where(places[1])}.'
-        yield Fault(again.attrib["id"], places[0], cause)
+        yield Flaw(again.attrib["id"], places[0], cause)
     for race in scope.races:
         if race.element is None or len(set(document.modules(race.element))) < 2:
             continue
@@ -53,7 +53,7 @@ def race_duplicate(scope: Scope) -> Faults:
             module = scope.module(place.module)
             if module and first_place.module.lower() not in scope.needs(module) and _defines(scope, place, race.id):
                 ours, theirs = (place, first_place) if scope.owns(place) else (first_place, place)
-                yield Fault(race.id, ours, f'The race "{race.id}" is also defined at {_where(theirs)}.')
+                yield Flaw(race.id, ours, f'The race "{race.id}" is also defined at {_where(theirs)}.')
 
 
 def _where(origin: Origin) -> str:
@@ -80,7 +80,7 @@ def race_renumbered(scope: Scope) -> Faults:
     if "human" in scope.race_ids[1:] and scope.race_ids[0] != "human":
         first = next(document.root.iterchildren("race"))
         origin = scope.skin_place(first if scope.touched(document, first) else document.root)
-        yield Fault(scope.race_ids[0], origin, f'The race "{scope.race_ids[0]}" comes before the human.')
+        yield Flaw(scope.race_ids[0], origin, f'The race "{scope.race_ids[0]}" comes before the human.')
 
 
 @topic.rule(
@@ -96,7 +96,7 @@ def skin_missing(scope: Scope) -> Faults:
     """
     for race in scope.races:
         if race.element is None:
-            yield scope.gap(SKINS) or Fault(
+            yield scope.gap(SKINS) or Flaw(
                 race.id,
                 race.origin,
                 f'The Monster "{race.id}" looks like a race\'s, but no skins file has a race of that id.',
@@ -116,9 +116,7 @@ def skin_missing(scope: Scope) -> Faults:
         cause = f"Race {race.id} lacks {len(absent)} of the ten skins: {listed(names)}."
         cause += f" The troop {needy[0]} needs one of them." if needy else ""
         serious = bool(needy) or not race.skins
-        yield Fault(
-            race.id, scope.skin_place(race.element), cause, severity="error" if serious else None, details=names
-        )
+        yield Flaw(race.id, scope.skin_place(race.element), cause, severity="error" if serious else None, details=names)
 
 
 def _is_patch(skins: list[Element]) -> bool:
@@ -131,7 +129,7 @@ def skin_duplicate(scope: Scope) -> Faults:
     for race in scope.races:
         for first, again in repeats(race.skins, "gender", "mesh_maturity_type"):
             cause = f"The skins {skin_name(first)} and {skin_name(again)} of {race.id} have one gender and maturity."
-            yield Fault(f"{race.id}/{skin_name(again)}", scope.skin_place(again), cause, same=race.id)
+            yield Flaw(f"{race.id}/{skin_name(again)}", scope.skin_place(again), cause, same=race.id)
 
 
 @topic.rule("error", "The game may fail to build such a character.", "Correct the value.", NATIVE)
@@ -151,7 +149,7 @@ def skin_value_invalid(scope: Scope) -> Faults:
             if not sound:
                 has = f'has {name}="{skin.get(name)}"' if name in skin.attrib else f"has no {name}"
                 subject, cause = f"{race.id}/{skin_name(skin)}", f"The skin {skin_name(skin)} of {race.id} {has}."
-                yield Fault(subject, scope.skin_place(skin, name), cause, f"Make it {wanted}.", same=(race.id, name))
+                yield Flaw(subject, scope.skin_place(skin, name), cause, f"Make it {wanted}.", same=(race.id, name))
 
 
 @topic.rule(
@@ -176,7 +174,7 @@ def skin_skeleton_mismatch(scope: Scope) -> Faults:
                 )
                 origin = scope.skin_place(skin, "skeleton")
                 subject = f"{race.id}/{skin_name(skin)}"
-                yield Fault(subject, origin if scope.owns(origin) else race.origin, cause, same=race.id)
+                yield Flaw(subject, origin if scope.owns(origin) else race.origin, cause, same=race.id)
         if race.skins and not drawn:
             yield from filter(None, [scope.absence()])
 
@@ -197,7 +195,7 @@ def skin_mesh_missing(scope: Scope) -> Faults:
         for element, attribute in uses:
             name = element.get(attribute)
             if name and not scope.assets.exists(kinds.METAMESH, name):
-                yield scope.assets.doubt_of_absence() or Fault(
+                yield scope.assets.doubt_of_absence() or Flaw(
                     name,
                     scope.skin_place(element, attribute),
                     f'Race {race.id} uses the mesh "{name}", which is in no package.',

@@ -8,12 +8,12 @@ from lxml import etree
 from audit.action_sets import HUMAN_SET
 from audit.loaded import NO_GAME
 from audit.registry import KINDS
-from audit.rule import CODE, XSLT_TESTS, Doubt, Fault, Faults, Topic
+from audit.rule import CODE, XSLT_TESTS, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
 from audit.unloaded import data_files
 from race_xml.documents import ACTION_SETS, MONSTERS, SKINS
 from race_xml.files import Element, Origin, Problem, XmlFile
-from race_xml.modules import Entry
+from race_xml.modules import LoadStep
 from race_xml.xslt import XSL
 
 topic = Topic("modules", "Stylesheets")
@@ -24,14 +24,14 @@ _STRING = re.compile(r""""[^"]*"|'[^']*'""")
 _CALL = re.compile(r"(?<![\w.:$-])((?:[\w.-]+:)?[\w.-]+)\s*\(")
 
 
-def _stylesheets(scope: Scope) -> Iterator[tuple[Entry, XmlFile | Problem]]:
+def _stylesheets(scope: Scope) -> Iterator[tuple[LoadStep, XmlFile | Problem]]:
     for entry in scope.own_entries:
         if entry.stylesheet:
             yield entry, scope.read(entry.stylesheet, entry.module)
 
 
 def _reported(scope: Scope, kind: str) -> Faults:
-    yield from (Fault(found.origin.file.name, found.origin, found.message) for found in scope.problems(kind))
+    yield from (Flaw(found.origin.file.name, found.origin, found.message) for found in scope.problems(kind))
     if not scope.game and any(_stylesheets(scope)):
         yield Doubt(NO_GAME)
 
@@ -67,14 +67,14 @@ def xslt_unreachable(scope: Scope) -> Faults:
             origin = Origin(module.id, path, 1)
             if path in named:
                 fix = f"Name {path.stem}.xml in the row, and add that file with only its root element."
-                yield Fault(path.name, named[path].origin, f"The row names {path.name} itself.", fix)
+                yield Flaw(path.name, named[path].origin, f"The row names {path.name} itself.", fix)
             elif path.with_suffix(".xsl") in used - {path}:
-                yield Fault(path.name, origin, f"{path.stem}.xsl hides {path.name}.", "Put both into one file.")
+                yield Flaw(path.name, origin, f"{path.stem}.xsl hides {path.name}.", "Put both into one file.")
             elif path not in used:
-                yield Fault(path.name, origin, f"No entry leads to {path.name}.")
+                yield Flaw(path.name, origin, f"No entry leads to {path.name}.")
     for problem in scope.problems("xslt-skipped"):
         entry = next(entry for entry in scope.own_entries if entry.stylesheet == problem.origin.file)
-        fault = Fault(
+        fault = Flaw(
             problem.origin.file.name, problem.origin, problem.message, "Load the module after the one it edits."
         )
         yield scope.unless_gap(entry.id, fault)
@@ -90,7 +90,7 @@ def xslt_fails(scope: Scope) -> Faults:
     explained = set()
     for _, file in _stylesheets(scope):
         if isinstance(file, Problem):
-            yield Fault(file.origin.file.name, file.origin, file.message)
+            yield Flaw(file.origin.file.name, file.origin, file.message)
         elif any(_unportable(file)):
             explained.add(file.path)
     for case in _reported(scope, "xslt-fails"):
@@ -109,7 +109,7 @@ def xslt_not_portable(scope: Scope) -> Faults:
     for _, file in _stylesheets(scope):
         if isinstance(file, XmlFile):
             for element, what in _unportable(file):
-                yield Fault(file.path.name, file.origin(element), f"{file.path.name} uses {what}.", same=what)
+                yield Flaw(file.path.name, file.origin(element), f"{file.path.name} uses {what}.", same=what)
 
 
 @topic.rule(
@@ -128,7 +128,7 @@ def xslt_drops_content(scope: Scope) -> Faults:
             ran = [origin for origin in document.origins(document.root) if origin.file.suffix.lower() != ".xml"]
             for origin in filter(scope.owns, ran):
                 cause = f'After {origin.file.name} there is no {KINDS[xml_id].noun} "{name}".'
-                yield Fault(origin.file.name, origin, cause, same=True)
+                yield Flaw(origin.file.name, origin, cause, same=True)
 
 
 @topic.rule(
@@ -162,4 +162,4 @@ def xslt_reorders_id(scope: Scope) -> Faults:
             later = (other for other in step.itersiblings(f"{_XSL}attribute") if other.get("name") == "id")
             for again in later if copies_all and parent.tag != "action" else ():
                 cause = "The stylesheet copies all of a set's attributes, then sets its id again."
-                yield Fault(file.path.name, file.origin(again), cause)
+                yield Flaw(file.path.name, file.origin(again), cause)

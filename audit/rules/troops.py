@@ -8,12 +8,12 @@ from audit.loaded import CAMPAIGN, CUSTOM_BATTLE, MULTIPLAYER, STORY
 from audit.near_misses import suggestion
 from audit.registry import MP_CULTURES, MP_TROOPS
 from audit.repeats import repeated_ids
-from audit.rule import CODE, Doubt, Fault, Faults, Topic
+from audit.rule import CODE, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
 from race_xml.documents import CULTURES, SKINS, TROOPS
 from race_xml.files import Element
 from race_xml.troop_report import CUSTOM_BATTLE_CULTURES, CUSTOM_BATTLE_LISTS
-from rig.words import counted, listed
+from racekit_common.words import counted, listed
 
 
 def _doubts(scope: Scope) -> Iterator[Doubt]:
@@ -59,7 +59,7 @@ def troop_race_unknown(scope: Scope) -> Faults:
         fix, effect = first[troop.race]
         cause = f'{troop.id} has the race "{troop.race}", which does not exist.'
         origin = scope.place(troop.document, troop.element, "race")
-        yield Fault(troop.id, origin, cause, fix, effect=effect, same=troop.race)
+        yield Flaw(troop.id, origin, cause, fix, effect=effect, same=troop.race)
 
 
 @topic.rule("warning", "The game does not read it, so the character is human.", 'Write race="...".', CODE)
@@ -69,7 +69,7 @@ def troop_race_misspelt(scope: Scope) -> Faults:
         for name in () if "race" in troop.element.attrib else troop.element.attrib:
             if name.lower().replace("_", "") in ("race", "raceid", "races"):
                 origin = scope.place(troop.document, troop.element, name)
-                yield Fault(troop.id, origin, f"{troop.id} has the attribute {name}, not race.", same=name)
+                yield Flaw(troop.id, origin, f"{troop.id} has the attribute {name}, not race.", same=name)
 
 
 def _bad_values(troop: Character, occupations: set[str | None]) -> Iterator[tuple[Element, str | None, str, str]]:
@@ -121,7 +121,7 @@ def troop_value_throws(scope: Scope) -> Faults:
             origin = scope.place(troop.document, element, name)
             effect = "" if (origin.file, has) in seen else _loss(troop)
             seen.add((origin.file, has))
-            yield Fault(troop.id, origin, f"{troop.id} has {has}.", fix, effect=effect, same=has)
+            yield Flaw(troop.id, origin, f"{troop.id} has {has}.", fix, effect=effect, same=has)
 
 
 @topic.rule("warning", "The later one's values win, and their rosters add up.", "Remove or rename one of them.", CODE)
@@ -147,7 +147,7 @@ def troop_no_equipment(scope: Scope) -> Faults:
         )
         if all(civilian):
             origin = scope.place(troop.document, troop.element)
-            yield Fault(troop.id, origin, f"{troop.id} has no battle roster.", same=True)
+            yield Flaw(troop.id, origin, f"{troop.id} has no battle roster.", same=True)
 
 
 @topic.rule("warning", "The troop gets an empty culture, and may crash a campaign.", "Name a loaded culture.", CODE)
@@ -163,7 +163,7 @@ def troop_culture_unknown(scope: Scope) -> Faults:
             fixes[name] = f"{suggestion(name, known)}Name a culture that loads in {troop.game_type}."
         cause = f'{troop.id} has the culture "{name}", which does not exist.'
         origin = scope.place(troop.document, troop.element, "culture")
-        yield scope.unless_gap(xml_id, Fault(troop.id, origin, cause, fixes[name], same=name), troop.game_type)
+        yield scope.unless_gap(xml_id, Flaw(troop.id, origin, cause, fixes[name], same=name), troop.game_type)
 
 
 def _unfit_for_custom_battle(troop: Character) -> list[str]:
@@ -191,7 +191,7 @@ def troop_not_in_custom_battle(scope: Scope) -> Faults:
         best = min(troops, key=lambda troop: len(_unfit_for_custom_battle(troop)), default=None)
         if best and (reasons := _unfit_for_custom_battle(best)):
             origin = scope.place(best.document, best.element) if best.own else race.origin
-            yield Fault(race.id, origin, f"No troop of {race.id} is in Custom Battle: {best.id} {listed(reasons)}.")
+            yield Flaw(race.id, origin, f"No troop of {race.id} is in Custom Battle: {best.id} {listed(reasons)}.")
 
 
 @topic.rule("note", "Players meet it only in the face editor.", 'Give a troop race="ID".', CODE)
@@ -199,7 +199,7 @@ def race_unused(scope: Scope) -> Faults:
     """No character has the race."""
     for race in scope.races:
         if not race.characters:
-            fault = Fault(
+            fault = Flaw(
                 race.id, race.origin, f"No character has the race {race.id}.", f'Give a troop race="{race.id}".'
             )
             yield next(_doubts(scope), fault)

@@ -7,13 +7,12 @@ import numpy as np
 from blobber import contract
 from blobber.assembly import with_head
 from blobber.checks.clause import Clause
-from blobber.checks.playing import MILLIMETRES, Film, Hull
+from blobber.checks.posed_frames import MILLIMETRES, Hull, PosedFrames
 from blobber.checks.structure import can_wear
 from blobber.creature import Creature, anchor_of
 from rig.arrays import Floats, Ints, dot, length
-from rig.closest import enclosed, nearest_on
-from rig.edges import open_edges
-from rig.surface import islands, vertex_normals
+from rig.geometry.closest import enclosed, nearest_on
+from rig.geometry.surface import islands, open_edges, vertex_normals
 
 
 def check_neck(creature: Creature) -> Iterator[Clause]:
@@ -22,7 +21,7 @@ def check_neck(creature: Creature) -> Iterator[Clause]:
     count = len(creature.body.body.meshes)
     for number, part in enumerate(creature.manifest.parts.heads):
         model = with_head(creature, number)
-        film, skeleton = Film.of(model), model.body.skeleton
+        film, skeleton = PosedFrames.of(model), model.body.skeleton
         body, head = (
             Hull.skin_of(skeleton, meshes) for meshes in (model.body.meshes[:count], model.body.meshes[count:])
         )
@@ -44,7 +43,7 @@ def _stub_end(head: Hull, neck: Floats) -> Ints:
     return np.asarray(points[loops == nearest])
 
 
-def _edge(film: Film, body: Hull, head: Hull, edge: Ints, subject: str) -> Iterator[Clause]:
+def _edge(film: PosedFrames, body: Hull, head: Hull, edge: Ints, subject: str) -> Iterator[Clause]:
     stub = np.unique(head.triangles[np.isin(head.triangles, edge).any(axis=1)])
     heights = np.maximum(body.heights(film, head, stub), 0)
     on_edge = np.isin(stub, edge)
@@ -61,7 +60,7 @@ def _edge(film: Film, body: Hull, head: Hull, edge: Ints, subject: str) -> Itera
     yield Clause.measured("edge-lift", subject, lift, contract.EDGE_LIFT, "mm", fault, fix)
 
 
-def _rim(film: Film, body: Hull, head: Hull, bone: int, subject: str) -> Iterator[Clause]:
+def _rim(film: PosedFrames, body: Hull, head: Hull, bone: int, subject: str) -> Iterator[Clause]:
     """The rim is the outermost ring of the points that follow the head most closely."""
     shares = body.weights[:, bone]
     is_end = shares >= shares.max() - 1e-3

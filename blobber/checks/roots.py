@@ -6,13 +6,12 @@ import numpy as np
 
 from blobber import contract
 from blobber.checks.clause import Clause
-from blobber.checks.playing import MILLIMETRES, Film, Hull
+from blobber.checks.posed_frames import MILLIMETRES, Hull, PosedFrames
 from blobber.creature import Creature
 from rig.arrays import Ints
-from rig.closest import nearest_on
-from rig.edges import open_edges
-from rig.model import Model
-from rig.surface import islands
+from rig.body import Model
+from rig.geometry.closest import nearest_on
+from rig.geometry.surface import islands, open_edges
 
 
 def check_roots(creature: Creature) -> Iterator[Clause]:
@@ -29,7 +28,7 @@ def check_roots(creature: Creature) -> Iterator[Clause]:
 
 
 def _roots(model: Model, subject: str) -> Clause:
-    skeleton, meshes, film = model.body.skeleton, model.body.meshes, Film.of(model)
+    skeleton, meshes, film = model.body.skeleton, model.body.meshes, PosedFrames.of(model)
     skin = Hull.skin_of(skeleton, meshes)
     pieces = Hull.of(skeleton, tuple(mesh for mesh in meshes if contract.is_rooted(mesh.name)))
     labels = islands(pieces.triangles, len(pieces.points))

@@ -9,8 +9,8 @@ from blobber.assembly import with_head
 from blobber.checks.clause import Clause
 from blobber.contract import ARMS, CLIP_FRAMES, TRUNK, bone_numbers, sections_of, spelled
 from blobber.creature import Creature, anchor_of
-from blobber.slots import Tape
-from rig.model import Model
+from blobber.slots import SlotMeasurer
+from rig.body import Model
 from rig.rotations import degrees_between
 
 
@@ -109,7 +109,7 @@ def _slots(creature: Creature) -> Iterator[Clause]:
     landmarks = {"hips", "spine", "head"}.union(*(section.bones for section in sections_of(skeleton.names)[1:]))
     if not landmarks <= known.keys() or not can_wear(creature, "neck"):
         return
-    tape, errors = Tape(with_head(creature, 0).body), {"": 0.0}
+    tape, errors = SlotMeasurer(with_head(creature, 0).body), {"": 0.0}
     for kind, bone in (slot for slot in wanted if slot in slots):
         stated = anchor_of(slots[kind, bone], skeleton)
         size, box = np.array(slots[kind, bone].size), tape.measure(kind, bone, stated.axes)

@@ -6,13 +6,13 @@ import numpy as np
 
 from blobber.assembly import with_tail
 from blobber.checks.clause import Clause
-from blobber.checks.playing import Film, Hull
+from blobber.checks.posed_frames import Hull, PosedFrames
 from blobber.checks.structure import can_wear
 from blobber.contract import NO_GAP
 from blobber.creature import Creature, anchor_of
 from rig.arrays import Floats, length
-from rig.closest import enclosed, nearest_on
-from rig.edges import open_edges
+from rig.geometry.closest import enclosed, nearest_on
+from rig.geometry.surface import open_edges
 
 
 def check_tail(creature: Creature) -> Iterator[Clause]:
@@ -20,7 +20,7 @@ def check_tail(creature: Creature) -> Iterator[Clause]:
     if not (part and creature.tail and can_wear(creature, "tail")):
         return
     model, count = with_tail(creature, creature.body), len(creature.body.body.meshes)
-    film, skeleton = Film.of(model), model.body.skeleton
+    film, skeleton = PosedFrames.of(model), model.body.skeleton
     body, tail = (Hull.skin_of(skeleton, meshes) for meshes in (model.body.meshes[:count], model.body.meshes[count:]))
     from_socket = length(tail.points - anchor_of(creature.manifest.sockets["tail"], skeleton).origin)
     ends = np.unique(open_edges(tail.triangles))
@@ -43,7 +43,7 @@ def check_tail(creature: Creature) -> Iterator[Clause]:
     yield Clause.measured("tail-ground", part.model, depth, NO_GAP, "mm", fault, fix)
 
 
-def _depths(film: Film, body: Hull, points: Floats) -> Floats:
+def _depths(film: PosedFrames, body: Hull, points: Floats) -> Floats:
     """How deep in the body the deepest of the points (frames, n, 3) is on each frame."""
     depths = np.zeros(len(points))
     for frame, skin in enumerate(body.played(film, np.arange(len(body.points)))):

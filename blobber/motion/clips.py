@@ -3,14 +3,14 @@
 import numpy as np
 
 from blobber.contract import CLIP_FRAMES, JAW_DEGREES
-from blobber.kit.figure import Arm
-from blobber.kit.whole import Whole
 from blobber.knobs import Knobs
 from blobber.motion import legs
-from blobber.motion.falling import rest_on_ground, settle
-from blobber.motion.puppet import Puppet
+from blobber.motion.fall import rest_on_ground, settle
+from blobber.motion.poser import Puppet
 from blobber.motion.serpent import move_serpent
 from blobber.motion.tail import move_tail
+from blobber.sculpt.figure import Arm
+from blobber.sculpt.whole import Whole
 from rig.arrays import FORWARD, RIGHT, UP, Floats, unit
 from rig.clip import Clip
 from rig.human import SIDES

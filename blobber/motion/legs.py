@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from blobber.motion.puppet import Puppet
+from blobber.motion.poser import Puppet
 from rig.arrays import FORWARD, RIGHT, Floats, length, reject, smoothstep, unit
 from rig.human import SIDES
 from rig.rotations import about, frame, rotate, to_matrix

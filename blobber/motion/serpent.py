@@ -3,9 +3,9 @@
 import numpy as np
 
 from blobber.contract import JAW_DEGREES
-from blobber.kit.serpent import head_tags, hinge_axis, opening
 from blobber.knobs import Serpent
-from blobber.motion.puppet import Puppet
+from blobber.motion.poser import Puppet
+from blobber.sculpt.serpent import head_tags, hinge_axis, opening
 from rig.arrays import FORWARD, RIGHT, UP, Floats, length, smoothstep
 from rig.rotations import IDENTITY, between, slerp, to_matrix, to_quaternion
 

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import ndimage
 
-from blobber.motion.puppet import Puppet
+from blobber.motion.poser import Puppet
 from rig.arrays import Floats, length, smoothstep, unit
 from rig.body import Body
+from rig.geometry.surface import interpolate, scatter
 from rig.mesh import Mesh
 from rig.rotations import between, to_matrix
 from rig.skinning import skin
-from rig.surface import interpolate, scatter
 
 _RAISES = np.radians(np.arange(0, 100, 9))
 

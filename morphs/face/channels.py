@@ -8,18 +8,17 @@ import numpy as np
 
 from morphs.face.flips import FlipGuard
 from morphs.face.landmarks import find_face
-from morphs.face.names import FACE_CHANNELS
-from morphs.face.ranges import ALWAYS_APPLIED, KEY_RANGES, OTHER_IDS, SLIDERS
 from morphs.face.shape_keys import plan_keys
 from morphs.face.sources import HEAD_SLIDERS, MADE_TO_MEASURE, Offer, Sources
 from morphs.face.surface import HeadSurface, head_surface
 from morphs.face.transfer import Transfer
+from morphs.names import ALWAYS_APPLIED, FACE_CHANNELS, KEY_RANGES, OTHER_IDS, SLIDERS
+from racekit_common.errors import RacekitError
 from rig.arrays import Bools, Floats, Ints
 from rig.body import Body
-from rig.errors import RacekitError
+from rig.geometry.surface import WELD_DISTANCE
 from rig.humanoid.roles import Humanoid
 from rig.mesh import Mesh
-from rig.surface import WELD_DISTANCE
 
 BASE, EYE, MOUTH = range(3)
 

@@ -2,7 +2,12 @@
 
 from collections.abc import Mapping
 
-from morphs.face.strokes import Stroke
+import numpy as np
+
+from morphs.face.landmarks import Face
+from morphs.face.proportions import Stroke
+from rig.arrays import RIGHT, Floats, length
+from rig.rotations import about, rotate
 
 _LEFT, _RIGHT = (-1,), (1,)
 
@@ -25,6 +30,9 @@ SKIN_MOVES: dict[str, tuple[Stroke, ...]] = {
 
 _SMILE = {"left_corner_up": 1, "right_corner_up": 1}
 _SNARL = {"left_snarl": 1, "right_snarl": 1}
+_GAPE = 2.4  # centimetres between the lips, on the usual face
+_LEAST_TURN, _MOST_TURN = np.radians([10, 22])
+_SLIDE = 0.8
 
 
 def _lids(amount: float) -> dict[str, float]:
@@ -72,3 +80,15 @@ EXPRESSIONS: dict[str, Mapping[str, float]] = {
     "speak": {"jaw_open": 0.35, "pucker": 0.15},
     "yell": {"jaw_open": 1.1, "brows_down": 0.8, **_SNARL},
 }
+
+
+def jaw_moves(face: Face, points: Floats, hinge: Floats, weights: Floats) -> dict[str, Floats]:
+    lever = float(length(face.spot(0, -7) - hinge))
+    turn = float(np.clip(_GAPE * face.centimetre / max(lever, face.centimetre), _LEAST_TURN, _MOST_TURN))
+    spokes, share = points - hinge, weights[:, None]
+    slide = _SLIDE * face.centimetre * share
+    return {
+        "jaw_open": share * (rotate(about(RIGHT, -turn), spokes) - spokes),
+        "jaw_aside": slide * np.clip(spokes[:, [1]] / max(lever, face.centimetre), 0, 1.2) * [1, 0, 0],
+        "jaw_ahead": slide * [0, 1, 0],
+    }

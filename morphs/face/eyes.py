@@ -1,20 +1,21 @@
-"""Gaze and blinks."""
+"""Gaze and blinks, and eyeballs and teeth that follow the skin around them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from morphs.face.front_view import FrontView, front_view
 from morphs.face.landmarks import Face
-from morphs.face.surface import HeadSurface
-from rig.arrays import RIGHT, UP, Bools, Floats, length, smoothstep
+from morphs.face.profiles import FrontView, front_view
+from morphs.face.surface import HeadSurface, nearest_points
+from rig.arrays import RIGHT, TINY, UP, Bools, Floats, Ints, length, smoothstep
 from rig.rotations import about, rotate
 
 _LOOKS = {"look_right": (UP, -25), "look_left": (UP, 25), "look_up": (RIGHT, 18), "look_down": (RIGHT, -18)}
 _OVERLAP = 1.3  # coarse lids must pass each other to leave no slit
 _SINKING = 0.2  # in radii; the eyeball draws back, or it would show through a coarse lid
 _MEETING = 0.25  # how far up the opening the lids meet
+_MOST_TRIED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,3 +110,32 @@ def _sphere(points: Floats) -> tuple[Floats, float, float]:
     fit = np.linalg.lstsq(np.column_stack([2 * spokes, np.ones(len(points))]), (spokes**2).sum(axis=1))[0]
     radii = length(spokes - fit[:3])
     return middle + fit[:3], float(radii.mean()), float(radii.std())
+
+
+class Sockets:
+    def __init__(self, face: Face, points: Floats) -> None:
+        self._points = points
+        skin = np.flatnonzero(face.skin)
+
+        def nearest_skin(inner: Floats) -> Ints:
+            gaps = nearest_points(points[skin], inner[:: len(inner) // 50 + 1])[1]
+            near = skin[np.argsort(gaps)[:_MOST_TRIED]]
+            return near[nearest_points(inner, points[near])[0]]
+
+        self._eyes = [(ball, np.unique(nearest_skin(points[ball]))) for ball in face.eyeballs]
+        self._mouth = np.flatnonzero(face.in_mouth)
+        self._lips = nearest_skin(points[self._mouth]) if len(self._mouth) else self._mouth
+
+    def move_eyes(self, offsets: Floats) -> None:
+        """Give each eyeball that a shape leaves still the shift and the growth of its socket."""
+        for ball, socket in self._eyes:
+            if not offsets[ball].any():
+                centre = self._points[socket].mean(axis=0)
+                spokes = self._points[socket] - centre
+                growth = (spokes * offsets[socket]).sum() / max((spokes * spokes).sum(), TINY)
+                offsets[ball] = offsets[socket].mean(axis=0) + growth * (self._points[ball] - centre)
+
+    def move_mouth(self, offsets: Floats) -> None:
+        """Give a mouth that a shape leaves still the motion of the nearest skin."""
+        if not offsets[self._mouth].any():
+            offsets[self._mouth] = offsets[self._lips]

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphs.face.front_view import FrontView, front_view
 from morphs.face.pieces import find_eyeballs, find_mouth_pieces, find_skin, measure_islands
-from morphs.face.profiles import lower_levels, socket_level, throat_level
+from morphs.face.profiles import FrontView, front_view, lower_levels, socket_level, throat_level
 from morphs.face.surface import HeadSurface
 from rig.arrays import Bools, Floats, Ints
-from rig.head import measure_head
+from rig.geometry.surface import interpolate, scatter
+from rig.humanoid.head_shape import measure_head
 from rig.humanoid.roles import Humanoid
-from rig.surface import interpolate, scatter
 
 # A usual human face, in centimetres from between the eyes. Shapes are drawn on it, and carried to a real one.
 USUAL_LEVELS = (-11.5, -7.0, -3.8, 0.0, 11.0)  # chin, mouth, tip of the nose, eyes, crown

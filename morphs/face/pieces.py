@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphs.face.front_view import FrontView
+from morphs.face.profiles import FrontView
 from morphs.face.surface import HeadSurface, nearest_points
 from rig.arrays import TINY, Bools, Floats, Ints, length
 

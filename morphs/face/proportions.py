@@ -1,8 +1,57 @@
-"""The sliders as strokes: what each does at its right-hand end."""
+"""The sliders as smooth strokes, drawn on a usual human face and placed on a real one by its landmarks."""
 
-from morphs.face.strokes import Stroke
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
+
+from morphs.face.landmarks import Face
+from morphs.face.surface import HeadSurface
+from rig.arrays import Floats, smoothstep
+
+Triple = tuple[float, float, float]
 _LEFT, _RIGHT = (-1,), (1,)
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """A soft ball of skin that moves and swells. Lengths are centimetres on the usual face; +x is outward."""
+
+    at: tuple[float, float]  # out from the middle, and up from the eyes
+    reach: tuple[float, float]  # across and up
+    move: Triple = (0, 0, 0)  # outward, forward, up
+    swell: Triple = (0, 0, 0)  # the share by which it grows along each axis
+    sides: tuple[int, ...] = (-1, 1)  # -1 is the left. A stroke on the middle line is drawn once
+    through: bool = False  # it goes through the whole head, not only the face
+    spares_eyes: bool = False  # the skin slides over the eyeballs
+
+
+def draw(strokes: Sequence[Stroke], face: Face, points: Floats) -> Floats:
+    """The offsets (points, 3) of these strokes together."""
+    offsets = np.zeros(points.shape, dtype=np.float32)
+    for stroke in strokes:
+        for side in stroke.sides if stroke.at[0] else (1,):
+            _add(offsets, stroke, side, face, points)
+    return offsets
+
+
+def _add(offsets: Floats, stroke: Stroke, side: int, face: Face, points: Floats) -> None:
+    (out, level), (across, up) = stroke.at, stroke.reach
+    centre = face.spot(side * out, level)
+    width = (face.out(out + across, level) - face.out(out - across, level)) / 2
+    height = (face.height(level + up) - face.height(level - up)) / 2
+    scale = np.array([width / across, np.sqrt(width / across * height / up), height / up])
+    reach = np.array([width, 1.3 * max(width, height, 2.5 * face.centimetre), height])
+    if stroke.through:
+        centre[1], reach[1] = face.core, 6 * face.side_out + 2 * (face.spot(0, -7)[1] - face.core)
+
+    near = np.flatnonzero(np.abs(points[:, 2] - centre[2]) < height)
+    spokes = points[near] - centre
+    strength = np.maximum(1 - (spokes * spokes) @ reach**-2, 0) ** 2
+    if stroke.spares_eyes:
+        strength[face.in_eyes[near]] = 0
+    offsets[near] += strength[:, None] * (scale * stroke.move * [side, 1, 1] + spokes * stroke.swell)
+
 
 SLIDER_STROKES: dict[str, tuple[Stroke, ...]] = {
     "face_width": (Stroke((0, -4), (24, 20), swell=(0.14, 0, 0), through=True),),
@@ -68,3 +117,33 @@ SLIDER_STROKES: dict[str, tuple[Stroke, ...]] = {
         Stroke((2.6, -7), (1.8, 2), (0, -0.28, 0)),
     ),
 }
+
+
+def ear_shapes(face: Face, surface: HeadSurface) -> dict[str, Floats]:
+    """Each channel's offsets at the end of its range."""
+    points, islands = surface.points, surface.islands
+    aside = points[:, 0] - face.middle
+    is_worn = ~face.skin & np.isin(islands, islands[aside < 0]) & np.isin(islands, islands[aside > 0])  # a hat, or hair
+    ahead, up = (points[:, 1] - face.core) / face.centimetre, (points[:, 2] - face.height(-1.5)) / face.centimetre
+    skull = _skull_side(np.abs(aside), ahead, up, face)
+    beyond = np.maximum(np.abs(aside) - skull, 0)
+    # A long ear may sweep up and back, so the zone widens with the distance from the skull.
+    zone = 4.5 + 1.2 * beyond / face.centimetre
+    strength = ~is_worn * smoothstep(1.5, 0.9, np.hypot(ahead, up) / zone)
+    standing = strength * smoothstep(-0.6, 1.2, (np.abs(aside) - skull) / face.centimetre)
+    outward = np.sign(aside) * beyond * strength
+    across = 0.2 * face.centimetre * standing
+    none = np.zeros(len(points))
+    return {
+        "hide_ears": np.column_stack([-0.92 * outward, none, none]),
+        "ear_size": np.column_stack([0.3 * outward, across * ahead, across * up]),
+        "ear_shape": np.column_stack(
+            [0.15 * outward, -1.5 * across * smoothstep(-1, 3, up), 4 * across * smoothstep(-1, 3, up)]
+        ),
+    }
+
+
+def _skull_side(aside: Floats, ahead: Floats, up: Floats, face: Face) -> float:
+    """How far out the skull is at the ears: the skin just before them tells."""
+    before = face.skin & (ahead > 2) & (ahead < 5) & (np.abs(up) < 3) & (aside < 1.3 * face.side_out)
+    return float(aside[before].max(initial=0.9 * face.side_out))

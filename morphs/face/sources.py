@@ -6,19 +6,14 @@ from functools import cached_property, partial, reduce
 
 import numpy as np
 
-from morphs.face.ears import ear_shapes
-from morphs.face.expressions import EXPRESSIONS, SKIN_MOVES
-from morphs.face.eyes import Eye, gaze_moves, lid_moves, round_eyes
-from morphs.face.jaw import jaw_moves
+from morphs.face.expressions import EXPRESSIONS, SKIN_MOVES, jaw_moves
+from morphs.face.eyes import Eye, Sockets, gaze_moves, lid_moves, round_eyes
 from morphs.face.landmarks import Face
-from morphs.face.names import FACE_CHANNELS
-from morphs.face.proportions import SLIDER_STROKES
-from morphs.face.ranges import ALWAYS_APPLIED, KEY_RANGES
+from morphs.face.proportions import SLIDER_STROKES, draw, ear_shapes
 from morphs.face.shape_keys import KeyPlan, describe, key_offsets
-from morphs.face.sockets import Sockets
-from morphs.face.strokes import draw
 from morphs.face.surface import HeadSurface
 from morphs.face.transfer import Transfer
+from morphs.names import ALWAYS_APPLIED, FACE_CHANNELS, KEY_RANGES
 from rig.arrays import Floats
 from rig.humanoid.roles import Humanoid
 from rig.mesh import Mesh

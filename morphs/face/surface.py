@@ -7,8 +7,8 @@ import numpy as np
 
 from rig.arrays import Bools, Floats, Ints, smoothstep
 from rig.body import Body
+from rig.geometry.surface import islands, unique_rows, weld
 from rig.humanoid.roles import Humanoid
-from rig.surface import islands, unique_rows, weld
 
 _MOST_RIM_POINTS = 400
 

@@ -1,25 +1,138 @@
-"""Carry a donor head's channels onto another head, stretched and turned as its surface is."""
+"""Transfer a donor head's channels onto another head, by bending the one face onto the other."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from morphs.face.fitting import fit_copy, fit_face
 from morphs.face.landmarks import Face, find_face
-from morphs.face.names import FACE_CHANNELS
 from morphs.face.surface import HeadSurface, head_surface
-from rig.arrays import Bools, Floats, Ints, apply, length, unit
+from morphs.names import FACE_CHANNELS
+from rig.arrays import Bools, Floats, Ints, apply, dot, length, unit
 from rig.body import Body
-from rig.edges import edges_of
+from rig.geometry.surface import edges_of, face_vectors, interpolate, scatter, vertex_areas, vertex_normals
 from rig.human import HUMAN
 from rig.humanoid.roles import Humanoid
 from rig.mesh import Mesh
-from rig.surface import interpolate, scatter, vertex_areas, vertex_normals
 
+# Places on the usual face that both heads are pinned together at, and how firmly.
+_PINS = np.array([
+    (-3.2, 0, 3), (3.2, 0, 3), (0, 0, 1), (0, -3.8, 3), (0, -7, 4), (-2.5, -7, 3), (2.5, -7, 3), (0, -10.5, 2),
+    (-3.2, 2.5, 1), (3.2, 2.5, 1), (-5, -4, 0.5), (5, -4, 0.5), (0, 6, 0.5),
+])  # fmt: skip
+_KNOTS = 60
+_KNOT_REACH = 3.5  # centimetres on the usual face
+_FEW, _MANY = 1200, 12_000  # samples of the donor and of the target
+_STIFF, _SUPPLE = (0.0,) * 8, (100.0, 10.0, 3.0, 1.0, 0.3, 0.3)
+_SLACK, _FIRMNESS = 0.01, 20.0
+_ALIKE = 0.1  # centimetres
+_CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
 _NO_BONES = Humanoid({}, (), np.eye(3))
 _BLURS = (0.3, 0.9)  # centimetres on the usual face
 _FAR = 1.0  # a tie this long counts for a quarter
 _LEAST_TRUST = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class _Samples:
+    places: Floats
+    normals: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Warp:
+    """A linear map, and smooth bumps around some knots."""
+
+    origin: Floats  # (3,)
+    reach: float
+    knots: Floats  # (knots, 3), from the origin, in reaches
+    factors: Floats  # (4 + knots, 3)
+
+    def terms(self, points: Floats) -> Floats:
+        local = (points - self.origin) / self.reach
+        squares = dot(local, local)[:, None] + dot(self.knots, self.knots) - 2 * local @ self.knots.T
+        return np.column_stack([np.ones(len(points)), local, np.exp(-squares / 2)])
+
+    def __call__(self, points: Floats) -> Floats:
+        return self.terms(points) @ self.factors
+
+    def through(self, points: Floats, goals: Floats) -> Self:
+        return replace(self, factors=np.linalg.lstsq(self.terms(points), goals)[0])
+
+    def slopes(self, points: Floats) -> Floats:
+        """What the warp does to a small offset at each point: (points, 3, 3)."""
+        step = 1e-3 * self.reach
+        return np.stack([self(points + step * axis) - self(points) for axis in np.eye(3)], axis=-1) / step
+
+
+def fit_copy(donor: HeadSurface, target: HeadSurface, centimetre: float) -> Warp | None:
+    """The stretch that makes the donor into the target, if one does. It is more exact than any landmark."""
+    boxes = [np.where(_CORNERS, head.points.max(axis=0), head.points.min(axis=0)) for head in (donor, target)]
+    start = Warp(boxes[0].mean(axis=0), float(np.ptp(boxes[0], axis=0).max()), np.zeros((0, 3)), np.zeros((4, 3)))
+    points, goals = _samples(donor, donor.triangles, _FEW), _samples(target, target.triangles, _MANY)
+    warp, misfit = _drawn(start.through(*boxes), points, goals, boxes, np.full(8, _SLACK), centimetre, _STIFF)
+    return warp if misfit < _ALIKE else None
+
+
+def fit_face(donor: HeadSurface, donor_face: Face, target: HeadSurface, face: Face) -> Warp:
+    """Start from the landmarks, then draw the donor's skin to the target's."""
+    pins = [_pins(donor_face), _pins(face)]
+    points = _samples(donor, _face_skin(donor, donor_face), _FEW)
+    goals = _samples(target, _face_skin(target, face), _MANY)
+    origin, reach = pins[0].mean(axis=0), _KNOT_REACH * donor_face.centimetre
+    linear = Warp(origin, reach, np.zeros((0, 3)), np.zeros((4, 3))).through(*pins)
+    knots = (np.vstack([pins[0], points.places[:: _FEW // _KNOTS]]) - origin) / reach
+    start = Warp(origin, reach, knots, np.vstack([linear.factors, np.zeros_like(knots)]))
+    firmness = _FIRMNESS * np.append(_PINS[:, 2], [0.3, 0.3, 0.3])
+    return _drawn(start, points, goals, pins, firmness, face.centimetre, _SUPPLE)[0]
+
+
+def _drawn(
+    warp: Warp,
+    points: _Samples,
+    goals: _Samples,
+    pins: Sequence[Floats],
+    firmness: Floats,
+    centimetre: float,
+    stiffnesses: Sequence[float],
+) -> tuple[Warp, float]:
+    """The warp after a round of nearest points at each stiffness, and the centimetres by which it still misses."""
+    from scipy.spatial import KDTree
+
+    tree, terms, pin_terms = KDTree(goals.places, balanced_tree=False), warp.terms(points.places), warp.terms(pins[0])
+    pinned = pin_terms.T * firmness
+    factors, misfit = warp.factors, np.inf
+    for stiffness in stiffnesses:
+        placed = terms @ factors
+        found = tree.query(placed)[1]
+        planes, gaps = goals.normals[found], (goals.places[found] - placed) / centimetre
+        misfit = float(np.quantile(np.abs(dot(gaps, planes)), 0.7))
+        trust = (dot(points.normals, planes) > 0.3) / (1 + (length(gaps) / (0.5 + 3 * misfit)) ** 2) ** 2
+        # Each point is drawn to its goal's plane and not to the goal, so that it can slide along the skin.
+        rows = (terms[:, :, None] * planes[:, None, :]).reshape(len(terms), -1)
+        holding = pinned @ pin_terms + np.diag(np.append(np.zeros(4), np.full(len(warp.knots), stiffness)))
+        matrix = rows.T @ (trust[:, None] * rows) + np.kron(holding, np.eye(3))
+        wanted = rows.T @ (trust * dot(goals.places[found], planes)) + (pinned @ pins[1]).ravel()
+        factors = np.linalg.solve(matrix, wanted).reshape(-1, 3)
+    return replace(warp, factors=factors), misfit
+
+
+def _pins(face: Face) -> Floats:
+    skull = [(face.middle + side * face.side_out, face.core, face.levels[3]) for side in (-1, 1)]
+    crown = (face.middle, face.core, face.levels[4])
+    return np.array([*(face.spot(out, level) for out, level, _ in _PINS), *skull, crown])
+
+
+def _face_skin(surface: HeadSurface, face: Face) -> Ints:
+    """Without the neck's base, which heads cut at different heights."""
+    triangles = surface.triangles[face.skin[surface.triangles[:, 0]]]
+    return np.asarray(triangles[surface.points[triangles, 2].max(axis=1) > face.height(-13)])
+
+
+def _samples(surface: HeadSurface, triangles: Ints, count: int) -> _Samples:
+    corners, shares = scatter(surface.points, triangles, count)
+    return _Samples(interpolate(surface.points, corners, shares), unit(face_vectors(surface.points, corners)))
 
 
 class Transfer:

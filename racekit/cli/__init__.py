@@ -11,8 +11,8 @@ from typing import Any
 
 import click
 
-from rig.errors import RacekitError
-from rig.files import file_errors
+from racekit_common.errors import RacekitError
+from racekit_common.files import file_errors
 
 
 class BadInput(click.ClickException):

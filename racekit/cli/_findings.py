@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rig.words import counted, listed
+from racekit_common.words import counted, listed
 
 if TYPE_CHECKING:
     from audit.report import AuditReport, Finding

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rig.progress import Progress, no_progress
+from racekit_common.workers import Progress, no_progress
 
 if TYPE_CHECKING:
-    from racekit.errors import Failure
+    from racekit_common.errors import Failure
 
 
 def print_json(result: object) -> None:

@@ -9,10 +9,10 @@ import click
 from racekit.cli._findings import print_report
 from racekit.cli._options import game_option, json_option
 from racekit.cli._output import print_json
-from rig.words import counted
+from racekit_common.words import counted
 
 if TYPE_CHECKING:
-    from racekit.api.auditing import FixReport
+    from racekit.api.audit import FixReport
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -42,7 +42,7 @@ def command(
     all the game's mods. The exit code is 1 if an error is found.
     """
     from audit.rule import GROUPS
-    from racekit.api.auditing import audit_modules, fix_modules
+    from racekit.api.audit import audit_modules, fix_modules
 
     groups = list(takewhile(GROUPS.__contains__, words))
     modules, ignored = words[len(groups) :], [name for names in ignore for name in names.split(",") if name.strip()]

@@ -24,7 +24,7 @@ def new(source: str, output: Path | None, force: bool, as_json: bool) -> None:
     PRESET is human, elf, dwarf, goblin, orc, lizard, cave_troll, hill_troll, sack, beast, ogre or serpent, or the
     path of a body.toml. To go straight to a race, use `racekit new ID --body PRESET`.
     """
-    from racekit.api.bodies import new_body
+    from racekit.api.body import new_body
 
     body = new_body(source, output, force=force)
     if as_json:
@@ -43,7 +43,7 @@ def check(source: str, as_json: bool) -> None:
     MANIFEST is a body.json or its folder. Given a preset or a body.toml, this builds the body twice and also compares
     the bytes. To check a finished race, use `racekit audit`.
     """
-    from racekit.api.bodies import check_body
+    from racekit.api.body import check_body
 
     report = check_body(source)
     if as_json:

@@ -20,7 +20,7 @@ def command(rule: str | None, as_json: bool) -> None:
 
     RULE can also be a line of the game's rgl_log, in quotes.
     """
-    from racekit.api.auditing import explain_log_line, explain_rule, list_rules
+    from racekit.api.audit import explain_log_line, explain_rule, list_rules
 
     logged = explain_log_line(rule or "")
     rules = logged or ((explain_rule(rule),) if rule else list_rules())

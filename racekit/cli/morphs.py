@@ -10,7 +10,7 @@ from racekit.cli._options import PATH, bones_option, force_option, game_option, 
 from racekit.cli._output import print_json, print_notes, print_table
 
 if TYPE_CHECKING:
-    from racekit.channels.reports import ChannelsAdded
+    from morphs.model_keys.reports import ChannelsAdded
 
 
 @click.group("morphs")
@@ -56,7 +56,7 @@ def face(as_json: bool, **options: Any) -> None:
 
     To make a race with no Kit, set layout = "parts" in its recipe, which does this on the way.
     """
-    from racekit.api.channels import add_face_channels
+    from racekit.api.morphs import add_face_channels
 
     _print_added(add_face_channels(**options), as_json)
 
@@ -65,7 +65,7 @@ def face(as_json: bool, **options: Any) -> None:
 @_adding_options
 def hands(as_json: bool, **options: Any) -> None:
     """Copy an FBX or glTF, with the game's 26 hand channels as shape keys on its hands. All else stays as it is."""
-    from racekit.api.channels import add_hand_channels
+    from racekit.api.morphs import add_hand_channels
 
     _print_added(add_hand_channels(**options), as_json)
 
@@ -105,7 +105,7 @@ def check(files: tuple[Path, ...], as_json: bool) -> None:
 
     To check them against the skins that use them, run `racekit audit`.
     """
-    from racekit.api.channels import check_channels
+    from racekit.api.morphs import check_channels
 
     report = check_channels(files)
     if as_json:

@@ -9,7 +9,7 @@ from racekit.cli._options import PATH, force_option, game_option, json_option
 from racekit.cli._output import print_json, print_notes
 
 if TYPE_CHECKING:
-    from racekit.api.kit_physics import PhysicsReport
+    from racekit.api.physics import PhysicsReport
 
 
 @click.command("physics", short_help="Fill the physics of a skeleton that the Kit imported.")
@@ -29,7 +29,7 @@ def command(package: Path, as_json: bool, **options: Any) -> None:
     The bones need the human's names, and may have any axes. Run it again after each re-import, which empties the
     physics. A race from `racekit build` does not need it.
     """
-    from racekit.api.kit_physics import fill_physics
+    from racekit.api.physics import fill_physics
 
     report = fill_physics(package, **options)
     if as_json:

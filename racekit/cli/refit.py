@@ -8,7 +8,7 @@ from racekit.cli._options import PATH, force_option, game_option, json_option
 from racekit.cli._output import finish_batch, print_json, print_notes, print_table, progress_bar
 
 if TYPE_CHECKING:
-    from racekit.wardrobe.reports import PieceReport
+    from armour.report import PieceReport
 
 
 @click.command("refit", short_help="Refit human armour onto a race.")
@@ -37,7 +37,7 @@ def command(
     ARMOUR is an FBX, glTF or package file, a folder of them, one of the game's item ids, culture:ID
     or troop:ID. To have a race's troops wear it, list it under [armour] in the recipe instead.
     """
-    from racekit.api.refitting import refit_armour
+    from racekit.api.refit import refit_armour
 
     with progress_bar("Refitting") as progress:
         result = refit_armour(
@@ -54,7 +54,7 @@ def command(
 
 
 def print_pieces(pieces: Sequence["PieceReport"]) -> None:
-    from rig.words import listed
+    from racekit_common.words import listed
 
     rows = (
         [

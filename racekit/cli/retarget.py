@@ -7,7 +7,7 @@ from racekit.cli._options import PATH, bone_pairs, bones_option, force_option, j
 from racekit.cli._output import print_json, print_notes, print_table, progress_bar
 
 if TYPE_CHECKING:
-    from racekit.clips.reports import ClipReport
+    from racekit.results import ClipReport
 
 
 @click.command("retarget", short_help="Carry clips from any humanoid onto any other.")
@@ -48,7 +48,7 @@ def command(
     Planted feet stay planted and out of the ground, and two hands stay on one weapon. To put clips
     into a race, list them under [clips] in its recipe, which does this on the way.
     """
-    from racekit.api.retargeting import retarget_clips
+    from racekit.api.retarget import retarget_clips
 
     with progress_bar("Writing clips") as progress:
         result = retarget_clips(

@@ -9,9 +9,9 @@ from racekit.cli._options import PATH, force_option, game_option, json_option
 from racekit.cli._output import finish_batch, print_json, print_notes, progress_bar
 
 if TYPE_CHECKING:
-    from racekit.api.package_reports import Verification
-    from racekit.api.packages import Asset
-    from racekit.editing import Saved
+    from racekit.api.tpac.list import Asset
+    from racekit.api.tpac.read import Verification
+    from tpactool.save import Saved
 
 _paths = click.argument("paths", nargs=-1, required=True, type=PATH)
 _types = click.option(
@@ -41,7 +41,7 @@ def command() -> None:
 @json_option
 def list_(as_json: bool, **options: Any) -> None:
     """List assets with their types and GUIDs."""
-    from racekit.api.packages import list_assets
+    from racekit.api.tpac.list import list_assets
 
     result = list_assets(**options)
     if as_json:
@@ -69,8 +69,8 @@ def _print_assets(assets: "tuple[Asset, ...]") -> None:
 @json_option
 def dump(as_json: bool, **options: Any) -> None:
     """Show assets' records, with a skeleton's bones, bodies and joints as tables."""
-    from racekit.api.package_reports import dump_assets
-    from racekit.dump_text import dump_lines
+    from racekit.api.tpac.read import dump_assets
+    from tpactool.dump import dump_lines
 
     result = dump_assets(**options)
     if as_json:
@@ -89,7 +89,7 @@ def verify(paths: tuple[Path, ...], as_json: bool) -> None:
 
     It says nothing of whether the assets make a working race: `racekit audit` does.
     """
-    from racekit.api.package_reports import verify_packages
+    from racekit.api.tpac.read import verify_packages
 
     with progress_bar("Verifying") as progress:
         result = verify_packages(paths, progress)
@@ -128,7 +128,7 @@ def _print_verification(result: "Verification") -> None:
 @json_option
 def extract(as_json: bool, **options: Any) -> None:
     """Write meshes, skeletons and clips as glTF or FBX, and textures as PNG or DDS."""
-    from racekit.api.extracting import extract_assets
+    from racekit.api.tpac.extract import extract_assets
 
     with progress_bar("Extracting") as progress:
         result = extract_assets(**options, progress=progress)
@@ -150,7 +150,7 @@ def extract(as_json: bool, **options: Any) -> None:
 @json_option
 def pack(as_json: bool, **options: Any) -> None:
     """Publish a module's Assets and caches as one package, as the Kit does."""
-    from racekit.api.packing import pack_module
+    from racekit.api.tpac.edit import pack_module
 
     result = pack_module(**options)
     if as_json:
@@ -176,7 +176,7 @@ def tag_head_(as_json: bool, **options: Any) -> None:
 
     Parts are told by their names, such as head.eye, unless you name them. Run it again after each re-import.
     """
-    from racekit.api.package_edits import tag_head
+    from racekit.api.tpac.edit import tag_head
 
     result = tag_head(**options)
     if as_json:
@@ -200,7 +200,7 @@ def tag_head_(as_json: bool, **options: Any) -> None:
 @json_option
 def set_skeleton(as_json: bool, **options: Any) -> None:
     """Set the skeleton of masters that name none, as a fresh import leaves them."""
-    from racekit.api.package_edits import set_master_skeleton
+    from racekit.api.tpac.edit import set_master_skeleton
 
     result = set_master_skeleton(**options)
     if as_json:

@@ -6,11 +6,8 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from morphs.face.names import FACE_CHANNELS
-from morphs.hand_names import HAND_CHANNELS, POSES, hand_frame
-from racekit.preview.camera import Camera
-from racekit.preview.shading import render
-from racekit.preview.views import OVERSAMPLE, write
+from morphs.names import FACE_CHANNELS, HAND_CHANNELS, POSES, hand_frame
+from racekit.preview.render import OVERSAMPLE, Camera, render, write
 from rig.arrays import length
 from rig.body import Body
 from rig.human import HUMAN

@@ -8,8 +8,7 @@ from lxml.html import HtmlElement, tostring
 from lxml.html.builder import E
 
 from audit.report import AuditReport
-from morphs.face.names import FACE_CHANNELS
-from morphs.hand_names import GRIP_POSE, POSES, hand_frame
+from morphs.names import FACE_CHANNELS, GRIP_POSE, POSES, hand_frame
 from racekit.delivered import DeliveredRace
 from racekit.preview.scene import scene
 from racekit.results import RaceReport

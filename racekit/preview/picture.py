@@ -1,25 +1,86 @@
 """preview.png: the race at the game's size, beside a human's height."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from physics.capsules import with_head_scaled
 from racekit.delivered import DeliveredRace
-from racekit.preview.camera import Camera
 from racekit.preview.channels import channel_panels
-from racekit.preview.shading import BACKGROUND, render
-from racekit.preview.views import INK, OVERSAMPLE, annotate, draw_level, extent, tile, write
+from racekit.preview.render import BACKGROUND, INK, OVERSAMPLE, Camera, render, write
+from rig.arrays import Floats
 from rig.body import Body
 from rig.human import HUMAN_HEIGHT, stance_pose
+from rig.ragdoll import Physics
+from rig.skeleton import Skeleton
 from rig.skinning import posed
 
+BONE_COLOUR = (214, 60, 40)
+CAPSULE_COLOUR = (0, 120, 215)
 _PANEL_PIXELS = 440
 _MARGIN = 44
 _GUTTER = 70
 _HUMAN_MARK = (40, 150, 90)
+
+
+def draw_line(draw: ImageDraw.ImageDraw, points: Floats, colour: tuple[int, ...], width: int) -> None:
+    draw.line(points.ravel().tolist(), fill=colour, width=width)
+
+
+def draw_bones(draw: ImageDraw.ImageDraw, skeleton: Skeleton, camera: Camera, width: int) -> None:
+    joints = camera.project(skeleton.rest.positions)
+    for bone, parent in enumerate(skeleton.parents):
+        if parent >= 0:
+            draw_line(draw, joints[[parent, bone]], BONE_COLOUR, width)
+    for joint in joints:
+        draw.circle(joint.tolist(), 1.6 * width, fill="white", outline=BONE_COLOUR)
+
+
+def draw_hit_capsules(
+    draw: ImageDraw.ImageDraw, skeleton: Skeleton, physics: Physics, camera: Camera, width: int
+) -> None:
+    half_turn = np.linspace(0.5, 1.5, 24) * np.pi
+    for bone, part in enumerate(physics.bones):
+        if part.hit:
+            start, end = camera.project(part.hit.ends @ skeleton.rest.axes[bone].T + skeleton.rest.positions[bone])
+            angles = half_turn + np.arctan2(*(end - start)[::-1])
+            cap = np.column_stack([np.cos(angles), np.sin(angles)]) * part.hit.radius * camera.pixels_per_metre
+            draw_line(draw, np.concatenate([start + cap, end - cap, start + cap[:1]]), CAPSULE_COLOUR, width)
+
+
+def extent(body: Body, bones: bool) -> Floats:
+    """The points that a picture of the body must hold."""
+    return np.concatenate([body.positions, body.skeleton.rest.positions]) if bones else body.positions
+
+
+def annotate(image: Image.Image, camera: Camera, skeleton: Skeleton, physics: Physics | None) -> Image.Image:
+    """A copy of the picture with the bones, and any hit capsules, drawn over it."""
+    image = image.copy()
+    draw = ImageDraw.Draw(image)
+    if physics:
+        draw_hit_capsules(draw, skeleton, physics, camera, OVERSAMPLE)
+    draw_bones(draw, skeleton, camera, OVERSAMPLE)
+    return image
+
+
+def draw_level(image: Image.Image, camera: Camera, z: float, colour: tuple[int, int, int]) -> float:
+    """Rule a line across the picture at a height in metres, and return its row."""
+    row = float(camera.project(np.array([0.0, 0.0, z]))[1])
+    draw_line(ImageDraw.Draw(image), np.array([[0, row], [image.width, row]]), colour, OVERSAMPLE)
+    return row
+
+
+def tile(rows: Sequence[Sequence[Image.Image]]) -> Image.Image:
+    """Panels in rows, as one picture."""
+    heights = [max(image.height for image in row) for row in rows]
+    sheet = Image.new("RGB", (max(sum(image.width for image in row) for row in rows), sum(heights)), BACKGROUND)
+    for number, row in enumerate(rows):
+        for place, image in enumerate(row):
+            sheet.paste(image, (sum(before.width for before in row[:place]), sum(heights[:number])))
+    return sheet
 
 
 def draw_picture(race: DeliveredRace) -> bytes:

@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,67 @@ from numpy.typing import NDArray
 
 from physics.capsules import with_head_scaled
 from racekit.delivered import DeliveredRace
-from racekit.preview.wires import Wires, bone_wires, capsule_wires, grip_wires, ground_wires
-from reframe.sizing import stance
+from reframe.size import stance
+from rig.arrays import FORWARD, Floats, Ints
 from rig.body import Body
 from rig.clip import Clip
 from rig.colour import decode_texture
-from rig.human import HUMAN, HUMAN_HEIGHT
+from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, grip
 from rig.material import Material
 from rig.mesh import Mesh, Morph
+from rig.ragdoll import Capsule
+from rig.rotations import frame
+from rig.skeleton import Skeleton
 from rig.weights import GAME_INFLUENCES, strongest, weight_table
 
+_HANDLE = Capsule(np.array([[0, 0, -0.12], [0, 0, 0.55]]), 0.015)
 Json = dict[str, Any]
 
 _STILL = 1e-5  # metres
+
+
+@dataclass(frozen=True, eq=False)
+class Wires:
+    ends: Floats  # (2 segments, 3), in the model's space at rest
+    bones: Ints  # (2 segments,)
+
+
+def bone_wires(skeleton: Skeleton) -> Wires:
+    bones = np.column_stack([skeleton.parents, np.arange(len(skeleton))])[skeleton.parents >= 0].ravel()
+    return Wires(skeleton.rest.positions[bones], bones)
+
+
+def ground_wires(reach: int) -> Wires:
+    """A grid of half metres, on the root of a figure that stands still."""
+    lines = np.array([[[at, end, 0] for end in (-reach, reach)] for at in np.arange(-reach, reach + 0.1, 0.5)])
+    ends = np.concatenate([lines, lines[..., [1, 0, 2]]]).reshape(-1, 3)
+    return Wires(ends, np.zeros(len(ends), dtype=int))
+
+
+def grip_wires(skeleton: Skeleton) -> Wires:
+    return capsule_wires(skeleton, {HUMAN.index(grip(side)): _HANDLE for side in SIDES})
+
+
+def capsule_wires(skeleton: Skeleton, capsules: dict[int, Capsule]) -> Wires:
+    rest = skeleton.rest
+    cages = [_cage(capsule) @ rest.axes[bone].T + rest.positions[bone] for bone, capsule in capsules.items()]
+    return Wires(np.concatenate(cages), np.repeat(list(capsules), len(cages[0])))
+
+
+def _cage(capsule: Capsule) -> Floats:
+    """A ring round each end, and two outlines along the capsule."""
+    start, end = capsule.ends
+    along, wide, deep = capsule.radius * frame(end - start if (end - start).any() else FORWARD, FORWARD).T
+    angles = (np.arange(24) + 0.5) * np.pi / 12
+    cosines, sines = np.cos(angles)[:, None], np.sin(angles)[:, None]
+    centres = np.where(cosines > 0, end, start)
+    loops = np.array(
+        [
+            *(centre + cosines * wide + sines * deep for centre in (start, end)),
+            *(centres + cosines * along + sines * across for across in (wide, deep)),
+        ]
+    )
+    return np.stack([loops, np.roll(loops, 1, axis=1)], axis=2).reshape(-1, 3)
 
 
 def scene(race: DeliveredRace, human: Body, clips: Sequence[Clip]) -> Json:
@@ -41,8 +90,8 @@ def scene(race: DeliveredRace, human: Body, clips: Sequence[Clip]) -> Json:
     beside = race.agent_scale * float(np.abs(stance(body)[:, 0]).max()) + 0.8
     ground = _wires(ground_wires(round(2 * beside)), "ground")
     figures = [
-        _figure(body, race.agent_scale, 0.0, own),
-        _figure(human, 1.0, -beside, [ground, *(_mesh(mesh, "human", textures) for mesh in human.meshes)]),
+        _rig(body, race.agent_scale, 0.0, own),
+        _rig(human, 1.0, -beside, [ground, *(_mesh(mesh, "human", textures) for mesh in human.meshes)]),
     ]
     return {
         "height": max(race.height, HUMAN_HEIGHT),
@@ -57,7 +106,7 @@ def scene(race: DeliveredRace, human: Body, clips: Sequence[Clip]) -> Json:
     }
 
 
-def _figure(body: Body, scale: float, x: float, drawn: list[Json]) -> Json:
+def _rig(body: Body, scale: float, x: float, drawn: list[Json]) -> Json:
     skeleton = body.skeleton
     return {
         "scale": scale,

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from rig.body import Body
+from racekit_common.errors import RacekitError
+from racekit_common.files import file_errors, write_file
+from rig.body import Body, Model
 from rig.clip import Clip
-from rig.errors import RacekitError
-from rig.files import file_errors, write_file
 from rig.formats.assembly import as_saved, assemble
 from rig.formats.limits import read_limited, reading
 from rig.formats.objects import GENERATOR
 from rig.formats.scene import Scene
-from rig.model import Model
 
 READ_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".bvh")
 WRITE_SUFFIXES = (".glb", ".gltf", ".fbx")

@@ -9,20 +9,20 @@ from pathlib import Path
 
 import numpy as np
 
+from racekit_common.errors import RacekitError
+from racekit_common.words import quoted
 from rig.arrays import Bools, Floats, Ints, unit
-from rig.body import Body
+from rig.body import Body, Model, Take
 from rig.clip import Clip
-from rig.errors import RacekitError
-from rig.formats.binding import bind_pose, placed, skinned_into
+from rig.formats.bind_pose import bind_pose, placed, skinned_into
 from rig.formats.limits import BONES, reading
 from rig.formats.normals import facing_out
-from rig.formats.sampling import Sampler, unscaled
 from rig.formats.scene import (
     NOT_A_BONE,
     Motion,
     Scene,
     Shape,
-    Skin,
+    SkinBinding,
     affine,
     at_or_above,
     at_or_below,
@@ -30,10 +30,9 @@ from rig.formats.scene import (
     owners_of,
     require_finite,
 )
+from rig.formats.takes import Sampler, unscaled
 from rig.mesh import Mesh, Morph
-from rig.model import Model, Take
 from rig.skeleton import Pose, Skeleton
-from rig.words import quoted
 
 
 def assemble(scene: Scene, path: Path) -> Model:
@@ -120,7 +119,7 @@ def _puppet_joints(scene: Scene) -> Bools:
     return animated & (nested.any() or not scene.shapes)
 
 
-def _at_rest(shape: Shape, rest: Floats, spaces: dict[Skin, Floats], owners: Ints) -> Iterator[Mesh]:
+def _at_rest(shape: Shape, rest: Floats, spaces: dict[SkinBinding, Floats], owners: Ints) -> Iterator[Mesh]:
     for mesh in shape.meshes:
         if shape.skin and mesh.weights.any():
             joints = shape.skin.joints

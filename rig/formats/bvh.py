@@ -11,8 +11,8 @@ import numpy as np
 from rig.arrays import Floats, Ints
 from rig.formats.euler import euler_matrices
 from rig.formats.limits import NODE_FRAMES, NODES, DamageError
-from rig.formats.sampling import find_spans
 from rig.formats.scene import Y_UP_TO_ENGINE, Keys, Motion, Scene, affine, chain, require_finite
+from rig.formats.takes import find_spans
 from rig.rotations import slerp, to_matrix, to_quaternion
 
 # The format names no unit, so take the usual one that makes the skeleton nearest to a person's size.

@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
+from racekit_common.inputs import note_input
 from rig.formats.limits import FILE_BYTES
-from rig.inputs import note_input
 from rig.material import Texture
 
 _SIGNATURES = {

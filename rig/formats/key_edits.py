@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from racekit_common.files import read_file
 from rig.arrays import Floats, Ints
-from rig.files import read_file
 from rig.formats import is_gltf, require_replaceable
 from rig.formats.limits import reading
 

@@ -21,7 +21,7 @@ NOT_A_BONE = "_notused"
 
 
 @dataclass(frozen=True, eq=False)
-class Skin:
+class SkinBinding:
     joints: Ints  # nodes
     inverse_binds: Floats  # (joints, 4, 4), from the mesh's space to each joint's
     spaces: Floats  # (n, 4, 4), where the mesh may have stood when it was bound, the likeliest first
@@ -33,7 +33,7 @@ class Shape:
 
     node: int
     meshes: tuple[Mesh, ...]
-    skin: Skin | None = None
+    skin: SkinBinding | None = None
     hidden: bool = False
     morph_values: tuple[float, ...] = ()  # how far the file has each shape key turned on
     geometry: int = 0  # the file's id of its vertex data, which objects may share
@@ -71,7 +71,7 @@ class Scene:
     joints: Collection[int]
     helpers: Collection[int] = ()  # cameras, lights and the like
     shapes: Sequence[Shape] = ()
-    bind_poses: Sequence[Skin] = ()  # bind matrices that no mesh uses
+    bind_poses: Sequence[SkinBinding] = ()  # bind matrices that no mesh uses
     motions: Sequence[Motion] = ()
     animated: Callable[[], Iterable[int]] = tuple  # the nodes that have keys; asked only of a file with no joints
     roles: Mapping[str, int] = field(default_factory=dict)

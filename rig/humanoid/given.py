@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from itertools import permutations
 
-from rig.errors import RacekitError, did_you_mean
+from racekit_common.errors import RacekitError, did_you_mean
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip
 from rig.humanoid.tree import Tree
 from rig.skeleton import Skeleton

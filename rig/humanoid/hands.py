@@ -17,7 +17,7 @@ STICKS_OUT = 1.5
 
 
 @dataclass(frozen=True, eq=False)
-class Hand:
+class HandBones:
     bone: int | None
     members: frozenset[int]  # every bone beyond the wrist
     props: frozenset[int]
@@ -36,7 +36,7 @@ class Hand:
         return [Finger(side, self.thumb, True)] * bool(self.thumb) + ordered
 
 
-def read_hand(tree: Tree, limb: Limb, given: int | None) -> Hand:
+def read_hand(tree: Tree, limb: Limb, given: int | None) -> HandBones:
     """`given` is the bone that is known to be the hand, or NO_BONE."""
     bone = limb.bones[2] if given in (None, NO_BONE) else given
     wrist = limb.joints[2] if bone is None else tree.joints[bone]
@@ -56,7 +56,7 @@ def read_hand(tree: Tree, limb: Limb, given: int | None) -> Hand:
     thumb = _thumb(tree, chains, wrist, along)
     others = tuple(_without_metacarpal(tree, chain, wrist)[:_MOST_JOINTS] for chain in chains if chain != thumb)
     knuckles = tree.joints[[chain[0] for chain in others]]
-    return Hand(bone, frozenset(members), frozenset(props), thumb[:_MOST_JOINTS], others, knuckles)
+    return HandBones(bone, frozenset(members), frozenset(props), thumb[:_MOST_JOINTS], others, knuckles)
 
 
 def is_end_marker(tree: Tree, limb: Limb) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from rig.arrays import Floats
 from rig.human import SIDES, arm, arm_twists, leg
-from rig.humanoid.hands import Hand, is_end_marker
+from rig.humanoid.hands import HandBones, is_end_marker
 from rig.humanoid.limbs import Limb
 from rig.humanoid.torso import Torso
 from rig.humanoid.tree import Tree
@@ -41,7 +41,7 @@ def _marks_ends(tree: Tree, head: int | None) -> bool:
     return head is not None and bool(tree.children[head]) and all(alone)
 
 
-def arm_roles(torso: Torso, hands: Mapping[str, Hand], trunk: Mapping[str, int]) -> dict[str, int]:
+def arm_roles(torso: Torso, hands: Mapping[str, HandBones], trunk: Mapping[str, int]) -> dict[str, int]:
     roles: dict[str, int] = {}
     for side, limb in zip(SIDES, torso.arms.limbs if torso.arms else (), strict=False):
         found = {

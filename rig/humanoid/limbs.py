@@ -23,7 +23,7 @@ _AGAINST_GIVEN = -100.0
 
 
 @dataclass(frozen=True)
-class Kind:
+class LimbKind:
     """The proportions of an arm or a leg, as (usual ratio, spread of its logarithm)."""
 
     roles: tuple[tuple[str, ...], ...]  # for each side, the bones at the three joints
@@ -33,8 +33,8 @@ class Kind:
     offset: tuple[float, float]  # from the body's middle to the first joint, over both
 
 
-ARM = Kind(tuple(map(arm, SIDES)), ("shoulder", "elbow", "wrist"), (0.95, 0.27), (0.37, 0.5), (0.34, 0.5))
-LEG = Kind(tuple(leg(side)[:3] for side in SIDES), ("hip", "knee", "ankle"), (1.0, 0.27), (0.28, 0.6), (0.15, 0.9))
+ARM = LimbKind(tuple(map(arm, SIDES)), ("shoulder", "elbow", "wrist"), (0.95, 0.27), (0.37, 0.5), (0.34, 0.5))
+LEG = LimbKind(tuple(leg(side)[:3] for side in SIDES), ("hip", "knee", "ankle"), (1.0, 0.27), (0.28, 0.6), (0.15, 0.9))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ def likelihood(value: float, usual: float, spread: float) -> float:
     return -(surprise**2) / 2 if surprise < 2 else 2 - 2 * surprise
 
 
-def _given_joints(tree: Tree, kind: Kind, given: Mapping[str, int]) -> list[dict[int, int]]:
+def _given_joints(tree: Tree, kind: LimbKind, given: Mapping[str, int]) -> list[dict[int, int]]:
     """For each side, the given bones in order, and the joint of each. A clavicle is at joint -1, and a toe at 3."""
     sides = []
     for side, roles in zip(SIDES, kind.roles, strict=True):
@@ -91,7 +91,7 @@ def _given_joints(tree: Tree, kind: Kind, given: Mapping[str, int]) -> list[dict
 
 
 def find_pairs(
-    tree: Tree, twins: Sequence[tuple[list[int], list[int]]], kind: Kind, hints: Hints, given: Mapping[str, int]
+    tree: Tree, twins: Sequence[tuple[list[int], list[int]]], kind: LimbKind, hints: Hints, given: Mapping[str, int]
 ) -> list[Pair]:
     """The twins that could be a pair of this kind. With given bones, those through them, the left limb first."""
     wanted = _given_joints(tree, kind, given)
@@ -108,7 +108,7 @@ def find_pairs(
 
 
 def _fit_pair(
-    tree: Tree, lines: tuple[list[int], list[int]], kind: Kind, hints: Hints, wanted: Sequence[Mapping[int, int]]
+    tree: Tree, lines: tuple[list[int], list[int]], kind: LimbKind, hints: Hints, wanted: Sequence[Mapping[int, int]]
 ) -> Pair | None:
     middle = [(p + q) / 2 for p, q in zip(tree.points[lines[0][0]], tree.points[lines[1][0]], strict=True)]
     fits = [_fit_limb(tree, line, kind, hints, bones, middle) for line, bones in zip(lines, wanted, strict=True)]
@@ -153,7 +153,7 @@ def _leaders(tree: Tree, group: Sequence[int], wanted: Mapping[int, int]) -> tup
 
 
 def _fit_limb(
-    tree: Tree, line: list[int], kind: Kind, hints: Hints, wanted: Mapping[int, int], middle: Sequence[float]
+    tree: Tree, line: list[int], kind: LimbKind, hints: Hints, wanted: Mapping[int, int], middle: Sequence[float]
 ) -> list[Limb]:
     """The few best ways to read a line as this kind of limb."""
     groups = _stations(tree, line, wanted)
@@ -198,7 +198,7 @@ def _starts_with_others(tree: Tree, bone: int) -> bool:
     return sum(math.dist(tree.points[bone], tree.points[other]) < near for other in chains) > 2
 
 
-def _bonus(bone: int, joint: int, kind: Kind, hints: Hints, wanted: Mapping[int, int]) -> float:
+def _bonus(bone: int, joint: int, kind: LimbKind, hints: Hints, wanted: Mapping[int, int]) -> float:
     """What speaks for a bone at one of the three joints, apart from where it is."""
     if joint in wanted.values():
         return 0.0 if wanted.get(bone) == joint else _AGAINST_GIVEN
@@ -213,7 +213,7 @@ def _is_halfway(before: Sequence[float], point: Sequence[float], after: Sequence
 
 
 def _readings(
-    points: Sequence[Sequence[float]], kind: Kind, middle: Sequence[float], open_ended: bool
+    points: Sequence[Sequence[float]], kind: LimbKind, middle: Sequence[float], open_ended: bool
 ) -> Iterator[tuple[float, int, int, int]]:
     """A score for each choice of three stations. An open-ended line has no skin to show how far its last bone goes."""
     along = [0.0, *accumulate(math.dist(a, b) for a, b in pairwise(points))]

@@ -6,14 +6,14 @@ import numpy as np
 
 from rig.arrays import TINY, Floats, dot, length, unit
 from rig.human import SIDES, TRUNK, arm, leg
-from rig.humanoid.hands import Hand, is_rigid_piece
+from rig.humanoid.hands import HandBones, is_rigid_piece
 from rig.humanoid.torso import Torso
 
 _ON_AXIS = 0.1  # of a limb bone's length
 _LONG_BONES = frozenset(role for side in SIDES for role in (*arm(side)[:2], *leg(side)[:2]))
 
 
-def find_owners(torso: Torso, roles: Mapping[str, int], hands: Mapping[str, Hand]) -> list[str | None]:
+def find_owners(torso: Torso, roles: Mapping[str, int], hands: Mapping[str, HandBones]) -> list[str | None]:
     """A bone follows its parent's role, unless it lies along a limb or hangs on no part of the body."""
     tree = torso.tree
     fixed: dict[int, str | None] = {}

@@ -9,12 +9,12 @@ import numpy as np
 
 from rig.arrays import Bools, Floats, Ints, length, unit
 from rig.body import Body
+from rig.geometry.surface import islands, weld
 from rig.human import SIDES, arm, arm_twists, grip
 from rig.humanoid.hands import STICKS_OUT
 from rig.humanoid.roles import Humanoid
 from rig.humanoid.skin import RIGID_WEIGHT
 from rig.mesh import Mesh
-from rig.surface import islands, weld
 
 
 @dataclass(frozen=True, eq=False)

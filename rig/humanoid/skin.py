@@ -7,8 +7,8 @@ import numpy as np
 
 from rig.arrays import TINY, Bools, Floats, Ints, length, unit
 from rig.body import Body
+from rig.geometry.surface import face_vectors, sum_by
 from rig.mesh import Mesh
-from rig.surface import face_vectors, sum_by
 
 _SAMPLED_TRIANGLES = 2500
 _FEWEST_OF_A_MESH = 100
@@ -18,7 +18,7 @@ RIGID_WEIGHT = 0.99
 
 
 @dataclass(frozen=True, eq=False)
-class Skin:
+class BoneSkin:
     points: Floats  # (n, 3), corners of sampled triangles
     normals: Floats  # (n, 3), of those triangles
     areas: Floats  # (n,), each point's share of the whole skin
@@ -38,12 +38,12 @@ class Skin:
         return shares @ self.centres[list(bones)] / shares.sum() if shares.any() else None
 
 
-def no_skin(joints: Floats) -> Skin:
+def no_skin(joints: Floats) -> BoneSkin:
     nowhere, nothing = np.empty((0, 3)), np.zeros(len(joints))
-    return Skin(nowhere, nowhere, np.empty(0), np.empty(0, dtype=np.intp), nothing, nothing, joints)
+    return BoneSkin(nowhere, nowhere, np.empty(0), np.empty(0, dtype=np.intp), nothing, nothing, joints)
 
 
-def sample_skin(body: Body) -> Skin:
+def sample_skin(body: Body) -> BoneSkin:
     joints = body.skeleton.rest.positions
     meshes = [mesh for mesh in body.meshes if mesh.bones.size and len(mesh.triangles)]
     if not meshes:
@@ -61,7 +61,7 @@ def sample_skin(body: Body) -> Skin:
     centres = np.where(sums[:, :1] > 0, sums[:, 2:] / np.maximum(sums[:, :1], TINY), joints)
     kept = np.flatnonzero(areas)
     strongest = bones[kept, weights[kept].argmax(axis=1)]
-    return Skin(points[kept], unit(faces[kept]), areas[kept], strongest, sums[:, 0], sums[:, 1], centres)
+    return BoneSkin(points[kept], unit(faces[kept]), areas[kept], strongest, sums[:, 0], sums[:, 1], centres)
 
 
 def _sample(mesh: Mesh, rate: float, influences: int) -> tuple[Floats, Floats, Ints, Floats]:

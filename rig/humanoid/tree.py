@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from rig.arrays import TINY, Floats, dot, length, unit
-from rig.humanoid.skin import Skin
+from rig.humanoid.skin import BoneSkin
 from rig.skeleton import Skeleton
 
 _STRAY_SHARE = 1e-5  # less of the skin than this is a slip of the brush
@@ -20,7 +20,7 @@ class Tree:
 
     joints: Floats  # (bones, 3)
     parents: tuple[int, ...]
-    skin: Skin
+    skin: BoneSkin
 
     @cached_property
     def points(self) -> list[list[float]]:
@@ -129,7 +129,7 @@ class Tree:
         return line + self.main_line(line[-1])[1:]
 
 
-def body_tree(skeleton: Skeleton, skin: Skin) -> Tree:
+def body_tree(skeleton: Skeleton, skin: BoneSkin) -> Tree:
     """The hierarchy, with each loose piece (an IK foot, a detached deform chain) hung on the bone that ends at it."""
     tree = Tree(skeleton.rest.positions, tuple(skeleton.parents.tolist()), skin)
     hosts, ends = _skinned_ends(tree) if tree.has_skin else _bare_ends(tree)

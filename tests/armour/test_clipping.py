@@ -3,11 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from armour.clipping import Gauge
-from armour.poses import trial_poses
-from armour.skin import Skin
-from armour.volume import Volume, solid_faces
-from racekit.human_body import preset_body
+from armour.clipping import ClippingMeter, trial_poses
+from armour.skin import OuterSkin
+from racekit.native import preset_body
+from rig.geometry.inside import Volume, solid_faces
 from rig.human import HUMAN
 from tests.support.garments import helmet, shirt, skirt, tube, worn
 
@@ -20,7 +19,7 @@ def ball(radius=0.5, height=0.0, last=np.pi / 2):
 def test_distances_to_a_ball_are_its_radius_less():
     points = np.random.default_rng(0).uniform(-0.6, 0.6, (400, 3))
     expected = np.linalg.norm(points, axis=1) - 0.5
-    assert Skin.of(worn(ball())).clearance(points).distances == pytest.approx(expected, abs=0.006)
+    assert OuterSkin.of(worn(ball())).clearance(points).distances == pytest.approx(expected, abs=0.006)
 
 
 def test_inside_survives_a_hole_and_an_overlap():
@@ -39,17 +38,17 @@ def test_a_loincloth_is_no_skin():
 
 
 def test_the_gauge_tells_a_good_fit_from_a_sunken_and_a_loose_one():
-    gauge = Gauge(preset_body(), trial_poses(HUMAN))
-    good, sunken, loose = (gauge.measure(worn(shirt(gap=gap))) for gap in (0.015, -0.015, 0.05))
+    meter = ClippingMeter(preset_body(), trial_poses(HUMAN))
+    good, sunken, loose = (meter.measure(worn(shirt(gap=gap))) for gap in (0.015, -0.015, 0.05))
     assert good.at_rest < 0.01 < 0.9 < sunken.at_rest
     assert good.stand_off == pytest.approx(0.015, abs=0.002)
     assert loose.stand_off == pytest.approx(0.05, abs=0.005)
 
 
 def test_the_gauge_sees_what_clips_only_in_motion():
-    gauge = Gauge(preset_body(), trial_poses(HUMAN))
-    stiff = gauge.measure(worn(skirt()))
+    meter = ClippingMeter(preset_body(), trial_poses(HUMAN))
+    stiff = meter.measure(worn(skirt()))
     assert stiff.at_rest == 0
     assert stiff.in_motion > 0.02
-    assert gauge.measure(worn(helmet())).in_motion == 0
-    assert gauge.measure(worn(replace(helmet(), bones=helmet().bones * 0))).in_motion > 0
+    assert meter.measure(worn(helmet())).in_motion == 0
+    assert meter.measure(worn(replace(helmet(), bones=helmet().bones * 0))).in_motion > 0

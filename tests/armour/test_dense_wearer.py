@@ -1,12 +1,15 @@
-from armour.refit import refit
-from racekit.wardrobe import wearer
+from armour import wearer
+from armour.refit import refit_meshes
+from racekit.race import BuildContext
+from racekit.steps.armour import wearer_of
+from racekit_common.workers import no_progress
 from tests.support.garments import shirt, worn, written
 
 
 def test_armour_fitted_on_a_simplified_body_clears_the_whole_one(monkeypatch):
-    race = wearer.Wearer("dwarf", "dwarf", written("dwarf"), None, None)
-    whole = race.form(female=False)
+    race = wearer_of("dwarf", [written("dwarf")], BuildContext("dwarf", None, no_progress))
+    whole = race.target("man")
     monkeypatch.setattr(wearer, "_MOST_TRIANGLES", len(whole.body.triangles) * 3 // 4)
-    coarse = race.form(female=False)
+    coarse = race.target("man")
     assert len(coarse.body.triangles) < 0.8 * len(whole.body.triangles)
-    assert whole.gauge.measure(worn(*refit([shirt()], coarse.fitting).meshes), 200).at_rest < 0.005
+    assert whole.meter.measure(worn(*refit_meshes([shirt()], coarse.fitting).meshes), 200).at_rest < 0.005

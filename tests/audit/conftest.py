@@ -1,6 +1,6 @@
 import pytest
 
-from racekit.api.auditing import audit_modules
+from racekit.api.audit import audit_modules
 from tests.support.audited import Orc, clip_items, gait_usage, walk
 from tests.support.game import make_game
 from tests.support.packages import write_package

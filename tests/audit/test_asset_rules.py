@@ -16,7 +16,6 @@ from tests.support.audit_cases import Case, check
 from tests.support.audited import MONSTERS, SETS, SKINS, Orc, box_mesh, clip_items, gait_usage, metamesh, walk
 from tests.support.packages import write_package
 from tpactool import kinds
-from tpactool.editor_layout import FbxSource
 from tpactool.formats.clip import ClipRecord, Usage
 from tpactool.formats.edit_data import EditData
 from tpactool.formats.master import MasterKeys, MasterRecord
@@ -27,6 +26,7 @@ from tpactool.formats.skeleton import SkeletonDefinition, SkeletonPhysics
 from tpactool.formats.texture import TextureRecord
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.guids import NO_GUID
+from tpactool.layout import FbxSource
 from tpactool.package import read_package
 from tpactool.skeletons import read_physics, skeleton_item
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from audit import choosing
+from audit import module_choice
 from audit.catalogue import RULES
 from audit.manual import rules_page
 from race_xml.game import open_game
-from racekit.api import auditing
-from racekit.api.auditing import audit_modules
+from racekit.api import audit
+from racekit.api.audit import audit_modules
 from tests.support.audited import MONSTERS, SETS, SKINS, TROOPS, Orc
 from tests.support.game import make_game, make_module
 
@@ -133,7 +133,7 @@ def test_the_launcher_decides_which_mods_meet_and_in_what_order(tmp_path, monkey
     game = make_game(tmp_path)
     for name in "ABC":
         Orc(game).write(game / "Modules" / name)
-    monkeypatch.setattr(auditing, "enabled_ids", lambda game: ["Native", "SandBoxCore", "C", "A", "Gone"])
+    monkeypatch.setattr(audit, "enabled_ids", lambda game: ["Native", "SandBoxCore", "C", "A", "Gone"])
     report = audit_modules(game=game)
     assert (sorted(report.modules), [(f.rule, f.module) for f in report.findings]) == (
         list("ABC"),
@@ -156,8 +156,8 @@ def test_another_mods_faults_are_not_this_ones(tmp_path):
 def test_a_multiplayer_mod_does_not_load_with_campaign_mods(game, tmp_path):
     online = Orc(game)
     online.sub("SubModule.xml", "</Module>", '<ModuleCategory value="Multiplayer"/></Module>')
-    modules = choosing.named_modules([Orc(game).write(tmp_path / "A"), online.write(tmp_path / "B")], None)
-    assert len(choosing.scopes_together(open_game(game), modules, (), ())) == 2
+    modules = module_choice.named_modules([Orc(game).write(tmp_path / "A"), online.write(tmp_path / "B")], None)
+    assert len(module_choice.scopes_together(open_game(game), modules, (), ())) == 2
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_explain_takes_a_rule_a_log_line_or_nothing(run):
 
 
 def test_an_audit_of_xml_loads_no_numpy(faulty, game):
-    code = "import sys, racekit.api.auditing as a; a.audit_modules(sys.argv[1], game=sys.argv[2]); print(*sys.modules)"
+    code = "import sys, racekit.api.audit as a; a.audit_modules(sys.argv[1], game=sys.argv[2]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code, faulty, game], capture_output=True, text=True, check=True)
     assert {"numpy", "construct"}.isdisjoint(loaded.stdout.split())
 

@@ -1,8 +1,7 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
-from audit.mending.editor import Editor, NewElement
+from audit.fixes.editor import Editor, NewElement
 from race_xml.files import read_xml
 
 TEXT = """<?xml version="1.0" encoding="utf-8"?>

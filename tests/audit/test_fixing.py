@@ -1,9 +1,9 @@
 import pytest
 
-from audit.mending import fixing
+from audit.fixes import apply
 from race_xml.files import read_xml
-from racekit.api.auditing import audit_modules, fix_modules
-from rig.errors import RacekitError
+from racekit.api.audit import audit_modules, fix_modules
+from racekit_common.errors import RacekitError
 from tests.support.audited import MANIFEST, MONSTERS, PROJECT, SETS, SKINS
 from tests.support.races import snapshot
 
@@ -102,14 +102,14 @@ def test_nothing_is_added_on_the_word_of_a_broken_file(orc, game, tmp_path):
 
 def test_a_failed_write_leaves_every_file_as_it_was(orc, game, tmp_path, monkeypatch):
     folder = damaged(orc, tmp_path, "actions", "variants")
-    before, write_file = snapshot(folder), fixing.write_file
+    before, write_file = snapshot(folder), apply.write_file
 
     def refuse_monsters(path, content):
         if path.name == "monsters.xml":
             raise RacekitError("It is open elsewhere.", "Close it.")
         write_file(path, content)
 
-    monkeypatch.setattr(fixing, "write_file", refuse_monsters)
+    monkeypatch.setattr(apply, "write_file", refuse_monsters)
     with pytest.raises(RacekitError, match="open elsewhere"):
         fix_modules(folder, game=game)
     assert snapshot(folder) == before

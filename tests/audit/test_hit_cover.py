@@ -4,7 +4,7 @@ import pytest
 
 from physics.biped import BIPED
 from physics.coverage import held_share, measure_coverage
-from physics.fitting import fit_physics
+from physics.fit import fit_physics
 from rig.human import HUMAN
 from tests.support.rigs import make_rig
 

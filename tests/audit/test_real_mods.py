@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from racekit.api.auditing import audit_modules, fix_modules
+from racekit.api.audit import audit_modules, fix_modules
 from tests.support.real_data import DATA, GAME, needs_data
 
 pytestmark = needs_data

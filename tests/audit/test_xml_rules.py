@@ -1,7 +1,7 @@
 import pytest
 
 from audit.catalogue import RULES
-from racekit.api.auditing import audit_modules
+from racekit.api.audit import audit_modules
 from tests.support.audit_cases import Case, check
 from tests.support.audited import FACES, KEY, MANIFEST, MONSTERS, PROJECT, SETS, SKINS, TROOPS, Orc
 from tests.support.game import make_game, make_module

@@ -8,10 +8,9 @@ from msgspec import structs
 
 from blobber.checks import check_creature
 from blobber.contract import spelled
-from blobber.manifest import Parts
+from blobber.manifest import PartFiles
 from rig.arrays import RIGHT, UP, unit
-from rig.body import Body
-from rig.model import Model, Take
+from rig.body import Body, Model, Take
 from rig.rotations import about
 from rig.skeleton import Skeleton
 from rig.weights import weight_table, with_weights
@@ -79,7 +78,7 @@ def test_a_missing_and_a_short_clip(goblin):
 
 
 def test_a_body_with_no_head(goblin):
-    headless = replace(with_manifest(goblin, parts=Parts()), heads=())
+    headless = replace(with_manifest(goblin, parts=PartFiles()), heads=())
     assert "It lists no head and has none welded on" in failed(headless)["head"].message
 
 

@@ -10,7 +10,8 @@ import pytest
 from blobber.assembly import assemble
 from blobber.creature import anchor_of, slot_of, socket_of
 from blobber.files import creature_files
-from racekit.api.bodies import check_body, load_body
+from blobber.sources import load_body
+from racekit.api.body import check_body
 from rig.body import Body
 from rig.formats import encode_model
 from rig.rotations import to_matrix
@@ -168,7 +169,7 @@ def test_checking_knobs_compares_two_builds(tmp_path, monkeypatch):
     assert check_body(knobs).clauses[-1].name == "same-bytes"
     assert check_body(knobs).passed
     builds = iter([b"one", b"another"])
-    monkeypatch.setattr("racekit.api.bodies.creature_files", lambda _: {"body.glb": next(builds)})
+    monkeypatch.setattr("racekit.api.body.creature_files", lambda _: {"body.glb": next(builds)})
     assert check_body(knobs).clauses[-1].message == "body.glb came out differently."
 
 

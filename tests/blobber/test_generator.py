@@ -5,19 +5,17 @@ from blobber.assembly import assemble
 from blobber.checks import check_creature
 from blobber.contract import BONES, CLIP_FRAMES
 from blobber.generator import generate
-from blobber.kit.coat import Painter
-from blobber.kit.figure import lay_out
-from blobber.knob_files import knobs_from, preset_knobs
+from blobber.knob_files import PRESETS, knobs_from, preset_knobs
 from blobber.knobs import Coat, Knobs
-from blobber.presets import PRESETS
+from blobber.sculpt.coat import Painter
+from blobber.sculpt.figure import lay_out
 from rig.arrays import length
-from rig.closest import nearest_on
-from rig.edges import open_edges
+from rig.geometry.closest import nearest_on
+from rig.geometry.surface import face_vectors, open_edges, weld
 from rig.human import HUMAN
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from rig.rotations import degrees_between
 from rig.skinning import posed, skin
-from rig.surface import face_vectors, weld
 from tests.support.creatures import DRAFT, draft
 
 

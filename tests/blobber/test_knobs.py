@@ -2,9 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from blobber.knob_files import knobs_from, knobs_text, preset_knobs, read_knobs
-from blobber.presets import PRESETS
-from rig.errors import RacekitError
+from blobber.knob_files import PRESETS, knobs_from, knobs_text, preset_knobs, read_knobs
+from racekit_common.errors import RacekitError
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from morphs.face.expressions import EXPRESSIONS
-from morphs.face.key_names import RECIPES
-from morphs.face.names import FACE_CHANNELS
+from morphs.face.shape_keys import RECIPES
+from morphs.names import FACE_CHANNELS
+from racekit_common.errors import RacekitError
 from rig.arrays import UP, length, smoothstep
-from rig.errors import RacekitError
 from tests.support.faces import frame, preset_head, source_of
 
 

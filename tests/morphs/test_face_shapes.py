@@ -6,18 +6,17 @@ import pytest
 from blobber.assembly import assemble
 from morphs.face.channels import BASE, EYE, MOUTH, face_channels
 from morphs.face.flips import FlipGuard
-from morphs.face.front_view import front_view
-from morphs.face.names import FACE_CHANNELS
-from morphs.face.ranges import SLIDERS
-from racekit.source import read_source
-from reframe.reframing import reframe
+from morphs.face.profiles import front_view
+from morphs.names import FACE_CHANNELS, SLIDERS
+from racekit.inputs.model import read_source
+from racekit_common.errors import RacekitError
+from reframe.human_bones import reframe
 from rig.arrays import UP, length
 from rig.body import Body
-from rig.errors import RacekitError
-from rig.humanoid.mapping import find_humanoid
+from rig.geometry.surface import weld
+from rig.humanoid.bone_map import find_humanoid
 from rig.humanoid.roles import Humanoid
 from rig.skeleton import Pose, Skeleton
-from rig.surface import weld
 from tests.support.creatures import draft
 from tests.support.faces import Head, assert_sliders_work, frame, preset_head, source_of
 from tests.support.real_data import needs_data, rig_file

@@ -5,13 +5,12 @@ import numpy as np
 import pytest
 
 from morphs.face.channels import face_channels
-from morphs.face.names import FACE_CHANNELS
-from morphs.face.ranges import SLIDERS
+from morphs.names import FACE_CHANNELS, SLIDERS
 from rig.arrays import length
 from rig.body import Body
-from rig.closest import nearest_on
+from rig.geometry.closest import nearest_on
+from rig.geometry.surface import interpolate, weld
 from rig.humanoid.roles import Humanoid
-from rig.surface import interpolate, weld
 from tests.support.faces import assert_sliders_work, frame, preset_head, source_of
 
 

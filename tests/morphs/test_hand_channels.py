@@ -3,16 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from morphs.cutting import cut_body, pieces
-from morphs.donor_hand import DonorHands
-from morphs.hand_channels import hand_channels
-from morphs.hand_names import GRIP_POSE, HAND_CHANNELS, hand_frame
-from morphs.keying import keyed
-from reframe.reframing import reframe
+from morphs.cut import cut_body, keyed, pieces
+from morphs.hands import DonorHands, hand_channels
+from morphs.names import GRIP_POSE, HAND_CHANNELS, hand_frame
+from reframe.human_bones import reframe
 from rig.arrays import length, reject
-from rig.edges import edges_of
-from rig.humanoid.mapping import find_humanoid
-from rig.joining import joined
+from rig.geometry.surface import edges_of
+from rig.humanoid.bone_map import find_humanoid
+from rig.mesh import joined
 from tests.support.rigs import make_rig
 
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from physics.monster import measure_monster
-from racekit.source import read_source
-from reframe.reframing import reframe
+from racekit.inputs.model import read_source
+from reframe.human_bones import reframe
 from rig.body import Body
+from rig.geometry.surface import vertex_normals
 from rig.human import HUMAN
 from rig.rotations import about, multiply
 from rig.skinning import posed
-from rig.surface import vertex_normals
 from tests.support.figures import Limb, round_rings
 from tests.support.real_data import needs_data, rig_file
 from tests.support.rigs import make_rig

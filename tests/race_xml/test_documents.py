@@ -4,7 +4,7 @@ from race_xml import stylesheets
 from race_xml.documents import ACTION_SETS, MONSTERS, SKINS, TROOPS, load_document, load_native
 from race_xml.game import open_game
 from race_xml.modules import read_module
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from tests.support.game import make_game, make_module
 from tests.support.real_data import DATA, needs_data
 from tests.support.xml import by_id, flat, load, sheet

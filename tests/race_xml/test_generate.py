@@ -4,16 +4,26 @@ import sys
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from lxml import etree
 
 from race_xml.documents import ACTION_SETS, BODY_PROPERTIES, ITEMS, MONSTERS, SKINS, TROOPS, load_native
 from race_xml.game import open_game
 from race_xml.generate import generate_module
-from race_xml.spec import CopyTroops, NewItem, NewTroop, Parts, RaceItem, RaceSpec, Selection, SwitchTroops, WholeBody
+from race_xml.spec import (
+    CopyTroops,
+    NewItem,
+    NewTroop,
+    Parts,
+    RaceItem,
+    RaceSpec,
+    Selection,
+    SkinBody,
+    SwitchTroops,
+    WholeBody,
+)
 from race_xml.xslt import XSL
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from tests.support.game import make_game, make_module
 from tests.support.real_data import needs_data
 from tests.support.xml import by_id, flat, generate, load
@@ -25,9 +35,12 @@ ORC = RaceSpec(
     name="""<b>Grúm & "Sons'"</b>""",
     scale=1.3,
     skeleton="orc_skeleton",
-    body=WholeBody("orc_body", "orc_none"),
-    female_body=Parts(
-        "f_body", "f_head", "f_hands", "f_feet", face_material="f_face", key_ranges={"face_ratio": (0, 1)}
+    bodies=(
+        SkinBody("man", WholeBody("orc_body", "orc_none")),
+        SkinBody(
+            "woman",
+            Parts("f_body", "f_head", "f_hands", "f_feet", face_material="f_face", key_ranges={"face_ratio": (0, 1)}),
+        ),
     ),
     measures={"weight": "160", "standing_eye_height": "3.4", "body_capsule": {"radius": "0.5", "pos1": "0, 0, 3"}},
     monster={"hit_points": 200, "CanRide": False, "CanKick": True, "CanJump": True, "body_capsule": {"radius": 0.7}},

@@ -2,7 +2,7 @@ import pytest
 
 from race_xml.game import find_game, load_order, open_game
 from race_xml.modules import read_module
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from tests.support.game import make_game, make_module
 from tests.support.real_data import DATA, needs_data
 

@@ -6,10 +6,9 @@ import pytest
 import vdf
 
 from race_xml.game import find_game, open_game
-from race_xml.launcher import enabled_ids
-from race_xml.running import refuse_while_running, running_programs
+from race_xml.launcher import enabled_ids, refuse_while_running, running_programs
 from race_xml.stores import Computer, find_installs, this_computer
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from tests.support.game import make_module
 
 NAME = "Mount & Blade II Bannerlord"

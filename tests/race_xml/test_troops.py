@@ -2,22 +2,33 @@ from dataclasses import replace
 
 import pytest
 
+from race_xml.catalogue import ARMOUR_TYPES, Catalogue
 from race_xml.documents import BODY_PROPERTIES, ITEMS, ROSTERS, TROOPS
 from race_xml.game import open_game
 from race_xml.generate import generate_module
 from race_xml.modules import read_module
-from race_xml.spec import CopyTroops, NewItem, NewTroop, Parts, RaceItem, RaceSpec, Selection, SwitchTroops, WholeBody
-from race_xml.wardrobe import ARMOUR_TYPES, Wardrobe
-from rig.errors import RacekitError
+from race_xml.spec import (
+    CopyTroops,
+    NewItem,
+    NewTroop,
+    Parts,
+    RaceItem,
+    RaceSpec,
+    Selection,
+    SkinBody,
+    SwitchTroops,
+    WholeBody,
+)
+from racekit_common.errors import RacekitError
 from tests.support.game import RECRUIT_TREE, make_game, make_module
 from tests.support.real_data import needs_data
 from tests.support.xml import by_id, flat, generate, load
 
 TREE = Selection(trees=("imperial_recruit",))
 HUMANLIKE = RaceSpec("orc")
-WHOLE = RaceSpec("orc", body=WholeBody("orc_body", "orc_none"))
+WHOLE = RaceSpec("orc", bodies=(SkinBody("man", WholeBody("orc_body", "orc_none")),))
 OWN_WHOLE = replace(WHOLE, skeleton="orc_skeleton")
-OWN_PARTS = RaceSpec("orc", skeleton="orc_skeleton", body=Parts("b", "h", "a", "f"))
+OWN_PARTS = RaceSpec("orc", skeleton="orc_skeleton", bodies=(SkinBody("man", Parts("b", "h", "a", "f")),))
 
 
 @pytest.fixture
@@ -167,15 +178,15 @@ def test_a_campaigns_troop_brings_its_module_and_stays_out_of_custom_battle(tmp_
 
 
 def test_the_wardrobe_knows_what_troops_wear(game):
-    wardrobe = Wardrobe(game)
-    worn = {item.id: item for item in wardrobe.worn_by(Selection(ids=("imperial_legionary",)))}
+    catalogue = Catalogue(game)
+    worn = {item.id: item for item in catalogue.worn_by(Selection(ids=("imperial_legionary",)))}
     assert worn.keys() == {"ring_shirt", "hide_mitts", "short_cloak", "town_robe", "soft_boots", "wool_tunic"}
     assert (worn["hide_mitts"].slot, worn["hide_mitts"].mesh, worn["hide_mitts"].covers) == (
         "Gloves",
         "hide_mitts_mesh",
         ("hands",),
     )
-    assert {item.id for item in wardrobe.of_culture("sturgia")} == {"wool_tunic", "soft_boots", "town_robe"}
+    assert {item.id for item in catalogue.of_culture("sturgia")} == {"wool_tunic", "soft_boots", "town_robe"}
 
 
 @pytest.mark.parametrize(

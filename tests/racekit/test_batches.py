@@ -7,9 +7,9 @@ from lxml import etree
 
 import racekit
 import racekit.build
-from racekit.freshness import recall, remember
-from racekit.plans import plan_module
-from rig.settings import toml_value
+from racekit.module.freshness import recall, remember
+from racekit.module.plans import plan_module
+from racekit_common.settings import toml_value
 from tests.support.game import make_game
 from tests.support.races import model_bytes, snapshot, write_race
 

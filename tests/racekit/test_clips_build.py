@@ -6,28 +6,25 @@ from functools import cache
 import numpy as np
 import pytest
 
+from race_xml.actions import default_slots, read_hit_windows, read_slots
 from race_xml.game import open_game
-from racekit.clips.asset_names import AssetNames
-from racekit.clips.building import build_clips
-from racekit.clips.default_slots import default_slots
-from racekit.clips.figures import game_figure, model_figure
-from racekit.clips.notices import folded_motion_notice, footing_notice, unused_clips_notice
-from racekit.clips.records import reach_ratio
-from racekit.clips.slots import read_hit_windows, read_slots
+from racekit.inputs.model import SourceModel
 from racekit.recipe import ClipsRecipe
-from racekit.source import Source
-from reframe.reframing import reframe
-from reframe.sizing import size_for_game
+from racekit.steps.clips import build_clips, folded_motion_notice, footing_notice, unused_clips_notice
+from racekit_common.errors import RacekitError
+from reframe.human_bones import reframe
+from reframe.size import size_for_game
+from retarget.actions.items import AssetNames
+from retarget.actions.records import reach_ratio
 from retarget.contacts import Footwork, find_contacts
 from retarget.plan import plan_retarget
-from retarget.retargeting import retarget
+from retarget.rest_pose import game_rig, model_rig
+from retarget.solve import retarget
 from rig.arrays import length
-from rig.body import Body
-from rig.errors import RacekitError
+from rig.body import Body, Model, Take
 from rig.formats import write_model
 from rig.human import HUMAN, leg_length
-from rig.humanoid.mapping import find_humanoid
-from rig.model import Model, Take
+from rig.humanoid.bone_map import find_humanoid
 from rig.rotations import degrees_between
 from tests.support import motions
 from tests.support.game import make_game
@@ -45,9 +42,9 @@ def ogre(size_in="skeleton", height=3.0):
     """A model with its own five clips, and its body as written."""
     body = make_rig("mixamo", legs=0.8, arms=1.2, height=height)
     humanoid = find_humanoid(body)
-    clips = retarget(plan_retarget(game_figure(), model_figure(body, humanoid)), motions.five_clips())
+    clips = retarget(plan_retarget(game_rig(), model_rig(body, humanoid)), motions.five_clips())
     clips[0] = replace(clips[0], scaled_bones=("Belly",))
-    source = Source(Model(body, tuple(Take(clip.name, lambda clip=clip: clip) for clip in clips)), humanoid)
+    source = SourceModel(Model(body, tuple(Take(clip.name, lambda clip=clip: clip) for clip in clips)), humanoid)
     return source, size_for_game(reframe(body, humanoid), size_in=size_in)[0].body
 
 
@@ -201,9 +198,9 @@ def test_a_legless_body_moves_by_its_own_clips_in_every_direction():
         assert built.record(action).usage("bip_mov_ik").values[0] > 1
     assert built.record("act_turn_1h").usage("bip_mov_ik").values[0] == 0
     assert footing_notice(built.body) is None
-    figure = game_figure(built.body)
-    feet = Footwork.of(figure, figure.poses(motions.walk()))
-    assert not find_contacts(feet, figure.leg_length, figure.ground, 30).bearing.any()
+    rig = game_rig(built.body)
+    feet = Footwork.of(rig, rig.poses(motions.walk()))
+    assert not find_contacts(feet, rig.leg_length, rig.ground, 30).bearing.any()
 
 
 def test_the_human_set_is_converted_but_for_adders(install):
@@ -238,8 +235,8 @@ def test_a_clip_that_cannot_be_read_stays_natives(install):
 def test_workers_give_the_same_bytes_from_a_script_with_no_guard(install, tmp_path):
     script = f"""
 from race_xml.game import open_game
-from racekit.clips import human_set
-from racekit.clips.building import build_clips
+from retarget.actions import human_set
+from racekit.steps.clips import build_clips
 from racekit.recipe import ClipsRecipe
 from rig.body import Body
 from rig.human import HUMAN
@@ -265,8 +262,8 @@ def test_names_are_short_new_and_plain():
 
 def test_a_tail_that_a_clip_wags_is_said_to_stay_still():
     body = make_rig(extras=("tail",))
-    source = Source(Model(body), find_humanoid(body))
-    (clip,) = retarget(plan_retarget(game_figure(), model_figure(body, source.humanoid)), [motions.walk()])
+    source = SourceModel(Model(body), find_humanoid(body))
+    (clip,) = retarget(plan_retarget(game_rig(), model_rig(body, source.humanoid)), [motions.walk()])
     assert folded_motion_notice(source, [clip]) is None
     tail = next(name for name in body.skeleton.names if "tail" in name.lower())
     clip.rotations[5, body.skeleton.index(tail)] = [0.5, 0.5, -0.5, 0.5]

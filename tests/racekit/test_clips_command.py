@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from racekit.api.retargeting import retarget_clips
-from racekit.clips.figures import game_figure, model_figure
-from racekit.clips.names import file_stem, guess_roles
+from racekit.api.retarget import retarget_clips
+from racekit_common.errors import RacekitError
+from racekit_common.files import file_stem
+from retarget.actions.roles import guess_roles
 from retarget.plan import plan_retarget
-from retarget.retargeting import retarget
+from retarget.rest_pose import game_rig, model_rig
+from retarget.solve import retarget
 from rig.body import Body
-from rig.errors import RacekitError
 from rig.formats import read_model, write_model
 from rig.human import HUMAN
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from rig.rotations import degrees_between
 from tests.support import motions
 from tests.support.packages import write_package
@@ -125,7 +126,7 @@ def test_patterns_match_any_case_and_unnamed_takes_take_their_files_name(dwarf, 
 def test_a_race_folder_and_a_package_are_rigs_and_a_package_holds_clips(walk, dwarf, tmp_path):
     from physics.biped import BIPED
     from racekit.recipe import BodyRecipe
-    from racekit.written_body import written_body
+    from racekit.steps.body import written_body
     from tpactool.skeletons import skeleton_item
 
     (tmp_path / "race.toml").write_text(f'id = "dwarf"\n[body]\nmodel = {json.dumps(str(dwarf))}\n')
@@ -147,7 +148,7 @@ def test_a_race_folder_and_a_package_are_rigs_and_a_package_holds_clips(walk, dw
 @pytest.mark.parametrize("suffix", [".fbx", ".glb"])
 def test_a_clip_onto_its_own_rig_comes_back(dwarf, tmp_path, suffix):
     body = read_model(dwarf).body
-    own = retarget(plan_retarget(game_figure(), model_figure(body, find_humanoid(body))), [motions.death()])
+    own = retarget(plan_retarget(game_rig(), model_rig(body, find_humanoid(body))), [motions.death()])
     write_model(tmp_path / "own.glb", body, own)
     retarget_clips(tmp_path / "own.glb", dwarf, tmp_path / f"back{suffix}")
     back = read_model(tmp_path / f"back{suffix}")

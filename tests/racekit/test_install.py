@@ -11,9 +11,9 @@ from unittest.mock import MagicMock
 import pytest
 
 import racekit
-from racekit import folder_swap
-from racekit.module_folder import place_module, remove_module
-from racekit.module_record import read_record
+from racekit.module import swap
+from racekit.module.folder import place_module, remove_module
+from racekit.module.record import read_record
 from tests.support.game import make_game, make_module
 from tests.support.races import snapshot, write_race
 
@@ -103,7 +103,7 @@ def test_an_audit_error_refuses_that_race_alone(run, game, orc):
 
 
 def test_nothing_is_written_while_the_game_runs(run, game, orc, monkeypatch):
-    monkeypatch.setattr("race_xml.running.running_programs", lambda: ["the game"])
+    monkeypatch.setattr("race_xml.launcher.running_programs", lambda: ["the game"])
     before = snapshot(game)
     assert "Close it" in run("install", orc, "--game", game).stderr
     assert snapshot(game) == before
@@ -148,7 +148,7 @@ def test_a_fault_at_any_step_leaves_a_whole_module(tmp_path, monkeypatch, kill, 
         return snapshot(module)
 
     if not can_exchange:
-        monkeypatch.setattr(folder_swap, "_exchange", lambda a, b: False)
+        monkeypatch.setattr(swap, "_exchange", lambda a, b: False)
     new = fresh(b"new")
     outcomes = set()
     for step in itertools.count():
@@ -181,7 +181,7 @@ def test_a_fault_at_any_step_leaves_a_whole_module(tmp_path, monkeypatch, kill, 
         if next(calls) <= step:
             break
         if kill and not can_exchange:  # Between Windows' two renames, the next run puts the old one back.
-            folder_swap.finish_interrupted(module)
+            swap.finish_interrupted(module)
         assert snapshot(module) in (old, new), step
         assert [path.parent for path in module.parent.glob("*/SubModule.xml")] == [module]
         outcomes.add(snapshot(module) == new)
@@ -232,7 +232,7 @@ def test_a_renamed_race_is_audited_by_its_new_id_and_its_old_module_is_named(gam
 
 def test_two_processes_that_write_one_module_take_turns(tmp_path):
     script = (
-        "import sys, pathlib; from racekit.module_folder import place_module\n"
+        "import sys, pathlib; from racekit.module.folder import place_module\n"
         "files = {f'{n}.xml': [sys.argv[2].encode()] for n in range(9)}\n"
         "for _ in range(40): assert place_module(files, [], pathlib.Path(sys.argv[1]), False) == ()"
     )

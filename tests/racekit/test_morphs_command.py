@@ -8,17 +8,15 @@ from functools import cache
 import numpy as np
 import pytest
 
-from morphs.face.names import FACE_CHANNELS
-from morphs.hand_names import HAND_CHANNELS
-from morphs.keying import still_keys
+from morphs.cut import still_keys
+from morphs.names import FACE_CHANNELS, HAND_CHANNELS
 from racekit import add_face_channels, add_hand_channels, check_channels
+from racekit_common.errors import RacekitError
 from rig.body import Body
-from rig.errors import RacekitError
 from rig.formats import encode_model, read_model
 from rig.formats.objects import GENERATOR
 from rig.human import HUMAN
-from rig.joining import joined
-from rig.mesh import Morph
+from rig.mesh import Morph, joined
 from rig.rotations import about, to_matrix
 from rig.skeleton import Skeleton
 from tests.support.faces import preset_head

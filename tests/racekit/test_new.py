@@ -8,8 +8,8 @@ from lxml import etree
 from PIL import Image
 
 import racekit
-from racekit.preview.shading import BACKGROUND
-from reframe.sizing import stance
+from racekit.preview.render import BACKGROUND
+from reframe.size import stance
 from rig.body import Body
 from rig.formats import encode_model, read_model
 from rig.human import HUMAN

@@ -8,9 +8,9 @@ from lxml import etree, html
 from scipy.spatial import KDTree
 
 import racekit
-from racekit.parts import building
-from racekit.parts.donors import hand_donor, head_donor
-from racekit.written_body import written_body
+from morphs import parts
+from racekit.native import hand_donor, head_donor
+from racekit.steps.body import written_body
 from rig.arrays import length, reject, unit
 from rig.body import Body
 from rig.clip import Clip
@@ -139,7 +139,7 @@ def test_bad_morph_settings_are_named(tmp_path, text, said):
 
 
 def test_a_head_too_dense_for_the_games_morph_memory_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(building, "MOST_HEAD_VERTICES", 20)
+    monkeypatch.setattr(parts, "MOST_HEAD_VERTICES", 20)
     with pytest.raises(racekit.RacekitError, match="Simplify the head"):
         racekit.build_race(write_race(tmp_path, "orc", PARTS, body=True))
 
@@ -163,7 +163,7 @@ def test_a_real_hand_closes_on_a_3_cm_handle_and_its_seams_hold(tmp_path, model)
 
 
 def test_the_mans_and_the_womans_heads_share_that_memory(tmp_path, orc, monkeypatch):
-    monkeypatch.setattr(building, "MOST_HEAD_VERTICES", len(orc.body("head").positions))
+    monkeypatch.setattr(parts, "MOST_HEAD_VERTICES", len(orc.body("head").positions))
     with pytest.raises(racekit.RacekitError, match="woman's heads"):
         racekit.build_race(write_race(tmp_path, "orc", f'{PARTS}[female]\nmodel = "body.glb"\n{PARTS}', body=True))
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from physics.biped import BIPED
-from racekit.donor import find_donor
-from rig.errors import RacekitError
+from racekit.native import find_donor
+from racekit_common.errors import RacekitError
 from rig.human import HUMAN
 from rig.ragdoll import BonePhysics, Physics
 from tests.support.packages import write_package

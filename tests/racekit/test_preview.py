@@ -11,8 +11,7 @@ from lxml import html
 from PIL import Image
 
 import racekit
-from racekit.preview.camera import Camera
-from racekit.preview.shading import BACKGROUND, render
+from racekit.preview.render import BACKGROUND, Camera, render
 from rig.clip import Clip
 from rig.formats import encode_model, read_model
 from rig.material import Material

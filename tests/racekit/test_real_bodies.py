@@ -4,7 +4,7 @@ import pytest
 
 import racekit
 from physics.coverage import measure_coverage
-from reframe.sizing import AGENT_SCALES, Size
+from reframe.size import AGENT_SCALES, Size
 from rig.body import Body
 from tests.support.human_motion import gaze_errors, sole_errors
 from tests.support.packages import human_masters

@@ -7,7 +7,7 @@ from lxml import etree
 import racekit
 from racekit.delivered import read_race
 from racekit.results import RaceAssets
-from reframe.sizing import stance
+from reframe.size import stance
 from rig.formats import read_model
 from rig.human import HUMAN
 from tests.support.game import make_game

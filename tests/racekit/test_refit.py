@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 from lxml import etree
 
-from armour.clipping import Gauge
-from armour.poses import trial_poses
-from racekit.api.refitting import refit_armour
-from racekit.wardrobe import batch
+from armour import batch
+from armour.clipping import ClippingMeter, trial_poses
+from racekit.api.refit import refit_armour
 from rig.body import Body
 from rig.formats import read_model, write_model
 from rig.human import HUMAN
@@ -138,7 +137,7 @@ def test_a_build_dresses_its_troops(run, tmp_path):
     def delivered(name):
         return Body(HUMAN, tuple(p.mesh for p in read_meshes(index.load(index.find(kinds.METAMESH, name)), lod=0)))
 
-    assert Gauge(body, trial_poses(body.skeleton)).measure(delivered(tunic["name"])).at_rest < 0.005
+    assert ClippingMeter(body, trial_poses(body.skeleton)).measure(delivered(tunic["name"])).at_rest < 0.005
     head = written("dwarf").body.positions[written("dwarf").body.weights[:, HUMAN.index("head")] > 0.9]
     assert np.linalg.norm(delivered(pot["name"]).positions.mean(axis=0) - head.mean(axis=0)) < 0.2
     documents = [etree.parse(path) for path in (module / "ModuleData").glob("*.xml")]

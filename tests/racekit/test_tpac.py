@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rig.files import write_file
+from racekit_common.files import write_file
 from rig.formats import read_model
 from rig.human import HUMAN
 from rig.rotations import degrees_between

@@ -6,13 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from race_xml import running
-from racekit import editing
-from racekit.editing import save_package
-from rig.errors import RacekitError
+from race_xml import launcher
+from racekit_common.errors import RacekitError
 from rig.human import HUMAN
 from tests.support.packages import race_items, sheet, wiggle, write_module, write_package
-from tpactool import kinds
+from tpactool import kinds, save
 from tpactool.animations import master_item
 from tpactool.cache import cache_of
 from tpactool.formats.edit_data import EditData
@@ -23,6 +21,7 @@ from tpactool.formats.vertex_stream import VertexStream
 from tpactool.guids import NO_GUID
 from tpactool.meshes import MeshPart, metamesh_item
 from tpactool.package import read_package
+from tpactool.save import save_package
 from tpactool.skeletons import nameless_skeleton
 
 
@@ -30,7 +29,7 @@ from tpactool.skeletons import nameless_skeleton
 def programs(monkeypatch):
     """What seems to be running."""
     found = []
-    monkeypatch.setattr(running, "running_programs", lambda: found)
+    monkeypatch.setattr(launcher, "running_programs", lambda: found)
     return found
 
 
@@ -110,7 +109,7 @@ def test_nothing_changes_under_a_running_kit_or_on_a_dry_run(run, tmp_path, prog
 def test_a_package_that_does_not_read_back_replaces_nothing(run, tmp_path, monkeypatch):
     module = head_module(tmp_path, ["orc_head"])
     before = files(module)
-    monkeypatch.setattr(editing, "write_file", lambda path, chunks: path.write_bytes(b"".join(chunks)[:-1] + b"?"))
+    monkeypatch.setattr(save, "write_file", lambda path, chunks: path.write_bytes(b"".join(chunks)[:-1] + b"?"))
     assert "did not read back" in run("tpac", "tag-head", module).stderr
     assert files(module) == before
 
@@ -120,7 +119,11 @@ def test_changed_edit_data_gets_a_new_cached_stream(run, tmp_path):
     package = read_package(path)
     item = next(item for item in package.items if item.kind == kinds.METAMESH)
     data = replace(EditData.of(item), positions=EditData.of(item).positions * np.float32([3, 3, 3, 1]))
-    save_package(path, package.with_items([item.with_segment(data.segment(item.segment(kinds.EDIT_DATA).owner))]))
+    save_package(
+        path,
+        package.with_items([item.with_segment(data.segment(item.segment(kinds.EDIT_DATA).owner))]),
+        launcher.refuse_while_running,
+    )
     (entry,) = cache_of(path, package.guid)
     assert VertexStream.of_segment(item, entry.segment).positions.max() == 3
     assert run("tpac", "verify", path).exit_code == 0
@@ -131,7 +134,7 @@ def test_a_change_that_only_the_kit_can_cook_is_refused(tmp_path):
     before, package = files(tmp_path), read_package(path)
     texture = package.items[0].with_metadata(replace(TextureRecord.of(package.items[0]), source_hash=1).build())
     with pytest.raises(RacekitError, match="only the Modding Kit"):
-        save_package(path, package.with_items([texture]))
+        save_package(path, package.with_items([texture]), launcher.refuse_while_running)
     assert files(tmp_path) == before
 
 

@@ -6,14 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
-from racekit.api.extracting import extract_assets
-from racekit.api.package_reports import dump_assets, verify_packages
-from racekit.api.packages import list_assets
-from racekit.api.packing import pack_module
-from rig.errors import RacekitError
+from racekit.api.tpac.edit import pack_module
+from racekit.api.tpac.extract import extract_assets
+from racekit.api.tpac.list import list_assets
+from racekit.api.tpac.read import dump_assets, verify_packages
+from racekit_common.errors import RacekitError
 from tests.support.packages import race_items, write_module, write_package
 from tpactool.items import Segment
 from tpactool.package import read_package

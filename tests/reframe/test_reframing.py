@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reframe.reframing import reframe
+from reframe.human_bones import reframe
 from rig.arrays import FORWARD, UP, length, unit
 from rig.body import Body
 from rig.human import HUMAN, TRUNK
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from rig.humanoid.roles import Humanoid
 from rig.rotations import about, degrees_between, to_matrix, to_quaternion
 from rig.skeleton import Pose, Skeleton

@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 
-from reframe.firm_face import with_firm_face
-from reframe.fists import with_fists
-from reframe.reframing import reframe
-from reframe.sizing import size_for_game, stance
+from reframe.finish import with_firm_face, with_fists
+from reframe.human_bones import reframe
+from reframe.size import size_for_game, stance
 from rig.arrays import length, reject
 from rig.body import Body
 from rig.human import HUMAN, leg_length
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from rig.weights import with_weights
 from tests.support.rigs import make_rig
 

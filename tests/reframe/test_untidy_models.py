@@ -6,16 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reframe.reframing import reframe
-from reframe.sizing import size_for_game
+from racekit_common.errors import RacekitError
+from reframe.human_bones import reframe
+from reframe.size import size_for_game
 from rig.body import Body
-from rig.errors import RacekitError
 from rig.formats import encode_model, read_model
 from rig.human import HUMAN
-from rig.humanoid.mapping import find_humanoid
-from rig.joining import joined
+from rig.humanoid.bone_map import find_humanoid
 from rig.material import Material
-from rig.mesh import Mesh, Morph
+from rig.mesh import Mesh, Morph, joined
 from rig.skeleton import Skeleton
 from tests.support.rig_edits import without
 from tests.support.rigs import make_labelled_rig, make_rig

@@ -3,16 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from racekit.clips.figures import game_figure
-from retarget.editing import homed, resampled, shifted, travel, turned
+from retarget.edits import homed, resampled, shifted, travel, turned
 from retarget.gaits import in_phase, lands_left_first, make_gait
+from retarget.rest_pose import game_rig
 from retarget.swings import find_swing
 from rig.arrays import FORWARD, RIGHT, UP, length
 from rig.human import HUMAN, SIDES, leg
 from rig.rotations import degrees_between
 from tests.support import motions
 
-MAN = game_figure()
+MAN = game_rig()
 WALKS = {
     "in place": motions.walk(left_lands=0.15),
     "travelling": motions.walk(left_lands=0.7, travels=True),

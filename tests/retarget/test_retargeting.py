@@ -4,32 +4,31 @@ from functools import cache
 import numpy as np
 import pytest
 
-from racekit.clips.figures import game_figure, model_figure
-from retarget.editing import resampled
-from retarget.holds import grips
+from retarget.edits import resampled
 from retarget.measures import measure
 from retarget.plan import plan_retarget
-from retarget.retargeting import retarget, with_ankles_at
-from retarget.turns import carry_turns
+from retarget.rest_pose import game_rig, model_rig
+from retarget.solve import carry_turns, retarget, with_ankles_at
+from retarget.two_hands import grips
 from rig.arrays import FORWARD, RIGHT, UP, dot, length, unit
 from rig.body import Body
 from rig.clip import Clip
 from rig.human import HUMAN, arm, leg
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from rig.rotations import about, degrees_between, multiply, to_matrix, to_quaternion
 from rig.skeleton import Pose, Skeleton
 from rig.skinning import skin
 from tests.support import motions
 from tests.support.rigs import FAMILIES, make_rig
 
-MAN = game_figure()
+MAN = game_rig()
 WALK = motions.walk(travels=True, heel_lift=25)
 
 
 @cache
-def figure(family="mixamo", **shape):
+def rig(family="mixamo", **shape):
     body = make_rig(family, **shape)
-    return model_figure(body, find_humanoid(body))
+    return model_rig(body, find_humanoid(body))
 
 
 def carried(clip, target, source=MAN):
@@ -55,7 +54,7 @@ def forward_kinematics_only(clip, target):
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_a_walk_goes_onto_every_family_and_back(family):
-    other = figure(family, legs=0.8, axes="random")
+    other = rig(family, legs=0.8, axes="random")
     there = carried(WALK, other)
     assert_follows(WALK, other)
     back = MAN.poses(carried(there, MAN, other))
@@ -66,9 +65,9 @@ def test_a_walk_goes_onto_every_family_and_back(family):
         assert dot(*(limb_direction(f, f.poses(c), role) for f, c in ((MAN, WALK), (other, there)))).min() > 0.999
 
 
-def limb_direction(figure, pose, role):
+def limb_direction(rig, pose, role):
     above = {"l_foretwist": "l_upperarm_twist", "r_hand": "r_foretwist"}[role]
-    return unit(figure.path(pose, role) - figure.path(pose, above))
+    return unit(rig.path(pose, role) - rig.path(pose, above))
 
 
 @pytest.mark.parametrize(
@@ -77,11 +76,11 @@ def limb_direction(figure, pose, role):
 )
 @pytest.mark.parametrize("clip", [WALK, motions.walk(crouch=0.075), motions.idle()], ids=["walk", "straight", "idle"])
 def test_odd_proportions_keep_their_footing(shape, clip):
-    assert_follows(clip, figure(**shape))
+    assert_follows(clip, rig(**shape))
 
 
 def test_the_skin_of_a_planted_foot_is_on_the_ground_and_still():
-    target = figure(legs=0.6, girth=1.5)
+    target = rig(legs=0.6, girth=1.5)
     body = target.body
     foot = body.weights[:, target.roles["l_foot"]] > 0.99
     posed = skin(
@@ -93,13 +92,13 @@ def test_the_skin_of_a_planted_foot_is_on_the_ground_and_still():
 
 @pytest.mark.parametrize("clip", [WALK, motions.staff(), motions.death()], ids=lambda clip: clip.name)
 def test_a_clip_comes_back_unchanged_on_its_own_rig_at_another_size_with_other_axes(clip):
-    source = figure("unreal5", extras=("tail",))
+    source = rig("unreal5", extras=("tail",))
     own = carried(clip, source)
     tail = next(bone for bone, name in enumerate(source.skeleton.names) if "tail" in name.lower())
     own.rotations[:, tail] = multiply(own.rotations[:, tail], about(UP, np.linspace(0, 1, len(own))))
     assert degrees_between(carried(own, source, source).rotations, own.rotations).max() < 0.01
 
-    twin = figure("unreal5", extras=("tail",), axes="random", height=3.0)
+    twin = rig("unreal5", extras=("tail",), axes="random", height=3.0)
     turns = [
         to_quaternion(f.poses(c).axes @ f.rest.axes.mT) for f, c in ((source, own), (twin, carried(own, twin, source)))
     ]
@@ -107,7 +106,7 @@ def test_a_clip_comes_back_unchanged_on_its_own_rig_at_another_size_with_other_a
 
 
 def test_a_stout_body_lies_on_the_ground_and_not_in_it():
-    stout = figure(legs=0.6, girth=2.5)
+    stout = rig(legs=0.6, girth=2.5)
     body = stout.body
     trunk = body.weights[:, [stout.roles["pelvis"], stout.roles["spine1"]]].sum(axis=1) > 0.9
 
@@ -121,7 +120,7 @@ def test_a_stout_body_lies_on_the_ground_and_not_in_it():
 def test_a_long_foot_swings_aside_to_get_onto_its_instep():
     rest = HUMAN.rest.positions.copy()
     rest[HUMAN.indices(["l_toe0", "r_toe0"])] += 0.06 * FORWARD
-    long_footed = game_figure(Body(Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(HUMAN.rest.axes, rest)), ()))
+    long_footed = game_rig(Body(Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(HUMAN.rest.axes, rest)), ()))
     tipping = motions.Puppet(41).turn("l_foot", RIGHT, np.linspace(0, -150, 41)).move(-0.1 * UP)
     tipping.reach(leg("r"), HUMAN.position("r_foot"), -RIGHT)
     depths = MAN.soles[0].lowest(Pose(tipping.axes, tipping.positions))
@@ -133,13 +132,13 @@ def test_a_long_foot_swings_aside_to_get_onto_its_instep():
 
 
 def test_a_root_that_holds_some_of_the_heels_stays_on_the_floor_under_the_hips():
-    clean = figure("unreal4")
+    clean = rig("unreal4")
     root, (mesh, *others) = clean.skeleton.parents[clean.roles["pelvis"]], clean.body.meshes
     leak = 0.1 * (mesh.positions[:, 2:] < 0.02)
     bones, weights = np.c_[mesh.bones, np.full(len(leak), root)], np.c_[mesh.weights * (1 - leak), leak]
     body = replace(clean.body, meshes=(replace(mesh, bones=bones, weights=weights), *others))
     owners = tuple(owner or "pelvis" for owner in clean.humanoid.owners)
-    leaky = model_figure(body, replace(clean.humanoid, owners=owners))
+    leaky = model_rig(body, replace(clean.humanoid, owners=owners))
     clip = motions.walk(travels=True, crouch=0.3)
     assert_follows(clip, leaky)
     positions = leaky.poses(carried(clip, leaky)).positions
@@ -149,13 +148,13 @@ def test_a_root_that_holds_some_of_the_heels_stays_on_the_floor_under_the_hips()
 
 def test_a_batch_gives_what_each_clip_gives_alone():
     clips = [motions.death(), WALK, motions.staff(), motions.idle()]
-    target = figure(legs=0.45, girth=1.8)
+    target = rig(legs=0.45, girth=1.8)
     for clip, together in zip(clips, retarget(plan_retarget(MAN, target), clips), strict=True):
         assert degrees_between(together.rotations, carried(clip, target).rotations).max() < 0.2
 
 
 def test_a_loop_stays_a_loop():
-    result = carried(motions.walk(left_lands=0.42, heel_lift=60), figure(legs=0.45, girth=1.8))
+    result = carried(motions.walk(left_lands=0.42, heel_lift=60), rig(legs=0.45, girth=1.8))
     assert degrees_between(result.rotations[0], result.rotations[-1]).max() < 0.01
 
 
@@ -163,13 +162,13 @@ def test_a_rest_with_one_foot_ahead_does_not_change_the_steps():
     stepping = motions.Puppet(1).turn("l_thigh", RIGHT, 18).turn("l_foot", RIGHT, -18)
     stepping.turn("r_thigh", RIGHT, -18).turn("r_foot", RIGHT, 18)
     skeleton = Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(stepping.axes[0], stepping.positions[0] - 0.04 * UP))
-    target = game_figure(Body(skeleton, ()))
+    target = game_rig(Body(skeleton, ()))
     paths = [f.path(f.poses(c), "l_foot")[:, 1] for f, c in ((MAN, WALK), (target, carried(WALK, target)))]
     assert paths[1] == pytest.approx(paths[0], abs=0.01)
 
 
 def test_travel_that_the_source_keeps_on_its_root_reaches_the_hips():
-    source = figure("unreal4")
+    source = rig("unreal4")
     own = carried(motions.walk(), source)
     own.origins[:, 0] += np.outer(np.linspace(0, 2, len(own)), FORWARD)
     hips = MAN.poses(carried(own, MAN, source)).positions[:, 0]
@@ -177,7 +176,7 @@ def test_travel_that_the_source_keeps_on_its_root_reaches_the_hips():
 
 
 def test_a_forearm_shares_the_roll_of_a_source_with_no_twist_bones():
-    source = figure()
+    source = rig()
     forearm = source.joints["r_hand"] - source.joints["r_foretwist"]
     rolls = np.radians(np.linspace(0, 400, 101))
     rotations = np.repeat(source.skeleton.rotations[None], len(rolls), axis=0)
@@ -190,7 +189,7 @@ def test_a_forearm_shares_the_roll_of_a_source_with_no_twist_bones():
 
 
 def test_fingers_curl_with_the_sources():
-    source, target = figure(), figure("unreal5", axes="random")
+    source, target = rig(), rig("unreal5", axes="random")
     own = carried(motions.idle(), source)
     theirs, ours = (next(f.bones for f in each.humanoid.fingers if not f.is_thumb) for each in (source, target))
     own.rotations[:, theirs[1]] = multiply(own.rotations[:, theirs[1]], about(RIGHT + UP, 1.0))
@@ -205,7 +204,7 @@ def test_both_hands_stay_on_a_staff_on_wide_shoulders():
     rest = HUMAN.rest.positions.copy()
     for side, outward in (("l", -RIGHT), ("r", RIGHT)):
         rest[HUMAN.subtree(HUMAN.index(arm(side)[0]))] += 0.15 * outward
-    wide = game_figure(Body(Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(HUMAN.rest.axes, rest)), ()))
+    wide = game_rig(Body(Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(HUMAN.rest.axes, rest)), ()))
 
     def off_the_shaft(clip, result):
         (a, b), (c, d) = grips(MAN, MAN.poses(clip)), grips(wide, wide.poses(result))
@@ -228,21 +227,21 @@ def test_a_stance_keeps_the_sources_stoop_off_the_target():
 
 
 def test_a_file_whose_rest_is_a_frame_of_its_walk_is_stood_up():
-    rig = figure(skinned=False)
-    own = carried(WALK, rig)
-    frozen = Body(replace(rig.skeleton, rotations=own.rotations[30], origins=own.origins[30]), ())
+    bare = rig(skinned=False)
+    own = carried(WALK, bare)
+    frozen = Body(replace(bare.skeleton, rotations=own.rotations[30], origins=own.origins[30]), ())
 
     def worst_foot(source):
         return degrees_between(carried(own, MAN, source).rotations, WALK.rotations)[:, HUMAN.index("l_foot")].max()
 
-    assert worst_foot(model_figure(frozen, rig.humanoid)) > 20
-    assert worst_foot(model_figure(frozen, rig.humanoid, own)) < 8
+    assert worst_foot(model_rig(frozen, bare.humanoid)) > 20
+    assert worst_foot(model_rig(frozen, bare.humanoid, own)) < 8
 
 
 def test_a_rig_that_lies_on_its_back_plays_as_if_it_stood():
-    standing = figure()
+    standing = rig()
     turn = to_matrix(about(RIGHT, np.pi / 2))
-    lying = model_figure(standing.body.moved(turn), replace(standing.humanoid, upright=turn.T))
+    lying = model_rig(standing.body.moved(turn), replace(standing.humanoid, upright=turn.T))
     heads = [f.path(f.poses(carried(WALK, f)), "head") for f in (standing, lying)]
     assert heads[1] == pytest.approx(heads[0], abs=1e-6)
 
@@ -257,7 +256,7 @@ class TestMeasuresFail:
         return result
 
     def test_copied_turns_slide_on_other_legs(self):
-        target = figure(digitigrade=True, girth=1.8)
+        target = rig(digitigrade=True, girth=1.8)
         feet = self.measured(forward_kinematics_only(WALK, target), target).feet
         assert feet.error > 0.02
         assert feet.slide > 0.001

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from racekit_common.errors import RacekitError
 from rig.colour import decode_texture, encode_texture, to_linear, to_srgb
-from rig.errors import RacekitError
 from rig.material import Texture
 
 

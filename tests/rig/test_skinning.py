@@ -3,12 +3,12 @@ import pytest
 
 from rig.arrays import UP
 from rig.body import Body
+from rig.geometry.surface import face_vectors, interpolate, islands, scatter, vertex_areas, weld
 from rig.material import Material
 from rig.mesh import Mesh, Morph
 from rig.rotations import IDENTITY, about
 from rig.skeleton import Skeleton
 from rig.skinning import posed, skin
-from rig.surface import face_vectors, interpolate, islands, scatter, vertex_areas, weld
 from rig.weights import strongest
 
 ARM = Skeleton(

@@ -7,14 +7,13 @@ import numpy as np
 
 from blobber.assembly import assemble
 from morphs.face.channels import face_channels
-from morphs.face.names import FACE_CHANNELS
-from morphs.face.ranges import SLIDERS
 from morphs.face.surface import weight_under
+from morphs.names import FACE_CHANNELS, SLIDERS
 from rig.arrays import dot, length
 from rig.body import Body
-from rig.humanoid.mapping import find_humanoid
+from rig.geometry.surface import face_vectors, weld
+from rig.humanoid.bone_map import find_humanoid
 from rig.mesh import Morph
-from rig.surface import face_vectors, weld
 from tests.support.creatures import draft
 
 

@@ -6,18 +6,18 @@ from functools import cache
 import numpy as np
 
 from blobber.assembly import assemble
-from racekit.human_body import preset_body
-from racekit.source import Source
-from racekit.written_body import WrittenBody
-from reframe.fists import with_fists
-from reframe.reframing import reframe
-from reframe.sizing import size_for_game
+from racekit.inputs.model import SourceModel
+from racekit.native import preset_body
+from racekit.race import WrittenBody
+from reframe.finish import with_fists
+from reframe.human_bones import reframe
+from reframe.size import size_for_game
 from rig.body import Body
+from rig.geometry.surface import vertex_normals
 from rig.human import HUMAN
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from rig.material import Material
 from rig.mesh import Mesh
-from rig.surface import vertex_normals
 from tests.support.creatures import draft
 
 CLOTH = Material("cloth")
@@ -28,7 +28,9 @@ def written(preset):
     assembly = assemble(draft(preset))
     humanoid = find_humanoid(assembly.model.body, assembly.roles)
     reframed, size = size_for_game(reframe(assembly.model.body, humanoid))
-    return WrittenBody(Source(assembly.model, humanoid, assembly), reframed, size, with_fists(reframed), "whole")
+    return WrittenBody(
+        "man", SourceModel(assembly.model, humanoid, assembly), reframed, size, with_fists(reframed), "whole"
+    )
 
 
 def second_skin(name, low, high, gap=0.015, reach=0.55):

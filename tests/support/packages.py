@@ -4,14 +4,14 @@ from functools import cache
 
 import numpy as np
 
+from racekit_common.files import write_file
 from rig.arrays import unit
 from rig.clip import Clip
-from rig.files import write_file
+from rig.geometry.surface import vertex_normals
 from rig.human import HUMAN
 from rig.material import Material
 from rig.mesh import Mesh
 from rig.ragdoll import BonePhysics, Capsule, Joint, Physics
-from rig.surface import vertex_normals
 from tests.support.real_data import SORCERERS
 from tpactool import kinds
 from tpactool.animations import clip_item, master_item, read_master

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from racekit.preview.camera import Camera
-from racekit.preview.shading import render
-from racekit.preview.views import INK, OVERSAMPLE, annotate, draw_level, extent, tile, write
+from racekit.preview.picture import annotate, draw_level, extent, tile
+from racekit.preview.render import INK, OVERSAMPLE, Camera, render, write
 
 
 def contact_sheet(bodies, labels=(), views=("front", "side"), size=400, bones=False, physics=None):

@@ -6,7 +6,7 @@ import numpy as np
 
 from rig.arrays import RIGHT
 from rig.body import Body
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from rig.humanoid.props import held_vertices
 from rig.rotations import about, multiply
 from rig.skeleton import Pose, Skeleton

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from race_xml.actions import MELEE_BLOCKED, MELEE_READY, MELEE_RELEASE, read_slots
 from race_xml.game import open_game
-from racekit.clips.records import PLAIN, reported_record, with_stride
-from racekit.clips.slots import MELEE_BLOCKED, MELEE_READY, MELEE_RELEASE, read_slots
-from retarget.editing import resampled
+from retarget.actions.records import PLAIN, reported_record, with_stride
+from retarget.edits import resampled
 from rig.human import HUMAN
 from tests.support import motions
 from tests.support.packages import write_package

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from racekit_common.errors import RacekitError
 from rig.arrays import dot
-from rig.errors import RacekitError
 from rig.human import HUMAN
 from rig.rotations import about, degrees_between
 from tests.support.packages import wiggle
@@ -12,8 +12,8 @@ from tpactool import kinds
 from tpactool.animations import clip_item, master_item, read_clip, read_master
 from tpactool.formats.clip import ClipRecord
 from tpactool.formats.master import NO_KEYS, BoneTracks, MasterKeys, Track
-from tpactool.formats.optimized import BoneChannels, Channel, Optimized
-from tpactool.quantising import decode_rotations
+from tpactool.formats.optimized import BoneChannels, KeyStream, Optimized
+from tpactool.key_bits import decode_rotations
 from tpactool.skeletons import nameless_skeleton
 
 Z = np.array([0.0, 0.0, 1.0])
@@ -55,7 +55,7 @@ def test_the_key_table_counts_frames_lowest_bit_first():
 
 def test_a_key_is_a_sign_an_index_three_values_and_a_time():
     bits = 1 | 2 << 1 | 3 << 3 | 0 << 5 | 3 << 7 | 5 << 9
-    keys = decode_rotations([Channel(1, 2, 3, 0.5, -0.5, bits.to_bytes(12, "little"))])
+    keys = decode_rotations([KeyStream(1, 2, 3, 0.5, -0.5, bits.to_bytes(12, "little"))])
     assert (keys.times.tolist(), keys.values.tolist()) == ([5], [[-0.5, 0.5, -0.5, -0.5]])
 
 
@@ -74,8 +74,8 @@ def test_sparse_keys_blend_the_short_way_and_absent_tracks_rest():
 def test_unpacked_rotations_and_an_empty_root_channel_are_read():
     _, item = items(wiggle(), 0, 3)
     optimized = Optimized.of(item)
-    raw = BoneChannels(NO_KEYS, Channel(), NO_KEYS, track([0], [about(Z, 1.0)]))
-    optimized = replace(optimized, bones=(raw, *optimized.bones[1:]), root=Channel())
+    raw = BoneChannels(NO_KEYS, KeyStream(), NO_KEYS, track([0], [about(Z, 1.0)]))
+    optimized = replace(optimized, bones=(raw, *optimized.bones[1:]), root=KeyStream())
     clip = read_clip(item.with_segment(optimized.segment(item.guid)), HUMAN)
     assert degrees_between(clip.rotations[:, 0], about(Z, 1.0)).max() < 1e-4
     assert np.allclose(clip.origins, HUMAN.origins)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from tests.support.packages import module_files, race_items, write_module, write_package
 from tpactool import kinds
 from tpactool.errors import DamagedError, UnknownLayoutError
@@ -73,7 +73,7 @@ def test_a_size_that_lz4_cannot_reach_is_refused_before_allocating(tmp_path):
 
 
 def test_the_index_imports_neither_numpy_nor_construct():
-    code = "import sys, racekit.api.packages; sys.exit(bool({'numpy', 'construct'} & set(sys.modules)))"
+    code = "import sys, racekit.api.tpac.list; sys.exit(bool({'numpy', 'construct'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

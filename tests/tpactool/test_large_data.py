@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from tpactool import kinds, pixels
 from tpactool.guids import NO_GUID
 from tpactool.items import Segment

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from racekit_common.errors import RacekitError
 from rig.colour import decode_texture, encode_texture, to_linear, to_srgb
-from rig.errors import RacekitError
 from rig.material import Material, Texture
 from tests.support.packages import sheet, write_package
 from tpactool import kinds

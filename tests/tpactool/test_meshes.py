@@ -3,12 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from racekit_common.errors import RacekitError
 from rig.arrays import dot, length
 from rig.body import Body
-from rig.errors import RacekitError
+from rig.geometry.simplify import lod_chain
+from rig.geometry.surface import face_vectors, weld
 from rig.human import HUMAN
 from rig.mesh import Morph
-from rig.surface import face_vectors, weld
 from rig.weights import weight_table
 from tests.support.packages import sheet
 from tpactool import kinds
@@ -17,9 +18,7 @@ from tpactool.formats.edit_data import EditData
 from tpactool.formats.metamesh import MetameshRecord
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.items import Segment
-from tpactool.lods import lod_chain
-from tpactool.meshes import MeshPart, metamesh_item, read_meshes
-from tpactool.reshaping import reshaped_metamesh
+from tpactool.meshes import MeshPart, metamesh_item, read_meshes, reshaped_metamesh
 
 MATERIAL = b"m" * 16
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from rig.human import HUMAN
 from rig.ragdoll import Physics
 from tests.support.packages import race_items, small_physics

@@ -2,11 +2,9 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from rig.arrays import unit
-from rig.edges import open_edges
-from rig.joining import joined
+from rig.geometry.surface import face_vectors, open_edges, weld
 from rig.material import Material
-from rig.mesh import Mesh
-from rig.surface import face_vectors, weld
+from rig.mesh import Mesh, joined
 from tpactool import kinds
 from tpactool.bodies import body_items
 from tpactool.guids import NO_GUID

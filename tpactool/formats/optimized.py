@@ -16,7 +16,7 @@ _CHANNEL_HEAD = struct.Struct("<BBff")
 _WIDEST_FIELD = 32
 
 
-class Channel(NamedTuple):
+class KeyStream(NamedTuple):
     """Keys of three quantised values and a frame number each, lowest bit first."""
 
     key_count: int = 0
@@ -29,7 +29,7 @@ class Channel(NamedTuple):
 
 class BoneChannels(NamedTuple):
     positions: Track
-    rotation: Channel
+    rotation: KeyStream
     unknown: Track = NO_KEYS
     unpacked_rotations: Track = NO_KEYS
 
@@ -42,18 +42,18 @@ def key_table_size(frame_count: int, bone_count: int, index_bits: int) -> int:
     return 4 * -(-frame_count * bone_count * index_bits // 32)
 
 
-def _read_channel(stream: io.BytesIO, prefix_bits: int) -> Channel:
+def _read_channel(stream: io.BytesIO, prefix_bits: int) -> KeyStream:
     count = int.from_bytes(take(stream, 2), "little")
     if not count:
-        return Channel()
+        return KeyStream()
     value_bits, time_bits, maximum, minimum = _CHANNEL_HEAD.unpack(take(stream, _CHANNEL_HEAD.size))
     if value_bits > _WIDEST_FIELD or time_bits > _WIDEST_FIELD:
         raise c.ValidationError(f"a channel has values of {value_bits} bits and times of {time_bits}")
     size = stream_size(count, prefix_bits + 3 * value_bits + time_bits)
-    return Channel(count, value_bits, time_bits, maximum, minimum, take(stream, size))
+    return KeyStream(count, value_bits, time_bits, maximum, minimum, take(stream, size))
 
 
-def _channel_bytes(channel: Channel) -> bytes:
+def _channel_bytes(channel: KeyStream) -> bytes:
     count = channel.key_count.to_bytes(2, "little")
     return count + _CHANNEL_HEAD.pack(*channel[1:5]) + channel.stream if channel.key_count else count
 
@@ -85,7 +85,7 @@ class Optimized(Record):
     last_key: U32
     end_key: U32
     bones: Annotated[tuple[BoneChannels, ...], _BONES]
-    root: Annotated[Channel, _ROOT]
+    root: Annotated[KeyStream, _ROOT]
     start_key: U32
     frame_count: U32
     table_bones: U8

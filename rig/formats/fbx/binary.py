@@ -8,9 +8,9 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from racekit_common.errors import RacekitError
 from rig.arrays import Floats
-from rig.errors import RacekitError
-from rig.formats.fbx.records import Fields, Record, require_version
+from rig.formats.fbx.records import FbxRecord, Fields, require_version
 from rig.formats.limits import UNPACKED_BYTES, Budget, DamageError
 
 MAGIC = b"Kaydara FBX Binary  \0\x1a\0"
@@ -50,10 +50,10 @@ class _Source:
         self._unpacked = Budget(UNPACKED_BYTES)
         self._counted: set[int] = set()
 
-    def records(self, at: int, stop: int) -> tuple[list[Record], int]:
+    def records(self, at: int, stop: int) -> tuple[list[FbxRecord], int]:
         """The records from here to the null record or `stop`, and where they end."""
         data, unpack, size = self.data, self.header.unpack_from, self.header.size
-        found: list[Record] = []
+        found: list[FbxRecord] = []
         while at + size <= stop:
             end, _, value_bytes, name_bytes = unpack(data, at)
             if not end:
@@ -61,7 +61,9 @@ class _Source:
             values = at + size + name_bytes
             if not values + value_bytes <= end <= stop:
                 raise DamageError("it is cut short" if end > len(data) else _OVERRUN)
-            found.append(_Record(data[at + size : values].decode("latin-1"), self, values, values + value_bytes, end))
+            found.append(
+                _BinaryRecord(data[at + size : values].decode("latin-1"), self, values, values + value_bytes, end)
+            )
             at = end
         return found, at
 
@@ -97,7 +99,7 @@ class _Source:
         return np.frombuffer(zlib.decompressobj().decompress(self.data[start:stop], size + 1), kind, count)
 
 
-class _Record(Record):
+class _BinaryRecord(FbxRecord):
     __slots__ = ("_children", "_end", "_source", "_values")
 
     def __init__(self, name: str, source: _Source, values: int, children: int, end: int) -> None:
@@ -107,7 +109,7 @@ class _Record(Record):
     def values(self) -> list[Any]:
         return self._source.values(self._values, self._children)
 
-    def children(self) -> list[Record]:
+    def children(self) -> list[FbxRecord]:
         return self._source.records(self._children, self._end)[0]
 
     def span(self) -> tuple[int, int]:
@@ -133,11 +135,11 @@ class _Record(Record):
             at = end
         return found
 
-    def float_layout(self, name: str, unread: str) -> Callable[[Record], Floats | None] | None:
+    def float_layout(self, name: str, unread: str) -> Callable[[FbxRecord], Floats | None] | None:
         data, size = self._source.data, self._end - self._children
         offset_bytes = (self._source.header.size - 1) // 3
         pattern, at, place = "", self._children, None
-        for child in cast(list[_Record], self.children()):
+        for child in cast(list[_BinaryRecord], self.children()):
             shared = child._values if child.name == unread else child._end
             if child.name == name and data[child._values] == _FLOATS:
                 count, packed, stored_bytes = ARRAY_HEADER.unpack_from(data, child._values + 1)

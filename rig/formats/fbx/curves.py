@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rig.arrays import Bools, Floats, Ints
-from rig.formats.fbx.records import Record
+from rig.formats.fbx.records import FbxRecord
 from rig.formats.limits import STORED_KEYS, Budget, DamageError
-from rig.formats.sampling import find_spans, hermite
 from rig.formats.scene import require_finite
+from rig.formats.takes import find_spans, hermite
 
 _CONSTANT, _LINEAR, _CUBIC = 0x2, 0x4, 0x8
 _HOLDS_NEXT = 0x100  # on a constant key
@@ -40,10 +40,10 @@ class CurveReader:
         self._ticks_per_second = ticks_per_second
         self._seen: dict[bytes, Any] = {}
         self._timings: dict[tuple[int, ...], tuple[_Timing, list[Any]]] = {}
-        self._model: tuple[Callable[[Record], Floats | None], _Timing] | None = None
+        self._model: tuple[Callable[[FbxRecord], Floats | None], _Timing] | None = None
         self._budget = Budget(STORED_KEYS)
 
-    def read(self, record: Record) -> Curve:
+    def read(self, record: FbxRecord) -> Curve:
         if self._model and (values := self._model[0](record)) is not None:
             curve = Curve(values, *self._model[1])
         else:
@@ -51,7 +51,7 @@ class CurveReader:
         self._budget.spend(len(curve.times))
         return curve
 
-    def _decode(self, record: Record) -> Curve:
+    def _decode(self, record: FbxRecord) -> Curve:
         fields = record.first_values(self._seen)
         stored = [fields.get(name, ()) for name in ("KeyTime", "KeyAttrFlags", "KeyAttrRefCount", "KeyAttrDataFloat")]
         key, known = tuple(map(id, stored)), len(self._timings)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from rig.arrays import Floats, Ints
-from rig.formats.fbx.document import Document, Item
+from rig.formats.fbx.document import FbxDocument, FbxObject
 from rig.formats.fbx.records import Fields
 from rig.formats.limits import WEIGHTS, DamageError
-from rig.formats.scene import Skin, affine, invert, require_finite
+from rig.formats.scene import SkinBinding, affine, invert, require_finite
 from rig.mesh import Morph
 
 
@@ -19,7 +19,7 @@ class Cluster:
     fields: Fields
 
 
-def clusters_of(document: Document, geometry: Item, places: Mapping[int, int]) -> list[Cluster]:
+def clusters_of(document: FbxDocument, geometry: FbxObject, places: Mapping[int, int]) -> list[Cluster]:
     return [
         Cluster(places[bone.id], cluster.fields)
         for skin in document.sources(geometry.id, "Deformer", "Skin")
@@ -34,7 +34,7 @@ def _matrices(stored: list[Floats]) -> Floats:
     return affine(matrices[:, :3, :3], matrices[:, :3, 3])
 
 
-def read_skin(clusters: list[Cluster], worlds: Floats, holder: int) -> Skin:
+def read_skin(clusters: list[Cluster], worlds: Floats, holder: int) -> SkinBinding:
     joints = np.array([cluster.node for cluster in clusters])
     links = _matrices(
         [c.fields.matrix("TransformLink") if "TransformLink" in c.fields else worlds[c.node] for c in clusters]
@@ -42,7 +42,7 @@ def read_skin(clusters: list[Cluster], worlds: Floats, holder: int) -> Skin:
     implied = invert(links) @ worlds[holder]
     stored = [c.fields.matrix("Transform") if "Transform" in c.fields else implied[n] for n, c in enumerate(clusters)]
     inverse_binds, top = _matrices(stored), joints.argmin()
-    return Skin(joints, inverse_binds, np.array([links[top] @ inverse_binds[top], worlds[holder]]))
+    return SkinBinding(joints, inverse_binds, np.array([links[top] @ inverse_binds[top], worlds[holder]]))
 
 
 def read_weights(clusters: list[Cluster], point_count: int) -> tuple[Ints, Floats]:
@@ -66,26 +66,28 @@ def read_weights(clusters: list[Cluster], point_count: int) -> tuple[Ints, Float
     return joints, weights
 
 
-def bind_poses(document: Document, places: Mapping[int, int]) -> Iterator[Skin]:
+def bind_poses(document: FbxDocument, places: Mapping[int, int]) -> Iterator[SkinBinding]:
     """What the file's own bind poses say of these nodes."""
     for pose in document.all("Pose"):
         if pose.subtype == "BindPose":
             entries = [row.fields() for row in pose.record.children() if row.name == "PoseNode"]
             if entries := [entry for entry in entries if entry.value("Node") in places]:
                 nodes = np.array([places[entry.value("Node")] for entry in entries])
-                yield Skin(nodes, invert(_matrices([entry.matrix("Matrix") for entry in entries])), np.eye(4)[None])
+                yield SkinBinding(
+                    nodes, invert(_matrices([entry.matrix("Matrix") for entry in entries])), np.eye(4)[None]
+                )
 
 
-def channels_of(document: Document, geometry: Item) -> list[Item]:
+def channels_of(document: FbxDocument, geometry: FbxObject) -> list[FbxObject]:
     blends = document.sources(geometry.id, "Deformer", "BlendShape")
     return [channel for blend in blends for channel in document.sources(blend.id, "Deformer", "BlendShapeChannel")]
 
 
-def channel_value(channel: Item) -> float:
+def channel_value(channel: FbxObject) -> float:
     return float(channel.fields.properties().get("DeformPercent", channel.fields.value("DeformPercent", 0))) / 100
 
 
-def read_morph(document: Document, channel: Item, still: Floats) -> Morph:
+def read_morph(document: FbxDocument, channel: FbxObject, still: Floats) -> Morph:
     """A channel fully on, for each control point. Of in-between shapes, the last is the full one."""
     shapes = document.sources(channel.id, "Geometry", "Shape")
     if not shapes:
@@ -98,7 +100,7 @@ def read_morph(document: Document, channel: Item, still: Floats) -> Morph:
     return Morph(name, offsets, None if normal_offsets is still else normal_offsets)
 
 
-def shape_offsets(document: Document, channel: Item, shape: Item, key: str, still: Floats) -> Floats:
+def shape_offsets(document: FbxDocument, channel: FbxObject, shape: FbxObject, key: str, still: Floats) -> Floats:
     """A shape's offsets (points, 3) of positions or normals, or `still` itself if it has none."""
     points, stored = shape.fields.ints("Indexes"), shape.fields.floats(key).reshape(-1, 3)
     if not stored.any() or (key == "Normals" and (len(stored) != len(points) or not np.isfinite(stored).all())):

@@ -5,16 +5,16 @@ from functools import cached_property
 from typing import Any
 
 from rig.formats.fbx.binary import MAGIC, parse_binary
-from rig.formats.fbx.records import TICKS_PER_SECOND, Fields, Record
+from rig.formats.fbx.records import TICKS_PER_SECOND, FbxRecord, Fields
 from rig.formats.limits import DamageError
 
 _SHORT_TICKS_PER_SECOND = 141_120_000
 
 
-class Item:
+class FbxObject:
     """One object: a model, a geometry, a deformer and so on."""
 
-    def __init__(self, record: Record, template: dict[str, Any]) -> None:
+    def __init__(self, record: FbxRecord, template: dict[str, Any]) -> None:
         self.id = record.identity()
         self.kind = record.name
         self.record = record
@@ -38,7 +38,7 @@ class Item:
         return self._template | self.fields.properties()
 
 
-class Document:
+class FbxDocument:
     def __init__(self, data: bytes) -> None:
         self.top = _parse(data)
         if not {"Objects", "Connections"} <= self.top.keys():
@@ -48,10 +48,10 @@ class Document:
             for row in self.top.rows("Definitions")
             if row.name == "ObjectType"
         }
-        items = (Item(record, templates.get(record.name) or {}) for record in self.top.rows("Objects"))
+        items = (FbxObject(record, templates.get(record.name) or {}) for record in self.top.rows("Objects"))
         self.items = {item.id: item for item in items}
-        self._links: dict[int, list[Item]] = defaultdict(list)
-        self._slots: dict[int, dict[str, Item]] = defaultdict(dict)
+        self._links: dict[int, list[FbxObject]] = defaultdict(list)
+        self._slots: dict[int, dict[str, FbxObject]] = defaultdict(dict)
         self._targets: dict[int, list[tuple[int, str]]] = defaultdict(list)
         for row in self.top["Connections"].links():
             if (item := self.items.get(row[1])) is None:
@@ -63,15 +63,15 @@ class Document:
                 if item.kind == "AnimationCurveNode":
                     self._targets[item.id].append((row[2], row[3]))
 
-    def all(self, kind: str) -> list[Item]:
+    def all(self, kind: str) -> list[FbxObject]:
         return [item for item in self.items.values() if item.kind == kind]
 
-    def sources(self, target: int, kind: str, subtype: str | None = None) -> list[Item]:
+    def sources(self, target: int, kind: str, subtype: str | None = None) -> list[FbxObject]:
         """The objects connected to this one, in the file's order."""
         links = self._links.get(target, ())
         return [item for item in links if item.kind == kind and (subtype is None or item.subtype == subtype)]
 
-    def slots(self, target: int) -> dict[str, Item]:
+    def slots(self, target: int) -> dict[str, FbxObject]:
         """The object connected to each of this one's properties."""
         return self._slots.get(target, {})
 

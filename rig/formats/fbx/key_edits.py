@@ -7,9 +7,9 @@ from itertools import count
 import numpy as np
 
 from rig.formats.fbx.deformers import channels_of
-from rig.formats.fbx.document import Document, Item
-from rig.formats.fbx.records import Record
-from rig.formats.fbx.splicing import Fresh, Plain, spliced
+from rig.formats.fbx.document import FbxDocument, FbxObject
+from rig.formats.fbx.records import FbxRecord
+from rig.formats.fbx.splice import Fresh, Plain, spliced
 from rig.formats.fbx.transforms import geometric_matrix
 from rig.formats.key_edits import MARK, KeyList, NewKey
 from rig.formats.scene import invert
@@ -29,7 +29,7 @@ _AT_ZERO = (
 
 
 def edit_fbx(data: bytes, lists: Mapping[int, KeyList]) -> bytes:
-    edit = _Edit(Document(data))
+    edit = _Edit(FbxDocument(data))
     for geometry, keys in lists.items():
         edit.set_keys(edit.document.items[geometry], keys)
     return spliced(data, edit.splices())
@@ -38,17 +38,17 @@ def edit_fbx(data: bytes, lists: Mapping[int, KeyList]) -> bytes:
 class _Edit:
     """Readers take the order of keys from the objects or from the connections, so both get it, at their ends."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: FbxDocument) -> None:
         self.document = document
         self._ids = (np.int64(number) for number in count(_FIRST_ID) if number not in document.items)
-        self._changes: dict[tuple[int, int], list[Record | Fresh]] = {}
-        self._objects: list[Record | Fresh] = []
-        self._links: list[Record | Fresh] = []
+        self._changes: dict[tuple[int, int], list[FbxRecord | Fresh]] = {}
+        self._objects: list[FbxRecord | Fresh] = []
+        self._links: list[FbxRecord | Fresh] = []
         self._counts: Counter[str] = Counter()
         self._gone: set[int] = set()
         self._unlinked: set[tuple[int, int]] = set()
 
-    def set_keys(self, geometry: Item, keys: KeyList) -> None:
+    def set_keys(self, geometry: FbxObject, keys: KeyList) -> None:
         document = self.document
         channels = channels_of(document, geometry)
         for channel in channels:
@@ -73,10 +73,10 @@ class _Edit:
             else:
                 self._move_key(channels[key], blend)
 
-    def _shapes(self, channel: Item) -> list[Item]:
+    def _shapes(self, channel: FbxObject) -> list[FbxObject]:
         return self.document.sources(channel.id, "Geometry", "Shape")
 
-    def _turn_off(self, channel: Item) -> None:
+    def _turn_off(self, channel: FbxObject) -> None:
         """The value is stored twice, and readers differ in which they take."""
         if channel.fields.value("DeformPercent"):
             self._changes[channel.fields["DeformPercent"].span()] = [Fresh("DeformPercent", [0.0])]
@@ -84,7 +84,7 @@ class _Edit:
             if (values := row.values())[:1] == ["DeformPercent"] and any(values[4:5]):
                 self._changes[row.span()] = [Fresh("P", [*values[:4], 0.0])]
 
-    def _remove(self, *items: Item) -> None:
+    def _remove(self, *items: FbxObject) -> None:
         for item in items:
             self._changes[item.record.span()] = []
             self._counts[item.kind] -= 1
@@ -105,14 +105,14 @@ class _Edit:
         children = [_VERSION, *(Fresh(name, [values]) for name, values in arrays.items())]
         self._add("Geometry", f"{key.name}\0\1Geometry", "Shape", channel, children)
 
-    def _move_key(self, channel: Item, blend: np.int64) -> None:
+    def _move_key(self, channel: FbxObject, blend: np.int64) -> None:
         for item in (channel, *self._shapes(channel)):
             if item.record not in self._objects:  # Channels may share a shape.
                 self._changes[item.record.span()] = []
                 self._objects.append(item.record)
         self._links.append(Fresh("C", ["OO", np.int64(channel.id), blend]))
 
-    def splices(self) -> dict[tuple[int, int], list[Record | Fresh]]:
+    def splices(self) -> dict[tuple[int, int], list[FbxRecord | Fresh]]:
         top = self.document.top
         links = top.rows("Connections")
         for link in links if self._unlinked else ():
@@ -125,10 +125,10 @@ class _Edit:
             self._recount(top["Definitions"])
         return self._changes
 
-    def _append(self, rows: Sequence[Record], more: Sequence[Record | Fresh]) -> None:
+    def _append(self, rows: Sequence[FbxRecord], more: Sequence[FbxRecord | Fresh]) -> None:
         self._changes.setdefault(rows[-1].span(), [rows[-1]]).extend(more)
 
-    def _recount(self, definitions: Record) -> None:
+    def _recount(self, definitions: FbxRecord) -> None:
         rows = definitions.children()
         kinds = {row.values()[0]: row for row in rows if row.name == "ObjectType"}
         changes = [(kinds[kind], change) for kind, change in self._counts.items() if kind in kinds]

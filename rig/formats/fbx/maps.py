@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from racekit_common.errors import RacekitError
 from rig.colour import decode_texture, encode_texture
-from rig.errors import RacekitError
 from rig.material import Material, Texture
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import re
 
-from rig.formats.fbx.encoding import Encoded, Objects, node, nodes, setting, settings
+from rig.formats.fbx.binary_writer import Encoded, Objects, node, nodes, setting, settings
 from rig.formats.fbx.materials import ALPHA_CUTOFF, ALPHA_MODE, ALPHA_MODES, OCCLUSION_MAP, PACKED_MAP, TWO_SIDED
 from rig.formats.objects import image_file
 from rig.material import Material, Texture

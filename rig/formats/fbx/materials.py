@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from rig.formats.attributes import fraction
-from rig.formats.fbx.document import Document, Item
+from rig.formats.fbx.document import FbxDocument, FbxObject
 from rig.formats.fbx.maps import with_opacity_map, with_packed_map
 from rig.formats.images import ImageFinder, image_name, stored_path
 from rig.formats.objects import GENERATOR
@@ -28,7 +28,7 @@ _CUTOUT = ("transparentcolor", "transparencyfactor", "opacity", "cutout_map", "o
 
 
 @dataclass(frozen=True)
-class Look:
+class FbxMaterial:
     """A material, and the UVs that its colour map asks for."""
 
     material: Material
@@ -37,21 +37,21 @@ class Look:
     uv_offset: tuple[float, ...] = (0.0, 0.0)
 
 
-NO_LOOK = Look(Material("default"))
+NO_LOOK = FbxMaterial(Material("default"))
 
 
-class Looks:
-    def __init__(self, document: Document, finder: ImageFinder) -> None:
+class FbxMaterials:
+    def __init__(self, document: FbxDocument, finder: ImageFinder) -> None:
         self._document = document
         self._finder = finder
-        self._looks: dict[Item, Look] = {}
+        self._looks: dict[FbxObject, FbxMaterial] = {}
 
-    def __getitem__(self, item: Item) -> Look:
+    def __getitem__(self, item: FbxObject) -> FbxMaterial:
         if item not in self._looks:
             self._looks[item] = self._read(item)
         return self._looks[item]
 
-    def _read(self, item: Item) -> Look:
+    def _read(self, item: FbxObject) -> FbxMaterial:
         settings = {_slot_name(name): value for name, value in item.properties.items()}
         slots = {_slot_name(name): source for name, source in self._document.slots(item.id).items()}
         ours = self._document.creator == GENERATOR
@@ -86,9 +86,9 @@ class Looks:
         material = with_packed_map(material, self._texture(self._source(slots, _ROUGHNESS)), self._texture(metal))
         placing = colour_source.properties if colour_source else {}
         scale, offset = placing.get("Scaling", (1, 1)), placing.get("Translation", (0, 0))
-        return Look(material, placing.get("UVSet", ""), tuple(scale[:2]), tuple(offset[:2]))
+        return FbxMaterial(material, placing.get("UVSet", ""), tuple(scale[:2]), tuple(offset[:2]))
 
-    def _source(self, slots: dict[str, Item], names: tuple[str, ...]) -> Item | None:
+    def _source(self, slots: dict[str, FbxObject], names: tuple[str, ...]) -> FbxObject | None:
         """The texture in the first of these slots that has one. Of layers or a wrapper, the first inside."""
         for source in (slots[name] for name in names if name in slots):
             inner = [*self._document.sources(source.id, "Texture"), *self._document.slots(source.id).values()]
@@ -97,13 +97,13 @@ class Looks:
                     return item
         return None
 
-    def _paths(self, texture: Item) -> list[str]:
+    def _paths(self, texture: FbxObject) -> list[str]:
         owners = (texture, *self._document.sources(texture.id, "Video"))
         return [
             str(one.fields.value(key, "")) for one in owners for key in ("RelativeFilename", "FileName", "Filename")
         ]
 
-    def _texture(self, source: Item | None) -> Texture | None:
+    def _texture(self, source: FbxObject | None) -> Texture | None:
         if source is None:
             return None
         paths = [path for path in self._paths(source) if path]
@@ -116,7 +116,7 @@ class Looks:
         return self._finder.find(*dict.fromkeys(paths))
 
     @cached_property
-    def _contents(self) -> dict[Item, bytes]:
+    def _contents(self) -> dict[FbxObject, bytes]:
         found = {}
         for video in self._document.all("Video"):
             parts = video.fields["Content"].values() if "Content" in video.fields else []

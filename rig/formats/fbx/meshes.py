@@ -8,18 +8,18 @@ import numpy as np
 from rig.arrays import Floats, Ints
 from rig.formats.attributes import row_marks, sound_colours, sound_normals, sound_uvs, to_linear
 from rig.formats.fbx.deformers import Cluster, channels_of, read_morph, read_weights
-from rig.formats.fbx.document import Document, Item
-from rig.formats.fbx.materials import NO_LOOK, Look, Looks
+from rig.formats.fbx.document import FbxDocument, FbxObject
+from rig.formats.fbx.materials import NO_LOOK, FbxMaterial, FbxMaterials
 from rig.formats.fbx.records import Fields
 from rig.formats.limits import MORPH_POINTS, VERTICES, Budget, Budgets, DamageError
 from rig.formats.polygons import triangulate
 from rig.formats.scene import require_finite
+from rig.geometry.surface import unique_rows
 from rig.mesh import Mesh, Morph
-from rig.surface import unique_rows
 
 
 @dataclass(frozen=True, eq=False)
-class _Layer:
+class _MeshLayer:
     """Normals, UVs or colours: the stored values, and the row of them that each triangle corner takes."""
 
     values: Floats
@@ -27,7 +27,7 @@ class _Layer:
 
 
 class _Geometry:
-    def __init__(self, item: Item, triangle_budget: Budget) -> None:
+    def __init__(self, item: FbxObject, triangle_budget: Budget) -> None:
         self._item = item
         self.points = require_finite(item.fields.floats("Vertices"), "its vertices").reshape(-1, 3)
         VERTICES.check(len(self.points))
@@ -51,7 +51,7 @@ class _Geometry:
                 return slots.take(self._polygons * (not same), mode="clip")
         return np.zeros(len(self.triangles), dtype=np.intp)
 
-    def layer(self, kind: str, key: str, index_key: str, width: int, name: str = "") -> _Layer | None:
+    def layer(self, kind: str, key: str, index_key: str, width: int, name: str = "") -> _MeshLayer | None:
         """The layer of this name, or else the first. One that does not fit the mesh counts as absent."""
         elements = self._elements(kind)
         if not elements:
@@ -62,7 +62,7 @@ class _Geometry:
         index = element.ints(index_key) if element.value("ReferenceInformationType") != "Direct" else np.empty(0, int)
         if rows is None or not len(values) or rows.max() >= (len(index) or len(values)):
             return None
-        return _Layer(values, np.clip(index, 0, len(values) - 1)[rows] if len(index) else rows)
+        return _MeshLayer(values, np.clip(index, 0, len(values) - 1)[rows] if len(index) else rows)
 
     def _mapped(self, mapping: str) -> Ints | None:
         if mapping == "ByPolygonVertex":
@@ -74,13 +74,13 @@ class _Geometry:
         return None
 
 
-class MeshReader:
-    def __init__(self, document: Document, looks: Looks) -> None:
+class FbxMeshReader:
+    def __init__(self, document: FbxDocument, looks: FbxMaterials) -> None:
         self._document = document
         self._looks = looks
         self._budgets = Budgets()
 
-    def read(self, model: Item, item: Item, clusters: list[Cluster]) -> dict[Mesh, Ints]:
+    def read(self, model: FbxObject, item: FbxObject, clusters: list[Cluster]) -> dict[Mesh, Ints]:
         """One mesh for each material in use, with its vertices' control points."""
         geometry = _Geometry(item, self._budgets.triangles)
         if not len(geometry.triangles):
@@ -94,7 +94,7 @@ class MeshReader:
         colours = geometry.layer("Color", "Colors", "ColorIndex", 4)
         materials = self._document.sources(model.id, "Material")
         slots = np.clip(geometry.material_slots(), 0, max(len(materials) - 1, 0))
-        uv_sets: dict[str, _Layer | None] = {}
+        uv_sets: dict[str, _MeshLayer | None] = {}
         meshes = {}
         for slot in np.flatnonzero(np.bincount(slots)).tolist():
             look = self._looks[materials[slot]] if materials else NO_LOOK
@@ -121,7 +121,7 @@ class MeshReader:
         return meshes
 
 
-def _placed_uvs(uvs: Floats, look: Look) -> Floats:
+def _placed_uvs(uvs: Floats, look: FbxMaterial) -> Floats:
     """UVs with the texture's own placing applied, and V running down the image."""
     return np.asarray((uvs * look.uv_scale + look.uv_offset) * (1, -1) + (0, 1))
 
@@ -139,7 +139,7 @@ def _morphs_at(morphs: Sequence[Morph], points: Ints, still: Floats) -> tuple[Mo
 
 
 def _split_vertices(
-    triangles: Ints, layers: Sequence[_Layer | None], chosen: Ints
+    triangles: Ints, layers: Sequence[_MeshLayer | None], chosen: Ints
 ) -> tuple[Ints, Ints, list[Floats | None]]:
     """Vertices for the chosen triangles: each one's control point, the triangles over them, and each layer's values.
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from rig.arrays import Floats
 from rig.formats.fbx.curves import Curve, CurveReader, constant_curve, evaluate
-from rig.formats.fbx.document import Document, Item
-from rig.formats.fbx.transforms import ROTATION, SCALING, VECTORS, Transforms
+from rig.formats.fbx.document import FbxDocument, FbxObject
+from rig.formats.fbx.transforms import ROTATION, SCALING, VECTORS, FbxTransforms
 from rig.formats.scene import Keys, Motion
 from rig.rotations import slerp, to_matrix, to_quaternion
 
@@ -27,14 +27,14 @@ class _Channel(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Layer:
+class _TakeLayer:
     channels: Mapping[str, Sequence[_Channel]]  # by the name of the vector
     additive: bool
     weight: float
 
 
 class Takes:
-    def __init__(self, document: Document, places: Mapping[int, int], transforms: Transforms) -> None:
+    def __init__(self, document: FbxDocument, places: Mapping[int, int], transforms: FbxTransforms) -> None:
         self._document = document
         self._places = places
         self._transforms = transforms
@@ -48,18 +48,18 @@ class Takes:
     def animated(self) -> list[int]:
         return [node for layer in self._document.all("AnimationLayer") for node, _, _ in self._driven(layer)]
 
-    def _has_curves(self, stack: Item) -> bool:
+    def _has_curves(self, stack: FbxObject) -> bool:
         layers = self._document.sources(stack.id, "AnimationLayer")
         return any(self._document.slots(group.id) for layer in layers for _, _, group in self._driven(layer))
 
-    def _driven(self, layer: Item) -> Iterator[tuple[int, str, Item]]:
+    def _driven(self, layer: FbxObject) -> Iterator[tuple[int, str, FbxObject]]:
         """The node, vector and group of curves of everything that a layer drives."""
         for group in self._document.sources(layer.id, "AnimationCurveNode"):
             for target, vector in self._document.targets(group.id):
                 if vector in VECTORS and target in self._places:
                     yield self._places[target], vector, group
 
-    def _keys(self, stack: Item) -> Keys | None:
+    def _keys(self, stack: FbxObject) -> Keys | None:
         items = self._document.sources(stack.id, "AnimationLayer")
         reader = CurveReader(self._document.ticks_per_second)
         layers = [self._layer(item, reader) for item in items if not item.properties.get("Mute")]
@@ -79,7 +79,7 @@ class Takes:
         steps = (lambda times: transforms.steps(*sample(times))) if transforms.has_steps else None
         return Keys(first, last, lambda times: transforms.worlds(*sample(times)), steps)
 
-    def _layer(self, layer: Item, reader: CurveReader) -> _Layer:
+    def _layer(self, layer: FbxObject, reader: CurveReader) -> _TakeLayer:
         channels: dict[str, list[_Channel]] = {}
         for node, vector, group in self._driven(layer):
             slots = self._document.slots(group.id)
@@ -91,9 +91,11 @@ class Takes:
                     curve = constant_curve(_ALWAYS, group.properties[slot])
                 channels.setdefault(vector, []).append(_Channel(node, axis, curve))
         settings = layer.properties
-        return _Layer(channels, settings.get("BlendMode", _ADDITIVE) == _ADDITIVE, settings.get("Weight", 100) / 100)
+        return _TakeLayer(
+            channels, settings.get("BlendMode", _ADDITIVE) == _ADDITIVE, settings.get("Weight", 100) / 100
+        )
 
-    def _sample(self, layers: Sequence[_Layer], times: Floats) -> tuple[dict[str, Floats], Floats]:
+    def _sample(self, layers: Sequence[_TakeLayer], times: Floats) -> tuple[dict[str, Floats], Floats]:
         """Every vector, and the rotations as matrices."""
         rest = self._transforms.rest
         values = rest | {name: _filled(rest[name], channels, times) for name, channels in layers[0].channels.items()}
@@ -106,7 +108,7 @@ class Takes:
                     values[name] = _blend(values[name], layer, channels, times, multiplies=name == SCALING)
         return values, np.broadcast_to(turns, (len(times), *turns.shape[-3:]))
 
-    def _blend_turns(self, turns: Floats, layer: _Layer, times: Floats) -> Floats:
+    def _blend_turns(self, turns: Floats, layer: _TakeLayer, times: Floats) -> Floats:
         channels = layer.channels[ROTATION]
         own = self._transforms.turns(_filled(np.zeros(turns.shape[-3:-1]), channels, times))
         weights = np.zeros(turns.shape[-3])
@@ -122,7 +124,9 @@ def _filled(base: Floats, channels: Sequence[_Channel], times: Floats) -> Floats
     return values
 
 
-def _blend(below: Floats, layer: _Layer, channels: Sequence[_Channel], times: Floats, *, multiplies: bool) -> Floats:
+def _blend(
+    below: Floats, layer: _TakeLayer, channels: Sequence[_Channel], times: Floats, *, multiplies: bool
+) -> Floats:
     if not layer.additive:
         full = _filled(below, channels, times)
     elif multiplies:

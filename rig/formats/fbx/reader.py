@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from rig.arrays import Bools, Floats, Ints
-from rig.formats.binding import placed
+from rig.formats.bind_pose import placed
 from rig.formats.fbx.deformers import bind_poses, channel_value, channels_of, clusters_of, read_skin
-from rig.formats.fbx.document import Document, Item
+from rig.formats.fbx.document import FbxDocument, FbxObject
 from rig.formats.fbx.kit import as_the_kit_skins
-from rig.formats.fbx.materials import Looks
-from rig.formats.fbx.meshes import MeshReader
+from rig.formats.fbx.materials import FbxMaterials
+from rig.formats.fbx.meshes import FbxMeshReader
 from rig.formats.fbx.motion import Takes
-from rig.formats.fbx.transforms import ROTATION, Transforms, geometric_matrix
+from rig.formats.fbx.transforms import ROTATION, FbxTransforms, geometric_matrix
 from rig.formats.images import ImageFinder
 from rig.formats.limits import DamageError
 from rig.formats.normals import unposed
@@ -25,13 +25,13 @@ _PLAIN_NODES = (*_JOINTS, "Null", "Mesh", "")
 
 
 def read_fbx(data: bytes, path: Path) -> Scene:
-    document = Document(data)
+    document = FbxDocument(data)
     places, parents = _tree(document)
     models = [document.items[node] for node in places]
-    transforms = Transforms(models, parents)
+    transforms = FbxTransforms(models, parents)
     worlds = transforms.worlds(transforms.rest, transforms.turns(transforms.rest[ROTATION]))
     finder = ImageFinder(path)
-    shapes = list(_shapes(document, places, worlds, MeshReader(document, Looks(document, finder))))
+    shapes = list(_shapes(document, places, worlds, FbxMeshReader(document, FbxMaterials(document, finder))))
     shapes, notes = as_the_kit_skins(shapes, [models[top].name for top in np.flatnonzero(parents < 0).tolist()])
     weighted = {joint for shape in shapes if shape.skin for joint in shape.skin.joints.tolist()}
     takes = Takes(document, places, transforms)
@@ -54,13 +54,13 @@ def read_fbx(data: bytes, path: Path) -> Scene:
     )
 
 
-def _lower_details(models: Sequence[Item], parents: Ints) -> Bools:
+def _lower_details(models: Sequence[FbxObject], parents: Ints) -> Bools:
     """Which nodes belong to a level of detail after the first, which is the first child of its group."""
     in_group = np.array([*(model.subtype == "LodGroup" for model in models), False])[parents]
     return at_or_below(in_group & (parents != np.arange(len(parents)) - 1), parents)
 
 
-def _tree(document: Document) -> tuple[dict[int, int], Ints]:
+def _tree(document: FbxDocument) -> tuple[dict[int, int], Ints]:
     models = [model.id for model in document.all("Model")]
     children = {node: [child.id for child in document.sources(node, "Model")] for node in (0, *models)}
     nested = {child for node in models for child in children[node]}
@@ -72,7 +72,7 @@ def _tree(document: Document) -> tuple[dict[int, int], Ints]:
     return places, parents
 
 
-def _shapes(document: Document, places: Mapping[int, int], worlds: Floats, reader: MeshReader) -> Iterator[Shape]:
+def _shapes(document: FbxDocument, places: Mapping[int, int], worlds: Floats, reader: FbxMeshReader) -> Iterator[Shape]:
     for model in document.all("Model"):
         place = places[model.id]
         for geometry in document.sources(model.id, "Geometry", "Mesh")[:1]:
@@ -91,11 +91,11 @@ def _shapes(document: Document, places: Mapping[int, int], worlds: Floats, reade
             )
 
 
-def _is_hidden(model: Item) -> bool:
+def _is_hidden(model: FbxObject) -> bool:
     return not (model.properties.get("Visibility", 1) and model.properties.get("Show", 1))
 
 
-def _to_engine(document: Document) -> Floats:
+def _to_engine(document: FbxDocument) -> Floats:
     """The change of axes and units that the Modding Kit makes: a file with Z up is only scaled."""
     settings = document.top.of("GlobalSettings").properties()
     side, up, front = (

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from racekit_common.errors import RacekitError
 from rig.arrays import Floats, Ints
-from rig.errors import RacekitError
 
 TICKS_PER_SECOND = 46_186_158_000
 _NUMBERS = ("number", "double", "float", "int", "integer", "enum", "bool")  # which may be followed by their range
 
 
-class Record:
+class FbxRecord:
     """A name, some values and some children. Each encoding decodes them when they are asked for."""
 
     __slots__ = ("name",)
@@ -21,7 +21,7 @@ class Record:
     def values(self) -> list[Any]:
         raise NotImplementedError
 
-    def children(self) -> "list[Record]":
+    def children(self) -> "list[FbxRecord]":
         raise NotImplementedError
 
     def span(self) -> tuple[int, int]:
@@ -32,7 +32,7 @@ class Record:
         """Each child's first value. With one `seen`, values that are stored alike may come back as one object."""
         return {child.name: value for child in self.children() for value in child.values()[:1]}
 
-    def float_layout(self, name: str, unread: str) -> "Callable[[Record], Floats | None] | None":
+    def float_layout(self, name: str, unread: str) -> "Callable[[FbxRecord], Floats | None] | None":
         """A quick way to the floats of one child, in records that store all else but `unread` as this one does."""
         return None
 
@@ -48,7 +48,7 @@ class Record:
         return Fields({child.name: child for child in reversed(self.children())})
 
 
-class Fields(dict[str, Record]):
+class Fields(dict[str, FbxRecord]):
     """A record's first child of each name."""
 
     def value(self, name: str, default: Any = None) -> Any:
@@ -67,7 +67,7 @@ class Fields(dict[str, Record]):
     def of(self, name: str) -> "Fields":
         return self[name].fields() if name in self else Fields()
 
-    def rows(self, name: str) -> list[Record]:
+    def rows(self, name: str) -> list[FbxRecord]:
         return self[name].children() if name in self else []
 
     def properties(self) -> dict[str, Any]:

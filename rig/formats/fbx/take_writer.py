@@ -6,7 +6,7 @@ import numpy as np
 
 from rig.clip import Clip
 from rig.formats.euler import euler_keys
-from rig.formats.fbx.encoding import (
+from rig.formats.fbx.binary_writer import (
     Encoded,
     Node,
     Objects,

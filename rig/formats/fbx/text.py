@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rig.arrays import Floats
-from rig.formats.fbx.records import Fields, Record, require_version
+from rig.formats.fbx.records import FbxRecord, Fields, require_version
 from rig.formats.limits import NESTING, DamageError
 
 _TOKENS = re.compile(
@@ -32,18 +32,18 @@ class _Array(str):
         return np.array(text.split(",") if text else [], dtype=float)
 
 
-class _Record(Record):
+class _TextRecord(FbxRecord):
     __slots__ = ("end", "nested", "start", "stored")
 
     def __init__(self, name: str, start: int, end: int) -> None:
         self.name, self.start, self.end = name, start, end
         self.stored: list[Any] = []
-        self.nested: list[Record] = []
+        self.nested: list[FbxRecord] = []
 
     def values(self) -> list[Any]:
         return [value.numbers() if isinstance(value, _Array) else value for value in self.stored]
 
-    def children(self) -> list[Record]:
+    def children(self) -> list[FbxRecord]:
         return self.nested
 
     def span(self) -> tuple[int, int]:
@@ -59,12 +59,12 @@ def parse_text(data: bytes) -> Fields:
     text = decode_text(data)
     if version := re.search(r"FBXVersion:\s*(\d{1,9})", text):
         require_version(int(version[1]))
-    current = _Record("", 0, 0)
+    current = _TextRecord("", 0, 0)
     opened = [current]
     for token in _TOKENS.finditer(text):
         kind = token.lastgroup
         if kind == "name":
-            current = _Record(token[kind], *token.span())
+            current = _TextRecord(token[kind], *token.span())
             opened[-1].nested.append(current)
         elif kind == "open":
             opened.append(current)

@@ -6,7 +6,7 @@ import numpy as np
 
 from rig.arrays import TINY, Floats, Ints, apply
 from rig.formats.euler import euler_matrices
-from rig.formats.fbx.document import Item
+from rig.formats.fbx.document import FbxObject
 from rig.formats.scene import Steps, affine, chain
 from rig.rotations import to_quaternion
 
@@ -17,18 +17,18 @@ _ORDERS = dict(enumerate(("xyz", "xzy", "yzx", "yxz", "zxy", "zyx")))
 _SCALE_AFTER_TURNS, _WHOLE_MATRIX, _COMPENSATED = range(3)
 
 
-def _vector(model: Item, name: str) -> Floats:
+def _vector(model: FbxObject, name: str) -> Floats:
     return np.array(model.properties.get(name, [float(name.endswith("Scaling"))] * 3), float).reshape(3)
 
 
-def geometric_matrix(model: Item) -> Floats:
+def geometric_matrix(model: FbxObject) -> Floats:
     """What moves a node's own mesh and not its children."""
     linear = euler_matrices(_vector(model, "GeometricRotation")) * _vector(model, "GeometricScaling")
     return affine(linear, _vector(model, "GeometricTranslation"))
 
 
-class Transforms:
-    def __init__(self, models: Sequence[Item], parents: Ints) -> None:
+class FbxTransforms:
+    def __init__(self, models: Sequence[FbxObject], parents: Ints) -> None:
         self._parents = parents
         self.rest = {name: np.array([_vector(model, name) for model in models]).reshape(-1, 3) for name in VECTORS}
         settings = [model.properties for model in models]

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from racekit_common.errors import RacekitError
 from rig.arrays import Floats, Ints
-from rig.errors import RacekitError
 from rig.formats.images import stored_path
 from rig.formats.limits import UNPACKED_BYTES, Budget, DamageError, read_limited
 
@@ -30,7 +30,7 @@ _COMPRESSIONS = {
 }
 
 
-class Document:
+class GltfDocument:
     def __init__(self, data: bytes, path: Path) -> None:
         text, self._chunk = _split_glb(memoryview(data)) if data.startswith(GLB_MAGIC) else (data, None)
         try:

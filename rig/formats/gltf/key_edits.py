@@ -17,7 +17,7 @@ from rig.formats.gltf.document import (
     BINARY_CHUNK,
     GLB_MAGIC,
     JSON_CHUNK,
-    Document,
+    GltfDocument,
     Json,
     extension,
     unescape,
@@ -29,7 +29,7 @@ _FLOAT, _UNSIGNED = 5126, 5125
 
 
 def edit_gltf(data: bytes, path: Path, lists: Mapping[int, KeyList], folder: Path) -> bytes:
-    document = Document(data, path)
+    document = GltfDocument(data, path)
     binary = data.startswith(GLB_MAGIC)
     before = json.dumps(document.root)
     store = _Store(document, binary)
@@ -48,7 +48,7 @@ def edit_gltf(data: bytes, path: Path, lists: Mapping[int, KeyList], folder: Pat
 class _Store:
     """Takes new data: into a GLB's own chunk, or else into one more buffer."""
 
-    def __init__(self, document: Document, binary: bool) -> None:
+    def __init__(self, document: GltfDocument, binary: bool) -> None:
         self._document, self._binary = document, binary
         buffers = document.all("buffers")
         self._in_chunk = binary and "uri" not in buffers[0]
@@ -105,7 +105,7 @@ def _data_uri(data: bytearray | memoryview) -> str:
     return "data:application/octet-stream;base64," + binascii.b2a_base64(data, newline=False).decode()
 
 
-def _set_keys(document: Document, store: _Store, number: int, keys: KeyList) -> None:
+def _set_keys(document: GltfDocument, store: _Store, number: int, keys: KeyList) -> None:
     mesh = document.item("meshes", number)
     primitives = mesh["primitives"]
     users = {index: node for index, node in enumerate(document.all("nodes")) if node.get("mesh") == number}
@@ -151,7 +151,12 @@ def _target(store: _Store, primitive: Json, key: int | NewKey, first: int, count
 
 
 def _widen_clips(
-    document: Document, store: _Store, users: Mapping[int, Json], old_count: int, places: Mapping[int, int], count: int
+    document: GltfDocument,
+    store: _Store,
+    users: Mapping[int, Json],
+    old_count: int,
+    places: Mapping[int, int],
+    count: int,
 ) -> None:
     """A clip holds a weight for every key on every frame, so each must follow its key to its new place."""
     for clip in document.all("animations"):
@@ -176,7 +181,7 @@ def _vrm_binds(root: Json, mesh: int, users: Mapping[int, Json]) -> Iterator[tup
             yield expression.get("morphTargetBinds", []), "node", set(users)
 
 
-def _move_links(document: Document, source: Path, folder: Path) -> None:
+def _move_links(document: GltfDocument, source: Path, folder: Path) -> None:
     """For a copy in another folder: it takes its buffers in, and points back to its images."""
     for number, buffer in enumerate(document.all("buffers")):
         if not buffer.get("uri", "data:").startswith("data:"):

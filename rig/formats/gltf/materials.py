@@ -7,7 +7,7 @@ import numpy as np
 
 from rig.arrays import Floats
 from rig.formats.attributes import fraction
-from rig.formats.gltf.document import Document, Json, data_of, extension, unescape
+from rig.formats.gltf.document import GltfDocument, Json, data_of, extension, unescape
 from rig.formats.images import ImageFinder, image_name
 from rig.material import Material, Texture
 
@@ -15,7 +15,7 @@ _ALPHA_MODES: dict[str, Literal["mask", "blend"]] = {"MASK": "mask", "BLEND": "b
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class GltfMaterial:
     """A material, and the UVs that it asks for. A mesh has one set, so the colour map decides."""
 
     material: Material
@@ -30,19 +30,19 @@ class Look:
         return np.asarray((uvs * self.uv_transform.get("scale", 1)) @ turn + self.uv_transform.get("offset", 0))
 
 
-class Looks:
-    def __init__(self, document: Document, finder: ImageFinder) -> None:
+class GltfMaterials:
+    def __init__(self, document: GltfDocument, finder: ImageFinder) -> None:
         self._document = document
         self._finder = finder
-        self._looks: dict[int | None, Look] = {None: Look(Material("default"))}
+        self._looks: dict[int | None, GltfMaterial] = {None: GltfMaterial(Material("default"))}
         self._images: dict[int, Texture | None] = {}
 
-    def __getitem__(self, index: int | None) -> Look:
+    def __getitem__(self, index: int | None) -> GltfMaterial:
         if index is not None and index not in self._looks:
             self._looks[index] = self._read(self._document.item("materials", index), f"material_{index}")
         return self._looks[index]
 
-    def _read(self, source: Json, blank: str) -> Look:
+    def _read(self, source: Json, blank: str) -> GltfMaterial:
         surface = _metallic_roughness(source)
         red, green, blue, alpha = map(fraction, surface.get("baseColorFactor", (1, 1, 1, 1)))
         material = Material(
@@ -60,7 +60,7 @@ class Looks:
         )
         leading = surface.get("baseColorTexture") or source.get("normalTexture") or {}
         transform = extension(leading, "KHR_texture_transform")
-        return Look(material, transform.get("texCoord", leading.get("texCoord", 0)), transform)
+        return GltfMaterial(material, transform.get("texCoord", leading.get("texCoord", 0)), transform)
 
     def _texture(self, use: Json | None) -> Texture | None:
         if not use or use.get("index", -1) < 0:

@@ -6,8 +6,8 @@ import numpy as np
 
 from rig.arrays import Floats, Ints
 from rig.formats.attributes import sound_colours, sound_normals, sound_uvs
-from rig.formats.gltf.document import Document, Json
-from rig.formats.gltf.materials import Looks
+from rig.formats.gltf.document import GltfDocument, Json
+from rig.formats.gltf.materials import GltfMaterials
 from rig.formats.limits import VERTICES, Budgets, DamageError
 from rig.formats.scene import require_finite
 from rig.mesh import Mesh, Morph
@@ -15,8 +15,8 @@ from rig.mesh import Mesh, Morph
 _LIST, _STRIP, _FAN = 4, 5, 6
 
 
-class MeshReader:
-    def __init__(self, document: Document, looks: Looks) -> None:
+class GltfMeshReader:
+    def __init__(self, document: GltfDocument, looks: GltfMaterials) -> None:
         self._document = document
         self._looks = looks
         self._budgets = Budgets()
@@ -99,7 +99,7 @@ class MeshReader:
         )
 
 
-def vertex_count_of(document: Document, primitive: Json) -> int:
+def vertex_count_of(document: GltfDocument, primitive: Json) -> int:
     positions = primitive["attributes"].get("POSITION")
     return 0 if positions is None else int(document.item("accessors", positions)["count"])
 

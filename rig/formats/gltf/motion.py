@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rig.arrays import Floats, Ints
-from rig.formats.gltf.document import Document, Json
+from rig.formats.gltf.document import GltfDocument, Json
 from rig.formats.limits import STORED_KEYS, DamageError
-from rig.formats.sampling import find_spans, hermite, unscaled
 from rig.formats.scene import Keys, Steps, affine, chain, require_finite
+from rig.formats.takes import find_spans, hermite, unscaled
 from rig.rotations import slerp, to_matrix, to_quaternion
 
 _DEFAULTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
@@ -25,8 +25,8 @@ class _Track(NamedTuple):
 _Groups = Mapping[tuple[str, str], Mapping[int, _Track]]  # by property and interpolation, then by node
 
 
-class Transforms:
-    def __init__(self, document: Document, places: Mapping[int, int], parents: Ints) -> None:
+class GltfTransforms:
+    def __init__(self, document: GltfDocument, places: Mapping[int, int], parents: Ints) -> None:
         self._document = document
         self._places = places
         self._parents = parents

@@ -7,23 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from rig.arrays import Floats, Ints
-from rig.formats.gltf.document import Document, Json, extension
-from rig.formats.gltf.materials import Looks
-from rig.formats.gltf.meshes import MeshReader
-from rig.formats.gltf.motion import Transforms
+from rig.formats.gltf.document import GltfDocument, Json, extension
+from rig.formats.gltf.materials import GltfMaterials
+from rig.formats.gltf.meshes import GltfMeshReader
+from rig.formats.gltf.motion import GltfTransforms
 from rig.formats.images import ImageFinder
 from rig.formats.limits import NODES, DamageError
-from rig.formats.scene import Y_UP_TO_ENGINE, Motion, Scene, Shape, Skin, affine, depth_first, require_finite
+from rig.formats.scene import Y_UP_TO_ENGINE, Motion, Scene, Shape, SkinBinding, affine, depth_first, require_finite
 
 
 def read_gltf(data: bytes, path: Path) -> Scene:
-    document = Document(data, path)
+    document = GltfDocument(data, path)
     places, parents = _tree(document)
     nodes = [document.item("nodes", index) for index in places]
-    transforms = Transforms(document, places, parents)
+    transforms = GltfTransforms(document, places, parents)
     worlds = transforms.worlds()
     finder = ImageFinder(path)
-    reader = MeshReader(document, Looks(document, finder))
+    reader = GltfMeshReader(document, GltfMaterials(document, finder))
     shown = _shown(document, places, parents)
     holders = [place for _, place in sorted(places.items()) if "mesh" in nodes[place] and shown[place]]
 
@@ -54,7 +54,7 @@ def read_gltf(data: bytes, path: Path) -> Scene:
     )
 
 
-def _tree(document: Document) -> tuple[dict[int, int], Ints]:
+def _tree(document: GltfDocument) -> tuple[dict[int, int], Ints]:
     nodes = document.all("nodes")
     NODES.check(len(nodes))
     children = {child for node in nodes for child in node.get("children") or ()}
@@ -65,13 +65,13 @@ def _tree(document: Document) -> tuple[dict[int, int], Ints]:
     return places, parents
 
 
-def _scene_roots(document: Document) -> list[int]:
+def _scene_roots(document: GltfDocument) -> list[int]:
     if not document.all("scenes"):
         return []
     return document.item("scenes", document.root.get("scene") or 0).get("nodes") or []
 
 
-def _shown(document: Document, places: Mapping[int, int], parents: Ints) -> list[bool]:
+def _shown(document: GltfDocument, places: Mapping[int, int], parents: Ints) -> list[bool]:
     """Which nodes are in the scene that the file opens with, and not marked invisible."""
     roots = set(_scene_roots(document))
     shown: list[bool] = []
@@ -87,8 +87,8 @@ def _is_helper(node: Json) -> bool:
 
 
 def _skin(
-    document: Document, skin: Json, places: Mapping[int, int], parents: Ints, worlds: Floats, users: list[int]
-) -> Skin:
+    document: GltfDocument, skin: Json, places: Mapping[int, int], parents: Ints, worlds: Floats, users: list[int]
+) -> SkinBinding:
     joints = np.array([places[joint] for joint in skin["joints"]], dtype=np.intp)
     if "inverseBindMatrices" in skin:
         stored = document.floats(skin["inverseBindMatrices"])[: len(joints)].reshape(len(joints), 4, 4).mT
@@ -97,10 +97,12 @@ def _skin(
         inverse_binds = np.tile(np.eye(4), (len(joints), 1, 1))
     # By the format a mesh is bound in world space, but exporters also use its own node's or the armature's.
     above = int(parents[joints.min()]) if len(joints) else -1
-    return Skin(joints, inverse_binds, np.array([np.eye(4), *worlds[users], *worlds[[above] if above >= 0 else []]]))
+    return SkinBinding(
+        joints, inverse_binds, np.array([np.eye(4), *worlds[users], *worlds[[above] if above >= 0 else []]])
+    )
 
 
-def _shape(document: Document, reader: MeshReader, place: int, node: Json, skins: list[Skin]) -> Shape:
+def _shape(document: GltfDocument, reader: GltfMeshReader, place: int, node: Json, skins: list[SkinBinding]) -> Shape:
     source = document.item("meshes", node["mesh"])
     skin = skins[node["skin"]] if "skin" in node else None
     meshes = reader.read(source, str(node.get("name") or source.get("name") or ""), len(skin.joints) if skin else 0)

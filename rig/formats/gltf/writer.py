@@ -36,7 +36,7 @@ _VERTEX_DATA, _INDEX_DATA = 34962, 34963
 
 
 def encode_gltf(body: Body, clips: Sequence[Clip], armature: str, *, binary: bool) -> bytes:
-    file = _File()
+    file = _GltfBuilder()
     skeleton = body.skeleton
     top = [_add_skeleton(file, skeleton, armature)] if len(skeleton) else []
     for one in mesh_objects(body):
@@ -50,7 +50,7 @@ def encode_gltf(body: Body, clips: Sequence[Clip], armature: str, *, binary: boo
     return file.encode(binary)
 
 
-class _File:
+class _GltfBuilder:
     def __init__(self) -> None:
         self.lists: dict[str, list[Json]] = defaultdict(list)
         self._buffer = bytearray()
@@ -148,7 +148,7 @@ def _describe(values: NDArray[Any], bounds: bool) -> Json:
     return described
 
 
-def _add_skeleton(file: _File, skeleton: Skeleton, armature: str) -> int:
+def _add_skeleton(file: _GltfBuilder, skeleton: Skeleton, armature: str) -> int:
     """The bones, as the first nodes, and the armature node above them."""
     rotations, origins = y_up_keys(skeleton, skeleton.rotations, skeleton.origins)
     stored = zip(skeleton.names, _xyzw(rotations).tolist(), origins.tolist(), skeleton.children, strict=True)
@@ -165,7 +165,7 @@ def _xyzw(rotations: Floats) -> Floats:
     return np.roll(unit(rotations), -1, axis=-1)
 
 
-def _add_object(file: _File, one: MeshObject, skeleton: Skeleton) -> int:
+def _add_object(file: _GltfBuilder, one: MeshObject, skeleton: Skeleton) -> int:
     matrix = affine(Y_UP_TO_ENGINE) if one.bone is None else invert(bone_matrices(skeleton)[one.bone])
     item: Json = {"name": one.name, "primitives": [_primitive(file, mesh, matrix, one.skinned) for mesh in one.meshes]}
     if names := [morph.name for morph in one.meshes[0].morphs]:
@@ -175,7 +175,7 @@ def _add_object(file: _File, one: MeshObject, skeleton: Skeleton) -> int:
     )
 
 
-def _primitive(file: _File, mesh: Mesh, matrix: Floats, skinned: bool) -> Json:
+def _primitive(file: _GltfBuilder, mesh: Mesh, matrix: Floats, skinned: bool) -> Json:
     turn = matrix[:3, :3]
     attributes = {
         "POSITION": file.accessor(mesh.positions @ turn.T + matrix[:3, 3], target=_VERTEX_DATA, bounds=True),
@@ -202,7 +202,7 @@ def _primitive(file: _File, mesh: Mesh, matrix: Floats, skinned: bool) -> Json:
     return primitive | ({"targets": targets} if targets else {})
 
 
-def _add_clip(file: _File, clip: Clip, skeleton: Skeleton, travelling: list[int]) -> None:
+def _add_clip(file: _GltfBuilder, clip: Clip, skeleton: Skeleton, travelling: list[int]) -> None:
     times = file.accessor(np.arange(len(clip))[:, None] / clip.fps, bounds=True)
     rotations, origins = y_up_keys(skeleton, clip.rotations, clip.origins)
     targets = [

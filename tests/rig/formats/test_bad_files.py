@@ -6,13 +6,12 @@ import zlib
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
+from racekit_common.inputs import watching_inputs
 from rig.formats import encode_model, read_model
-from rig.formats.fbx.encoding import Encoded, encode_file, long, node
-from rig.inputs import watching_inputs
+from rig.formats.fbx.binary_writer import Encoded, encode_file, long, node
 from tests.rig.formats.builders import BVH, Fbx, Gltf, full_body, image, random_clip, read_bytes, two_bones
 
 

@@ -1,7 +1,7 @@
 import pytest
 from numpy.testing import assert_allclose
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from tests.rig.formats.builders import BVH, read_bytes
 
 

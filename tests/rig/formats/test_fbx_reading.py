@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from PIL import Image
 
 from rig.formats.polygons import triangulate
-from rig.surface import face_vectors
+from rig.geometry.surface import face_vectors
 from tests.rig.formats.builders import TRIANGLE, Fbx, engine, fbx_layer, image, read_bytes, shifted
 
 MOVE, TURN, SCALE = "Lcl Translation", "Lcl Rotation", "Lcl Scaling"

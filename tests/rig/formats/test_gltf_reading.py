@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
+from rig.geometry.surface import face_vectors
 from rig.skinning import posed
-from rig.surface import face_vectors
 from tests.rig.formats.builders import TRIANGLE, Gltf, engine, image, shifted, two_bones
 
 HALF = 0.5**0.5

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from rig.formats import encode_model, read_model, read_scene
-from rig.formats.fbx.document import Document
-from rig.formats.gltf.document import Document as GltfDocument
+from rig.formats.fbx.document import FbxDocument
+from rig.formats.gltf.document import GltfDocument
 from rig.formats.key_edits import NewKey, with_key_lists
 from tests.rig.formats.builders import TRIANGLE, Fbx, Gltf, full_body, random_clip
 from tests.support.real_data import needs_data, rig_file
@@ -31,7 +31,7 @@ def tree(record):
 
 
 def assert_only_keys_added(before, after):
-    old, new = Document(before.read_bytes()), Document(after.read_bytes())
+    old, new = FbxDocument(before.read_bytes()), FbxDocument(after.read_bytes())
     for name in old.top.keys() - {"Definitions", "Objects", "Connections"}:
         assert tree(old.top[name]) == tree(new.top[name])
     for name in ("Objects", "Connections"):

@@ -13,7 +13,7 @@ from rig.body import Body
 from rig.formats import read_model, read_scene, write_model
 from rig.formats.fbx.curves import CurveReader, evaluate
 from rig.formats.fbx.deformers import channels_of, shape_offsets
-from rig.formats.fbx.document import Document
+from rig.formats.fbx.document import FbxDocument
 from rig.rotations import degrees_between, nearest_rotation, to_quaternion
 from rig.skinning import posed
 from rig.weights import weight_table
@@ -65,7 +65,7 @@ def deformed(scene, worlds):
 
 def shaped(path, seconds):
     """The one mesh's points with its shape keys' curves played, which a clip does not hold either."""
-    document = Document(path.read_bytes())
+    document = FbxDocument(path.read_bytes())
     geometry = next(item for item in document.all("Geometry") if item.subtype == "Mesh")
     points = geometry.fields.floats("Vertices").reshape(-1, 3).copy()
     for channel in channels_of(document, geometry):

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from racekit_common.errors import RacekitError
 from rig.body import Body
-from rig.errors import RacekitError
 from rig.formats import WRITE_SUFFIXES, encode_model, read_model, write_model
 from rig.formats.euler import euler_angles, euler_keys, euler_matrices
-from rig.formats.fbx.document import Document
+from rig.formats.fbx.document import FbxDocument
 from rig.material import Material, Texture
 from rig.mesh import Morph
 from rig.rotations import about, to_matrix, to_quaternion
@@ -108,12 +108,12 @@ def test_gltf_gets_png_in_place_of_other_images():
 
 def test_embedded_images_get_safe_and_distinct_file_names():
     body = with_texture(Texture("../a", image()), Texture("../A", image("blue")), Texture("nul", image()))
-    videos = Document(encode_model(body, ".fbx")).all("Video")
+    videos = FbxDocument(encode_model(body, ".fbx")).all("Video")
     assert [video.fields.value("RelativeFilename") for video in videos] == ["_a.png", "_A_1.png", "nul_.png"]
 
 
 def control_point_count(mesh):
-    geometry = Document(encode_model(replace(BODY, meshes=(mesh,)), ".fbx")).all("Geometry")[0]
+    geometry = FbxDocument(encode_model(replace(BODY, meshes=(mesh,)), ".fbx")).all("Geometry")[0]
     return len(geometry.fields.floats("Vertices")) // 3
 
 
@@ -128,7 +128,7 @@ def test_fbx_welds_seams_but_not_points_that_part_or_the_back_of_a_face():
 
 def test_fbx_has_the_sdks_layout():
     data = encode_model(BODY, ".fbx", CLIPS, armature="troll")
-    document = Document(data)
+    document = FbxDocument(data)
     order = "FBXHeaderExtension FileId CreationTime Creator GlobalSettings Documents References Definitions Objects"
     assert list(document.top) == [*order.split(), "Connections", "Takes"]
     assert [model.name for model in document.all("Model")][:7] == ["troll", *BODY.skeleton.names]

@@ -4,11 +4,11 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
+from racekit_common.errors import RacekitError
 from rig.arrays import FORWARD, RIGHT, UP
 from rig.body import Body
-from rig.errors import RacekitError
 from rig.human import HUMAN, SIDES, arm, leg
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from rig.rotations import about, degrees_between, to_matrix, to_quaternion
 from rig.skeleton import Pose, Skeleton
 from tests.support.rig_edits import mapped_names, renamed, reposed, without

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from racekit_common.errors import RacekitError
 from rig.body import Body
-from rig.errors import RacekitError
 from rig.human import SIDES, arm, leg
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from rig.skeleton import Skeleton
 from tests.support.rig_edits import mapped_names, without
 from tests.support.rigs import FAMILIES, make_labelled_rig, make_quadruped, make_rig

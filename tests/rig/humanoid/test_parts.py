@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rig.body import Body
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from tests.support.figures import DIGITS
 from tests.support.rig_edits import held_props, without
 from tests.support.rigs import FAMILIES, make_rig, scrambled

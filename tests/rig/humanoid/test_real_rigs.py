@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from rig.errors import RacekitError
+from racekit_common.errors import RacekitError
 from rig.formats import read_model
-from rig.humanoid.mapping import find_humanoid
+from rig.humanoid.bone_map import find_humanoid
 from tests.support.real_data import needs_data, rig_file
 from tests.support.rig_edits import held_props
 from tests.support.rigs import scrambled

@@ -1,0 +1,86 @@
+"""Refit many pieces on all cores. One that fails does not stop the rest."""
+
+import pickle
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import count
+from pathlib import Path
+from typing import get_args
+
+from armour.pieces import FEMALE_VARIANTS, VARIANTS, Piece, RefittedPiece, Refitter
+from armour.rigid import refit_rigid
+from armour.wearer import Wearer
+from race_xml.spec import BodyKind, mesh_prefix
+from racekit_common.errors import Failure, RacekitError
+from racekit_common.files import write_file
+from racekit_common.workers import Progress, parallel_map
+
+_WORTH_WORKERS = 12  # pieces: fewer are done before the workers have started
+_NAME_LENGTH = 48  # with the longest suffix, 63
+_RACE_MESHES = ("body", "hidden", "head", "hands", "feet", "shoulders", "upperbody")
+
+Job = tuple[Piece, str]
+
+
+def refit_pieces(
+    pieces: Sequence[Piece], wearer: Wearer, progress: Progress
+) -> tuple[list[RefittedPiece], list[Failure]]:
+    jobs = list(zip(pieces, new_names(pieces, wearer.id), strict=True))
+    rigid = [job for job in jobs if job[0].blobber_slot]
+    skinned = [job for job in jobs if job not in rigid]
+    results = [*_skinned(skinned, wearer, progress), *(_attempt(wearer, job) for job in rigid)]
+    return [r for r in results if isinstance(r, RefittedPiece)], [r for r in results if isinstance(r, Failure)]
+
+
+def new_names(pieces: Sequence[Piece], race: str) -> Iterator[str]:
+    """In every variant, each differs from the others and from the race's own meshes, which begin the same way."""
+    taken = {f"{mesh_prefix(race, kind)}_{part}" for kind in get_args(BodyKind) for part in _RACE_MESHES}
+    for piece in pieces:
+        stem = f"{race}_{re.sub('[^a-z0-9]+', '_', piece.name.lower()).strip('_') or 'armour'}"[: _NAME_LENGTH - 4]
+        names = (f"{stem}_{k}" if k > 1 else stem for k in count(1))
+        name = next(name for name in names if taken.isdisjoint(name + variant for variant in VARIANTS))
+        taken.update(name + variant for variant in VARIANTS)
+        yield name
+
+
+def _skinned(jobs: Sequence[Job], wearer: Wearer, progress: Progress) -> Iterator[RefittedPiece | Failure]:
+    if not jobs:
+        return
+    has_woman = "woman" in wearer.bodies
+    needs_her = has_woman or any(piece.variants.keys() & set(FEMALE_VARIANTS) for piece, _ in jobs)
+    refitter = Refitter(wearer.module, wearer.target("man"), wearer.target("woman") if needs_her else None, has_woman)
+    if len(jobs) < _WORTH_WORKERS:
+        for done, job in enumerate(jobs):
+            progress(done, len(jobs))
+            yield _attempt(refitter, job)
+        return
+    # The refitter goes to each worker once, and there keeps what it works out about the body.
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "refitter"
+        write_file(file, pickle.dumps(refitter))
+        for (piece, _), result in zip(jobs, parallel_map(partial(_in_worker, file), jobs, progress), strict=True):
+            yield replace(result, piece=piece) if isinstance(result, RefittedPiece) else result
+
+
+@lru_cache(1)
+def _refitter_in(file: Path) -> Refitter:
+    refitter: Refitter = pickle.loads(file.read_bytes())
+    return refitter
+
+
+def _in_worker(file: Path, job: Job) -> RefittedPiece | Failure:
+    result = _attempt(_refitter_in(file), job)
+    return replace(result, piece=replace(job[0], variants={})) if isinstance(result, RefittedPiece) else result
+
+
+def _attempt(maker: Refitter | Wearer, job: Job) -> RefittedPiece | Failure:
+    piece, name = job
+    try:
+        if isinstance(maker, Refitter):
+            return maker.refit(piece, name)
+        return refit_rigid(piece, name, maker)
+    except RacekitError as error:
+        return Failure.of(f"{piece.source} ({piece.name})" if piece.file else piece.source, error)

@@ -1,0 +1,49 @@
+"""Refitted pieces as a package's assets, and as the items that show them."""
+
+from collections.abc import Sequence
+
+from armour.pieces import MeshName, RefittedPiece
+from armour.wearer import Wearer
+from racekit_common.words import listed
+from rig.human import HUMAN
+from rig.mesh import Mesh
+from tpactool import kinds
+from tpactool.bodies import body_items
+from tpactool.formats.metamesh import MetameshRecord
+from tpactool.guids import NO_GUID
+from tpactool.index import AssetIndex
+from tpactool.items import Item
+from tpactool.meshes import MeshPart
+
+
+def package_items(done: Sequence[RefittedPiece], wearer: Wearer) -> list[Item]:
+    """A model's meshes get materials, and LODs unless they have their own."""
+    variants = {each.name + suffix: variant for each in done for suffix, variant in each.variants.items()}
+    items = [variant for variant in variants.values() if isinstance(variant, Item)]
+    models = {
+        name: [_part(mesh, wearer.index) for mesh in variant]
+        for name, variant in variants.items()
+        if isinstance(variant, tuple)
+    }
+    for own_lods in (False, True):
+        if group := {name: parts for name, parts in models.items() if any(part.lod for part in parts) == own_lods}:
+            items += body_items(wearer.module, group, len(HUMAN), not own_lods, prefix=next(iter(group)))
+    return items
+
+
+def _part(mesh: Mesh, index: AssetIndex | None) -> MeshPart:
+    """As in the Kit, a material that has no texture and the name of one of the game's is that one."""
+    entry = index.find(kinds.MATERIAL, mesh.material.name) if index and not mesh.material.colour_map else None
+    return MeshPart(mesh, entry.guid if entry else NO_GUID, MeshName.of(mesh.name).lod)
+
+
+def borrowed_materials_note(done: Sequence[RefittedPiece], index: AssetIndex | None) -> list[str]:
+    names = [
+        each.name
+        for each in done
+        if each.piece.file
+        and isinstance(variant := each.variants[""], Item)
+        and not all(index and index.by_guid(mesh.material) for mesh in MetameshRecord.of(variant).meshes)
+    ]
+    which = listed(names)
+    return [f"The mod that {which} came from must be enabled too: the materials stay in its packages."] * bool(names)

@@ -1,0 +1,189 @@
+"""A piece of armour with its variants, as it was read and as it is refitted."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from armour.bind import repaired
+from armour.refit import refit_meshes
+from armour.report import PieceReport
+from armour.target import RefitTarget
+from race_xml.catalogue import ArmourItem
+from racekit_common.errors import RacekitError
+from rig.body import Body
+from rig.human import HUMAN
+from rig.mesh import Mesh
+from tpactool.formats.metamesh import CLOTH_FLAGS, MetameshRecord
+from tpactool.guids import NO_GUID
+from tpactool.items import Item
+from tpactool.meshes import read_meshes, reshaped_metamesh
+
+FEMALE_VARIANTS = ("_female", "_converted", "_converted_slim")
+VARIANTS = ("", "_male", "_slim", *FEMALE_VARIANTS)
+"""The suffixes under which the game looks for an item's mesh. The slim variant has sleeves for gloves."""
+
+_OBJECT_NAME = re.compile(r"(?P<stem>.+?)(?P<tail>([._]lod(?P<lod>\d+))?(\.\d+)*)", re.IGNORECASE | re.DOTALL)
+
+Variant = Item | tuple[Mesh, ...]
+"""A package's metamesh, or a model's meshes weighted to the human's bones."""
+_MEASURED = 800  # vertices of a piece, for the figures that need not look at all of them
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    name: str
+    variants: dict[str, Variant]  # by suffix, the main one first
+    file: Path | None = None  # None for the game's own
+    items: tuple[ArmourItem, ...] = ()  # the game's items that show it
+    blobber_slot: str | None = None  # makes it a rigid piece
+    drawn_for: Sequence[float] | None = None  # the size of the slot that it was drawn around
+
+    @property
+    def source(self) -> str:
+        return str(self.file) if self.file else self.items[0].id
+
+
+@dataclass(frozen=True)
+class MeshName:
+    """A name in the Modding Kit's scheme, such as `mail_slim.lod2.1`."""
+
+    piece: str
+    variant: str
+    lod: int
+    tail: str  # the LOD and the part's number, as written
+
+    @classmethod
+    def of(cls, name: str) -> "MeshName":
+        found = _OBJECT_NAME.fullmatch(name or "armour")
+        assert found
+        stem = found["stem"]
+        variant = max((variant for variant in VARIANTS if stem[1:].lower().endswith(variant)), key=len)
+        return cls(stem[: len(stem) - len(variant)], variant, int(found["lod"] or 0), found["tail"])
+
+
+def in_order(variants: dict[str, Variant]) -> dict[str, Variant]:
+    return {suffix: variants[suffix] for suffix in VARIANTS if suffix in variants}
+
+
+@dataclass(frozen=True, eq=False)
+class RefittedPiece:
+    piece: Piece
+    name: str  # of the new metamesh, without a suffix
+    variants: dict[str, Variant]  # named for it, and in the race's rest pose
+    slot: str  # where it seems to be worn
+    report: PieceReport
+
+
+@dataclass(frozen=True, eq=False)
+class Refitter:
+    module: str
+    man: RefitTarget
+    woman: RefitTarget | None  # None when no piece needs her
+    has_woman: bool  # whether she has a body of her own
+
+    def refit(self, piece: Piece, name: str) -> RefittedPiece:
+        variants: dict[str, Variant] = {}
+        notes: list[str] = []
+        for suffix, (variant, target) in self.plan(piece).items():
+            before, lods = _meshes_of(variant)
+            before, fallbacks = repaired(before)
+            after = refit_meshes(before, target.fitting)
+            if not variants:
+                old, new = (
+                    Body(HUMAN, tuple(mesh for mesh, lod in zip(meshes, lods, strict=True) if lod == min(lods)))
+                    for meshes in (before, after.meshes)
+                )
+                report, slot = _measured(piece, name, old, new, after.scale, target), worn_on(old)
+            variants[suffix] = self._renamed(variant, after.meshes, name + suffix)
+            notes += [*fallbacks, *_cloth_note(variant)]
+        return RefittedPiece(
+            piece, name, variants, slot, replace(report, cuts=tuple(variants), notes=tuple(dict.fromkeys(notes)))
+        )
+
+    def plan(self, piece: Piece) -> dict[str, tuple[Variant, RefitTarget]]:
+        """The game falls back on the plain name, so that must exist. And a woman of another shape needs her own."""
+        variants = {"": next(iter(piece.variants.values()))} | piece.variants
+        her = self.woman or self.man
+        plan = {
+            suffix: (variant, her if suffix in FEMALE_VARIANTS else self.man) for suffix, variant in variants.items()
+        }
+        return plan | {
+            suffix: (variant, her) for suffix, variant in _her_missing_variants(variants).items() if self.has_woman
+        }
+
+    def _renamed(self, variant: Variant, meshes: tuple[Mesh, ...], name: str) -> Variant:
+        if isinstance(variant, Item):
+            in_turn = iter(meshes)
+            return reshaped_metamesh(variant, self.module, name, lambda _: next(in_turn), len(HUMAN))
+        return named_for_kit(meshes, name)
+
+
+def _her_missing_variants(variants: dict[str, Variant]) -> dict[str, Variant]:
+    """Those without which the game would draw the man's on her: in gloves, she never gets `_converted`."""
+    if "_female" in variants:
+        return {}
+    if not variants.keys() & {"_slim", *FEMALE_VARIANTS}:
+        return {"_female": variants[""]}
+    wanted = {
+        "_converted": variants[""],
+        "_converted_slim": variants.get("_slim") or variants.get("_converted") or variants[""],
+    }
+    return {suffix: variant for suffix, variant in wanted.items() if suffix not in variants}
+
+
+def named_for_kit(meshes: tuple[Mesh, ...], name: str) -> tuple[Mesh, ...]:
+    """Objects that the Kit makes one metamesh of, under a name that leaves the human's in place."""
+    objects: dict[int, list[str]] = {}
+    for old in dict.fromkeys(mesh.name for mesh in meshes):
+        objects.setdefault(MeshName.of(old).lod, []).append(old)
+    names = {
+        old: name + (f".lod{lod}" if lod else "") + (f".{number}" if len(olds) > 1 else "")
+        for lod, olds in objects.items()
+        for number, old in enumerate(olds)
+    }
+    return tuple(replace(mesh, name=names[mesh.name], parented=False) for mesh in meshes)
+
+
+def worn_on(piece: Body) -> str:
+    """The slot for a piece, by the bones that most of it follows."""
+    shares = dict(zip(HUMAN.names, piece.weights.mean(axis=0).tolist(), strict=True))
+
+    def on(*words: str) -> float:
+        return float(np.sum([share for bone, share in shares.items() if any(word in bone for word in words)]))
+
+    if on("head") > 0.3:
+        return "Head"
+    if on("hand", "foretwist") > 0.7:
+        return "Gloves"
+    if on("calf", "foot", "toe") > 0.3 and on("spine2", "clavicle") < 0.02:
+        return "Leg"
+    return "Cape" if on("spine2", "neck", "clavicle", "upperarm") > 0.75 else "Body"
+
+
+def _meshes_of(variant: Variant) -> tuple[tuple[Mesh, ...], list[int]]:
+    if not isinstance(variant, Item):
+        return variant, [MeshName.of(mesh.name).lod for mesh in variant]
+    if counts := {mesh.bone_count for mesh in MetameshRecord.of(variant).meshes if mesh.bone_count > len(HUMAN)}:
+        raise RacekitError(
+            f"It is skinned to a skeleton of {max(counts)} bones, and the human's has {len(HUMAN)}.",
+            "Leave it out: only a human's armour can be refitted.",
+        )
+    parts = read_meshes(variant)
+    return tuple(part.mesh for part in parts), [part.lod for part in parts]
+
+
+def _measured(piece: Piece, name: str, old: Body, new: Body, scale: float, target: RefitTarget) -> PieceReport:
+    clipping, before = target.meter.measure(new, _MEASURED), target.human_meter.stand_off(old, _MEASURED)
+    stand_off = clipping.stand_off / scale / before if before else None
+    return PieceReport(piece.source, name, (), len(new.positions), clipping.at_rest, clipping.in_motion, stand_off)
+
+
+def _cloth_note(variant: Variant) -> list[str]:
+    if not isinstance(variant, Item):
+        return []
+    record = MetameshRecord.of(variant)
+    simulated = record.cloth_mesh != NO_GUID or any(set(mesh.flags) & set(CLOTH_FLAGS) for mesh in record.meshes)
+    return ["Cloth simulation was removed, so the cloth follows the bones."] * simulated

@@ -1,0 +1,53 @@
+"""The bodies that armour is refitted from and onto."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from armour.target import RefitTarget
+from blobber.assembly import Assembly
+from race_xml.spec import BodyKind
+from rig.arrays import Ints
+from rig.body import Body
+from rig.geometry.simplify import simplified
+from rig.material import Material
+from tpactool.index import AssetIndex
+from tpactool.versions import RecordVersions, versions_of
+
+_MOST_TRIANGLES = 40_000  # about a centimetre a side on a man
+
+
+@dataclass(frozen=True, eq=False)
+class WornBody:
+    body: Body  # as it is written
+    fists: bool
+    blobber: Assembly | None  # has the slots for rigid pieces
+    source: Body  # on its own bones, at the written size
+    owners: Ints  # for each of those, the written bone that it follows
+
+
+@dataclass(frozen=True, eq=False)
+class Wearer:
+    """A race. A kind that has no body has the man's or, failing that, the human's."""
+
+    id: str
+    module: str
+    bodies: Mapping[BodyKind, WornBody]
+    human: Callable[[BodyKind], Body]  # whom the armour was made for
+    index: AssetIndex | None  # the game's packages
+
+    @cached_property
+    def versions(self) -> RecordVersions:
+        return versions_of(self.index) if self.index else RecordVersions()
+
+    def target(self, kind: BodyKind) -> RefitTarget:
+        human, worn = self.human(kind), self.bodies.get(kind) or self.bodies.get("man")
+        return RefitTarget(_bare(human), _bare(worn.body if worn else human), bool(worn and worn.fists))
+
+
+def _bare(body: Body) -> Body:
+    """Without the textures, shape keys and fine detail, which no fit needs and every worker would get a copy of."""
+    meshes = [replace(mesh, material=Material(""), morphs=()) for mesh in body.meshes]
+    if len(body.triangles) > _MOST_TRIANGLES:
+        meshes = [mesh for mesh in simplified(meshes, _MOST_TRIANGLES) if len(mesh.triangles)]
+    return Body(body.skeleton, tuple(meshes))

@@ -1,0 +1,67 @@
+"""Reading items for the rules. What can't be read is noted once, and the audit goes on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from racekit_common.errors import RacekitError
+from tpactool.guids import Guid
+from tpactool.index import AssetIndex
+from tpactool.items import Item, Segment, Span, data_hash
+from tpactool.package import Entry
+
+if TYPE_CHECKING:
+    from tpactool.formats.record import Record
+
+_Value = TypeVar("_Value")
+_Record = TypeVar("_Record", bound="Record")
+
+
+@dataclass(frozen=True)
+class ReadFailure:
+    entry: Entry
+    data: Guid | None  # The type of segment. None for the item's own record.
+    error: RacekitError
+
+
+class Reader:
+    def __init__(self, index: AssetIndex) -> None:
+        self._index = index
+        self._entries: dict[Guid, Entry] = {}
+        self.items: dict[Entry, Item | None] = {}
+        self.failures: list[ReadFailure] = []
+        self.stale: dict[Entry, int] = {}  # The hash that the table states, where it is not the true one.
+
+    def item(self, entry: Entry) -> Item | None:
+        if entry not in self.items:
+            self._entries[entry.guid] = entry
+            self.items[entry] = item = self._attempt(entry, None, lambda: self._index.load(entry))
+            if item and item.stored_checksum not in (None, item.checksum):
+                self.stale[entry] = item.stored_checksum or 0
+        return self.items[entry]
+
+    def record(self, layout: type[_Record], item: Item, owner: Guid | None = None) -> _Record | None:
+        """None if it is absent or can't be read."""
+        entry = self._entries[item.guid]
+        if layout.DATA is None:
+            return self._attempt(entry, None, lambda: layout.of(item))
+        segment = item.segment(layout.DATA, owner)
+        payload = None if segment is None else self.payload(item, segment)
+        if segment is None or payload is None:
+            return None
+        return self._attempt(entry, segment.kind, lambda: layout.parse(payload, str(item), segment.version))
+
+    def payload(self, item: Item, segment: Segment) -> bytes | None:
+        entry = self._entries[item.guid]
+        payload = self._attempt(entry, segment.kind, segment.read)
+        in_package = isinstance(segment.stored, Span) and segment.stored.path == item.path  # A cache holds no hashes.
+        if payload is not None and in_package and segment.hash != data_hash(payload):
+            self.stale[entry] = segment.hash or self.stale.get(entry, 0)
+        return payload
+
+    def _attempt(self, entry: Entry, data: Guid | None, read: Callable[[], _Value]) -> _Value | None:
+        try:
+            return read()
+        except RacekitError as error:
+            self.failures.append(ReadFailure(entry, data, error))
+            return None

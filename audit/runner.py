@@ -1,0 +1,126 @@
+"""Running rules over a scope, and turning their faults into findings."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from audit.catalogue import TOPICS, find_rule
+from audit.registry import KINDS
+from audit.report import SEVERITIES, AuditReport, Finding, Unchecked
+from audit.rule import GROUPS, CannotCheckError, Check, Doubt, Faults, Flaw, Rule, Topic
+from audit.scope import Scope
+from race_xml.game import Game
+from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common.words import listed
+
+
+@dataclass(frozen=True)
+class RuleChoice:
+    """Which rules to run."""
+
+    groups: tuple[str, ...] = GROUPS
+    ignored: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, groups: Sequence[str], ignore: Iterable[str]) -> "RuleChoice":
+        for group in groups:
+            if group not in GROUPS:
+                remedy = f"{did_you_mean(group, GROUPS)}The groups are {listed(GROUPS, len(GROUPS))}."
+                raise RacekitError(f'There is no group of rules named "{group}".', remedy)
+        return cls(tuple(groups) or GROUPS, frozenset(find_rule(name).name for name in ignore))
+
+
+def run_rules(
+    scope: Scope, selection: RuleChoice, *, fixable_in: str | None = None
+) -> Iterator[tuple[Rule, Flaw | Doubt]]:
+    """A group also gets the errors in how its own files load. `fixable_in` keeps to one group's mends."""
+    kinds = ((entry, KINDS.get(entry.id)) for entry in scope.own_entries)
+    elsewhere = {
+        path
+        for entry, kind in kinds
+        for path in (entry.file, entry.stylesheet)
+        if not kind or kind.group not in selection.groups
+    }
+    for topic in TOPICS:
+        chosen = topic.group in selection.groups
+        for rule, check in topic.checks.items() if chosen or topic.group == "modules" else ():
+            if rule.name in selection.ignored or (fixable_in and not (rule.fixable and rule.group == fixable_in)):
+                continue
+            for case in _cases(scope, topic, check):
+                if isinstance(case, Doubt):
+                    wanted = chosen
+                else:
+                    is_error = (case.severity or rule.severity) == "error"
+                    wanted = scope.owns(case.origin) and (chosen or (is_error and case.origin.file not in elsewhere))
+                if wanted:
+                    yield rule, case
+
+
+def _cases(scope: Scope, topic: Topic, check: Check) -> Faults:
+    try:
+        yield from check(scope)
+        yield from topic.doubts(scope)
+    except CannotCheckError as reason:
+        yield Doubt(str(reason))
+
+
+def audit(scopes: Iterable[Scope], selection: RuleChoice, game: Game | None) -> AuditReport:
+    findings: list[Finding] = []
+    unchecked: dict[Unchecked, None] = {}
+    modules: list[str] = []
+    races: list[str] = []
+    for scope in scopes:
+        faults = []
+        for rule, case in run_rules(scope, selection):
+            if isinstance(case, Doubt):
+                unchecked[Unchecked(rule.name, case.reason)] = None
+            else:
+                faults.append((rule, case))
+        findings += findings_of(scope, faults)
+        modules += [module.id for module in scope.audited]
+        races += [race.id for race in scope.races]
+    findings.sort(key=lambda finding: (modules.index(finding.module), SEVERITIES.index(finding.severity)))
+    return AuditReport(
+        tuple(findings), tuple(unchecked), tuple(modules), tuple(races), str(game.version) if game else None
+    )
+
+
+def findings_of(scope: Scope, faults: Iterable[tuple[Rule, Flaw]]) -> list[Finding]:
+    """One finding for each cause. A fault that several game types share counts once."""
+    causes: dict[tuple[Rule, object], dict[str, Flaw]] = {}
+    for rule, fault in faults:
+        cause = (fault.origin, fault.cause) if fault.same is None else (fault.origin.file, fault.severity, fault.same)
+        causes.setdefault((rule, cause), {}).setdefault(fault.subject, fault)
+    folders = {module.id: module.folder for module in scope.audited}
+    return [_finding(rule, _as_one(list(alike.values())), folders) for (rule, _), alike in causes.items()]
+
+
+def _as_one(faults: list[Flaw]) -> Flaw:
+    first, *others = faults
+    if not others:
+        return first
+    cause = f"{first.cause} The same goes for {listed((fault.subject for fault in others), 2)}."
+    return replace(first, cause=cause, details=tuple(fault.cause for fault in faults))
+
+
+def _finding(rule: Rule, fault: Flaw, folders: dict[str, Path]) -> Finding:
+    origin = fault.origin
+    return Finding(
+        rule=rule.name,
+        severity=fault.severity or rule.severity,
+        subject=_printable(fault.subject),
+        message=_printable(f"{fault.cause} {fault.effect or rule.effect}"),
+        fix=_printable(fault.fix or rule.remedy),
+        file=_printable(Path(os.path.relpath(origin.file, folders[origin.module])).as_posix()),
+        line=origin.line or None,
+        module=origin.module,
+        path=origin.file.absolute(),
+        details=tuple(map(_printable, fault.details)),
+        fixable=fault.mend is not None,
+    )
+
+
+def _printable(text: str) -> str:
+    """A name in a package can hold bytes that are not UTF-8."""
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,87 @@
+"""A creature that is sculpted in clay: every plan but the serpent."""
+
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from blobber.creature import Anchor
+from blobber.knobs import Knobs
+from blobber.sculpt.bones import MIRROR
+from blobber.sculpt.clay import Horn, bounds_of
+from blobber.sculpt.cloth import loincloth
+from blobber.sculpt.coat import Painter
+from blobber.sculpt.extremities import grip_of
+from blobber.sculpt.face import Features, sculpt_head
+from blobber.sculpt.mesh import with_twin
+from blobber.sculpt.plans import Sculpture, sculpt
+from blobber.sculpt.skin import coarseness, skin_sculpture
+from blobber.sculpt.tail import grow_tail
+from blobber.sculpt.trim import count_triangles, eye_mesh, horn_meshes
+from blobber.sculpt.whole import Whole
+from rig.arrays import Floats, length, smoothstep, unit
+from rig.body import Body
+from rig.geometry.surface import vertex_normals, weld
+from rig.mesh import Mesh
+
+_TRIANGLES = 5950  # in all, at a detail of 1
+_FITTINGS = 740  # of them, kept for the eyes, the loincloth and the join at the neck
+
+
+def build_sculpted(knobs: Knobs) -> Whole:
+    sculpture = sculpt(knobs, coarseness(knobs))
+    clay, face, figure = sculpture.clay, sculpture.face, sculpture.figure
+    height = float(bounds_of(mass.shape for mass in clay.masses if mass.part)[1, 2])
+    painter = Painter(knobs.coat, knobs.seed, knobs.height, knobs.height / height)
+    skeleton, tail = grow_tail(sculpture.armature.skeleton(), sculpture.rump, knobs, height, painter)
+
+    trim = _FITTINGS + count_triangles(_paired(clay.horns + face.clay.horns), knobs.detail)
+    count = max(round(_TRIANGLES * knobs.detail) - trim - (len(tail.triangles) if tail else 0), 2400)
+    skin = skin_sculpture(sculpture, skeleton, knobs, count, painter)
+    trunk = Body(skeleton, (skin.body,))
+    meshes = [skin.body, *horn_meshes(_paired(clay.horns), trunk, knobs.detail)]
+    if knobs.loincloth and figure:
+        meshes.append(loincloth(trunk, figure, knobs, painter))
+    eyes = with_twin(eye_mesh(face.eye, np.eye(len(skeleton))[skeleton.index("head")], knobs.coat), skeleton)
+    head = (skin.head, eyes, *horn_meshes(_paired(face.clay.horns), Body(skeleton, (skin.head,)), knobs.detail))
+
+    heads = [] if knobs.head.welded else [head]
+    for other in knobs.faces if heads else ():
+        features = sculpt_head(
+            sculpture.head, msgspec.structs.replace(knobs.head, **msgspec.structs.asdict(other)), coarseness(knobs)
+        )
+        heads.append(tuple(_reshaped(mesh, face, features, skin.rim) for mesh in head))
+    body = Body(skeleton, (*meshes, *(() if heads else head)))
+    neck = np.array([skin.rim[:, 0].max(), np.ptp(skin.rim[:, 1]) / 2])
+    return Whole(body, tuple(heads), tail, _weapon(sculpture), sculpture.rump, neck, figure)
+
+
+def _paired(horns: list[Horn]) -> list[Horn]:
+    twins = (replace(h, root=h.root * MIRROR, bend=h.bend * MIRROR, tip=h.tip * MIRROR) for h in horns if h.root[0])
+    return [*horns, *twins]
+
+
+def _weapon(sculpture: Sculpture) -> Anchor:
+    if sculpture.figure is None:
+        return Anchor("head", np.eye(3), sculpture.face.slit.corner * [0, 1, 1])
+    hand = sculpture.figure.arms[0].hand
+    along, thumb, back = hand.axes.T
+    return Anchor("hand_r", np.column_stack([along, -back, thumb]), grip_of(hand))
+
+
+def _reshaped(mesh: Mesh, start: Features, end: Features, rim: Floats) -> Mesh:
+    """A mesh of one face, moved as the nearest landmarks move on the way to another. The neck stays."""
+    before, after = (np.concatenate([mass.shape.landmarks for mass in face.clay.masses]) for face in (start, end))
+    before, after = (np.concatenate([marks, marks * MIRROR]) for marks in (before, after))
+    size, points = start.place.size, mesh.positions
+    squares = (points**2).sum(axis=1)[:, None] + (before**2).sum(axis=1) - 2 * points @ before.T
+    pull = (squares + (0.014 * size) ** 2) ** -3
+    from_rim = length(np.column_stack([np.abs(points[:, 0]), points[:, 1:]])[:, None] - rim).min(axis=1)
+    moves = (
+        pull @ (after - before) / pull.sum(axis=1, keepdims=True) * smoothstep(0.012, 0.05, from_rim / size)[:, None]
+    )
+    first, point = weld(points)
+    old, new = (vertex_normals(at[first], point[mesh.triangles])[point] for at in (points, points + moves))
+    return replace(
+        mesh, positions=points + moves, normals=unit(mesh.normals + (new - old) * moves.any(axis=1)[:, None])
+    )

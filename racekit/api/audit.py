@@ -1,0 +1,135 @@
+"""Checking anybody's race, and making the safe mends."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from audit.catalogue import RULES, find_rule, rules_for_log_line
+from audit.module_choice import ModuleName, game_around, module_here, named_modules, scopes_of_install, scopes_together
+from audit.report import AuditReport, Finding
+from audit.rule import Rule
+from audit.runner import RuleChoice, audit
+from audit.scope import Scope
+from race_xml.files import find_path
+from race_xml.game import GAME_VARIABLE, Game, find_game
+from race_xml.launcher import enabled_ids
+from race_xml.modules import Module
+from racekit_common.errors import RacekitError
+from racekit_common.files import file_errors
+
+GameName = Game | str | os.PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: Path
+    diff: str
+    backup: Path | None  # None for a new file, and in a dry run.
+
+
+@dataclass(frozen=True)
+class FixReport:
+    changes: tuple[FileChange, ...]
+    mended: tuple[Finding, ...]  # In a dry run, those that would be.
+    report: AuditReport  # Of the files as they now are.
+    dry_run: bool
+
+
+@file_errors()
+def audit_modules(
+    modules: ModuleName | Iterable[ModuleName] = (),
+    *,
+    game: GameName = None,
+    groups: Sequence[str] = (),
+    ignore: Iterable[str] = (),
+    with_enabled: bool = True,
+    beside: Sequence[Module] = (),
+    search: bool = True,
+) -> AuditReport:
+    """Audit modules, named by folder or by id. The default is this folder's, or failing that all the game's mods.
+
+    They load with their dependencies, with `beside`, and with the mods that the launcher has ticked unless
+    `with_enabled` is false. With no `game` it is looked for, unless `search` is false.
+    """
+    selection, names = RuleChoice.of(groups, ignore), _names(modules)
+    found = _game(game, names) if search or game is not None else None
+    return audit(_scopes(names, found, with_enabled, beside), selection, found)
+
+
+@file_errors()
+def fix_modules(
+    modules: ModuleName | Iterable[ModuleName] = (),
+    *,
+    game: GameName = None,
+    groups: Sequence[str] = (),
+    ignore: Iterable[str] = (),
+    dry_run: bool = False,
+) -> FixReport:
+    """Make the safe mends in the modules' XML, keeping a backup of each file, and audit the result."""
+    from audit.fixes.apply import apply_rewrites, plan_rewrites
+
+    selection, names = RuleChoice.of(groups, ignore), _names(modules)
+    found = _game(game, names)
+    scopes = _scopes(names, found)
+    before = audit(scopes, selection, found)
+    needy = {finding.module for finding in before.findings if finding.fixable}
+    mendable = (scope for scope in scopes if any(module.id in needy for module in scope.audited))
+    rewrites = [rewrite for scope in mendable for rewrite in plan_rewrites(scope, selection)]
+    backups = [None] * len(rewrites) if dry_run else apply_rewrites(rewrites)
+    changes = tuple(FileChange(new.path, new.diff(), old) for new, old in zip(rewrites, backups, strict=True))
+    after = before if dry_run or not rewrites else audit((scope.read_again() for scope in scopes), selection, found)
+    left = set() if dry_run else {(finding.module, finding.rule, finding.subject) for finding in after.findings}
+    mended = (f for f in before.findings if rewrites and f.fixable and (f.module, f.rule, f.subject) not in left)
+    return FixReport(changes, tuple(mended), after, dry_run)
+
+
+def list_rules() -> tuple[Rule, ...]:
+    """Every rule of the audit."""
+    return tuple(RULES.values())
+
+
+def explain_rule(name: str) -> Rule:
+    """The rule that a finding names."""
+    return find_rule(name)
+
+
+def explain_log_line(line: str) -> tuple[Rule, ...]:
+    """The rules that a line of the game's log points to, if any."""
+    return tuple(rules_for_log_line(line))
+
+
+def _names(modules: ModuleName | Iterable[ModuleName]) -> list[ModuleName]:
+    names = [modules] if isinstance(modules, str | os.PathLike) else list(modules)
+    if not names and _is_race("."):
+        names = ["."]
+    return [_built_from(name) if _is_race(name) else name for name in names]
+
+
+def _is_race(name: ModuleName) -> bool:
+    return Path(name, "race.toml").is_file() and not find_path(Path(name), "SubModule.xml")
+
+
+def _built_from(race: ModuleName) -> Path:
+    """The module that the recipe makes now. Others in its `build` may be from before a change of id."""
+    from racekit.module.plans import plan_module
+
+    folder = plan_module(race, Path()).folder
+    if not folder.exists():
+        raise RacekitError(f"{folder} is not built yet.", "Run `racekit build` first.")
+    return folder
+
+
+def _game(game: GameName, names: list[ModuleName]) -> Game | None:
+    """A module inside an install is audited against that one, unless another is named."""
+    if isinstance(game, Game):
+        return game
+    return find_game(game if game is not None or os.environ.get(GAME_VARIABLE) else game_around(names))
+
+
+def _scopes(
+    names: list[ModuleName], game: Game | None, with_enabled: bool = True, beside: Sequence[Module] = ()
+) -> list[Scope]:
+    modules = named_modules(names, game) or list(filter(None, [module_here(game)]))
+    enabled = (enabled_ids(game) if game and with_enabled else None) or ()
+    return scopes_of_install(game, enabled) if game and not modules else scopes_together(game, modules, beside, enabled)

@@ -1,0 +1,93 @@
+"""Generate, load and check bodies of the Blobber contract."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from blobber.assembly import assemble
+from blobber.checks import Clause, check_creature
+from blobber.files import KNOBS_NAME, MANIFEST_NAME, creature_files
+from blobber.knob_files import knobs_text, preset_knobs, read_knobs
+from blobber.manifest import manifest_bytes, read_manifest
+from blobber.sources import generated, is_manifest, load_creature, locate_body
+from racekit_common.errors import RacekitError
+from racekit_common.files import file_errors, read_file, write_file
+from rig.formats import require_replaceable
+
+
+@dataclass(frozen=True)
+class NewBody:
+    folder: Path
+    files: tuple[Path, ...]
+    height: float  # metres
+    triangles: int  # with the first head and the tail
+    bones: int
+
+
+@dataclass(frozen=True)
+class BodyReport:
+    passed: bool
+    clauses: tuple[Clause, ...]
+
+
+@file_errors()
+def new_body(
+    source: str | os.PathLike[str], folder: str | os.PathLike[str] | None = None, *, force: bool = False
+) -> NewBody:
+    """Write the files of a preset or a `body.toml`, by default into ./PRESET or beside the file."""
+    path = locate_body(source, (KNOBS_NAME,))
+    if path and path.suffix.lower() != ".toml":
+        raise RacekitError(f"{path} is not a file of knobs.", "Name a preset or a body.toml.")
+    knobs = read_knobs(path) if path else preset_knobs(os.fspath(source))
+    target = Path(folder) if folder is not None else path.parent if path else Path(os.fspath(source).lower())
+    knobs_file = target / KNOBS_NAME
+    is_beside_knobs = path is not None and target.exists() and target.samefile(path.parent)
+    files = {} if is_beside_knobs else {KNOBS_NAME: knobs_text(knobs).encode()}
+    if files and not force and knobs_file.exists() and read_file(knobs_file) != files[KNOBS_NAME]:
+        raise RacekitError(
+            f"{knobs_file} already exists, with other knobs.",
+            f'Build it with `racekit body new "{knobs_file}"`, choose another folder, or pass --force to replace it.',
+        )
+    creature = generated(knobs)
+    files |= creature_files(creature)
+    for name in files:
+        _require_ours(target / name, force)
+    for name, content in files.items():
+        write_file(target / name, content)
+    body = assemble(creature).model.body
+    return NewBody(
+        target, tuple(target / name for name in files), knobs.height, len(body.triangles), len(body.skeleton)
+    )
+
+
+@file_errors()
+def check_body(source: str | os.PathLike[str]) -> BodyReport:
+    """Measure a `body.json` against the contract. A preset or a `body.toml` is built twice, to compare the bytes."""
+    path = locate_body(source, (MANIFEST_NAME, KNOBS_NAME))
+    creature = load_creature(path, source)
+    clauses = check_creature(creature)
+    if not is_manifest(path):
+        first, second = creature_files(creature), creature_files(load_creature(path, source))
+        faults = [f"{name} came out differently" for name in first if first[name] != second[name]]
+        clauses += (Clause.counted("same-bytes", "a second build", faults, "This is a fault in racekit: report it."),)
+    return BodyReport(all(clause.passed for clause in clauses), clauses)
+
+
+def _require_ours(path: Path, force: bool) -> None:
+    if path.is_dir():
+        raise RacekitError(f"{path} is a folder.", "Move it, or choose another output folder.")
+    if force or not path.exists() or path.name == KNOBS_NAME:
+        return
+    if path.name != MANIFEST_NAME:
+        require_replaceable(path)
+    elif not _is_as_written(path):
+        raise RacekitError(
+            f"{path} already exists, and is not as racekit wrote it.", "Choose another folder, or pass --force."
+        )
+
+
+def _is_as_written(path: Path) -> bool:
+    try:
+        return manifest_bytes(read_manifest(path)) == read_file(path)
+    except RacekitError:
+        return False

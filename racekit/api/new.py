@@ -1,0 +1,119 @@
+"""Start a race: write its recipe, and build it."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from race_xml.ids import check_id, check_text, name_from_id
+from racekit.api.build import build_race
+from racekit.recipe import FORMAT, RECIPE_FILE, BodyRecipe, ClipsRecipe, Recipe, checked, is_blobber, is_preset
+from racekit.results import BuildResult
+from racekit_common.errors import RacekitError
+from racekit_common.files import file_errors, write_file
+from racekit_common.settings import toml_value
+
+_COMMENT_COLUMN = 34
+_BLOBBER_CLIPS = ClipsRecipe(roles={name: name for name in ("idle", "walk", "attack", "hit", "death")})
+
+
+def recipe_text(recipe: Recipe, folder: Path) -> str:
+    body = recipe.body
+    lines = [f"format = {FORMAT}", f"id = {toml_value(recipe.id)}", f"name = {toml_value(recipe.name)}"]
+    if recipe.scale or not body:
+        lines.append(_key("scale", recipe.scale, "1.07", "the adult man's min_scale; the human's is 1.07"))
+    if body:
+        lines += [
+            "",
+            "[body]",
+            f"model = {toml_value(_path_from(folder, body.model))}",
+            _key("height", body.height, "1.8", "metres, from sole to crown"),
+            _key("bones", body.bones, '{ l_hand = "Hand.L" }', "overrides the automatic bone map"),
+        ]
+    if recipe.clips:
+        lines += ["", _remarked("[clips]", "without this table, the race plays the human's clips")]
+        lines.append(f"roles = {toml_value(recipe.clips.roles)}")
+    lines += ["", _remarked("[monster]", "any Monster attribute or flag"), "# hit_points = 100", "# CanRide = true"]
+    return "\n".join(lines) + "\n"
+
+
+def _key(key: str, value: float | Mapping[str, str] | None, example: str, meaning: str) -> str:
+    return _remarked(f"{key} = {toml_value(value)}" if value else f"# {key} = {example}", meaning)
+
+
+def _remarked(line: str, remark: str) -> str:
+    return f"{line:<{_COMMENT_COLUMN}} # {remark}"
+
+
+def _path_from(folder: Path, path: str) -> str:
+    try:
+        return Path(os.path.relpath(Path(path).resolve(), folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return Path(path).as_posix()
+
+
+@file_errors()
+def new_race(
+    id: str,
+    *,
+    name: str | None = None,
+    scale: float | None = None,
+    body: str | os.PathLike[str] | None = None,
+    height: float | None = None,
+    bones: Mapping[str, str] | None = None,
+    parent: str | os.PathLike[str] = ".",
+    game: str | os.PathLike[str] | None = None,
+    force: bool = False,
+) -> BuildResult:
+    """Write `parent/ID/race.toml` and build it. When the build fails, nothing is left behind.
+
+    `body` is a model file, a Blobber manifest or `body.toml`, or the name of a preset.
+    """
+    check_id(id)
+    check_text(name or "", "The name")
+    if body is None and (height is not None or bones):
+        raise RacekitError(
+            "A height or a bone map needs a body.", "Add --body FILE or, to resize the human's body, use --scale."
+        )
+    folder, files = Path(parent) / id, {}
+    if body is not None and is_preset(os.fspath(body)):
+        files[folder / "body.toml"] = _preset_text(os.fspath(body))
+        body = folder / "body.toml"
+    settings = None if body is None else BodyRecipe(os.fspath(body), height, bones=dict(bones or {}))
+    clips = _BLOBBER_CLIPS if body is not None and is_blobber(Path(body)) else None
+    recipe = checked(Recipe(id, name or name_from_id(id), scale, settings, clips=clips))
+    files = {folder / RECIPE_FILE: recipe_text(recipe, folder), **files}
+
+    if not force and (taken := next((path for path in files if path.exists()), None)):
+        raise RacekitError(
+            f"{taken} already exists.",
+            f"Build that race with `racekit build {id}`, choose another id, or pass --force to start it again.",
+        )
+    with _undone_on_failure(folder, files):
+        return build_race(folder, game=game, force=force)
+
+
+def _preset_text(name: str) -> str:
+    from blobber.knob_files import knobs_text, preset_knobs
+
+    return knobs_text(preset_knobs(name))
+
+
+@contextmanager
+def _undone_on_failure(folder: Path, files: Mapping[Path, str]) -> Iterator[None]:
+    is_new = not folder.exists()
+    before = {path: path.read_bytes() for path in files if path.exists()}
+    try:
+        for path, text in files.items():
+            write_file(path, text.encode())
+        yield
+    except BaseException:
+        if is_new:
+            shutil.rmtree(folder, ignore_errors=True)
+        for path in () if is_new else files:
+            if path in before:
+                write_file(path, before[path])
+            else:
+                path.unlink(missing_ok=True)
+        raise

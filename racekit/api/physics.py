@@ -1,0 +1,171 @@
+"""Fill the physics of a skeleton that the Modding Kit imported."""
+
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from physics.coverage import Coverage, measure_coverage
+from physics.fit import fit_or_transfer
+from physics.placement import lies_on_its_bones, on_skeleton, plain_name, require_human_bones, require_upright
+from race_xml.game import find_game
+from race_xml.launcher import refuse_while_running
+from racekit.native import find_donor
+from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common.files import file_errors, refuse_to_overwrite_input
+from rig.body import Body
+from rig.formats import read_model
+from rig.human import HUMAN
+from rig.ragdoll import Physics
+from rig.skeleton import Skeleton
+from tpactool import kinds
+from tpactool.index import AssetIndex
+from tpactool.items import Item
+from tpactool.meshes import read_meshes
+from tpactool.package import Package, read_package, read_table
+from tpactool.save import save_package
+from tpactool.skeletons import read_physics, read_skeleton, with_physics
+
+_AnyPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class FittedBone:
+    """Radii are in metres, as written. None means no capsule."""
+
+    bone: str
+    hit_zone: str
+    hit_radius: float | None
+    ragdoll_radius: float | None
+
+
+@dataclass(frozen=True)
+class PhysicsReport:
+    skeleton: str
+    donor: str
+    meshes: tuple[str, ...]  # those that the capsules were fitted to
+    before: Coverage
+    after: Coverage
+    bones: tuple[FittedBone, ...]
+    joints: int
+    written: Path | None  # None after a dry run
+    backup: Path | None
+    notes: tuple[str, ...]
+
+
+@file_errors()
+def fill_physics(
+    package: _AnyPath,
+    body: _AnyPath | None = None,
+    *,
+    donor: _AnyPath | None = None,
+    game: _AnyPath | None = None,
+    output: _AnyPath | None = None,
+    skeleton: str | None = None,
+    agent_scale: float = 1.0,
+    dry_run: bool = False,
+    force: bool = False,
+) -> PhysicsReport:
+    """Set a skeleton's usage, carry the human's bodies and joints onto it, and fit its capsules to the skin.
+
+    The skin is the model file `body`, else the package's own meshes. With no `output` the package is changed in
+    place, and a backup kept. `agent_scale` is the race's size in the game over its size in the package.
+    """
+    if not (math.isfinite(agent_scale) and agent_scale > 0):
+        raise RacekitError(f"The scale {agent_scale} is not a size.", "Give a number above 0, such as 1.5.")
+    path, target = Path(package), None if output is None else Path(output)
+    if target:
+        refuse_to_overwrite_input(target, [Path(name) for name in (package, body, donor) if name], force)
+    contents = read_package(path)
+    item = _chosen_skeleton(contents, path, skeleton)
+    bones = read_skeleton(item)
+    require_human_bones(bones, f"Skeleton {item.name}")
+    require_upright(bones, f"Skeleton {item.name}")
+    skinned = _own_body(path, bones) if body is None else _model_body(Path(body), bones)
+    install = None if donor else find_game(None if game is None else Path(game))
+    source = find_donor(Path(donor) if donor else None, install.folder if install else None)
+
+    fitted, bare = fit_or_transfer(skinned, source, agent_scale)
+    old = read_physics(item).bones[: len(bones)] if item.segment(kinds.SKELETON_PHYSICS) else ()
+    before = measure_coverage(skinned, Physics(old, ()), agent_scale)
+    saved = None
+    if not dry_run:
+        saved = save_package(
+            path, contents.with_items([with_physics(item, fitted.physics)]), refuse_while_running, target, force
+        )
+    return PhysicsReport(
+        skeleton=item.name,
+        donor=source.source,
+        meshes=tuple(dict.fromkeys(mesh.name for mesh in skinned.meshes)),
+        before=before,
+        after=fitted.coverage,
+        bones=tuple(
+            FittedBone(b.bone, b.body_part, b.hit.radius if b.hit else None, b.ragdoll.radius if b.ragdoll else None)
+            for b in fitted.physics.bones
+        ),
+        joints=len(fitted.physics.joints),
+        written=saved.path if saved else None,
+        backup=saved.backup if saved else None,
+        notes=_notes(bones, bare),
+    )
+
+
+def _chosen_skeleton(package: Package, path: Path, name: str | None) -> Item:
+    items = {item.name: item for item in package.items if item.kind == kinds.SKELETON}
+    if not items:
+        raise RacekitError(
+            f"{path} holds no skeleton.",
+            "Name the package that the Kit made from the rig's FBX, imported with its skeleton: NAME_geo.tpac.",
+        )
+    if name is None:
+        # The Kit leaves an ignored skeleton behind for each armature whose name ends in _notused.
+        used = [item for item in items.values() if not item.name.endswith("_notused")] or list(items.values())
+        if len(used) > 1:
+            raise RacekitError(f"{path} holds several skeletons: {', '.join(items)}.", "Choose one with --skeleton.")
+        return used[0]
+    if name not in items:
+        raise RacekitError(
+            f'{path} has no skeleton "{name}".', f"{did_you_mean(name, items)}It has {', '.join(items)}."
+        )
+    return items[name]
+
+
+def _model_body(path: Path, skeleton: Skeleton) -> Body:
+    body = read_model(path).body
+    meshes = tuple(mesh for mesh in body.meshes if mesh.weights.any())
+    if not meshes:
+        raise RacekitError(f"{path} has no skin.", "Export the body's meshes together with their armature.")
+    body = on_skeleton(Body(body.skeleton, meshes), skeleton, str(path))
+    if not lies_on_its_bones(body):
+        raise RacekitError(
+            f"{path}: its skin does not lie on its own bones.",
+            "Apply the transforms of the meshes and the armature, and export it in its rest pose.",
+        )
+    return body
+
+
+def _own_body(path: Path, skeleton: Skeleton) -> Body:
+    """The package's skinned meshes at full detail. They name no skeleton, so each is checked to lie on this one."""
+    index = AssetIndex(read_table(path))
+    parts = (part for entry in index.of_kind(kinds.METAMESH) for part in read_meshes(index.load(entry), lod=0))
+    meshes = [part.mesh for part in parts if part.mesh.weights.any() and part.mesh.bones.max() < len(skeleton)]
+    body = Body(skeleton, tuple(meshes))
+    if not lies_on_its_bones(body):
+        lack = "meshes do not lie on its skeleton" if meshes else "skeleton comes with no skinned mesh"
+        raise RacekitError(f"{path}: its {lack}.", "Name the body's FBX or glTF with --body.")
+    return body
+
+
+def _notes(skeleton: Skeleton, bare: list[str]) -> tuple[str, ...]:
+    notes = []
+    if bare:
+        notes.append(
+            f"No skin was found on {', '.join(bare)}, so the donor's capsules are only scaled there."
+            " To fit them, give --body a file with all of the body's parts."
+        )
+    if tuple(map(plain_name, skeleton.names[: len(HUMAN)])) != HUMAN.names:
+        notes.append(
+            "Its first 28 bones are not the human's in the human's order, so human clips would move the wrong bones."
+            " `racekit reframe` writes a rig that has them."
+        )
+    return tuple(notes)

@@ -1,0 +1,47 @@
+"""Put any humanoid rig on the human's bones, for the Modding Kit."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from racekit_common.files import file_errors, refuse_to_overwrite_input
+from reframe.human_bones import Posture, reframe
+from reframe.report import MappedBone, bone_map, override_line
+from rig.formats import read_model, write_model
+from rig.humanoid.bone_map import recognise
+
+
+@dataclass(frozen=True)
+class ReframeResult:
+    output: Path
+    bones: tuple[MappedBone, ...]
+    recipe_line: str
+    notes: tuple[str, ...]
+
+
+@file_errors()
+def reframe_rig(
+    rig: str | os.PathLike[str],
+    output: str | os.PathLike[str] | None = None,
+    *,
+    posture: Posture = "keep",
+    bones: Mapping[str, str] | None = None,
+    force: bool = False,
+) -> ReframeResult:
+    """Write the rig with the human's 28 names, order and axes. Its mesh is only turned upright and forward.
+
+    `bones` overrides the automatic map, from the human's name to the rig's.
+    """
+    path = Path(rig)
+    model = read_model(path)
+    target = path.with_name(f"{path.stem}_reframed.fbx") if output is None else Path(output)
+    refuse_to_overwrite_input(target, [path], force)
+    reframed = reframe(model.body, recognise(model, path, bones or {}), posture)
+    write_model(target, reframed.body, force=force)
+
+    notes = [*model.notes, *reframed.notes]
+    if model.takes:
+        notes.append(f"Its clips ({len(model.takes)}) are left out. To carry them over: racekit retarget RIG --to OUT")
+    mapped = bone_map(reframed)
+    return ReframeResult(target, mapped, override_line(mapped), tuple(notes))

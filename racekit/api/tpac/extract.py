@@ -1,0 +1,154 @@
+"""Assets out of packages, as files that other programs open."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from race_xml.game import game_modules
+from racekit_common.errors import Failure, RacekitError
+from racekit_common.files import file_errors, read_file, write_file
+from racekit_common.workers import Progress, no_progress
+from rig.body import Body
+from rig.colour import encode_texture
+from rig.formats import WRITE_SUFFIXES, encode_model
+from tpactool import kinds
+from tpactool.errors import MissingDataError, UnknownLayoutError
+from tpactool.exports import Exporter, NoSkeletonError
+from tpactool.folders import file_names, loaded_tree, owning_module
+from tpactool.index import AssetIndex
+from tpactool.items import Item, readable
+from tpactool.lookup import PathLike, Paths, find_packages, select_some, with_neighbours
+from tpactool.package import Entry
+from tpactool.pixels import dds_file, read_image
+from tpactool.skeletons import find_skeleton, read_skeleton
+
+_FOLDERS = {
+    kinds.METAMESH: "meshes",
+    kinds.SKELETON: "skeletons",
+    kinds.MASTER: "masters",
+    kinds.CLIP: "clips",
+    kinds.TEXTURE: "textures",
+}
+_IMAGE_SUFFIXES = (".png", ".dds")
+_UNUSED = "armature_notused"  # The Kit makes no second skeleton from an armature so named.
+
+
+@dataclass(frozen=True)
+class ExtractedFile:
+    type: str
+    name: str
+    path: Path
+
+
+@dataclass(frozen=True)
+class Extraction:
+    folder: Path
+    files: tuple[ExtractedFile, ...]
+    notes: tuple[str, ...]  # what was skipped for want of data, and what was assumed
+    failures: tuple[Failure, ...]
+
+
+@file_errors()
+def extract_assets(
+    paths: Paths,
+    output: PathLike | None = None,
+    *,
+    types: str | Iterable[str] = (),
+    name: str | None = None,
+    formats: str | Iterable[str] = (),
+    all_lods: bool = False,
+    skeleton: str | None = None,
+    game: PathLike | None = None,
+    force: bool = False,
+    progress: Progress = no_progress,
+) -> Extraction:
+    """Write meshes, skeletons, masters and clips as glTF or FBX, and textures as PNG or DDS: a folder a type."""
+    models, images = _suffixes([formats] if isinstance(formats, str) else formats)
+    packages = sorted(find_packages(paths), key=_is_shadowed)
+    folder = Path("extracted" if output is None else output)
+    given, index = AssetIndex.of_packages(packages), with_neighbours(packages, game_modules(game))
+    entries = [
+        entry
+        for entry in select_some(given, types, name)
+        if entry.kind in _FOLDERS and given.by_guid(entry.guid) is entry
+    ]
+    exporter = Exporter(index, find_skeleton(index, skeleton)[1] if skeleton else None)
+    files: list[ExtractedFile] = []
+    notes: list[str] = []
+    skipped: list[RacekitError] = []
+    failures = [Failure.of(path, error) for path, error in given.faults.items()]
+    for done, (entry, path) in enumerate(_places(entries, folder, models, images)):
+        progress(done, len(entries))
+        try:
+            content = _encoded(given.load(entry), path.suffix, exporter, all_lods, notes)
+            _write(path, content, force)
+            files.append(ExtractedFile(kinds.kind_name(entry.kind), readable(entry.name), path))
+        except (MissingDataError, UnknownLayoutError, NoSkeletonError) as error:
+            skipped.append(error)
+        except RacekitError as error:
+            failures.append(Failure.of(entry.path, error))
+    if not files and not failures:
+        raise (
+            skipped[0]
+            if skipped
+            else RacekitError(
+                "None of those assets is a mesh, skeleton, master, clip or texture.",
+                "`racekit tpac dump` shows the others.",
+            )
+        )
+    notes += [f"Skipped: {error.cause}" for error in skipped]
+    notes += dict.fromkeys(error.remedy for error in skipped)
+    return Extraction(folder, tuple(files), tuple(notes), tuple(failures))
+
+
+def _suffixes(formats: Iterable[str]) -> tuple[str, str]:
+    """For models, and for images."""
+    models, images = ".glb", ".png"
+    for word in formats:
+        suffix = f".{word.lower().lstrip('.')}"
+        if suffix in WRITE_SUFFIXES:
+            models = suffix
+        elif suffix in _IMAGE_SUFFIXES:
+            images = suffix
+        else:
+            raise RacekitError(f'racekit does not extract to "{word}".', "Use glb, gltf or fbx, and png or dds.")
+    return models, images
+
+
+def _is_shadowed(package: Path) -> bool:
+    """Where a module holds an asset twice, the copy that the game loads is the one to extract."""
+    module = owning_module(package)
+    return module is not None and loaded_tree(module) not in package.resolve().parents
+
+
+def _places(entries: Sequence[Entry], folder: Path, models: str, images: str) -> Iterable[tuple[Entry, Path]]:
+    for kind, subfolder in _FOLDERS.items():
+        own = [entry for entry in entries if entry.kind == kind]
+        for entry, stem in zip(own, file_names(entry.name for entry in own), strict=True):
+            yield entry, folder / subfolder / (stem + (images if kind == kinds.TEXTURE else models))
+
+
+def _encoded(item: Item, suffix: str, exporter: Exporter, all_lods: bool, notes: list[str]) -> bytes:
+    if item.kind == kinds.TEXTURE:
+        return dds_file(item) if suffix == ".dds" else encode_texture(item.name, np.asarray(read_image(item))).data
+    if item.kind == kinds.SKELETON:
+        return encode_model(Body(read_skeleton(item), ()), suffix, armature=readable(item.name))
+    if item.kind != kinds.METAMESH:
+        skeleton, clip = exporter.motion(item)
+        return encode_model(Body(skeleton, ()), suffix, [clip], armature=_UNUSED)
+    body, stand_in = exporter.body(item, all_lods)
+    if stand_in:
+        notes.append(f"{item} is for a skeleton that is not in these packages, so its bones are numbered. Try --game.")
+    return encode_model(body, suffix, armature=_UNUSED)
+
+
+def _write(path: Path, content: bytes, force: bool) -> None:
+    if path.exists() and not force:
+        if read_file(path) == content:
+            return
+        raise RacekitError(
+            f"{path} exists already, and differs.", "Name another folder, or pass --force to replace it."
+        )
+    write_file(path, content)

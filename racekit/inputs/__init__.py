@@ -1,0 +1,1 @@
+"""Find and read what a recipe or a command names."""

@@ -1,0 +1,42 @@
+"""A recipe's model, read and recognised."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from racekit.recipe import is_blobber
+from racekit_common.errors import RacekitError
+from rig.body import Model
+from rig.formats import read_model
+from rig.humanoid.bone_map import recognise
+from rig.humanoid.roles import Humanoid
+
+if TYPE_CHECKING:
+    from blobber.assembly import Assembly
+
+
+@dataclass(frozen=True, eq=False)
+class SourceModel:
+    model: Model
+    humanoid: Humanoid
+    blobber: "Assembly | None" = None  # its sockets, slots and other heads, when it keeps the Blobber contract
+
+
+def read_source(path: Path, bones: Mapping[str, str]) -> SourceModel:
+    if is_blobber(path):
+        from blobber.sources import load_body
+
+        assembly = load_body(path)
+        limbless = not (assembly.has_arms and assembly.has_legs)
+        return SourceModel(
+            assembly.model, recognise(assembly.model, path, {**assembly.roles, **bones}, limbless), assembly
+        )
+    model = read_model(path, apply_shape_keys=True)
+    if not any(mesh.weights.any() for mesh in model.body.meshes):
+        lack = "no mesh is bound to a skeleton" if model.body.meshes else "it holds no mesh"
+        raise RacekitError(
+            f"{path} has no skin: {lack}.",
+            "Rig the body, give its vertices weights, and export the mesh together with its armature.",
+        )
+    return SourceModel(model, recognise(model, path, bones))

@@ -1,0 +1,90 @@
+"""Remember a build's result, for as long as nothing that went into it has changed."""
+
+import glob
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import xxhash
+
+import rig
+from race_xml.game import Game
+from racekit.module.plans import ModulePlan
+from racekit.results import BuildResult
+from racekit_common.errors import RacekitError
+from racekit_common.files import write_file
+from racekit_common.inputs import Stamps, stamp
+
+_PACKAGES = "racekit audit reframe physics morphs retarget armour blobber race_xml tpactool rig racekit_common"
+# Not all of a module: Native has tens of thousands of files that no build reads.
+_GAME_FILES = ("SubModule.xml", "ModuleData/*", "ModuleData/*/*.xml", "AssetPackages/*", "EmAssetPackages/human/*")
+
+
+class _Memo(msgspec.Struct):
+    key: str
+    inputs: Stamps
+    result: BuildResult
+
+
+def game_key(game: Game | None) -> str:
+    """Text that changes with a game update."""
+    modules = game.official_modules if game else ()
+    folders = [module.folder.resolve() for module in modules]
+    return _key_of(path for folder in folders for pattern in _GAME_FILES for path in folder.glob(pattern))
+
+
+def remember(plan: ModulePlan, game: str, inputs: Stamps, result: BuildResult) -> None:
+    memo = _Memo(_key(plan, game), inputs, result)
+    with suppress(RacekitError, UnicodeEncodeError):  # The module is whole. It will only be built again.
+        write_file(_memo_file(plan), msgspec.json.encode(memo, enc_hook=str))
+
+
+def recall(plan: ModulePlan, game: str) -> BuildResult | None:
+    try:
+        memo = msgspec.json.decode(_memo_file(plan).read_bytes(), type=_Memo, dec_hook=_decode_path)
+    except (OSError, UnicodeDecodeError, msgspec.DecodeError):
+        return None
+    # Its paths are as they were typed then, maybe in another working folder.
+    races = tuple(replace(race, preview=plan.folder.with_name(race.preview.name)) for race in memo.result.races)
+    is_fresh = (
+        memo.key == _key(plan, game)
+        and all(stamp(Path(path)) == then for path, then in memo.inputs.items())
+        and all(race.preview.exists() for race in races)
+    )
+    return replace(memo.result, module=plan.folder, races=races, rebuilt=False) if is_fresh else None
+
+
+def _memo_file(plan: ModulePlan) -> Path:
+    """Outside `build`, which holds only what is the same on every machine."""
+    return plan.folder.parent.parent / ".racekit" / f"{plan.folder.name}.json"
+
+
+def _key(plan: ModulePlan, game: str) -> str:
+    named = (path for recipe in plan.recipes for pattern in recipe.file_patterns() for path in _matches(pattern))
+    parts = [plan.recipes, game, _code_key(), _key_of(named), _key_of(plan.folder.resolve().rglob("*"))]
+    return xxhash.xxh3_128_hexdigest(repr(parts).encode())
+
+
+def _matches(pattern: str) -> Iterable[Path]:
+    """The files that a recipe's path stands for. A bracket in it is part of a name."""
+    if Path(pattern).is_dir():
+        return (path for path in Path(pattern).rglob("*") if path.is_file())
+    return map(Path, glob.glob(pattern.replace("[", "[[]"), recursive=True))  # noqa: PTH207
+
+
+@cache
+def _code_key() -> str:
+    root = Path(rig.__file__).parents[1]
+    return _key_of(path for package in _PACKAGES.split() for path in (root / package).rglob("*.py"))
+
+
+def _key_of(paths: Iterable[Path]) -> str:
+    return xxhash.xxh3_128_hexdigest(repr(sorted((str(path), stamp(path)) for path in paths)).encode())
+
+
+def _decode_path(kind: type, value: Any) -> Path:
+    return Path(value)

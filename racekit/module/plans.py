@@ -1,0 +1,102 @@
+"""From the recipes that were named to the modules that they make."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from racekit.module.record import read_record
+from racekit.recipe import RECIPE_FILE, Recipe, checked, load_recipe, recipe_file
+from racekit_common.errors import Failure, RacekitError
+from racekit_common.files import file_errors
+from racekit_common.settings import read_toml
+
+RecipeLike = Recipe | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class ModulePlan:
+    folder: Path  # the module's, named for its id
+    recipes: tuple[Recipe, ...]
+
+
+def plan_modules(named: RecipeLike | Iterable[RecipeLike], parent: Path) -> tuple[list[ModulePlan], list[Failure]]:
+    """Each name is a recipe, a race's folder or a folder of those. Recipes made in code get folders in `parent`."""
+    modules: dict[Path, tuple[Path, list[Recipe]]] = {}
+    failures = []
+    names = [named] if isinstance(named, Recipe | str | os.PathLike) else named
+    for name in chain.from_iterable(map(_expanded, names)):
+        try:
+            folder, recipes = _module_of(name, parent)
+        except RacekitError as error:
+            failures.append(Failure.of(name.id if isinstance(name, Recipe) else name, error))
+            continue
+        known = modules.setdefault(folder.resolve(), (folder, []))[1]
+        known += [recipe for recipe in recipes if recipe not in known]
+
+    plans = []
+    for folder, recipes in modules.values():
+        try:
+            plans.append(_plan(folder, recipes))
+        except RacekitError as error:
+            failures.append(Failure.of(folder.name, error))
+    return plans, failures
+
+
+def plan_module(name: RecipeLike, parent: Path) -> ModulePlan:
+    if len(_expanded(name)) > 1:
+        raise RacekitError(f"{name} holds several races.", "Name one of them, or call build_races.")
+    return _plan(*_module_of(_expanded(name)[0], parent))
+
+
+def _expanded(name: RecipeLike) -> list[RecipeLike]:
+    if isinstance(name, Recipe) or (Path(name) / RECIPE_FILE).exists():
+        return [name]
+    return [file.parent for file in _recipes_in(Path(name))] or [name]
+
+
+def _recipes_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob(f"*/{RECIPE_FILE}"))
+
+
+@file_errors()
+def _module_of(name: RecipeLike, parent: Path) -> tuple[Path, list[Recipe]]:
+    if isinstance(name, Recipe):
+        recipe = checked(name)
+        home = parent / recipe.id
+    else:
+        recipe, home = load_recipe(name), recipe_file(name).parent
+    shared = recipe.output.module
+    if shared is None:
+        return home / "build" / recipe.id, [recipe]
+    # A shared module is always built whole, or building one of its races would drop the others from the game.
+    above = home.resolve().parent
+    files = [] if isinstance(name, Recipe) else _recipes_in(above)
+    return above / "build" / shared, [recipe, *(load_recipe(file) for file in files if _may_share(file, shared))]
+
+
+def _may_share(file: Path, module: str) -> bool:
+    if module.encode() not in file.read_bytes():
+        return False
+    output = read_toml(file).get("output")
+    return isinstance(output, dict) and output.get("module") == module
+
+
+@file_errors()
+def _plan(folder: Path, recipes: list[Recipe]) -> ModulePlan:
+    """The game numbers races by their order, so a new one goes after those that the module already has."""
+    recipes = [recipe for place, recipe in enumerate(recipes) if recipe not in recipes[:place]]
+    ids = [recipe.id for recipe in recipes]
+    if twice := next((id for id in ids if ids.count(id) > 1), None):
+        raise RacekitError(f'Two recipes for {folder} have the id "{twice}".', "Give each race its own id.")
+    if len({(recipe.output.xml, recipe.output.packages) for recipe in recipes}) > 1:
+        raise RacekitError(
+            f"The races of {folder.name} ({', '.join(ids)}) differ in [output] xml or packages.",
+            "A module has one form: give them all the same.",
+        )
+    record = read_record(folder)
+    earlier = record.races if record else ()
+    return ModulePlan(
+        folder, tuple(sorted(recipes, key=lambda r: (earlier.index(r.id) if r.id in earlier else len(earlier), r.id)))
+    )

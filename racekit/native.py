@@ -1,0 +1,170 @@
+"""What a race borrows from the game's human, or from a donor in its place: body, physics, head and hands."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from morphs.hands import DonorHands
+from morphs.names import FACE_CHANNELS, HAND_CHANNELS
+from physics.biped import BIPED
+from physics.placement import require_human_bones, require_upright
+from physics.transfer import Donor
+from race_xml.files import find_path
+from race_xml.spec import BodyKind
+from racekit_common.errors import RacekitError
+from racekit_common.inputs import note_input
+from reframe.human_bones import reframe
+from rig.body import Body
+from rig.formats import read_model
+from rig.human import HUMAN
+from rig.humanoid.bone_map import find_humanoid
+from rig.humanoid.roles import Humanoid
+from rig.mesh import Mesh, joined
+from tpactool import kinds
+from tpactool.bodies import read_textured
+from tpactool.folders import files_under, tree
+from tpactool.index import AssetIndex
+from tpactool.meshes import read_meshes
+from tpactool.package import Entry, read_item, read_table
+from tpactool.skeletons import read_physics, read_skeleton
+
+_PARTS = ("body", "feet", "hands", "head")
+_TEXTURE_PIXELS = 512
+_DRAFT = 0.3
+_LIKELY_PACKAGES = ("EmAssetPackages/human/human.tpac", "AssetPackages/skeletons.tpac")
+_TREES = ("AssetPackages", "DsAssetPackages", "EmAssetPackages")
+_FEWEST_HAND_VERTICES = 20
+_THE_HUMAN = Humanoid({name: bone for bone, name in enumerate(HUMAN.names)}, HUMAN.names, np.eye(3))
+
+
+def human_body(index: AssetIndex | None, kind: BodyKind = "man") -> Body:
+    """On `human_skeleton`: the install's own, else racekit's human preset."""
+    return (kind == "woman" and native_body(index, female=True)) or native_body(index) or preset_body()
+
+
+def native_body(index: AssetIndex | None, female: bool = False) -> Body | None:
+    """Native's man or woman, if the packages hold every part."""
+    if index is None:
+        return None
+    entries = [index.find(kinds.METAMESH, f"{part}_{'female' if female else 'male'}_a") for part in _PARTS]
+    parts = [read_textured(index.load(entry), index, max_size=_TEXTURE_PIXELS) for entry in entries if entry]
+    meshes = tuple(mesh for part in parts for mesh in part if mesh.weights.any())
+    return Body(HUMAN, meshes) if len(parts) == len(_PARTS) and meshes else None
+
+
+@cache
+def preset_body() -> Body:
+    from blobber.assembly import assemble
+    from blobber.generator import generate
+    from blobber.knob_files import knobs_from
+    from reframe.human_bones import reframe
+    from reframe.onto_skeleton import fitted_onto
+    from rig.humanoid.bone_map import find_humanoid
+
+    assembly = assemble(generate(knobs_from({"preset": "human", "detail": _DRAFT}, "human")))
+    body = assembly.model.body
+    return fitted_onto(reframe(body, find_humanoid(body, assembly.roles)), HUMAN).body
+
+
+def find_donor(package: Path | None = None, game: Path | None = None) -> Donor:
+    """From the named package, else the human of the install in the folder `game`, else racekit's own biped."""
+    if package is not None:
+        return _named_donor(package)
+    native = game and find_path(game, "Modules/Native")
+    trouble = ""
+    for path in _packages_to_try(native) if native else ():
+        try:
+            for entry in read_table(path):
+                if entry.guid == kinds.HUMAN_SKELETON:
+                    return _donor(entry, f"the game's {entry.name} in {path.name}")
+        except RacekitError:
+            trouble = trouble or f" ({path.name} could not be used)"
+    if game is None:
+        return BIPED
+    return Donor(BIPED.skeleton, BIPED.physics, f"{BIPED.source}, as the game's human was not found{trouble}")
+
+
+def _packages_to_try(native: Path) -> Iterator[Path]:
+    """Lazily, since the first two usually answer and Native has hundreds."""
+    yield from filter(None, (find_path(native, name) for name in _LIKELY_PACKAGES))
+    for folder in filter(None, (tree(native, name) for name in _TREES)):
+        yield from files_under(folder, ".tpac")
+
+
+def _named_donor(package: Path) -> Donor:
+    """The package's human, else its first skeleton that will do."""
+    skeletons = [entry for entry in read_table(package) if entry.kind == kinds.SKELETON]
+    faults = []
+    for entry in sorted(skeletons, key=lambda entry: entry.guid != kinds.HUMAN_SKELETON):
+        try:
+            return _donor(entry, f"{entry.name} in {package.name}")
+        except RacekitError as error:
+            faults.append(error.cause)
+    raise RacekitError(
+        f"{package} can't be the donor. {faults[0] if faults else 'It holds no skeleton.'}",
+        "Name a package whose skeleton has the human's bones and full physics, or name no donor.",
+    )
+
+
+def _donor(entry: Entry, source: str) -> Donor:
+    item = read_item(entry)
+    skeleton, physics = read_skeleton(item), read_physics(item)
+    require_human_bones(skeleton, f"Skeleton {entry.name}")
+    require_upright(skeleton, f"Skeleton {entry.name}")
+    bodies = physics.bones
+    if not (len(bodies) == len(skeleton) and bodies[0].ragdoll and any(b.hit for b in bodies) and physics.joints):
+        raise RacekitError(f"Skeleton {entry.name} lacks capsules or joints.", "Name another donor.")
+    return Donor(skeleton, physics, source)
+
+
+def head_donor(path: Path | None, index: AssetIndex | None) -> tuple[Mesh, ...]:
+    return _keyed_donor(path, index, "head_male_a", len(FACE_CHANNELS)).meshes
+
+
+def hand_donor(path: Path | None, index: AssetIndex | None) -> DonorHands | None:
+    body = _keyed_donor(path, index, "hands_male_a", len(HAND_CHANNELS))
+    if not body.meshes:
+        return None
+    is_human = body.skeleton.names == HUMAN.names
+    reframed = reframe(body, _THE_HUMAN if is_human else find_humanoid(Body(body.skeleton, ())))
+    donor = DonorHands(joined(reframed.source.meshes), reframed.hands)
+    if all(len(donor.vertices_of(hand)) >= _FEWEST_HAND_VERTICES for hand in donor.hands):
+        return donor
+    if path is None:
+        return None
+    raise RacekitError(
+        f"{path} can't be the donor: its keyed mesh does not cover both hands of its skeleton.",
+        "Name another hand_donor under [morphs].",
+    )
+
+
+def _keyed_donor(path: Path | None, index: AssetIndex | None, native_name: str, count: int) -> Body:
+    """The meshes that have exactly this many channels. A package with no skeleton is on the human's."""
+    if path is None:
+        entry = index.find(kinds.METAMESH, native_name) if index else None
+        try:
+            return Body(HUMAN, _keyed_meshes(index, entry, count) if index and entry else ())
+        except RacekitError:  # Nobody asked for Native's, so one that we can't read must not stop the work.
+            return Body(HUMAN, ())
+    if path.suffix.lower() == ".tpac":
+        package = AssetIndex.of_packages([path])
+        found = (_keyed_meshes(package, entry, count) for entry in package.of_kind(kinds.METAMESH))
+        skeletons = (read_skeleton(package.load(entry)) for entry in package.of_kind(kinds.SKELETON))
+        body = Body(next(skeletons, HUMAN), next(filter(None, found), ()))
+    else:
+        whole = read_model(path).body
+        body = Body(whole.skeleton, tuple(mesh for mesh in whole.meshes if len(mesh.morphs) == count))
+    if not body.meshes:
+        raise RacekitError(
+            f"{path} can't be the donor: it has no readable mesh with {count} shape keys.",
+            "Name a file that has them in the game's order (`racekit morphs check` counts them), or name no donor.",
+        )
+    return body
+
+
+def _keyed_meshes(index: AssetIndex, entry: Entry, count: int) -> tuple[Mesh, ...]:
+    note_input(entry.path)
+    parts = sorted(read_meshes(index.load(entry), 0), key=lambda part: "face_base_mesh" not in part.tags)
+    return tuple(part.mesh for part in parts if len(part.mesh.morphs) == count)

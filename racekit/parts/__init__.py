@@ -1,1 +1,0 @@
-"""The build's step for `layout = "parts"`."""

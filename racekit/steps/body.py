@@ -1,0 +1,67 @@
+"""From a recipe's model to the body that goes into the package."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from race_xml.spec import BodyKind
+from racekit.inputs.model import SourceModel, read_source
+from racekit.race import Race, WrittenBody
+from racekit.recipe import BodyRecipe, Recipe
+from reframe.finish import with_firm_face, with_fists
+from reframe.human_bones import Reframed, reframe
+from reframe.size import Size, size_for_game, sole_and_crown
+from rig.human import HUMAN, HUMAN_SCALE
+from rig.skeleton import Skeleton
+
+
+def with_bodies(race: Race, recipe: Recipe) -> Race:
+    bodies = written_bodies(recipe)
+    race = replace(race, bodies=bodies)
+    scale = HUMAN_SCALE * race.man.size.agent_scale if race.man else recipe.scale
+    return race.plus(notes=(note for body in bodies for note in body.notes), spec=replace(race.spec, scale=scale))
+
+
+def written_bodies(recipe: Recipe) -> tuple[WrittenBody, ...]:
+    """A race has one skeleton, so the others are fitted onto the man's. One with no height takes his scale."""
+    man = written_body(recipe.body, recipe.scale) if recipe.body else None
+    scale = HUMAN_SCALE * man.size.agent_scale if man else recipe.scale or HUMAN_SCALE
+    bodies = [man] if man else []
+    for kind, body in recipe.bodies.items():
+        if kind != "man":
+            skeleton, ground = (man.body.skeleton, sole_and_crown(man.body)[0]) if man else (HUMAN, 0.0)
+            bodies.append(_on_skeleton(kind, body, skeleton, ground, None if body.height else scale / HUMAN_SCALE))
+    return tuple(bodies)
+
+
+def written_body(recipe: BodyRecipe, scale: float | None = None) -> WrittenBody:
+    """The man's."""
+    agent_scale = scale and scale / HUMAN_SCALE
+    if recipe.skeleton == "human":
+        return _on_skeleton("man", recipe, HUMAN, 0.0, agent_scale)
+    source, reframed = _reframed(recipe)
+    return _finished("man", recipe, source, *size_for_game(reframed, recipe.height, recipe.size_in, agent_scale))
+
+
+def _reframed(recipe: BodyRecipe) -> tuple[SourceModel, Reframed]:
+    source = read_source(Path(recipe.model), recipe.bones)
+    socket = source.blobber.weapon if source.blobber else None
+    return source, reframe(source.model.body, source.humanoid, recipe.posture, socket.origin if socket else None)
+
+
+def _on_skeleton(
+    kind: BodyKind, recipe: BodyRecipe, skeleton: Skeleton, ground: float, agent_scale: float | None
+) -> WrittenBody:
+    """The skeleton's size is given, so only the skin's scale can bring the body to its height."""
+    from reframe.onto_skeleton import fitted_onto
+
+    source, reframed = _reframed(recipe)
+    sized, size = size_for_game(reframed, recipe.height)
+    fitted = fitted_onto(replace(sized, notes=reframed.notes) if agent_scale else sized, skeleton, ground)
+    sole, crown = sole_and_crown(fitted.body)
+    agent_scale = agent_scale or size.height / (crown - sole)
+    return _finished(kind, recipe, source, fitted, Size(agent_scale * (crown - sole), agent_scale, agent_scale))
+
+
+def _finished(kind: BodyKind, recipe: BodyRecipe, source: SourceModel, reframed: Reframed, size: Size) -> WrittenBody:
+    body = with_fists(reframed) if recipe.layout == "whole" else reframed.body
+    return WrittenBody(kind, source, reframed, size, with_firm_face(body), recipe.layout)

@@ -1,0 +1,219 @@
+"""The build's step for `[clips]`."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from race_xml.actions import default_slots, read_hit_windows, read_slots
+from race_xml.game import Game
+from racekit.inputs.clips import Library, clip_files
+from racekit.inputs.model import SourceModel
+from racekit.race import BuildContext, Race
+from racekit.recipe import ClipsRecipe, Recipe
+from racekit.results import ClipReport
+from racekit_common.errors import RacekitError
+from racekit_common.inputs import note_input
+from racekit_common.words import listed, quoted
+from racekit_common.workers import Progress, no_progress
+from retarget.actions.bind import Binder
+from retarget.actions.human_set import HumanSet, KeptClip, convert_human_set
+from retarget.actions.items import AssetNames, Packer
+from retarget.actions.records import Cutter
+from retarget.actions.roles import bind_action, bind_roles, choose_roles, guess_roles
+from retarget.edits import homed
+from retarget.measures import crouch_error
+from retarget.rest_pose import game_rig
+from retarget.rigs import RetargetRig
+from retarget.sources import measure_all, retarget_all
+from rig.body import Body, Model
+from rig.clip import Clip
+from rig.human import TRUNK
+from rig.rotations import degrees_between
+from tpactool import kinds
+from tpactool.guids import Guid
+from tpactool.index import AssetIndex
+from tpactool.items import Item
+
+_MOVES_DEGREES = 5.0
+_FAR_OFF = 0.03  # of the body's height
+
+
+def footing_notice(body: Body) -> str | None:
+    """For the body as written."""
+    share = crouch_error(game_rig(body), game_rig())
+    if abs(share) < _FAR_OFF:
+        return None
+    fault = "long for the human's clips: its feet float" if share > 0 else "short for the human's clips: its feet sink"
+    return (
+        f"Its legs are {fault} by about {abs(share):.0%} of its height as it crouches, and slide as it walks. "
+        'Set human_set = "retarget" under [clips] to convert them.'
+    )
+
+
+def unused_clips_notice(model: Model) -> str | None:
+    names = [take.name for take in model.takes]
+    if not names:
+        return None
+    roles = ", ".join(guess_roles(names))
+    offer = f"Add a [clips] table to use them for {roles}." if roles else "Bind them under [clips]."
+    return f"The model's own clips ({len(names)}) are not used: it plays the human's. {offer}"
+
+
+def folded_motion_notice(source: SourceModel, clips: Sequence[Clip]) -> str | None:
+    """Where a model's own clips bend a tail or a jaw. Fingers go unsaid, as no race's move."""
+    humanoid, body = source.humanoid, source.model.body
+    lost = np.array([owner in TRUNK for owner in humanoid.owners]) & body.weights.any(axis=0)
+    lost[[above for bone in humanoid.roles.values() for above in (bone, *body.skeleton.ancestors(bone))]] = False
+    bones = np.flatnonzero(lost)
+    turns = [degrees_between(clip.rotations[:, bones], clip.rotations[:1, bones]).max(axis=0) for clip in clips]
+    names = [body.skeleton.names[bone] for bone in bones[np.max(turns, axis=0) > _MOVES_DEGREES]] if clips else []
+    return (
+        f"Its clips also move {listed(names)}. A race has only the human's 28 bones, so those stay still."
+        if names
+        else None
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class BuiltClips:
+    items: tuple[Item, ...] = ()
+    action_clips: Mapping[str, str] = field(default_factory=dict)  # action -> the race's clip
+    clip_swaps: Mapping[str, str] = field(default_factory=dict)  # Native's clip -> the race's
+    reports: tuple[ClipReport, ...] = ()
+    kept: tuple[KeptClip, ...] = ()  # of the human set, those that stay Native's
+    notes: tuple[str, ...] = ()
+
+
+def with_clips(race: Race, recipe: Recipe, context: BuildContext) -> Race:
+    man, settings, own_skeleton = race.man, recipe.clips, race.spec.own_skeleton
+    if man and own_skeleton and not (settings and settings.human_set == "retarget"):
+        race = race.plus(notes=[footing_notice(man.body)])
+    if settings is None:
+        return race.plus(notes=[unused_clips_notice(man.source.model)] if man else [])
+    built = build_clips(
+        settings,
+        context.module,
+        race.spec.id,
+        source=man.source if man else None,
+        body=man.body if man and own_skeleton else None,
+        skeleton_guid=next((item.guid for item in race.items if item.kind == kinds.SKELETON), kinds.HUMAN_SKELETON),
+        game=context.game,
+        index=context.assets,
+        has_face=not race.spec.placeholder,
+        progress=context.progress,
+    )
+    spec = replace(race.spec, action_clips=built.action_clips, clip_swaps=built.clip_swaps)
+    race = race.plus(built.items, built.notes, spec)
+    return replace(race, clips=built.reports, kept_clips={clip.name: clip.reason for clip in built.kept})
+
+
+def build_clips(
+    settings: ClipsRecipe,
+    module: str,
+    race: str,
+    *,
+    source: SourceModel | None = None,
+    body: Body | None = None,
+    skeleton_guid: Guid = kinds.HUMAN_SKELETON,
+    game: Game | None = None,
+    index: AssetIndex | None = None,
+    has_face: bool = False,
+    progress: Progress = no_progress,
+) -> BuiltClips:
+    """`body` is as it is written, so every distance here is in the skeleton's metres, before the skin's scale.
+
+    `index` holds the game's own packages. `has_face` says that the head has the channels that a clip can play.
+    """
+    target = game_rig(body)
+    index = AssetIndex(()) if index is None else index
+    for package in {entry.path for entry in index.of_kind(kinds.CLIP) + index.of_kind(kinds.MASTER)}:
+        note_input(package)
+    slots = read_slots(game) if game else default_slots()
+    taken = [*(clip for _, clip in slots.bindings), *(entry.name for entry in index.entries)]
+    windows = read_hit_windows(game) if game and index.entries else {}
+    packer = Packer(module, target.skeleton, skeleton_guid, has_face)
+    binder = Binder(packer, AssetNames(race, taken), slots, index, windows)
+
+    built = _own_clips(settings, source, target, binder)
+    if settings.human_set == "inherit":
+        return built
+    if obstacle := _obstacle(body, game, index):
+        return replace(built, notes=(*built.notes, f'human_set = "retarget" converted nothing: {obstacle}'))
+    # A clip that only our own bindings replace would never be played.
+    left = replace(slots, bindings=tuple(pair for pair in slots.bindings if pair[0] not in built.action_clips))
+    human = convert_human_set(target, packer, left, index, binder.names, progress)
+    notes = (*built.notes, *_human_set_notes(human))
+    return replace(built, items=built.items + human.items, clip_swaps=human.swaps, kept=human.kept, notes=notes)
+
+
+def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: RetargetRig, binder: Binder) -> BuiltClips:
+    library = Library(settings.bones)
+    if source:
+        library.add_source(source)
+    files = clip_files(settings.files)
+    if missing := next((file for file in files if not file.is_file()), None):
+        raise RacekitError(f"[clips] files: there is no clip file at {missing}.", "Paths start at the recipe's folder.")
+    library.add_files(files)
+    motions = library.motions
+    stance = library.find(settings.stance, "[clips] stance") if settings.stance else None
+    carried = retarget_all(motions, target, stance)
+    cutters = {motion: Cutter(target, homed(clip, target)) for motion, clip in zip(motions, carried, strict=True)}
+
+    notes = [f'Left out "{failure.name}". {failure.error}'.replace("\n", " ") for failure in library.failures]
+    for action, name in settings.actions.items():
+        if motion := library.find(name, f"[clips] actions.{action}"):
+            notes += bind_action(binder, action, cutters[motion])
+    roles = choose_roles(settings.roles, settings.actions.values(), library.find, cutters)
+    notes += bind_roles(binder, {role: cutters[motion] for role, motion in roles.items()})
+    for cutter in cutters.values():
+        if cutter not in binder.made_from.values():
+            binder.pack_unbound(cutter)
+
+    uses = Counter(binder.made_from[clip] for clip in binder.actions.values())
+    reports = []
+    for motion, measures in zip(motions, measure_all(motions, target, carried), strict=True):
+        cutter = cutters[motion]
+        report = ClipReport(motion.clip.name, motion.path, len(motion.clip), measures, notes=motion.notes)
+        played = tuple(role for role, chosen in roles.items() if chosen is motion)
+        assets = tuple(name for name, maker in binder.made_from.items() if maker is cutter)
+        reports.append(replace(report, roles=played, actions=uses[cutter], assets=assets))
+    notes += _loss_notes(reports)
+    if source and (stiff := folded_motion_notice(source, [m.clip for m in motions if not m.path and uses[cutters[m]]])):
+        notes.append(stiff)
+    if motions and not roles and not settings.actions and not settings.roles:
+        example = f'roles = {{ walk = "{motions[0].clip.name}" }}'
+        notes.append(f"No clip's name suggests a role, so none is played. Name them under [clips]: {example}")
+    if not motions and not library.failures and settings.human_set == "inherit":
+        notes.append("[clips] found no clips: the model has none, and `files` names none.")
+    return BuiltClips(tuple(binder.items), binder.actions, {}, (*reports, *library.failures), (), tuple(notes))
+
+
+def _loss_notes(reports: list[ClipReport]) -> Iterator[str]:
+    """A whole pack tends to lose the same thing, so only two clips' losses are spelled out, bound clips first."""
+    lossy = sorted((report for report in reports if report.notes), key=lambda report: not report.actions)
+    yield from (f'"{report.name}": {note}' for report in lossy[:2] for note in report.notes)
+    if others := [report.name for report in lossy[2:]]:
+        yield f"Something is also lost from {quoted(others)}. `racekit build --json` says what."
+
+
+def _obstacle(body: Body | None, game: Game | None, index: AssetIndex) -> str | None:
+    if body is None:
+        return "the race is on the human's skeleton, which those clips already fit."
+    if game is None:
+        return "it needs the game's clips, and no game was found. Pass --game DIR."
+    if not index.of_kind(kinds.CLIP):
+        return f"there are no clips in the packages of {game.native.folder}. Verify the game's files."
+    return None
+
+
+def _human_set_notes(human: HumanSet) -> Iterator[str]:
+    yield f"Converted {len(human.swaps):,} of the human's clips."
+    by_reason: dict[str, list[str]] = {}
+    for clip in human.kept:
+        # A reason that names its own package and clip would never repeat.
+        reason = clip.reason if clip.reason.startswith("it ") else "it can't be read."
+        by_reason.setdefault(reason, []).append(clip.name)
+    for reason, names in by_reason.items():
+        yield f"Kept Native's {listed(names)}: {reason}"

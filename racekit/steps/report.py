@@ -1,0 +1,58 @@
+"""Read a built race back, draw it, and say what it is."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from race_xml.spec import Parts, RaceSpec, WholeBody
+from racekit.delivered import read_race
+from racekit.preview.picture import draw_picture
+from racekit.race import Race
+from racekit.results import BodyFigures, RaceAssets, RaceReport
+from racekit_common.files import write_file
+from reframe.report import bone_map
+from rig.human import HUMAN_SCALE
+from tpactool.index import AssetIndex
+
+
+def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
+    spec, man, assets = race.spec, race.man, _assets(race.spec)
+    delivered = read_race(spec.id, replace(assets, armour=()), spec.scale or HUMAN_SCALE, index)
+    write_file(picture, draw_picture(delivered))
+    return RaceReport(
+        id=spec.id,
+        name=spec.display_name,
+        height=delivered.height,
+        min_scale=delivered.min_scale,
+        weapon_scale=delivered.agent_scale,
+        body=BodyFigures(len(man.body.triangles), man.size.leg_ratio, bone_map(man.reframed)) if man else None,
+        physics=race.physics,
+        monster={name: _text(value) for name, value in {**spec.measures, **spec.monster}.items()},
+        assets=assets,
+        channels=race.channels,
+        clips=race.clips,
+        kept_clips=race.kept_clips,
+        armour=race.armour,
+        preview=picture,
+        notes=race.notes,
+    )
+
+
+def _assets(spec: RaceSpec) -> RaceAssets:
+    man = spec.body("man")
+    match man and man.meshes:
+        case WholeBody(mesh=mesh):
+            body: tuple[str, ...] = (mesh,)
+        case Parts() as parts:
+            body = (parts.body, parts.head, parts.hands, parts.feet)
+        case _:
+            body = ()
+    return RaceAssets(spec.skeleton, body, tuple(dict.fromkeys(item.mesh for item in spec.items if item.mesh)))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Mapping):
+        return "; ".join(f"{key} {_text(item)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_text, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)

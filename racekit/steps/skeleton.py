@@ -1,0 +1,27 @@
+"""A race's own skeleton, with its physics and the Monster's measures."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from physics.fit import fit_physics
+from physics.monster import measure_monster
+from racekit.native import find_donor
+from racekit.race import BuildContext, Race
+from racekit.recipe import Recipe
+from racekit.results import PhysicsFigures
+from rig.body import Body
+from tpactool.skeletons import skeleton_item
+
+
+def with_skeleton(race: Race, recipe: Recipe, context: BuildContext) -> Race:
+    man, named = race.man, recipe.physics.donor
+    if not (man and recipe.own_skeleton):
+        return race
+    donor = find_donor(Path(named) if named else None, context.game.folder if context.game else None)
+    # The bodies share the skeleton's capsules, which must hold them all.
+    everyone = Body(man.body.skeleton, tuple(mesh for each in race.bodies for mesh in each.body.meshes))
+    fitted = fit_physics(everyone, donor, man.size.agent_scale)
+    measures = measure_monster(man.body, man.eye, man.size.agent_scale)
+    item = skeleton_item(context.module, f"{race.spec.id}_skeleton", man.body.skeleton, fitted.physics)
+    spec = replace(race.spec, skeleton=item.name, measures=measures.attributes() | measures.capsules())
+    return replace(race.plus([item], spec=spec), physics=PhysicsFigures(donor.source, fitted.coverage))

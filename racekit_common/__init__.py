@@ -1,0 +1,1 @@
+"""Errors, files, settings and workers: nothing about bodies or the game."""

@@ -1,0 +1,94 @@
+"""Work on all cores, and how long jobs report their progress without printing."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from racekit_common.errors import RacekitError
+
+Progress = Callable[[int, int], None]
+"""Called with the number of pieces done and their total."""
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# Each worker has a core to itself, so numpy's own threads would only get in each other's way.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+
+
+def no_progress(done: int, total: int) -> None:
+    """Ignore the report."""
+
+
+def parallel_map(
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    progress: Progress = no_progress,
+    if_lost: Callable[[Job, RacekitError], Result] | None = None,
+) -> Iterator[Result]:
+    """The jobs' results, in order. Unlike multiprocessing, this needs no `__main__` guard in the user's script.
+
+    `if_lost` gives the result of a job that takes its process down. Without it, that is an error.
+    """
+    progress(0, len(jobs))
+    for done, result in enumerate(map(work, jobs) if len(jobs) < 2 else _on_all_cores(work, jobs, if_lost), 1):
+        progress(done, len(jobs))
+        yield result
+
+
+def _on_all_cores(
+    work: Callable[[Job], Result], jobs: Sequence[Job], if_lost: Callable[[Job, RacekitError], Result] | None
+) -> Iterator[Result]:
+    from concurrent.futures import BrokenExecutor
+
+    import loky
+
+    cores, done, alone = loky.cpu_count(), 0, False
+    if cores == 1:
+        yield from map(work, jobs)
+        return
+    while done < len(jobs):
+        try:
+            for result in _in_workers(work, jobs[done : done + 1] if alone else jobs[done:], cores):
+                done += 1
+                yield result
+        except BrokenExecutor as death:
+            if not alone:  # One death ends the whole pool, so the next job runs alone to see whether it is the cause.
+                alone = True
+                continue
+            error = RacekitError(
+                "A worker process died, most likely for lack of memory.", "Close other programs, and try again."
+            )
+            if if_lost is None:
+                raise error from death
+            yield if_lost(jobs[done], error)
+            done += 1
+        alone = False
+
+
+def _in_workers(work: Callable[[Job], Result], jobs: Sequence[Job], cores: int) -> Iterator[Result]:
+    import loky
+
+    pool = loky.ProcessPoolExecutor(min(cores, len(jobs)), initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
+    try:
+        futures = [pool.submit(work, job) for job in jobs][::-1]  # loky's own map prints a traceback on Ctrl+C.
+        while futures:
+            yield futures.pop().result()
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _serve(parent: int) -> None:
+    """A worker leaves Ctrl+C to its parent, and does not outlive it."""
+
+    def follow() -> None:
+        import psutil
+
+        try:
+            psutil.Process(parent).wait()
+        finally:
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, daemon=True).start()

@@ -1,0 +1,46 @@
+"""The last touches to a body for the game: a face that turns as one piece, and fists where fingers won't move."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from morphs.finger_curl import bent_rotations, grip_bends
+from reframe.human_bones import Reframed
+from rig.arrays import TINY, smoothstep
+from rig.body import Body
+from rig.human import HUMAN
+from rig.mesh import Mesh
+from rig.skinning import posed
+
+_HEAD = HUMAN.index("head")
+_BLEND = (0.15, 0.55)  # the head weights between which skin still bends with the neck
+
+
+def with_firm_face(body: Body) -> Body:
+    """Give the skin that mostly follows the head wholly to it.
+
+    Automatic weights leave part of the neck on the jaw and cheeks. The game turns heads far, and such a
+    face would shear, lag behind the gaze and let its eyes slip out.
+    """
+    return Body(body.skeleton, tuple(map(_firm, body.meshes)))
+
+
+def _firm(mesh: Mesh) -> Mesh:
+    before = mesh.weight_on(np.array([_HEAD]))
+    after = np.maximum(before, smoothstep(*_BLEND, before))
+    for_head, for_others = after / np.maximum(before, TINY), (1 - after) / np.maximum(1 - before, TINY)
+    return replace(mesh, weights=mesh.weights * np.where(mesh.bones == _HEAD, for_head[:, None], for_others[:, None]))
+
+
+def with_fists(reframed: Reframed) -> Body:
+    """The reframed body, with its fingers curled round the grips."""
+    source = reframed.source
+    bends = grip_bends(source, reframed.humanoid, reframed.hands)
+    if not bends.any():
+        return reframed.body
+    curled = posed(source, source.skeleton.pose(bent_rotations(source, bends)))
+    meshes = (
+        replace(shape, bones=folded.bones, weights=folded.weights, parented=False)
+        for shape, folded in zip(curled.meshes, reframed.body.meshes, strict=True)
+    )
+    return Body(reframed.body.skeleton, tuple(meshes))

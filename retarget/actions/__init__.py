@@ -1,0 +1,1 @@
+"""Clips bound to the game's actions, and packed."""

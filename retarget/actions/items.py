@@ -1,0 +1,61 @@
+"""A race's clips as package items, and their names."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import xxhash
+
+from retarget.edits import after_rest, with_duration
+from rig.clip import Clip
+from rig.skeleton import Skeleton
+from tpactool.animations import clip_item, master_item
+from tpactool.formats.clip import MAX_NAME_BYTES, ClipRecord
+from tpactool.guids import Guid
+from tpactool.items import Item
+
+
+@dataclass(frozen=True, eq=False)
+class Master:
+    item: Item
+    keys: Clip  # with the rest pose as frame 0
+
+
+@dataclass(frozen=True, eq=False)
+class Packer:
+    """The game shares keys between clips of one master and start frame. So each clip plays all of its master."""
+
+    module: str
+    skeleton: Skeleton
+    skeleton_guid: Guid
+    has_face: bool = False
+
+    def master(self, name: str, clip: Clip) -> Master:
+        """As the Kit writes one: the rest pose, then the clip from frame 1."""
+        keys = after_rest(with_duration(clip), self.skeleton)
+        return Master(master_item(self.module, name, keys, self.skeleton, self.skeleton_guid), keys)
+
+    def clip(self, name: str, record: ClipRecord, master: Master) -> Item:
+        whole = replace(record, start=1.0, end=len(master.keys) - 1.0)
+        return clip_item(self.module, name, whole, master.item, master.keys, self.skeleton)
+
+
+class AssetNames:
+    """Hands out a race's clip names: new to the game, and short enough for it."""
+
+    def __init__(self, race: str, taken: Iterable[str]) -> None:
+        self._race = race
+        self._taken = {name.lower() for name in taken}
+
+    def make(self, wanted: str) -> str:
+        plain = unicodedata.normalize("NFKD", wanted).encode("ascii", "ignore").decode().lower()
+        name = whole = f"{self._race}_{re.sub('[^a-z0-9]+', '_', plain).strip('_') or 'clip'}"
+        if len(name) > MAX_NAME_BYTES:
+            name = f"{whole[: MAX_NAME_BYTES - 9]}_{xxhash.xxh32_hexdigest(whole.encode())}"
+        stem, number = name, 1
+        while name.lower() in self._taken:
+            number += 1
+            name = f"{stem[: MAX_NAME_BYTES - len(str(number)) - 1]}_{number}"
+        self._taken.add(name.lower())
+        return name

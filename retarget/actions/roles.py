@@ -1,0 +1,149 @@
+"""The roles that clips' names suggest, and names for their files."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from racekit_common.errors import RacekitError, did_you_mean
+from retarget.actions.bind import Binder
+from retarget.actions.records import Cutter
+from retarget.sources import SourceClip
+
+_ROLE_WORDS = {
+    "idle": ("idle", "stand", "standing"),
+    "walk": ("walk", "walking"),
+    "run": ("run", "running", "jog", "jogging", "sprint"),
+    "attack": ("attack", "slash", "swing", "weapon", "bite", "punch"),
+    "hit": ("hit", "hurt", "damage", "flinch"),
+    "death": ("death", "die", "dying", "dead"),
+}
+ROLES = tuple(_ROLE_WORDS)
+_FILLER = {"loop", "cycle", "fwd", "forward", "anim", "in", "place", "ip", "react", "receive", "recieve", "get"}
+# A clip with one of these is a special case, which would be wrong as a role's only clip.
+_SPECIAL = {
+    *("back", "backward", "backwards", "bwd", "strafe", "turn", "start", "stop", "enter", "exit", "to", "up"),
+    *("crouch", "crouching", "swim", "swimming", "sit", "sitting", "jump", "fly", "flying", "air", "carry", "prone"),
+    *("pistol", "gun", "rifle", "shoot", "spell", "talking", "pose"),
+}
+_STRAFES = {"left", "right", "l", "r"}
+_ATTACKS = ("attack_up", "attack_thrust", "attack_left", "attack_right")
+_KINDS = {"idle": ("stand", "fidget"), "walk": ("walk",), "run": ("run",), "hit": ("hit",), "death": ("death",)}
+
+
+def guess_roles(names: Sequence[str], preferred: Collection[str] = ()) -> dict[str, list[str]]:
+    """For each role that has any, the names that hold one of its words: plainest first, then the preferred."""
+    words = {name: set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())) for name in names}
+    found = {}
+    for role, marks in _ROLE_WORDS.items():
+        unfit = _SPECIAL | (_STRAFES if role in ("walk", "run") else set())
+        # "Run_Attack" is no run, and "Attack_Idle" no attack.
+        unfit |= {other for other in ROLES if other != role}
+        fitting = [name for name in names if words[name] & set(marks) and not words[name] & unfit]
+        ranks = {
+            name: (
+                min(marks.index(word) for word in words[name] & set(marks)),
+                len(words[name] - _FILLER),
+                name not in preferred,
+                len(name),
+            )
+            for name in fitting
+        }
+        if ranks:
+            found[role] = sorted(ranks, key=ranks.__getitem__)
+    return found
+
+
+def choose_roles(
+    named: Mapping[str, str],
+    bound: Collection[str],
+    find: Callable[[str, str], SourceClip | None],
+    cutters: Mapping[SourceClip, Cutter],
+) -> dict[str, SourceClip]:
+    """The recipe's choices, over guesses from the names. An empty name turns a role off.
+
+    `bound` are the clips that single actions take, and `find` looks up the clip that a setting names.
+    """
+    known = (*ROLES, *_ATTACKS)
+    for role in named:
+        if role not in known:
+            raise RacekitError(
+                f'[clips] roles has "{role}", which is no role.',
+                f"{did_you_mean(role, known)}The roles are {', '.join(known)}. Bind anything else under `actions`.",
+            )
+    spoken_for = {name.casefold() for name in (*named.values(), *bound)}
+    free = {m.clip.name: cutter for m, cutter in cutters.items() if m.clip.name.casefold() not in spoken_for}
+    # A file was listed to be played. Only a body with no legs has no use for another rig's gaits.
+    listed = {motion.clip.name for motion, cutter in cutters.items() if motion.path and cutter.rig.has_legs}
+    guesses = {role: _best(role, fitting, free) for role, fitting in guess_roles(list(free), listed).items()}
+    names = {**guesses, **named}
+    chosen = {role: find(name, f"[clips] roles.{role}") for role, name in names.items() if name}
+    return {role: motion for role, motion in chosen.items() if motion}
+
+
+def _best(role: str, names: Sequence[str], cutters: Mapping[str, Cutter]) -> str:
+    """Files hold leftovers, such as a "Walk" in which nothing moves."""
+
+    def serves(cutter: Cutter) -> bool:
+        if role in ("walk", "run") and cutter.rig.has_legs:
+            return cutter.forward_gait.stride is not None
+        return bool(np.ptp(cutter.clip.rotations, axis=0).max() > 1e-4 or np.ptp(cutter.clip.origins, axis=0).any())
+
+    return next((name for name in names if serves(cutters[name])), names[0])
+
+
+def bind_action(binder: Binder, action: str, cutter: Cutter) -> Iterator[str]:
+    """Yields a note if it could not be done."""
+    if binder.slots.types and binder.slots.native_clip(action) is None:
+        raise RacekitError(
+            f'[clips] actions has "{action}", which none of the human\'s action sets binds.',
+            f"{did_you_mean(action, binder.slots.warrior)}The names are in Native's action_sets.xml.",
+        )
+    if not binder.bind(action, cutter):
+        yield (
+            f"{action} keeps Native's clip, not \"{cutter.clip.name}\". Its settings can't be copied from the "
+            "game's packages, and wrong ones can crash the game."
+        )
+
+
+def bind_roles(binder: Binder, roles: Mapping[str, Cutter]) -> Iterator[str]:
+    """Bind the actions that are still free, and yield notes."""
+    plays = {kind: roles[role] for role, kinds in _KINDS.items() if role in roles for kind in kinds}
+    if any(not cutter.rig.has_legs for cutter in roles.values()):
+        # With no feet to slide, one gait serves every speed and direction, and the human's would not move it at all.
+        walk, run = roles.get("walk", roles.get("run")), roles.get("run", roles.get("walk"))
+        every_way = {"walk": walk, "walk_sideways": walk, "run": run, "run_sideways": run, "turn": roles.get("idle")}
+        plays |= {kind: cutter for kind, cutter in every_way.items() if cutter}
+    for kind, cutter in plays.items():
+        for action in binder.slots.of_kind(kind):
+            if action not in binder.actions:
+                binder.bind(action, cutter)
+    yield from _gait_notes(binder, roles)
+    yield from _bind_attacks(binder, roles)
+
+
+def _gait_notes(binder: Binder, roles: Mapping[str, Cutter]) -> Iterator[str]:
+    gaits = [roles[role] for role in ("walk", "run") if role in roles]
+    for cutter in gaits:
+        if cutter.forward_gait.stride is None:
+            yield f'No planted foot shows how far "{cutter.clip.name}" goes, so it is given the human\'s pace.'
+    if binder.guessed_foot and any(cutter.forward_gait.landings for cutter in gaits):
+        yield "Native's gaits can't be read here, so the left foot lands first. If that is wrong, turns will stumble."
+
+
+def _bind_attacks(binder: Binder, roles: Mapping[str, Cutter]) -> Iterator[str]:
+    attacks = {role: cutter for role, cutter in roles.items() if role.startswith("attack")}
+    bound = set()
+    for swing in binder.slots.swings:
+        cutter = attacks.get(f"attack_{swing.direction}", attacks.get("attack"))
+        if cutter and binder.bind_swing(swing, cutter):
+            bound.add(cutter)
+    if attacks and not bound:
+        names = ", ".join(dict.fromkeys(f'"{cutter.clip.name}"' for cutter in attacks.values()))
+        yield (
+            f"Attacks keep Native's clips, not {names}. A swing's settings must be copied from the game's "
+            "packages, since wrong ones crash it. Build with the game installed to bind them."
+        )
+    for cutter in dict.fromkeys(attacks.values()):
+        if cutter in bound and cutter.swing.is_left_handed:
+            yield f'"{cutter.clip.name}" strikes with the left hand, and the game hits with the right. It may miss.'

@@ -1,0 +1,224 @@
+"""A humanoid, measured for retargeting."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from retarget.soles import Sole, guessed_ball
+from rig.arrays import Bools, Floats, Ints, apply, length
+from rig.body import Body
+from rig.clip import Clip
+from rig.human import HUMAN, SIDES, TRUNK, arm, leg
+from rig.humanoid.hand_frame import Hand
+from rig.humanoid.roles import Humanoid
+from rig.mesh import by_mesh
+from rig.skeleton import Pose, Skeleton
+from rig.weights import weight_table
+
+_STANDS_ON_ZERO = (-0.05, 0.15)  # a bare skeleton's lowest joint, in leg lengths, when its ground is z = 0
+_BACK_POINTS = 1000
+_SAME_GROUND = 0.1  # leg lengths
+
+
+@dataclass(frozen=True, eq=False)
+class RetargetRig:
+    """Points and poses here are upright: the body's own space, turned by `humanoid.upright`."""
+
+    body: Body
+    humanoid: Humanoid
+    hands: tuple[Hand, ...] = ()  # without these, a hand is aimed as its forearm is
+    made_joints: Mapping[str, Floats] = field(default_factory=dict)  # ankles and wrists that have no bone
+    stands_on_zero: bool = False  # the ground is z = 0 wherever the bind pose has its soles, as in the game
+
+    @property
+    def skeleton(self) -> Skeleton:
+        return self.body.skeleton
+
+    @property
+    def roles(self) -> Mapping[str, int]:
+        return self.humanoid.roles
+
+    @cached_property
+    def rest(self) -> Pose:
+        return self._upright(self.skeleton.rest)
+
+    def poses(self, clip: Clip) -> Pose:
+        return self._upright(clip.poses(self.skeleton))
+
+    def poses_without_fingers(self, clip: Clip) -> Pose:
+        """Fingers are over half of most rigs' bones. Here they are all zeros."""
+        bones, skeleton = self._without_fingers
+        if len(bones) == len(self.skeleton):
+            return self.poses(clip)
+        part = self._upright(skeleton.pose(clip.rotations.take(bones, axis=1), clip.origins.take(bones, axis=1)))
+        pose = Pose(np.zeros((*clip.origins.shape, 3)), np.zeros(clip.origins.shape))
+        pose.axes[:, bones], pose.positions[:, bones] = part.axes, part.positions
+        return pose
+
+    @cached_property
+    def _without_fingers(self) -> tuple[Ints, Skeleton]:
+        whole = self.skeleton
+        bones = np.array(sorted({*range(len(whole))} - self.finger_bones))
+        parents = np.where(whole.parents[bones] < 0, -1, np.searchsorted(bones, whole.parents[bones]))
+        return bones, Skeleton(
+            tuple(whole.names[b] for b in bones), parents, whole.rotations[bones], whole.origins[bones]
+        )
+
+    @cached_property
+    def finger_bones(self) -> set[int]:
+        """But for a finger that plays a role, as the grip."""
+        trees = ({*self.skeleton.subtree(finger.bones[0])} for finger in self.humanoid.fingers)
+        return {bone for tree in trees if tree.isdisjoint(self.roles.values()) for bone in tree}
+
+    def _upright(self, pose: Pose) -> Pose:
+        turn = self.humanoid.upright
+        return pose if np.array_equal(turn, np.eye(3)) else Pose(turn @ pose.axes, pose.positions @ turn.T)
+
+    @cached_property
+    def joints(self) -> dict[str, Floats]:
+        """Where each role's joint is at rest."""
+        return {**self.made_joints, **{role: self.rest.positions[bone] for role, bone in self.roles.items()}}
+
+    def bearer(self, role: str) -> int:
+        """The bone that plays a role or, with none, the nearest role above it."""
+        chain = (HUMAN.names[bone] for bone in [HUMAN.index(role), *HUMAN.ancestors(HUMAN.index(role))])
+        return next((self.roles[name] for name in chain if name in self.roles), min(self.roles.values()))
+
+    def follow(self, pose: Pose, bone: int, point: Floats) -> Floats:
+        """Where a point that is fixed to a bone goes: (frames, 3)."""
+        local = (point - self.rest.positions[bone]) @ self.rest.axes[bone]
+        return pose.positions[:, bone] + apply(pose.axes[:, bone], local)
+
+    def path(self, pose: Pose, role: str) -> Floats:
+        """Where a joint goes: (frames, 3)."""
+        if role in self.roles:
+            return pose.positions[:, self.roles[role]].copy()
+        return self.follow(pose, self.bearer(role), self.joints[role])
+
+    def turn(self, pose: Pose, bone: int) -> Floats:
+        """A bone's turn from rest: (frames, 3, 3)."""
+        return np.asarray(pose.axes[:, bone] @ self.rest.axes[bone].T)
+
+    def hand(self, side: str) -> Hand | None:
+        return next((hand for hand in self.hands if hand.side == side), None)
+
+    def has_limb(self, roles: tuple[str, ...]) -> bool:
+        """Whether a two-bone limb is there to bend."""
+        if not (all(role in self.roles for role in roles[:2]) and roles[2] in self.joints):
+            return False
+        return bool(length(np.diff([self.joints[role] for role in roles[:3]], axis=0)).min() > 1e-6 * self.size)
+
+    @cached_property
+    def has_legs(self) -> bool:
+        """Legs that were made up for a legless body move no skin, and don't count."""
+        if not all(role in self.joints for side in SIDES for role in leg(side)[:3:2]):
+            return False
+        return not self.is_skinned or all(self._share_of(leg(side)).any() for side in SIDES)
+
+    @cached_property
+    def is_skinned(self) -> bool:
+        return any(mesh.weights.any() for mesh in self.body.meshes)
+
+    @cached_property
+    def size(self) -> float:
+        """The diagonal of a box around its joints."""
+        return float(length(np.ptp(list(self.joints.values()), axis=0)))
+
+    @cached_property
+    def leg_length(self) -> float:
+        return self._limb_length([leg(side)[:3] for side in SIDES])
+
+    @cached_property
+    def arm_length(self) -> float:
+        return self._limb_length([arm(side) for side in SIDES])
+
+    def _limb_length(self, limbs: list[tuple[str, str, str]]) -> float:
+        chains = ([self.joints[role] for role in limb if role in self.joints] for limb in limbs)
+        return float(np.mean([length(np.diff(chain, axis=0)).sum() for chain in chains]))
+
+    @cached_property
+    def skin(self) -> Floats:
+        """All vertices at rest: (vertices, 3)."""
+        return np.asarray(self.body.positions @ self.humanoid.upright.T)
+
+    def _share_of(self, roles: tuple[str, ...]) -> Floats:
+        owned = np.array([owner in roles for owner in self.humanoid.owners])
+        return np.concatenate([(mesh.weights * owned[mesh.bones]).sum(axis=1) for mesh in self.body.meshes])
+
+    @cached_property
+    def soles(self) -> tuple[Sole, ...]:
+        """Left and right, or none on a body with no legs."""
+        return tuple(self._skin_sole(side) or self._bare_sole(side) for side in SIDES) if self.has_legs else ()
+
+    def _skin_sole(self, side: str) -> Sole | None:
+        if not self.is_skinned:
+            return None
+        under_ankle = self.skin[:, 2] < self.joints[f"{side}_foot"][2]
+        return self._points((self._share_of(leg(side)[2:]) > 0.5) | (under_ankle & (self._share_of(leg(side)) > 0.5)))
+
+    @cached_property
+    def back(self) -> Sole | None:
+        """What it lies on: the skin of its trunk, without a tail, a head or a long robe."""
+        if not (self.is_skinned and self.has_legs):
+            return None
+        bones = np.array([self.roles[role] for role in TRUNK[:4] if role in self.roles])
+        chosen = np.concatenate([mesh.weight_on(bones) for mesh in self.body.meshes]) > 0.5
+        chosen &= self.skin[:, 2] > self.joints["l_thigh"][2] - self.leg_length / 4
+        chosen &= np.cumsum(chosen) % (1 + chosen.sum() // _BACK_POINTS) == 0
+        points = self._points(chosen)
+        return points and points.outline
+
+    def _points(self, chosen: Bools) -> Sole | None:
+        if not chosen.any():
+            return None
+        meshes = self.body.meshes
+        masks = by_mesh(chosen, meshes)
+        count = len(self.skeleton)
+        tables = [weight_table(m.bones[mask], m.weights[mask], count) for m, mask in zip(meshes, masks, strict=True)]
+        return Sole.of(self.skin[chosen], np.concatenate(tables), self.rest)
+
+    def _bare_sole(self, side: str) -> Sole:
+        _, _, foot, toe = leg(side)
+        ankle = self.joints[foot]
+        ball = self.joints.get(toe, guessed_ball(ankle, self.leg_length))
+        low, high = _STANDS_ON_ZERO
+        level = 0.0 if low < ball[2] / self.leg_length < high else float(min(ball[2], ankle[2]))
+        return Sole.bare(ankle, ball, level, self.bearer(foot), self.bearer(toe), self.rest)
+
+    @cached_property
+    def sole_level(self) -> float:
+        """The height of what the bind pose stands on."""
+        if self.soles:
+            return min(sole.level for sole in self.soles)
+        return float(self.skin[:, 2].min() if self.is_skinned else self.rest.positions[:, 2].min())
+
+    @cached_property
+    def ankle_heights(self) -> Floats:
+        """Left and right, each over its own sole."""
+        return np.array([self.joints[f"{s}_foot"][2] - sole.level for s, sole in zip(SIDES, self.soles, strict=True)])
+
+    @property
+    def ground(self) -> float:
+        """The height that clips made for it stand on."""
+        return 0.0 if self.stands_on_zero or not self.is_skinned else self.sole_level
+
+    def ground_under(self, lowest: Floats) -> Floats:
+        """The ground of its own clips, from the lowest that their soles go.
+
+        It is where the bind pose stands, unless that pose hangs from the origin and the clip does not.
+        """
+        if self.stands_on_zero:
+            return np.zeros_like(lowest)
+        is_lifted = np.abs(lowest) + _SAME_GROUND * self.leg_length < np.abs(lowest - self.sole_level)
+        return np.where(is_lifted, 0.0, self.sole_level)
+
+
+def size_ratio(source: RetargetRig, target: RetargetRig) -> float:
+    """What travel is multiplied by: leg lengths, since pelvis heights change with a crouch."""
+    if source.has_legs and target.has_legs:
+        return target.leg_length / source.leg_length
+    if source.is_skinned and target.is_skinned:
+        return float(np.ptp(target.skin[:, 2]) / np.ptp(source.skin[:, 2]))
+    return target.size / source.size

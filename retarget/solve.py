@@ -1,0 +1,144 @@
+"""Whole clips from a plan's source onto its target."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from retarget.legs import place_hips_and_feet, reach_goals
+from retarget.plan import RetargetPlan, plan_retarget
+from retarget.rigs import RetargetRig
+from retarget.spans import Spans
+from retarget.two_hands import keep_holds
+from rig.arrays import TINY, Floats, apply, dot, length, unit
+from rig.clip import Clip
+from rig.human import SIDES, arm, arm_twists
+from rig.rotations import about, continuous, slerp, to_matrix, to_quaternion
+from rig.skeleton import Pose, Skeleton
+
+# A wrist's roll, and how much of it the forearm shares. That fades out where +180° meets -180°, so it can't jump.
+_ROLLS = np.radians([-180, -130, 130, 180])
+_SHARED_ROLLS = np.radians([0, -130, 130, 0])
+_ON_FOREARM = 0.25  # how far a twist bone may be from the line of the forearm, in forearm lengths
+_BATCH = 40_000  # keys solved together: enough to hide numpy's cost for each call, and few enough for the cache
+_SAME_POSE = np.cos(np.radians(0.5) / 2)
+
+
+def carry_turns(plan: RetargetPlan, source: Pose) -> Pose:
+    """The target with every bone turned as its source is, and its pelvis still at rest."""
+    rest, hierarchy = plan.target.rest, plan.hierarchy
+    axes = source.axes[:, plan.sources] @ plan.corrections
+    still = sorted(set(range(len(rest.axes))) - set(hierarchy.moving))
+    axes[:, still] = rest.axes[still]
+    for bone, link in plan.links.items():
+        if link.share:
+            ends = [link.source, link.toward]
+            low, high = to_quaternion(source.axes[:, ends] @ plan.neutral[ends].mT).swapaxes(0, 1)
+            axes[:, bone] = to_matrix(slerp(low, high, link.share)) @ rest.axes[bone]
+    for side in SIDES:
+        _share_roll(plan, axes, side)
+
+    positions = np.repeat(rest.positions[None], len(axes), axis=0)
+    for bone, carrier in hierarchy.carriers.items():
+        offset = (rest.positions[bone] - rest.positions[carrier]) @ rest.axes[carrier]
+        positions[:, bone] = positions[:, carrier] + apply(axes[:, carrier], offset)
+    return Pose(axes, positions)
+
+
+def _share_roll(plan: RetargetPlan, axes: Floats, side: str) -> None:
+    """Give the wrist's roll to forearm twist bones that the source lacks, or the skin pinches at the wrist."""
+    target = plan.target
+    if not all(role in target.roles for role in arm(side)[1:]):
+        return
+    elbow, wrist = (target.roles[role] for role in arm(side)[1:])
+    rest = target.rest
+    forearm = rest.positions[wrist] - rest.positions[elbow]
+    shares = _twist_bones(plan, side, elbow, forearm)
+    if not shares:
+        return
+    forearm_turn = axes[:, elbow] @ rest.axes[elbow].T
+    relative = to_quaternion(forearm_turn.mT @ axes[:, wrist] @ rest.axes[wrist].T)
+    roll = np.interp(2 * np.arctan2(relative[:, 1:] @ unit(forearm), relative[:, 0]), _ROLLS, _SHARED_ROLLS)
+    for bone, share in shares.items():
+        axes[:, bone] = forearm_turn @ to_matrix(about(forearm, share * roll)) @ rest.axes[bone]
+
+
+def _twist_bones(plan: RetargetPlan, side: str, elbow: int, forearm: Floats) -> dict[int, float]:
+    """The bones along the forearm that only follow it, each with how far along it lies."""
+    target = plan.target
+    owners = (arm(side)[1], arm_twists(side)[1])
+    shares = {}
+    for bone in plan.hierarchy.carried_by(elbow)[1:]:
+        if target.humanoid.owners[bone] in owners and plan.links[bone].source == plan.links[elbow].source:
+            offset = target.rest.positions[bone] - target.rest.positions[elbow]
+            along = float(offset @ forearm) / max(float(forearm @ forearm), TINY)
+            if 0.1 < along < 1.05 and length(offset - along * forearm) < _ON_FOREARM * length(forearm):
+                shares[bone] = along
+    return shares
+
+
+def retarget(plan: RetargetPlan, clips: Sequence[Clip]) -> list[Clip]:
+    """The clips on the target, frame for frame. Only its pelvis, and bones outside their limbs, change position."""
+    bones = max(len(plan.source.skeleton), len(plan.target.skeleton))
+    return [clip for batch in batches(clips, bones) for clip in _retarget_together(plan, batch)]
+
+
+def with_ankles_at(rig: RetargetRig, clip: Clip, ankles: Floats) -> Clip:
+    """The figure's own clip, with its left and right ankles moved onto these paths (frames, 2, 3)."""
+    plan, pose, spans = plan_retarget(rig, rig), rig.poses(clip), _spans([clip])
+    reach_goals(plan, pose, spans, list(ankles.swapaxes(0, 1)))
+    return _keyed(plan, pose, [clip], spans)[0]
+
+
+def batches(clips: Sequence[Clip], bones: int) -> Iterator[list[Clip]]:
+    batch: list[Clip] = []
+    keys = 0
+    for clip in clips:
+        batch.append(clip)
+        keys += len(clip) * bones
+        if keys >= _BATCH:
+            yield batch
+            batch, keys = [], 0
+    if batch:
+        yield batch
+
+
+def joined(clips: Sequence[Clip]) -> Clip:
+    return Clip("", np.concatenate([clip.rotations for clip in clips]), np.concatenate([c.origins for c in clips]))
+
+
+def is_same_rig(a: Skeleton, b: Skeleton) -> bool:
+    return (
+        a.names == b.names
+        and np.array_equal(a.parents, b.parents)
+        and np.allclose(a.rest.positions, b.rest.positions, atol=1e-5)
+        and np.allclose(a.rest.axes, b.rest.axes, atol=1e-5)
+    )
+
+
+def _retarget_together(plan: RetargetPlan, clips: Sequence[Clip]) -> list[Clip]:
+    spans = _spans(clips)
+    has_no_use_for_fingers = plan.source.finger_bones.isdisjoint(plan.sources.tolist())
+    source = (plan.source.poses_without_fingers if has_no_use_for_fingers else plan.source.poses)(joined(clips))
+    pose = carry_turns(plan, source)
+    place_hips_and_feet(plan, source, pose, spans)
+    keep_holds(plan, source, pose, spans)
+    return _keyed(plan, pose, clips, spans)
+
+
+def _spans(clips: Sequence[Clip]) -> Spans:
+    loops = [np.abs(dot(clip.rotations[0], clip.rotations[-1])).min() > _SAME_POSE for clip in clips]
+    return Spans(np.array([len(clip) for clip in clips]), np.array([clip.fps for clip in clips]), np.array(loops))
+
+
+def _keyed(plan: RetargetPlan, pose: Pose, clips: Sequence[Clip], spans: Spans) -> list[Clip]:
+    skeleton, upright = plan.target.skeleton, plan.target.humanoid.upright
+    if not np.array_equal(upright, np.eye(3)):
+        pose = Pose(upright.T @ pose.axes, pose.positions @ upright)
+    rotations, moved = pose.local(skeleton.parents)
+    origins = np.repeat(skeleton.origins[None], len(moved), axis=0)
+    origins[:, plan.hierarchy.loose] = moved[:, plan.hierarchy.loose]
+    return [
+        replace(clip, rotations=continuous(keys), origins=places)
+        for clip, keys, places in zip(clips, spans.split(rotations), spans.split(origins), strict=True)
+    ]

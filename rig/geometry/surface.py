@@ -1,0 +1,86 @@
+"""Geometry of triangle surfaces, on plain arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rig.arrays import UP, Floats, Ints, length, unit
+
+WELD_DISTANCE = 1e-6
+"""Vertices on one cell of a grid this fine are one point that a UV or normal seam split."""
+
+
+def face_vectors(positions: Floats, triangles: Ints) -> Floats:
+    """Each triangle's outward normal, as long as its area: (..., triangles, 3)."""
+    a, b, c = (positions.take(triangles[:, corner], axis=-2) for corner in range(3))
+    return np.cross(b - a, c - a) / 2
+
+
+def sum_by(groups: Ints, values: Floats, count: int) -> Floats:
+    """The sums (count, k) of the rows of `values` (n, k) that share a group number."""
+    return np.stack([np.bincount(groups, column, minlength=count) for column in values.T], axis=1)
+
+
+def vertex_areas(positions: Floats, triangles: Ints) -> Floats:
+    """Each vertex's third of the triangles around it."""
+    thirds = np.repeat(length(face_vectors(positions, triangles)) / 3, 3)
+    return sum_by(triangles.ravel(), thirds[:, None], len(positions))[:, 0]
+
+
+def vertex_normals(positions: Floats, triangles: Ints) -> Floats:
+    """Unit normals, weighted by area. Weld the triangles first to smooth across seams."""
+    sums = sum_by(triangles.ravel(), np.repeat(face_vectors(positions, triangles), 3, axis=0), len(positions))
+    return np.where(sums.any(axis=1, keepdims=True), unit(sums), UP)
+
+
+def unique_rows(rows: NDArray[Any]) -> tuple[Ints, Ints]:
+    """The index of each distinct row's first copy, in order of appearance, and each row's place in that list."""
+    order = np.lexsort(rows.T)
+    ordered = rows[order]
+    starts = np.ones(len(rows), dtype=bool)
+    starts[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+    first_copy = np.empty(len(rows), dtype=np.intp)
+    first_copy[order] = order[starts][np.cumsum(starts) - 1]
+    is_first = first_copy == np.arange(len(rows))
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first_copy]
+
+
+def weld(positions: Floats, distance: float = WELD_DISTANCE) -> tuple[Ints, Ints]:
+    """One vertex for each point in space, and each vertex's point."""
+    return unique_rows(np.rint(positions / distance).astype(np.int64))
+
+
+def islands(triangles: Ints, vertex_count: int) -> Ints:
+    """For each vertex, the lowest vertex that triangles connect it to."""
+    labels = np.arange(vertex_count)
+    while (corners := labels[triangles]).size and (corners != corners[:, :1]).any():
+        np.minimum.at(labels, corners.ravel(), np.repeat(corners.min(axis=1), 3))
+        while (labels != (jumped := labels[labels])).any():
+            labels = jumped
+    return labels
+
+
+def scatter(positions: Floats, triangles: Ints, count: int, seed: int = 0) -> tuple[Ints, Floats]:
+    """Points spread evenly by area: the corners (count, 3) of each one's triangle, and its share of each corner."""
+    random = np.random.default_rng(seed)
+    reach = np.cumsum(length(face_vectors(positions, triangles)))
+    chosen = np.searchsorted(reach, (np.arange(count) + random.random(count)) / count * reach[-1])
+    return triangles[chosen], random.dirichlet(np.ones(3), count)
+
+
+def interpolate(values: Floats, corners: Ints, shares: Floats) -> Floats:
+    """Vertex values (vertices, k) at points given as `scatter` gives them."""
+    return np.asarray(np.einsum("nc,nck->nk", shares, values[corners]))
+
+
+def edges_of(triangles: Ints) -> Ints:
+    """Each triangle's three edges (n, 2), as it winds them."""
+    return triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+
+
+def open_edges(triangles: Ints) -> Ints:
+    """The edges (n, 2) that only one triangle has, as it winds them. Weld the seams first."""
+    edges = edges_of(triangles).astype(np.int64)
+    _, which, counts = np.unique(edges.min(axis=1) << 32 | edges.max(axis=1), return_inverse=True, return_counts=True)
+    return np.asarray(edges[counts[which] == 1])

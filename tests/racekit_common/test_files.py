@@ -1,0 +1,47 @@
+import pytest
+
+from racekit_common.errors import RacekitError
+from racekit_common.files import keep_backup, read_file, refuse_to_overwrite_input, write_file
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    def chunks():
+        yield b"half"
+        raise OSError(28, "No space left on device")
+
+    write_file(tmp_path / "a", b"old")
+    with pytest.raises(RacekitError, match="Free some disk space"):
+        write_file(tmp_path / "a", chunks())
+    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("a", b"old")]
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(RacekitError, match=r"absent\.glb"):
+        read_file(tmp_path / "absent.glb")
+
+
+def test_a_backup_never_replaces_an_earlier_one(tmp_path):
+    file = tmp_path / "skins.xml"
+    backups = []
+    for content in (b"first", b"second"):
+        file.write_bytes(content)
+        backups.append(keep_backup(file))
+    assert [backup.read_bytes() for backup in backups] == [b"first", b"second"]
+
+
+def test_an_input_is_known_by_any_spelling_of_its_path(tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "a").touch()
+    refuse_to_overwrite_input(tmp_path / "a", [tmp_path / "a"], force=True)
+    with pytest.raises(RacekitError, match="is an input"):
+        refuse_to_overwrite_input(tmp_path / "sub" / ".." / "a", [tmp_path / "a"], force=False)
+
+
+def test_running_out_of_memory_is_one_message_and_leaves_no_file(tmp_path):
+    def chunks():
+        yield b"half"
+        raise MemoryError
+
+    with pytest.raises(RacekitError, match="out of memory"):
+        write_file(tmp_path / "out", chunks())
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,33 @@
+import os
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from racekit_common.errors import RacekitError
+from racekit_common.workers import parallel_map
+
+
+def test_a_job_that_kills_its_worker_is_the_only_one_lost(monkeypatch):
+    def work(job):
+        return os._exit(1) if job == 1 else job
+
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    assert list(parallel_map(work, [0, 1, 2], if_lost=lambda job, error: -job)) == [0, -1, 2]
+    with pytest.raises(RacekitError, match="died"):
+        list(parallel_map(work, [1, 2]))
+
+
+def test_workers_need_no_main_guard_and_end_with_a_killed_parent(tmp_path):
+    script = tmp_path / "unguarded.py"
+    script.write_text(
+        "import loky, os, time; from racekit_common.workers import parallel_map\n"
+        "loky.cpu_count = lambda: 2\n"
+        "for pid in parallel_map(lambda seconds: time.sleep(seconds) or os.getpid(), [0, 60]): print(pid, flush=True)"
+    )
+    with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as parent:
+        assert psutil.Process(int(parent.stdout.readline())).ppid() == parent.pid
+        parent.kill()
+        parent.wait()
+        assert parent.communicate(timeout=30)[0] == b""  # The pipe closes when the last worker has ended.

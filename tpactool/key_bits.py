@@ -1,0 +1,127 @@
+"""Keys to and from the bit streams of the optimized segment, all bones at once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from rig.arrays import Floats, Ints, dot
+from rig.rotations import continuous
+from tpactool.formats.master import NO_KEYS
+from tpactool.formats.optimized import (
+    ROTATION_PREFIX_BITS,
+    BoneChannels,
+    KeyStream,
+    Optimized,
+    key_table_size,
+    stream_size,
+)
+from tpactool.tracks import JoinedTracks
+
+MAX_FRAMES = 65_535
+"""A channel counts its keys in 16 bits."""
+
+_ROTATION_BITS = 16  # a step of 0.003 degrees at most, and within what the Kit writes
+_ROOT_BITS = 19  # the most that the Kit was seen to write
+_KEPT = np.array([[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]])  # the components stored, by the one dropped
+_PLACES = np.array([[3, 0, 1, 2], [0, 3, 1, 2], [0, 1, 3, 2], [0, 1, 2, 3]])  # w, x, y, z among kept + dropped
+
+
+def decode_rotations(channels: Sequence[KeyStream]) -> JoinedTracks:
+    keys, prefixes = _decode(channels, ROTATION_PREFIX_BITS)
+    rows = np.empty((len(prefixes), 4))
+    rows[:, :3] = keys.values
+    rows[:, 3] = np.sqrt(np.maximum(1 - dot(keys.values, keys.values), 0))
+    rows *= (1 - 2 * (prefixes & 1))[:, None]
+    return replace(keys, values=_columns(rows, _PLACES, prefixes >> 1))
+
+
+def decode_positions(channel: KeyStream) -> JoinedTracks:
+    return _decode([channel], 0)[0]
+
+
+def encode(rotations: Floats, root_offsets: Floats, start: int) -> Optimized:
+    """Keep every frame of rotations (frames, bones, 4) and offsets (frames, 3). The first is the master's `start`."""
+    frame_count, bone_count = rotations.shape[:2]
+    end = start + frame_count - 1
+    # The game may not mend a change of sign between keys: the Kit never writes one.
+    turns = continuous(rotations).swapaxes(0, 1).reshape(-1, 4)
+    dropped = np.abs(turns).argmax(axis=1)
+    negate = turns[np.arange(len(turns)), dropped] < 0
+    kept = _columns(turns, _KEPT, dropped) * (1 - 2 * negate)[:, None]
+    prefixes = (negate + 2 * dropped).reshape(bone_count, frame_count)
+    channels = _encode(kept.reshape(bone_count, frame_count, 3), _ROTATION_BITS, start, prefixes)
+    index_bits = max(1, (frame_count - 1).bit_length())
+    record = Optimized(
+        last_key=end,
+        end_key=end,
+        bones=tuple(BoneChannels(NO_KEYS, channel) for channel in channels),
+        root=_encode(root_offsets[None], _ROOT_BITS, start)[0],
+        start_key=start,
+        frame_count=frame_count,
+        table_bones=bone_count,
+        index_bits=index_bits,
+        key_table=_dense_key_table(frame_count, bone_count, index_bits),
+    )
+    return replace(record, runtime_size=record.true_runtime_size)
+
+
+def _columns(rows: Floats, choices: Ints, chosen: Ints) -> Floats:
+    """From each row of 4, the columns that its choice lists."""
+    return rows.ravel().take(choices.take(chosen, axis=0) + 4 * np.arange(len(rows))[:, None])
+
+
+def _decode(channels: Sequence[KeyStream], prefix_bits: int) -> tuple[JoinedTracks, Ints]:
+    heads = np.array([(*channel[:5], len(channel.stream)) for channel in channels]).reshape(-1, 6)
+    counts, bits, time_bits, sizes = heads[:, [0, 1, 2, 5]].astype(np.int64).T
+    width = prefix_bits + 3 * bits + time_bits
+    first_bits = 8 * (np.cumsum(sizes) - sizes) - width * (np.cumsum(counts) - counts)
+    at = np.repeat(first_bits, counts) + np.repeat(width, counts) * np.arange(counts.sum())
+    data = b"".join([*(channel.stream for channel in channels), bytes(8)])
+    words = np.ndarray(len(data) - 7, "<i8", data, strides=(1,))  # the 64 bits that begin at each byte
+
+    def field(starts: Ints, sizes: Ints | int) -> Ints:
+        return np.asarray(words[starts >> 3] >> (starts & 7) & (1 << sizes) - 1)
+
+    key_bits = np.repeat(bits, counts)
+    starts = at + prefix_bits + key_bits * np.arange(4)[:, None]
+    steps = (heads[:, 3] - heads[:, 4]) / np.maximum((1 << bits) - 1, 1)
+    values = np.repeat(heads[:, 4], counts) + field(starts[:3], key_bits) * np.repeat(steps, counts)
+    times = field(starts[3], np.repeat(time_bits, counts)).astype(float)
+    return JoinedTracks(counts, times, values.T), field(at, prefix_bits)
+
+
+def _encode(values: Floats, bits: int, start: int, prefixes: Ints | None = None) -> list[KeyStream]:
+    """A channel for each track of values (tracks, frames, 3)."""
+    count = values.shape[1]
+    low, high = (limit(values, axis=(1, 2)).astype(np.float32).astype(float) for limit in (np.min, np.max))
+    scale = np.divide((1 << bits) - 1, high - low, out=np.zeros_like(low), where=high > low)
+    steps = np.clip(np.rint((values - low[:, None, None]) * scale[:, None, None]), 0, (1 << bits) - 1).astype(np.int64)
+    packed, packed_bits = steps[..., 0] | steps[..., 1] << bits | steps[..., 2] << 2 * bits, 3 * bits
+    if prefixes is not None:
+        packed, packed_bits = packed << ROTATION_PREFIX_BITS | prefixes, packed_bits + ROTATION_PREFIX_BITS
+    time_bits = (start + count - 1).bit_length()
+    stream = np.empty((*packed.shape, packed_bits + time_bits), np.uint8)
+    stream[..., :packed_bits] = _bits(packed)[..., :packed_bits]
+    stream[..., packed_bits:] = _bits(start + np.arange(count))[:, :time_bits]
+    rows = np.packbits(stream.reshape(len(values), -1), axis=1, bitorder="little")
+    size = stream_size(count, packed_bits + time_bits)
+    return [
+        KeyStream(count, bits, time_bits, maximum, minimum, row.tobytes().ljust(size, b"\0"))
+        for maximum, minimum, row in zip(high.tolist(), low.tolist(), rows, strict=True)
+    ]
+
+
+def _bits(numbers: Ints) -> Ints:
+    """Each number's 64 bits, lowest first, on a new last axis."""
+    return np.unpackbits(numbers.astype("<u8").ravel().view(np.uint8), bitorder="little").reshape(*numbers.shape, 64)
+
+
+@lru_cache(maxsize=256)
+def _dense_key_table(frame_count: int, bone_count: int, index_bits: int) -> bytes:
+    """With a key on every frame, each bone's key index is the frame's."""
+    bits = np.tile(_bits(np.arange(frame_count))[:, :index_bits], bone_count)
+    return (
+        np.packbits(bits, bitorder="little").tobytes().ljust(key_table_size(frame_count, bone_count, index_bits), b"\0")
+    )
