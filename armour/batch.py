@@ -13,10 +13,8 @@ from typing import get_args
 from armour.pieces import FEMALE_VARIANTS, VARIANTS, Piece, RefittedPiece, Refitter
 from armour.rigid import refit_rigid
 from armour.wearer import Wearer
-from race_xml.spec import BodyKind, mesh_prefix
-from racekit_common.errors import Failure, RacekitError
-from racekit_common.files import write_file
-from racekit_common.workers import Progress, parallel_map
+from race_xml import BodyKind, mesh_prefix
+from racekit_common import Failure, Progress, RacekitError, parallel_map, write_file
 
 _WORTH_WORKERS = 12  # pieces: fewer are done before the workers have started
 _NAME_LENGTH = 48  # with the longest suffix, 63

@@ -7,14 +7,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
+from rig import Body, Mesh, Skeleton, by_mesh, strongest
 from rig.arrays import length
-from rig.body import Body
 from rig.human import HUMAN
-from rig.mesh import Mesh, by_mesh
 from rig.rotations import nearest_rotation
-from rig.skeleton import Skeleton
-from rig.weights import strongest
 
 _DECORATION = re.compile(r"^(.*[:|])?(bip0?1_)?|_\d+$", re.IGNORECASE)  # around a bone's name, in older exports
 _SAME_JOINT = 0.04  # metres

@@ -9,11 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
+from rig import Mesh, Skeleton, bone_transforms
 from rig.arrays import UP, Floats, apply, unit
 from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg, stance_pose
-from rig.mesh import Mesh
-from rig.skeleton import Skeleton
-from rig.skinning import bone_transforms
 
 _WAIST = 0.5  # of the way from hips to shoulders: up to here the trunk need not follow the shoulders' width
 _LOWEST_ANKLE = 0.6  # of the other body's: some rigs put the ankle on the floor

@@ -6,15 +6,11 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
+from rig import Body, Pose, Skeleton, skin
 from rig.arrays import FORWARD, RIGHT, UP, Floats, Ints, unit
-from rig.body import Body
-from rig.geometry.closest import signed_distance
-from rig.geometry.inside import Volume, solid_faces
-from rig.geometry.surface import face_vectors
+from rig.geometry import Volume, face_vectors, signed_distance, solid_faces
 from rig.human import HUMAN
 from rig.rotations import about, multiply
-from rig.skeleton import Pose, Skeleton
-from rig.skinning import skin
 
 DEEP = 0.005
 """A vertex further inside the skin than this is clipped."""

@@ -9,7 +9,7 @@ from armour.clipping import DEEP
 from armour.skin import OuterSkin
 from armour.wrap import Wrap
 from rig.arrays import Bools, Floats, Ints, smoothstep
-from rig.geometry.surface import face_vectors, interpolate, scatter
+from rig.geometry import face_vectors, interpolate, scatter
 from rig.human import HUMAN
 
 HEAD = HUMAN.index("head")

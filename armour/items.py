@@ -4,16 +4,11 @@ from collections.abc import Sequence
 
 from armour.pieces import MeshName, RefittedPiece
 from armour.wearer import Wearer
-from racekit_common.words import listed
+from racekit_common import listed
+from rig import Mesh
 from rig.human import HUMAN
-from rig.mesh import Mesh
-from tpactool import kinds
-from tpactool.bodies import body_items
-from tpactool.formats.metamesh import MetameshRecord
-from tpactool.guids import NO_GUID
-from tpactool.index import AssetIndex
-from tpactool.items import Item
-from tpactool.meshes import MeshPart
+from tpactool import NO_GUID, AssetIndex, Item, MeshPart, body_items, kinds
+from tpactool.formats import MetameshRecord
 
 
 def package_items(done: Sequence[RefittedPiece], wearer: Wearer) -> list[Item]:

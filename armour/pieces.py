@@ -11,15 +11,12 @@ from armour.bind import repaired
 from armour.refit import refit_meshes
 from armour.report import PieceReport
 from armour.target import RefitTarget
-from race_xml.catalogue import ArmourItem
-from racekit_common.errors import RacekitError
-from rig.body import Body
+from race_xml import ArmourItem
+from racekit_common import RacekitError
+from rig import Body, Mesh
 from rig.human import HUMAN
-from rig.mesh import Mesh
-from tpactool.formats.metamesh import CLOTH_FLAGS, MetameshRecord
-from tpactool.guids import NO_GUID
-from tpactool.items import Item
-from tpactool.meshes import read_meshes, reshaped_metamesh
+from tpactool import NO_GUID, Item, read_meshes, reshaped_metamesh
+from tpactool.formats import CLOTH_FLAGS, MetameshRecord
 
 FEMALE_VARIANTS = ("_female", "_converted", "_converted_slim")
 VARIANTS = ("", "_male", "_slim", *FEMALE_VARIANTS)

@@ -9,14 +9,11 @@ from armour.clearance import Garment, cleared
 from armour.helmets import HEAD, probes, seated, unbent
 from armour.skin import OuterSkin
 from armour.target import HANDS, Fitting, sole_height
+from rig import Body, Mesh, Morph, bone_transforms, by_mesh, strongest, weight_table
 from rig.arrays import Floats, Ints, apply, length, smoothstep, unit
-from rig.body import Body
-from rig.geometry.surface import face_vectors, sum_by, unique_rows, vertex_normals, weld
+from rig.geometry import face_vectors, sum_by, unique_rows, vertex_normals, weld
 from rig.human import HUMAN, stance_pose
-from rig.mesh import Mesh, Morph, by_mesh
 from rig.rotations import between, rotate
-from rig.skinning import bone_transforms
-from rig.weights import strongest, weight_table
 
 _SEAM = 2e-5  # Points this close are one, and get one place and one set of weights.
 _GAP = 0.006  # the clearance that a garment gets where it had less

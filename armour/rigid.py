@@ -9,14 +9,10 @@ from armour.clipping import ClippingMeter, trial_poses
 from armour.pieces import Piece, RefittedPiece, Variant, named_for_kit, worn_on
 from armour.report import PieceReport
 from armour.wearer import Wearer, WornBody
-from blobber.creature import Box
-from blobber.slots import SlotMeasurer
-from racekit_common.errors import RacekitError, did_you_mean
+from blobber import Box, SlotMeasurer
+from racekit_common import RacekitError, did_you_mean
+from rig import Body, Clip, Mesh, Skeleton
 from rig.arrays import Floats
-from rig.body import Body
-from rig.clip import Clip
-from rig.mesh import Mesh
-from rig.skeleton import Skeleton
 
 _FRAMES = 12  # of each clip
 _PROBES = 2000

@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
+from rig import Body
 from rig.arrays import UP, Bools, Floats, Ints, dot, length, reject, unit
-from rig.body import Body
-from rig.geometry.inside import Volume, solid_faces
-from rig.geometry.surface import face_vectors, interpolate, scatter
+from rig.geometry import Volume, face_vectors, interpolate, scatter, solid_faces
 from rig.human import HUMAN
 
 _SAMPLES = 40_000

@@ -13,14 +13,10 @@ from armour.clipping import ClippingMeter, trial_poses
 from armour.helmets import HEAD, Seat, skull_seat
 from armour.skin import OuterSkin
 from armour.wrap import Wrap
+from rig import Body, Material, Mesh, posed, strongest
 from rig.arrays import dot
-from rig.body import Body
-from rig.geometry.surface import face_vectors, vertex_normals
+from rig.geometry import face_vectors, vertex_normals
 from rig.human import FEET, HUMAN, SIDES, arm, grip, leg, leg_length, stance_pose
-from rig.material import Material
-from rig.mesh import Mesh
-from rig.skinning import posed
-from rig.weights import strongest
 
 HANDS = HUMAN.indices([arm(side)[2] for side in SIDES])
 _TIPS = HUMAN.indices([name for side in SIDES for name in (leg(side)[3], grip(side))])  # placed by guess

@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from armour.target import RefitTarget
-from blobber.assembly import Assembly
-from race_xml.spec import BodyKind
+from blobber import Assembly
+from race_xml import BodyKind
+from rig import Body, Material
 from rig.arrays import Ints
-from rig.body import Body
-from rig.geometry.simplify import simplified
-from rig.material import Material
-from tpactool.index import AssetIndex
-from tpactool.versions import RecordVersions, versions_of
+from rig.geometry import simplified
+from tpactool import AssetIndex, RecordVersions, versions_of
 
 _MOST_TRIANGLES = 40_000  # about a centimetre a side on a man
 

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from armour.bone_warp import Carry
 from armour.skin import OuterSkin
 from rig.arrays import Floats, Ints, apply
-from rig.geometry.surface import sum_by
+from rig.geometry import sum_by
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, leg
 
 _ENOUGH_SKIN = 8  # samples

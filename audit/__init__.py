@@ -1,1 +1,5 @@
 """Rules over the merged XML and the packages that the game would load."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from race_xml.documents import Document
-from race_xml.files import Element
+from race_xml import Document, Element
 
 HUMAN_PREFIX = "as_human"
 HUMAN_SET = "as_human_warrior"

@@ -11,15 +11,22 @@ from audit.near_misses import suggestion
 from audit.reader import Reader, ReadFailure
 from audit.rule import Doubt
 from audit.used_assets import Reach, SkinAssets, find_reach
-from race_xml.documents import SKINS
-from race_xml.files import Origin
-from racekit_common.errors import RacekitError
-from tpactool import kinds
-from tpactool.folders import PUBLISHED, files_under, loaded_tree, tree
-from tpactool.guids import Guid
-from tpactool.index import AssetIndex
-from tpactool.items import Item, describe
-from tpactool.package import Entry, Package, read_package
+from race_xml import SKINS, Origin
+from racekit_common import RacekitError
+from tpactool import (
+    PUBLISHED,
+    AssetIndex,
+    Entry,
+    Guid,
+    Item,
+    Package,
+    describe,
+    files_under,
+    kinds,
+    loaded_tree,
+    read_package,
+    tree,
+)
 
 if TYPE_CHECKING:
     from audit.decoded.clips import ClipAsset
@@ -28,8 +35,8 @@ if TYPE_CHECKING:
     from audit.decoded.sources import SourceFile
     from audit.decoded.surfaces import Surfaces
     from audit.scope import Scope
-    from rig.body import Body
-    from tpactool.formats.clip import ClipRecord
+    from rig import Body
+    from tpactool.formats import ClipRecord
 
 _TREES = ("Assets", PUBLISHED, "EmAssetPackages", "DsAssetPackages")
 
@@ -215,7 +222,7 @@ class Assets:
             entry = self.find(kinds.CLIP, name)
             item = entry and self.reader.item(entry)
             if item:
-                from tpactool.formats.clip import ClipRecord
+                from tpactool.formats import ClipRecord
 
                 self._clip_records[name] = self.reader.record(ClipRecord, item)
         return self._clip_records.get(name)

@@ -26,7 +26,7 @@ from audit.rules import (
     stylesheets,
     troops,
 )
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
 
 TOPICS: tuple[Topic, ...] = tuple(
     page.topic

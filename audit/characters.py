@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 from audit.loaded import MULTIPLAYER, Loaded
 from audit.registry import MP_TROOPS
-from race_xml.documents import TROOPS, Document
-from race_xml.files import Element
+from race_xml import TROOPS, Document, Element
 
 _FIGHTERS = ("", "soldier", "mercenary", "bandit", "caravanguard", "bannerbearer", "notassigned", "special")
 

@@ -6,11 +6,26 @@ from pathlib import Path
 
 from audit.registry import KINDS, MP_CULTURES, MP_TROOPS
 from audit.rule import CannotCheckError, Doubt, Flaw
-from race_xml.documents import BODY_PROPERTIES, CULTURES, ITEMS, ROSTERS, TROOPS, Document, load_document
-from race_xml.files import Element, Origin, Problem, XmlError, XmlFile, read_xml
-from race_xml.game import Game
-from race_xml.modules import OFFICIAL_IDS, LoadStep, Module
-from racekit_common.words import listed
+from race_xml import (
+    BODY_PROPERTIES,
+    CULTURES,
+    ITEMS,
+    OFFICIAL_IDS,
+    ROSTERS,
+    TROOPS,
+    Document,
+    Element,
+    Game,
+    LoadStep,
+    Module,
+    Origin,
+    Problem,
+    XmlError,
+    XmlFile,
+    load_document,
+    read_xml,
+)
+from racekit_common import listed
 
 CAMPAIGN, STORY, CUSTOM_BATTLE, MULTIPLAYER = "Campaign", "CampaignStoryMode", "CustomGame", "MultiplayerGame"
 NO_GAME = "No game was found. Name its folder with --game."

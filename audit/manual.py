@@ -6,7 +6,7 @@ from pathlib import Path
 
 from audit.catalogue import RULES, TOPICS
 from audit.rule import Rule
-from racekit_common.files import write_file
+from racekit_common import write_file
 
 _INTRODUCTION = f"""\
 # The audit's rules

@@ -7,11 +7,8 @@ from pathlib import Path
 from audit.loaded import is_multiplayer
 from audit.rule import GROUPS
 from audit.scope import Scope
-from race_xml.files import find_path
-from race_xml.game import Game, load_order, sort_modules
-from race_xml.modules import Module, read_module
-from race_xml.stores import is_game
-from racekit_common.errors import RacekitError, did_you_mean
+from race_xml import Game, Module, find_path, is_game, load_order, read_module, sort_modules
+from racekit_common import RacekitError, did_you_mean
 
 ModuleName = str | os.PathLike[str]
 

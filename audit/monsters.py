@@ -5,10 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from race_xml import monster_fields as fields
-from race_xml.documents import Document
-from race_xml.files import Element
-from race_xml.ids import MONSTER_SUFFIXES
+from race_xml import MONSTER_SUFFIXES, Document, Element, monster_fields as fields
 
 ATTRIBUTES = (
     *("id", "base_monster", *fields.TEXTS, *fields.INTEGERS, *fields.SIGNED_BYTES),

@@ -8,8 +8,7 @@ from audit.characters import Character
 from audit.loaded import Loaded
 from audit.monsters import VARIANTS, Monster, Monsters
 from audit.near_misses import near_miss
-from race_xml.documents import SKINS
-from race_xml.files import Element, Origin
+from race_xml import SKINS, Element, Origin
 
 SKIN_MESHES = (
     "body_meta_mesh", "body_meta_mesh_shoulders", "body_meta_mesh_upperbody", "legs_mesh", "hands_mesh",

@@ -4,14 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
-from racekit_common.errors import RacekitError
-from tpactool.guids import Guid
-from tpactool.index import AssetIndex
-from tpactool.items import Item, Segment, Span, data_hash
-from tpactool.package import Entry
+from racekit_common import RacekitError
+from tpactool import AssetIndex, Entry, Guid, Item, Segment, Span, data_hash
 
 if TYPE_CHECKING:
-    from tpactool.formats.record import Record
+    from tpactool.formats import Record
 
 _Value = TypeVar("_Value")
 _Record = TypeVar("_Record", bound="Record")

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from race_xml.documents import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS, TROOPS
-from race_xml.files import Element
+from race_xml import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS, TROOPS, Element
 
 MP_TROOPS = "MPCharacters"
 MP_CULTURES = "BasicCultures"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from audit.loaded import Loaded
 from audit.registry import KINDS
 from audit.rule import Flaw
-from race_xml.files import Element
+from race_xml import Element
 
 
 def repeats(elements: Iterable[Element], *keys: str) -> Iterator[tuple[Element, Element]]:

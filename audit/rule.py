@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
 from audit.report import Severity
-from race_xml.files import Origin
+from race_xml import Origin
 
 if TYPE_CHECKING:
     from audit.fixes.editor import Workspace

@@ -10,9 +10,8 @@ from audit.registry import KINDS
 from audit.report import SEVERITIES, AuditReport, Finding, Unchecked
 from audit.rule import GROUPS, CannotCheckError, Check, Doubt, Faults, Flaw, Rule, Topic
 from audit.scope import Scope
-from race_xml.game import Game
-from racekit_common.errors import RacekitError, did_you_mean
-from racekit_common.words import listed
+from race_xml import Game
+from racekit_common import RacekitError, did_you_mean, listed
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,7 @@ from audit.monsters import VARIANTS, Monster, Monsters
 from audit.races import AuditedRace, find_races
 from audit.rule import CannotCheckError
 from audit.unloaded import Unloaded, find_unloaded
-from race_xml.documents import ACTION_SETS, ACTION_TYPES, MONSTERS, SKINS
-from race_xml.files import Element, Origin
-from race_xml.modules import read_module
+from race_xml import ACTION_SETS, ACTION_TYPES, MONSTERS, SKINS, Element, Origin, read_module
 
 
 class Scope(Loaded):

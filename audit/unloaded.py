@@ -8,9 +8,8 @@ from typing import Literal
 
 from audit.loaded import Loaded
 from audit.registry import KINDS_BY_ROOT, XmlKind
-from race_xml.files import Element, Folder, Origin, XmlFile, find_path
-from race_xml.modules import LoadStep, Module
-from tpactool.folders import files_under
+from race_xml import Element, Folder, LoadStep, Module, Origin, XmlFile, find_path
+from tpactool import files_under
 
 
 @dataclass(frozen=True)

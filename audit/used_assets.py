@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING
 from audit import numbers
 from audit.action_sets import HUMAN_SKELETON, Binding
 from audit.races import SKIN_MESHES, AuditedRace
-from race_xml.documents import ACTION_SETS, SKINS
-from race_xml.files import XmlFile
-from tpactool import kinds
-from tpactool.package import Entry
+from race_xml import ACTION_SETS, SKINS, XmlFile
+from tpactool import Entry, kinds
 
 if TYPE_CHECKING:
     from audit.scope import Scope

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.inputs import REAL_CLIPS, Inputs
 from racekit.api.retarget import retarget_clips
 from racekit_common.errors import RacekitError
-from rig.formats import READ_SUFFIXES
+from rig.formats.files import READ_SUFFIXES
 from tests.support.real_data import DATA
 
 LIMITS = {"foot error, mm": 5, "slide, mm": 1, "under ground, mm": 10, "jump, degrees": 15}

@@ -15,7 +15,7 @@ from racekit_common.files import write_file
 from retarget.rest_pose import game_rig
 from retarget.sources import retarget_all
 from rig.body import Body
-from rig.formats import write_model
+from rig.formats.files import write_model
 from rig.human import HUMAN
 from tests.support.game import make_game
 from tests.support.packages import sheet, wiggle, write_package

@@ -18,7 +18,7 @@ from armour.target import Fitting
 from racekit.api.refit import refit_armour
 from racekit.native import preset_body
 from rig.body import Body
-from rig.formats import read_model
+from rig.formats.files import read_model
 from rig.geometry.surface import weld
 from rig.human import HUMAN
 from rig.skeleton import Pose

@@ -8,12 +8,9 @@ import numpy as np
 
 from blobber.contract import ARMS, HUMAN_ROLES, LEGS, bone_numbers, sections_of, spelled
 from blobber.creature import Anchor, Box, Creature, anchor_of
-from racekit_common.errors import RacekitError
-from rig.body import Body, Model, Take
-from rig.clip import Clip
-from rig.formats.assembly import unique_names
-from rig.mesh import Mesh
-from rig.skeleton import Pose, Skeleton
+from racekit_common import RacekitError
+from rig import Body, Clip, Mesh, Model, Pose, Skeleton, Take
+from rig.formats import unique_names
 
 
 @dataclass(frozen=True, eq=False)

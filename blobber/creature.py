@@ -6,11 +6,10 @@ import numpy as np
 
 from blobber.contract import bone_numbers, spelled
 from blobber.manifest import Manifest, Slot, Socket, Vector
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
+from rig import Model, Skeleton
 from rig.arrays import Floats
-from rig.body import Model
 from rig.rotations import nearest_rotation
-from rig.skeleton import Skeleton
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,8 @@ from pathlib import Path
 
 from blobber.creature import Creature
 from blobber.manifest import manifest_bytes, read_manifest
-from racekit_common.errors import RacekitError, did_you_mean
-from racekit_common.files import file_errors
-from rig.body import Model
+from racekit_common import RacekitError, did_you_mean, file_errors
+from rig import Model
 from rig.formats import encode_model, read_model
 
 MANIFEST_NAME = "body.json"

@@ -15,12 +15,9 @@ from blobber.sculpt.sculpted import build_sculpted
 from blobber.sculpt.serpent import build_serpent
 from blobber.sculpt.whole import Whole
 from blobber.slots import SlotMeasurer
+from rig import Body, Clip, Mesh, Model, Skeleton, Take
 from rig.arrays import Floats
-from rig.body import Body, Model, Take
-from rig.clip import Clip
-from rig.mesh import Mesh
 from rig.rotations import IDENTITY
-from rig.skeleton import Skeleton
 
 
 def generate(knobs: Knobs) -> Creature:

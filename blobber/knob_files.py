@@ -12,8 +12,7 @@ import msgspec
 from msgspec import inspect
 
 from blobber.knobs import FORMAT, FaceKnobs, Knobs
-from racekit_common.errors import RacekitError, did_you_mean
-from racekit_common.settings import check_format, read_toml
+from racekit_common import RacekitError, check_format, did_you_mean, read_toml
 
 PRESETS: Mapping[str, Mapping[str, Any]] = tomllib.loads(files("blobber").joinpath("presets.toml").read_text("utf-8"))
 MOST_FACES = 8

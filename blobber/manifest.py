@@ -6,9 +6,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from racekit_common.errors import RacekitError
-from racekit_common.files import read_file
-from racekit_common.settings import check_format, to_record
+from racekit_common import RacekitError, check_format, read_file, to_record
 
 FORMAT = 1
 """The newest `body.json` that this release reads."""

@@ -6,11 +6,9 @@ import numpy as np
 
 from blobber.checks.posed_frames import Hull, PosedFrames
 from blobber.contract import is_rooted
+from rig import Body, Mesh, Model, with_weights
 from rig.arrays import length
-from rig.body import Body, Model
-from rig.geometry.surface import islands, open_edges
-from rig.mesh import Mesh
-from rig.weights import with_weights
+from rig.geometry import islands, open_edges
 
 
 def with_firm_roots(model: Model) -> Model:

@@ -4,8 +4,8 @@ import numpy as np
 
 from blobber.contract import BONES, bone_numbers, is_skin, sections_of, spelled
 from blobber.creature import Anchor, Box
+from rig import Body
 from rig.arrays import FORWARD, UP, Bools, Floats, length
-from rig.body import Body
 from rig.rotations import frame
 
 _NEXT_JOINT = {"upper_arm": "forearm", "forearm": "hand", "thigh": "shin", "shin": "foot"}

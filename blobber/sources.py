@@ -10,8 +10,7 @@ from blobber.creature import Creature
 from blobber.files import KNOBS_NAME, MANIFEST_NAME, read_creature
 from blobber.knob_files import PRESETS, preset_knobs, read_knobs
 from blobber.knobs import Knobs
-from racekit_common.errors import RacekitError, did_you_mean
-from racekit_common.files import file_errors
+from racekit_common import RacekitError, did_you_mean, file_errors
 
 
 def load_body(source: str | os.PathLike[str]) -> Assembly:

@@ -1,1 +1,5 @@
 """Cut a body into parts, and give its face and hands their channels."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,10 +6,8 @@ from math import ceil, log2, sqrt
 
 import numpy as np
 
+from rig import Material, Mesh, Texture, decode_texture, encode_texture, joined, to_linear, to_srgb
 from rig.arrays import Floats, Pixels
-from rig.colour import decode_texture, encode_texture, to_linear, to_srgb
-from rig.material import Material, Texture
-from rig.mesh import Mesh, joined
 
 _LARGEST = 4096
 _MARGIN = 0.02  # of a cell, so that smaller mips do not bleed between cells

@@ -6,13 +6,11 @@ from typing import Literal
 
 import numpy as np
 
+from rig import Body, Mesh, Morph, by_mesh, with_weights
 from rig.arrays import Bools, Floats, Ints
-from rig.body import Body
-from rig.geometry.surface import vertex_normals, weld
+from rig.geometry import vertex_normals, weld
 from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
-from rig.mesh import Mesh, Morph, by_mesh
 from rig.rotations import between, rotate
-from rig.weights import with_weights
 
 Part = Literal["body", "head", "hands", "feet"]
 

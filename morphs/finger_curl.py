@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from rig import Body
 from rig.arrays import Floats, apply, length, reject, unit
-from rig.body import Body
-from rig.humanoid.hand_frame import HUMAN_HAND_LENGTH, Hand
-from rig.humanoid.roles import Finger, Humanoid
+from rig.humanoid import HUMAN_HAND_LENGTH, Finger, Hand, Humanoid
 from rig.rotations import about, multiply, to_matrix
 
 HANDLE_RADIUS = 0.015

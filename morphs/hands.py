@@ -7,14 +7,11 @@ import numpy as np
 
 from morphs.finger_curl import bent_rotations, grip_bends
 from morphs.names import POSES, hand_frame
+from rig import Body, Mesh, skin
 from rig.arrays import Bools, Floats, Ints, apply, length, smoothstep
-from rig.body import Body
-from rig.geometry.surface import weld
-from rig.humanoid.hand_frame import Hand
-from rig.humanoid.roles import Humanoid
-from rig.mesh import Mesh
+from rig.geometry import weld
+from rig.humanoid import Hand, Humanoid
 from rig.rotations import nearest_rotation
-from rig.skinning import skin
 
 _PATCH = 10  # neighbouring points that show how the donor's skin turns
 _LENDERS = 12  # donor points that each of ours follows

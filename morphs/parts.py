@@ -9,18 +9,11 @@ from morphs.atlas import with_one_material
 from morphs.cut import BodyParts, keyed, pieces, still_keys
 from morphs.face.channels import BASE, EYE, MOUTH, FaceChannels
 from morphs.names import FACE_CHANNELS
-from race_xml.spec import WholeBody
-from racekit_common.errors import RacekitError
+from race_xml import WholeBody
+from racekit_common import RacekitError
+from rig import Body, Material, Mesh, Skeleton
 from rig.arrays import UP, Bools
-from rig.body import Body
-from rig.material import Material
-from rig.mesh import Mesh
-from rig.skeleton import Skeleton
-from tpactool.bodies import body_items
-from tpactool.guids import NO_GUID
-from tpactool.items import Item
-from tpactool.meshes import MeshPart
-from tpactool.palette import with_palette
+from tpactool import NO_GUID, Item, MeshPart, body_items, with_palette
 
 # The game has 64 MB for all morphs and does not check it. A vertex takes 32 bytes in each of 101 frames.
 MOST_HEAD_VERTICES = 15_000

@@ -1,1 +1,5 @@
 """Ragdolls, hit capsules and Monster measures, taken from a body."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,8 +11,8 @@ from typing import Literal
 import numpy as np
 
 from physics.transfer import Donor
+from rig import BonePhysics, Capsule, Joint, Physics
 from rig.human import HUMAN
-from rig.ragdoll import BonePhysics, Capsule, Joint, Physics
 from rig.rotations import about
 
 _Point = tuple[float, float, float]

@@ -5,9 +5,8 @@ from functools import cache
 
 import numpy as np
 
+from rig import BonePhysics, Physics, Pose
 from rig.arrays import TINY, Floats, Ints, dot, length, unit
-from rig.ragdoll import BonePhysics, Physics
-from rig.skeleton import Pose
 
 
 @dataclass(frozen=True, eq=False)

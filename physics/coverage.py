@@ -7,9 +7,8 @@ import numpy as np
 from physics.capsules import Capsules, hit_capsules, sphere_directions, with_head_scaled
 from physics.placement import bones_by_plain_name
 from physics.skin import SkinSamples
+from rig import Body, Physics
 from rig.arrays import Floats
-from rig.body import Body
-from rig.ragdoll import Physics
 
 NEAR, FAIRLY_NEAR = 0.03, 0.06
 """Distances from the skin, as shares of the body's height."""

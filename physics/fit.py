@@ -10,9 +10,8 @@ from physics.optimise import tighten
 from physics.regions import share_skin, thinned
 from physics.skin import SkinSamples
 from physics.transfer import LEAST_RADIUS, Donor, transfer_physics
+from rig import Body, BonePhysics, Capsule, Physics
 from rig.arrays import Floats, dot
-from rig.body import Body
-from rig.ragdoll import BonePhysics, Capsule, Physics
 
 _ENCLOSED = 0.95  # The rest may be an ear or a tail, which would set the size of the whole.
 

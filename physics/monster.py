@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rig import Body, Pose, skin
 from rig.arrays import Floats, length, reject, unit
-from rig.body import Body
-from rig.geometry.surface import interpolate, scatter
+from rig.geometry import interpolate, scatter
 from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, TRUNK, arm, arm_twists, grip, stance_pose
-from rig.humanoid.head_shape import HeadShape, measure_head
-from rig.skeleton import Pose
-from rig.skinning import skin
+from rig.humanoid import HeadShape, measure_head
 
 Vector = tuple[float, float, float]
 

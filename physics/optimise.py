@@ -13,7 +13,7 @@ from physics.coverage import FAIRLY_NEAR, NEAR
 from physics.regions import Regions, thinned
 from physics.skin import SkinSamples
 from rig.arrays import TINY, Bools, Floats, Ints, length, smoothstep, unit
-from rig.geometry.surface import sum_by
+from rig.geometry import sum_by
 
 # The share of the skin that may stay outside rises with the share of the surface that is loose.
 _MISS_GOALS = (0.06, 0.12), (0.0003, 0.0008)

@@ -6,13 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
-from racekit_common.words import listed
+from racekit_common import RacekitError, listed
+from rig import Body, Skeleton
 from rig.arrays import FORWARD, RIGHT, TINY, UP, Floats, Ints, length, unit
-from rig.body import Body
 from rig.human import SIDES, TRUNK, arm, leg
 from rig.rotations import IDENTITY, degrees_between, nearest_rotation, to_quaternion
-from rig.skeleton import Skeleton
 
 _NUMBERED = re.compile(r"bip01_(.+?)(?:_\d+)?")
 CHAINS = (TRUNK, *(leg(side)[:3] for side in SIDES), *((f"{side}_clavicle", *arm(side)) for side in SIDES))

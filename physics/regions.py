@@ -7,10 +7,8 @@ import numpy as np
 from physics.capsules import Capsules, hit_bones, hit_capsules
 from physics.placement import inherited
 from physics.skin import DEPTH_CELLS, SkinSamples
+from rig import Body, Physics, Skeleton
 from rig.arrays import Bools, Floats, Ints, length
-from rig.body import Body
-from rig.ragdoll import Physics
-from rig.skeleton import Skeleton
 
 _FEWEST_POINTS = 12  # Fewer are stray weights, and no shape.
 _BORROWED_POINTS = 200

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from physics.solid import Solid, cell_numbers
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
+from rig import Body
 from rig.arrays import Bools, Floats, Ints, dot, length
-from rig.body import Body
-from rig.geometry.surface import face_vectors, interpolate, scatter
+from rig.geometry import face_vectors, interpolate, scatter
 
 DEPTH_CELLS = 3
 

@@ -7,12 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from physics.placement import CHAINS, bones_by_plain_name, plain_name, require_human_bones
-from rig.aiming import aiming_turns
+from rig import BonePhysics, Capsule, Joint, Physics, Skeleton, aiming_turns
 from rig.arrays import TINY, Floats, length, unit
 from rig.human import SIDES, arm, arm_twists, grip, leg
-from rig.ragdoll import BonePhysics, Capsule, Joint, Physics
 from rig.rotations import multiply, to_quaternion
-from rig.skeleton import Skeleton
 
 LEAST_RADIUS = 0.006
 """Capsules under 5 mm give NaN poses (EFSDK)."""

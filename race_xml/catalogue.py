@@ -9,7 +9,7 @@ from race_xml.files import Element
 from race_xml.game import Game
 from race_xml.selection import select_troops
 from race_xml.spec import NewTroop, Selection, TroopSpec
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
 
 ARMOUR_TYPES = {"Head": "HeadArmor", "Body": "BodyArmor", "Leg": "LegArmor", "Gloves": "HandArmor", "Cape": "Cape"}
 SLOTS = ("Item0", "Item1", "Item2", "Item3", "Item4", *ARMOUR_TYPES, "Horse", "HorseHarness")

@@ -8,7 +8,7 @@ from race_xml.documents import ACTION_TYPES, MONSTERS, load_official
 from race_xml.game import Game
 from race_xml.ids import MAX_CLIP_NAME, MONSTER_SUFFIXES, check_id, check_object_id, check_text
 from race_xml.spec import NewItem, NewTroop, Parts, RaceItem, RaceSpec, TroopSpec, WholeBody
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
 
 SCALE_LIMITS = (0.05, 20.0)
 GROUPS = ("Infantry", "Ranged", "Cavalry", "HorseArcher", "Skirmisher", "HeavyInfantry", "LightCavalry", "HeavyCavalry")

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 
 Element: TypeAlias = etree._Element
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from race_xml.files import XmlError, find_path, list_names
 from race_xml.modules import OFFICIAL_IDS, Module, Version, parse_version, read_module
 from race_xml.stores import GAME_MARKER, STEAM_APP, Computer, find_installs, is_game, this_computer
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 
 GAME_VARIABLE = "BANNERLORD_GAME_DIR"
 

@@ -16,7 +16,7 @@ from race_xml.spec import RaceSpec
 from race_xml.troop_report import TroopReport
 from race_xml.troops import generate_troops
 from race_xml.xslt import Additions, added_by, node, serialise, stylesheet
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 
 Form = Literal["plain", "xslt"]
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from race_xml.modules import OFFICIAL_IDS
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 
 MAX_CLIP_NAME = 63  # bytes
 MAX_ID = 32  # Clip names begin with the id, and need the rest.

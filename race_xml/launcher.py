@@ -7,7 +7,7 @@ from pathlib import Path
 from race_xml.files import XmlError, find_path, list_names, read_xml
 from race_xml.game import Game
 from race_xml.stores import STEAM_APP, Computer, this_computer, wine_prefixes
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 
 _SETTINGS = "Mount and Blade II Bannerlord/Configs/LauncherData.xml"
 _SHELL_FOLDERS = r"HKEY_CURRENT_USER\Software\Microsoft\Windows\CurrentVersion\Explorer\Shell Folders"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from race_xml.files import Element, Folder, Origin, Problem, XmlError, XmlFile, list_names, read_xml
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 
 OFFICIAL_IDS = (
     "Native", "SandBoxCore", "BirthAndDeath", "CustomBattle", "Sandbox", "StoryMode", "NavalDLC", "FastMode",

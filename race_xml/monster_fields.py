@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from race_xml.xslt import number
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
 
 TEXTS = (
     "action_set", "female_action_set", "monster_usage", "sound_and_collision_info_class", "rein_skeleton",

@@ -21,7 +21,7 @@ from race_xml.xslt import (
     template,
     xsl,
 )
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 
 # XPath tests for the kinds of outfit that `kind_of` names.
 _CIVILIAN = "(@equipmentType = 'Civilian' or translate(@civilian, 'TRUE', 'true') = 'true')"

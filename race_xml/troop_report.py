@@ -10,7 +10,7 @@ from race_xml.ids import name_from_id
 from race_xml.items import shown
 from race_xml.outfits import Dress
 from race_xml.spec import CopyTroops, NewTroop, RaceSpec, TroopSpec
-from racekit_common.errors import did_you_mean
+from racekit_common import did_you_mean
 
 # Custom Battle's factions and troop lists are fixed in the game's code.
 CUSTOM_BATTLE_CULTURES = ("empire", "sturgia", "aserai", "vlandia", "battania", "khuzait", "nord")

@@ -30,7 +30,7 @@ from race_xml.xslt import (
     template,
     xsl,
 )
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
 
 HUMAN_FACE = "fighter_empire"
 

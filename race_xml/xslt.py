@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from lxml import etree
 
 from race_xml.files import Element
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 
 XSL = "http://www.w3.org/1999/XSL/Transform"
 _NAMESPACES = {"xsl": XSL, "exsl": "http://exslt.org/common"}

@@ -1,10 +1,7 @@
 """The pipeline: model -> reframe -> physics -> meshes -> clips -> armour -> packages and XML -> audit, preview."""
 
-from audit.module_choice import named_modules, scopes_together
-from audit.runner import RuleChoice, audit
-from race_xml.game import Game
-from race_xml.generate import generate_module
-from race_xml.spec import RaceSpec
+from audit import RuleChoice, audit, named_modules, scopes_together
+from race_xml import Game, RaceSpec, generate_module
 from racekit.module.folder import kept_note, place_module
 from racekit.module.plans import ModulePlan
 from racekit.race import BuildContext, Race
@@ -16,8 +13,8 @@ from racekit.steps.meshes import with_meshes
 from racekit.steps.packages import package_files
 from racekit.steps.report import report_race
 from racekit.steps.skeleton import with_skeleton
-from racekit_common.workers import Progress
-from tpactool.index import AssetIndex
+from racekit_common import Progress
+from tpactool import AssetIndex
 
 
 def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Progress) -> BuildResult:

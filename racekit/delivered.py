@@ -6,15 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from racekit.results import RaceAssets
-from reframe.size import stance
-from rig.body import Body
+from reframe import stance
+from rig import Body, Mesh, Physics
 from rig.human import HUMAN, HUMAN_HEIGHT, HUMAN_SCALE
-from rig.mesh import Mesh
-from rig.ragdoll import Physics
-from tpactool import kinds
-from tpactool.bodies import read_textured
-from tpactool.index import AssetIndex
-from tpactool.skeletons import read_physics, read_skeleton
+from tpactool import AssetIndex, kinds, read_physics, read_skeleton, read_textured
 
 _TEXTURE_PIXELS = 1024
 _MOST_ARMOUR = 40

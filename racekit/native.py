@@ -6,29 +6,28 @@ from pathlib import Path
 
 import numpy as np
 
-from morphs.hands import DonorHands
-from morphs.names import FACE_CHANNELS, HAND_CHANNELS
-from physics.biped import BIPED
-from physics.placement import require_human_bones, require_upright
-from physics.transfer import Donor
-from race_xml.files import find_path
-from race_xml.spec import BodyKind
-from racekit_common.errors import RacekitError
-from racekit_common.inputs import note_input
-from reframe.human_bones import reframe
-from rig.body import Body
+from morphs import FACE_CHANNELS, HAND_CHANNELS, DonorHands
+from physics import BIPED, Donor, require_human_bones, require_upright
+from race_xml import BodyKind, find_path
+from racekit_common import RacekitError, note_input
+from reframe import reframe
+from rig import Body, Mesh, joined
 from rig.formats import read_model
 from rig.human import HUMAN
-from rig.humanoid.bone_map import find_humanoid
-from rig.humanoid.roles import Humanoid
-from rig.mesh import Mesh, joined
-from tpactool import kinds
-from tpactool.bodies import read_textured
-from tpactool.folders import files_under, tree
-from tpactool.index import AssetIndex
-from tpactool.meshes import read_meshes
-from tpactool.package import Entry, read_item, read_table
-from tpactool.skeletons import read_physics, read_skeleton
+from rig.humanoid import Humanoid, find_humanoid
+from tpactool import (
+    AssetIndex,
+    Entry,
+    files_under,
+    kinds,
+    read_item,
+    read_meshes,
+    read_physics,
+    read_skeleton,
+    read_table,
+    read_textured,
+    tree,
+)
 
 _PARTS = ("body", "feet", "hands", "head")
 _TEXTURE_PIXELS = 512
@@ -56,12 +55,9 @@ def native_body(index: AssetIndex | None, female: bool = False) -> Body | None:
 
 @cache
 def preset_body() -> Body:
-    from blobber.assembly import assemble
-    from blobber.generator import generate
-    from blobber.knob_files import knobs_from
-    from reframe.human_bones import reframe
-    from reframe.onto_skeleton import fitted_onto
-    from rig.humanoid.bone_map import find_humanoid
+    from blobber import assemble, generate, knobs_from
+    from reframe import fitted_onto, reframe
+    from rig.humanoid import find_humanoid
 
     assembly = assemble(generate(knobs_from({"preset": "human", "detail": _DRAFT}, "human")))
     body = assembly.model.body

@@ -7,20 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from armour.report import PieceReport
-from race_xml.game import Game
-from race_xml.spec import BodyKind, RaceSpec
+from armour import PieceReport
+from race_xml import BodyKind, Game, RaceSpec
 from racekit.inputs.model import SourceModel
 from racekit.results import ChannelReport, ClipReport, PhysicsFigures
-from racekit_common.workers import Progress
-from reframe.human_bones import Reframed
-from reframe.report import bone_map, doubt_notes
-from reframe.size import Size
+from racekit_common import Progress
+from reframe import Reframed, Size, bone_map, doubt_notes
+from rig import Body, Mesh
 from rig.arrays import Floats
-from rig.body import Body
-from rig.mesh import Mesh
-from tpactool.index import AssetIndex
-from tpactool.items import Item
+from tpactool import AssetIndex, Item
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,18 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from race_xml.ids import check_id, check_module_id
-from race_xml.spec import Armour, BodyKind, CopyTroops, NewTroop, Selection, SwitchTroops, TroopSpec
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors
-from racekit_common.settings import path_in_settings, read_toml, to_record
+from race_xml import (
+    Armour,
+    BodyKind,
+    CopyTroops,
+    NewTroop,
+    Selection,
+    SwitchTroops,
+    TroopSpec,
+    check_id,
+    check_module_id,
+)
+from racekit_common import RacekitError, file_errors, path_in_settings, read_toml, to_record
 
 Metres = Annotated[float, Meta(gt=0, le=10)]
 Points = Annotated[int, Meta(ge=0, le=1000)]

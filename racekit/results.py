@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from armour.report import PieceReport
-from audit.report import AuditReport
-from physics.coverage import Coverage
-from race_xml.troop_report import TroopReport
-from reframe.report import MappedBone
-from retarget.measures import Measures
+from armour import PieceReport
+from audit import AuditReport
+from physics import Coverage
+from race_xml import TroopReport
+from reframe import MappedBone
+from retarget import Measures
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 __all__ = ["Failure", "RacekitError"]
 
@@ -19,6 +20,7 @@ class RacekitError(Exception):
         return f"{self.cause}\n{self.remedy}"
 
 
+_LONGEST_NAME = 200  # Comparing longer ones takes seconds.
 _OS_REMEDIES = {
     errno.ENOENT: "Check the path. Put it in quotes if it has spaces.",
     errno.EACCES: "Close any program that has it open, and check that you may use that folder.",
@@ -33,18 +35,16 @@ def describe_os_error(error: OSError) -> RacekitError:
     return RacekitError(f"{subject}{error.strerror or error}.", remedy)
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that `word` is most likely a misspelling of."""
-    import difflib
-
-    by_lower_case = {choice.lower(): choice for choice in choices}
-    matches = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+def nearest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
+    """The choice that `word` is most likely a misspelling of. Names that share long stems need a high `likeness`."""
+    by_lower_case = {choice.lower(): choice for choice in sorted(choices) if choice != word}
+    matches = get_close_matches(word.strip().lower()[:_LONGEST_NAME], by_lower_case, n=1, cutoff=likeness)
     return by_lower_case[matches[0]] if matches else None
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
+def did_you_mean(word: str, choices: Iterable[str], likeness: float = 0.6) -> str:
     """A sentence to start a remedy with, or nothing when no choice is close."""
-    match = nearest(word, choices)
+    match = nearest(word, choices, likeness)
     return f'Did you mean "{match}"? ' if match else ""
 
 

@@ -4,13 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from morphs.finger_curl import bent_rotations, grip_bends
+from morphs import bent_rotations, grip_bends
 from reframe.human_bones import Reframed
+from rig import Body, Mesh, posed
 from rig.arrays import TINY, smoothstep
-from rig.body import Body
 from rig.human import HUMAN
-from rig.mesh import Mesh
-from rig.skinning import posed
 
 _HEAD = HUMAN.index("head")
 _BLEND = (0.15, 0.55)  # the head weights between which skin still bends with the neck

@@ -8,16 +8,10 @@ import numpy as np
 
 from reframe.loose import fully_weighted, without_floor, without_props, without_specks
 from reframe.weights import shared_weights
-from rig.aiming import aimed_children, aiming_turns
+from rig import Body, Pose, Skeleton, aimed_children, aiming_turns, by_mesh, with_weights
 from rig.arrays import Floats, Ints
-from rig.body import Body
 from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
-from rig.humanoid.hand_frame import Hand, evened, holding, measure_hand
-from rig.humanoid.joints import SkinRegions, complete_joints, own_joints
-from rig.humanoid.roles import Humanoid
-from rig.mesh import by_mesh
-from rig.skeleton import Pose, Skeleton
-from rig.weights import with_weights
+from rig.humanoid import Hand, Humanoid, SkinRegions, complete_joints, evened, holding, measure_hand, own_joints
 
 Posture = Literal["keep", "aim"]
 

@@ -4,13 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from rig import Body, Mesh, by_mesh, strongest
 from rig.arrays import Bools, Floats
-from rig.body import Body
-from rig.geometry.surface import face_vectors, islands, weld
-from rig.humanoid.props import held_vertices
-from rig.humanoid.roles import Humanoid
-from rig.mesh import Mesh, by_mesh
-from rig.weights import strongest
+from rig.geometry import face_vectors, islands, weld
+from rig.humanoid import Humanoid, held_vertices
 
 _TOUCHING = 0.1  # of the body's size: a mesh with no weights and further than this from the skin is scenery
 _UNDERFOOT = 0.01  # of its height

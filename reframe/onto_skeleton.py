@@ -4,14 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from armour.bone_warp import Carry
+from armour import Carry
 from reframe.human_bones import Reframed
 from reframe.size import sole_and_crown
-from rig.body import Body
+from rig import Body, Pose, Skeleton, by_mesh
 from rig.human import HUMAN, SIDES, arm, stance_pose
-from rig.humanoid.hand_frame import Hand
-from rig.mesh import by_mesh
-from rig.skeleton import Pose, Skeleton
+from rig.humanoid import Hand
 
 _HEAD = HUMAN.index("head")
 _SHOULDERS = HUMAN.indices([arm(side)[0] for side in SIDES])

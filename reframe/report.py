@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from racekit_common.settings import toml_value
+from racekit_common import toml_value
 from reframe.human_bones import Reframed
 from rig.human import HUMAN
 from rig.rotations import degrees_between, to_quaternion

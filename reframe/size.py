@@ -6,13 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 from reframe.human_bones import Reframed
+from rig import Body, skin
 from rig.arrays import UP, Floats
-from rig.body import Body
 from rig.human import FEET, HUMAN, SIDES, arm, arm_twists, leg, leg_length, stance_pose
 from rig.names import are_finest
-from rig.skinning import skin
 
 SizeIn = Literal["skin", "skeleton"]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rig.arrays import FORWARD, TINY, Floats, length, smoothstep
 from rig.human import HUMAN, SIDES, arm, arm_twists, leg
-from rig.humanoid.joints import SkinRegions
+from rig.humanoid import SkinRegions
 
 _SKIRT_ON_THIGHS = 0.9
 

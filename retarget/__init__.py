@@ -1,1 +1,5 @@
 """Clips from one humanoid onto another, and what is measured on them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

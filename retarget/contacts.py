@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from retarget.rigs import RetargetRig
+from rig import Pose
 from rig.arrays import Bools, Floats, length, median
 from rig.human import SIDES
-from rig.skeleton import Pose
 
 # In leg lengths.
 _TOUCHING = 0.03  # a sole, over the clip's floor

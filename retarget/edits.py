@@ -5,10 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from retarget.rigs import RetargetRig
+from rig import Clip, Skeleton
 from rig.arrays import UP, Floats, length
-from rig.clip import Clip
 from rig.rotations import IDENTITY, about, continuous, degrees_between, inverse, multiply, slerp, to_matrix
-from rig.skeleton import Skeleton
 
 _OFF_CENTRE = 0.3  # metres from the origin, beyond which a clip was not made to start where it does
 _FACES_AWAY = np.radians(75)  # a fighter's stance turns the hips less

@@ -6,10 +6,10 @@ from retarget.plan import RetargetPlan
 from retarget.rigs import RetargetRig
 from retarget.soles import Sole, least_clearing
 from retarget.spans import Spans
+from rig import Pose
 from rig.arrays import RIGHT, TINY, UP, Floats, Ints, length
 from rig.human import SIDES, leg
 from rig.rotations import about, to_matrix
-from rig.skeleton import Pose
 
 _ALLOWED_DEPTH = 0.009  # metres, beyond the scaled source's
 _MOST_TURN = np.radians(75)

@@ -8,8 +8,8 @@ from retarget.contacts import Contacts, Footwork, find_contacts, stride
 from retarget.edits import closed, completed, resampled, shifted, travel, turned
 from retarget.rigs import RetargetRig
 from retarget.solve import with_ankles_at
+from rig import Clip
 from rig.arrays import UP, Bools, Floats, Ints, length, unit
-from rig.clip import Clip
 
 FOOTFALLS = (0.4, 0.9)
 """When Native's feet land. All directions play at one phase, so a cycle that differs stumbles in a turn."""

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from retarget.rigs import RetargetRig
+from rig import Pose
 from rig.arrays import Floats, Ints
 from rig.human import HUMAN
-from rig.skeleton import Pose
 
 
 @dataclass(frozen=True, eq=False)

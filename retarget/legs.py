@@ -7,9 +7,9 @@ from retarget.limb_ik import PosedLimb, TurnLimit, bring_in_reach
 from retarget.plan import RetargetPlan
 from retarget.rigs import RetargetRig
 from retarget.spans import Spans
+from rig import Pose
 from rig.arrays import FORWARD, UP, Floats, dot, length, smoothstep, unit
 from rig.human import SIDES, leg
-from rig.skeleton import Pose
 
 _FURTHEST_HIP_SHIFT = 0.3  # leg lengths
 _FOLDED = 0.4  # leg lengths from a hip to its ankle

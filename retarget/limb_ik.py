@@ -8,10 +8,9 @@ import numpy as np
 
 from retarget.plan import RetargetPlan
 from retarget.spans import Spans
+from rig import Chain, Pose
 from rig.arrays import TINY, Floats, Ints, apply, dot, length, reject, unit
 from rig.rotations import degrees_between, slerp, to_matrix, to_quaternion
-from rig.skeleton import Pose
-from rig.two_bone_ik import Chain
 
 _SOFT_BEND = np.radians(20)  # a limb is never straighter than both this and its source
 _EXTRA_BEND = np.radians(8)  # in a frame, beyond the source's change

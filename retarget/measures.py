@@ -9,11 +9,10 @@ from retarget.contacts import Footwork, find_contacts, stride
 from retarget.limb_ik import degrees_a_frame
 from retarget.rigs import RetargetRig, size_ratio
 from retarget.solve import batches, joined
+from rig import Clip, Pose
 from rig.arrays import RIGHT, Floats, length, unit
-from rig.clip import Clip
 from rig.human import HUMAN, SIDES, TRUNK, leg
 from rig.rotations import about, to_matrix
-from rig.skeleton import Pose
 
 _FULL_STRETCH = 0.999
 

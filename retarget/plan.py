@@ -8,12 +8,11 @@ import numpy as np
 
 from retarget.hierarchy import Hierarchy
 from retarget.rigs import RetargetRig, size_ratio
-from rig.aiming import aiming_turns
+from rig import Pose, aiming_turns
 from rig.arrays import UP, Floats, Ints
 from rig.human import SIDES, TRUNK, arm, arm_twists, grip, leg
-from rig.humanoid.roles import Finger
+from rig.humanoid import Finger
 from rig.rotations import between, to_matrix
-from rig.skeleton import Pose
 
 _UNTURNED: Floats = np.eye(3)
 

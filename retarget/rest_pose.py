@@ -7,15 +7,11 @@ import numpy as np
 
 from retarget.hierarchy import Hierarchy
 from retarget.rigs import RetargetRig
+from rig import Body, Clip, Pose, Skeleton
 from rig.arrays import FORWARD, RIGHT, UP, Floats, length, reject, unit
-from rig.body import Body
-from rig.clip import Clip
 from rig.human import HUMAN, SIDES, TRUNK, arm, grip, leg
-from rig.humanoid.hand_frame import HUMAN_HAND_LENGTH, Hand, measure_hand
-from rig.humanoid.joints import SkinRegions, complete_joints, own_joints
-from rig.humanoid.roles import Humanoid
+from rig.humanoid import HUMAN_HAND_LENGTH, Hand, Humanoid, SkinRegions, complete_joints, measure_hand, own_joints
 from rig.rotations import about, between, frame, to_matrix
-from rig.skeleton import Pose, Skeleton
 
 _LOPSIDED = 0.05  # leg lengths between a joint and its twin's mirror image
 _SPLAYED = np.sin(np.radians(14))

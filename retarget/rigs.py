@@ -7,15 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from retarget.soles import Sole, guessed_ball
+from rig import Body, Clip, Pose, Skeleton, by_mesh, weight_table
 from rig.arrays import Bools, Floats, Ints, apply, length
-from rig.body import Body
-from rig.clip import Clip
 from rig.human import HUMAN, SIDES, TRUNK, arm, leg
-from rig.humanoid.hand_frame import Hand
-from rig.humanoid.roles import Humanoid
-from rig.mesh import by_mesh
-from rig.skeleton import Pose, Skeleton
-from rig.weights import weight_table
+from rig.humanoid import Hand, Humanoid
 
 _STANDS_ON_ZERO = (-0.05, 0.15)  # a bare skeleton's lowest joint, in leg lengths, when its ground is z = 0
 _BACK_POINTS = 1000

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from rig import Pose
 from rig.arrays import FORWARD, TINY, UP, Floats, Ints, apply, unit
-from rig.skeleton import Pose
 
 _GRID = np.stack(np.meshgrid(*[np.arange(-3.0, 4.0)] * 3), axis=-1).reshape(-1, 3)
 _DIRECTIONS = unit(_GRID[np.abs(_GRID).max(axis=1) == 3])

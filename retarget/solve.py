@@ -10,11 +10,10 @@ from retarget.plan import RetargetPlan, plan_retarget
 from retarget.rigs import RetargetRig
 from retarget.spans import Spans
 from retarget.two_hands import keep_holds
+from rig import Clip, Pose, Skeleton
 from rig.arrays import TINY, Floats, apply, dot, length, unit
-from rig.clip import Clip
 from rig.human import SIDES, arm, arm_twists
 from rig.rotations import about, continuous, slerp, to_matrix, to_quaternion
-from rig.skeleton import Pose, Skeleton
 
 # A wrist's roll, and how much of it the forearm shares. That fades out where +180° meets -180°, so it can't jump.
 _ROLLS = np.radians([-180, -130, 130, 180])

@@ -9,7 +9,7 @@ from retarget.measures import Measures, measure
 from retarget.plan import plan_retarget
 from retarget.rigs import RetargetRig
 from retarget.solve import retarget
-from rig.clip import Clip
+from rig import Clip
 
 _Result = TypeVar("_Result")
 

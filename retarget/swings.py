@@ -6,8 +6,8 @@ import numpy as np
 
 from retarget.edits import resampled
 from retarget.rigs import RetargetRig
+from rig import Clip
 from rig.arrays import Floats, length
-from rig.clip import Clip
 from rig.human import grip
 
 CONTACT_IN_WINDOW = 0.42

@@ -6,11 +6,11 @@ from retarget.limb_ik import PosedLimb, TurnLimit, bring_in_reach
 from retarget.plan import RetargetPlan
 from retarget.rigs import RetargetRig
 from retarget.spans import Spans
+from rig import Pose
 from rig.arrays import FORWARD, Floats, dot, length, reject, smoothstep
 from rig.human import HUMAN, SIDES, arm, grip
-from rig.humanoid.hand_frame import Hand
+from rig.humanoid import Hand
 from rig.rotations import to_matrix
-from rig.skeleton import Pose
 
 # In arm lengths, each from "no" to "yes".
 _OFF_THE_SHAFT = (0.22, 0.14)

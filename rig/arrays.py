@@ -60,3 +60,8 @@ def smoothstep(start: float, end: float, values: Floats) -> Floats:
     """0 at `start`, 1 at `end`, and flat at both."""
     t = np.clip((values - start) / (end - start), 0, 1)
     return np.asarray(t * t * (3 - 2 * t))
+
+
+def degrees_apart(a: Floats, b: Floats) -> Floats:
+    """The angle between vectors."""
+    return np.asarray(np.degrees(np.arctan2(length(np.cross(a, b)), dot(a, b))))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 from rig.arrays import Floats, Pixels
 from rig.material import Texture
 

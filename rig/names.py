@@ -1,8 +1,19 @@
-"""What the names of bones and meshes mean."""
+"""What the names of bones and meshes mean. It loads no numpy, which an audit of XML alone does without."""
 
 import re
 from collections.abc import Sequence
 
+_LEG = ("thigh", "calf", "foot", "toe0")
+_ARM = ("clavicle", "upperarm_twist", "upperarm_twist1", "foretwist", "foretwist1", "hand", "finger0")
+HUMAN_BONES = (
+    *("pelvis", *(f"{side}_{bone}" for side in "lr" for bone in _LEG)),
+    *("spine", "spine1", "spine2", "neck", "head", *(f"{side}_{bone}" for side in "lr" for bone in _ARM)),
+)
+"""A race's first 28 bones. More may follow."""
+UNUSED = "_notused"
+"""The Kit makes no skeleton of an armature, and no bone of a joint, whose name ends so."""
+
+_BONE = re.compile(r"(?:.*[:|])?(?P<prefix>bip0?1_)?(?P<stem>.*?)(?:_(?P<number>\d{1,4}))?", re.DOTALL)
 _LEVEL = re.compile(r"[._ -]lod_?(\d+)", re.IGNORECASE)
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HEAD = {"head", "face", "skull"}
@@ -11,12 +22,26 @@ _HANDS = {"hand", "hands"}
 _GEAR = {"helm", "helmet", "hat", "hood", "hair", "mask", "armor", "armour", "axe", "spear", "mace", "hammer", "arrow"}
 
 
+def plain_bone_name(name: str) -> str:
+    """A bone's name as `human_skeleton` spells it. TaleWorlds' exports add a prefix and its place: bip01_l_calf_2."""
+    found = _BONE.fullmatch(name.lower())
+    assert found
+    stem, number = found["stem"], found["number"]
+    is_place = number and stem in HUMAN_BONES and HUMAN_BONES.index(stem) == int(number)  # spine_1 is another bone
+    return stem if found["prefix"] or is_place or not number else f"{stem}_{number}"
+
+
+def level_of_detail(name: str) -> tuple[str, int]:
+    """An object's name without its level of detail, and that level."""
+    found = _LEVEL.search(name)
+    return _LEVEL.sub("", name), int(found[1]) if found else 0
+
+
 def are_finest(names: Sequence[str]) -> list[bool]:
     """Which of these objects have no finer copy among the others."""
-    levels = [int(found[1]) if (found := _LEVEL.search(name)) else 0 for name in names]
-    stems = [_LEVEL.sub("", name).lower() for name in names]
-    finest = {stem: level for level, stem in sorted(zip(levels, stems, strict=True), reverse=True)}
-    return [level == finest[stem] for stem, level in zip(stems, levels, strict=True)]
+    levels = [level_of_detail(name.lower()) for name in names]
+    finest = dict(sorted(levels, reverse=True))
+    return [level == finest[stem] for stem, level in levels]
 
 
 def _words(name: str) -> set[str]:

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
+from rig import Clip, Skeleton
 from rig.arrays import Floats, Ints
-from rig.clip import Clip
-from rig.skeleton import Skeleton
 from tpactool import kinds
 from tpactool.errors import DamagedError
 from tpactool.formats.clip import MAX_NAME_BYTES, ClipRecord

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from rig.geometry.simplify import lod_chain
-from rig.material import Material
-from rig.mesh import Mesh, joined
+from rig import Material, Mesh, joined
+from rig.geometry import lod_chain
 from tpactool import kinds
 from tpactool.guids import NO_GUID, Guid, stable_guid
 from tpactool.index import AssetIndex

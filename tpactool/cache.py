@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from racekit_common.files import file_errors
+from racekit_common import file_errors
 from tpactool.errors import DamagedError, UnknownLayoutError
 from tpactool.folders import CACHES, editable_module, tree
 from tpactool.guids import Guid, guid_text

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 from tpactool import kinds
 from tpactool.animations import read_clip_range
 from tpactool.cache import CacheEntry

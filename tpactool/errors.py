@@ -1,6 +1,6 @@
 """What can be wrong with a package."""
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 
 
 class DamagedError(RacekitError):

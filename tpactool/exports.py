@@ -6,13 +6,10 @@ from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
+from rig import Body, Clip, Mesh, Skeleton
 from rig.arrays import TINY, Floats, length
-from rig.body import Body
-from rig.clip import Clip
 from rig.human import HUMAN
-from rig.mesh import Mesh
-from rig.skeleton import Skeleton
 from tpactool import kinds
 from tpactool.animations import read_clip, read_clip_range, read_master
 from tpactool.bodies import read_textured

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
-from racekit_common.files import file_errors
+from racekit_common import file_errors
 
 EDITABLE = "Assets"
 SOURCES = "AssetSources"

@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rig import GAME_INFLUENCES, Material, Mesh, Morph, strongest, weight_table
 from rig.arrays import Floats, Ints, length, unit
-from rig.geometry.surface import unique_rows, vertex_normals
-from rig.material import Material
-from rig.mesh import Mesh, Morph
-from rig.weights import GAME_INFLUENCES, strongest, weight_table
+from rig.geometry import unique_rows, vertex_normals
 from tpactool.formats.edit_data import SKIN, VERTEX, EditData, MorphFrame, padded
 from tpactool.vertex_data import flipped, tangent_frames
 

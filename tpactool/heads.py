@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
 from tpactool import kinds
 from tpactool.formats.metamesh import MeshRecord, MetameshRecord, NameTable
 from tpactool.items import Item

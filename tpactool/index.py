@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 from tpactool.cache import CacheEntry, cache_of, with_cached
 from tpactool.folders import files_under, loaded_tree
 from tpactool.guids import Guid

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import lz4.block
 import xxhash
 
-from racekit_common.files import file_errors
+from racekit_common import file_errors
 from tpactool import kinds
 from tpactool.errors import DamagedError, MissingDataError
 from tpactool.guids import Guid

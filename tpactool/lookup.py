@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
 from tpactool import kinds
 from tpactool.folders import EDITABLE, files_under, loaded_tree, owning_module, tree
 from tpactool.guids import Guid, parse_guid

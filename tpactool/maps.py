@@ -6,9 +6,8 @@ from typing import ClassVar
 import numpy as np
 from PIL import Image
 
+from rig import Material, Texture, decode_texture, to_linear, to_srgb
 from rig.arrays import Floats
-from rig.colour import decode_texture, to_linear, to_srgb
-from rig.material import Material, Texture
 from tpactool.formats.material import ALBEDO_SLOT, NORMAL_SLOT, SPECULAR_SLOT
 
 _LEVELS = np.arange(256, dtype=np.uint8)

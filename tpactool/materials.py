@@ -8,8 +8,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageOps
 
-from rig.colour import encode_texture, texture_pixels
-from rig.material import Material, Texture
+from rig import Material, Texture, encode_texture, texture_pixels
 from tpactool import kinds
 from tpactool.formats.material import ALBEDO_SLOT, NORMAL_SLOT, SPECULAR_SLOT, MaterialRecord, TextureSlot
 from tpactool.formats.texture import TextureRecord, pixel_hash

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
-from rig.material import Material
-from rig.mesh import Mesh
+from racekit_common import RacekitError
+from rig import Material, Mesh
 from tpactool import kinds
 from tpactool.errors import DamagedError
 from tpactool.formats.edit_data import EditData

@@ -10,8 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors
+from racekit_common import RacekitError, file_errors
 from tpactool import kinds
 from tpactool.errors import DamagedError, UnknownLayoutError
 from tpactool.guids import Guid

@@ -5,12 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rig import Material, Mesh, encode_texture, to_srgb
 from rig.arrays import Floats, Ints, Pixels
-from rig.colour import encode_texture, to_srgb
-from rig.geometry.raster import rasterise
-from rig.geometry.surface import interpolate, sum_by, unique_rows
-from rig.material import Material
-from rig.mesh import Mesh
+from rig.geometry import interpolate, rasterise, sum_by, unique_rows
 
 _CELL = 4  # pixels a side: one compressed block, so that no colour tints its neighbour
 _MOST_COLOURS = 64 * 64

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors, keep_backup, write_file
+from racekit_common import RacekitError, file_errors, keep_backup, write_file
 from tpactool.cache import CacheEntry, cache_chunks, cache_path, read_cache
 from tpactool.cooked import cook, input_hashes
 from tpactool.items import Item, Segment

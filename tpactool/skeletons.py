@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
+from rig import BonePhysics, Capsule, Joint, Physics, Skeleton
 from rig.arrays import Floats
 from rig.human import HUMAN
-from rig.ragdoll import BonePhysics, Capsule, Joint, Physics
 from rig.rotations import IDENTITY, to_matrix, to_quaternion
-from rig.skeleton import Skeleton
 from tpactool import kinds
 from tpactool.formats.record import ORIGIN
 from tpactool.formats.skeleton import (

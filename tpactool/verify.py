@@ -7,8 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors
+from racekit_common import RacekitError, file_errors
 from tpactool import kinds
 from tpactool.cache import CacheEntry, cache_chunks, cache_path, read_cache, with_cached
 from tpactool.cooked import FindItem, is_stale, missing_data

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 from tpactool import kinds
 from tpactool.formats.metamesh import MetameshRecord
 from tpactool.formats.texture import TextureRecord

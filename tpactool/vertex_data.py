@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rig import Mesh
 from rig.arrays import TINY, Floats, Ints, dot, length, perpendicular, reject, unit
-from rig.geometry.surface import sum_by
-from rig.mesh import Mesh
+from rig.geometry import sum_by
 from rig.rotations import multiply, to_quaternion
 from tpactool.formats.edit_data import SKIN, VERTEX, EditData, padded
 from tpactool.formats.metamesh import MeshRecord

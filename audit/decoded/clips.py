@@ -9,12 +9,8 @@ import numpy as np
 from audit.action_sets import Binding
 from audit.reader import Reader
 from rig.arrays import dot
-from tpactool import kinds
-from tpactool.formats.clip import ClipRecord
-from tpactool.formats.master import MasterKeys, MasterRecord
-from tpactool.formats.optimized import Optimized
-from tpactool.guids import NO_GUID, Guid
-from tpactool.items import Item
+from tpactool import NO_GUID, Guid, Item, kinds
+from tpactool.formats import ClipRecord, MasterKeys, MasterRecord, Optimized
 
 if TYPE_CHECKING:
     from audit.assets import Assets

@@ -5,13 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from racekit_common.errors import RacekitError
-from tpactool import kinds
-from tpactool.cache import cache_of
-from tpactool.cooked import is_stale
-from tpactool.guids import Guid
-from tpactool.items import Item
-from tpactool.package import Package
+from racekit_common import RacekitError
+from tpactool import Guid, Item, Package, cache_of, is_stale, kinds
 
 if TYPE_CHECKING:
     from audit.assets import Assets

@@ -7,12 +7,10 @@ import numpy as np
 
 from audit.decoded.meshes import DecodedPart, MeshAsset
 from audit.decoded.skeletons import SkeletonAsset
-from physics.coverage import held_share
+from physics import held_share
+from rig import Body, Skeleton, weight_table
 from rig.arrays import Floats, Ints, length
-from rig.body import Body
 from rig.human import HUMAN, SIDES, grip
-from rig.skeleton import Skeleton
-from rig.weights import weight_table
 
 _OFF_BONE = 0.15  # Of the skeleton's size.
 _SAME_POINT = 1e-5  # Metres.

@@ -8,18 +8,15 @@ from audit.action_sets import HUMAN_SKELETON, Binding
 from audit.decoded.clips import ClipAsset
 from audit.rule import Doubt
 from audit.scope import Scope
-from racekit_common.errors import RacekitError
-from retarget.contacts import Footwork, find_contacts, stride
-from retarget.rigs import RetargetRig
+from racekit_common import RacekitError
+from retarget import Footwork, RetargetRig, find_contacts, stride
+from rig import Body
 from rig.arrays import length
-from rig.body import Body
 from rig.human import HUMAN
-from rig.humanoid.roles import Humanoid
+from rig.humanoid import Humanoid
 from rig.rotations import degrees_between
-from tpactool import kinds
-from tpactool.animations import read_clip
-from tpactool.formats.clip import ClipRecord
-from tpactool.items import Item
+from tpactool import Item, kinds, read_clip
+from tpactool.formats import ClipRecord
 
 _DRIFT = 0.05  # Leg lengths.
 _JUMP_DEGREES = 2

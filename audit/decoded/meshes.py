@@ -7,16 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from audit.reader import Reader
-from rig.material import Material
-from rig.mesh import Mesh
-from tpactool import kinds
-from tpactool.formats.edit_data import EditData
-from tpactool.formats.metamesh import SIMULATED, MeshRecord, MetameshRecord
-from tpactool.formats.vertex_stream import VertexStream
-from tpactool.geometry import from_edit_data
-from tpactool.items import Item
-from tpactool.package import Entry
-from tpactool.vertex_data import edit_data, frames_fault, geometry_fault
+from rig import Material, Mesh
+from tpactool import Entry, Item, edit_data, frames_fault, from_edit_data, geometry_fault, kinds
+from tpactool.formats import SIMULATED, EditData, MeshRecord, MetameshRecord, VertexStream
 
 _WEIGHT_ERROR = 0.02  # Four weights rounded to 255ths are off by 0.008 at most.
 _PLACEHOLDER_POSITIONS = 8

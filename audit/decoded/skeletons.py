@@ -8,17 +8,13 @@ import numpy as np
 
 from audit.bones import misplaced_bone
 from audit.reader import Reader
-from physics.biped import BIPED
+from physics import BIPED
+from rig import Physics, Pose, Skeleton
 from rig.arrays import Floats, dot, length, unit
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, leg
-from rig.ragdoll import Physics
 from rig.rotations import degrees_between, to_quaternion
-from rig.skeleton import Pose, Skeleton
-from tpactool import kinds
-from tpactool.formats.skeleton import BoneRecord, SkeletonDefinition, SkeletonPhysics
-from tpactool.items import Item
-from tpactool.package import Entry
-from tpactool.skeletons import read_physics, read_skeleton
+from tpactool import Entry, Item, kinds, read_physics, read_skeleton
+from tpactool.formats import BoneRecord, SkeletonDefinition, SkeletonPhysics
 
 _ROTATION_ERROR = 0.001
 _FAR = 1e4  # Metres.

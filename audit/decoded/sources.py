@@ -8,20 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from audit.rule import Doubt, Flaw
-from race_xml.files import Origin, find_path
-from racekit_common.errors import RacekitError
-from racekit_common.files import read_file
-from rig.body import Model
-from rig.formats import read_model
-from rig.formats.fbx.document import FbxDocument
+from race_xml import Origin, find_path
+from racekit_common import RacekitError, read_file
+from rig import GAME_INFLUENCES, Mesh, Model
+from rig.formats import FbxDocument, read_model
 from rig.human import HUMAN
-from rig.mesh import Mesh
 from rig.rotations import degrees_between
-from rig.weights import GAME_INFLUENCES
-from tpactool import kinds
-from tpactool.folders import SOURCES, editable_module
-from tpactool.formats.source import SourceRecord
-from tpactool.items import Item, data_hash
+from tpactool import SOURCES, Item, data_hash, editable_module, kinds
+from tpactool.formats import SourceRecord
 
 if TYPE_CHECKING:
     from audit.assets import Assets

@@ -5,11 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from audit.decoded.meshes import MeshAsset
-from tpactool import kinds
-from tpactool.formats.material import PBR_METALLIC, SPECULAR_SLOT, MaterialRecord
-from tpactool.formats.texture import TextureRecord, pixel_hash
-from tpactool.guids import NO_GUID, Guid
-from tpactool.items import Item
+from tpactool import NO_GUID, Guid, Item, kinds
+from tpactool.formats import PBR_METALLIC, SPECULAR_SLOT, MaterialRecord, TextureRecord, pixel_hash
 
 if TYPE_CHECKING:
     from audit.assets import Assets

@@ -14,9 +14,8 @@ from audit.rule import GROUPS, Flaw
 from audit.runner import RuleChoice, run_rules
 from audit.scope import Scope
 from audit.unloaded import data_files
-from race_xml.modules import Module
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors, keep_backup, read_file, write_file
+from race_xml import Module
+from racekit_common import RacekitError, file_errors, keep_backup, read_file, write_file
 
 _MOST_ROUNDS = 40  # A round can list one more file. Real modules settle in under ten.
 

@@ -11,8 +11,7 @@ from audit.monsters import Monster, flags_of
 from audit.races import AuditedRace
 from audit.registry import KINDS
 from audit.scope import Scope
-from race_xml import monster_fields
-from race_xml.documents import ACTION_SETS, MONSTERS
+from race_xml import ACTION_SETS, MONSTERS, monster_fields
 
 
 def remove_from_root(path: Path, tag: str, workspace: Workspace) -> None:

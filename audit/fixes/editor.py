@@ -8,8 +8,8 @@ from pathlib import Path
 
 from lxml import etree
 
-from race_xml.files import Element, read_xml
-from racekit_common.files import read_file, write_file
+from race_xml import Element, read_xml
+from racekit_common import read_file, write_file
 
 # The mark itself is kept as the text's first character. UTF-32's begins with UTF-16's, so it comes first.
 _ENCODINGS = (

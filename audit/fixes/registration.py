@@ -6,8 +6,7 @@ from pathlib import Path
 from audit.fixes.editor import Editor, NewElement, Workspace
 from audit.registry import XmlKind
 from audit.scope import Scope
-from race_xml.files import find_path
-from race_xml.modules import Module
+from race_xml import Module, find_path
 
 
 def data_folder(module: Module) -> Path:

@@ -5,7 +5,7 @@ from audit.near_misses import suggestion
 from audit.repeats import repeated_ids
 from audit.rule import CODE, GUIDE, TAOM, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml.documents import ACTION_SETS
+from race_xml import ACTION_SETS
 from tpactool import kinds
 
 topic = Topic("action-sets", "Action sets", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))

@@ -9,9 +9,8 @@ from audit.near_misses import suggestion
 from audit.repeats import repeats
 from audit.rule import GUIDE, NATIVE, TAOM, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml.documents import ACTION_SETS, ACTION_TYPES
-from race_xml.files import Origin
-from racekit_common.words import counted, quoted
+from race_xml import ACTION_SETS, ACTION_TYPES, Origin
+from racekit_common import counted, quoted
 from tpactool import kinds
 
 topic = Topic("action-sets", "Bindings", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))

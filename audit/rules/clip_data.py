@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING
 from audit.assets import label
 from audit.rule import EFSDK, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
-from tpactool import kinds
-from tpactool.errors import UnknownLayoutError
-from tpactool.folders import editable_module
-from tpactool.guids import NO_GUID
+from tpactool import NO_GUID, UnknownLayoutError, editable_module, kinds
 
 if TYPE_CHECKING:
     from audit.decoded.clips import ClipAsset

@@ -9,12 +9,12 @@ from audit.near_misses import suggestion
 from audit.rule import EFSDK, MODDERS, TAOM, Doubt, Faults, Topic
 from audit.rules.clip_data import clip_doubts, clip_fault
 from audit.scope import Scope
-from racekit_common.words import listed
+from racekit_common import listed
 from tpactool import kinds
 
 if TYPE_CHECKING:
     from audit.decoded.clips import ClipAsset
-    from tpactool.formats.clip import ClipRecord
+    from tpactool.formats import ClipRecord
 
 topic = Topic("assets", "A clip's settings", clip_doubts)
 

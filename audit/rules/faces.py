@@ -8,8 +8,7 @@ from audit.characters import referenced_id
 from audit.near_misses import suggestion
 from audit.rule import CODE, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml.documents import BODY_PROPERTIES, Document
-from race_xml.files import Element
+from race_xml import BODY_PROPERTIES, Document, Element
 
 topic = Topic("troops", "Faces")
 

@@ -8,9 +8,8 @@ from audit.fixes.content import add_sets
 from audit.races import AuditedRace
 from audit.rule import CODE, GUIDE, TAOM, Faults, Flaw, Mend, Topic
 from audit.scope import Scope
-from race_xml.documents import ACTION_SETS
-from race_xml.files import Origin
-from racekit_common.words import counted, listed, quoted
+from race_xml import ACTION_SETS, Origin
+from racekit_common import counted, listed, quoted
 
 topic = Topic("action-sets", "A race's family of sets", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))
 

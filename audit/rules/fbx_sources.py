@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from audit.rule import MODDERS, TAOM, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
-from racekit_common.words import counted, listed, quoted
+from racekit_common import counted, listed, quoted
 from tpactool import kinds
 
 if TYPE_CHECKING:

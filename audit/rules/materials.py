@@ -7,9 +7,8 @@ from audit.assets import label
 from audit.rule import EFSDK, MODDERS, TAOM, TRIDKX, Faults, Flaw, Topic
 from audit.rules.meshes import mesh_doubts, part_fault
 from audit.scope import Scope
-from racekit_common.words import listed
-from tpactool import kinds
-from tpactool.guids import NO_GUID
+from racekit_common import listed
+from tpactool import NO_GUID, kinds
 
 if TYPE_CHECKING:
     from audit.decoded.meshes import DecodedPart, MeshAsset

@@ -12,9 +12,8 @@ from audit.monsters import VARIANTS
 from audit.registry import KINDS, KIT_PLACEHOLDER
 from audit.rule import CODE, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml.documents import ACTION_SETS, MONSTERS, SKINS, Document
-from race_xml.files import Element, Origin, find_path
-from racekit_common.words import counted, quoted
+from race_xml import ACTION_SETS, MONSTERS, SKINS, Document, Element, Origin, find_path
+from racekit_common import counted, quoted
 
 topic = Topic("modules", "Merging")
 _MANAGED = [kind.id for kind in KINDS.values() if kind.managed]

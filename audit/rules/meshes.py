@@ -9,9 +9,8 @@ from audit.characters import Character, referenced_id
 from audit.rule import CODE, EFSDK, MODDERS, TAOM, Doubt, Faults, Flaw, Topic
 from audit.rules.skins import skin_doubts
 from audit.scope import Scope
-from race_xml.documents import ITEMS, ROSTERS
-from race_xml.files import Element
-from racekit_common.words import listed
+from race_xml import ITEMS, ROSTERS, Element
+from racekit_common import listed
 from tpactool import kinds
 
 if TYPE_CHECKING:

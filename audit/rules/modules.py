@@ -7,9 +7,7 @@ from audit.loaded import MULTIPLAYER
 from audit.registry import KINDS
 from audit.rule import CODE, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml.documents import ACTION_SETS, BODY_PROPERTIES, CULTURES, MONSTERS, SKINS, Document
-from race_xml.files import Element, Origin, Problem
-from race_xml.modules import Module
+from race_xml import ACTION_SETS, BODY_PROPERTIES, CULTURES, MONSTERS, SKINS, Document, Element, Module, Origin, Problem
 
 topic = Topic("modules", "Modules")
 

@@ -4,9 +4,8 @@ from audit.monsters import Monster, list_entry, names_bone
 from audit.near_misses import suggestion
 from audit.rule import CODE, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml.documents import MONSTERS
-from race_xml.monster_fields import BONE_LISTS
-from racekit_common.words import listed
+from race_xml import BONE_LISTS, MONSTERS
+from racekit_common import listed
 
 topic = Topic("monsters", "A Monster's bones", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 

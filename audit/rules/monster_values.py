@@ -7,10 +7,8 @@ from audit.monsters import ATTRIBUTES, OBSOLETE, Monster, flags_of, list_entry
 from audit.near_misses import near_miss
 from audit.rule import CODE, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml import monster_fields as fields
-from race_xml.documents import MONSTERS
-from race_xml.files import Element
-from racekit_common.words import listed
+from race_xml import MONSTERS, Element, monster_fields as fields
+from racekit_common import listed
 
 topic = Topic("monsters", "A Monster's values", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 

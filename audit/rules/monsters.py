@@ -12,8 +12,8 @@ from audit.registry import USAGE_SETS
 from audit.repeats import repeated_ids
 from audit.rule import CODE, GUIDE, TAOM, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml.documents import ACTION_SETS, MONSTERS
-from racekit_common.words import counted, listed, quoted
+from race_xml import ACTION_SETS, MONSTERS
+from racekit_common import counted, listed, quoted
 
 topic = Topic("monsters", "Monsters", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 

@@ -8,15 +8,24 @@ from pathlib import Path
 from audit.assets import label
 from audit.rule import MODDERS, TAOM, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml.files import Origin
-from racekit_common.errors import RacekitError
-from racekit_common.words import counted, quoted
-from tpactool import kinds
-from tpactool.cache import cache_name
-from tpactool.errors import UnknownLayoutError
-from tpactool.folders import CACHES, EDITABLE, PUBLISHED, SOURCES, editable_module, files_under, tree
-from tpactool.items import Span, describe
-from tpactool.package import Entry, Package
+from race_xml import Origin
+from racekit_common import RacekitError, counted, quoted
+from tpactool import (
+    CACHES,
+    EDITABLE,
+    PUBLISHED,
+    SOURCES,
+    Entry,
+    Package,
+    Span,
+    UnknownLayoutError,
+    cache_name,
+    describe,
+    editable_module,
+    files_under,
+    kinds,
+    tree,
+)
 
 topic = Topic("assets", "Packages and caches")
 

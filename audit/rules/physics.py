@@ -9,11 +9,11 @@ from audit.rule import EFSDK, MODDERS, Faults, Flaw, Topic
 from audit.rules.skeletons import skeleton_doubts, skeleton_fault, worn_skeletons
 from audit.scope import Scope
 from audit.used_assets import SkinAssets
-from racekit_common.words import listed
+from racekit_common import listed
 
 if TYPE_CHECKING:
     from audit.decoded.skeletons import SkeletonAsset
-    from rig.ragdoll import Physics
+    from rig import Physics
 
 topic = Topic("assets", "Physics", skeleton_doubts)
 

@@ -12,10 +12,8 @@ from audit.registry import KINDS, KIT_PLACEHOLDER, USAGE_SETS, VOICES, XmlKind
 from audit.rule import CODE, EFSDK, Doubt, Faults, Flaw, Mend, Topic
 from audit.scope import Scope
 from audit.unloaded import Unloaded, data_files, ignored_rows, intended_path
-from race_xml.documents import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS
-from race_xml.files import XmlFile, find_path
-from race_xml.modules import LoadStep, Module
-from racekit_common.words import counted, listed, quoted
+from race_xml import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS, LoadStep, Module, XmlFile, find_path
+from racekit_common import counted, listed, quoted
 
 topic = Topic("modules", "Registration")
 _ABSENT = "The game loads none of it, and logs nothing."

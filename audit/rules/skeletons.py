@@ -9,7 +9,7 @@ from audit.bones import HUMAN_BONES, misplaced_bone
 from audit.rule import EFSDK, MODDERS, TAOM, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
 from audit.used_assets import SkinAssets
-from racekit_common.words import listed
+from racekit_common import listed
 from tpactool import kinds
 
 if TYPE_CHECKING:

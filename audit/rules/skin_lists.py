@@ -9,8 +9,8 @@ from audit.report import Severity
 from audit.rule import MODDERS, NATIVE, TAOM, TRIDKX, Faults, Flaw, Topic
 from audit.rules.skins import skin_doubts
 from audit.scope import Scope
-from race_xml.files import Element
-from racekit_common.words import listed, quoted
+from race_xml import Element
+from racekit_common import listed, quoted
 
 topic = Topic("skins", "A skin's lists", skin_doubts)
 

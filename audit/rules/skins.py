@@ -9,9 +9,8 @@ from audit.races import SKIN_MESHES, skin_name
 from audit.repeats import repeats
 from audit.rule import CODE, GUIDE, NATIVE, TAOM, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml.documents import SKINS
-from race_xml.files import Element, Origin
-from racekit_common.words import listed
+from race_xml import SKINS, Element, Origin
+from racekit_common import listed
 from tpactool import kinds
 
 

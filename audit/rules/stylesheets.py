@@ -11,10 +11,7 @@ from audit.registry import KINDS
 from audit.rule import CODE, XSLT_TESTS, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
 from audit.unloaded import data_files
-from race_xml.documents import ACTION_SETS, MONSTERS, SKINS
-from race_xml.files import Element, Origin, Problem, XmlFile
-from race_xml.modules import LoadStep
-from race_xml.xslt import XSL
+from race_xml import ACTION_SETS, MONSTERS, SKINS, XSL, Element, LoadStep, Origin, Problem, XmlFile
 
 topic = Topic("modules", "Stylesheets")
 

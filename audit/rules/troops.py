@@ -10,10 +10,8 @@ from audit.registry import MP_CULTURES, MP_TROOPS
 from audit.repeats import repeated_ids
 from audit.rule import CODE, Doubt, Faults, Flaw, Topic
 from audit.scope import Scope
-from race_xml.documents import CULTURES, SKINS, TROOPS
-from race_xml.files import Element
-from race_xml.troop_report import CUSTOM_BATTLE_CULTURES, CUSTOM_BATTLE_LISTS
-from racekit_common.words import counted, listed
+from race_xml import CULTURES, CUSTOM_BATTLE_CULTURES, CUSTOM_BATTLE_LISTS, SKINS, TROOPS, Element
+from racekit_common import counted, listed
 
 
 def _doubts(scope: Scope) -> Iterator[Doubt]:

@@ -11,8 +11,7 @@ from blobber.checks.posed_frames import MILLIMETRES, Hull, PosedFrames
 from blobber.checks.structure import can_wear
 from blobber.creature import Creature, anchor_of
 from rig.arrays import Floats, Ints, dot, length
-from rig.geometry.closest import enclosed, nearest_on
-from rig.geometry.surface import islands, open_edges, vertex_normals
+from rig.geometry import enclosed, islands, nearest_on, open_edges, vertex_normals
 
 
 def check_neck(creature: Creature) -> Iterator[Clause]:

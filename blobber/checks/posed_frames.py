@@ -6,13 +6,9 @@ from typing import Self
 import numpy as np
 
 from blobber.contract import CLIP_FRAMES, NO_GAP, is_skin
+from rig import Body, Mesh, Model, Pose, Skeleton, skin
 from rig.arrays import Floats, Ints
-from rig.body import Body, Model
-from rig.geometry.closest import enclosed, nearby_triangles, signed_distance
-from rig.geometry.surface import weld
-from rig.mesh import Mesh
-from rig.skeleton import Pose, Skeleton
-from rig.skinning import skin
+from rig.geometry import enclosed, nearby_triangles, signed_distance, weld
 
 MILLIMETRES = 1000.0
 _NEIGHBOURS = 6  # triangles that a point is measured against as both move

@@ -8,10 +8,9 @@ from blobber import contract
 from blobber.checks.clause import Clause
 from blobber.checks.posed_frames import MILLIMETRES, Hull, PosedFrames
 from blobber.creature import Creature
+from rig import Model
 from rig.arrays import Ints
-from rig.body import Model
-from rig.geometry.closest import nearest_on
-from rig.geometry.surface import islands, open_edges
+from rig.geometry import islands, nearest_on, open_edges
 
 
 def check_roots(creature: Creature) -> Iterator[Clause]:

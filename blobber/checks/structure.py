@@ -10,7 +10,7 @@ from blobber.checks.clause import Clause
 from blobber.contract import ARMS, CLIP_FRAMES, TRUNK, bone_numbers, sections_of, spelled
 from blobber.creature import Creature, anchor_of
 from blobber.slots import SlotMeasurer
-from rig.body import Model
+from rig import Model
 from rig.rotations import degrees_between
 
 

@@ -11,8 +11,7 @@ from blobber.checks.structure import can_wear
 from blobber.contract import NO_GAP
 from blobber.creature import Creature, anchor_of
 from rig.arrays import Floats, length
-from rig.geometry.closest import enclosed, nearest_on
-from rig.geometry.surface import open_edges
+from rig.geometry import enclosed, nearest_on, open_edges
 
 
 def check_tail(creature: Creature) -> Iterator[Clause]:

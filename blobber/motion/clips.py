@@ -11,8 +11,8 @@ from blobber.motion.serpent import move_serpent
 from blobber.motion.tail import move_tail
 from blobber.sculpt.figure import Arm
 from blobber.sculpt.whole import Whole
+from rig import Clip
 from rig.arrays import FORWARD, RIGHT, UP, Floats, unit
-from rig.clip import Clip
 from rig.human import SIDES
 
 

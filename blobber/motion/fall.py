@@ -6,9 +6,8 @@ import numpy as np
 
 from blobber.contract import is_skin
 from blobber.motion.poser import Puppet
+from rig import Body, skin
 from rig.arrays import RIGHT, Floats
-from rig.body import Body
-from rig.skinning import skin
 
 # Bones that gravity may turn together, and how many degrees at each try.
 _SLACK = (

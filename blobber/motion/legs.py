@@ -3,10 +3,10 @@
 import numpy as np
 
 from blobber.motion.poser import Puppet
+from rig import Skeleton
 from rig.arrays import FORWARD, RIGHT, Floats, length, reject, smoothstep, unit
 from rig.human import SIDES
 from rig.rotations import about, frame, rotate, to_matrix
-from rig.skeleton import Skeleton
 
 _STRIDE = 1.3  # in a cycle of two steps, in lengths of the leg
 _STANCE = 0.6  # the share of the cycle that a foot is down

@@ -7,10 +7,9 @@ import numpy as np
 
 from blobber.contract import CLIP_FRAMES
 from blobber.motion.keys import CLIPS, channel
+from rig import Clip, Pose, Skeleton
 from rig.arrays import Floats
-from rig.clip import Clip
 from rig.rotations import about, continuous, multiply, to_quaternion
-from rig.skeleton import Pose, Skeleton
 
 
 @dataclass(frozen=True, eq=False)

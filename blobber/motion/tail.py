@@ -4,12 +4,10 @@ import numpy as np
 from scipy import ndimage
 
 from blobber.motion.poser import Puppet
+from rig import Body, Mesh, skin
 from rig.arrays import Floats, length, smoothstep, unit
-from rig.body import Body
-from rig.geometry.surface import interpolate, scatter
-from rig.mesh import Mesh
+from rig.geometry import interpolate, scatter
 from rig.rotations import between, to_matrix
-from rig.skinning import skin
 
 _RAISES = np.radians(np.arange(0, 100, 9))
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from rig.arrays import RIGHT, Floats, Ints, length, perpendicular, reject, unit
-from rig.geometry.surface import face_vectors, vertex_normals, weld
+from rig.geometry import face_vectors, vertex_normals, weld
 
 Surface = tuple[Floats, Floats, Floats, Ints]
 """Positions, normals, UVs and triangles."""

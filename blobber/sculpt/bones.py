@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from blobber.sculpt.clay import Clay, distance_to
+from rig import Skeleton
 from rig.arrays import Floats, Ints, length, smoothstep, unit
-from rig.geometry.surface import sum_by
+from rig.geometry import sum_by
 from rig.rotations import IDENTITY
-from rig.skeleton import Skeleton
 
 MIRROR = np.array([-1.0, 1.0, 1.0])
 

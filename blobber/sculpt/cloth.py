@@ -10,11 +10,9 @@ from blobber.sculpt.axial import loft
 from blobber.sculpt.coat import Painter, linear, mix
 from blobber.sculpt.figure import Figure
 from blobber.sculpt.mesh import skinned
+from rig import Body, Mesh
 from rig.arrays import Floats, smoothstep
-from rig.body import Body
-from rig.geometry.closest import nearest_on
-from rig.geometry.surface import interpolate, scatter
-from rig.mesh import Mesh
+from rig.geometry import interpolate, nearest_on, scatter
 
 _BELT_V = 0.2  # the belt's share of the texture's height
 

@@ -10,9 +10,8 @@ from blobber.knobs import Coat
 from blobber.sculpt import grain
 from blobber.sculpt.clay import Dab
 from blobber.sculpt.shapes import coordinates
+from rig import Material, encode_texture, to_linear, to_srgb
 from rig.arrays import UP, Floats, smoothstep
-from rig.colour import encode_texture, to_linear, to_srgb
-from rig.material import Material
 
 _GRAIN_TILE = 0.26  # metres across a tile of grain, on a body 1 m high: it grows with the root of the height
 _BLOTCH_TILE = 0.8

@@ -8,12 +8,9 @@ from skimage.measure import marching_cubes
 
 from blobber.sculpt.bones import MIRROR, twins
 from blobber.sculpt.field import Field
+from rig import Material, Mesh, Skeleton, joined, strongest
 from rig.arrays import Bools, Floats, Ints, length, unit
-from rig.geometry.surface import islands, open_edges, unique_rows, vertex_normals
-from rig.material import Material
-from rig.mesh import Mesh, joined
-from rig.skeleton import Skeleton
-from rig.weights import strongest
+from rig.geometry import islands, open_edges, unique_rows, vertex_normals
 
 
 @dataclass(frozen=True, eq=False)

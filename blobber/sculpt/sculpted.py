@@ -19,10 +19,9 @@ from blobber.sculpt.skin import coarseness, skin_sculpture
 from blobber.sculpt.tail import grow_tail
 from blobber.sculpt.trim import count_triangles, eye_mesh, horn_meshes
 from blobber.sculpt.whole import Whole
+from rig import Body, Mesh
 from rig.arrays import Floats, length, smoothstep, unit
-from rig.body import Body
-from rig.geometry.surface import vertex_normals, weld
-from rig.mesh import Mesh
+from rig.geometry import vertex_normals, weld
 
 _TRIANGLES = 5950  # in all, at a detail of 1
 _FITTINGS = 740  # of them, kept for the eyes, the loincloth and the join at the neck

@@ -15,13 +15,9 @@ from blobber.sculpt.mesh import skinned
 from blobber.sculpt.skin import DRAFT
 from blobber.sculpt.trim import eye_mesh, horn_meshes
 from blobber.sculpt.whole import Whole
+from rig import Body, Material, Mesh, Skeleton, joined, posed
 from rig.arrays import Floats, smoothstep, unit
-from rig.body import Body
-from rig.material import Material
-from rig.mesh import Mesh, joined
 from rig.rotations import about
-from rig.skeleton import Skeleton
-from rig.skinning import posed
 
 _HEIGHT = 1.8  # in the kit's units
 _TAIL_BONES = 9

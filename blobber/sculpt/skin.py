@@ -17,10 +17,9 @@ from blobber.sculpt.field import Field
 from blobber.sculpt.mesh import Lens, cut, half_normals, largest_island, skin_of, skinned, with_twin
 from blobber.sculpt.plans import Sculpture
 from blobber.sculpt.texture import Bakery, unwrap
+from rig import Mesh, Skeleton
 from rig.arrays import UP, Bools, Floats, Ints, length, smoothstep, unit
-from rig.geometry.surface import open_edges
-from rig.mesh import Mesh
-from rig.skeleton import Skeleton
+from rig.geometry import open_edges
 
 DRAFT = 0.6
 """Below this detail the grid is coarse and the textures are small."""

@@ -8,9 +8,8 @@ from blobber.sculpt.bones import upright_skeleton
 from blobber.sculpt.coat import Painter
 from blobber.sculpt.mesh import skinned
 from blobber.sculpt.skin import DRAFT
+from rig import Mesh, Skeleton
 from rig.arrays import Floats
-from rig.mesh import Mesh
-from rig.skeleton import Skeleton
 
 TAIL_BONES = 7
 

@@ -12,10 +12,9 @@ from scipy import ndimage
 from blobber.sculpt.clay import Dab
 from blobber.sculpt.coat import Painter
 from blobber.sculpt.field import Field
+from rig import Material
 from rig.arrays import Floats, Ints, dot, reject, unit
-from rig.geometry.raster import Fragments, rasterise
-from rig.geometry.surface import sum_by
-from rig.material import Material
+from rig.geometry import Fragments, rasterise, sum_by
 
 _PADDING = 4  # texels between charts
 _BATCH = 65_536  # texels

@@ -11,13 +11,9 @@ from blobber.sculpt.axial import curve, loft, rings_around
 from blobber.sculpt.clay import Horn, Place
 from blobber.sculpt.coat import linear, mix
 from blobber.sculpt.mesh import skinned
+from rig import Body, Material, Mesh, encode_texture, joined, to_srgb
 from rig.arrays import FORWARD, UP, Floats, length, smoothstep
-from rig.body import Body
-from rig.colour import encode_texture, to_srgb
-from rig.geometry.closest import nearest_on
-from rig.geometry.surface import interpolate
-from rig.material import Material
-from rig.mesh import Mesh, joined
+from rig.geometry import interpolate, nearest_on
 
 _SIZE = 64
 _WHITE = (1.0, 1.0, 1.0, 1.0)

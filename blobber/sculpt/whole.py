@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from blobber.creature import Anchor
 from blobber.sculpt.figure import Figure
+from rig import Body, Mesh
 from rig.arrays import Floats
-from rig.body import Body
-from rig.mesh import Mesh
 
 
 @dataclass(frozen=True, eq=False)

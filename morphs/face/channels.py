@@ -13,12 +13,11 @@ from morphs.face.sources import HEAD_SLIDERS, MADE_TO_MEASURE, Offer, Sources
 from morphs.face.surface import HeadSurface, head_surface
 from morphs.face.transfer import Transfer
 from morphs.names import ALWAYS_APPLIED, FACE_CHANNELS, KEY_RANGES, OTHER_IDS, SLIDERS
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
+from rig import Body, Mesh
 from rig.arrays import Bools, Floats, Ints
-from rig.body import Body
-from rig.geometry.surface import WELD_DISTANCE
-from rig.humanoid.roles import Humanoid
-from rig.mesh import Mesh
+from rig.geometry import WELD_DISTANCE
+from rig.humanoid import Humanoid
 
 BASE, EYE, MOUTH = range(3)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rig.arrays import Floats, Ints, dot, length
-from rig.geometry.surface import face_vectors, sum_by
+from rig.geometry import face_vectors, sum_by
 
 _MOST_FLIPPED = 0.003  # the share of a head's triangles that may flip at a slider's end; a few slivers always do
 _MOST_TRIED = 12_000

@@ -8,9 +8,8 @@ from morphs.face.pieces import find_eyeballs, find_mouth_pieces, find_skin, meas
 from morphs.face.profiles import FrontView, front_view, lower_levels, socket_level, throat_level
 from morphs.face.surface import HeadSurface
 from rig.arrays import Bools, Floats, Ints
-from rig.geometry.surface import interpolate, scatter
-from rig.humanoid.head_shape import measure_head
-from rig.humanoid.roles import Humanoid
+from rig.geometry import interpolate, scatter
+from rig.humanoid import Humanoid, measure_head
 
 # A usual human face, in centimetres from between the eyes. Shapes are drawn on it, and carried to a real one.
 USUAL_LEVELS = (-11.5, -7.0, -3.8, 0.0, 11.0)  # chin, mouth, tip of the nose, eyes, crown

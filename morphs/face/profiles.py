@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rig.arrays import TINY, Bools, Floats, Ints
-from rig.geometry.raster import rasterise
+from rig.geometry import rasterise
 
 _PIXELS = 128
 

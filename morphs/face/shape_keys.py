@@ -8,7 +8,7 @@ import numpy as np
 
 from morphs.face.surface import HeadSurface
 from morphs.names import ALWAYS_APPLIED, FACE_CHANNELS
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
 from rig.arrays import Floats
 
 # For each channel, recipes from the best down. A recipe is keys joined by "+", each with an optional weight, and

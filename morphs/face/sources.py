@@ -14,9 +14,9 @@ from morphs.face.shape_keys import KeyPlan, describe, key_offsets
 from morphs.face.surface import HeadSurface
 from morphs.face.transfer import Transfer
 from morphs.names import ALWAYS_APPLIED, FACE_CHANNELS, KEY_RANGES
+from rig import Mesh
 from rig.arrays import Floats
-from rig.humanoid.roles import Humanoid
-from rig.mesh import Mesh
+from rig.humanoid import Humanoid
 
 HEAD_SLIDERS = ("face_asymmetry", "eye_asymetry", "nose_asymetry", "face_sharpness", "face_ratio", "center_height")
 """The sliders that lead to a race's other heads: those that are missed least."""

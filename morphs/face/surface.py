@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from rig import Body
 from rig.arrays import Bools, Floats, Ints, smoothstep
-from rig.body import Body
-from rig.geometry.surface import islands, unique_rows, weld
-from rig.humanoid.roles import Humanoid
+from rig.geometry import islands, unique_rows, weld
+from rig.humanoid import Humanoid
 
 _MOST_RIM_POINTS = 400
 

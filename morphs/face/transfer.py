@@ -9,12 +9,11 @@ import numpy as np
 from morphs.face.landmarks import Face, find_face
 from morphs.face.surface import HeadSurface, head_surface
 from morphs.names import FACE_CHANNELS
+from rig import Body, Mesh
 from rig.arrays import Bools, Floats, Ints, apply, dot, length, unit
-from rig.body import Body
-from rig.geometry.surface import edges_of, face_vectors, interpolate, scatter, vertex_areas, vertex_normals
+from rig.geometry import edges_of, face_vectors, interpolate, scatter, vertex_areas, vertex_normals
 from rig.human import HUMAN
-from rig.humanoid.roles import Humanoid
-from rig.mesh import Mesh
+from rig.humanoid import Humanoid
 
 # Places on the usual face that both heads are pinned together at, and how firmly.
 _PINS = np.array([

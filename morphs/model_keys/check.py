@@ -9,11 +9,8 @@ from morphs.model_keys.find import ModelFile, ModelObject, find_hands, find_head
 from morphs.model_keys.order import CHANNELS, WORKING_COUNTS
 from morphs.model_keys.reports import ChannelFault, CountedMesh, Role
 from rig.names import names_hands, names_head
-from tpactool import kinds
-from tpactool.formats.metamesh import MeshRecord, MetameshRecord
-from tpactool.items import Item
-from tpactool.meshes import read_edit_data
-from tpactool.package import read_item, read_table
+from tpactool import Item, kinds, read_edit_data, read_item, read_table
+from tpactool.formats import MeshRecord, MetameshRecord
 
 _PLACEHOLDER_POSITIONS = 8
 _COARSER = ChannelFault("warning", "It is a lower level of detail, where channels only take memory.", "Delete them.")

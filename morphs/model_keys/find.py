@@ -7,21 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from racekit_common.errors import RacekitError, did_you_mean
-from racekit_common.words import quoted
+from racekit_common import RacekitError, did_you_mean, quoted
+from rig import Body, Mesh, Model, Morph
 from rig.arrays import Bools, Floats, Ints
-from rig.body import Body, Model
-from rig.formats import read_scene
-from rig.formats.assembly import assemble, unique_names
-from rig.formats.key_edits import NewKey
-from rig.formats.limits import reading
-from rig.formats.scene import Shape, affine, invert
-from rig.geometry.surface import vertex_areas
+from rig.formats import NewKey, Shape, affine, assemble, invert, read_scene, reading, unique_names
+from rig.geometry import vertex_areas
 from rig.human import SIDES, arm, grip
-from rig.humanoid.bone_map import recognise
-from rig.humanoid.props import held_vertices
-from rig.humanoid.roles import Humanoid
-from rig.mesh import Mesh, Morph
+from rig.humanoid import Humanoid, held_vertices, recognise
 from rig.names import are_finest, names_feature, names_gear, names_hands, names_head
 
 # The least skin that makes a head, or a hand, over the square of the skeleton's size. A man has 0.04, and 0.015.

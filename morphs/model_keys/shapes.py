@@ -12,14 +12,11 @@ from morphs.hands import DonorHands, hand_channels
 from morphs.model_keys.find import ModelFile, ModelObject, Region
 from morphs.model_keys.order import Shapes, first_frame
 from morphs.names import FACE_CHANNELS, POSES, hand_frame
-from racekit_common.errors import RacekitError
-from racekit_common.words import quoted
+from racekit_common import RacekitError, quoted
+from rig import Body, Mesh
 from rig.arrays import Bools, Floats, Ints
-from rig.body import Body
-from rig.geometry.surface import islands, open_edges, sum_by, weld
-from rig.humanoid.hand_frame import Hand
-from rig.humanoid.roles import Humanoid
-from rig.mesh import Mesh
+from rig.geometry import islands, open_edges, sum_by, weld
+from rig.humanoid import Hand, Humanoid
 from rig.names import names_eyes
 
 _SEAM = 1e-5  # of a body's size: vertices this near are one point

@@ -9,11 +9,9 @@ from morphs.model_keys.find import ModelFile, ModelObject, Region
 from morphs.model_keys.order import CHANNELS, WORKING_COUNTS, Frames, Shapes, is_in_order, own_frames
 from morphs.model_keys.reports import Channel, ChannelsAdded, KeyedMesh, Role
 from morphs.names import HAND_CHANNELS
-from racekit_common.errors import RacekitError
-from racekit_common.files import write_file
-from racekit_common.words import quoted
+from racekit_common import RacekitError, quoted, write_file
 from rig.arrays import length
-from rig.formats.key_edits import KeyList, require_edited_by_us, with_key_lists
+from rig.formats import KeyList, require_edited_by_us, with_key_lists
 
 _NOTICEABLE = 1e-6  # metres
 _SPLIT = "In your modelling program, make the head and the hands separate objects, and run this on the new file."

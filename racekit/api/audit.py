@@ -5,18 +5,25 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from audit.catalogue import RULES, find_rule, rules_for_log_line
-from audit.module_choice import ModuleName, game_around, module_here, named_modules, scopes_of_install, scopes_together
-from audit.report import AuditReport, Finding
-from audit.rule import Rule
-from audit.runner import RuleChoice, audit
-from audit.scope import Scope
-from race_xml.files import find_path
-from race_xml.game import GAME_VARIABLE, Game, find_game
-from race_xml.launcher import enabled_ids
-from race_xml.modules import Module
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors
+from audit import (
+    RULES,
+    AuditReport,
+    Finding,
+    ModuleName,
+    Rule,
+    RuleChoice,
+    Scope,
+    audit,
+    find_rule,
+    game_around,
+    module_here,
+    named_modules,
+    rules_for_log_line,
+    scopes_of_install,
+    scopes_together,
+)
+from race_xml import GAME_VARIABLE, Game, Module, enabled_ids, find_game, find_path
+from racekit_common import RacekitError, file_errors
 
 GameName = Game | str | os.PathLike[str] | None
 
@@ -67,7 +74,7 @@ def fix_modules(
     dry_run: bool = False,
 ) -> FixReport:
     """Make the safe mends in the modules' XML, keeping a backup of each file, and audit the result."""
-    from audit.fixes.apply import apply_rewrites, plan_rewrites
+    from audit import apply_rewrites, plan_rewrites
 
     selection, names = RuleChoice.of(groups, ignore), _names(modules)
     found = _game(game, names)

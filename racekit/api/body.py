@@ -4,14 +4,24 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from blobber.assembly import assemble
-from blobber.checks import Clause, check_creature
-from blobber.files import KNOBS_NAME, MANIFEST_NAME, creature_files
-from blobber.knob_files import knobs_text, preset_knobs, read_knobs
-from blobber.manifest import manifest_bytes, read_manifest
-from blobber.sources import generated, is_manifest, load_creature, locate_body
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors, read_file, write_file
+from blobber import (
+    KNOBS_NAME,
+    MANIFEST_NAME,
+    Clause,
+    assemble,
+    check_creature,
+    creature_files,
+    generated,
+    is_manifest,
+    knobs_text,
+    load_creature,
+    locate_body,
+    manifest_bytes,
+    preset_knobs,
+    read_knobs,
+    read_manifest,
+)
+from racekit_common import RacekitError, file_errors, read_file, write_file
 from rig.formats import require_replaceable
 
 

@@ -7,16 +7,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from race_xml.game import Game, find_game, open_game
+from race_xml import Game, find_game, open_game
 from racekit.module.archive import write_archive
 from racekit.module.freshness import game_key, recall, remember
 from racekit.module.plans import ModulePlan, RecipeLike, plan_module, plan_modules
 from racekit.module.swap import holding
 from racekit.results import BuildResult
-from racekit_common.errors import Failure, RacekitError
-from racekit_common.files import file_errors
-from racekit_common.inputs import watching_inputs
-from racekit_common.workers import Progress, no_progress, parallel_map
+from racekit_common import Failure, Progress, RacekitError, file_errors, no_progress, parallel_map, watching_inputs
 
 
 @dataclass(frozen=True)

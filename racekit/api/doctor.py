@@ -3,15 +3,12 @@
 import os
 from dataclasses import dataclass
 
-from physics.biped import BIPED
-from race_xml.files import find_path
-from race_xml.game import GAME_VARIABLE, Game, find_game
-from race_xml.launcher import running_programs
+from physics import BIPED
+from race_xml import GAME_VARIABLE, Game, find_game, find_path, running_programs
 from racekit.module.record import read_record
 from racekit.native import find_donor
-from racekit_common.files import file_errors
-from tpactool import kinds
-from tpactool.index import AssetIndex
+from racekit_common import file_errors
+from tpactool import AssetIndex, kinds
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,3 @@
 """The API's errors, apart from its other types so that catching one loads nothing."""
 
-from racekit_common.errors import Failure as Failure, RacekitError as RacekitError
+from racekit_common import Failure as Failure, RacekitError as RacekitError

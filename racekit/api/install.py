@@ -6,12 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from audit.report import Finding
-from race_xml.files import find_path
-from race_xml.game import GAME_VARIABLE, Game, find_game
-from race_xml.ids import check_module_id
-from race_xml.launcher import refuse_while_running
-from race_xml.modules import OFFICIAL_IDS
+from audit import Finding
+from race_xml import GAME_VARIABLE, OFFICIAL_IDS, Game, check_module_id, find_game, find_path, refuse_while_running
 from racekit.api.build import build_plans
 from racekit.module.folder import files_to_keep, kept_note, place_module, remove_module
 from racekit.module.plans import RecipeLike, plan_modules
@@ -19,9 +15,7 @@ from racekit.module.record import file_hash, files_in, read_record
 from racekit.module.swap import finish_interrupted, holding
 from racekit.recipe import RECIPE_FILE
 from racekit.results import BuildResult
-from racekit_common.errors import Failure, RacekitError, did_you_mean
-from racekit_common.files import file_errors
-from racekit_common.workers import Progress, no_progress
+from racekit_common import Failure, Progress, RacekitError, did_you_mean, file_errors, no_progress
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from morphs.model_keys.find import ModelFile, Region, find_hands, find_head, find_rig, read_model_file
-from morphs.model_keys.order import CHANNELS, Shapes, is_in_order, still_shapes
-from morphs.model_keys.reports import ChannelCheck, ChannelsAdded, CountedMesh, Role
-from morphs.model_keys.write import require_room, write_channels
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors, refuse_to_overwrite_input
-from racekit_common.words import quoted
+from morphs.model_keys import (
+    CHANNELS,
+    ChannelCheck,
+    ChannelsAdded,
+    CountedMesh,
+    ModelFile,
+    Region,
+    Role,
+    Shapes,
+    find_hands,
+    find_head,
+    find_rig,
+    is_in_order,
+    read_model_file,
+    require_room,
+    still_shapes,
+    write_channels,
+)
+from racekit_common import RacekitError, file_errors, quoted, refuse_to_overwrite_input
 
 if TYPE_CHECKING:
-    from tpactool.index import AssetIndex
+    from tpactool import AssetIndex
 
 PathLike = str | os.PathLike[str]
 
@@ -72,8 +84,8 @@ def add_hand_channels(
 @file_errors()
 def check_channels(paths: PathLike | Iterable[PathLike]) -> ChannelCheck:
     """Count the channels of the heads and hands in model files, in packages, or in a folder's packages."""
-    from morphs.model_keys.check import count_in_model, count_in_package
-    from tpactool.lookup import find_packages
+    from morphs.model_keys import count_in_model, count_in_package
+    from tpactool import find_packages
 
     meshes: list[CountedMesh] = []
     notes = []
@@ -136,7 +148,7 @@ def _face_shapes(
     file: ModelFile, head: Region, keys: Mapping[str, str], donor: Path | None, game: PathLike | None, replacing: bool
 ) -> Shapes:
     """The parts of a head must move together, so where one already has the game's frames, the others go by it."""
-    from morphs.model_keys.shapes import face_shapes, following
+    from morphs.model_keys import face_shapes, following
     from racekit.native import head_donor
 
     parts = [one for one in file.shown if head.vertices[one.rows].any()]
@@ -156,17 +168,17 @@ def _path(path: PathLike | None) -> Path | None:
 
 
 def _game_assets(game: PathLike | None) -> "AssetIndex | None":
-    from race_xml.game import game_modules
-    from tpactool.index import AssetIndex
+    from race_xml import game_modules
+    from tpactool import AssetIndex
 
     modules = game_modules(game)
     return AssetIndex.of_modules(modules) if modules else None
 
 
 def _hand_shapes(file: ModelFile, hands: Region, donor: Path | None, game: PathLike | None) -> Shapes:
-    from morphs.model_keys.shapes import hand_shapes
+    from morphs.model_keys import hand_shapes
     from racekit.native import hand_donor
-    from reframe.human_bones import reframe
+    from reframe import reframe
 
     borrowed = hand_donor(donor, None if donor else _game_assets(game))
     if hands.humanoid is None:

@@ -6,13 +6,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from race_xml.ids import check_id, check_text, name_from_id
+from race_xml import check_id, check_text, name_from_id
 from racekit.api.build import build_race
 from racekit.recipe import FORMAT, RECIPE_FILE, BodyRecipe, ClipsRecipe, Recipe, checked, is_blobber, is_preset
 from racekit.results import BuildResult
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors, write_file
-from racekit_common.settings import toml_value
+from racekit_common import RacekitError, file_errors, toml_value, write_file
 
 _COMMENT_COLUMN = 34
 _BLOBBER_CLIPS = ClipsRecipe(roles={name: name for name in ("idle", "walk", "attack", "hit", "death")})
@@ -95,7 +93,7 @@ def new_race(
 
 
 def _preset_text(name: str) -> str:
-    from blobber.knob_files import knobs_text, preset_knobs
+    from blobber import knobs_text, preset_knobs
 
     return knobs_text(preset_knobs(name))
 

@@ -5,26 +5,35 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from physics.coverage import Coverage, measure_coverage
-from physics.fit import fit_or_transfer
-from physics.placement import lies_on_its_bones, on_skeleton, plain_name, require_human_bones, require_upright
-from race_xml.game import find_game
-from race_xml.launcher import refuse_while_running
+from physics import (
+    Coverage,
+    fit_or_transfer,
+    lies_on_its_bones,
+    measure_coverage,
+    on_skeleton,
+    plain_name,
+    require_human_bones,
+    require_upright,
+)
+from race_xml import find_game, refuse_while_running
 from racekit.native import find_donor
-from racekit_common.errors import RacekitError, did_you_mean
-from racekit_common.files import file_errors, refuse_to_overwrite_input
-from rig.body import Body
+from racekit_common import RacekitError, did_you_mean, file_errors, refuse_to_overwrite_input
+from rig import Body, Physics, Skeleton
 from rig.formats import read_model
 from rig.human import HUMAN
-from rig.ragdoll import Physics
-from rig.skeleton import Skeleton
-from tpactool import kinds
-from tpactool.index import AssetIndex
-from tpactool.items import Item
-from tpactool.meshes import read_meshes
-from tpactool.package import Package, read_package, read_table
-from tpactool.save import save_package
-from tpactool.skeletons import read_physics, read_skeleton, with_physics
+from tpactool import (
+    AssetIndex,
+    Item,
+    Package,
+    kinds,
+    read_meshes,
+    read_package,
+    read_physics,
+    read_skeleton,
+    read_table,
+    save_package,
+    with_physics,
+)
 
 _AnyPath = str | os.PathLike[str]
 

@@ -5,21 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from race_xml.game import find_game
+from race_xml import find_game
 from racekit.api.build import build_race
 from racekit.delivered import DeliveredRace, read_race
 from racekit.module.plans import RecipeLike
 from racekit.native import human_body
 from racekit.preview.page import draw_page
 from racekit.results import RaceReport
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors, write_file
-from rig.body import Body
-from rig.clip import Clip
+from racekit_common import RacekitError, file_errors, write_file
+from rig import Body, Clip
 from rig.formats import write_model
-from tpactool import kinds
-from tpactool.animations import read_clip
-from tpactool.index import AssetIndex
+from tpactool import AssetIndex, kinds, read_clip
 
 _MOST_OWN_CLIPS = 60
 # The human's clips that show a body best.

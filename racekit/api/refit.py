@@ -7,34 +7,50 @@ from pathlib import Path
 
 from lxml import etree
 
-from armour.batch import refit_pieces
-from armour.items import borrowed_materials_note, package_items
-from armour.pieces import RefittedPiece
-from armour.report import PieceReport
-from armour.wearer import Wearer
-from race_xml.catalogue import Catalogue
-from race_xml.game import find_game
-from race_xml.items import add_items
-from race_xml.spec import NewItem, RaceItem, RaceSpec, SkinBody, WholeBody
-from race_xml.xslt import added_by, node, serialise, stylesheet
+from armour import PieceReport, RefittedPiece, Wearer, borrowed_materials_note, package_items, refit_pieces
+from race_xml import (
+    Catalogue,
+    NewItem,
+    RaceItem,
+    RaceSpec,
+    SkinBody,
+    WholeBody,
+    add_items,
+    added_by,
+    find_game,
+    node,
+    serialise,
+    stylesheet,
+)
 from racekit.inputs.armour import PACKAGE, SUFFIXES, PieceLoader
 from racekit.race import BuildContext
 from racekit.recipe import PieceRecipe, Recipe, load_recipe, recipe_file
 from racekit.steps.armour import spec_items, wearer_of
 from racekit.steps.body import written_bodies
-from racekit_common.errors import Failure, RacekitError
-from racekit_common.files import file_errors, refuse_to_overwrite_input, write_file
-from racekit_common.workers import Progress, no_progress
-from rig.body import Body
+from racekit_common import (
+    Failure,
+    Progress,
+    RacekitError,
+    file_errors,
+    no_progress,
+    refuse_to_overwrite_input,
+    write_file,
+)
+from rig import Body, Mesh
 from rig.formats import encode_model, require_replaceable
 from rig.human import HUMAN
-from rig.mesh import Mesh
-from tpactool.bodies import read_textured
-from tpactool.guids import NO_GUID, Guid, stable_guid
-from tpactool.index import AssetIndex
-from tpactool.items import Item
-from tpactool.package import Package, package_chunks, read_package_guid
-from tpactool.versions import with_versions
+from tpactool import (
+    NO_GUID,
+    AssetIndex,
+    Guid,
+    Item,
+    Package,
+    package_chunks,
+    read_package_guid,
+    read_textured,
+    stable_guid,
+    with_versions,
+)
 
 _MARK = " Written by racekit refit. "
 _ARMATURE = "{}_notused"  # The Kit imports no skeleton from an armature of such a name.

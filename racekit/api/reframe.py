@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from racekit_common.files import file_errors, refuse_to_overwrite_input
-from reframe.human_bones import Posture, reframe
-from reframe.report import MappedBone, bone_map, override_line
+from racekit_common import file_errors, refuse_to_overwrite_input
+from reframe import MappedBone, Posture, bone_map, override_line, reframe
 from rig.formats import read_model, write_model
-from rig.humanoid.bone_map import recognise
+from rig.humanoid import recognise
 
 
 @dataclass(frozen=True)

@@ -8,20 +8,24 @@ from pathlib import Path
 
 from racekit.inputs.clips import PACKAGE_SUFFIX, Library, clip_files
 from racekit.results import ClipReport
-from racekit_common.errors import RacekitError, did_you_mean
-from racekit_common.files import file_errors, file_stem, read_file, refuse_to_overwrite_input, write_file
-from racekit_common.words import listed
-from racekit_common.workers import Progress, no_progress, parallel_map
-from retarget.edits import after_rest
-from retarget.rest_pose import game_rig, model_rig
-from retarget.rigs import RetargetRig
-from retarget.solve import is_same_rig
-from retarget.sources import SourceClip, measure_all, retarget_all
-from rig.body import Body, Model
-from rig.clip import Clip
+from racekit_common import (
+    Progress,
+    RacekitError,
+    did_you_mean,
+    file_errors,
+    file_stem,
+    listed,
+    no_progress,
+    parallel_map,
+    read_file,
+    refuse_to_overwrite_input,
+    write_file,
+)
+from retarget import RetargetRig, SourceClip, after_rest, game_rig, is_same_rig, measure_all, model_rig, retarget_all
+from rig import Body, Clip, Model
 from rig.formats import READ_SUFFIXES, WRITE_SUFFIXES, encode_model, read_model, require_replaceable
 from rig.human import HUMAN
-from rig.humanoid.bone_map import recognise
+from rig.humanoid import recognise
 
 HUMAN_NAME = "human"
 PathLike = str | os.PathLike[str]

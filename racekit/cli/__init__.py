@@ -11,8 +11,7 @@ from typing import Any
 
 import click
 
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors
+from racekit_common import RacekitError, file_errors
 
 
 class BadInput(click.ClickException):

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from racekit_common.words import counted, listed
+from racekit_common import counted, listed
 
 if TYPE_CHECKING:
-    from audit.report import AuditReport, Finding
+    from audit import AuditReport, Finding
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
 _WIDEST = 110

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from racekit_common.workers import Progress, no_progress
+from racekit_common import Progress, no_progress
 
 if TYPE_CHECKING:
-    from racekit_common.errors import Failure
+    from racekit_common import Failure
 
 
 def print_json(result: object) -> None:

@@ -9,7 +9,7 @@ import click
 from racekit.cli._findings import print_report
 from racekit.cli._options import game_option, json_option
 from racekit.cli._output import print_json
-from racekit_common.words import counted
+from racekit_common import counted
 
 if TYPE_CHECKING:
     from racekit.api.audit import FixReport
@@ -41,7 +41,7 @@ def command(
     MODULE is a folder anywhere, or an installed module's id. With none, it is this folder's module or, outside one,
     all the game's mods. The exit code is 1 if an error is found.
     """
-    from audit.rule import GROUPS
+    from audit import GROUPS
     from racekit.api.audit import audit_modules, fix_modules
 
     groups = list(takewhile(GROUPS.__contains__, words))

@@ -9,7 +9,7 @@ from racekit.cli._options import json_option
 from racekit.cli._output import print_json, print_table
 
 if TYPE_CHECKING:
-    from audit.rule import Rule
+    from audit import Rule
 
 
 @click.command("explain", short_help="Say what a finding means and how to mend it.")

@@ -10,7 +10,7 @@ from racekit.cli._options import PATH, bones_option, force_option, game_option, 
 from racekit.cli._output import print_json, print_notes, print_table
 
 if TYPE_CHECKING:
-    from morphs.model_keys.reports import ChannelsAdded
+    from morphs.model_keys import ChannelsAdded
 
 
 @click.group("morphs")

@@ -8,7 +8,7 @@ from racekit.cli._options import PATH, force_option, game_option, json_option
 from racekit.cli._output import finish_batch, print_json, print_notes, print_table, progress_bar
 
 if TYPE_CHECKING:
-    from armour.report import PieceReport
+    from armour import PieceReport
 
 
 @click.command("refit", short_help="Refit human armour onto a race.")
@@ -54,7 +54,7 @@ def command(
 
 
 def print_pieces(pieces: Sequence["PieceReport"]) -> None:
-    from racekit_common.words import listed
+    from racekit_common import listed
 
     rows = (
         [

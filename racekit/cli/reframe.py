@@ -6,10 +6,10 @@ import click
 import racekit
 from racekit.cli._options import PATH, bones_option, force_option, json_option
 from racekit.cli._output import print_json, print_notes, print_table
-from racekit_common.words import listed
+from racekit_common import listed
 
 if TYPE_CHECKING:
-    from reframe.human_bones import Posture
+    from reframe import Posture
 
 
 @click.command("reframe", short_help="Put any humanoid rig on the human's bones, for the Kit.")

@@ -11,7 +11,7 @@ from racekit.cli._output import finish_batch, print_json, print_notes, progress_
 if TYPE_CHECKING:
     from racekit.api.tpac.list import Asset
     from racekit.api.tpac.read import Verification
-    from tpactool.save import Saved
+    from tpactool import Saved
 
 _paths = click.argument("paths", nargs=-1, required=True, type=PATH)
 _types = click.option(
@@ -70,7 +70,7 @@ def _print_assets(assets: "tuple[Asset, ...]") -> None:
 def dump(as_json: bool, **options: Any) -> None:
     """Show assets' records, with a skeleton's bones, bodies and joints as tables."""
     from racekit.api.tpac.read import dump_assets
-    from tpactool.dump import dump_lines
+    from tpactool import dump_lines
 
     result = dump_assets(**options)
     if as_json:

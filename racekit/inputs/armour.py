@@ -7,19 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from armour.bind import on_human_bones
-from armour.pieces import VARIANTS, MeshName, Piece, Variant, in_order
-from race_xml.catalogue import ArmourItem, Catalogue
-from race_xml.spec import Selection
+from armour import VARIANTS, MeshName, Piece, Variant, in_order, on_human_bones
+from race_xml import ArmourItem, Catalogue, Selection
 from racekit.recipe import PieceRecipe
-from racekit_common.errors import Failure, RacekitError, did_you_mean
-from racekit_common.inputs import note_input
+from racekit_common import Failure, RacekitError, did_you_mean, note_input
+from rig import Mesh
 from rig.arrays import length
 from rig.formats import read_model
-from rig.mesh import Mesh
-from tpactool import kinds
-from tpactool.index import AssetIndex
-from tpactool.package import read_table
+from tpactool import AssetIndex, kinds, read_table
 
 PACKAGE = ".tpac"
 SUFFIXES = (".fbx", ".glb", ".gltf", PACKAGE)

@@ -13,20 +13,12 @@ import numpy as np
 
 from racekit.inputs.model import SourceModel
 from racekit.results import ClipReport
-from racekit_common.errors import RacekitError, did_you_mean
-from racekit_common.files import file_errors, file_stem
-from racekit_common.inputs import note_input
-from racekit_common.words import listed
-from retarget.edits import with_duration
-from retarget.rest_pose import model_rig
-from retarget.rigs import RetargetRig
-from retarget.solve import is_same_rig
-from retarget.sources import SourceClip
+from racekit_common import RacekitError, did_you_mean, file_errors, file_stem, listed, note_input
+from retarget import RetargetRig, SourceClip, is_same_rig, model_rig, with_duration
+from rig import Clip, Model, Take
 from rig.arrays import length
-from rig.body import Model, Take
-from rig.clip import Clip
 from rig.formats import READ_SUFFIXES, read_model
-from rig.humanoid.bone_map import recognise
+from rig.humanoid import recognise
 
 PACKAGE_SUFFIX = ".tpac"
 _COMES_APART = 0.2  # of a rig's size

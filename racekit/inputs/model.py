@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from racekit.recipe import is_blobber
-from racekit_common.errors import RacekitError
-from rig.body import Model
+from racekit_common import RacekitError
+from rig import Model
 from rig.formats import read_model
-from rig.humanoid.bone_map import recognise
-from rig.humanoid.roles import Humanoid
+from rig.humanoid import Humanoid, recognise
 
 if TYPE_CHECKING:
-    from blobber.assembly import Assembly
+    from blobber import Assembly
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +24,7 @@ class SourceModel:
 
 def read_source(path: Path, bones: Mapping[str, str]) -> SourceModel:
     if is_blobber(path):
-        from blobber.sources import load_body
+        from blobber import load_body
 
         assembly = load_body(path)
         limbless = not (assembly.has_arms and assembly.has_legs)

@@ -7,25 +7,26 @@ from pathlib import Path
 
 import numpy as np
 
-from racekit_common.errors import RacekitError, did_you_mean
-from retarget.rest_pose import game_rig, model_rig
-from retarget.rigs import RetargetRig
-from rig.body import Body, Take
-from rig.clip import Clip
+from racekit_common import RacekitError, did_you_mean
+from retarget import RetargetRig, game_rig, model_rig
+from rig import Body, Clip, Mesh, Skeleton, Take
 from rig.human import HUMAN
-from rig.humanoid.bone_map import find_humanoid
-from rig.mesh import Mesh
+from rig.humanoid import find_humanoid
 from rig.rotations import degrees_between
-from rig.skeleton import Skeleton
-from tpactool import kinds
-from tpactool.animations import has_keys, read_clip, read_master
-from tpactool.formats.clip import ClipRecord
-from tpactool.formats.master import MasterRecord
-from tpactool.guids import NO_GUID, Guid
-from tpactool.index import AssetIndex
-from tpactool.meshes import read_meshes
-from tpactool.package import Entry, read_table
-from tpactool.skeletons import read_skeleton
+from tpactool import (
+    NO_GUID,
+    AssetIndex,
+    Entry,
+    Guid,
+    has_keys,
+    kinds,
+    read_clip,
+    read_master,
+    read_meshes,
+    read_skeleton,
+    read_table,
+)
+from tpactool.formats import ClipRecord, MasterRecord
 
 _REST_FRAME_DEGREES = 5.0  # the median over the bones; the Kit's real rest frames are up to 3° off
 _FEET = HUMAN.indices(["l_foot", "r_foot"])

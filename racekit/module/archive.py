@@ -5,8 +5,7 @@ import zipfile
 from pathlib import Path
 
 from racekit.module.record import files_in
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors, write_file
+from racekit_common import RacekitError, file_errors, write_file
 
 _MARK = b"racekit"
 

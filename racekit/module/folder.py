@@ -14,9 +14,7 @@ from racekit.module.record import (
     sort_contents,
 )
 from racekit.module.swap import holding, replacing
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors, write_file
-from racekit_common.words import listed
+from racekit_common import RacekitError, file_errors, listed, write_file
 
 
 @file_errors()

@@ -12,12 +12,10 @@ import msgspec
 import xxhash
 
 import rig
-from race_xml.game import Game
+from race_xml import Game
 from racekit.module.plans import ModulePlan
 from racekit.results import BuildResult
-from racekit_common.errors import RacekitError
-from racekit_common.files import write_file
-from racekit_common.inputs import Stamps, stamp
+from racekit_common import RacekitError, Stamps, stamp, write_file
 
 _PACKAGES = "racekit audit reframe physics morphs retarget armour blobber race_xml tpactool rig racekit_common"
 # Not all of a module: Native has tens of thousands of files that no build reads.

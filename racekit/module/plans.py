@@ -8,9 +8,7 @@ from pathlib import Path
 
 from racekit.module.record import read_record
 from racekit.recipe import RECIPE_FILE, Recipe, checked, load_recipe, recipe_file
-from racekit_common.errors import Failure, RacekitError
-from racekit_common.files import file_errors
-from racekit_common.settings import read_toml
+from racekit_common import Failure, RacekitError, file_errors, read_toml
 
 RecipeLike = Recipe | str | os.PathLike[str]
 

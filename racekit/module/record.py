@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import xxhash
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 
 RECORD_FILE = "racekit.json"
 FORMAT = 1

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
-from morphs.names import FACE_CHANNELS, HAND_CHANNELS, POSES, hand_frame
+from morphs import FACE_CHANNELS, HAND_CHANNELS, POSES, hand_frame
 from racekit.preview.render import OVERSAMPLE, Camera, render, write
+from rig import Body, Mesh
 from rig.arrays import length
-from rig.body import Body
 from rig.human import HUMAN
-from rig.mesh import Mesh
 
 _PIXELS = 120
 _FACES = 6

@@ -7,13 +7,12 @@ from importlib.resources import files
 from lxml.html import HtmlElement, tostring
 from lxml.html.builder import E
 
-from audit.report import AuditReport
-from morphs.names import FACE_CHANNELS, GRIP_POSE, POSES, hand_frame
+from audit import AuditReport
+from morphs import FACE_CHANNELS, GRIP_POSE, POSES, hand_frame
 from racekit.delivered import DeliveredRace
 from racekit.preview.scene import scene
 from racekit.results import RaceReport
-from rig.body import Body
-from rig.clip import Clip
+from rig import Body, Clip
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 

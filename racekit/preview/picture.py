@@ -7,16 +7,13 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageDraw
 
-from physics.capsules import with_head_scaled
+from physics import with_head_scaled
 from racekit.delivered import DeliveredRace
 from racekit.preview.channels import channel_panels
 from racekit.preview.render import BACKGROUND, INK, OVERSAMPLE, Camera, render, write
+from rig import Body, Physics, Skeleton, posed
 from rig.arrays import Floats
-from rig.body import Body
 from rig.human import HUMAN_HEIGHT, stance_pose
-from rig.ragdoll import Physics
-from rig.skeleton import Skeleton
-from rig.skinning import posed
 
 BONE_COLOUR = (214, 60, 40)
 CAPSULE_COLOUR = (0, 120, 215)

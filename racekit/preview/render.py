@@ -8,12 +8,9 @@ from typing import Self
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from rig import Mesh, Texture, decode_texture, to_linear, to_srgb
 from rig.arrays import FORWARD, UP, Floats, Pixels, unit
-from rig.colour import decode_texture, to_linear, to_srgb
-from rig.geometry.raster import Fragments, rasterise
-from rig.geometry.surface import interpolate
-from rig.material import Texture
-from rig.mesh import Mesh
+from rig.geometry import Fragments, interpolate, rasterise
 
 _TOWARD_VIEWER = {
     "front": (0.0, 1.0, 0.0),

@@ -9,20 +9,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from physics.capsules import with_head_scaled
+from physics import with_head_scaled
 from racekit.delivered import DeliveredRace
-from reframe.size import stance
+from reframe import stance
+from rig import (
+    GAME_INFLUENCES,
+    Body,
+    Capsule,
+    Clip,
+    Material,
+    Mesh,
+    Morph,
+    Skeleton,
+    decode_texture,
+    strongest,
+    weight_table,
+)
 from rig.arrays import FORWARD, Floats, Ints
-from rig.body import Body
-from rig.clip import Clip
-from rig.colour import decode_texture
 from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, grip
-from rig.material import Material
-from rig.mesh import Mesh, Morph
-from rig.ragdoll import Capsule
 from rig.rotations import frame
-from rig.skeleton import Skeleton
-from rig.weights import GAME_INFLUENCES, strongest, weight_table
 
 _HANDLE = Capsule(np.array([[0, 0, -0.12], [0, 0, 0.55]]), 0.015)
 Json = dict[str, Any]

@@ -5,12 +5,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from armour.batch import refit_pieces
-from armour.items import borrowed_materials_note, package_items
-from armour.pieces import FEMALE_VARIANTS, RefittedPiece
-from armour.wearer import Wearer, WornBody
-from race_xml.catalogue import Catalogue
-from race_xml.spec import NewItem, RaceItem, RaceSpec
+from armour import (
+    FEMALE_VARIANTS,
+    RefittedPiece,
+    Wearer,
+    WornBody,
+    borrowed_materials_note,
+    package_items,
+    refit_pieces,
+)
+from race_xml import Catalogue, NewItem, RaceItem, RaceSpec
 from racekit.inputs.armour import PieceLoader
 from racekit.native import human_body
 from racekit.race import BuildContext, Race, WrittenBody

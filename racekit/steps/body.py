@@ -3,15 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from race_xml.spec import BodyKind
+from race_xml import BodyKind
 from racekit.inputs.model import SourceModel, read_source
 from racekit.race import Race, WrittenBody
 from racekit.recipe import BodyRecipe, Recipe
-from reframe.finish import with_firm_face, with_fists
-from reframe.human_bones import Reframed, reframe
-from reframe.size import Size, size_for_game, sole_and_crown
+from reframe import Reframed, Size, reframe, size_for_game, sole_and_crown, with_firm_face, with_fists
+from rig import Skeleton
 from rig.human import HUMAN, HUMAN_SCALE
-from rig.skeleton import Skeleton
 
 
 def with_bodies(race: Race, recipe: Recipe) -> Race:
@@ -52,7 +50,7 @@ def _on_skeleton(
     kind: BodyKind, recipe: BodyRecipe, skeleton: Skeleton, ground: float, agent_scale: float | None
 ) -> WrittenBody:
     """The skeleton's size is given, so only the skin's scale can bring the body to its height."""
-    from reframe.onto_skeleton import fitted_onto
+    from reframe import fitted_onto
 
     source, reframed = _reframed(recipe)
     sized, size = size_for_game(reframed, recipe.height)

@@ -6,35 +6,31 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from race_xml.actions import default_slots, read_hit_windows, read_slots
-from race_xml.game import Game
+from race_xml import Game, default_slots, read_hit_windows, read_slots
 from racekit.inputs.clips import Library, clip_files
 from racekit.inputs.model import SourceModel
 from racekit.race import BuildContext, Race
 from racekit.recipe import ClipsRecipe, Recipe
 from racekit.results import ClipReport
-from racekit_common.errors import RacekitError
-from racekit_common.inputs import note_input
-from racekit_common.words import listed, quoted
-from racekit_common.workers import Progress, no_progress
-from retarget.actions.bind import Binder
-from retarget.actions.human_set import HumanSet, KeptClip, convert_human_set
-from retarget.actions.items import AssetNames, Packer
-from retarget.actions.records import Cutter
-from retarget.actions.roles import bind_action, bind_roles, choose_roles, guess_roles
-from retarget.edits import homed
-from retarget.measures import crouch_error
-from retarget.rest_pose import game_rig
-from retarget.rigs import RetargetRig
-from retarget.sources import measure_all, retarget_all
-from rig.body import Body, Model
-from rig.clip import Clip
+from racekit_common import Progress, RacekitError, listed, no_progress, note_input, quoted
+from retarget import RetargetRig, crouch_error, game_rig, homed, measure_all, retarget_all
+from retarget.actions import (
+    AssetNames,
+    Binder,
+    Cutter,
+    HumanSet,
+    KeptClip,
+    Packer,
+    bind_action,
+    bind_roles,
+    choose_roles,
+    convert_human_set,
+    guess_roles,
+)
+from rig import Body, Clip, Model
 from rig.human import TRUNK
 from rig.rotations import degrees_between
-from tpactool import kinds
-from tpactool.guids import Guid
-from tpactool.index import AssetIndex
-from tpactool.items import Item
+from tpactool import AssetIndex, Guid, Item, kinds
 
 _MOVES_DEGREES = 5.0
 _FAR_OFF = 0.03  # of the body's height

@@ -4,22 +4,35 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from morphs.cut import BodyParts, cut_body, keyed, pieces, still_keys, with_closed_seams
-from morphs.face.channels import BASE, EYE, MOUTH, face_channels
-from morphs.hands import hand_channels
-from morphs.names import FACE_CHANNELS, HAND_CHANNELS
-from morphs.parts import check_heads, head_parts, skin_parts, unkeyed, whole_body
-from race_xml.spec import Meshes, Parts, SkinBody, mesh_prefix
+from morphs import (
+    BASE,
+    EYE,
+    FACE_CHANNELS,
+    HAND_CHANNELS,
+    MOUTH,
+    BodyParts,
+    check_heads,
+    cut_body,
+    face_channels,
+    hand_channels,
+    head_parts,
+    keyed,
+    pieces,
+    skin_parts,
+    still_keys,
+    unkeyed,
+    whole_body,
+    with_closed_seams,
+)
+from race_xml import Meshes, Parts, SkinBody, mesh_prefix
 from racekit.native import hand_donor, head_donor
 from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import MorphsRecipe, Recipe
 from racekit.results import ChannelReport
-from reframe.finish import with_firm_face, with_fists
-from rig.body import Body
+from reframe import with_firm_face, with_fists
+from rig import Body, Mesh
 from rig.human import HUMAN_SCALE
-from rig.mesh import Mesh
-from tpactool.bodies import body_items
-from tpactool.items import Item
+from tpactool import Item, body_items
 
 _HANDS_WARNING = (
     "The one reported try at hand channels made with no Kit gave invisible hands. If yours vanish in game, "

@@ -5,15 +5,10 @@ from dataclasses import replace
 
 from racekit.race import BuildContext, Race
 from racekit.recipe import OutputRecipe
-from rig.body import Body
+from rig import Body, Mesh
 from rig.formats import encode_model
 from rig.human import HUMAN
-from rig.mesh import Mesh
-from tpactool import kinds
-from tpactool.layout import FbxSource, module_chunks
-from tpactool.meshes import MeshPart, read_meshes
-from tpactool.skeletons import read_skeleton
-from tpactool.versions import versions_of
+from tpactool import FbxSource, MeshPart, kinds, module_chunks, read_meshes, read_skeleton, versions_of
 
 _SUFFIXES = {"face_eye_mesh": ".eye", "face_mouth_mesh": ".mouth"}
 

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from race_xml.spec import Parts, RaceSpec, WholeBody
+from race_xml import Parts, RaceSpec, WholeBody
 from racekit.delivered import read_race
 from racekit.preview.picture import draw_picture
 from racekit.race import Race
 from racekit.results import BodyFigures, RaceAssets, RaceReport
-from racekit_common.files import write_file
-from reframe.report import bone_map
+from racekit_common import write_file
+from reframe import bone_map
 from rig.human import HUMAN_SCALE
-from tpactool.index import AssetIndex
+from tpactool import AssetIndex
 
 
 def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:

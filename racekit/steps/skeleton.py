@@ -3,14 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from physics.fit import fit_physics
-from physics.monster import measure_monster
+from physics import fit_physics, measure_monster
 from racekit.native import find_donor
 from racekit.race import BuildContext, Race
 from racekit.recipe import Recipe
 from racekit.results import PhysicsFigures
-from rig.body import Body
-from tpactool.skeletons import skeleton_item
+from rig import Body
+from tpactool import skeleton_item
 
 
 def with_skeleton(race: Race, recipe: Recipe, context: BuildContext) -> Race:

@@ -3,15 +3,14 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 
-from race_xml.actions import MELEE_BLOCKED, MELEE_RELEASE, Slots, SwingActions
-from racekit_common.errors import RacekitError
+from race_xml import MELEE_BLOCKED, MELEE_RELEASE, Slots, SwingActions
+from racekit_common import RacekitError
 from retarget.actions.items import AssetNames, Master, Packer
 from retarget.actions.native import NativeClip, native_motion, open_native
 from retarget.actions.records import PLAIN, ActionClip, Cutter, adopted, reported_record
 from retarget.gaits import lands_left_first
 from retarget.rest_pose import game_rig
-from tpactool.index import AssetIndex
-from tpactool.items import Item
+from tpactool import AssetIndex, Item
 
 _USUAL_WINDOW = (0.39, 0.48)  # inside every plain swing's, for a combat parameter that is not in Native's file
 _GAITS = ("walk", "run", "walk_sideways", "run_sideways", "other_gait")

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from race_xml.actions import MELEE_BLOCKED, MELEE_RELEASE, Slots
-from racekit_common.errors import RacekitError
-from racekit_common.workers import Progress, parallel_map
+from race_xml import MELEE_BLOCKED, MELEE_RELEASE, Slots
+from racekit_common import Progress, RacekitError, parallel_map
 from retarget.actions.items import AssetNames, Packer
 from retarget.actions.native import native_motion, open_native
 from retarget.actions.records import adopted, reach_ratio, with_travel_scaled
@@ -13,9 +12,7 @@ from retarget.plan import RetargetPlan, plan_retarget
 from retarget.rest_pose import game_rig
 from retarget.rigs import RetargetRig
 from retarget.solve import retarget
-from tpactool import kinds
-from tpactool.index import AssetIndex
-from tpactool.items import Item
+from tpactool import AssetIndex, Item, kinds
 
 _CLIPS_A_TASK = 80
 _WORTH_WORKERS = 400  # clips; fewer are done before a process has started

@@ -8,12 +8,9 @@ from dataclasses import dataclass, replace
 import xxhash
 
 from retarget.edits import after_rest, with_duration
-from rig.clip import Clip
-from rig.skeleton import Skeleton
-from tpactool.animations import clip_item, master_item
-from tpactool.formats.clip import MAX_NAME_BYTES, ClipRecord
-from tpactool.guids import Guid
-from tpactool.items import Item
+from rig import Clip, Skeleton
+from tpactool import Guid, Item, clip_item, master_item
+from tpactool.formats import MAX_NAME_BYTES, ClipRecord
 
 
 @dataclass(frozen=True, eq=False)

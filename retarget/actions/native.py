@@ -4,15 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 from retarget.actions.records import has_rope
-from rig.clip import GAME_FPS, Clip
+from rig import GAME_FPS, Clip
 from rig.human import HUMAN
-from tpactool import kinds
-from tpactool.animations import has_keys, read_clip, read_master
-from tpactool.formats.clip import ClipRecord
-from tpactool.index import AssetIndex
-from tpactool.items import Item
+from tpactool import AssetIndex, Item, has_keys, kinds, read_clip, read_master
+from tpactool.formats import ClipRecord
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,10 @@ from retarget.edits import closed, completed, in_place, travel
 from retarget.gaits import FOOTFALLS, Gait, in_phase, make_gait
 from retarget.rigs import RetargetRig
 from retarget.swings import Swing, find_swing
+from rig import Clip, Skeleton
 from rig.arrays import length
-from rig.clip import Clip
 from rig.human import HUMAN, leg_length
-from rig.skeleton import Skeleton
-from tpactool.formats.clip import ClipRecord, Usage
+from tpactool.formats import ClipRecord, Usage
 
 PLAIN = ClipRecord(duration=1.0, start=0.0, end=1.0)
 DEATH_TRAVEL_ENDS = 0.6

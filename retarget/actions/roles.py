@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
 from retarget.actions.bind import Binder
 from retarget.actions.records import Cutter
 from retarget.sources import SourceClip

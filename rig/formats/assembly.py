@@ -9,11 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
-from racekit_common.words import quoted
+from racekit_common import RacekitError, quoted
+from rig import Body, Clip, Mesh, Model, Morph, Pose, Skeleton, Take
 from rig.arrays import Bools, Floats, Ints, unit
-from rig.body import Body, Model, Take
-from rig.clip import Clip
 from rig.formats.bind_pose import bind_pose, placed, skinned_into
 from rig.formats.limits import BONES, reading
 from rig.formats.normals import facing_out
@@ -31,8 +29,6 @@ from rig.formats.scene import (
     require_finite,
 )
 from rig.formats.takes import Sampler, unscaled
-from rig.mesh import Mesh, Morph
-from rig.skeleton import Pose, Skeleton
 
 
 def assemble(scene: Scene, path: Path) -> Model:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rig.arrays import TINY, Floats, Ints, length
-from rig.geometry.surface import vertex_normals, weld
+from rig.geometry import vertex_normals, weld
 
 
 def sound_normals(normals: Floats | None, positions: Floats, triangles: Ints) -> Floats:

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rig import Mesh
 from rig.arrays import TINY, Bools, Floats, Ints
 from rig.formats.scene import Scene, SkinBinding, invert, is_flat
-from rig.mesh import Mesh
 
 _SAME = 1e-4  # matrices this close, relative to their size, differ by rounding
 _SAME_SCALE = 0.2  # as a logarithm: a pose may squash a root this much, and a change of units does far more

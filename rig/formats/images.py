@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from racekit_common.inputs import note_input
+from racekit_common import note_input
+from rig import Texture
 from rig.formats.limits import FILE_BYTES
-from rig.material import Texture
 
 _SIGNATURES = {
     b"\x89PNG\r\n\x1a\n": ".png",

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from racekit_common.files import read_file
+from racekit_common import read_file
 from rig.arrays import Floats, Ints
-from rig.formats import is_gltf, require_replaceable
+from rig.formats.files import is_gltf, require_replaceable
 from rig.formats.limits import reading
 
 MARK = "racekit_shape_keys"

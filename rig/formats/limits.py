@@ -9,8 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors, read_file
+from racekit_common import RacekitError, file_errors, read_file
 
 _DECIMATE = "Reduce the mesh, with Blender's Decimate modifier for example, and export it again."
 _EXPORT_LESS = "Export only the body, its skeleton and the clips that you need."

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rig import Mesh, Morph
 from rig.arrays import Floats, Ints, dot, unit
-from rig.geometry.surface import face_vectors
-from rig.mesh import Mesh, Morph
+from rig.geometry import face_vectors
 
 _SAMPLE = 500  # triangles
 _FEWEST = 12  # triangles; fewer enclose nothing, and say too little

@@ -6,16 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rig import Body, Clip, Mesh, Morph, Skeleton, Texture, decode_texture, encode_texture
 from rig.arrays import Floats
-from rig.body import Body
-from rig.clip import Clip
-from rig.colour import decode_texture, encode_texture
 from rig.formats.images import image_suffix
 from rig.formats.scene import Y_UP_TO_ENGINE, affine
-from rig.material import Texture
-from rig.mesh import Mesh, Morph
 from rig.rotations import multiply, to_quaternion
-from rig.skeleton import Skeleton
 
 GENERATOR = "racekit"
 

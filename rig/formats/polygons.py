@@ -3,7 +3,7 @@
 import numpy as np
 
 from rig.arrays import Floats, Ints, dot
-from rig.geometry.surface import sum_by
+from rig.geometry import sum_by
 
 _MOST_CLIPPING_WORK = 30_000_000  # corners cubed, over all concave polygons; past it they are cut as fans
 

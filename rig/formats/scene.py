@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rig import Mesh
 from rig.arrays import Bools, Floats, Ints
 from rig.formats.limits import NODES, DamageError
-from rig.mesh import Mesh
 
 Y_UP_TO_ENGINE: Floats = np.array([[-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0]])
 """From Y up, facing +Z. It is its own inverse."""

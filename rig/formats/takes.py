@@ -6,12 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from rig import GAME_FPS, Clip, Pose, Skeleton
 from rig.arrays import Bools, Floats, Ints, apply, length
-from rig.clip import GAME_FPS, Clip
 from rig.formats.limits import FRAMES, NODE_FRAMES
 from rig.formats.scene import Keys, Steps, affine, at_or_above, invert, is_flat, node_mask, require_finite
 from rig.rotations import continuous, multiply, nearest_rotation, to_matrix, to_quaternion
-from rig.skeleton import Pose, Skeleton
 
 _SHEARED = 1e-4  # the cosine between two axes, above which rounding does not explain it
 _SCALED = 0.01

@@ -6,9 +6,9 @@ from dataclasses import replace
 import fast_simplification
 import numpy as np
 
+from rig import Mesh, joined
 from rig.arrays import Bools, Floats, Ints, length
 from rig.geometry.surface import islands, unique_rows, weld
-from rig.mesh import Mesh, joined
 
 # The game changes level at 15, 22.5, 30 and 50 m, where a man is some 120, 80, 60 and 35 pixels tall.
 _BUDGETS = (12_000, 6_000, 3_000, 1_500)

@@ -9,9 +9,9 @@ from types import MappingProxyType
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
+from rig import Body, Model, Skeleton
 from rig.arrays import FORWARD
-from rig.body import Body, Model
 from rig.human import HUMAN, SIDES, leg
 from rig.humanoid.doubts import facing_doubts, fit_doubts, link_doubts
 from rig.humanoid.face import find_face
@@ -36,7 +36,6 @@ from rig.humanoid.search import (
 from rig.humanoid.skin import sample_skin
 from rig.humanoid.torso import Torso
 from rig.humanoid.tree import Tree, body_tree
-from rig.skeleton import Skeleton
 
 _NONE: Mapping[str, str] = MappingProxyType({})
 _FEWEST_BONES = 12  # of a body

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+from rig import Skeleton
 from rig.human import SIDES, arm, leg
 from rig.humanoid.hints import Hints
 from rig.humanoid.limbs import Pair
@@ -11,7 +12,6 @@ from rig.humanoid.search import (
     Reading,
 )
 from rig.humanoid.torso import Torso
-from rig.skeleton import Skeleton
 
 _SURE_FACING = 1.0
 _ODD_BODY = -6.0

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from itertools import permutations
 
-from racekit_common.errors import RacekitError, did_you_mean
+from racekit_common import RacekitError, did_you_mean
+from rig import Skeleton
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip
 from rig.humanoid.tree import Tree
-from rig.skeleton import Skeleton
 
 NO_BONE = -1
 

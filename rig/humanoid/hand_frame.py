@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rig.aiming import aiming_turns
+from rig import Skeleton, aiming_turns
 from rig.arrays import FORWARD, Floats, length, median, unit
 from rig.human import HUMAN, arm, grip
 from rig.humanoid.joints import SkinRegions
 from rig.humanoid.roles import Humanoid
 from rig.rotations import between, degrees_between, frame, rotate, to_matrix, to_quaternion
-from rig.skeleton import Skeleton
 
 HUMAN_HAND_LENGTH = 0.19
 _FLAT = 0.8  # thickness over width, below which the skin shows where the palm is

@@ -6,13 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from rig import Body, Skeleton, weight_table
 from rig.arrays import FORWARD, TINY, UP, Bools, Floats, Ints, length, reject, unit
-from rig.body import Body
-from rig.geometry.surface import interpolate, scatter
+from rig.geometry import interpolate, scatter
 from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, TRUNK, arm, arm_twists, leg
 from rig.humanoid.roles import Humanoid
-from rig.skeleton import Skeleton
-from rig.weights import weight_table
 
 _SAMPLES = 1500
 """Points spread over a region, so that a box of eight vertices measures like a dense mesh."""

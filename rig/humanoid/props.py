@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rig import Body, Mesh
 from rig.arrays import Bools, Floats, Ints, length, unit
-from rig.body import Body
-from rig.geometry.surface import islands, weld
+from rig.geometry import islands, weld
 from rig.human import SIDES, arm, arm_twists, grip
 from rig.humanoid.hands import STICKS_OUT
 from rig.humanoid.roles import Humanoid
 from rig.humanoid.skin import RIGID_WEIGHT
-from rig.mesh import Mesh
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from rig import Skeleton
 from rig.arrays import Floats
+from rig.human import HUMAN
 
 
 @dataclass(frozen=True)
@@ -24,3 +28,11 @@ class Humanoid:
     jaw: int | None = None
     eyes: tuple[int, ...] = ()
     doubts: Mapping[str, str] = field(default_factory=dict)  # role -> why its bone is only a guess
+
+
+def game_humanoid(skeleton: Skeleton = HUMAN) -> Humanoid:
+    """The map of a skeleton whose first bones are the human's. Any others follow their nearest such ancestor."""
+    owners = list(HUMAN.names)
+    for parent in skeleton.parents[len(HUMAN) :]:
+        owners.append(owners[max(parent, 0)])
+    return Humanoid({name: bone for bone, name in enumerate(HUMAN.names)}, tuple(owners), np.eye(3))

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rig import Body, Mesh
 from rig.arrays import TINY, Bools, Floats, Ints, length, unit
-from rig.body import Body
-from rig.geometry.surface import face_vectors, sum_by
-from rig.mesh import Mesh
+from rig.geometry import face_vectors, sum_by
 
 _SAMPLED_TRIANGLES = 2500
 _FEWEST_OF_A_MESH = 100

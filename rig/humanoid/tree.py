@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from rig import Skeleton
 from rig.arrays import TINY, Floats, dot, length, unit
 from rig.humanoid.skin import BoneSkin
-from rig.skeleton import Skeleton
 
 _STRAY_SHARE = 1e-5  # less of the skin than this is a slip of the brush
 _BARE_BRANCH = 0.3  # how much a branch's length counts when it moves no skin

@@ -7,7 +7,7 @@ import pytest
 from audit.bones import HUMAN_BONES
 from audit.catalogue import RULES
 from rig.body import Body
-from rig.formats import encode_model
+from rig.formats.files import encode_model
 from rig.human import HUMAN
 from rig.mesh import Morph
 from rig.rotations import about, multiply

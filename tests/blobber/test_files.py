@@ -13,7 +13,7 @@ from blobber.files import creature_files
 from blobber.sources import load_body
 from racekit.api.body import check_body
 from rig.body import Body
-from rig.formats import encode_model
+from rig.formats.files import encode_model
 from rig.rotations import to_matrix
 from rig.skeleton import Pose, Skeleton
 from rig.skinning import posed

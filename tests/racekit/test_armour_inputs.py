@@ -10,7 +10,7 @@ from racekit.inputs.armour import PieceLoader
 from racekit.native import human_body, preset_body
 from racekit.recipe import PieceRecipe
 from racekit_common.errors import RacekitError
-from rig.formats import write_model
+from rig.formats.files import write_model
 from rig.human import HUMAN
 from rig.rotations import about, to_matrix
 from tests.support.garments import boots, helmet, second_skin, shirt, skirt, worn, written

@@ -22,7 +22,7 @@ from retarget.rest_pose import game_rig, model_rig
 from retarget.solve import retarget
 from rig.arrays import length
 from rig.body import Body, Model, Take
-from rig.formats import write_model
+from rig.formats.files import write_model
 from rig.human import HUMAN, leg_length
 from rig.humanoid.bone_map import find_humanoid
 from rig.rotations import degrees_between

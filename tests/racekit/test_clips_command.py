@@ -14,7 +14,7 @@ from retarget.plan import plan_retarget
 from retarget.rest_pose import game_rig, model_rig
 from retarget.solve import retarget
 from rig.body import Body
-from rig.formats import read_model, write_model
+from rig.formats.files import read_model, write_model
 from rig.human import HUMAN
 from rig.humanoid.bone_map import find_humanoid
 from rig.rotations import degrees_between

@@ -13,7 +13,7 @@ from morphs.names import FACE_CHANNELS, HAND_CHANNELS
 from racekit import add_face_channels, add_hand_channels, check_channels
 from racekit_common.errors import RacekitError
 from rig.body import Body
-from rig.formats import encode_model, read_model
+from rig.formats.files import encode_model, read_model
 from rig.formats.objects import GENERATOR
 from rig.human import HUMAN
 from rig.mesh import Morph, joined

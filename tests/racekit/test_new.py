@@ -11,7 +11,7 @@ import racekit
 from racekit.preview.render import BACKGROUND
 from reframe.size import stance
 from rig.body import Body
-from rig.formats import encode_model, read_model
+from rig.formats.files import encode_model, read_model
 from rig.human import HUMAN
 from tests.support.game import make_game
 from tests.support.races import model_bytes, read_built, snapshot

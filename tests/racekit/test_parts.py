@@ -14,7 +14,7 @@ from racekit.steps.body import written_body
 from rig.arrays import length, reject, unit
 from rig.body import Body
 from rig.clip import Clip
-from rig.formats import encode_model, read_model
+from rig.formats.files import encode_model, read_model
 from rig.human import HUMAN
 from rig.mesh import Morph
 from rig.skinning import skin

@@ -6,7 +6,7 @@ import pytest
 
 from rig.arrays import RIGHT, UP
 from rig.body import Body
-from rig.formats import read_model, write_model
+from rig.formats.files import read_model, write_model
 from rig.human import HUMAN
 from rig.ragdoll import BonePhysics, Physics
 from rig.rotations import about, degrees_between, to_matrix

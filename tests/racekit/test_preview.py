@@ -13,7 +13,7 @@ from PIL import Image
 import racekit
 from racekit.preview.render import BACKGROUND, Camera, render
 from rig.clip import Clip
-from rig.formats import encode_model, read_model
+from rig.formats.files import encode_model, read_model
 from rig.material import Material
 from tests.support.pictures import contact_sheet
 from tests.support.races import read_built

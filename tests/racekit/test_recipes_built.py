@@ -8,7 +8,7 @@ import racekit
 from racekit.delivered import read_race
 from racekit.results import RaceAssets
 from reframe.size import stance
-from rig.formats import read_model
+from rig.formats.files import read_model
 from rig.human import HUMAN
 from tests.support.game import make_game
 from tests.support.races import model_bytes, write_race

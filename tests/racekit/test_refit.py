@@ -9,7 +9,7 @@ from armour import batch
 from armour.clipping import ClippingMeter, trial_poses
 from racekit.api.refit import refit_armour
 from rig.body import Body
-from rig.formats import read_model, write_model
+from rig.formats.files import read_model, write_model
 from rig.human import HUMAN
 from rig.mesh import Morph
 from tests.support.creatures import write_draft_knobs

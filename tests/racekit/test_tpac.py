@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from racekit_common.files import write_file
-from rig.formats import read_model
+from rig.formats.files import read_model
 from rig.human import HUMAN
 from rig.rotations import degrees_between
 from tests.support.packages import race_items, sheet, wiggle, write_module, write_package

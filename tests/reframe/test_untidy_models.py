@@ -10,7 +10,7 @@ from racekit_common.errors import RacekitError
 from reframe.human_bones import reframe
 from reframe.size import size_for_game
 from rig.body import Body
-from rig.formats import encode_model, read_model
+from rig.formats.files import encode_model, read_model
 from rig.human import HUMAN
 from rig.humanoid.bone_map import find_humanoid
 from rig.material import Material

@@ -4,7 +4,7 @@ from functools import cache
 
 from racekit.delivered import read_race
 from racekit.results import RaceAssets
-from rig.formats import encode_model
+from rig.formats.files import encode_model
 from rig.human import HUMAN_SCALE
 from tests.support.rigs import make_rig
 from tpactool.index import AssetIndex

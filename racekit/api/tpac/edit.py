@@ -6,23 +6,42 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-from race_xml.game import game_modules
-from race_xml.launcher import refuse_while_running
-from racekit_common.errors import RacekitError
-from racekit_common.files import file_errors
-from tpactool import kinds
-from tpactool.folders import EDITABLE, PUBLISHED, files_under, loaded_tree, tree
-from tpactool.formats.master import MasterRecord
-from tpactool.formats.metamesh import MetameshRecord
-from tpactool.guids import NO_GUID, stable_guid
-from tpactool.heads import FACE_TAGS, with_face_tags
-from tpactool.index import AssetIndex
-from tpactool.items import Item, Segment, Span, readable
-from tpactool.layout import published_items
-from tpactool.lookup import PathLike, Paths, find_packages, select, select_some, with_neighbours
-from tpactool.package import Entry, Package, read_item, read_package
-from tpactool.save import Saved, refuse_existing, save_package, write_package
-from tpactool.skeletons import find_skeleton
+from race_xml import game_modules, refuse_while_running
+from racekit_common import RacekitError, file_errors
+from tpactool import (
+    EDITABLE,
+    FACE_TAGS,
+    NO_GUID,
+    PUBLISHED,
+    AssetIndex,
+    Entry,
+    Item,
+    Package,
+    PathLike,
+    Paths,
+    Saved,
+    Segment,
+    Span,
+    files_under,
+    find_packages,
+    find_skeleton,
+    kinds,
+    loaded_tree,
+    published_items,
+    read_item,
+    read_package,
+    readable,
+    refuse_existing,
+    save_package,
+    select,
+    select_some,
+    stable_guid,
+    tree,
+    with_face_tags,
+    with_neighbours,
+    write_package,
+)
+from tpactool.formats import MasterRecord, MetameshRecord
 
 _FACE_FRAMES = 100
 

@@ -6,23 +6,33 @@ from pathlib import Path
 
 import numpy as np
 
-from race_xml.game import game_modules
-from racekit_common.errors import Failure, RacekitError
-from racekit_common.files import file_errors, read_file, write_file
-from racekit_common.workers import Progress, no_progress
-from rig.body import Body
-from rig.colour import encode_texture
+from race_xml import game_modules
+from racekit_common import Failure, Progress, RacekitError, file_errors, no_progress, read_file, write_file
+from rig import Body, encode_texture
 from rig.formats import WRITE_SUFFIXES, encode_model
-from tpactool import kinds
-from tpactool.errors import MissingDataError, UnknownLayoutError
-from tpactool.exports import Exporter, NoSkeletonError
-from tpactool.folders import file_names, loaded_tree, owning_module
-from tpactool.index import AssetIndex
-from tpactool.items import Item, readable
-from tpactool.lookup import PathLike, Paths, find_packages, select_some, with_neighbours
-from tpactool.package import Entry
-from tpactool.pixels import dds_file, read_image
-from tpactool.skeletons import find_skeleton, read_skeleton
+from tpactool import (
+    AssetIndex,
+    Entry,
+    Exporter,
+    Item,
+    MissingDataError,
+    NoSkeletonError,
+    PathLike,
+    Paths,
+    UnknownLayoutError,
+    dds_file,
+    file_names,
+    find_packages,
+    find_skeleton,
+    kinds,
+    loaded_tree,
+    owning_module,
+    read_image,
+    read_skeleton,
+    readable,
+    select_some,
+    with_neighbours,
+)
 
 _FOLDERS = {
     kinds.METAMESH: "meshes",

@@ -4,15 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from racekit_common.errors import Failure, RacekitError
-from racekit_common.files import file_errors
-from tpactool import kinds
-from tpactool.cache import read_cache
-from tpactool.guids import guid_text, guid_texts
-from tpactool.index import AssetIndex
-from tpactool.items import readable
-from tpactool.lookup import Paths, find_files, select
-from tpactool.package import Entry
+from racekit_common import Failure, RacekitError, file_errors
+from tpactool import AssetIndex, Entry, Paths, find_files, guid_text, guid_texts, kinds, read_cache, readable, select
 
 
 @dataclass(slots=True)  # Not frozen, which would take as long as reading the tables does.

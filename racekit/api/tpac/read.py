@@ -4,15 +4,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from racekit_common.errors import Failure, RacekitError
-from racekit_common.files import file_errors
-from racekit_common.workers import Progress, no_progress
-from tpactool import kinds
-from tpactool.cache import read_cache
-from tpactool.dump import AssetDump, dump_cached, dump_item
-from tpactool.index import AssetIndex
-from tpactool.lookup import Paths, find_files, select_some, with_neighbours
-from tpactool.verify import FileCheck, verify_cache, verify_package
+from racekit_common import Failure, Progress, RacekitError, file_errors, no_progress
+from tpactool import (
+    AssetDump,
+    AssetIndex,
+    FileCheck,
+    Paths,
+    dump_cached,
+    dump_item,
+    find_files,
+    kinds,
+    read_cache,
+    select_some,
+    verify_cache,
+    verify_package,
+    with_neighbours,
+)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 from rig.arrays import Floats
 from rig.formats.fbx.records import FbxRecord, Fields, require_version
 from rig.formats.limits import UNPACKED_BYTES, Budget, DamageError

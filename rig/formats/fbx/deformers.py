@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rig import Morph
 from rig.arrays import Floats, Ints
 from rig.formats.fbx.document import FbxDocument, FbxObject
 from rig.formats.fbx.records import Fields
 from rig.formats.limits import WEIGHTS, DamageError
 from rig.formats.scene import SkinBinding, affine, invert, require_finite
-from rig.mesh import Morph
 
 
 @dataclass(frozen=True, eq=False)

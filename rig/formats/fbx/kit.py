@@ -8,9 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from rig import GAME_INFLUENCES, Mesh
 from rig.formats.scene import NOT_A_BONE, Shape
-from rig.mesh import Mesh
-from rig.weights import GAME_INFLUENCES
 
 _NOTICEABLE = 0.01
 _IGNORED = 1e-9  # a weight below this takes no slot

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
-from rig.colour import decode_texture, encode_texture
-from rig.material import Material, Texture
+from racekit_common import RacekitError
+from rig import Material, Texture, decode_texture, encode_texture
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -2,10 +2,10 @@
 
 import re
 
+from rig import Material, Texture
 from rig.formats.fbx.binary_writer import Encoded, Objects, node, nodes, setting, settings
 from rig.formats.fbx.materials import ALPHA_CUTOFF, ALPHA_MODE, ALPHA_MODES, OCCLUSION_MAP, PACKED_MAP, TWO_SIDED
 from rig.formats.objects import image_file
-from rig.material import Material, Texture
 
 UV_SET = "UVMap"
 _IMAGE_SUFFIXES = (".png", ".jpg", ".tga", ".dds", ".tif", ".bmp", ".psd")

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from rig import Material, Texture
 from rig.formats.attributes import fraction
 from rig.formats.fbx.document import FbxDocument, FbxObject
 from rig.formats.fbx.maps import with_opacity_map, with_packed_map
 from rig.formats.images import ImageFinder, image_name, stored_path
 from rig.formats.objects import GENERATOR
-from rig.material import Material, Texture
 
 # What FBX has no place for, racekit keeps in properties of its own.
 ALPHA_MODE, ALPHA_CUTOFF, TWO_SIDED = "AlphaMode", "AlphaCutoff", "TwoSided"

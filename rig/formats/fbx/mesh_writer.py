@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rig import Mesh, Morph
 from rig.arrays import Floats, Ints
 from rig.formats.attributes import row_marks, to_srgb
 from rig.formats.fbx.binary_writer import Encoded, Node, Objects, array, node, nodes, setting, settings
 from rig.formats.fbx.material_writer import UV_SET
 from rig.formats.scene import invert
-from rig.geometry.surface import WELD_DISTANCE, unique_rows
-from rig.mesh import Mesh, Morph
+from rig.geometry import WELD_DISTANCE, unique_rows
 
 
 def control_points(mesh: Mesh) -> tuple[Ints, Ints]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rig import Mesh, Morph
 from rig.arrays import Floats, Ints
 from rig.formats.attributes import row_marks, sound_colours, sound_normals, sound_uvs, to_linear
 from rig.formats.fbx.deformers import Cluster, channels_of, read_morph, read_weights
@@ -14,8 +15,7 @@ from rig.formats.fbx.records import Fields
 from rig.formats.limits import MORPH_POINTS, VERTICES, Budget, Budgets, DamageError
 from rig.formats.polygons import triangulate
 from rig.formats.scene import require_finite
-from rig.geometry.surface import unique_rows
-from rig.mesh import Mesh, Morph
+from rig.geometry import unique_rows
 
 
 @dataclass(frozen=True, eq=False)

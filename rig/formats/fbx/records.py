@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 from rig.arrays import Floats, Ints
 
 TICKS_PER_SECOND = 46_186_158_000

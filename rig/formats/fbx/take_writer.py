@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rig.clip import Clip
+from rig import Clip, Skeleton
 from rig.formats.euler import euler_keys
 from rig.formats.fbx.binary_writer import (
     Encoded,
@@ -23,7 +23,6 @@ from rig.formats.fbx.motion import AXES
 from rig.formats.fbx.records import TICKS_PER_SECOND
 from rig.formats.fbx.transforms import ROTATION, TRANSLATION
 from rig.formats.objects import y_up_keys
-from rig.skeleton import Skeleton
 
 _LINEAR_KEY = 0x6104
 _DEFAULT_TANGENTS = np.array([0, 0, 0x0D050D05, 0], "<u4").view("<f4")

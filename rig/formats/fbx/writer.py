@@ -7,9 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rig import Body, Clip, Skeleton, joined
 from rig.arrays import Floats
-from rig.body import Body
-from rig.clip import Clip
 from rig.formats.euler import euler_angles
 from rig.formats.fbx.binary_writer import (
     CREATION_TIME,
@@ -33,8 +32,6 @@ from rig.formats.fbx.take_writer import add_take, last_tick
 from rig.formats.fbx.transforms import ROTATION, TRANSLATION
 from rig.formats.objects import GENERATOR, MeshObject, bone_matrices, mesh_objects, travelling_bones, y_up_keys
 from rig.formats.scene import Y_UP_TO_ENGINE, affine, invert
-from rig.mesh import joined
-from rig.skeleton import Skeleton
 
 _AXES = {"UpAxis": 1, "FrontAxis": 2, "CoordAxis": 0, "OriginalUpAxis": 1}
 _THIRTY_FPS = 6

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from racekit_common.errors import RacekitError
+from racekit_common import RacekitError
 from rig.arrays import Floats, Ints
 from rig.formats.images import stored_path
 from rig.formats.limits import UNPACKED_BYTES, Budget, DamageError, read_limited

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from rig import Material, Texture
 from rig.arrays import Floats
 from rig.formats.attributes import fraction
 from rig.formats.gltf.document import GltfDocument, Json, data_of, extension, unescape
 from rig.formats.images import ImageFinder, image_name
-from rig.material import Material, Texture
 
 _ALPHA_MODES: dict[str, Literal["mask", "blend"]] = {"MASK": "mask", "BLEND": "blend"}
 

@@ -4,13 +4,13 @@ from itertools import count, takewhile
 
 import numpy as np
 
+from rig import Mesh, Morph
 from rig.arrays import Floats, Ints
 from rig.formats.attributes import sound_colours, sound_normals, sound_uvs
 from rig.formats.gltf.document import GltfDocument, Json
 from rig.formats.gltf.materials import GltfMaterials
 from rig.formats.limits import VERTICES, Budgets, DamageError
 from rig.formats.scene import require_finite
-from rig.mesh import Mesh, Morph
 
 _LIST, _STRIP, _FAN = 4, 5, 6
 

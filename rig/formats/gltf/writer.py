@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rig import Body, Clip, Material, Mesh, Skeleton, Texture
 from rig.arrays import Floats, unit
-from rig.body import Body
-from rig.clip import Clip
 from rig.formats.gltf.document import BINARY_CHUNK, COMPONENTS, GLB_MAGIC, JSON_CHUNK, WIDTHS, Json
 from rig.formats.objects import (
     GENERATOR,
@@ -24,10 +23,7 @@ from rig.formats.objects import (
     y_up_keys,
 )
 from rig.formats.scene import Y_UP_TO_ENGINE, affine, invert
-from rig.material import Material, Texture
-from rig.mesh import Mesh
 from rig.rotations import continuous
-from rig.skeleton import Skeleton
 
 _CODES = {kind: code for code, kind in COMPONENTS.items()}
 _TYPES = {width: name for name, width in WIDTHS.items()}

@@ -11,7 +11,7 @@ from PIL import Image
 from rig.arrays import unit
 from rig.body import Body
 from rig.clip import Clip
-from rig.formats import read_model
+from rig.formats.files import read_model
 from rig.material import Material, Texture
 from rig.mesh import Mesh, Morph
 from rig.skeleton import Skeleton

@@ -10,8 +10,8 @@ from hypothesis import given, settings, strategies as st
 
 from racekit_common.errors import RacekitError
 from racekit_common.inputs import watching_inputs
-from rig.formats import encode_model, read_model
 from rig.formats.fbx.binary_writer import Encoded, encode_file, long, node
+from rig.formats.files import encode_model, read_model
 from tests.rig.formats.builders import BVH, Fbx, Gltf, full_body, image, random_clip, read_bytes, two_bones
 
 

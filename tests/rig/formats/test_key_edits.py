@@ -6,8 +6,8 @@ import struct
 import numpy as np
 import pytest
 
-from rig.formats import encode_model, read_model, read_scene
 from rig.formats.fbx.document import FbxDocument
+from rig.formats.files import encode_model, read_model, read_scene
 from rig.formats.gltf.document import GltfDocument
 from rig.formats.key_edits import NewKey, with_key_lists
 from tests.rig.formats.builders import TRIANGLE, Fbx, Gltf, full_body, random_clip

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from rig.formats import encode_model
 from rig.formats.euler import euler_matrices
+from rig.formats.files import encode_model
 from rig.formats.normals import unposed
 from tests.rig.formats.builders import read_bytes
 from tests.support.rigs import make_rig

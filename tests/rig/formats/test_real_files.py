@@ -10,10 +10,10 @@ from numpy.testing import assert_allclose
 from scipy.spatial import KDTree
 
 from rig.body import Body
-from rig.formats import read_model, read_scene, write_model
 from rig.formats.fbx.curves import CurveReader, evaluate
 from rig.formats.fbx.deformers import channels_of, shape_offsets
 from rig.formats.fbx.document import FbxDocument
+from rig.formats.files import read_model, read_scene, write_model
 from rig.rotations import degrees_between, nearest_rotation, to_quaternion
 from rig.skinning import posed
 from rig.weights import weight_table

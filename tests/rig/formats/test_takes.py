@@ -7,9 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from rig.body import Body
-from rig.formats import encode_model
 from rig.formats.fbx.curves import CurveReader
 from rig.formats.fbx.document import FbxDocument
+from rig.formats.files import encode_model
 from rig.formats.scene import Y_UP_TO_ENGINE, Keys, Steps, affine, chain
 from rig.formats.takes import Sampler
 from rig.rotations import to_matrix

@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 
 from racekit_common.errors import RacekitError
 from rig.body import Body
-from rig.formats import WRITE_SUFFIXES, encode_model, read_model, write_model
 from rig.formats.euler import euler_angles, euler_keys, euler_matrices
 from rig.formats.fbx.document import FbxDocument
+from rig.formats.files import WRITE_SUFFIXES, encode_model, read_model, write_model
 from rig.material import Material, Texture
 from rig.mesh import Morph
 from rig.rotations import about, to_matrix, to_quaternion

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from racekit_common.errors import RacekitError
-from rig.formats import read_model
+from rig.formats.files import read_model
 from rig.humanoid.bone_map import find_humanoid
 from tests.support.real_data import needs_data, rig_file
 from tests.support.rig_edits import held_props

@@ -1,0 +1,14 @@
+from .catalogue import RULES as RULES, find_rule as find_rule, rules_for_log_line as rules_for_log_line
+from .fixes.apply import apply_rewrites as apply_rewrites, plan_rewrites as plan_rewrites
+from .module_choice import (
+    ModuleName as ModuleName,
+    game_around as game_around,
+    module_here as module_here,
+    named_modules as named_modules,
+    scopes_of_install as scopes_of_install,
+    scopes_together as scopes_together,
+)
+from .report import AuditReport as AuditReport, Finding as Finding, Unchecked as Unchecked
+from .rule import GROUPS as GROUPS, Rule as Rule
+from .runner import RuleChoice as RuleChoice, audit as audit
+from .scope import Scope as Scope

@@ -1,0 +1,25 @@
+from .cut import (
+    BodyParts as BodyParts,
+    cut_body as cut_body,
+    keyed as keyed,
+    pieces as pieces,
+    still_keys as still_keys,
+    with_closed_seams as with_closed_seams,
+)
+from .face.channels import BASE as BASE, EYE as EYE, MOUTH as MOUTH, face_channels as face_channels
+from .finger_curl import bent_rotations as bent_rotations, grip_bends as grip_bends
+from .hands import DonorHands as DonorHands, hand_channels as hand_channels
+from .names import (
+    FACE_CHANNELS as FACE_CHANNELS,
+    GRIP_POSE as GRIP_POSE,
+    HAND_CHANNELS as HAND_CHANNELS,
+    POSES as POSES,
+    hand_frame as hand_frame,
+)
+from .parts import (
+    check_heads as check_heads,
+    head_parts as head_parts,
+    skin_parts as skin_parts,
+    unkeyed as unkeyed,
+    whole_body as whole_body,
+)

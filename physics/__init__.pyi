@@ -1,0 +1,18 @@
+from .biped import BIPED as BIPED
+from .capsules import with_head_scaled as with_head_scaled
+from .coverage import (
+    Coverage as Coverage,
+    LeftOut as LeftOut,
+    held_share as held_share,
+    measure_coverage as measure_coverage,
+)
+from .fit import fit_or_transfer as fit_or_transfer, fit_physics as fit_physics
+from .monster import measure_monster as measure_monster
+from .placement import (
+    lies_on_its_bones as lies_on_its_bones,
+    on_skeleton as on_skeleton,
+    plain_name as plain_name,
+    require_human_bones as require_human_bones,
+    require_upright as require_upright,
+)
+from .transfer import Donor as Donor

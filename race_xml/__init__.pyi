@@ -1,0 +1,82 @@
+from .actions import (
+    MELEE_BLOCKED as MELEE_BLOCKED,
+    MELEE_RELEASE as MELEE_RELEASE,
+    Slots as Slots,
+    SwingActions as SwingActions,
+    default_slots as default_slots,
+    read_hit_windows as read_hit_windows,
+    read_slots as read_slots,
+)
+from .catalogue import ArmourItem as ArmourItem, Catalogue as Catalogue
+from .documents import (
+    ACTION_SETS as ACTION_SETS,
+    ACTION_TYPES as ACTION_TYPES,
+    BODY_PROPERTIES as BODY_PROPERTIES,
+    CULTURES as CULTURES,
+    ITEMS as ITEMS,
+    MONSTERS as MONSTERS,
+    ROSTERS as ROSTERS,
+    SKINS as SKINS,
+    TROOPS as TROOPS,
+    Document as Document,
+    load_document as load_document,
+)
+from .files import (
+    Element as Element,
+    Folder as Folder,
+    Origin as Origin,
+    Problem as Problem,
+    XmlError as XmlError,
+    XmlFile as XmlFile,
+    find_path as find_path,
+    read_xml as read_xml,
+)
+from .game import (
+    GAME_VARIABLE as GAME_VARIABLE,
+    Game as Game,
+    find_game as find_game,
+    game_modules as game_modules,
+    load_order as load_order,
+    open_game as open_game,
+    sort_modules as sort_modules,
+)
+from .generate import generate_module as generate_module
+from .ids import (
+    MONSTER_SUFFIXES as MONSTER_SUFFIXES,
+    check_id as check_id,
+    check_module_id as check_module_id,
+    check_text as check_text,
+    name_from_id as name_from_id,
+)
+from .items import add_items as add_items
+from .launcher import (
+    enabled_ids as enabled_ids,
+    refuse_while_running as refuse_while_running,
+    running_programs as running_programs,
+)
+from .modules import OFFICIAL_IDS as OFFICIAL_IDS, LoadStep as LoadStep, Module as Module, read_module as read_module
+from .monster_fields import BONE_LISTS as BONE_LISTS
+from .spec import (
+    Armour as Armour,
+    BodyKind as BodyKind,
+    CopyTroops as CopyTroops,
+    Meshes as Meshes,
+    NewItem as NewItem,
+    NewTroop as NewTroop,
+    Parts as Parts,
+    RaceItem as RaceItem,
+    RaceSpec as RaceSpec,
+    Selection as Selection,
+    SkinBody as SkinBody,
+    SwitchTroops as SwitchTroops,
+    TroopSpec as TroopSpec,
+    WholeBody as WholeBody,
+    mesh_prefix as mesh_prefix,
+)
+from .stores import is_game as is_game
+from .troop_report import (
+    CUSTOM_BATTLE_CULTURES as CUSTOM_BATTLE_CULTURES,
+    CUSTOM_BATTLE_LISTS as CUSTOM_BATTLE_LISTS,
+    TroopReport as TroopReport,
+)
+from .xslt import XSL as XSL, added_by as added_by, node as node, serialise as serialise, stylesheet as stylesheet

@@ -1,0 +1,19 @@
+from .errors import Failure as Failure, RacekitError as RacekitError, did_you_mean as did_you_mean
+from .files import (
+    file_errors as file_errors,
+    file_stem as file_stem,
+    keep_backup as keep_backup,
+    read_file as read_file,
+    refuse_to_overwrite_input as refuse_to_overwrite_input,
+    write_file as write_file,
+)
+from .inputs import Stamps as Stamps, note_input as note_input, stamp as stamp, watching_inputs as watching_inputs
+from .settings import (
+    check_format as check_format,
+    path_in_settings as path_in_settings,
+    read_toml as read_toml,
+    to_record as to_record,
+    toml_value as toml_value,
+)
+from .words import counted as counted, listed as listed, quoted as quoted
+from .workers import Progress as Progress, no_progress as no_progress, parallel_map as parallel_map

@@ -1,0 +1,10 @@
+from .finish import with_firm_face as with_firm_face, with_fists as with_fists
+from .human_bones import Posture as Posture, Reframed as Reframed, reframe as reframe
+from .onto_skeleton import fitted_onto as fitted_onto
+from .report import (
+    MappedBone as MappedBone,
+    bone_map as bone_map,
+    doubt_notes as doubt_notes,
+    override_line as override_line,
+)
+from .size import Size as Size, size_for_game as size_for_game, sole_and_crown as sole_and_crown, stance as stance

@@ -1,0 +1,110 @@
+"""Read and write model files. Each format's code is imported only when a file needs it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from racekit_common import RacekitError, file_errors, write_file
+from rig import Body, Clip, Model
+from rig.formats.assembly import as_saved, assemble
+from rig.formats.limits import read_limited, reading
+from rig.formats.objects import GENERATOR
+from rig.formats.scene import Scene
+
+READ_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".bvh")
+WRITE_SUFFIXES = (".glb", ".gltf", ".fbx")
+
+_HEAD_BYTES = 4096
+
+
+def read_model(path: Path, *, apply_shape_keys: bool = False) -> Model:
+    """A file's body in its bind pose and in engine space, with its takes.
+
+    Shape keys that were saved turned on are read as 0, unless they are to be applied to the mesh.
+    """
+    with reading(path):
+        scene = read_scene(path)
+        if apply_shape_keys:
+            scene = replace(scene, shapes=tuple(map(as_saved, scene.shapes)))
+        return assemble(scene, path)
+
+
+def read_scene(path: Path) -> Scene:
+    """A file's nodes, skins and motion as it stores them. Its content tells its format, whatever its name."""
+    data = read_limited(path)
+    head = _head(data)
+    if is_gltf(data):
+        from rig.formats.gltf.reader import read_gltf
+
+        return read_gltf(data, path)
+    if head.startswith(b"Kaydara FBX") or b"FBXHeaderExtension:" in head:
+        from rig.formats.fbx.reader import read_fbx
+
+        return read_fbx(data, path)
+    if head.upper().startswith(b"HIERARCHY"):
+        from rig.formats.bvh import read_bvh
+
+        return read_bvh(data)
+    raise _unknown_format(head, path)
+
+
+def is_gltf(data: bytes) -> bool:
+    return _head(data).startswith((b"glTF", b"{"))
+
+
+def _head(data: bytes) -> bytes:
+    return data[:_HEAD_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+
+def _unknown_format(head: bytes, path: Path) -> RacekitError:
+    if not head:
+        return RacekitError("it is empty.", "Download or export it again.")
+    if head.startswith(b"version https://git-lfs"):
+        return RacekitError("it is a Git LFS pointer, not the model itself.", "Fetch the model with: git lfs pull")
+    if head.startswith((b"PK\3\4", b"Rar!", b"7z")):
+        return RacekitError("it is an archive.", "Unpack it, and name the model inside.")
+    if path.suffix.lower() in READ_SUFFIXES:
+        return RacekitError(f"its content is not that of a {path.suffix} file.", "Download or export it again.")
+    return RacekitError(
+        "racekit reads glTF, GLB, VRM, FBX and BVH, and this is none of them.", "Export it as GLB or FBX."
+    )
+
+
+def encode_model(body: Body, suffix: str, clips: Sequence[Clip] = (), *, armature: str = "Armature") -> bytes:
+    """A self-contained file of the format that the suffix names. `armature` names the node above the bones."""
+    suffix = suffix.lower()
+    if suffix not in WRITE_SUFFIXES:
+        raise RacekitError(f'racekit can\'t write a "{suffix}" file.', "End the name in .fbx, .glb or .gltf.")
+    if suffix == ".fbx":
+        from rig.formats.fbx.writer import encode_fbx
+
+        return encode_fbx(body, clips, armature)
+    from rig.formats.gltf.writer import encode_gltf
+
+    return encode_gltf(body, clips, armature, binary=suffix == ".glb")
+
+
+def write_model(
+    path: Path, body: Body, clips: Sequence[Clip] = (), *, armature: str = "Armature", force: bool = False
+) -> None:
+    """Write a model file whole or not at all. Only `force` replaces a file that racekit did not write."""
+    if not force:
+        require_replaceable(path)
+    write_file(path, encode_model(body, path.suffix, clips, armature=armature))
+
+
+@file_errors()
+def require_replaceable(path: Path) -> None:
+    """Refuse a path that holds a file that racekit did not write, or that another program has saved since."""
+    if not path.exists():
+        return
+    with path.open("rb") as file:
+        head = file.read(512)
+    name = GENERATOR.encode()
+    # The generator comes first in our glTF, and the creator in our FBX header.
+    marks = (b'{"asset":{"generator":"%s",' % name, b"\x07CreatorS%s%s" % (len(name).to_bytes(4, "little"), name))
+    if not any(mark in head for mark in marks):
+        raise RacekitError(
+            f"{path} already exists, and racekit did not write it.",
+            "Choose another name, or pass --force to replace it.",
+        )

@@ -1,0 +1,23 @@
+from .closest import (
+    enclosed as enclosed,
+    nearby_triangles as nearby_triangles,
+    nearest_on as nearest_on,
+    signed_distance as signed_distance,
+)
+from .inside import Volume as Volume, solid_faces as solid_faces
+from .raster import Fragments as Fragments, rasterise as rasterise
+from .simplify import lod_chain as lod_chain, simplified as simplified
+from .surface import (
+    WELD_DISTANCE as WELD_DISTANCE,
+    edges_of as edges_of,
+    face_vectors as face_vectors,
+    interpolate as interpolate,
+    islands as islands,
+    open_edges as open_edges,
+    scatter as scatter,
+    sum_by as sum_by,
+    unique_rows as unique_rows,
+    vertex_areas as vertex_areas,
+    vertex_normals as vertex_normals,
+    weld as weld,
+)

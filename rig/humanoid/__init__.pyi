@@ -1,0 +1,12 @@
+from .bone_map import find_humanoid as find_humanoid, recognise as recognise
+from .hand_frame import (
+    HUMAN_HAND_LENGTH as HUMAN_HAND_LENGTH,
+    Hand as Hand,
+    evened as evened,
+    holding as holding,
+    measure_hand as measure_hand,
+)
+from .head_shape import HeadShape as HeadShape, measure_head as measure_head
+from .joints import SkinRegions as SkinRegions, complete_joints as complete_joints, own_joints as own_joints
+from .props import held_vertices as held_vertices
+from .roles import Finger as Finger, Humanoid as Humanoid

@@ -1,0 +1,98 @@
+from . import kinds as kinds
+from .animations import (
+    clip_item as clip_item,
+    has_keys as has_keys,
+    master_item as master_item,
+    read_clip as read_clip,
+    read_master as read_master,
+)
+from .bodies import body_items as body_items, read_textured as read_textured
+from .cache import cache_name as cache_name, cache_of as cache_of, read_cache as read_cache
+from .cooked import is_stale as is_stale
+from .dump import (
+    AssetDump as AssetDump,
+    SegmentDump as SegmentDump,
+    dump_cached as dump_cached,
+    dump_item as dump_item,
+    dump_lines as dump_lines,
+)
+from .errors import MissingDataError as MissingDataError, UnknownLayoutError as UnknownLayoutError
+from .exports import Exporter as Exporter, NoSkeletonError as NoSkeletonError
+from .folders import (
+    CACHES as CACHES,
+    EDITABLE as EDITABLE,
+    PUBLISHED as PUBLISHED,
+    SOURCES as SOURCES,
+    editable_module as editable_module,
+    file_names as file_names,
+    files_under as files_under,
+    loaded_tree as loaded_tree,
+    owning_module as owning_module,
+    tree as tree,
+)
+from .geometry import from_edit_data as from_edit_data
+from .guids import (
+    NO_GUID as NO_GUID,
+    Guid as Guid,
+    guid_text as guid_text,
+    guid_texts as guid_texts,
+    stable_guid as stable_guid,
+)
+from .heads import FACE_TAGS as FACE_TAGS, with_face_tags as with_face_tags
+from .index import AssetIndex as AssetIndex
+from .items import (
+    Item as Item,
+    Segment as Segment,
+    Span as Span,
+    data_hash as data_hash,
+    describe as describe,
+    readable as readable,
+)
+from .layout import FbxSource as FbxSource, module_chunks as module_chunks, published_items as published_items
+from .lookup import (
+    PathLike as PathLike,
+    Paths as Paths,
+    find_files as find_files,
+    find_packages as find_packages,
+    select as select,
+    select_some as select_some,
+    with_neighbours as with_neighbours,
+)
+from .meshes import (
+    MeshPart as MeshPart,
+    read_edit_data as read_edit_data,
+    read_meshes as read_meshes,
+    reshaped_metamesh as reshaped_metamesh,
+)
+from .package import (
+    Entry as Entry,
+    Package as Package,
+    package_chunks as package_chunks,
+    read_item as read_item,
+    read_package as read_package,
+    read_package_guid as read_package_guid,
+    read_table as read_table,
+)
+from .palette import with_palette as with_palette
+from .pixels import dds_file as dds_file, read_image as read_image
+from .save import (
+    Saved as Saved,
+    refuse_existing as refuse_existing,
+    save_package as save_package,
+    write_package as write_package,
+)
+from .skeletons import (
+    find_skeleton as find_skeleton,
+    read_physics as read_physics,
+    read_skeleton as read_skeleton,
+    skeleton_item as skeleton_item,
+    with_physics as with_physics,
+)
+from .verify import (
+    Fault as Fault,
+    FileCheck as FileCheck,
+    verify_cache as verify_cache,
+    verify_package as verify_package,
+)
+from .versions import RecordVersions as RecordVersions, versions_of as versions_of, with_versions as with_versions
+from .vertex_data import edit_data as edit_data, frames_fault as frames_fault, geometry_fault as geometry_fault
