@@ -11,7 +11,6 @@ from .monster import measure_monster as measure_monster
 from .placement import (
     lies_on_its_bones as lies_on_its_bones,
     on_skeleton as on_skeleton,
-    plain_name as plain_name,
     require_human_bones as require_human_bones,
     require_upright as require_upright,
 )

@@ -57,6 +57,7 @@ from .launcher import (
 from .modules import OFFICIAL_IDS as OFFICIAL_IDS, LoadStep as LoadStep, Module as Module, read_module as read_module
 from .monster_fields import BONE_LISTS as BONE_LISTS
 from .spec import (
+    HUMAN_SKELETON as HUMAN_SKELETON,
     Armour as Armour,
     BodyKind as BodyKind,
     CopyTroops as CopyTroops,

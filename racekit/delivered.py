@@ -9,7 +9,7 @@ from racekit.results import RaceAssets
 from reframe import stance
 from rig import Body, Mesh, Physics
 from rig.human import HUMAN, HUMAN_HEIGHT, HUMAN_SCALE
-from tpactool import AssetIndex, kinds, read_physics, read_skeleton, read_textured
+from tpactool import AssetIndex, kinds, read_body, read_physics, read_skeleton
 
 _TEXTURE_PIXELS = 1024
 _MOST_ARMOUR = 40
@@ -34,12 +34,8 @@ class DeliveredRace:
 
 
 def read_race(id: str, assets: RaceAssets, min_scale: float, index: AssetIndex) -> DeliveredRace:
-    def meshes(name: str) -> tuple[Mesh, ...]:
-        entry = index.find(kinds.METAMESH, name)
-        return read_textured(index.load(entry), index, max_size=_TEXTURE_PIXELS) if entry else ()
-
     entry = index.find(kinds.SKELETON, assets.skeleton) if assets.skeleton else None
     item = index.load(entry) if entry else None
-    body = Body(read_skeleton(item) if item else HUMAN, tuple(mesh for name in assets.body for mesh in meshes(name)))
-    armour = {name: meshes(name) for name in assets.armour[:_MOST_ARMOUR]}
+    body = read_body(index, read_skeleton(item) if item else HUMAN, assets.body, _TEXTURE_PIXELS)
+    armour = {n: read_body(index, body.skeleton, [n], _TEXTURE_PIXELS).meshes for n in assets.armour[:_MOST_ARMOUR]}
     return DeliveredRace(id, body, read_physics(item) if item else None, min_scale, armour)

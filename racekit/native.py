@@ -1,31 +1,30 @@
 """What a race borrows from the game's human, or from a donor in its place: body, physics, head and hands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-
-import numpy as np
 
 from morphs import FACE_CHANNELS, HAND_CHANNELS, DonorHands
 from physics import BIPED, Donor, require_human_bones, require_upright
 from race_xml import BodyKind, find_path
-from racekit_common import RacekitError, note_input
+from racekit_common import RacekitError
 from reframe import reframe
 from rig import Body, Mesh, joined
 from rig.formats import read_model
-from rig.human import HUMAN
-from rig.humanoid import Humanoid, find_humanoid
+from rig.human import HUMAN, has_human_bones
+from rig.humanoid import find_humanoid, game_humanoid
 from tpactool import (
     AssetIndex,
     Entry,
+    choose_skeleton,
     files_under,
     kinds,
+    read_body,
     read_item,
-    read_meshes,
     read_physics,
     read_skeleton,
     read_table,
-    read_textured,
     tree,
 )
 
@@ -35,7 +34,6 @@ _DRAFT = 0.3
 _LIKELY_PACKAGES = ("EmAssetPackages/human/human.tpac", "AssetPackages/skeletons.tpac")
 _TREES = ("AssetPackages", "DsAssetPackages", "EmAssetPackages")
 _FEWEST_HAND_VERTICES = 20
-_THE_HUMAN = Humanoid({name: bone for bone, name in enumerate(HUMAN.names)}, HUMAN.names, np.eye(3))
 
 
 def human_body(index: AssetIndex | None, kind: BodyKind = "man") -> Body:
@@ -45,19 +43,17 @@ def human_body(index: AssetIndex | None, kind: BodyKind = "man") -> Body:
 
 def native_body(index: AssetIndex | None, female: bool = False) -> Body | None:
     """Native's man or woman, if the packages hold every part."""
-    if index is None:
+    names = [f"{part}_{'female' if female else 'male'}_a" for part in _PARTS]
+    if not (index and all(index.find(kinds.METAMESH, name) for name in names)):
         return None
-    entries = [index.find(kinds.METAMESH, f"{part}_{'female' if female else 'male'}_a") for part in _PARTS]
-    parts = [read_textured(index.load(entry), index, max_size=_TEXTURE_PIXELS) for entry in entries if entry]
-    meshes = tuple(mesh for part in parts for mesh in part if mesh.weights.any())
-    return Body(HUMAN, meshes) if len(parts) == len(_PARTS) and meshes else None
+    meshes = tuple(mesh for mesh in read_body(index, HUMAN, names, _TEXTURE_PIXELS).meshes if mesh.weights.any())
+    return Body(HUMAN, meshes) if meshes else None
 
 
 @cache
 def preset_body() -> Body:
     from blobber import assemble, generate, knobs_from
-    from reframe import fitted_onto, reframe
-    from rig.humanoid import find_humanoid
+    from reframe import fitted_onto
 
     assembly = assemble(generate(knobs_from({"preset": "human", "detail": _DRAFT}, "human")))
     body = assembly.model.body
@@ -123,8 +119,8 @@ def hand_donor(path: Path | None, index: AssetIndex | None) -> DonorHands | None
     body = _keyed_donor(path, index, "hands_male_a", len(HAND_CHANNELS))
     if not body.meshes:
         return None
-    is_human = body.skeleton.names == HUMAN.names
-    reframed = reframe(body, _THE_HUMAN if is_human else find_humanoid(Body(body.skeleton, ())))
+    bones = body.skeleton
+    reframed = reframe(body, game_humanoid(bones) if has_human_bones(bones) else find_humanoid(Body(bones, ())))
     donor = DonorHands(joined(reframed.source.meshes), reframed.hands)
     if all(len(donor.vertices_of(hand)) >= _FEWEST_HAND_VERTICES for hand in donor.hands):
         return donor
@@ -138,29 +134,22 @@ def hand_donor(path: Path | None, index: AssetIndex | None) -> DonorHands | None
 
 def _keyed_donor(path: Path | None, index: AssetIndex | None, native_name: str, count: int) -> Body:
     """The meshes that have exactly this many channels. A package with no skeleton is on the human's."""
+    bodies: Iterable[Body] = ()
     if path is None:
-        entry = index.find(kinds.METAMESH, native_name) if index else None
-        try:
-            return Body(HUMAN, _keyed_meshes(index, entry, count) if index and entry else ())
-        except RacekitError:  # Nobody asked for Native's, so one that we can't read must not stop the work.
-            return Body(HUMAN, ())
-    if path.suffix.lower() == ".tpac":
+        with suppress(RacekitError):  # Nobody asked for Native's, so one that we can't read must not stop the work.
+            bodies = [read_body(index, HUMAN, [native_name])] if index else []
+    elif path.suffix.lower() == ".tpac":
         package = AssetIndex.of_packages([path])
-        found = (_keyed_meshes(package, entry, count) for entry in package.of_kind(kinds.METAMESH))
-        skeletons = (read_skeleton(package.load(entry)) for entry in package.of_kind(kinds.SKELETON))
-        body = Body(next(skeletons, HUMAN), next(filter(None, found), ()))
+        own = package.of_kind(kinds.SKELETON) and read_skeleton(package.load(choose_skeleton(package, None, path)))
+        bodies = (read_body(package, own or HUMAN, [entry.name]) for entry in package.of_kind(kinds.METAMESH))
     else:
-        whole = read_model(path).body
-        body = Body(whole.skeleton, tuple(mesh for mesh in whole.meshes if len(mesh.morphs) == count))
-    if not body.meshes:
-        raise RacekitError(
-            f"{path} can't be the donor: it has no readable mesh with {count} shape keys.",
-            "Name a file that has them in the game's order (`racekit morphs check` counts them), or name no donor.",
-        )
-    return body
-
-
-def _keyed_meshes(index: AssetIndex, entry: Entry, count: int) -> tuple[Mesh, ...]:
-    note_input(entry.path)
-    parts = sorted(read_meshes(index.load(entry), 0), key=lambda part: "face_base_mesh" not in part.tags)
-    return tuple(part.mesh for part in parts if len(part.mesh.morphs) == count)
+        bodies = [read_model(path).body]
+    for body in bodies:
+        if keyed := tuple(mesh for mesh in body.meshes if len(mesh.morphs) == count):
+            return Body(body.skeleton, keyed)
+    if path is None:
+        return Body(HUMAN, ())
+    raise RacekitError(
+        f"{path} can't be the donor: it has no readable mesh with {count} shape keys.",
+        "Name a file that has them in the game's order (`racekit morphs check` counts them), or name no donor.",
+    )

@@ -21,7 +21,7 @@ from race_xml import (
     check_id,
     check_module_id,
 )
-from racekit_common import RacekitError, file_errors, path_in_settings, read_toml, to_record
+from racekit_common import RacekitError, check_format, file_errors, path_in_settings, read_toml, to_record
 
 Metres = Annotated[float, Meta(gt=0, le=10)]
 Points = Annotated[int, Meta(ge=0, le=1000)]
@@ -219,8 +219,7 @@ def checked(recipe: Recipe) -> Recipe:
 
 
 def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
-    if isinstance(version := table.get("format"), int) and version > FORMAT:
-        raise RacekitError(f"{source} has format {version}, and this racekit reads {FORMAT}.", "Update racekit.")
+    check_format(table.get("format", FORMAT), FORMAT, source)
     recipe = to_record(table, Recipe, source)
     check_id(recipe.id)
     if recipe.output.module is not None:

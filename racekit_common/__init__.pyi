@@ -3,8 +3,9 @@ from .files import (
     file_errors as file_errors,
     file_stem as file_stem,
     keep_backup as keep_backup,
+    matching_files as matching_files,
     read_file as read_file,
-    refuse_to_overwrite_input as refuse_to_overwrite_input,
+    require_replaceable as require_replaceable,
     write_file as write_file,
 )
 from .inputs import Stamps as Stamps, note_input as note_input, stamp as stamp, watching_inputs as watching_inputs

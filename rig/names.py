@@ -17,7 +17,11 @@ _BONE = re.compile(r"(?:.*[:|])?(?P<prefix>bip0?1_)?(?P<stem>.*?)(?:_(?P<number>
 _LEVEL = re.compile(r"[._ -]lod_?(\d+)", re.IGNORECASE)
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HEAD = {"head", "face", "skull"}
-_FEATURES = {"eye", "eyes", "eyeball", "eyeballs", "mouth", "teeth", "tongue", "lashes", "eyelash", "eyelashes"}
+_FACE_PARTS = {
+    "eyelash": r"\b(eye)?lash(es)?\b",
+    "eye": r"(\b[lr]?|left|right)eye(ball)?s?[lr]?\b(?! (brow|lid|patch|glass))|\biris|cornea",
+    "mouth": "mouth|teeth|tooth|tongue",
+}
 _HANDS = {"hand", "hands"}
 _GEAR = {"helm", "helmet", "hat", "hood", "hair", "mask", "armor", "armour", "axe", "spear", "mace", "hammer", "arrow"}
 
@@ -56,13 +60,19 @@ def names_head(name: str) -> bool:
     return bool(_words(name) & _HEAD) and not names_gear(name)
 
 
+def names_hands(name: str) -> bool:
+    return bool(_words(name) & _HANDS) and not names_gear(name)
+
+
+def face_part(name: str) -> str | None:
+    """Which of a face's loose parts a mesh is named for: eye, eyelash or mouth."""
+    words = " ".join(_WORDS.findall(name)).lower()
+    return next((part for part, pattern in _FACE_PARTS.items() if re.search(pattern, words)), None)
+
+
 def names_feature(name: str) -> bool:
-    return bool(_words(name) & _FEATURES)
+    return face_part(name) is not None
 
 
 def names_eyes(name: str) -> bool:
-    return bool(_words(name) & {"eye", "eyes", "eyeball", "eyeballs"})
-
-
-def names_hands(name: str) -> bool:
-    return bool(_words(name) & _HANDS) and not names_gear(name)
+    return face_part(name) == "eye"

@@ -6,7 +6,7 @@ from .animations import (
     read_clip as read_clip,
     read_master as read_master,
 )
-from .bodies import body_items as body_items, read_textured as read_textured
+from .bodies import body_items as body_items, read_body as read_body, read_textured as read_textured
 from .cache import cache_name as cache_name, cache_of as cache_of, read_cache as read_cache
 from .cooked import is_stale as is_stale
 from .dump import (
@@ -75,13 +75,9 @@ from .package import (
 )
 from .palette import with_palette as with_palette
 from .pixels import dds_file as dds_file, read_image as read_image
-from .save import (
-    Saved as Saved,
-    refuse_existing as refuse_existing,
-    save_package as save_package,
-    write_package as write_package,
-)
+from .save import Saved as Saved, save_package as save_package, write_package as write_package
 from .skeletons import (
+    choose_skeleton as choose_skeleton,
     find_skeleton as find_skeleton,
     read_physics as read_physics,
     read_skeleton as read_skeleton,

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from rig import Material, Mesh, joined
+from racekit_common import note_input
+from rig import Body, Material, Mesh, Skeleton, joined
 from rig.geometry import lod_chain
 from tpactool import kinds
 from tpactool.guids import NO_GUID, Guid, stable_guid
+from tpactool.heads import FACE_TAGS
 from tpactool.index import AssetIndex
 from tpactool.items import Item
 from tpactool.materials import material_items, read_material
@@ -99,3 +101,21 @@ def _coarser(parts: Sequence[MeshPart]) -> list[list[MeshPart]]:
         ]
         for lod, level in enumerate(levels, 1)
     ]
+
+
+def read_body(index: AssetIndex, skeleton: Skeleton, names: Iterable[str], texture_pixels: int | None = None) -> Body:
+    """The metameshes of these names at LOD 0, a face first, on a skeleton. They are textured only if a size is given.
+
+    A package does not say which skeleton a mesh is for, so a mesh that needs more bones than this has is left out.
+    """
+    meshes: list[Mesh] = []
+    for entry in filter(None, (index.find(kinds.METAMESH, name) for name in names)):
+        note_input(entry.path)
+        item = index.load(entry)
+        if texture_pixels:
+            meshes += read_textured(item, index, max_size=texture_pixels)
+        else:
+            meshes += [
+                part.mesh for part in sorted(read_meshes(item, 0), key=lambda p: FACE_TAGS["base"] not in p.tags)
+            ]
+    return Body(skeleton, tuple(mesh for mesh in meshes if mesh.bones.max(initial=0) < len(skeleton)))

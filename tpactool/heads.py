@@ -1,10 +1,10 @@
 """The tags by which the game tells a head's face from its eyes and mouth. The Kit's import leaves them empty."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from racekit_common import RacekitError, did_you_mean
+from rig.names import face_part
 from tpactool import kinds
 from tpactool.formats.metamesh import MeshRecord, MetameshRecord, NameTable
 from tpactool.items import Item
@@ -15,8 +15,6 @@ FACE_TAGS = {
     "mouth": "face_mouth_mesh",
     "eyelash": "face_eyelash_mesh",
 }
-
-_HINTS = {"eyelash": "lash", "eye": "eye(?!_?(brow|lid))|iris|cornea", "mouth": "mouth|teeth|tooth|tongue"}
 
 
 def with_face_tags(item: Item, named: Mapping[str, str]) -> Item:
@@ -73,5 +71,4 @@ def _parts(item: Item, meshes: list[MeshRecord], named: Mapping[str, str]) -> di
 
 
 def _hinted(name: str, head: str) -> str | None:
-    rest = name.lower().removeprefix(head.lower())
-    return next((part for part, pattern in _HINTS.items() if re.search(pattern, rest)), None)
+    return face_part(name[len(head) :] if name.lower().startswith(head.lower()) else name)

@@ -1,11 +1,10 @@
 """Save a changed package safely: with a backup, read back, and its cache kept true."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from racekit_common import RacekitError, file_errors, keep_backup, write_file
+from racekit_common import RacekitError, keep_backup, require_replaceable, write_file
 from tpactool.cache import CacheEntry, cache_chunks, cache_path, read_cache
 from tpactool.cooked import cook, input_hashes
 from tpactool.items import Item, Segment
@@ -26,7 +25,7 @@ def save_package(path: Path, package: Package, guard: Guard, output: Path | None
     """Write a package that was read from `path` and then changed: in place, or to `output`."""
     in_place = output is None or (output.exists() and output.samefile(path))
     if output is not None:
-        refuse_existing(output, force)
+        require_replaceable(output, force)
     if output is not None and not in_place:
         return Saved(output, write_package(output, package, guard))
     old = read_package(path)
@@ -42,27 +41,21 @@ def save_package(path: Path, package: Package, guard: Guard, output: Path | None
     return Saved(path, backup)
 
 
-def refuse_existing(output: Path, force: bool) -> None:
-    if output.exists() and not force:
-        raise RacekitError(f"{output} exists already.", "Name another output, or pass --force to replace it.")
-
-
-@file_errors()
 def write_package(path: Path, package: Package, guard: Guard) -> Path | None:
     """The file changes only once the new one has been read back whole. Returns the backup of the old one, if any."""
     if path.exists():
         guard()
-    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
-    try:
-        write_file(draft, package_chunks(package))
+    backup = None
+
+    def check(draft: Path) -> None:
+        nonlocal backup
         written = read_package(draft)
         pairs = zip(_segments(written), _segments(package), strict=True)
         if _contents(written) != _contents(package) or any(a.stored_bytes() != b.stored_bytes() for a, b in pairs):
             raise RacekitError(f"{path} did not read back as written, so it was left as it was.", "Check the disk.")
         backup = keep_backup(path) if path.exists() else None
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+
+    write_file(path, package_chunks(package), check)
     return backup
 
 

@@ -8,6 +8,7 @@ from racekit_common import RacekitError, did_you_mean
 from rig import BonePhysics, Capsule, Joint, Physics, Skeleton
 from rig.arrays import Floats
 from rig.human import HUMAN
+from rig.names import UNUSED
 from rig.rotations import IDENTITY, to_matrix, to_quaternion
 from tpactool import kinds
 from tpactool.formats.record import ORIGIN
@@ -25,6 +26,7 @@ from tpactool.formats.skeleton import (
 from tpactool.guids import Guid, stable_guid
 from tpactool.index import AssetIndex
 from tpactool.items import Item
+from tpactool.package import Entry
 
 _Point = tuple[float, ...]
 
@@ -166,3 +168,22 @@ def _joint(record: JointRecord) -> Joint:
     if isinstance(limits, IkLimits):
         return joint
     return replace(joint, kind="d6", motions=limits.motions, linear_limit=limits.linear)
+
+
+def choose_skeleton(index: AssetIndex, name: str | None, place: object) -> Entry:
+    """The one that is named, in any letter case, or else the only one in use. `place` says where, in messages."""
+    entries = index.of_kind(kinds.SKELETON)
+    if not entries:
+        raise RacekitError(
+            f"{place} holds no skeleton.",
+            "Name the Kit's NAME_geo.tpac that has it. `tpac set-skeleton` also takes --skeleton human_skeleton.",
+        )
+    used = [entry for entry in entries if not entry.name.endswith(UNUSED)] or entries
+    found = [entry for entry in entries if entry.name.lower() == name.lower()] if name else used
+    if len(found) != 1:
+        names = [entry.name for entry in used]
+        raise RacekitError(
+            f'{place} has no skeleton "{name}".' if name else f"{place} holds several skeletons.",
+            f"{did_you_mean(name or '', names)}Choose one with --skeleton: {', '.join(names)}.",
+        )
+    return found[0]

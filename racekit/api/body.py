@@ -21,8 +21,8 @@ from blobber import (
     read_knobs,
     read_manifest,
 )
-from racekit_common import RacekitError, file_errors, read_file, write_file
-from rig.formats import require_replaceable
+from racekit_common import RacekitError, file_errors, read_file, require_replaceable, write_file
+from rig.formats import is_our_model
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,9 @@ def new_body(
     creature = generated(knobs)
     files |= creature_files(creature)
     for name in files:
-        _require_ours(target / name, force)
+        if (target / name).is_dir():
+            raise RacekitError(f"{target / name} is a folder.", "Move it, or choose another output folder.")
+        require_replaceable(target / name, force, _is_ours)
     for name, content in files.items():
         write_file(target / name, content)
     body = assemble(creature).model.body
@@ -83,20 +85,9 @@ def check_body(source: str | os.PathLike[str]) -> BodyReport:
     return BodyReport(all(clause.passed for clause in clauses), clauses)
 
 
-def _require_ours(path: Path, force: bool) -> None:
-    if path.is_dir():
-        raise RacekitError(f"{path} is a folder.", "Move it, or choose another output folder.")
-    if force or not path.exists() or path.name == KNOBS_NAME:
-        return
+def _is_ours(path: Path) -> bool:
     if path.name != MANIFEST_NAME:
-        require_replaceable(path)
-    elif not _is_as_written(path):
-        raise RacekitError(
-            f"{path} already exists, and is not as racekit wrote it.", "Choose another folder, or pass --force."
-        )
-
-
-def _is_as_written(path: Path) -> bool:
+        return path.name == KNOBS_NAME or is_our_model(path)
     try:
         return manifest_bytes(read_manifest(path)) == read_file(path)
     except RacekitError:

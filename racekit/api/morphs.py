@@ -24,7 +24,7 @@ from morphs.model_keys import (
     still_shapes,
     write_channels,
 )
-from racekit_common import RacekitError, file_errors, quoted, refuse_to_overwrite_input
+from racekit_common import RacekitError, file_errors, quoted, require_replaceable
 
 if TYPE_CHECKING:
     from tpactool import AssetIndex
@@ -120,7 +120,7 @@ def _open(
             f"{target} would not be of the same kind as {path.name}, and the file is edited, not converted.",
             f'End the name in "{path.suffix}". For an FBX of a whole rig, run `racekit reframe` first.',
         )
-    refuse_to_overwrite_input(target, [path], force)
+    require_replaceable(target, force, lambda _: True, [path])  # The rest is judged once its content is known.
     humanoid = find_rig(file, bones or {})
     region = (find_head if role == "face" else find_hands)(file, humanoid)
     if not region.objects:

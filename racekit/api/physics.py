@@ -11,22 +11,22 @@ from physics import (
     lies_on_its_bones,
     measure_coverage,
     on_skeleton,
-    plain_name,
     require_human_bones,
     require_upright,
 )
 from race_xml import find_game, refuse_while_running
 from racekit.native import find_donor
-from racekit_common import RacekitError, did_you_mean, file_errors, refuse_to_overwrite_input
+from racekit_common import RacekitError, file_errors, require_replaceable
 from rig import Body, Physics, Skeleton
 from rig.formats import read_model
 from rig.human import HUMAN
+from rig.names import plain_bone_name
 from tpactool import (
     AssetIndex,
-    Item,
-    Package,
+    choose_skeleton,
     kinds,
-    read_meshes,
+    read_body,
+    read_item,
     read_package,
     read_physics,
     read_skeleton,
@@ -84,13 +84,13 @@ def fill_physics(
         raise RacekitError(f"The scale {agent_scale} is not a size.", "Give a number above 0, such as 1.5.")
     path, target = Path(package), None if output is None else Path(output)
     if target:
-        refuse_to_overwrite_input(target, [Path(name) for name in (package, body, donor) if name], force)
-    contents = read_package(path)
-    item = _chosen_skeleton(contents, path, skeleton)
+        require_replaceable(target, force, inputs=[Path(name) for name in (package, body, donor) if name])
+    index = AssetIndex(read_table(path))
+    item = read_item(choose_skeleton(index, skeleton, path))
     bones = read_skeleton(item)
     require_human_bones(bones, f"Skeleton {item.name}")
     require_upright(bones, f"Skeleton {item.name}")
-    skinned = _own_body(path, bones) if body is None else _model_body(Path(body), bones)
+    skinned = _own_body(path, index, bones) if body is None else _model_body(Path(body), bones)
     install = None if donor else find_game(None if game is None else Path(game))
     source = find_donor(Path(donor) if donor else None, install.folder if install else None)
 
@@ -100,7 +100,11 @@ def fill_physics(
     saved = None
     if not dry_run:
         saved = save_package(
-            path, contents.with_items([with_physics(item, fitted.physics)]), refuse_while_running, target, force
+            path,
+            read_package(path).with_items([with_physics(item, fitted.physics)]),
+            refuse_while_running,
+            target,
+            force,
         )
     return PhysicsReport(
         skeleton=item.name,
@@ -119,26 +123,6 @@ def fill_physics(
     )
 
 
-def _chosen_skeleton(package: Package, path: Path, name: str | None) -> Item:
-    items = {item.name: item for item in package.items if item.kind == kinds.SKELETON}
-    if not items:
-        raise RacekitError(
-            f"{path} holds no skeleton.",
-            "Name the package that the Kit made from the rig's FBX, imported with its skeleton: NAME_geo.tpac.",
-        )
-    if name is None:
-        # The Kit leaves an ignored skeleton behind for each armature whose name ends in _notused.
-        used = [item for item in items.values() if not item.name.endswith("_notused")] or list(items.values())
-        if len(used) > 1:
-            raise RacekitError(f"{path} holds several skeletons: {', '.join(items)}.", "Choose one with --skeleton.")
-        return used[0]
-    if name not in items:
-        raise RacekitError(
-            f'{path} has no skeleton "{name}".', f"{did_you_mean(name, items)}It has {', '.join(items)}."
-        )
-    return items[name]
-
-
 def _model_body(path: Path, skeleton: Skeleton) -> Body:
     body = read_model(path).body
     meshes = tuple(mesh for mesh in body.meshes if mesh.weights.any())
@@ -153,11 +137,10 @@ def _model_body(path: Path, skeleton: Skeleton) -> Body:
     return body
 
 
-def _own_body(path: Path, skeleton: Skeleton) -> Body:
+def _own_body(path: Path, index: AssetIndex, skeleton: Skeleton) -> Body:
     """The package's skinned meshes at full detail. They name no skeleton, so each is checked to lie on this one."""
-    index = AssetIndex(read_table(path))
-    parts = (part for entry in index.of_kind(kinds.METAMESH) for part in read_meshes(index.load(entry), lod=0))
-    meshes = [part.mesh for part in parts if part.mesh.weights.any() and part.mesh.bones.max() < len(skeleton)]
+    found = read_body(index, skeleton, (entry.name for entry in index.of_kind(kinds.METAMESH)))
+    meshes = [mesh for mesh in found.meshes if mesh.weights.any()]
     body = Body(skeleton, tuple(meshes))
     if not lies_on_its_bones(body):
         lack = "meshes do not lie on its skeleton" if meshes else "skeleton comes with no skinned mesh"
@@ -172,7 +155,7 @@ def _notes(skeleton: Skeleton, bare: list[str]) -> tuple[str, ...]:
             f"No skin was found on {', '.join(bare)}, so the donor's capsules are only scaled there."
             " To fit them, give --body a file with all of the body's parts."
         )
-    if tuple(map(plain_name, skeleton.names[: len(HUMAN)])) != HUMAN.names:
+    if tuple(map(plain_bone_name, skeleton.names[: len(HUMAN)])) != HUMAN.names:
         notes.append(
             "Its first 28 bones are not the human's in the human's order, so human clips would move the wrong bones."
             " `racekit reframe` writes a rig that has them."

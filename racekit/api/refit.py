@@ -9,6 +9,7 @@ from lxml import etree
 
 from armour import PieceReport, RefittedPiece, Wearer, borrowed_materials_note, package_items, refit_pieces
 from race_xml import (
+    HUMAN_SKELETON,
     Catalogue,
     NewItem,
     RaceItem,
@@ -33,12 +34,13 @@ from racekit_common import (
     RacekitError,
     file_errors,
     no_progress,
-    refuse_to_overwrite_input,
+    require_replaceable,
     write_file,
 )
 from rig import Body, Mesh
-from rig.formats import encode_model, require_replaceable
+from rig.formats import encode_model, is_our_model
 from rig.human import HUMAN
+from rig.names import UNUSED
 from tpactool import (
     NO_GUID,
     AssetIndex,
@@ -53,7 +55,6 @@ from tpactool import (
 )
 
 _MARK = " Written by racekit refit. "
-_ARMATURE = "{}_notused"  # The Kit imports no skeleton from an armature of such a name.
 StrPath = str | os.PathLike[str]
 
 
@@ -73,9 +74,7 @@ def write_pieces(
         files.setdefault(output if is_one_file(output) else own, []).append(each)
     items_file = output.with_suffix(".xml") if is_one_file(output) else output / f"{wearer.id}_items.xml"
     for path in (*files, items_file):
-        refuse_to_overwrite_input(path, {each.piece.file for each in done if each.piece.file}, force)
-        if not force:
-            _require_ours(path)
+        require_replaceable(path, force, _is_ours, {each.piece.file for each in done if each.piece.file})
     items = _items_xml(done, spec, catalogue)
     for path, pieces in files.items():
         write_file(path, _package(pieces, path, wearer) if _is_package(path) else _model(pieces, path, wearer, spec))
@@ -95,19 +94,9 @@ def _package_guid(path: Path) -> Guid:
     return stable_guid(_MARK, NO_GUID, path.name.lower())
 
 
-@file_errors()
-def _require_ours(path: Path) -> None:
-    if not path.exists():
-        return
-    if path.suffix != ".xml" and not _is_package(path):
-        require_replaceable(path)
-    elif not (_is_our_package(path) if _is_package(path) else _MARK.encode() in path.read_bytes()):
-        raise RacekitError(
-            f"{path} already exists, and racekit did not write it.", "Name another output, or pass --force."
-        )
-
-
-def _is_our_package(path: Path) -> bool:
+def _is_ours(path: Path) -> bool:
+    if not _is_package(path):
+        return _MARK.encode() in path.read_bytes() if path.suffix == ".xml" else is_our_model(path)
     try:
         return read_package_guid(path) == _package_guid(path)
     except RacekitError:
@@ -126,7 +115,7 @@ def _model(pieces: Sequence[RefittedPiece], path: Path, wearer: Wearer, spec: Ra
             read_textured(variant, wearer.index or AssetIndex([]), lod=None) if isinstance(variant, Item) else variant
         )
     body = Body(next((worn.body.skeleton for worn in wearer.bodies.values()), HUMAN), tuple(meshes))
-    return encode_model(body, path.suffix, armature=_ARMATURE.format(spec.skeleton or "human_skeleton"))
+    return encode_model(body, path.suffix, armature=(spec.skeleton or HUMAN_SKELETON) + UNUSED)
 
 
 def _items_xml(done: Sequence[RefittedPiece], spec: RaceSpec, catalogue: Catalogue | None) -> bytes:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from racekit_common import file_errors, refuse_to_overwrite_input
+from racekit_common import file_errors, require_replaceable
 from reframe import MappedBone, Posture, bone_map, override_line, reframe
-from rig.formats import read_model, write_model
+from rig.formats import is_our_model, read_model, write_model
 from rig.humanoid import recognise
 
 
@@ -35,7 +35,7 @@ def reframe_rig(
     path = Path(rig)
     model = read_model(path)
     target = path.with_name(f"{path.stem}_reframed.fbx") if output is None else Path(output)
-    refuse_to_overwrite_input(target, [path], force)
+    require_replaceable(target, force, is_our_model, [path])
     reframed = reframe(model.body, recognise(model, path, bones or {}), posture)
     write_model(target, reframed.body, force=force)
 

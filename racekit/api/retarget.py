@@ -18,14 +18,15 @@ from racekit_common import (
     no_progress,
     parallel_map,
     read_file,
-    refuse_to_overwrite_input,
+    require_replaceable,
     write_file,
 )
 from retarget import RetargetRig, SourceClip, after_rest, game_rig, is_same_rig, measure_all, model_rig, retarget_all
 from rig import Body, Clip, Model
-from rig.formats import READ_SUFFIXES, WRITE_SUFFIXES, encode_model, read_model, require_replaceable
-from rig.human import HUMAN
+from rig.formats import READ_SUFFIXES, WRITE_SUFFIXES, encode_model, is_our_model, read_model
+from rig.human import has_human_bones
 from rig.humanoid import recognise
+from rig.names import UNUSED
 
 HUMAN_NAME = "human"
 PathLike = str | os.PathLike[str]
@@ -38,11 +39,11 @@ _WORTH_WORKERS = 80  # files: fewer are written before the workers have started
 class Target:
     rig: RetargetRig
     body: Body  # what is written with the clips
-    armature: str  # the Kit imports no skeleton from a file whose armature's name ends in _notused
+    armature: str
 
     @property
     def is_for_the_game(self) -> bool:
-        return self.body.skeleton.names == HUMAN.names
+        return has_human_bones(self.body.skeleton)
 
 
 def read_target(path: Path, bones: Mapping[str, str], skeleton: str | None) -> Target:
@@ -54,16 +55,15 @@ def read_target(path: Path, bones: Mapping[str, str], skeleton: str | None) -> T
         from racekit.inputs.rigs import package_rig
 
         rig, name = package_rig(path, skeleton)
-        return Target(rig, rig.body, f"{name.removesuffix('_notused')}_notused")
+        return Target(rig, rig.body, name.removesuffix(UNUSED) + UNUSED)
     model = read_model(path)
     rig = model_rig(model.body, recognise(model, path, bones), _own_clip(model))
-    is_for_the_game = model.body.skeleton.names == HUMAN.names
-    return Target(rig, model.body, f"{path.stem}_notused" if is_for_the_game else "Armature")
+    return Target(rig, model.body, path.stem + UNUSED if has_human_bones(model.body.skeleton) else "Armature")
 
 
 def _human() -> Target:
     rig = game_rig()
-    return Target(rig, rig.body, "human_skeleton_notused")
+    return Target(rig, rig.body, "human_skeleton" + UNUSED)
 
 
 def _race(path: Path) -> Target:
@@ -75,7 +75,7 @@ def _race(path: Path) -> Target:
     if recipe.body is None or recipe.body.skeleton == "human":
         return _human()
     body = written_body(recipe.body, recipe.scale).reframed.body
-    return Target(game_rig(body), body, f"{recipe.id}_skeleton_notused")
+    return Target(game_rig(body), body, f"{recipe.id}_skeleton{UNUSED}")
 
 
 def _own_clip(model: Model) -> Clip | None:
@@ -126,14 +126,13 @@ def retarget_clips(
     by_file: dict[Path, list[int]] = {}
     for place, path in enumerate(paths):
         by_file.setdefault(path, []).append(place)
-    for path in by_file if not force else ():
-        refuse_to_overwrite_input(path, [rig, *files], force)
-        require_replaceable(path)
+    for path in by_file:
+        require_replaceable(path, force, is_our_model, [rig, *files])
 
-    carried = _carried(motions, target, _stance(stance, library, files))
+    retargeted = _retargeted(motions, target, _stance(stance, library, files))
     if rest_frame is None:  # The Kit counts a clip's travel from its first frame, so that must be the rest pose.
         rest_frame = not one_file or (target.is_for_the_game and out.suffix.lower() == ".fbx")
-    jobs = [(path, [carried[place] for place in places]) for path, places in by_file.items()]
+    jobs = [(path, [retargeted[place] for place in places]) for path, places in by_file.items()]
     written = list(_write_all(jobs, target, rest_frame, progress))
     reports = (
         ClipReport(m.clip.name, m.path, len(m.clip), measures, notes=m.notes, file=path, first_frame=int(rest_frame))
@@ -173,7 +172,7 @@ def _stance(name: str | None, library: Library, files: Sequence[Path]) -> Source
     return library.find(name, "--stance") if name else None
 
 
-def _carried(motions: Sequence[SourceClip], target: Target, stance: SourceClip | None) -> list[Clip]:
+def _retargeted(motions: Sequence[SourceClip], target: Target, stance: SourceClip | None) -> list[Clip]:
     """A clip that is already on this very rig keeps every key, also on bones that have no role."""
     stays = {
         rig: stance is None and is_same_rig(rig.skeleton, target.rig.skeleton)

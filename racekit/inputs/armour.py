@@ -1,6 +1,5 @@
 """Find pieces of armour in model files, in packages and in the game."""
 
-import glob
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 from armour import VARIANTS, MeshName, Piece, Variant, in_order, on_human_bones
 from race_xml import ArmourItem, Catalogue, Selection
 from racekit.recipe import PieceRecipe
-from racekit_common import Failure, RacekitError, did_you_mean, note_input
+from racekit_common import Failure, RacekitError, did_you_mean, matching_files, note_input
 from rig import Mesh
 from rig.arrays import length
 from rig.formats import read_model
@@ -52,8 +51,7 @@ class PieceLoader:
         path = Path(pattern)
         if path.is_file():
             return None if path in skipped else self.add_file(path, recipe)
-        found = path.rglob("*") if path.is_dir() else map(Path, glob.glob(pattern.replace("[", "[[]"), recursive=True))  # noqa: PTH207
-        files = sorted(file for file in found if file.suffix.lower() in SUFFIXES and file.is_file())
+        files = matching_files(path, SUFFIXES)
         if not files:
             error = RacekitError("No FBX, glTF or package is there.", "Check the path.")
             self.failures.append(Failure.of(pattern, error))

@@ -1,19 +1,17 @@
 """Gather clips from users' files. One that can't be used becomes a report, and the rest go on."""
 
-import glob
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
-from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 
 from racekit.inputs.model import SourceModel
 from racekit.results import ClipReport
-from racekit_common import RacekitError, did_you_mean, file_errors, file_stem, listed, note_input
+from racekit_common import RacekitError, did_you_mean, file_errors, file_stem, listed, matching_files, note_input
 from retarget import RetargetRig, SourceClip, is_same_rig, model_rig, with_duration
 from rig import Clip, Model, Take
 from rig.arrays import length
@@ -123,35 +121,9 @@ class Library:
 @file_errors()
 def clip_files(named: Iterable[str | os.PathLike[str]]) -> list[Path]:
     """Each is a file, a folder of clip files or a pattern. What matches nothing stays, and fails when it is read."""
-    return list({path.resolve(): path for name in named for path in _expanded(Path(name))}.values())
-
-
-def _expanded(path: Path) -> list[Path]:
-    _note_folders(path)
-    if path.is_dir():
-        found = list(path.iterdir())
-    elif path.exists():
-        return [path]
-    else:
-        pattern = re.sub(r"[^*?/\\]+", lambda text: _any_case(text[0]), str(path.relative_to(path.anchor)))
-        found = [Path(name) for name in glob.glob(path.anchor + pattern, recursive=True)]  # noqa: PTH207
     suffixes = (*READ_SUFFIXES, PACKAGE_SUFFIX)
-    return sorted(file for file in found if file.suffix.lower() in suffixes and file.name[0] != ".") or [path]
-
-
-def _note_folders(path: Path) -> None:
-    """A build is out of date once a file is added where a pattern looks."""
-    fixed = Path(*takewhile(lambda part: not set(part) & set("*?"), path.parts))
-    note_input(fixed)
-    if len(path.parts) > len(fixed.parts) + 1:
-        for folder, _, _ in os.walk(fixed):
-            note_input(Path(folder))
-
-
-def _any_case(text: str) -> str:
-    """Brackets stay letters of the name, and a file type matches in any case, as on Windows."""
-    stem, dot, suffix = glob.escape(text).rpartition(".")
-    return stem + dot + (re.sub("[a-zA-Z]", lambda c: f"[{c[0].lower()}{c[0].upper()}]", suffix) if dot else suffix)
+    found = (file for path in map(Path, named) for file in matching_files(path, suffixes, deep=False) or [path])
+    return list({file.resolve(): file for file in found}.values())
 
 
 def _matches(name: str, pattern: str) -> bool:

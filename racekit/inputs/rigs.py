@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from racekit_common import RacekitError, did_you_mean
+from racekit_common import RacekitError
 from retarget import RetargetRig, game_rig, model_rig
 from rig import Body, Clip, Mesh, Skeleton, Take
-from rig.human import HUMAN
+from rig.human import HUMAN, has_human_bones
 from rig.humanoid import find_humanoid
 from rig.rotations import degrees_between
 from tpactool import (
@@ -18,11 +18,12 @@ from tpactool import (
     AssetIndex,
     Entry,
     Guid,
+    choose_skeleton,
     has_keys,
     kinds,
+    read_body,
     read_clip,
     read_master,
-    read_meshes,
     read_skeleton,
     read_table,
 )
@@ -55,21 +56,11 @@ def package_takes(path: Path) -> Iterator[tuple[RetargetRig, list[Take]]]:
 def package_rig(path: Path, name: str | None) -> tuple[RetargetRig, str]:
     """A package's skeleton, with its name."""
     index = AssetIndex(read_table(path))
-    skeletons = {entry.name: entry for entry in index.of_kind(kinds.SKELETON)}
-    if not skeletons:
-        raise RacekitError(f"{path} holds no skeleton.", "Name the package that has the race's skeleton.")
-    used = [found for found in skeletons if not found.endswith("_notused")] or list(skeletons)
-    if name is None and len(used) == 1:
-        name = used[0]
-    if name not in skeletons:
-        raise RacekitError(
-            f'{path} has no skeleton "{name}".' if name else f"{path} holds {len(used)} skeletons.",
-            f"{did_you_mean(name or '', skeletons)}Choose one with --skeleton: {', '.join(used)}.",
-        )
+    entry = choose_skeleton(index, name, path)
     try:
-        return _skeleton_rig(index, skeletons[name]), name
+        return _skeleton_rig(index, entry), entry.name
     except RacekitError as error:
-        raise RacekitError(f'{path}, skeleton "{name}": {error.cause}', error.remedy) from error
+        raise RacekitError(f'{path}, skeleton "{entry.name}": {error.cause}', error.remedy) from error
 
 
 def _master_is_elsewhere(index: AssetIndex, clip: Entry) -> bool:
@@ -92,19 +83,15 @@ def _owner_rig(index: AssetIndex, owner: Guid) -> RetargetRig:
 
 def _skeleton_rig(index: AssetIndex, entry: Entry) -> RetargetRig:
     skeleton = read_skeleton(index.load(entry))
-    body = Body(skeleton, _skin(index, entry.name) if skeleton.names == HUMAN.names else ())
+    body = Body(skeleton, _skin(index, entry.name, skeleton) if has_human_bones(skeleton) else ())
     return replace(model_rig(body, find_humanoid(body)), stands_on_zero=True)
 
 
-def _skin(index: AssetIndex, skeleton: str) -> tuple[Mesh, ...]:
+def _skin(index: AssetIndex, name: str, skeleton: Skeleton) -> tuple[Mesh, ...]:
     """The mesh that has the skeleton's feet, where names show which that is. It tells where the soles are."""
-    race = skeleton.removesuffix("skeleton")
-    for entry in index.of_kind(kinds.METAMESH) if race not in ("", skeleton) else ():
-        if entry.name.removeprefix(race) in ("body", "feet") and entry.name.startswith(race):
-            meshes = tuple(part.mesh for part in read_meshes(index.load(entry), lod=0))
-            if any(mesh.weight_on(_FEET).max(initial=0) > 0.5 for mesh in meshes):
-                return meshes
-    return ()
+    race = name.removesuffix("skeleton")
+    parts = (read_body(index, skeleton, [race + part]) for part in ("body", "feet") if race not in ("", name))
+    return next((body.meshes for body in parts if body.weights[:, _FEET].sum(axis=1).max(initial=0) > 0.5), ())
 
 
 def _short(name: str) -> str:

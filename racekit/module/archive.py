@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from racekit.module.record import files_in
-from racekit_common import RacekitError, file_errors, write_file
+from racekit_common import file_errors, require_replaceable, write_file
 
 _MARK = b"racekit"
 
@@ -13,8 +13,7 @@ _MARK = b"racekit"
 @file_errors()
 def write_archive(module: Path, force: bool) -> Path:
     path = module.with_name(f"{module.name}.zip")
-    if path.exists() and not force and not path.read_bytes().endswith(_MARK):
-        raise RacekitError(f"{path} exists, and racekit did not write it.", "Move it, or pass --force to replace it.")
+    require_replaceable(path, force, lambda old: old.read_bytes().endswith(_MARK))
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.comment = _MARK

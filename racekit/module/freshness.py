@@ -1,6 +1,5 @@
 """Remember a build's result, for as long as nothing that went into it has changed."""
 
-import glob
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +14,7 @@ import rig
 from race_xml import Game
 from racekit.module.plans import ModulePlan
 from racekit.results import BuildResult
-from racekit_common import RacekitError, Stamps, stamp, write_file
+from racekit_common import RacekitError, Stamps, matching_files, stamp, write_file
 
 _PACKAGES = "racekit audit reframe physics morphs retarget armour blobber race_xml tpactool rig racekit_common"
 # Not all of a module: Native has tens of thousands of files that no build reads.
@@ -62,16 +61,11 @@ def _memo_file(plan: ModulePlan) -> Path:
 
 
 def _key(plan: ModulePlan, game: str) -> str:
-    named = (path for recipe in plan.recipes for pattern in recipe.file_patterns() for path in _matches(pattern))
+    named = (
+        path for recipe in plan.recipes for pattern in recipe.file_patterns() for path in matching_files(Path(pattern))
+    )
     parts = [plan.recipes, game, _code_key(), _key_of(named), _key_of(plan.folder.resolve().rglob("*"))]
     return xxhash.xxh3_128_hexdigest(repr(parts).encode())
-
-
-def _matches(pattern: str) -> Iterable[Path]:
-    """The files that a recipe's path stands for. A bracket in it is part of a name."""
-    if Path(pattern).is_dir():
-        return (path for path in Path(pattern).rglob("*") if path.is_file())
-    return map(Path, glob.glob(pattern.replace("[", "[[]"), recursive=True))  # noqa: PTH207
 
 
 @cache

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import xxhash
 
-from racekit_common import RacekitError
+from racekit_common import check_format
 
 RECORD_FILE = "racekit.json"
 FORMAT = 1
@@ -34,8 +34,7 @@ def read_record(folder: Path) -> ModuleRecord | None:
         record = msgspec.json.decode(file.read_text("utf-8-sig"), type=ModuleRecord)
     except (FileNotFoundError, NotADirectoryError, UnicodeDecodeError, msgspec.DecodeError):
         return None
-    if record.format > FORMAT:
-        raise RacekitError(f"{file} has format {record.format}, and this racekit reads {FORMAT}.", "Update racekit.")
+    check_format(record.format, FORMAT, str(file))
     return record
 
 

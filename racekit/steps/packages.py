@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from race_xml import HUMAN_SKELETON
 from racekit.race import BuildContext, Race
 from racekit.recipe import OutputRecipe
 from rig import Body, Mesh
 from rig.formats import encode_model
 from rig.human import HUMAN
-from tpactool import FbxSource, MeshPart, kinds, module_chunks, read_meshes, read_skeleton, versions_of
+from rig.names import UNUSED
+from tpactool import FACE_TAGS, FbxSource, MeshPart, kinds, module_chunks, read_meshes, read_skeleton, versions_of
 
-_SUFFIXES = {"face_eye_mesh": ".eye", "face_mouth_mesh": ".mouth"}
+_SUFFIXES = {FACE_TAGS[part]: f".{part}" for part in ("eye", "mouth")}
 
 
 def kit_source(race: Race) -> FbxSource | None:
@@ -20,7 +22,7 @@ def kit_source(race: Race) -> FbxSource | None:
         return None
     meshes = tuple(_as_object(item.name, part) for item in metameshes for part in read_meshes(item))
     body = Body(read_skeleton(skeletons[0]) if skeletons else HUMAN, meshes)
-    armature = race.spec.skeleton or "human_skeleton_notused"  # the suffix tells the Kit not to import it
+    armature = race.spec.skeleton or HUMAN_SKELETON + UNUSED
     products = tuple(item.guid for item in skeletons + metameshes)
     return FbxSource(f"{race.spec.id}.fbx", encode_model(body, ".fbx", armature=armature), products)
 

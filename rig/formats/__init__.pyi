@@ -4,16 +4,13 @@ from .files import (
     READ_SUFFIXES as READ_SUFFIXES,
     WRITE_SUFFIXES as WRITE_SUFFIXES,
     encode_model as encode_model,
+    is_our_model as is_our_model,
     read_model as read_model,
     read_scene as read_scene,
-    require_replaceable as require_replaceable,
-    write_model as write_model,
-)
-from .key_edits import (
-    KeyList as KeyList,
-    NewKey as NewKey,
     require_edited_by_us as require_edited_by_us,
     with_key_lists as with_key_lists,
+    write_model as write_model,
 )
+from .key_edits import KeyList as KeyList, NewKey as NewKey
 from .limits import reading as reading
 from .scene import Shape as Shape, affine as affine, invert as invert

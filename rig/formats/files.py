@@ -1,12 +1,13 @@
 """Read and write model files. Each format's code is imported only when a file needs it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from racekit_common import RacekitError, file_errors, write_file
+from racekit_common import RacekitError, read_file, require_replaceable, write_file
 from rig import Body, Clip, Model
 from rig.formats.assembly import as_saved, assemble
+from rig.formats.key_edits import MARK, KeyList
 from rig.formats.limits import read_limited, reading
 from rig.formats.objects import GENERATOR
 from rig.formats.scene import Scene
@@ -88,23 +89,35 @@ def write_model(
     path: Path, body: Body, clips: Sequence[Clip] = (), *, armature: str = "Armature", force: bool = False
 ) -> None:
     """Write a model file whole or not at all. Only `force` replaces a file that racekit did not write."""
-    if not force:
-        require_replaceable(path)
+    require_replaceable(path, force, is_our_model)
     write_file(path, encode_model(body, path.suffix, clips, armature=armature))
 
 
-@file_errors()
-def require_replaceable(path: Path) -> None:
-    """Refuse a path that holds a file that racekit did not write, or that another program has saved since."""
-    if not path.exists():
-        return
+def is_our_model(path: Path) -> bool:
+    """Whether racekit wrote it, and no other program has saved it since."""
     with path.open("rb") as file:
         head = file.read(512)
     name = GENERATOR.encode()
     # The generator comes first in our glTF, and the creator in our FBX header.
     marks = (b'{"asset":{"generator":"%s",' % name, b"\x07CreatorS%s%s" % (len(name).to_bytes(4, "little"), name))
-    if not any(mark in head for mark in marks):
-        raise RacekitError(
-            f"{path} already exists, and racekit did not write it.",
-            "Choose another name, or pass --force to replace it.",
-        )
+    return any(mark in head for mark in marks)
+
+
+def with_key_lists(path: Path, lists: Mapping[int, KeyList], folder: Path) -> bytes:
+    """The file with these keys, all at 0, on each `Shape.geometry`. It is to be saved in `folder`."""
+    data = read_file(path)
+    with reading(path):
+        if is_gltf(data):
+            from rig.formats.gltf.key_edits import edit_gltf
+
+            return edit_gltf(data, path, lists, folder)
+        from rig.formats.fbx.key_edits import edit_fbx
+
+        return edit_fbx(data, lists)
+
+
+def require_edited_by_us(path: Path, content: bytes) -> None:
+    """Refuse to replace a file that racekit neither wrote nor edited, unless it already has this content."""
+    require_replaceable(
+        path, False, lambda _: (old := read_file(path)) == content or MARK.encode() in old or is_our_model(path)
+    )

@@ -56,7 +56,7 @@ def test_a_recipe_as_people_save_it_reads_as_the_clean_one(tmp_path, saved):
         (CLEAN.replace("art/orc.glb", ""), "an empty path"),
         ('id = "orc"\n[physics]\ndonor = "troll.tpac"', "has the human's physics"),
         ('format = 0\nid = "orc"', "format"),
-        ('format = 2\nid = "orc"\nfuture = 1', "Update racekit"),
+        ('format = 2\nid = "orc"\nfuture = 1', "Upgrade racekit"),
     ],
 )
 def test_a_bad_recipe_names_its_cause(tmp_path, saved, said):

@@ -109,7 +109,8 @@ def test_nothing_changes_under_a_running_kit_or_on_a_dry_run(run, tmp_path, prog
 def test_a_package_that_does_not_read_back_replaces_nothing(run, tmp_path, monkeypatch):
     module = head_module(tmp_path, ["orc_head"])
     before = files(module)
-    monkeypatch.setattr(save, "write_file", lambda path, chunks: path.write_bytes(b"".join(chunks)[:-1] + b"?"))
+    whole = save.package_chunks
+    monkeypatch.setattr(save, "package_chunks", lambda package: b"".join(whole(package))[:-1] + b"?")
     assert "did not read back" in run("tpac", "tag-head", module).stderr
     assert files(module) == before
 
@@ -150,7 +151,7 @@ def test_masters_that_name_no_skeleton_get_the_modules(run, tmp_path):
     def owners():
         return {item.name: MasterRecord.of(item).skeleton for item in read_package(path).items}
 
-    assert "has 0 skeletons" in run("tpac", "set-skeleton", path).stderr
+    assert "holds no skeleton" in run("tpac", "set-skeleton", path).stderr
     write_package(tmp_path / "Troll/Assets/rig_geo.tpac", [skeleton])
     assert "has 5 bones, not 28" in run("tpac", "set-skeleton", path).stdout
     assert owners() == {"fresh": skeleton.guid, "human": kinds.HUMAN_SKELETON, "snake": NO_GUID}

@@ -1,7 +1,7 @@
 import pytest
 
 from racekit_common.errors import RacekitError
-from racekit_common.files import keep_backup, read_file, refuse_to_overwrite_input, write_file
+from racekit_common.files import keep_backup, matching_files, read_file, require_replaceable, write_file
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -32,9 +32,9 @@ def test_a_backup_never_replaces_an_earlier_one(tmp_path):
 def test_an_input_is_known_by_any_spelling_of_its_path(tmp_path):
     (tmp_path / "sub").mkdir()
     (tmp_path / "a").touch()
-    refuse_to_overwrite_input(tmp_path / "a", [tmp_path / "a"], force=True)
+    require_replaceable(tmp_path / "a", True, inputs=[tmp_path / "a"])
     with pytest.raises(RacekitError, match="is an input"):
-        refuse_to_overwrite_input(tmp_path / "sub" / ".." / "a", [tmp_path / "a"], force=False)
+        require_replaceable(tmp_path / "sub" / ".." / "a", False, lambda _: True, [tmp_path / "a"])
 
 
 def test_running_out_of_memory_is_one_message_and_leaves_no_file(tmp_path):
@@ -45,3 +45,22 @@ def test_running_out_of_memory_is_one_message_and_leaves_no_file(tmp_path):
     with pytest.raises(RacekitError, match="out of memory"):
         write_file(tmp_path / "out", chunks())
     assert not list(tmp_path.iterdir())
+
+
+def test_a_pattern_takes_any_case_of_a_file_type_and_a_bracket_as_a_letter(tmp_path):
+    for name in (
+        "set [1]/A.FBX",
+        "set [1]/b.fbx",
+        "set [1]/._b.fbx",
+        "set [1]/c.txt",
+        "set [1]/old/d.fbx",
+        "set 1/e.fbx",
+    ):
+        write_file(tmp_path / name, b"")
+
+    def names(pattern, **options):
+        return [file.name for file in matching_files(tmp_path / pattern, (".fbx",), **options)]
+
+    assert names("set [1]/*.fbx") == names("set [1]", deep=False) == ["A.FBX", "b.fbx"]
+    assert names("set [1]") == ["A.FBX", "b.fbx", "d.fbx"]
+    assert names("none/*") == []

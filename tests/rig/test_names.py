@@ -1,6 +1,6 @@
 import pytest
 
-from rig.names import are_finest, level_of_detail, plain_bone_name
+from rig.names import are_finest, face_part, level_of_detail, plain_bone_name
 
 
 @pytest.mark.parametrize("name", ["l_calf", "l_calf_2", "bip01_l_calf", "Bip01_L_Calf_2", "rig:bip01_l_calf_7"])
@@ -20,3 +20,9 @@ def test_levels_of_detail():
         ("lodge", 0),
     ]
     assert are_finest(["a.lod1", "A", "b_lod2", "b_lod3"]) == [False, True, True, False]
+
+
+def test_the_parts_of_a_face():
+    named = {"Eyes": "eye", "eyeball.L": "eye", "LeftEye": "eye", "EyeLashes": "eyelash", "upper_teeth": "mouth"}
+    assert {name: face_part(name) for name in named} == named
+    assert not any(map(face_part, ("eyepatch", "Eye_Patch", "eyebrow", "EyeLid", "slash")))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from race_xml import game_modules, refuse_while_running
-from racekit_common import RacekitError, file_errors
+from racekit_common import RacekitError, file_errors, require_replaceable
 from tpactool import (
     EDITABLE,
     FACE_TAGS,
@@ -22,6 +22,7 @@ from tpactool import (
     Saved,
     Segment,
     Span,
+    choose_skeleton,
     files_under,
     find_packages,
     find_skeleton,
@@ -31,7 +32,6 @@ from tpactool import (
     read_item,
     read_package,
     readable,
-    refuse_existing,
     save_package,
     select,
     select_some,
@@ -108,7 +108,7 @@ def set_master_skeleton(
     for error in given.faults.values():
         raise error
     masters = {item: MasterRecord.of(item) for item in map(read_item, select_some(given, "master", name))}
-    skeleton = skeleton or _only_skeleton(with_neighbours(packages))
+    skeleton = skeleton or choose_skeleton(with_neighbours(packages), None, "The module").name
     guid, bones = find_skeleton(with_neighbours(packages, game_modules(game)), skeleton)
     unset = {item: r for item, r in masters.items() if r.skeleton == NO_GUID or (replace_set and r.skeleton != guid)}
     unfit = [
@@ -155,16 +155,6 @@ def _head(index: AssetIndex, name: str | None) -> Entry:
     return entries[0]
 
 
-def _only_skeleton(index: AssetIndex) -> str:
-    names = [entry.name for entry in index.of_kind(kinds.SKELETON) if not entry.name.endswith("_notused")]
-    if len(names) != 1:
-        raise RacekitError(
-            f"The module has {len(names)} skeletons{': ' * bool(names)}{', '.join(names)}.",
-            "Name one with --skeleton. The human's is human_skeleton.",
-        )
-    return names[0]
-
-
 @dataclass(frozen=True)
 class PackedModule:
     path: Path
@@ -191,7 +181,7 @@ def pack_module(module: PathLike, output: PathLike | None = None, *, force: bool
         raise RacekitError(
             f"{path} is inside Assets, where the game would load everything twice.", "Name another output."
         )
-    refuse_existing(path, force)
+    require_replaceable(path, force)
     index = AssetIndex.of_packages(packages)
     items, cooked = [], 0
     with tempfile.TemporaryDirectory() as scratch, (Path(scratch) / "segments").open("wb") as spool:

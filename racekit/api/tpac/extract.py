@@ -7,9 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from race_xml import game_modules
-from racekit_common import Failure, Progress, RacekitError, file_errors, no_progress, read_file, write_file
+from racekit_common import (
+    Failure,
+    Progress,
+    RacekitError,
+    file_errors,
+    no_progress,
+    read_file,
+    require_replaceable,
+    write_file,
+)
 from rig import Body, encode_texture
 from rig.formats import WRITE_SUFFIXES, encode_model
+from rig.names import UNUSED
 from tpactool import (
     AssetIndex,
     Entry,
@@ -42,7 +52,7 @@ _FOLDERS = {
     kinds.TEXTURE: "textures",
 }
 _IMAGE_SUFFIXES = (".png", ".dds")
-_UNUSED = "armature_notused"  # The Kit makes no second skeleton from an armature so named.
+_UNUSED = f"armature{UNUSED}"
 
 
 @dataclass(frozen=True)
@@ -155,10 +165,6 @@ def _encoded(item: Item, suffix: str, exporter: Exporter, all_lods: bool, notes:
 
 
 def _write(path: Path, content: bytes, force: bool) -> None:
-    if path.exists() and not force:
-        if read_file(path) == content:
-            return
-        raise RacekitError(
-            f"{path} exists already, and differs.", "Name another folder, or pass --force to replace it."
-        )
-    write_file(path, content)
+    if not (path.exists() and read_file(path) == content):
+        require_replaceable(path, force)
+        write_file(path, content)
