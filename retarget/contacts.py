@@ -7,7 +7,7 @@ import numpy as np
 
 from retarget.rigs import RetargetRig
 from rig import Pose
-from rig.arrays import Bools, Floats, length, median
+from rig.arrays import Bools, Floats, length
 from rig.human import SIDES
 
 # In leg lengths.
@@ -79,7 +79,7 @@ def find_contacts(feet: Footwork, leg_length: float, ground: float, fps: float) 
         drift = np.zeros(2)  # the hips' travel is all of it
     bearing = low & (steps @ drift >= drift @ drift / 3)
     if even is None and drift.any() and bearing.any():
-        drift = median(steps[bearing])
+        drift = np.median(steps[bearing], axis=0)
     limit = max(_PLANTED_SPEED * leg_length / fps, _PLANTED_SHARE * float(length(drift)))
     touching = near_ground & (soles < _floor(soles) + _TOUCHING * leg_length)
     return Contacts(drift, even is not None, bearing, touching & (length(steps - drift) < limit))

@@ -11,7 +11,7 @@ from retarget.rigs import RetargetRig, size_ratio
 from retarget.solve import batches, joined
 from rig import Clip, Pose
 from rig.arrays import RIGHT, Floats, length, unit
-from rig.human import HUMAN, SIDES, TRUNK, leg
+from rig.human import HUMAN, SIDES, TRUNK, leg, played_on
 from rig.rotations import about, to_matrix
 
 _FULL_STRETCH = 0.999
@@ -125,7 +125,6 @@ def crouch_error(rig: RetargetRig, human: RetargetRig) -> float:
         thigh, calf = HUMAN.indices(leg(side)[:2])
         axes[[thigh, calf]] = to_matrix(about(RIGHT, np.array([_LUNGE, -_LUNGE]))) @ axes[[thigh, calf]]
     lunge = Pose(axes, HUMAN.rest.positions).local(HUMAN.parents)[0][None]
-    ours, theirs = (
-        min(float(sole.lowest(each.skeleton.pose(lunge))[0]) for sole in each.soles) for each in (rig, human)
-    )
+    poses = [(each.soles, each.skeleton.pose(played_on(each.skeleton, lunge))) for each in (rig, human)]
+    ours, theirs = (min(float(sole.lowest(pose)[0]) for sole in soles) for soles, pose in poses)
     return float((ours - theirs) / np.ptp((rig.body.positions if rig.body.meshes else rig.rest.positions)[:, 2]))

@@ -10,7 +10,16 @@ from retarget.rigs import RetargetRig
 from rig import Body, Clip, Pose, Skeleton
 from rig.arrays import FORWARD, RIGHT, UP, Floats, length, reject, unit
 from rig.human import HUMAN, SIDES, TRUNK, arm, grip, leg
-from rig.humanoid import HUMAN_HAND_LENGTH, Hand, Humanoid, SkinRegions, complete_joints, measure_hand, own_joints
+from rig.humanoid import (
+    HUMAN_HAND_LENGTH,
+    Hand,
+    Humanoid,
+    SkinRegions,
+    complete_joints,
+    game_humanoid,
+    measure_hand,
+    own_joints,
+)
 from rig.rotations import about, between, frame, to_matrix
 
 _LOPSIDED = 0.05  # leg lengths between a joint and its twin's mirror image
@@ -133,10 +142,10 @@ def model_rig(body: Body, humanoid: Humanoid, clip: Clip | None = None) -> Retar
 
 
 def game_rig(body: Body | None = None) -> RetargetRig:
-    """A body on the human's 28 bones, as a package holds it. By default, `human_skeleton` itself."""
+    """A body whose first bones are the human's, as a package holds it. By default, `human_skeleton` itself."""
     body = body or Body(HUMAN, ())
-    humanoid = Humanoid({name: bone for bone, name in enumerate(HUMAN.names)}, HUMAN.names, np.eye(3))
-    return RetargetRig(body, humanoid, tuple(_game_hand(body.skeleton, side) for side in SIDES), stands_on_zero=True)
+    hands = tuple(_game_hand(body.skeleton, side) for side in SIDES)
+    return RetargetRig(body, game_humanoid(body.skeleton), hands, stands_on_zero=True)
 
 
 def _game_hand(skeleton: Skeleton, side: str) -> Hand:

@@ -16,7 +16,6 @@ from rig.formats.bind_pose import bind_pose, placed, skinned_into
 from rig.formats.limits import BONES, reading
 from rig.formats.normals import facing_out
 from rig.formats.scene import (
-    NOT_A_BONE,
     Motion,
     Scene,
     Shape,
@@ -29,6 +28,7 @@ from rig.formats.scene import (
     require_finite,
 )
 from rig.formats.takes import Sampler, unscaled
+from rig.names import UNUSED
 
 
 def assemble(scene: Scene, path: Path) -> Model:
@@ -104,7 +104,7 @@ def _choose_bones(scene: Scene) -> Bools:
     count, parents = len(scene.names), scene.parents
     joints = node_mask(scene.joints, count) if scene.joints else _puppet_joints(scene)
     holders = at_or_above(node_mask([*scene.helpers, *(shape.node for shape in scene.shapes)], count), parents)
-    unused = np.array([name.lower().endswith(NOT_A_BONE) for name in scene.names], dtype=bool)
+    unused = np.array([name.lower().endswith(UNUSED) for name in scene.names], dtype=bool)
     return np.asarray(at_or_below(joints, parents) & (at_or_above(joints, parents) | ~holders) & ~unused)
 
 

@@ -16,9 +16,6 @@ from rig.formats.limits import NODES, DamageError
 Y_UP_TO_ENGINE: Floats = np.array([[-1.0, 0.0, 0.0], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0]])
 """From Y up, facing +Z. It is its own inverse."""
 
-NOT_A_BONE = "_notused"
-"""The Modding Kit skips a node whose name ends so."""
-
 
 @dataclass(frozen=True, eq=False)
 class SkinBinding:

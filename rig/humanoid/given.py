@@ -1,7 +1,6 @@
 """Roles that need no search: the user's, a VRM's, and those of a rig that is already on the human's bones."""
 
 import math
-import re
 from collections.abc import Mapping
 from itertools import permutations
 
@@ -9,6 +8,7 @@ from racekit_common import RacekitError, did_you_mean
 from rig import Skeleton
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip
 from rig.humanoid.tree import Tree
+from rig.names import plain_bone_name
 
 NO_BONE = -1
 
@@ -27,7 +27,6 @@ _VRM_ROLES = {"hips": "pelvis", "spine": "spine", "chest": "spine1", "upperChest
     **{side + part: f"{side[0]}_{role}" for side in ("left", "right") for part, role in _VRM_LIMBS.items()},
 }
 _PLAIN_WORDS = {"upperarm": "upperarm_twist", "forearm": "foretwist", "lowerarm": "foretwist", "shin": "calf"}
-_GAME_NAME = re.compile(r"(?:bip01_)?(.+?)(?:_\d+)?")
 
 
 def other_side(role: str) -> str:
@@ -91,7 +90,7 @@ def _ends_here(tree: Tree, bone: int) -> bool:
 
 
 def _by_name(skeleton: Skeleton) -> dict[str, int]:
-    plain = (match[1] if (match := _GAME_NAME.fullmatch(name.lower())) else "" for name in skeleton.names)
+    plain = map(plain_bone_name, skeleton.names)
     roles = {name: bone for bone, name in reversed(list(enumerate(plain))) if name in HUMAN.names}
     # Other Biped rigs share many names, but there the twist bones do not carry the hand.
     for shoulder, elbow, wrist in map(arm, SIDES):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rig import Skeleton, aiming_turns
-from rig.arrays import FORWARD, Floats, length, median, unit
+from rig.arrays import FORWARD, Floats, length, unit
 from rig.human import HUMAN, arm, grip
 from rig.humanoid.joints import SkinRegions
 from rig.humanoid.roles import Humanoid
@@ -141,7 +141,7 @@ def _grip_in_skin(points: Floats, knuckles: Floats, reach: float) -> Floats:
     """Just under the palm's skin, short of the knuckles. Everything is in the hand's frame."""
     along = _GRIP_ALONG_PALM * knuckles[:, 0].mean() if len(knuckles) else _GRIP_ALONG_HAND * reach
     section = points[np.argsort(np.abs(points[:, 0] - along))[: max(len(points) // 5, 10)]]
-    across = knuckles[:, 2].mean() if len(knuckles) > 1 else median(section[:, 2])
+    across = knuckles[:, 2].mean() if len(knuckles) > 1 else np.median(section[:, 2])
     column = section[np.argsort(np.abs(section[:, 2] - across))[: max(len(section) // 4, 6)], 1]
     back, palm = column.min(), column.max()
     return np.array([along, (back + palm + _GRIP_TOWARD_PALM * (palm - back)) / 2, across])

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rig.arrays import TINY, Floats, length, reject, unit
+from rig.arrays import TINY, Floats, degrees_apart, length, reject, unit
 from rig.humanoid.hints import Hints
-from rig.humanoid.torso import SAME_PLACE, Torso, degrees_apart, distinct_joints, neck_bones
+from rig.humanoid.torso import SAME_PLACE, Torso, distinct_joints, neck_bones
 from rig.humanoid.tree import Tree
 
 _NECK_BONES = (-1.2, 0.0, -0.5, -1.3)  # the score of having so many
@@ -66,7 +66,7 @@ def _unevenness(neck: Floats) -> float:
         return 0.0
     steps = np.diff(neck, axis=0)
     sizes = np.maximum(length(steps), TINY)
-    kink = degrees_apart(steps[-1], steps[-2])
+    kink = float(degrees_apart(steps[-1], steps[-2]))
     return min(2.5, 3 * max(0.0, math.log(sizes.max() / sizes.min()) - 0.3) + max(0.0, kink / 12 - 1))
 
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rig.arrays import FORWARD, TINY, Floats, reject, unit
+from rig.arrays import FORWARD, TINY, Floats, degrees_apart, reject, unit
 from rig.humanoid.hints import Hints
 from rig.humanoid.limbs import Limb, Pair
-from rig.humanoid.torso import Torso, degrees_apart
+from rig.humanoid.torso import Torso
 from rig.rotations import frame
 
 _AXES = np.vstack([np.eye(3), -np.eye(3)])
@@ -37,9 +37,9 @@ def body_axes(torso: Torso, trunk: Mapping[str, int]) -> tuple[Floats, Floats]:
     rows = unit(np.array([pair.across for pair in torso.pairs]))
     across = unit(rows.sum(axis=0))
     twist, lean = _AT_REST if all(map(_is_mirrored, torso.pairs)) else _IN_MOTION
-    twist += degrees_apart(rows[0], rows[-1])  # Hips and shoulders that disagree say less.
+    twist += float(degrees_apart(rows[0], rows[-1]))  # Hips and shoulders that disagree say less.
     level = abs(degrees_apart(across, axis) - 90) < twist
-    plumb = min(degrees_apart(line, axis) for line in (up, *lines)) < (lean if torso.legs else 45)
+    plumb = degrees_apart(np.array([up, *lines]), axis).min() < (lean if torso.legs else 45)
     up = axis if (level and plumb) or _stands_on(torso, axis) else unit(reject(up, across))
     across = frame(up, across)[:, 1]
     axis = _nearest_axis(across)
@@ -48,7 +48,7 @@ def body_axes(torso: Torso, trunk: Mapping[str, int]) -> tuple[Floats, Floats]:
 
 def _is_mirrored(pair: Pair) -> bool:
     rows = unit(pair.limbs[1].joints - pair.limbs[0].joints)
-    return max(degrees_apart(rows[0], row) for row in rows[1:]) < 5
+    return bool(degrees_apart(rows[0], rows[1:]).max() < 5)
 
 
 def _stands_on(torso: Torso, up: Floats) -> bool:

@@ -7,11 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from rig.arrays import TINY, Floats, length, reject, unit
+from rig.arrays import TINY, Floats, degrees_apart, length, reject, unit
 from rig.human import SIDES, arm, leg
 from rig.humanoid.hints import Hints
 from rig.humanoid.limbs import ARM, LEG, Pair, find_pairs, likelihood
-from rig.humanoid.torso import Torso, degrees_apart
+from rig.humanoid.torso import Torso
 from rig.humanoid.tree import Tree
 from rig.humanoid.trunk import find_trunk
 from rig.humanoid.twins import twin_lines
@@ -123,7 +123,7 @@ def _same_way(arms: Pair, legs: Pair) -> Pair:
 def _stoop(torso: Torso) -> float:
     """Degrees between the line of the legs and the line of the torso."""
     assert torso.legs
-    return degrees_apart(torso.hips - torso.legs.middles[2], torso.shoulders - torso.hips)
+    return float(degrees_apart(torso.hips - torso.legs.middles[2], torso.shoulders - torso.hips))
 
 
 def _build_score(torso: Torso) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig.arrays import TINY, Floats, unit
+from rig.arrays import TINY, Floats
 from rig.humanoid.limbs import Pair
 from rig.humanoid.tree import Tree
 
@@ -45,10 +45,6 @@ class Torso:
             return []
         left, right = (self.tree.lineage(limb.bones[0])[:-1] for limb in pair.limbs)
         return [a for a, b in zip(left, right, strict=False) if a == b]
-
-
-def degrees_apart(a: Floats, b: Floats) -> float:
-    return math.degrees(math.acos(min(1.0, max(-1.0, float(unit(a) @ unit(b))))))
 
 
 def distinct_joints(torso: Torso, bones: Sequence[int], taken: Sequence[int], kept: set[int]) -> list[int]:

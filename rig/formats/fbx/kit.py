@@ -9,7 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from rig import GAME_INFLUENCES, Mesh
-from rig.formats.scene import NOT_A_BONE, Shape
+from rig.formats.scene import Shape
+from rig.names import UNUSED
 
 _NOTICEABLE = 0.01
 _IGNORED = 1e-9  # a weight below this takes no slot
@@ -17,7 +18,7 @@ _IGNORED = 1e-9  # a weight below this takes no slot
 
 def as_the_kit_skins(shapes: Sequence[Shape], top_names: Sequence[str]) -> tuple[list[Shape], list[str]]:
     """The shapes with the Kit's weights if the armature is named for the Kit, and a note on each that this changes."""
-    if not any(name.lower().endswith(NOT_A_BONE) for name in top_names):
+    if not any(name.lower().endswith(UNUSED) for name in top_names):
         return list(shapes), []
     kept, notes = [], []
     for shape in shapes:
