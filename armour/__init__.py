@@ -1,4 +1,4 @@
-"""One body's shape carried onto another's: armour refitted, and bodies fitted onto a skeleton."""
+"""One body's shape taken to another's: armour refitted, and bodies fitted onto a skeleton."""
 
 import lazy_loader
 

@@ -1,15 +1,15 @@
 from .batch import refit_pieces as refit_pieces
 from .bind import on_human_bones as on_human_bones
-from .bone_warp import Carry as Carry
+from .bone_warp import BoneWarp as BoneWarp
 from .items import borrowed_materials_note as borrowed_materials_note, package_items as package_items
 from .pieces import (
     FEMALE_VARIANTS as FEMALE_VARIANTS,
     VARIANTS as VARIANTS,
     MeshName as MeshName,
     Piece as Piece,
+    PieceReport as PieceReport,
     RefittedPiece as RefittedPiece,
     Variant as Variant,
     in_order as in_order,
 )
-from .report import PieceReport as PieceReport
 from .wearer import Wearer as Wearer, WornBody as WornBody

@@ -10,8 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import get_args
 
-from armour.pieces import FEMALE_VARIANTS, VARIANTS, Piece, RefittedPiece, Refitter
-from armour.rigid import refit_rigid
+from armour.pieces import FEMALE_VARIANTS, VARIANTS, Piece, RefittedPiece, Refitter, refit_rigid
 from armour.wearer import Wearer
 from race_xml import BodyKind, mesh_prefix
 from racekit_common import Failure, Progress, RacekitError, parallel_map, write_file

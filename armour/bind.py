@@ -1,33 +1,29 @@
 """Put a model's meshes on the human's bones, or say why they are not human armour."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from racekit_common import RacekitError
-from rig import Body, Mesh, Skeleton, by_mesh, strongest
+from rig import Body, Mesh, by_mesh, rebound, strongest
 from rig.arrays import length
+from rig.geometry import nearest_points
 from rig.human import HUMAN
-from rig.rotations import nearest_rotation
+from rig.names import plain_bone_name
+from rig.rotations import fit_similarity
 
-_DECORATION = re.compile(r"^(.*[:|])?(bip0?1_)?|_\d+$", re.IGNORECASE)  # around a bone's name, in older exports
 _SAME_JOINT = 0.04  # metres
-_NEAR_ITS_BONE = 0.7
-_FURTHEST = 4.0
+_NEAR_ITS_BONE, _FURTHEST = 0.7, 4.0  # metres from a vertex to its joint, typically and at most: a cape hangs far
 _RIG_IT = "Skin it to human_skeleton in that skeleton's rest pose. A rigid piece can go on a Blobber slot instead."
 
 
 def on_human_bones(body: Body) -> tuple[Mesh, ...]:
     """The meshes where the human stands. Bones that the human lacks hand their weights up to one that it has."""
-    names = [_DECORATION.sub("", name).lower() for name in body.skeleton.names]
+    names = [plain_bone_name(name) for name in body.skeleton.names]
     shared = {bone: HUMAN.index(name) for bone, name in enumerate(names) if name in HUMAN.names}
     if not body.weights.any():
         raise RacekitError("It is not skinned: no vertex follows a bone.", _RIG_IT)
-    lines = ([bone, *body.skeleton.ancestors(bone)] for bone in range(len(names)))
-    owners = np.array([next((shared[bone] for bone in line if bone in shared), -1) for line in lines])
     strange = body.weights.sum(axis=0) * ~np.isin(np.arange(len(names)), list(shared))
     # Many rigs have a "head" and a "spine", so a few shared names prove nothing.
     if strange.any() and len(shared) < len(HUMAN) / 2:
@@ -35,24 +31,17 @@ def on_human_bones(body: Body) -> tuple[Mesh, ...]:
         raise RacekitError(
             f'It is skinned to another skeleton than the human\'s, with bones like "{stranger}".', _RIG_IT
         )
-    return tuple(
-        replace(mesh, bones=np.maximum(owners, 0)[mesh.bones], weights=mesh.weights * (owners[mesh.bones] >= 0))
-        for mesh in _where_the_human_stands(body, shared).meshes
-    )
+    return rebound(_where_the_human_stands(body, shared), HUMAN).meshes
 
 
 def _where_the_human_stands(body: Body, shared: dict[int, int]) -> Body:
     """An export may be turned or scaled as a whole. It may not be posed, or be of another race."""
-    skeleton: Skeleton = body.skeleton
-    joints, human = skeleton.rest.positions[list(shared)], HUMAN.rest.positions[list(shared.values())]
+    joints, human = body.skeleton.rest.positions[list(shared)], HUMAN.rest.positions[list(shared.values())]
     if length(joints - human).max() < _SAME_JOINT:
         return body
-    if len(shared) > 3 and (spread := joints.var(axis=0).sum()) > 0:
-        turn = nearest_rotation((human - human.mean(axis=0)).T @ (joints - joints.mean(axis=0)))
-        scale = float(np.sqrt(human.var(axis=0).sum() / spread))
-        offset = human.mean(axis=0) - scale * turn @ joints.mean(axis=0)
-        if length(scale * joints @ turn.T + offset - human).max() < _SAME_JOINT:
-            return body.moved(turn, scale, offset)
+    fit = fit_similarity(joints, human)
+    if len(shared) > 3 and length(fit.points(joints) - human).max() < _SAME_JOINT:
+        return body.moved(*fit)
     raise RacekitError("Its bones have the human's names, but not the human's places.", _RIG_IT)
 
 
@@ -72,7 +61,7 @@ def repaired(meshes: Sequence[Mesh]) -> tuple[tuple[Mesh, ...], list[str]]:
     if len(sound) == len(loose):
         return tuple(meshes), []
 
-    nearest = sound[KDTree(piece.positions[sound]).query(np.nan_to_num(piece.positions).clip(-1e6, 1e6))[1]]
+    nearest = sound[nearest_points(np.nan_to_num(piece.positions).clip(-1e6, 1e6), piece.positions[sound])[0]]
     positions = np.where(loose[:, None], piece.positions[nearest], piece.positions)
     bones, weights = strongest(np.where((loose | bare)[:, None], piece.weights[nearest], piece.weights))
     rows = by_mesh(np.arange(len(positions)), meshes)

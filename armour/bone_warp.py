@@ -1,4 +1,4 @@
-"""Carry points from one 28-bone skeleton to another, by the lengths of the limbs and the heights of the trunk.
+"""Move points from one race's skeleton to another, by the lengths of the limbs and the heights of the trunk.
 
 Both skeletons take the human's stance, in which they differ only by where their joints are. There each bone
 shifts its points by as much as the joints on either side of them differ. So girths stay as they were.
@@ -38,7 +38,7 @@ class _Chain:
 
 
 @dataclass(frozen=True, eq=False)
-class Carry:
+class BoneWarp:
     source: Skeleton
     target: Skeleton
     source_ground: float = 0.0  # the height of the soles, in the stance
@@ -48,26 +48,26 @@ class Carry:
 
     def points(self, points: Floats, weights: Floats) -> Floats:
         """Where points (n, 3) of the source's rest pose, with a weight table (n, 28), lie in the target's."""
-        carried = np.zeros_like(points, dtype=float)
+        warped = np.zeros_like(points, dtype=float)
         for bone in np.flatnonzero(weights.any(axis=0)).tolist():
             rows = np.flatnonzero(weights[:, bone])
             into, out = self._into_stance[bone], self._out_of_stance[bone]
             standing = apply(into[:, :3], points[rows]) + into[:, 3]
             shifted = standing + self.shifts(bone, standing)
-            carried[rows] += weights[rows, bone, None] * (apply(out[:, :3], shifted) + out[:, 3])
-        return carried
+            warped[rows] += weights[rows, bone, None] * (apply(out[:, :3], shifted) + out[:, 3])
+        return warped
 
     def mesh(self, mesh: Mesh, weights: Floats) -> Mesh:
-        """The mesh carried with its normals and its shape keys."""
-        carried = self.points(mesh.positions, weights)
+        """The mesh warped with its normals and its shape keys."""
+        warped = self.points(mesh.positions, weights)
         nudged = [self.points(mesh.positions + _STEP * axis, weights) for axis in np.eye(3)]
-        linear = (np.stack(nudged, axis=-1) - carried[..., None]) / _STEP
-        return mesh.transformed(linear, carried - apply(linear, mesh.positions))
+        linear = (np.stack(nudged, axis=-1) - warped[..., None]) / _STEP
+        return mesh.transformed(linear, warped - apply(linear, mesh.positions))
 
     @cached_property
     def turns(self) -> Floats:
         """How each bone (28, 3, 3) turns on the way."""
-        return self.target.rest.axes @ self.source.rest.axes.mT
+        return self.target.rest.axes[: len(HUMAN)] @ self.source.rest.axes[: len(HUMAN)].mT
 
     def shifts(self, bone: int, points: Floats) -> Floats:
         """How far one bone moves these points (n, 3) from the source's stance to the target's."""

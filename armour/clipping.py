@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 
 from rig import Body, Pose, Skeleton, skin
 from rig.arrays import FORWARD, RIGHT, UP, Floats, Ints, unit
-from rig.geometry import Volume, face_vectors, signed_distance, solid_faces
-from rig.human import HUMAN
+from rig.geometry import Volume, face_vectors, nearest_few, point_tree, signed_distance, solid_faces
+from rig.human import HUMAN, played_on
 from rig.rotations import about, multiply
 
 DEEP = 0.005
@@ -50,11 +50,11 @@ class Surface:
 
     @cached_property
     def _tree(self) -> KDTree:
-        return KDTree(self.volume.positions[self.outer].mean(axis=1), balanced_tree=False)
+        return point_tree(self.volume.positions[self.outer].mean(axis=1))
 
     def distances(self, points: Floats) -> Floats:
         """To the skin, from either side."""
-        found = self._tree.query(points, list(range(1, min(_CANDIDATES, len(self.outer)) + 1)))[1]
+        found = nearest_few(self._tree, points, _CANDIDATES)
         return np.abs(signed_distance(points, self.volume.positions[self.outer[found]]))
 
     def depths(self, points: Floats) -> Floats:
@@ -82,10 +82,8 @@ class ClippingMeter:
 
     @cached_property
     def _resting(self) -> Surface:
-        positions, triangles = (
-            self.body.positions,
-            self.body.triangles[solid_faces(self.body.positions, self.body.triangles)],
-        )
+        positions = self.body.positions
+        triangles = self.body.triangles[solid_faces(positions, self.body.triangles)]
         volume = Volume(positions, triangles)
         seen = volume.bounded_at(positions[triangles].mean(axis=1), unit(face_vectors(positions, triangles)))
         return Surface(volume, triangles[seen])
@@ -121,10 +119,10 @@ def _some(piece: Body, most: int | None) -> slice:
 
 
 def trial_poses(skeleton: Skeleton) -> Pose:
-    """The poses (frames, 28) on a skeleton of the human's bones, played as the game plays a clip."""
+    """The poses (frames, bones) on a race's skeleton, played as the game plays a clip."""
     rotations = np.tile(HUMAN.rotations, (len(_POSES), 1, 1))
     for pose, turns in zip(rotations, _POSES, strict=True):
         for name, axis, degrees in turns:
             bone = HUMAN.index(name)
             pose[bone] = multiply(pose[bone], about(axis @ HUMAN.rest.axes[bone], np.radians(degrees)))
-    return skeleton.pose(rotations)
+    return skeleton.pose(played_on(skeleton, rotations))

@@ -1,16 +1,14 @@
 """A helmet keeps its shape: it gets one scale and one shift, and is bent only where no seat clears the skin."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from scipy.spatial import KDTree
 
 from armour.clipping import DEEP
 from armour.skin import OuterSkin
 from armour.wrap import Wrap
 from rig.arrays import Bools, Floats, Ints, smoothstep
-from rig.geometry import face_vectors, interpolate, scatter
+from rig.geometry import face_vectors, interpolate, nearest_points, scatter
 from rig.human import HUMAN
+from rig.rotations import Similarity, fit_similarity
 
 HEAD = HUMAN.index("head")
 
@@ -25,35 +23,23 @@ _UNSEEN = 0.004  # With no larger share of its points in the skin, a helmet is n
 _BEND = (0.03, 0.07)  # metres around a sunken point, over which the bend fades
 
 
-@dataclass(frozen=True, eq=False)
-class Seat:
-    scale: float
-    offset: Floats
-
-    def points(self, points: Floats) -> Floats:
-        return self.scale * points + self.offset
-
-
-def skull_seat(wrap: Wrap) -> Seat:
+def skull_seat(wrap: Wrap) -> Similarity:
     """The scale and shift that best take the human's head onto the other."""
     skull = wrap.nodes[wrap.node_weights[:, HEAD] >= 0.9 * wrap.node_weights[:, HEAD].max()]
     there, _ = wrap.points(skull, np.eye(len(HUMAN))[np.full(len(skull), HEAD)])
-    scale = float(np.sqrt(there.var(axis=0).sum() / skull.var(axis=0).sum()))
-    return Seat(scale, there.mean(axis=0) - scale * skull.mean(axis=0))
+    return fit_similarity(skull, there, may_turn=False)
 
 
 def probes(points: Floats, triangles: Ints, chosen: Bools) -> Floats:
     """Some of the chosen points, and some from between them, where a smooth dome has few."""
-    corners, faces = (
-        np.random.default_rng(0).permutation(points[chosen])[:_PROBES],
-        triangles[chosen[triangles].all(axis=1)],
-    )
+    corners = np.random.default_rng(0).permutation(points[chosen])[:_PROBES]
+    faces = triangles[chosen[triangles].all(axis=1)]
     if not face_vectors(points, faces).any():
         return corners
     return np.vstack([corners, interpolate(points, *scatter(points, faces, len(corners) // 3 + 1))])
 
 
-def seated(shell: Floats, human: OuterSkin, skull: Seat, skin: OuterSkin, gives: bool) -> Seat:
+def seated(shell: Floats, human: OuterSkin, skull: Similarity, skin: OuterSkin, gives: bool) -> Similarity:
     """The seat near the skull's in which fewest of a shell's points are in the skin, and it is still snug.
 
     Ears, tusks and a hump make this a rough landscape, so it is searched with a cloud of guesses that closes in.
@@ -75,7 +61,7 @@ def seated(shell: Floats, human: OuterSkin, skull: Seat, skin: OuterSkin, gives:
         costs = sunk.mean(axis=1) + np.maximum(slack - _SLACK, 0) + _STRAY * ((guesses / _SPREAD) ** 2).sum(axis=1)
         best, spread = guesses[costs.argmin()], 0.75 * spread
     scale = skull.scale * float(np.exp(best[3]))
-    return Seat(scale, skull.points(_CROWN + best[:3]) - scale * _CROWN)
+    return Similarity(np.eye(3), scale, skull.points(_CROWN + best[:3]) - scale * _CROWN)
 
 
 def unbent(points: Floats, skin: OuterSkin, scale: float) -> Floats:
@@ -83,4 +69,4 @@ def unbent(points: Floats, skin: OuterSkin, scale: float) -> Floats:
     sunk = skin.clearance(points).distances < -DEEP
     if sunk.mean() <= _UNSEEN:
         return np.ones(len(points))
-    return smoothstep(*_BEND, np.asarray(KDTree(points[sunk]).query(points)[0]) / scale)
+    return smoothstep(*_BEND, nearest_points(points, points[sunk])[1] / scale)

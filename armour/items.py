@@ -6,7 +6,6 @@ from armour.pieces import MeshName, RefittedPiece
 from armour.wearer import Wearer
 from racekit_common import listed
 from rig import Mesh
-from rig.human import HUMAN
 from tpactool import NO_GUID, AssetIndex, Item, MeshPart, body_items, kinds
 from tpactool.formats import MetameshRecord
 
@@ -22,7 +21,7 @@ def package_items(done: Sequence[RefittedPiece], wearer: Wearer) -> list[Item]:
     }
     for own_lods in (False, True):
         if group := {name: parts for name, parts in models.items() if any(part.lod for part in parts) == own_lods}:
-            items += body_items(wearer.module, group, len(HUMAN), not own_lods, prefix=next(iter(group)))
+            items += body_items(wearer.module, group, wearer.bone_count, not own_lods, prefix=next(iter(group)))
     return items
 
 

@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from armour.bind import repaired
+from armour.clipping import ClippingMeter, trial_poses
 from armour.refit import refit_meshes
-from armour.report import PieceReport
+from armour.rigid import as_drawn, depths_in_clips, on_slots
 from armour.target import RefitTarget
+from armour.wearer import Wearer, WornBody
+from blobber import Box, SlotMeasurer
 from race_xml import ArmourItem
 from racekit_common import RacekitError
 from rig import Body, Mesh
+from rig.arrays import Floats
 from rig.human import HUMAN
+from rig.names import level_of_detail
+from rig.rotations import fit_similarity
 from tpactool import NO_GUID, Item, read_meshes, reshaped_metamesh
 from tpactool.formats import CLOTH_FLAGS, MetameshRecord
 
@@ -22,11 +28,26 @@ FEMALE_VARIANTS = ("_female", "_converted", "_converted_slim")
 VARIANTS = ("", "_male", "_slim", *FEMALE_VARIANTS)
 """The suffixes under which the game looks for an item's mesh. The slim variant has sleeves for gloves."""
 
-_OBJECT_NAME = re.compile(r"(?P<stem>.+?)(?P<tail>([._]lod(?P<lod>\d+))?(\.\d+)*)", re.IGNORECASE | re.DOTALL)
 
 Variant = Item | tuple[Mesh, ...]
 """A package's metamesh, or a model's meshes weighted to the human's bones."""
 _MEASURED = 800  # vertices of a piece, for the figures that need not look at all of them
+
+
+@dataclass(frozen=True)
+class PieceReport:
+    """The figures are of the main cut's finest LOD."""
+
+    source: str  # a file, or an item's id
+    name: str  # of the new metamesh
+    cuts: tuple[str, ...] = ()  # the suffixes of its variants
+    vertices: int = 0
+    clipped_at_rest: float = 0.0  # the share of vertices more than 5 mm inside the skin
+    clipped_in_motion: float = 0.0  # the mean share over a walk, a run, a guard, a strike and a crouch
+    stand_off: float | None = None  # how far it stands off the skin, at human size, over how far it did
+    distortion: float | None = None  # of a rigid piece: its largest stretch over its smallest
+    depths: dict[str, float] = field(default_factory=dict)  # of a rigid piece: metres inside the skin, in each clip
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +75,10 @@ class MeshName:
 
     @classmethod
     def of(cls, name: str) -> "MeshName":
-        found = _OBJECT_NAME.fullmatch(name or "armour")
-        assert found
-        stem = found["stem"]
+        plain, lod = level_of_detail(name)
+        stem = re.sub(r"(?<=.)(\.\d+)+$", "", plain) or "armour"
         variant = max((variant for variant in VARIANTS if stem[1:].lower().endswith(variant)), key=len)
-        return cls(stem[: len(stem) - len(variant)], variant, int(found["lod"] or 0), found["tail"])
+        return cls(stem[: len(stem) - len(variant)], variant, lod, name.removeprefix(stem))
 
 
 def in_order(variants: dict[str, Variant]) -> dict[str, Variant]:
@@ -94,7 +114,7 @@ class Refitter:
                     for meshes in (before, after.meshes)
                 )
                 report, slot = _measured(piece, name, old, new, after.scale, target), worn_on(old)
-            variants[suffix] = self._renamed(variant, after.meshes, name + suffix)
+            variants[suffix] = self._renamed(variant, after.meshes, name + suffix, len(target.body.skeleton))
             notes += [*fallbacks, *_cloth_note(variant)]
         return RefittedPiece(
             piece, name, variants, slot, replace(report, cuts=tuple(variants), notes=tuple(dict.fromkeys(notes)))
@@ -111,10 +131,10 @@ class Refitter:
             suffix: (variant, her) for suffix, variant in _her_missing_variants(variants).items() if self.has_woman
         }
 
-    def _renamed(self, variant: Variant, meshes: tuple[Mesh, ...], name: str) -> Variant:
+    def _renamed(self, variant: Variant, meshes: tuple[Mesh, ...], name: str, bone_count: int) -> Variant:
         if isinstance(variant, Item):
             in_turn = iter(meshes)
-            return reshaped_metamesh(variant, self.module, name, lambda _: next(in_turn), len(HUMAN))
+            return reshaped_metamesh(variant, self.module, name, lambda _: next(in_turn), bone_count)
         return named_for_kit(meshes, name)
 
 
@@ -146,7 +166,7 @@ def named_for_kit(meshes: tuple[Mesh, ...], name: str) -> tuple[Mesh, ...]:
 
 def worn_on(piece: Body) -> str:
     """The slot for a piece, by the bones that most of it follows."""
-    shares = dict(zip(HUMAN.names, piece.weights.mean(axis=0).tolist(), strict=True))
+    shares = dict(zip(HUMAN.names, piece.weights[:, : len(HUMAN)].mean(axis=0).tolist(), strict=True))
 
     def on(*words: str) -> float:
         return float(np.sum([share for bone, share in shares.items() if any(word in bone for word in words)]))
@@ -184,3 +204,48 @@ def _cloth_note(variant: Variant) -> list[str]:
     record = MetameshRecord.of(variant)
     simulated = record.cloth_mesh != NO_GUID or any(set(mesh.flags) & set(CLOTH_FLAGS) for mesh in record.meshes)
     return ["Cloth simulation was removed, so the cloth follows the bones."] * simulated
+
+
+def refit_rigid(piece: Piece, name: str, wearer: Wearer) -> RefittedPiece:
+    man, woman = wearer.bodies.get("man"), wearer.bodies.get("woman")
+    kind, meshes = piece.blobber_slot or "", next(iter(piece.variants.values()))
+    if not (man and man.blobber):
+        raise RacekitError(
+            "A rigid piece needs a body with slots, and this race's is no Blobber body.",
+            "Skin the piece to the human's skeleton instead, or use a preset or a Blobber manifest as the body.",
+        )
+    if not isinstance(meshes, tuple):
+        raise RacekitError("A rigid piece can't be read from a package.", "Give it as FBX or glTF.")
+    meshes, size = as_drawn(meshes, piece.drawn_for)
+    model = man.blobber.model
+    slotted = on_slots(meshes, size, kind, man.blobber.slots, model.body.skeleton)
+
+    his = named_for_kit(_on_written(meshes, size, kind, man), name)
+    variants: dict[str, Variant] = {"": his}
+    if woman and woman.blobber:
+        variants["_female"] = named_for_kit(_on_written(meshes, size, kind, woman), f"{name}_female")
+    worn = Body(man.body.skeleton, his)
+    clipping = ClippingMeter(man.body, trial_poses(worn.skeleton)).measure(worn)
+    report = PieceReport(piece.source, name, tuple(variants), len(worn.positions), clipping.at_rest, clipping.in_motion)
+    depths = depths_in_clips(slotted.meshes, model.body, [take.load() for take in model.takes])
+    return RefittedPiece(
+        piece, name, variants, worn_on(worn), replace(report, distortion=slotted.distortion, depths=depths)
+    )
+
+
+def _on_written(meshes: tuple[Mesh, ...], size: Floats, kind: str, written: WornBody) -> tuple[Mesh, ...]:
+    slotted = on_slots(meshes, size, kind, _written_slots(written), written.source.skeleton)
+    return tuple(replace(mesh, bones=written.owners[mesh.bones]) for mesh in slotted.meshes)
+
+
+def _written_slots(written: WornBody) -> Sequence[Box]:
+    """The manifest's own slots at the written size, or measured anew on a body that was fitted to a skeleton."""
+    assert written.blobber
+    before, after = (body.skeleton.rest.positions for body in (written.blobber.model.body, written.source))
+    fit = fit_similarity(before, after, may_turn=False)
+    if not np.allclose(fit.points(before), after, atol=1e-5):
+        return SlotMeasurer(written.source).slots()
+    return [
+        replace(box, anchor=replace(box.anchor, origin=fit.points(box.anchor.origin)), size=fit.scale * box.size)
+        for box in written.blobber.slots
+    ]

@@ -11,11 +11,10 @@ from armour.skin import OuterSkin
 from armour.target import HANDS, Fitting, sole_height
 from rig import Body, Mesh, Morph, bone_transforms, by_mesh, strongest, weight_table
 from rig.arrays import Floats, Ints, apply, length, smoothstep, unit
-from rig.geometry import face_vectors, sum_by, unique_rows, vertex_normals, weld
+from rig.geometry import GARMENT_WELD, face_vectors, sum_by, unique_rows, vertex_normals, weld
 from rig.human import HUMAN, stance_pose
 from rig.rotations import between, rotate
 
-_SEAM = 2e-5  # Points this close are one, and get one place and one set of weights.
 _GAP = 0.006  # the clearance that a garment gets where it had less
 _TIGHT = 0.025  # A piece that all lay closer to the skin than this gets less of that.
 _CAP = -0.025  # What was sunk deeper in the human is the lid of a sleeve or a collar, and drags nothing along.
@@ -52,7 +51,7 @@ def refit_meshes(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
     if fitting.is_human:
         return Refitted(tuple(meshes), 1.0)
     piece = Body(HUMAN, tuple(meshes))
-    first, point_of = weld(piece.positions, _SEAM)
+    first, point_of = weld(piece.positions, GARMENT_WELD)
     home, own = piece.positions[first], sum_by(point_of, piece.weights, len(first))
     own /= own.sum(axis=1, keepdims=True)
     clearances = fitting.human.clearance(home).distances
@@ -132,19 +131,9 @@ def _unposed(points: Floats, weights: Floats, fitting: Fitting) -> tuple[Floats,
 
 def _reshaped(mesh: Mesh, positions: Floats, linear: Floats) -> Mesh:
     """The artist's normals turn as the surface under them does, so hard edges stay hard and seams smooth."""
-    _, smooth = unique_rows(np.rint(np.hstack([mesh.positions / _SEAM, mesh.normals * 50])).astype(np.int64))
+    _, smooth = unique_rows(np.rint(np.hstack([mesh.positions / GARMENT_WELD, mesh.normals * 50])).astype(np.int64))
     first = np.unique(smooth, return_index=True)[1]
     before, after = (vertex_normals(p[first], smooth[mesh.triangles])[smooth] for p in (mesh.positions, positions))
     normals = unit(rotate(between(before, after), mesh.normals))
     morphs = tuple(Morph(morph.name, apply(linear, morph.offsets), morph.normal_offsets) for morph in mesh.morphs)
     return replace(mesh, positions=positions, normals=normals, morphs=morphs)
-
-
-def scaled_by_bones(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
-    """Plain bone scaling with the piece's own weights, to compare a refit with."""
-    wrap, done = fitting.wrap, []
-    for mesh in meshes:
-        own = weight_table(mesh.bones, mesh.weights, len(HUMAN))
-        points, turns = _unposed(wrap.girths.scaled(wrap.carry.points(mesh.positions, own), own), own, fitting)
-        done.append(_reshaped(mesh, fitting.size * points, fitting.size * turns @ wrap.girths.blended(own)))
-    return Refitted(tuple(done), fitting.size)

@@ -8,20 +8,22 @@ from typing import Self
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from armour.bone_warp import Carry
+from armour.bone_warp import BoneWarp
 from armour.clipping import ClippingMeter, trial_poses
-from armour.helmets import HEAD, Seat, skull_seat
+from armour.helmets import HEAD, skull_seat
 from armour.skin import OuterSkin
 from armour.wrap import Wrap
 from rig import Body, Material, Mesh, posed, strongest
 from rig.arrays import dot
 from rig.geometry import face_vectors, vertex_normals
-from rig.human import FEET, HUMAN, SIDES, arm, grip, leg, leg_length, stance_pose
+from rig.human import FEET, HUMAN, SIDES, arm, grip, leg, leg_length, stance_pose, without_extra_bones
+from rig.rotations import Similarity
 
 HANDS = HUMAN.indices([arm(side)[2] for side in SIDES])
 _TIPS = HUMAN.indices([name for side in SIDES for name in (leg(side)[3], grip(side))])  # placed by guess
 _SAME_JOINT = 0.005
 _SAME_SKIN = 0.006
+_SAME_SIZE = 0.02  # A body this near the human's size is not scaled, so that one like it keeps its armour.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,27 +31,27 @@ class Fitting:
     """Everything here is at human size, which is the wearer's divided by `size`."""
 
     size: float
-    wearer: Body
+    wearer: Body  # on the human's bones alone, as armour does not swing with a tail
     human: OuterSkin
     standing: OuterSkin  # the wearer's, in the human's stance
     resting: OuterSkin  # in its bind pose
     below_head: OuterSkin  # part of `standing`
     drapes: OuterSkin | None  # the loose cloth that is part of the body, in the stance
     wrap: Wrap
-    skull: Seat
+    skull: Similarity
     is_human: bool  # It has the human's joints and shape, so armour fits it as it is.
 
     @classmethod
     def of(cls, human: Body, wearer: Body, fists: bool = False) -> Self:
         """With `fists` the wearer's fingers never move, and a glove goes over them like a mitten."""
         size = body_size(wearer)
-        wearer = wearer.moved(scale=1 / size)
+        wearer = without_extra_bones(wearer).moved(scale=1 / size)
         clad = Body(wearer.skeleton, (*wearer.meshes, *_mittens(wearer))) if fists else wearer
         upright = posed(clad, stance_pose(wearer.skeleton))
         before, standing = OuterSkin.of(human), OuterSkin.of(upright)
         resting = standing if np.allclose(upright.positions, clad.positions, atol=1e-4) else OuterSkin.of(clad)
-        carry = Carry(HUMAN, upright.skeleton, sole_height(human), sole_height(upright))
-        wrap = Wrap.between(before, standing, carry)
+        warp = BoneWarp(HUMAN, upright.skeleton, sole_height(human), sole_height(upright))
+        wrap = Wrap.between(before, standing, warp)
         is_human = size == 1 and _is_alike(before, resting, wearer)
         on_head = standing.weights[:, HEAD]
         below_head = standing.part(on_head <= max(0.9, on_head.min()))
@@ -75,7 +77,7 @@ def body_size(body: Body) -> float:
     """How much larger than the human a body is as a whole. Long legs alone, or a long trunk, don't make it so."""
     height = stance_pose(body.skeleton).positions[HEAD, 2] / HUMAN.rest.positions[HEAD, 2]
     size = float(np.median([1, height, leg_length(body.skeleton) / leg_length(HUMAN)]))
-    return size if abs(size - 1) > 0.02 else 1.0
+    return size if abs(size - 1) > _SAME_SIZE else 1.0
 
 
 def sole_height(body: Body) -> float:

@@ -10,6 +10,7 @@ from race_xml import BodyKind
 from rig import Body, Material
 from rig.arrays import Ints
 from rig.geometry import simplified
+from rig.human import HUMAN
 from tpactool import AssetIndex, RecordVersions, versions_of
 
 _MOST_TRIANGLES = 40_000  # about a centimetre a side on a man
@@ -37,6 +38,10 @@ class Wearer:
     @cached_property
     def versions(self) -> RecordVersions:
         return versions_of(self.index) if self.index else RecordVersions()
+
+    @property
+    def bone_count(self) -> int:
+        return max((len(worn.body.skeleton) for worn in self.bodies.values()), default=len(HUMAN))
 
     def target(self, kind: BodyKind) -> RefitTarget:
         human, worn = self.human(kind), self.bodies.get(kind) or self.bodies.get("man")

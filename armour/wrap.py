@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from armour.bone_warp import Carry
+from armour.bone_warp import BoneWarp
 from armour.skin import OuterSkin
-from rig.arrays import Floats, Ints, apply
-from rig.geometry import sum_by
+from rig.arrays import Floats, apply
+from rig.geometry import nearest_points, sum_by
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, leg
 
 _ENOUGH_SKIN = 8  # samples
@@ -35,6 +34,8 @@ _FINEST = 0.025
 _FACING = 2.0  # the reaches of distance that a unit of difference between normals is worth
 _SAME_LIMB = 0.15  # the metres that being on another limb is worth
 _BULK = 0.07  # skin with this much flesh behind it must be covered
+_SLACK = 0.5  # A match may be this much further than the best, as many are averaged.
+_TRACE = 0.005  # So little weight on a far bone would cost time and move nothing.
 _CHUNK = 2048
 
 # Which limb each bone (28, 4) is of: the trunk with the legs, the head, and each arm.
@@ -52,7 +53,7 @@ class Girths:
 
     @classmethod
     def between(cls, points: Floats, weights: Floats, target: OuterSkin) -> Self:
-        """`points` are the human's skin, carried to the target's joints. A part with no skin stays as it is."""
+        """`points` are the human's skin, warped to the target's joints. A part with no skin stays as it is."""
         linear, offsets = np.tile(np.eye(3), (len(HUMAN), 1, 1)), np.zeros((len(HUMAN), 3))
         for names, scaled in _PARTS:
             bones = HUMAN.indices(names)
@@ -91,19 +92,19 @@ def _middle_and_spread(points: Floats, shares: Floats) -> tuple[Floats, Floats]:
 class Wrap:
     """Both bodies are in the human's stance."""
 
-    carry: Carry
+    warp: BoneWarp
     girths: Girths
     nodes: Floats  # (n, 3), spread over the human's skin
     node_weights: Floats  # (n, 28), the human's
-    swells: Floats  # (n, 3), from where the carry leaves each node to the other's skin
+    swells: Floats  # (n, 3), from where the warp leaves each node to the other's skin
     worn_weights: Floats  # (n, 28), the other's there
 
     @classmethod
-    def between(cls, human: OuterSkin, target: OuterSkin, carry: Carry) -> Self:
+    def between(cls, human: OuterSkin, target: OuterSkin, warp: BoneWarp) -> Self:
         points, weights = human.points[:_PROBES], human.weights[:_PROBES].astype(float)
-        carried = carry.points(points, weights)
-        girths = Girths.between(carried, weights, target)
-        moved = girths.scaled(carried, weights)
+        warped = warp.points(points, weights)
+        girths = Girths.between(warped, weights, target)
+        moved = girths.scaled(warped, weights)
         chosen = _spread(points, _NODES)
         nodes, limbs = points[chosen], weights @ _LIMBS
 
@@ -112,7 +113,7 @@ class Wrap:
         bulk = np.flatnonzero(target.clearance((goals - _BULK * goal_normals)[:_PROBES]).distances < -0.7 * _BULK)
         for reach in _REACHES:
             here, there = _features(moved, normals, limbs, reach), _features(goals, goal_normals, goal_limbs, reach)
-            matches, callers = _nearest(there, here), _nearest(here, there[bulk])
+            matches, callers = nearest_points(here, there, _SLACK)[0], nearest_points(there[bulk], here, _SLACK)[0]
             # A paunch or a hump that no point has reached calls the nearest ones. A tail or a horn is too thin to.
             pulls = goals[matches] - moved + sum_by(callers, goals[bulk] - moved[callers], len(moved))
             votes = 1 + np.bincount(callers, minlength=len(moved))
@@ -120,7 +121,7 @@ class Wrap:
             sums = shares.T @ np.column_stack([pulls, votes]).astype(np.float32)
             moved = moved + shares @ (sums[:, :3] / sums[:, 3:])
         worn = shares.T @ target.weights[matches] / shares.sum(axis=0)[:, None]
-        return cls(carry, girths, nodes, weights[chosen], (moved - carried)[chosen], worn)
+        return cls(warp, girths, nodes, weights[chosen], (moved - warped)[chosen], worn)
 
     def points(self, points: Floats, weights: Floats) -> tuple[Floats, Floats]:
         """Where points around the human go, and the other body's weights there.
@@ -132,17 +133,13 @@ class Wrap:
         chunks = (slice(start, start + _CHUNK) for start in range(0, len(points), _CHUNK))
         blends = np.vstack([_shares(points[c], limbs[c], self.nodes, node_limbs, _FINEST) @ values for c in chunks])
         swells, under, worn = np.split(blends.astype(float), [3, 3 + len(HUMAN)], axis=1)
-        under = np.maximum(under - 0.005, 0)  # traces of far bones would cost time and move nothing
-        return self.carry.points(points, under / under.sum(axis=1, keepdims=True)) + swells, worn
+        under = np.maximum(under - _TRACE, 0)
+        return self.warp.points(points, under / under.sum(axis=1, keepdims=True)) + swells, worn
 
 
 def _features(points: Floats, normals: Floats, limbs: Floats, reach: float) -> Floats:
     """Coordinates in which skin is near only to skin that faces its way, on the same limb."""
     return np.hstack([points, _FACING * reach * normals, _SAME_LIMB * limbs[:, 1:]])
-
-
-def _nearest(among: Floats, to: Floats) -> Ints:
-    return np.asarray(KDTree(among, balanced_tree=False).query(to, eps=0.5)[1])
 
 
 def _spread(points: Floats, count: int) -> list[int]:

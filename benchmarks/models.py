@@ -6,15 +6,14 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from blobber.sources import load_body
+from blobber.files import load_body
 from rig.arrays import unit
 from rig.body import Body
 from rig.clip import Clip
 from rig.colour import encode_texture
 from rig.geometry.simplify import simplified
 from rig.geometry.surface import edges_of, unique_rows
-from rig.material import Material
-from rig.mesh import Mesh, joined
+from rig.mesh import Material, Mesh, joined
 from tests.support import garments, motions
 
 

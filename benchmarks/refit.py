@@ -13,7 +13,7 @@ import numpy as np
 import racekit
 from armour.bind import on_human_bones
 from armour.clipping import ClippingMeter
-from armour.refit import refit_meshes, scaled_by_bones
+from armour.refit import refit_meshes
 from armour.target import Fitting
 from racekit.api.refit import refit_armour
 from racekit.native import preset_body
@@ -22,6 +22,7 @@ from rig.formats.files import read_model
 from rig.geometry.surface import weld
 from rig.human import HUMAN
 from rig.skeleton import Pose
+from tests.support.garments import scaled_by_bones
 from tests.support.human_motion import played
 from tests.support.packages import human_masters
 from tests.support.races import read_built, write_race

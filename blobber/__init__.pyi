@@ -1,8 +1,17 @@
 from .assembly import Assembly as Assembly, assemble as assemble
 from .checks import check_creature as check_creature
-from .checks.clause import Clause as Clause
+from .contract import Clause as Clause
 from .creature import Box as Box
-from .files import KNOBS_NAME as KNOBS_NAME, MANIFEST_NAME as MANIFEST_NAME, creature_files as creature_files
+from .files import (
+    KNOBS_NAME as KNOBS_NAME,
+    MANIFEST_NAME as MANIFEST_NAME,
+    creature_files as creature_files,
+    generated as generated,
+    is_manifest as is_manifest,
+    load_body as load_body,
+    load_creature as load_creature,
+    locate_body as locate_body,
+)
 from .generator import generate as generate
 from .knob_files import (
     knobs_from as knobs_from,
@@ -12,10 +21,3 @@ from .knob_files import (
 )
 from .manifest import manifest_bytes as manifest_bytes, read_manifest as read_manifest
 from .slots import SlotMeasurer as SlotMeasurer
-from .sources import (
-    generated as generated,
-    is_manifest as is_manifest,
-    load_body as load_body,
-    load_creature as load_creature,
-    locate_body as locate_body,
-)

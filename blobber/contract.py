@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
 from rig.human import SIDES
 
@@ -112,3 +113,29 @@ def sections_of(names: Iterable[str]) -> tuple[Section, ...]:
     """The sections that a skeleton has any bone of, and so must have whole."""
     present = bone_numbers(names).keys()
     return (TRUNK, *(section for section in (ARMS, LEGS) if present & section.bones))
+
+
+@dataclass(frozen=True)
+class Clause:
+    name: str
+    subject: str  # the file
+    passed: bool
+    found: float
+    limit: float
+    unit: str  # "mm", "degrees", "%", or "" for a count of faults
+    message: str  # what is wrong, with the figure and the limit; "" if it passed
+    fix: str
+
+    @classmethod
+    def measured(cls, name: str, subject: str, found: float, limit: float, unit: str, fault: str, fix: str) -> Self:
+        """`fault` has {} where the figure goes."""
+        found = round(float(found), 4) + 0.0
+        if found < limit:
+            return cls(name, subject, True, found, limit, unit, "", "")
+        message = f"{fault.replace('{}', f'{found:.4g} {unit}')}; the limit is {limit:g} {unit}."
+        return cls(name, subject, False, found, limit, unit, message, fix)
+
+    @classmethod
+    def counted(cls, name: str, subject: str, faults: list[str], fix: str) -> Self:
+        message = " ".join(f"{fault}." for fault in faults)
+        return cls(name, subject, not faults, len(faults), 0, "", message, fix if faults else "")

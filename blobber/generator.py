@@ -5,19 +5,47 @@ from dataclasses import replace
 
 import numpy as np
 
-from blobber.contract import HEAD_BONES, sections_of
+from blobber.checks.posed_frames import Hull, PosedFrames
+from blobber.contract import HEAD_BONES, is_rooted, sections_of
 from blobber.creature import Anchor, Creature, slot_of, socket_of
 from blobber.knobs import Knobs
 from blobber.manifest import Manifest, PartFile, PartFiles
 from blobber.motion.clips import make_clips
-from blobber.roots import with_firm_roots
 from blobber.sculpt.sculpted import build_sculpted
 from blobber.sculpt.serpent import build_serpent
 from blobber.sculpt.whole import Whole
 from blobber.slots import SlotMeasurer
-from rig import Body, Clip, Mesh, Model, Skeleton, Take
-from rig.arrays import Floats
+from rig import Body, Clip, Mesh, Model, Skeleton, Take, with_weights
+from rig.arrays import Floats, length
+from rig.geometry import islands, open_edges
 from rig.rotations import IDENTITY
+
+
+def with_firm_roots(model: Model) -> Model:
+    """Play the clips, and draw in any part of a root that comes out of the skin."""
+    skeleton, meshes = model.body.skeleton, model.body.meshes
+    film, skin = PosedFrames.of(model), Hull.skin_of(skeleton, meshes)
+    firm = tuple(_drawn_in(mesh, film, skin) if is_rooted(mesh.name) else mesh for mesh in meshes)
+    return replace(model, body=Body(skeleton, firm))
+
+
+def _drawn_in(mesh: Mesh, film: PosedFrames, skin: Hull) -> Mesh:
+    """Each point that shows is moved up to the point of its root that stays deepest, and weighted as that one is."""
+    pieces = Hull.of(film.skeleton, (mesh,))
+    roots = np.unique(open_edges(pieces.triangles))
+    highest = skin.heights(film, pieces, roots).max(axis=0)
+    if highest.max() < 0:
+        return mesh
+    labels = islands(pieces.triangles, len(pieces.points))[roots]
+    deepest = roots[np.where(labels[:, None] == labels, highest, np.inf).argmin(axis=1)]
+    loose, anchors = roots[highest >= 0], deepest[highest >= 0]
+    points, table = pieces.points.copy(), pieces.weights.copy()
+    points[loose], table[loose] = 0.05 * points[loose] + 0.95 * points[anchors], table[anchors]
+    # A root that shows all round closes on a point of the skin itself, which it can then never leave.
+    bare = roots[~np.isin(labels, labels[highest < 0])]
+    pins = length(points[bare, None] - skin.points).argmin(axis=1)
+    points[bare], table[bare] = 0.001 * points[bare] + 0.999 * skin.points[pins], skin.weights[pins]
+    return with_weights(replace(mesh, positions=points[pieces.point_of]), table[pieces.point_of])
 
 
 def generate(knobs: Knobs) -> Creature:

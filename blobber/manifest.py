@@ -64,7 +64,7 @@ def read_manifest(path: Path) -> Manifest:
     except UnicodeDecodeError as error:
         raise RacekitError(f"{path} is not UTF-8 text.", "Save it again with the encoding UTF-8.") from error
     except (msgspec.DecodeError, RecursionError) as error:
-        remedy = "Mend it there. JSON takes no comments, no comma after a last item, and / in paths."
+        remedy = "Correct it there. JSON takes no comments, no comma after a last item, and / in paths."
         raise RacekitError(f"{path} is not valid JSON: {error}.", remedy) from error
     if not isinstance(table, dict) or "asset" in table:
         raise RacekitError(f"{path} is not a body's manifest.", "Name a body.json; `racekit body new` writes one.")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from physics.capsules import Capsules, hit_capsules, sphere_directions, with_head_scaled
-from physics.placement import bones_by_plain_name
 from physics.skin import SkinSamples
 from rig import Body, Physics
 from rig.arrays import Floats
@@ -49,7 +48,7 @@ def held_share(body: Body, physics: Physics, game_scale: float = 1.0) -> float:
     skin = SkinSamples.pair(body)[1]
     held = _gaps(skin, _placed(body, with_head_scaled(physics, 1 / game_scale), skin)) <= 0
     owners = skin.weights(body.weights, np.arange(len(held))).argmax(axis=1)
-    on_head = owners == bones_by_plain_name(body.skeleton).get("head", -1)
+    on_head = owners == body.skeleton.by_plain_name.get("head", -1)
     if 2 * held[on_head].sum() > on_head.sum():
         held = held[held | ~on_head]
     return float(held.mean())

@@ -41,45 +41,45 @@ class FittedPhysics:
 
 
 def fit_physics(body: Body, donor: Donor, game_scale: float = 1.0) -> FittedPhysics:
-    """The donor's physics carried onto the body, with capsules as thick as its skin.
+    """The donor's physics transferred onto the body, with capsules as thick as its skin.
 
     Only bones with a hit capsule in the donor get one, since one on a toe freezes the game. A limb with no skin gets
     none, or blows would land on thin air. `game_scale` is the agent's scale, which the head's hit radius must include.
     """
-    carried = transfer_physics(donor, body.skeleton)
+    donated = transfer_physics(donor, body.skeleton)
     skin, fresh_skin = SkinSamples.pair(body)
-    regions = share_skin(body, skin, carried)
+    regions = share_skin(body, skin, donated)
     guesses = [enclosing_capsule(skin.points[thinned(seed, 256)]) for seed in regions.seeds]
     start = Capsules(np.array([guess.ends for guess in guesses]), np.array([guess.radius for guess in guesses]))
     capsules = tighten(start, skin, regions)
 
-    bodies = [replace(old, hit=None, max_hit_radius=0.0) if old.hit else old for old in carried.bones]
+    bodies = [replace(old, hit=None, max_hit_radius=0.0) if old.hit else old for old in donated.bones]
     for slot, bone in enumerate(regions.bones):
         rest = body.skeleton.rest[bone]
         places = np.vstack([capsules.ends[slot], skin.points[regions.cores[slot]].mean(axis=0, dtype=float)])
         local = (places * skin.height + skin.centre - rest.positions) @ rest.axes
         hit = Capsule(local[:2], max(float(capsules.radii[slot]) * skin.height, LEAST_RADIUS))
-        bodies[bone] = _with_hit(carried.bones[bone], hit, local[2] if regions.skinned[slot] else None)
-    physics = replace(carried, bones=tuple(bodies))
+        bodies[bone] = _with_hit(donated.bones[bone], hit, local[2] if regions.skinned[slot] else None)
+    physics = replace(donated, bones=tuple(bodies))
     return FittedPhysics(with_head_scaled(physics, game_scale), coverage_of(fresh_skin, body, physics))
 
 
-def _with_hit(carried: BonePhysics, hit: Capsule, skin_middle: Floats | None) -> BonePhysics:
+def _with_hit(donated: BonePhysics, hit: Capsule, skin_middle: Floats | None) -> BonePhysics:
     """The body with a new hit capsule, and its other radii in the donor's proportion to that."""
-    growth = hit.radius / carried.hit.radius if carried.hit else 1.0
-    ragdoll = carried.ragdoll
+    growth = hit.radius / donated.hit.radius if donated.hit else 1.0
+    ragdoll = donated.ragdoll
     if ragdoll and skin_middle is not None:
         # No bone's length tells how far a head's middle is from its joint.
-        ends = ragdoll.ends + (skin_middle - ragdoll.ends.mean(axis=0) if carried.body_part == "head" else 0)
+        ends = ragdoll.ends + (skin_middle - ragdoll.ends.mean(axis=0) if donated.body_part == "head" else 0)
         ragdoll = Capsule(ends, max(ragdoll.radius * growth, LEAST_RADIUS))
-    return replace(carried, hit=hit, ragdoll=ragdoll, max_hit_radius=max(carried.max_hit_radius * growth, hit.radius))
+    return replace(donated, hit=hit, ragdoll=ragdoll, max_hit_radius=max(donated.max_hit_radius * growth, hit.radius))
 
 
 def fit_or_transfer(body: Body, donor: Donor, agent_scale: float) -> tuple[FittedPhysics, list[str]]:
     """The fit, and the bones that had no skin. Those keep the donor's hit capsule, as a head is often another file."""
     fitted = fit_physics(body, donor, agent_scale)
-    carried = with_head_scaled(transfer_physics(donor, body.skeleton), agent_scale)
-    pairs = list(zip(fitted.physics.bones, carried.bones, strict=True))
+    donated = with_head_scaled(transfer_physics(donor, body.skeleton), agent_scale)
+    pairs = list(zip(fitted.physics.bones, donated.bones, strict=True))
     bare = [ours.bone for ours, donors in pairs if donors.hit and not ours.hit]
     if not bare:
         return fitted, bare

@@ -59,7 +59,7 @@ class MonsterMeasures:
 
 
 def measure_monster(body: Body, eye: Floats | None = None, game_scale: float = 1.0) -> MonsterMeasures:
-    """Measure a body on the human's 28 bones as it stands under the human's rest rotations.
+    """Measure a body whose first 28 bones are the human's, as it stands under the human's rest rotations.
 
     `eye` is the point between the eyes in the bind pose, where the rig tells it. `game_scale`, the agent's
     scale, sets only the weight, which the game does not scale.

@@ -1,5 +1,8 @@
 """Gradient descent on all the hit capsules together: skin left outside pulls, and surface far from the skin pushes.
 
+It steers to the published targets: `Balance` aims at 98% of the skin held and 90% of the surface near it, at the
+distances that `Coverage` reports. So those scores show that it arrived, and are no independent test of the fit.
+
 Lengths are in units of the body's height. A capsule is seven numbers: two ends and a radius.
 """
 
@@ -15,6 +18,7 @@ from physics.skin import SkinSamples
 from rig.arrays import TINY, Bools, Floats, Ints, length, smoothstep, unit
 from rig.geometry import sum_by
 
+# Both goals are set just inside the published targets.
 # The share of the skin that may stay outside rises with the share of the surface that is loose.
 _MISS_GOALS = (0.06, 0.12), (0.0003, 0.0008)
 # The share of the surface that may be bloated rises a little if that may yet keep 98% of the skin inside.
@@ -37,7 +41,7 @@ _REACH = 0.03  # Skin further out than this pulls less and less, so that a tail 
 _OWN_PULL, _OWN_SOFTNESS = 1.0, 0.005
 _HEAD_PULL = 0.2  # of the skin's pull, as it matters most that a blow to the head counts as one
 
-# Pressure on the outer surface by its distance from the skin. It peaks where a point would pass 3% and 6%.
+# Pressure on the outer surface by its distance from the skin. It peaks where a point would pass the reported 3% and 6%.
 _PRESSURES = (0.019, 0.029, 0.036, 0.046, 0.06, 0.07), (0.08, 1.7, 1.1, 1.1, 2.7, 2.1)
 _HIDDEN_PRESSURE = 0.02  # inside other capsules too, since motion brings that surface out
 

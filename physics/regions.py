@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from physics.capsules import Capsules, hit_bones, hit_capsules
-from physics.placement import inherited
 from physics.skin import DEPTH_CELLS, SkinSamples
 from rig import Body, Physics, Skeleton
 from rig.arrays import Bools, Floats, Ints, length
@@ -29,10 +28,10 @@ class Regions:
     may_hold: Bools  # (capsules, regions): its own and its neighbours', which stay near it in motion
 
 
-def share_skin(body: Body, skin: SkinSamples, carried: Physics) -> Regions:
+def share_skin(body: Body, skin: SkinSamples, physics: Physics) -> Regions:
     """A limb with no skin is left out, or blows would land on thin air."""
-    skeleton, candidates = body.skeleton, hit_bones(carried)
-    axes = (hit_capsules(carried, skeleton.rest).ends - skin.centre) / skin.height
+    skeleton, candidates = body.skeleton, hit_bones(physics)
+    axes = (hit_capsules(physics, skeleton.rest).ends - skin.centre) / skin.height
     owners = _owners(body, skin, candidates, axes)
     skinned = np.bincount(owners, minlength=len(candidates)) >= _FEWEST_POINTS
     above_skin = [up for bone in candidates[skinned] for up in skeleton.ancestors(bone)]
@@ -41,7 +40,7 @@ def share_skin(body: Body, skin: SkinSamples, carried: Physics) -> Regions:
     if not kept.all():
         owners = _owners(body, skin, bones, axes)
 
-    heads = np.array([carried.bones[bone].body_part == "head" for bone in bones])
+    heads = np.array([physics.bones[bone].body_part == "head" for bone in bones])
     # A trunk's bulk has folds and rims. On a head, what lies that far out is the root of an ear.
     close, wide = (skin.depths.grown(DEPTH_CELLS + more).holds(skin.points) for more in (1, 4))
     bulky = np.where(heads[owners], close, wide)
@@ -76,7 +75,7 @@ def _may_hold(skeleton: Skeleton, bones: Ints, heads: Bools) -> Bools:
 
 
 def _capsules_of_bones(skeleton: Skeleton, bones: Ints) -> Ints:
-    return inherited(skeleton, {bone: place for place, bone in enumerate(bones.tolist())})
+    return skeleton.inherited({bone: place for place, bone in enumerate(bones.tolist())})
 
 
 def _owners(body: Body, skin: SkinSamples, bones: Ints, axes: Floats) -> Ints:

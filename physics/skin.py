@@ -6,11 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from physics.solid import Solid, cell_numbers
 from racekit_common import RacekitError
 from rig import Body
 from rig.arrays import Bools, Floats, Ints, dot, length
-from rig.geometry import face_vectors, interpolate, scatter
+from rig.geometry import Voxels, cell_numbers, face_vectors, interpolate, scatter
 
 DEPTH_CELLS = 3
 
@@ -56,9 +55,9 @@ class SkinSamples:
         return DistanceField.of(self.points)
 
     @cached_property
-    def depths(self) -> Solid:
+    def depths(self) -> Voxels:
         """What lies well under the skin. Ears, tails and a man's arms are too thin to have any."""
-        return Solid.of(self.points).grown(-DEPTH_CELLS)
+        return Voxels.of(self.points).grown(-DEPTH_CELLS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from physics.placement import CHAINS, bones_by_plain_name, plain_name, require_human_bones
+from physics.placement import CHAINS, require_human_bones
 from rig import BonePhysics, Capsule, Joint, Physics, Skeleton, aiming_turns
 from rig.arrays import TINY, Floats, length, unit
 from rig.human import SIDES, arm, arm_twists, grip, leg
+from rig.names import plain_bone_name
 from rig.rotations import multiply, to_quaternion
 
 LEAST_RADIUS = 0.006
@@ -50,7 +51,7 @@ def transfer_physics(donor: Donor, skeleton: Skeleton) -> Physics:
     Capsules stretch with their bone's length, and with the body's size across it. Masses, zones and limits are
     copied. Bones that the donor lacks get empty bodies.
     """
-    theirs, ours = bones_by_plain_name(donor.skeleton), bones_by_plain_name(skeleton)
+    theirs, ours = donor.skeleton.by_plain_name, skeleton.by_plain_name
     source, target = _landmarks(donor.skeleton, "The donor"), _landmarks(skeleton, "The skeleton")
     size = _stature(target) / _stature(source)
     bodies = [BonePhysics(name) for name in skeleton.names]
@@ -61,27 +62,28 @@ def transfer_physics(donor: Donor, skeleton: Skeleton) -> Physics:
         offset = target[name] + linear @ (old.positions - source[name]) - new.positions
         transfer = _Transfer(new.axes.T @ turn @ old.axes, new.axes.T @ linear @ old.axes, new.axes.T @ offset)
         body = donor.physics.bones[theirs[name]]
-        bodies[ours[name]] = _carry_body(body, skeleton.names[ours[name]], transfer, size)
+        bodies[ours[name]] = _transferred_body(body, skeleton.names[ours[name]], transfer, size)
         transfers[name] = transfer
 
     def transfer_joint(joint: Joint) -> Joint:
-        transfer = transfers[plain_name(joint.child)]
+        child, parent = plain_bone_name(joint.child), plain_bone_name(joint.parent)
+        transfer = transfers[child]
         return replace(
             joint,
-            child=skeleton.names[ours[plain_name(joint.child)]],
-            parent=skeleton.names[ours[plain_name(joint.parent)]],
+            child=skeleton.names[ours[child]],
+            parent=skeleton.names[ours[parent]],
             rotation=multiply(to_quaternion(transfer.turn), joint.rotation),
             position=transfer.linear @ joint.position,
         )
 
-    joints = (j for j in donor.physics.joints if {plain_name(j.child), plain_name(j.parent)} <= transfers.keys())
+    joints = (j for j in donor.physics.joints if {*map(plain_bone_name, (j.child, j.parent))} <= transfers.keys())
     return replace(donor.physics, bones=tuple(bodies), joints=tuple(map(transfer_joint, joints)), usage="human")
 
 
 def _landmarks(skeleton: Skeleton, subject: str) -> dict[str, Floats]:
     """Joint positions by plain name. The pelvis counts as midway between the hips, wherever the rig has it."""
     require_human_bones(skeleton, subject)
-    joints = {name: skeleton.rest.positions[bone] for name, bone in bones_by_plain_name(skeleton).items()}
+    joints = {name: skeleton.rest.positions[bone] for name, bone in skeleton.by_plain_name.items()}
     return joints | {"pelvis": (joints["l_thigh"] + joints["r_thigh"]) / 2}
 
 
@@ -105,9 +107,9 @@ def _world_maps(
     return turn, turn @ (length(new) / length(old) * along + size * (np.eye(3) - along))
 
 
-def _carry_body(body: BonePhysics, name: str, transfer: _Transfer, size: float) -> BonePhysics:
-    def carried(capsule: Capsule | None) -> Capsule | None:
+def _transferred_body(body: BonePhysics, name: str, transfer: _Transfer, size: float) -> BonePhysics:
+    def moved(capsule: Capsule | None) -> Capsule | None:
         return capsule and Capsule(transfer.points(capsule.ends), max(capsule.radius * size, LEAST_RADIUS))
 
     reach = max(body.max_hit_radius * size, LEAST_RADIUS) if body.hit else body.max_hit_radius
-    return replace(body, bone=name, ragdoll=carried(body.ragdoll), hit=carried(body.hit), max_hit_radius=reach)
+    return replace(body, bone=name, ragdoll=moved(body.ragdoll), hit=moved(body.hit), max_hit_radius=reach)

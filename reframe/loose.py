@@ -6,7 +6,7 @@ import numpy as np
 
 from rig import Body, Mesh, by_mesh, strongest
 from rig.arrays import Bools, Floats
-from rig.geometry import face_vectors, islands, weld
+from rig.geometry import face_vectors, islands, point_tree, weld
 from rig.humanoid import Humanoid, held_vertices
 
 _TOUCHING = 0.1  # of the body's size: a mesh with no weights and further than this from the skin is scenery
@@ -70,10 +70,8 @@ def fully_weighted(body: Body) -> tuple[Body, list[str]]:
     weighted = [mesh.weights.any(axis=1) for mesh in body.meshes]
     if all(rows.all() for rows in weighted):
         return body, []
-    from scipy.spatial import KDTree
-
     skinned = np.flatnonzero(np.concatenate(weighted))
-    tree = KDTree(body.positions[skinned])
+    tree = point_tree(body.positions[skinned])
     reach = _TOUCHING * np.ptp(body.positions[skinned], axis=0).max()
     meshes, notes = [], []
     for mesh, has_weights in zip(body.meshes, weighted, strict=True):

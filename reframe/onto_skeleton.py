@@ -1,14 +1,14 @@
-"""Fit a reframed body onto another skeleton of the human's 28 bones."""
+"""Fit a reframed body onto another skeleton whose first 28 bones are the human's."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from armour import Carry
+from armour import BoneWarp
 from reframe.human_bones import Reframed
 from reframe.size import sole_and_crown
-from rig import Body, Pose, Skeleton, by_mesh
-from rig.human import HUMAN, SIDES, arm, stance_pose
+from rig import Body, Pose, Skeleton, by_mesh, rebound
+from rig.human import HUMAN, SIDES, arm, stance_pose, without_extra_bones
 from rig.humanoid import Hand
 
 _HEAD = HUMAN.index("head")
@@ -21,29 +21,30 @@ def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> 
     """The body with this skeleton's joints and rest pose, and its soles at `ground` in the human's stance.
 
     It is first scaled as a whole, until its head is as high as the skeleton's. So its girths and its head
-    keep their share of its height, and only the lengths of limbs and trunk change.
+    keep their share of its height, and only the lengths of limbs and trunk change. A tail moves with the hips.
     """
     sole, _ = sole_and_crown(reframed.body)
     scale = (_head_height(skeleton) - ground) / (_head_height(reframed.body.skeleton) - sole)
     reframed = reframed.moved(scale)
     body, source = reframed.body, reframed.source
-    carry = Carry(
+    warp = BoneWarp(
         body.skeleton, skeleton, scale * sole, ground, by_grips=True, head_lift=_head_lift(body.skeleton, skeleton)
     )
 
-    tables = by_mesh(body.weights, body.meshes)
-    meshes = tuple(map(carry.mesh, body.meshes, tables))
+    tables = by_mesh(without_extra_bones(body).weights, body.meshes)
+    meshes = tuple(map(warp.mesh, body.meshes, tables))
     unfolded = tuple(
         replace(shape, bones=own.bones, weights=own.weights, parented=own.parented)
         for shape, own in zip(meshes, source.meshes, strict=True)
     )
-    owners, rest = reframed.owners, source.skeleton.rest
-    carried = Pose(carry.turns[owners] @ rest.axes, carry.points(rest.positions, np.eye(len(HUMAN))[owners]))
+    owners = body.skeleton.inherited({bone: bone for bone in range(len(HUMAN))})[reframed.owners]
+    rest = source.skeleton.rest
+    warped = Pose(warp.turns[owners] @ rest.axes, warp.points(rest.positions, np.eye(len(HUMAN))[owners]))
     return replace(
         reframed,
-        body=Body(skeleton, meshes),
-        source=Body(Skeleton.from_pose(source.skeleton.names, source.skeleton.parents, carried), unfolded),
-        hands=tuple(_carried_hand(hand, carry) for hand in reframed.hands),
+        body=rebound(Body(body.skeleton, meshes), skeleton),
+        source=Body(Skeleton.from_pose(source.skeleton.names, source.skeleton.parents, warped), unfolded),
+        hands=tuple(_warped_hand(hand, warp) for hand in reframed.hands),
     )
 
 
@@ -57,7 +58,7 @@ def _head_lift(own: Skeleton, other: Skeleton) -> float:
     return float(np.sign(before - after) * np.clip(abs(before - after) - _NECK_GIVES, 0, _OFF_ITS_JOINT))
 
 
-def _carried_hand(hand: Hand, carry: Carry) -> Hand:
+def _warped_hand(hand: Hand, warp: BoneWarp) -> Hand:
     bone = HUMAN.index(arm(hand.side)[2])
-    wrist, grip = carry.points(np.array([hand.wrist, hand.grip]), np.eye(len(HUMAN))[[bone, bone]])
-    return replace(hand, wrist=wrist, axes=carry.turns[bone] @ hand.axes, grip=grip)
+    wrist, grip = warp.points(np.array([hand.wrist, hand.grip]), np.eye(len(HUMAN))[[bone, bone]])
+    return replace(hand, wrist=wrist, axes=warp.turns[bone] @ hand.axes, grip=grip)

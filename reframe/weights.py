@@ -48,7 +48,7 @@ def shared_weights(skin: SkinRegions, joints: Floats, own: Collection[str]) -> F
 
 
 def _share_skirt(table: Floats, skin: SkinRegions, at: Mapping[str, Floats]) -> None:
-    """A skirt's own bones are folded away, so the thighs carry it, or the legs would walk out through it."""
+    """A skirt's own bones are folded away, so the thighs move it, or the legs would walk out through it."""
     hanging = np.flatnonzero(skin.trailing)
     hips, across = (at["l_thigh"] + at["r_thigh"]) / 2, at["r_thigh"] - at["l_thigh"]
     x, y, z = ((skin.positions[hanging] - hips) / max(float(length(at["l_calf"] - at["l_thigh"])), TINY)).T

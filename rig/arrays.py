@@ -50,12 +50,6 @@ def apply(matrices: Floats, vectors: Floats) -> Floats:
     return np.asarray(np.einsum("...ij,...j->...i", matrices, vectors))
 
 
-def median(values: Floats) -> Floats:
-    """Along the first axis. numpy's own imports its masked arrays, which takes longer than many a command's maths."""
-    ordered = np.sort(values, axis=0)
-    return np.asarray((ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2)
-
-
 def smoothstep(start: float, end: float, values: Floats) -> Floats:
     """0 at `start`, 1 at `end`, and flat at both."""
     t = np.clip((values - start) / (end - start), 0, 1)
@@ -65,3 +59,9 @@ def smoothstep(start: float, end: float, values: Floats) -> Floats:
 def degrees_apart(a: Floats, b: Floats) -> Floats:
     """The angle between vectors."""
     return np.asarray(np.degrees(np.arctan2(length(np.cross(a, b)), dot(a, b))))
+
+
+def expand_ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """For ranges of whole numbers: which range each member is of, and the member."""
+    ranges = np.repeat(np.arange(len(counts)), counts)
+    return ranges, np.arange(len(ranges)) + (starts - np.cumsum(counts) + counts)[ranges]

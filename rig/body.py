@@ -8,9 +8,8 @@ import numpy as np
 
 from rig.arrays import Floats, Ints
 from rig.clip import Clip
-from rig.mesh import Mesh
+from rig.mesh import Mesh, weight_table
 from rig.skeleton import Pose, Skeleton
-from rig.weights import weight_table
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import numpy as np
 
 from racekit_common import RacekitError
 from rig.arrays import Floats, Pixels
-from rig.material import Texture
+from rig.mesh import Texture
 
 if TYPE_CHECKING:
     from PIL.Image import Image

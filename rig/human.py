@@ -3,8 +3,10 @@
 import numpy as np
 
 from rig.arrays import Floats, unit
+from rig.body import Body
 from rig.names import HUMAN_BONES
 from rig.skeleton import Pose, Skeleton
+from rig.skinning import rebound
 
 # Parent, then rotation and origin in the parent's frame.
 _REST = (
@@ -94,3 +96,9 @@ def played_on(skeleton: Skeleton, rotations: Floats) -> Floats:
     """The human's rotations (..., 28, 4) for a skeleton that may have more bones, which stay at rest."""
     extra = skeleton.rotations[len(HUMAN) :]
     return np.concatenate([rotations, np.broadcast_to(extra, (*rotations.shape[:-2], *extra.shape))], axis=-2)
+
+
+def without_extra_bones(body: Body) -> Body:
+    """The body on its first 28 bones. Skin on a tail follows the bone that the tail hangs from."""
+    own, first = body.skeleton, slice(len(HUMAN))
+    return rebound(body, Skeleton(own.names[first], own.parents[first], own.rotations[first], own.origins[first]))

@@ -1,14 +1,39 @@
-"""Triangle meshes."""
+"""Triangle meshes, with their materials and skin weights."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.arrays import Bools, Floats, Ints, apply, dot, unit
-from rig.material import Material
+from rig.arrays import TINY, Bools, Floats, Ints, apply, dot, unit
+
+GAME_INFLUENCES = 4
+"""The most bones that may move one vertex in the game."""
+
+
+@dataclass(frozen=True)
+class Texture:
+    name: str
+    data: bytes  # an image file that Pillow reads; decoded only when needed
+
+
+@dataclass(frozen=True)
+class Material:
+    """Metallic-roughness, with glTF's meanings. Each factor multiplies its map."""
+
+    name: str
+    colour: tuple[float, float, float, float] = (0.8, 0.8, 0.8, 1.0)  # linear RGBA
+    metallic: float = 0.0
+    roughness: float = 0.8
+    colour_map: Texture | None = None
+    normal_map: Texture | None = None  # green points up the image
+    metallic_roughness_map: Texture | None = None  # green is roughness, blue is metalness
+    occlusion_map: Texture | None = None  # red
+    alpha: Literal["opaque", "mask", "blend"] = "opaque"
+    alpha_cutoff: float = 0.5
+    two_sided: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +77,7 @@ class Mesh:
         for_normals = -cofactors if mirrors else cofactors
         normals = unit(apply(for_normals, self.normals))
 
-        def carried(morph: Morph) -> Morph:
+        def moved(morph: Morph) -> Morph:
             turned = morph.normal_offsets
             if turned is None and not morph.offsets.any():
                 return morph  # most of a head's 101 channels
@@ -65,7 +90,7 @@ class Mesh:
             positions=apply(linear, self.positions) + offset,
             normals=normals,
             triangles=self.triangles[:, ::-1] if mirrors else self.triangles,
-            morphs=tuple(map(carried, self.morphs)),
+            morphs=tuple(map(moved, self.morphs)),
         )
 
     def with_vertices(self, vertices: Ints, triangles: Ints) -> Self:
@@ -134,3 +159,23 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
         colours=stacked([mesh.colours for mesh in meshes], [1.0] * 4),
         morphs=tuple(map(morph, zip(*(mesh.morphs for mesh in meshes), strict=True))),
     )
+
+
+def weight_table(bones: Ints, weights: Floats, bone_count: int) -> Floats:
+    """Every bone's weight on every vertex: (vertices, bone_count)."""
+    cells = np.arange(len(bones))[:, None] * bone_count + bones
+    table = np.bincount(cells.ravel(), weights.ravel(), minlength=len(bones) * bone_count)
+    return table.astype(float, copy=False).reshape(len(bones), bone_count)
+
+
+def strongest(table: Floats, count: int = GAME_INFLUENCES) -> tuple[Ints, Floats]:
+    """Each vertex's strongest bones and their weights, which sum to 1. Unused slots come last, on bone 0."""
+    bones = np.argsort(-table, axis=1, kind="stable")[:, :count]
+    weights = np.take_along_axis(table, bones, axis=1)
+    return np.where(weights > 0, bones, 0), weights / np.maximum(weights.sum(axis=1, keepdims=True), TINY)
+
+
+def with_weights(mesh: Mesh, table: Floats) -> Mesh:
+    """The mesh with the game's share of a weight table."""
+    bones, weights = strongest(table)
+    return replace(mesh, bones=bones, weights=weights)

@@ -1,11 +1,14 @@
 """Rotations on any leading axes. Quaternions are w, x, y, z; matrices hold a frame's axes as columns."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from rig.arrays import TINY, Floats, apply, dot, length, perpendicular, reject, unit
+from rig.arrays import FORWARD, TINY, UP, Floats, apply, dot, length, perpendicular, reject, unit
 
 IDENTITY: Floats = np.array([1.0, 0.0, 0.0, 0.0])
 IDENTITY.flags.writeable = False
+_NEAR_FORWARD = 0.8  # the cosine of 37°, within which "forward" can't fix a bone's roll
 
 
 def to_matrix(quaternions: Floats) -> Floats:
@@ -107,3 +110,31 @@ def nearest_rotation(matrices: Floats) -> Floats:
     left, _, right = np.linalg.svd(matrices)
     left[..., 2] *= np.sign(np.linalg.det(left @ right))[..., None]
     return np.asarray(left @ right)
+
+
+def aiming_turns(start: Floats, end: Floats) -> Floats:
+    """The matrices (..., 3, 3) that take each direction onto another, and keep its front to the front."""
+    end = np.where((length(end) > TINY)[..., None], end, start)
+    start, end = np.broadcast_arrays(unit(start), unit(end))
+    points_forward = np.maximum(np.abs(start @ FORWARD), np.abs(end @ FORWARD)) > _NEAR_FORWARD
+    reference = np.where(points_forward[..., None], UP, FORWARD)
+    return frame(end, reference) @ frame(start, reference).mT
+
+
+class Similarity(NamedTuple):
+    """A turn (3, 3), then a scale, then a shift."""
+
+    turn: Floats
+    scale: float
+    offset: Floats
+
+    def points(self, points: Floats) -> Floats:
+        return self.scale * points @ self.turn.T + self.offset
+
+
+def fit_similarity(points: Floats, onto: Floats, may_turn: bool = True) -> Similarity:
+    """What takes points (n, 3) nearest to their counterparts, with the same middle and spread."""
+    start, end = points.mean(axis=0), onto.mean(axis=0)
+    turn = nearest_rotation((onto - end).T @ (points - start)) if may_turn else np.eye(3)
+    scale = float(np.sqrt(max(onto.var(axis=0).sum(), TINY) / max(points.var(axis=0).sum(), TINY)))
+    return Similarity(turn, scale, end - scale * turn @ start)

@@ -1,13 +1,14 @@
 """Skeletons, and forward kinematics batched over frames."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from rig.arrays import Floats, Ints, apply
+from rig.arrays import Floats, Ints, apply, unit
+from rig.names import plain_bone_name
 from rig.rotations import to_matrix, to_quaternion
 
 
@@ -51,6 +52,11 @@ class Skeleton:
     def indices(self, names: Sequence[str]) -> Ints:
         return np.array([self.index(name) for name in names], dtype=np.intp)
 
+    @cached_property
+    def by_plain_name(self) -> dict[str, int]:
+        """Where two bones have one plain name, the earlier wins."""
+        return {plain_bone_name(name): bone for bone, name in reversed(list(enumerate(self.names)))}
+
     def position(self, name: str) -> Floats:
         """Where a joint is at rest, in the model's space."""
         return np.asarray(self.rest.positions[self.index(name)])
@@ -74,6 +80,11 @@ class Skeleton:
             chain.append(bone)
         return chain
 
+    def inherited(self, numbers: Mapping[int, int]) -> Ints:
+        """For each bone, its own number, else that of the nearest bone above it that has one, else -1."""
+        lines = ([bone, *self.ancestors(bone)] for bone in range(len(self)))
+        return np.array([next((numbers[up] for up in line if up in numbers), -1) for line in lines])
+
     def subtree(self, bone: int) -> list[int]:
         """This bone and all below it, parents first."""
         found = [bone]
@@ -91,3 +102,9 @@ class Skeleton:
                 positions[..., bone, :] = positions[..., parent, :] + apply(above, positions[..., bone, :])
                 axes[..., bone, :, :] = above @ axes[..., bone, :, :]
         return Pose(axes, positions)
+
+
+def aimed_children(skeleton: Skeleton) -> Ints:
+    """For each bone, the child that lies most along its X axis, or itself when it has none."""
+    along = unit(skeleton.origins)[:, 0]
+    return np.array([max(below, key=along.item, default=bone) for bone, below in enumerate(skeleton.children)])

@@ -1,12 +1,16 @@
-"""Linear blend skinning, batched over frames."""
+"""Linear blend skinning, batched over frames, and how a skin is bound to its bones."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from rig.arrays import Floats, apply
+from rig.arrays import Floats, apply, length
 from rig.body import Body
 from rig.mesh import Mesh
+from rig.names import plain_bone_name
 from rig.skeleton import Pose, Skeleton
 
+_OFF_BONE = 0.15  # of the skeleton's size, from a bone to the box round its skin
 _CHUNK = 8192  # vertices at a time, which bounds the memory
 
 
@@ -44,3 +48,32 @@ def posed(body: Body, pose: Pose) -> Body:
     transforms = bone_transforms(skeleton.rest, pose)
     meshes = tuple(deform(mesh, transforms) for mesh in body.meshes)
     return Body(Skeleton.from_pose(skeleton.names, skeleton.parents, pose), meshes)
+
+
+def rebound(body: Body, skeleton: Skeleton) -> Body:
+    """The skin, unmoved, on the bones of the same plain names. One that is lacking hands its weights up."""
+    names, others = map(plain_bone_name, body.skeleton.names), skeleton.by_plain_name
+    places = body.skeleton.inherited({bone: others[name] for bone, name in enumerate(names) if name in others})
+    bones, kept = np.maximum(places, 0), places >= 0
+    meshes = (replace(mesh, bones=bones[mesh.bones], weights=mesh.weights * kept[mesh.bones]) for mesh in body.meshes)
+    return Body(skeleton, tuple(meshes))
+
+
+def stray_bones(body: Body) -> tuple[list[str], int]:
+    """The bones that lie far from all the skin that they move, and how many bones move skin."""
+    joints, owners = body.skeleton.rest.positions, body.weights.argmax(axis=1)
+    limit = _OFF_BONE * float(np.ptp(joints, axis=0).max())
+    used = np.unique(owners).tolist()
+    stray = (bone for bone in used if box_gap(_along(body.skeleton, bone), body.positions[owners == bone]) > limit)
+    return [body.skeleton.names[bone] for bone in stray], len(used)
+
+
+def _along(skeleton: Skeleton, bone: int) -> Floats:
+    """Points from a joint to each of its children's."""
+    joints = skeleton.rest.positions
+    return np.linspace(joints[bone], joints[[bone, *skeleton.children[bone]]], 5).reshape(-1, 3)
+
+
+def box_gap(points: Floats, skin: Floats) -> float:
+    """From the nearest of the points to the box round the skin."""
+    return float(length(points - np.clip(points, skin.min(axis=0), skin.max(axis=0))).min())

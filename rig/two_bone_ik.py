@@ -24,7 +24,7 @@ class Solution(NamedTuple):
 class Chain:
     """A limb as it is posed now. All three vectors (..., 3) are in one space.
 
-    The middle joint only ever turns about the hinge. A hinge that the upper bone carries stays
+    The middle joint only ever turns about the hinge. A hinge that turns with the upper bone stays
     defined when the limb is straight, which the plane of the two bones does not, so a knee can't flip.
     """
 

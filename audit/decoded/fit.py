@@ -8,12 +8,11 @@ import numpy as np
 from audit.decoded.meshes import DecodedPart, MeshAsset
 from audit.decoded.skeletons import SkeletonAsset
 from physics import held_share
-from rig import Body, Skeleton, weight_table
+from rig import Body, box_gap, weight_table
 from rig.arrays import Floats, Ints, length
+from rig.geometry import ROUNDED_WELD
 from rig.human import HUMAN, SIDES, grip
 
-_OFF_BONE = 0.15  # Of the skeleton's size.
-_SAME_POINT = 1e-5  # Metres.
 _SEAM_WEIGHT = 0.03
 _SEAM_MORPH = 0.05  # Of the largest offset. Artists' frames stay under 0.02, and 0.16 tore a wrist.
 _LEAST_GAP = 0.001  # Metres.
@@ -28,26 +27,6 @@ def body_of(skeleton: SkeletonAsset | None, assets: Sequence[MeshAsset]) -> Body
     return Body(bones, tuple(replace(mesh, bones=np.minimum(mesh.bones, len(bones) - 1)) for mesh in meshes))
 
 
-def stray_bones(body: Body) -> tuple[list[str], int]:
-    """The bones that lie far from all the skin that they move, and how many bones move skin."""
-    joints, owners = body.skeleton.rest.positions, body.weights.argmax(axis=1)
-    limit = _OFF_BONE * float(np.ptp(joints, axis=0).max())
-    used = np.unique(owners).tolist()
-    stray = (bone for bone in used if _gap(_along(body.skeleton, bone), body.positions[owners == bone]) > limit)
-    return [body.skeleton.names[bone] for bone in stray], len(used)
-
-
-def _along(skeleton: Skeleton, bone: int) -> Floats:
-    """Points from a joint to each of its children's."""
-    joints = skeleton.rest.positions
-    return np.linspace(joints[bone], joints[[bone, *skeleton.children[bone]]], 5).reshape(-1, 3)
-
-
-def _gap(points: Floats, skin: Floats) -> float:
-    """From the nearest of the points to the box round the skin."""
-    return float(length(points - np.clip(points, skin.min(axis=0), skin.max(axis=0))).min())
-
-
 def grip_gaps(body: Body) -> Iterator[tuple[str, float, float]]:
     """Each grip bone's name and distance from its hand's skin, with the size of that hand."""
     for bone in HUMAN.indices([grip(side) for side in SIDES]):
@@ -55,7 +34,7 @@ def grip_gaps(body: Body) -> Iterator[tuple[str, float, float]]:
         skin = body.positions[body.weights[:, [hand, bone]].sum(axis=1) > 0.4] @ rest.axes[hand]
         if len(skin):
             point = rest.positions[[bone]] @ rest.axes[hand]
-            yield body.skeleton.names[bone], _gap(point, skin), float(length(np.ptp(skin, axis=0)))
+            yield body.skeleton.names[bone], box_gap(point, skin), float(length(np.ptp(skin, axis=0)))
 
 
 def hit_cover(body: Body, skeleton: SkeletonAsset, scale: float, enough: float) -> float:
@@ -88,7 +67,7 @@ def _sound_parts(asset: MeshAsset) -> list[DecodedPart]:
 def _cells(part: DecodedPart) -> Ints:
     """One number for each position, equal where positions are."""
     assert part.data
-    steps = np.rint(np.clip(part.data.positions[:, :3].astype(float), -10, 10) / _SAME_POINT).astype(np.int64)
+    steps = np.rint(np.clip(part.data.positions[:, :3].astype(float), -10, 10) / ROUNDED_WELD).astype(np.int64)
     return np.asarray(steps @ np.array([1, 1 << 21, 1 << 42]))
 
 

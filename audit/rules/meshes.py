@@ -68,7 +68,7 @@ def mesh_off_skeleton(scope: Scope) -> Faults:
     """A mesh lies far from a quarter or more of the bones that move it: it has other units, axes or another rig."""
     for look in scope.assets.reach.looks:
         for name in (name for name in look.body if name in scope.assets.meshes):
-            from audit.decoded.fit import stray_bones
+            from rig import stray_bones
 
             body, item = scope.assets.body(look, name), scope.assets.meshes[name].item
             stray, used = stray_bones(body) if body else ([], 0)

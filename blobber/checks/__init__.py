@@ -1,10 +1,10 @@
 """The contract's checks. Those of motion run over every frame of the five clips."""
 
-from blobber.checks.clause import Clause
 from blobber.checks.neck import check_neck
 from blobber.checks.roots import check_roots
 from blobber.checks.structure import check_structure
 from blobber.checks.tail import check_tail
+from blobber.contract import Clause
 from blobber.creature import Creature
 
 __all__ = ["Clause", "check_creature"]

@@ -6,9 +6,9 @@ import numpy as np
 
 from blobber import contract
 from blobber.assembly import with_head
-from blobber.checks.clause import Clause
 from blobber.checks.posed_frames import MILLIMETRES, Hull, PosedFrames
 from blobber.checks.structure import can_wear
+from blobber.contract import Clause
 from blobber.creature import Creature, anchor_of
 from rig.arrays import Floats, Ints, dot, length
 from rig.geometry import enclosed, islands, nearest_on, open_edges, vertex_normals
@@ -70,8 +70,8 @@ def _rim(film: PosedFrames, body: Hull, head: Hull, bone: int, subject: str) -> 
     heights = nearest_on(body.points[near], head.points, head.triangles).distances
     covered = np.isin(np.arange(len(near)), enclosed(body.points[near], head.points, head.triangles))
     is_end[near[(np.abs(heights) < 1e-5) | (covered & (heights < 0))]] = True
-    carried = (body.played(film, np.flatnonzero(is_end)) - film.poses.positions[:, [bone]]) @ film.poses.axes[:, bone]
-    drift, when = film.worst(length(carried - carried[0]))
+    on_bone = (body.played(film, np.flatnonzero(is_end)) - film.poses.positions[:, [bone]]) @ film.poses.axes[:, bone]
+    drift, when = film.worst(length(on_bone - on_bone[0]))
     fault, fix = f"The body's rim drifts {{}} against the head {when}", "Weight its last ring and cap to head alone."
     yield Clause.measured("rim-drift", subject, drift, contract.RIM_DRIFT, "mm", fault, fix)
 

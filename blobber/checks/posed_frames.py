@@ -8,7 +8,7 @@ import numpy as np
 from blobber.contract import CLIP_FRAMES, NO_GAP, is_skin
 from rig import Body, Mesh, Model, Pose, Skeleton, skin
 from rig.arrays import Floats, Ints
-from rig.geometry import enclosed, nearby_triangles, signed_distance, weld
+from rig.geometry import ROUNDED_WELD, enclosed, has_three_corners, nearby_triangles, signed_distance, weld
 
 MILLIMETRES = 1000.0
 _NEIGHBOURS = 6  # triangles that a point is measured against as both move
@@ -49,14 +49,9 @@ class Hull:
     @classmethod
     def of(cls, skeleton: Skeleton, meshes: tuple[Mesh, ...]) -> Self:
         body = Body(skeleton, meshes)
-        first, point = weld(body.positions, 1e-5)
+        first, point = weld(body.positions, ROUNDED_WELD)
         triangles = point[body.triangles]
-        return cls(
-            body.positions[first],
-            triangles[(triangles != triangles[:, [1, 2, 0]]).all(axis=1)],
-            body.weights[first],
-            point,
-        )
+        return cls(body.positions[first], triangles[has_three_corners(triangles)], body.weights[first], point)
 
     @classmethod
     def skin_of(cls, skeleton: Skeleton, meshes: tuple[Mesh, ...]) -> Self:

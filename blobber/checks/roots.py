@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from blobber import contract
-from blobber.checks.clause import Clause
 from blobber.checks.posed_frames import MILLIMETRES, Hull, PosedFrames
+from blobber.contract import Clause
 from blobber.creature import Creature
 from rig import Model
 from rig.arrays import Ints

@@ -6,8 +6,7 @@ import numpy as np
 
 from blobber import contract
 from blobber.assembly import with_head
-from blobber.checks.clause import Clause
-from blobber.contract import ARMS, CLIP_FRAMES, TRUNK, bone_numbers, sections_of, spelled
+from blobber.contract import ARMS, CLIP_FRAMES, TRUNK, Clause, bone_numbers, sections_of, spelled
 from blobber.creature import Creature, anchor_of
 from blobber.slots import SlotMeasurer
 from rig import Model

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from blobber.assembly import with_tail
-from blobber.checks.clause import Clause
 from blobber.checks.posed_frames import Hull, PosedFrames
 from blobber.checks.structure import can_wear
-from blobber.contract import NO_GAP
+from blobber.contract import NO_GAP, Clause
 from blobber.creature import Creature, anchor_of
 from rig.arrays import Floats, length
 from rig.geometry import enclosed, nearest_on, open_edges

@@ -7,8 +7,9 @@ import numpy as np
 
 from morphs.face.landmarks import Face
 from morphs.face.profiles import FrontView, front_view
-from morphs.face.surface import HeadSurface, nearest_points
+from morphs.face.surface import HeadSurface
 from rig.arrays import RIGHT, TINY, UP, Bools, Floats, Ints, length, smoothstep
+from rig.geometry import nearest_points
 from rig.rotations import about, rotate
 
 _LOOKS = {"look_right": (UP, -25), "look_left": (UP, 25), "look_up": (RIGHT, 18), "look_down": (RIGHT, -18)}

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from morphs.face.profiles import FrontView
-from morphs.face.surface import HeadSurface, nearest_points
+from morphs.face.surface import HeadSurface
 from rig.arrays import TINY, Bools, Floats, Ints, length
+from rig.geometry import nearest_points
 
 _EYE_NAME = re.compile(r"eye(?!.?(brow|lash|lid|line|patch))|iris|pupil|cornea|sclera|目|瞳", re.IGNORECASE)
 _HAIR_NAME = re.compile(r"hair|brow(?!n)|lash|beard|髪|眉", re.IGNORECASE)

@@ -7,10 +7,11 @@ import numpy as np
 
 from rig import Body
 from rig.arrays import Bools, Floats, Ints, smoothstep
-from rig.geometry import islands, unique_rows, weld
+from rig.geometry import ROUNDED_WELD, islands, nearest_points, unique_rows, weld
 from rig.humanoid import Humanoid
 
 _MOST_RIM_POINTS = 400
+_PARTING_STEPS = 1e3  # to a metre: keys that differ by under a millimetre part nothing
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +62,8 @@ def head_surface(body: Body, humanoid: Humanoid, movable: Bools) -> HeadSurface:
     # Shut lips and lids may touch. They stay two points where the model's own jaw or keys part them.
     parting = np.concatenate([sum((k.offsets for k in m.morphs), np.zeros_like(m.positions)) for m in body.meshes])
     jaw = np.zeros(len(used)) if humanoid.jaw is None else weight_under(body, humanoid.jaw)
-    marks = np.column_stack([np.rint(parting[vertices] * 1e3), jaw[vertices] > 0.5, movable[vertices]])
-    firsts, places = unique_rows(np.column_stack([weld(body.positions[vertices], 1e-5)[1], marks]))
+    marks = np.column_stack([np.rint(parting[vertices] * _PARTING_STEPS), jaw[vertices] > 0.5, movable[vertices]])
+    firsts, places = unique_rows(np.column_stack([weld(body.positions[vertices], ROUNDED_WELD)[1], marks]))
     point_of = np.zeros(len(used), dtype=np.intp)
     point_of[vertices] = places
     return HeadSurface(body, vertices[firsts], point_of[movable], point_of[triangles], ~movable[vertices[firsts]])
@@ -70,18 +71,4 @@ def head_surface(body: Body, humanoid: Humanoid, movable: Bools) -> HeadSurface:
 
 def weight_under(body: Body, bone: int) -> Floats:
     """How much of each vertex a bone and its descendants move."""
-    bones = [bone]
-    for child, parent in enumerate(body.skeleton.parents):
-        if parent in bones:
-            bones.append(child)
-    return np.concatenate([mesh.weight_on(np.array(bones)) for mesh in body.meshes])
-
-
-def nearest_points(points: Floats, targets: Floats) -> tuple[Ints, Floats]:
-    """Each point's nearest target and its distance. For few targets, this is quicker than importing a k-d tree."""
-    origin = targets.mean(axis=0)
-    near, far = (targets - origin).astype(np.float32), (points - origin).astype(np.float32)
-    halves = (near * near).sum(axis=1) / 2
-    blocks = np.array_split(far, len(points) * len(targets) // 500_000 + 1)
-    found = np.concatenate([(halves - block @ near.T).argmin(axis=1) for block in blocks])
-    return found, np.linalg.norm(points - targets[found], axis=1)
+    return np.concatenate([mesh.weight_on(np.array(body.skeleton.subtree(bone))) for mesh in body.meshes])

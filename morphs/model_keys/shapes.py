@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from morphs.face.channels import face_channels
-from morphs.face.surface import nearest_points
 from morphs.hands import DonorHands, hand_channels
 from morphs.model_keys.find import ModelFile, ModelObject, Region
 from morphs.model_keys.order import Shapes, first_frame
@@ -15,7 +14,7 @@ from morphs.names import FACE_CHANNELS, POSES, hand_frame
 from racekit_common import RacekitError, quoted
 from rig import Body, Mesh
 from rig.arrays import Bools, Floats, Ints
-from rig.geometry import islands, open_edges, sum_by, weld
+from rig.geometry import islands, nearest_points, open_edges, sum_by, weld
 from rig.humanoid import Hand, Humanoid
 from rig.names import names_eyes
 

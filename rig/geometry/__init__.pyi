@@ -1,16 +1,27 @@
 from .closest import (
-    enclosed as enclosed,
     nearby_triangles as nearby_triangles,
+    nearest_few as nearest_few,
     nearest_on as nearest_on,
+    nearest_points as nearest_points,
+    point_tree as point_tree,
     signed_distance as signed_distance,
 )
-from .inside import Volume as Volume, solid_faces as solid_faces
+from .inside import (
+    Volume as Volume,
+    Voxels as Voxels,
+    cell_numbers as cell_numbers,
+    enclosed as enclosed,
+    solid_faces as solid_faces,
+)
 from .raster import Fragments as Fragments, rasterise as rasterise
 from .simplify import lod_chain as lod_chain, simplified as simplified
 from .surface import (
+    GARMENT_WELD as GARMENT_WELD,
+    ROUNDED_WELD as ROUNDED_WELD,
     WELD_DISTANCE as WELD_DISTANCE,
     edges_of as edges_of,
     face_vectors as face_vectors,
+    has_three_corners as has_three_corners,
     interpolate as interpolate,
     islands as islands,
     open_edges as open_edges,

@@ -1,16 +1,22 @@
-"""The nearest point of a triangle surface, and which side of it a point is on."""
+"""The nearest of some points, or the nearest point of a triangle surface and which side of it a point is on."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rig.arrays import TINY, Floats, Ints, dot, length, unit
 
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
+
+_CANDIDATES = 32  # A long triangle's middle may be far from its nearest point.
+
 
 @dataclass(frozen=True, eq=False)
 class Nearest:
     corners: Ints  # (n, 3), the vertices of the nearest triangle
-    shares: Floats  # (n, 3), how much of each corner, as `rig.surface.interpolate` takes them
+    shares: Floats  # (n, 3), how much of each corner, as `surface.interpolate` takes them
     distances: Floats  # (n,), negative inside
     normals: Floats  # (n, 3), the triangle's
 
@@ -21,15 +27,28 @@ def nearest_on(points: Floats, positions: Floats, triangles: Ints) -> Nearest:
     return Nearest(corners, shares, np.copysign(length(offsets), dot(offsets, normals)), normals)
 
 
-def nearby_triangles(points: Floats, positions: Floats, triangles: Ints, count: int, among: int = 32) -> Ints:
-    """For each point, its nearest triangles (n, count), out of those whose middles are nearest."""
+def nearest_points(points: Floats, targets: Floats, slack: float = 0.0) -> tuple[Ints, Floats]:
+    """Each point's nearest target and its distance. With `slack`, one that is that share further may do."""
+    distances, found = point_tree(targets).query(points, eps=slack)
+    return np.asarray(found), np.asarray(distances)
+
+
+def point_tree(points: Floats) -> "KDTree":
     from scipy.spatial import KDTree
 
+    return KDTree(points, balanced_tree=False)  # Balancing takes longer than it saves.
+
+
+def nearby_triangles(points: Floats, positions: Floats, triangles: Ints, count: int) -> Ints:
+    """For each point, its nearest triangles (n, count), out of those whose middles are nearest."""
     corners = positions[triangles]
-    ranks = list(range(1, min(among, len(triangles)) + 1))
-    found = np.asarray(KDTree(corners.mean(axis=1), balanced_tree=False).query(points, ranks)[1])
+    found = nearest_few(point_tree(corners.mean(axis=1)), points, _CANDIDATES)
     _, offsets, normals = _onto(points[:, None], corners[found])
     return np.take_along_axis(found, np.argsort(_rank(offsets, normals), axis=1, kind="stable")[:, :count], axis=1)
+
+
+def nearest_few(tree: "KDTree", points: Floats, most: int) -> Ints:
+    return np.asarray(tree.query(points, list(range(1, min(most, tree.n) + 1)))[1])
 
 
 def signed_distance(points: Floats, corners: Floats) -> Floats:
@@ -37,24 +56,6 @@ def signed_distance(points: Floats, corners: Floats) -> Floats:
     _, offsets, normals = _onto(points[..., None, :], corners)
     best = _rank(offsets, normals).argmin(axis=-1)[..., None]
     return np.take_along_axis(np.copysign(length(offsets), dot(offsets, normals)), best, axis=-1)[..., 0]
-
-
-def enclosed(points: Floats, positions: Floats, triangles: Ints) -> Ints:
-    """The points from which a ray along +X leaves the surface more often than it enters."""
-    if not len(points):
-        return np.zeros(0, dtype=np.intp)
-    corners = positions[triangles].T  # (axis, corner, triangle)
-    low, high = corners.min(axis=1), corners.max(axis=1)
-    near = np.flatnonzero(
-        ((low[1:] <= points.max(axis=0)[1:, None]) & (high[1:] >= points.min(axis=0)[1:, None])).all(0)
-    )
-    y, z = points[:, [1]], points[:, [2]]
-    which, hit = np.nonzero((low[1, near] <= y) & (y < high[1, near]) & (low[2, near] <= z) & (z < high[2, near]))
-    x, y, z = corners[:, :, near[hit]] - points[which].T[:, None]
-    areas = np.roll(y, -1, axis=0) * np.roll(z, -2, axis=0) - np.roll(z, -1, axis=0) * np.roll(y, -2, axis=0)
-    facing = (areas > 0).all(axis=0).astype(int) - (areas < 0).all(axis=0)
-    ahead = (areas * x).sum(axis=0) * facing > 0
-    return np.flatnonzero(np.bincount(which, facing * ahead, minlength=len(points)) > 0)
 
 
 def _rank(offsets: Floats, normals: Floats) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig.arrays import Floats, Ints
+from rig.arrays import Floats, Ints, expand_ranges
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,5 +47,4 @@ def _whole_numbers_between(lows: Floats, highs: Floats, limit: int) -> tuple[Int
     """For every integer from 0 to below `limit` in each range: the range's index, and the integer."""
     firsts = np.ceil(np.clip(lows, 0, limit)).astype(np.intp)
     counts = np.maximum(np.floor(np.clip(highs, -1, limit - 1)).astype(np.intp) - firsts + 1, 0)
-    ranges = np.repeat(np.arange(len(counts)), counts)
-    return ranges, np.arange(len(ranges)) + (firsts - np.cumsum(counts) + counts)[ranges]
+    return expand_ranges(firsts, counts)

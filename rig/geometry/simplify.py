@@ -7,8 +7,8 @@ import fast_simplification
 import numpy as np
 
 from rig import Mesh, joined
-from rig.arrays import Bools, Floats, Ints, length
-from rig.geometry.surface import islands, unique_rows, weld
+from rig.arrays import Floats, Ints, length
+from rig.geometry.surface import edges_of, has_three_corners, islands, unique_rows, weld
 
 # The game changes level at 15, 22.5, 30 and 50 m, where a man is some 120, 80, 60 and 35 pixels tall.
 _BUDGETS = (12_000, 6_000, 3_000, 1_500)
@@ -36,7 +36,7 @@ def simplified(meshes: Sequence[Mesh], triangle_count: int) -> list[Mesh]:
     starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
     first, points = weld(whole.positions)
     triangles = points[whole.triangles]
-    groups, centres = _collapsed(whole.positions[first], triangles[_has_area(triangles)], triangle_count)
+    groups, centres = _collapsed(whole.positions[first], triangles[has_three_corners(triangles)], triangle_count)
     groups = groups[points]
     # Each group moves onto one of its own vertices, whose UV and weights are true there. One on a seam is best,
     # since it is true for both sides, and the border between two colours stays where it was.
@@ -55,10 +55,6 @@ def simplified(meshes: Sequence[Mesh], triangle_count: int) -> list[Mesh]:
     return coarse
 
 
-def _has_area(triangles: Ints) -> Bools:
-    return np.asarray((triangles != np.roll(triangles, 1, axis=1)).all(axis=1))
-
-
 def _collapsed(points: Floats, triangles: Ints, triangle_count: int) -> tuple[Ints, Floats]:
     """The point that each one was merged into, and where each of those now lies."""
     groups = np.arange(len(points))
@@ -73,7 +69,7 @@ def _collapsed(points: Floats, triangles: Ints, triangle_count: int) -> tuple[In
         groups = jumped
     left = groups[triangles]
     centres = points.copy()
-    centres[np.unique(left[_has_area(left)])] = moved / scale  # It returns the points still in use, in order.
+    centres[np.unique(left[has_three_corners(left)])] = moved / scale  # It returns the points still in use, in order.
     return groups, centres
 
 
@@ -85,7 +81,7 @@ def _best_of(groups: Ints, misses: Floats) -> Ints:
 
 def _merged(mesh: Mesh, groups: Ints, misses: Floats) -> Mesh:
     """Vertices of a group become one only where edges joined them, so each side of a UV seam keeps its own UV."""
-    edges = np.stack([mesh.triangles, np.roll(mesh.triangles, 1, axis=1)], axis=-1).reshape(-1, 2)
+    edges = edges_of(mesh.triangles)
     inner = edges[groups[edges[:, 0]] == groups[edges[:, 1]]]
     survivors = _best_of(islands(inner[:, [0, 1, 1]], len(groups)), misses)
-    return replace(mesh, triangles=survivors[mesh.triangles]).part(_has_area(groups[mesh.triangles]))
+    return replace(mesh, triangles=survivors[mesh.triangles]).part(has_three_corners(groups[mesh.triangles]))

@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.arrays import UP, Floats, Ints, length, unit
+from rig.arrays import UP, Bools, Floats, Ints, length, unit
 
 WELD_DISTANCE = 1e-6
 """Vertices on one cell of a grid this fine are one point that a UV or normal seam split."""
+ROUNDED_WELD = 1e-5  # for points that were stored in single precision, or moved, since they were split
+GARMENT_WELD = 2e-5  # A garment's parts and LODs are separate objects, which must move as one where they meet.
+SHELL_WELD = 1e-4  # A crack this fine does not open a shell.
 
 
 def face_vectors(positions: Floats, triangles: Ints) -> Floats:
@@ -84,3 +87,7 @@ def open_edges(triangles: Ints) -> Ints:
     edges = edges_of(triangles).astype(np.int64)
     _, which, counts = np.unique(edges.min(axis=1) << 32 | edges.max(axis=1), return_inverse=True, return_counts=True)
     return np.asarray(edges[counts[which] == 1])
+
+
+def has_three_corners(triangles: Ints) -> Bools:
+    return np.asarray((triangles != np.roll(triangles, 1, axis=1)).all(axis=1))

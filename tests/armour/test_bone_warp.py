@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from armour.bone_warp import Carry
+from armour.bone_warp import BoneWarp
 from racekit.native import preset_body
 from reframe.finish import with_fists
 from reframe.onto_skeleton import fitted_onto
@@ -14,20 +14,20 @@ HEAD = HUMAN.index("head")
 
 def test_a_carry_onto_the_same_skeleton_moves_nothing():
     body = preset_body()
-    assert np.allclose(Carry(HUMAN, HUMAN).points(body.positions, body.weights), body.positions, atol=1e-9)
+    assert np.allclose(BoneWarp(HUMAN, HUMAN).points(body.positions, body.weights), body.positions, atol=1e-9)
 
 
 def test_limb_joints_land_on_the_other_skeletons():
     dwarf = written("dwarf").body.skeleton
     bones = HUMAN.indices(["l_thigh", "r_calf", "l_upperarm_twist", "r_foretwist", "l_hand", "head"])
-    carried = Carry(HUMAN, dwarf).points(HUMAN.rest.positions[bones], np.eye(28)[bones])
-    assert np.allclose(carried, dwarf.rest.positions[bones], atol=1e-6)
+    warped = BoneWarp(HUMAN, dwarf).points(HUMAN.rest.positions[bones], np.eye(28)[bones])
+    assert np.allclose(warped, dwarf.rest.positions[bones], atol=1e-6)
 
 
 def test_a_hem_on_the_pelvis_stays_above_ground_on_short_legs():
     dwarf, long_skirt = written("dwarf").body.moved(scale=0.65).skeleton, worn(skirt())
     assert HUMAN.position("pelvis")[2] - dwarf.position("pelvis")[2] > 0.3
-    assert 0 < Carry(HUMAN, dwarf).points(long_skirt.positions, long_skirt.weights)[:, 2].min() < 0.1
+    assert 0 < BoneWarp(HUMAN, dwarf).points(long_skirt.positions, long_skirt.weights)[:, 2].min() < 0.1
 
 
 @pytest.fixture(scope="module")

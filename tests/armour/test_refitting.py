@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from armour.clipping import ClippingMeter, trial_poses
-from armour.refit import refit_meshes, scaled_by_bones
+from armour.refit import refit_meshes
 from armour.target import Fitting, body_size
 from racekit.inputs.armour import PieceLoader
 from racekit.native import preset_body
@@ -13,7 +13,7 @@ from rig.body import Body
 from rig.geometry.surface import vertex_normals, weld
 from rig.human import HUMAN
 from rig.mesh import Morph
-from tests.support.garments import boots, helmet, second_skin, shirt, skirt, tube, worn, written
+from tests.support.garments import boots, helmet, scaled_by_bones, second_skin, shirt, skirt, tube, worn, written
 from tests.support.real_data import DATA, needs_data
 from tpactool.meshes import read_meshes
 

@@ -11,9 +11,9 @@ from blobber.contract import spelled
 from blobber.manifest import PartFiles
 from rig.arrays import RIGHT, UP, unit
 from rig.body import Body, Model, Take
+from rig.mesh import weight_table, with_weights
 from rig.rotations import about
 from rig.skeleton import Skeleton
-from rig.weights import weight_table, with_weights
 from tests.support.creatures import draft
 
 

@@ -9,8 +9,7 @@ import pytest
 
 from blobber.assembly import assemble
 from blobber.creature import anchor_of, slot_of, socket_of
-from blobber.files import creature_files
-from blobber.sources import load_body
+from blobber.files import creature_files, load_body
 from racekit.api.body import check_body
 from rig.body import Body
 from rig.formats.files import encode_model

@@ -6,8 +6,7 @@ from morphs.atlas import with_one_material
 from racekit.preview.render import Camera, render
 from rig.arrays import FORWARD
 from rig.colour import decode_texture, encode_texture
-from rig.material import Material
-from rig.mesh import Mesh
+from rig.mesh import Material, Mesh
 
 CHECKS = np.array([[[255, 0, 0, 255], [0, 255, 0, 0]], [[0, 0, 255, 255], [255, 255, 255, 255]]], dtype=np.uint8)
 TEXTURE = encode_texture("checks", CHECKS.repeat(16, axis=0).repeat(16, axis=1))

@@ -116,7 +116,7 @@ HALF_TURN = to_matrix(about(UP, np.pi))
         (TROLL, TROLL.moved(scale=100), "100 times the size"),
         (TROLL, TROLL.moved(HALF_TURN), "turned by 180°"),
         (TROLL, make_rig("bannerlord", height=3.0), "cm from the package's"),
-        (TROLL, make_rig("mixamo"), "has no bone spine"),
+        (TROLL, make_rig("mixamo"), "has no bone l_thigh"),
         (TROLL, Body(TROLL.skeleton, ()), "has no skin"),
         (TROLL, Body(TROLL.skeleton, TROLL.moved(HALF_TURN).meshes), "does not lie on its own bones"),
     ],

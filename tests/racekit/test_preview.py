@@ -14,7 +14,7 @@ import racekit
 from racekit.preview.render import BACKGROUND, Camera, render
 from rig.clip import Clip
 from rig.formats.files import encode_model, read_model
-from rig.material import Material
+from rig.mesh import Material
 from tests.support.pictures import contact_sheet
 from tests.support.races import read_built
 from tests.support.rigs import make_rig

@@ -8,8 +8,8 @@ import pytest
 from scipy.spatial import KDTree
 
 from rig.human import HUMAN
+from rig.mesh import weight_table
 from rig.rotations import degrees_between, nearest_rotation, to_quaternion
-from rig.weights import weight_table
 from tests.support.packages import human_masters
 from tests.support.real_data import BLENDER_PYTHON, DATA, SORCERERS, needs_blender, needs_data
 from tpactool import kinds

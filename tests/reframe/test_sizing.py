@@ -8,7 +8,7 @@ from rig.arrays import length, reject
 from rig.body import Body
 from rig.human import HUMAN, leg_length
 from rig.humanoid.bone_map import find_humanoid
-from rig.weights import with_weights
+from rig.mesh import with_weights
 from tests.support.rigs import make_rig
 
 

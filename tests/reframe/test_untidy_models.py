@@ -13,8 +13,7 @@ from rig.body import Body
 from rig.formats.files import encode_model, read_model
 from rig.human import HUMAN
 from rig.humanoid.bone_map import find_humanoid
-from rig.material import Material
-from rig.mesh import Mesh, Morph, joined
+from rig.mesh import Material, Mesh, Morph, joined
 from rig.skeleton import Skeleton
 from tests.support.rig_edits import without
 from tests.support.rigs import make_labelled_rig, make_rig

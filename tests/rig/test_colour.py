@@ -3,7 +3,7 @@ import pytest
 
 from racekit_common.errors import RacekitError
 from rig.colour import decode_texture, encode_texture, to_linear, to_srgb
-from rig.material import Texture
+from rig.mesh import Texture
 
 
 def test_srgb_bytes_survive_the_trip_through_linear():

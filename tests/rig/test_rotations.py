@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
 from rig import rotations
-from rig.aiming import aiming_turns
 from rig.arrays import FORWARD, RIGHT, UP, apply, unit
+from rig.rotations import aiming_turns
 
 RANDOM = np.random.default_rng(0)
 # Half turns, whose w is 0, are where conversions break.

@@ -1,15 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from rig.arrays import UP
 from rig.body import Body
 from rig.geometry.surface import face_vectors, interpolate, islands, scatter, vertex_areas, weld
-from rig.material import Material
-from rig.mesh import Mesh, Morph
+from rig.human import HUMAN
+from rig.mesh import Material, Mesh, Morph, strongest
 from rig.rotations import IDENTITY, about
 from rig.skeleton import Skeleton
-from rig.skinning import posed, skin
-from rig.weights import strongest
+from rig.skinning import posed, rebound, skin
+from tests.support.packages import sheet
 
 ARM = Skeleton(
     ("upper", "lower"), np.array([-1, 0]), np.array([IDENTITY, IDENTITY]), np.array([[0, 0, 0], [1.0, 0, 0]])
@@ -65,3 +67,16 @@ def test_surface_samples_follow_area_and_islands_follow_triangles():
     assert vertex_areas(positions, triangles).sum() == pytest.approx(2)
     assert islands(triangles, 7).tolist() == [0, 0, 0, 3, 3, 3, 6]
     assert weld(positions)[1].tolist() == [0, 1, 2, 3, 4, 5, 0]
+
+
+def test_rebound_matches_plain_names_and_hands_other_weights_up():
+    names = ("root", "Armature:Bip01_Pelvis_0", "spine_1", "l_calf_2")  # spine_1 is a rig's own second spine bone
+    skeleton = Skeleton(names, np.array([-1, 0, 1, 1]), np.tile([1.0, 0, 0, 0], (4, 1)), np.zeros((4, 3)))
+    mesh = replace(sheet(side=2), bones=np.arange(4)[:, None], weights=np.ones((4, 1)))
+    weights = rebound(Body(skeleton, (mesh,)), HUMAN).weights
+    assert [[HUMAN.names[bone] for bone in np.flatnonzero(row)] for row in weights] == [
+        [],
+        ["pelvis"],
+        ["pelvis"],
+        ["l_calf"],
+    ]

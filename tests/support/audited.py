@@ -10,8 +10,7 @@ from lxml import etree
 from physics.biped import BIPED
 from rig.clip import Clip
 from rig.human import HUMAN
-from rig.material import Material
-from rig.mesh import Mesh, Morph
+from rig.mesh import Material, Mesh, Morph
 from rig.rotations import about, multiply
 from tests.support.game import make_module
 from tests.support.packages import module_files

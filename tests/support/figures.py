@@ -12,11 +12,9 @@ from rig.arrays import FORWARD, RIGHT, UP, smoothstep
 from rig.body import Body
 from rig.geometry.surface import vertex_normals
 from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, TRUNK, arm, leg
-from rig.material import Material
-from rig.mesh import Mesh
+from rig.mesh import Material, Mesh, strongest
 from rig.rotations import about, frame, rotate, to_matrix
 from rig.skeleton import Pose, Skeleton
-from rig.weights import strongest
 
 DIGITS = ("thumb", "index", "middle", "ring", "pinky")
 SIGN = {"l": -1, "r": 1}

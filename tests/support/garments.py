@@ -1,10 +1,13 @@
 """Made-up human armour, and a body to put it on."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
+from armour.refit import Refitted, _reshaped, _unposed
+from armour.target import Fitting
 from blobber.assembly import assemble
 from racekit.inputs.model import SourceModel
 from racekit.native import preset_body
@@ -16,8 +19,7 @@ from rig.body import Body
 from rig.geometry.surface import vertex_normals
 from rig.human import HUMAN
 from rig.humanoid.bone_map import find_humanoid
-from rig.material import Material
-from rig.mesh import Mesh
+from rig.mesh import Material, Mesh, weight_table
 from tests.support.creatures import draft
 
 CLOTH = Material("cloth")
@@ -72,3 +74,13 @@ def helmet(name="helmet"):
 
 def worn(*meshes, skeleton=HUMAN):
     return Body(skeleton, meshes)
+
+
+def scaled_by_bones(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
+    """Plain bone scaling with the piece's own weights, to compare a refit with."""
+    wrap, done = fitting.wrap, []
+    for mesh in meshes:
+        own = weight_table(mesh.bones, mesh.weights, len(HUMAN))
+        points, turns = _unposed(wrap.girths.scaled(wrap.warp.points(mesh.positions, own), own), own, fitting)
+        done.append(_reshaped(mesh, fitting.size * points, fitting.size * turns @ wrap.girths.blended(own)))
+    return Refitted(tuple(done), fitting.size)

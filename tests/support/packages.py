@@ -9,8 +9,7 @@ from rig.arrays import unit
 from rig.clip import Clip
 from rig.geometry.surface import vertex_normals
 from rig.human import HUMAN
-from rig.material import Material
-from rig.mesh import Mesh
+from rig.mesh import Material, Mesh
 from rig.ragdoll import BonePhysics, Capsule, Joint, Physics
 from tests.support.real_data import SORCERERS
 from tpactool import kinds

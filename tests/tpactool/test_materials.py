@@ -6,7 +6,7 @@ from PIL import Image
 
 from racekit_common.errors import RacekitError
 from rig.colour import decode_texture, encode_texture, to_linear, to_srgb
-from rig.material import Material, Texture
+from rig.mesh import Material, Texture
 from tests.support.packages import sheet, write_package
 from tpactool import kinds
 from tpactool.bodies import body_items, read_textured

@@ -9,8 +9,7 @@ from rig.body import Body
 from rig.geometry.simplify import lod_chain
 from rig.geometry.surface import face_vectors, weld
 from rig.human import HUMAN
-from rig.mesh import Morph
-from rig.weights import weight_table
+from rig.mesh import Morph, weight_table
 from tests.support.packages import sheet
 from tpactool import kinds
 from tpactool.bodies import body_items

@@ -3,8 +3,7 @@ from scipy.spatial import ConvexHull
 
 from rig.arrays import unit
 from rig.geometry.surface import face_vectors, open_edges, weld
-from rig.material import Material
-from rig.mesh import Mesh, joined
+from rig.mesh import Material, Mesh, joined
 from tpactool import kinds
 from tpactool.bodies import body_items
 from tpactool.guids import NO_GUID

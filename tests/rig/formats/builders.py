@@ -12,8 +12,7 @@ from rig.arrays import unit
 from rig.body import Body
 from rig.clip import Clip
 from rig.formats.files import read_model
-from rig.material import Material, Texture
-from rig.mesh import Mesh, Morph
+from rig.mesh import Material, Mesh, Morph, Texture
 from rig.skeleton import Skeleton
 
 TRIANGLE = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 0]])

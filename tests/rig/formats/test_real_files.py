@@ -14,9 +14,9 @@ from rig.formats.fbx.curves import CurveReader, evaluate
 from rig.formats.fbx.deformers import channels_of, shape_offsets
 from rig.formats.fbx.document import FbxDocument
 from rig.formats.files import read_model, read_scene, write_model
+from rig.mesh import weight_table
 from rig.rotations import degrees_between, nearest_rotation, to_quaternion
 from rig.skinning import posed
-from rig.weights import weight_table
 from tests.rig.formats.builders import full_body, random_clip
 from tests.support.real_data import BLENDER_PYTHON, DATA, needs_blender, needs_data, rig_file
 from tpactool import kinds

@@ -10,8 +10,7 @@ from rig.body import Body
 from rig.formats.euler import euler_angles, euler_keys, euler_matrices
 from rig.formats.fbx.document import FbxDocument
 from rig.formats.files import WRITE_SUFFIXES, encode_model, read_model, write_model
-from rig.material import Material, Texture
-from rig.mesh import Morph
+from rig.mesh import Material, Morph, Texture
 from rig.rotations import about, to_matrix, to_quaternion
 from rig.skeleton import Skeleton
 from tests.rig.formats.builders import full_body, image, random_clip, read_bytes

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from rig.geometry.closest import enclosed, nearest_on
+from rig.geometry.closest import nearest_on
+from rig.geometry.inside import enclosed
 from rig.geometry.surface import interpolate, open_edges
 
 CORNERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], float)
@@ -34,3 +35,8 @@ def test_enclosed_agrees_with_the_solid():
 def test_open_edges_ring_a_missing_face():
     assert not len(open_edges(FACES))
     assert sorted(open_edges(FACES[:3]).tolist()) == [[1, 3], [2, 1], [3, 2]]
+
+
+def test_nothing_is_enclosed_where_there_is_no_point_or_no_surface_near():
+    assert not len(enclosed(np.empty((0, 3)), CORNERS, FACES))
+    assert not len(enclosed(np.array([[0.1, 5, 5]]), CORNERS, FACES))
