@@ -8,7 +8,6 @@ from .module_choice import (
     scopes_of_install as scopes_of_install,
     scopes_together as scopes_together,
 )
-from .report import AuditReport as AuditReport, Finding as Finding, Unchecked as Unchecked
-from .rule import GROUPS as GROUPS, Rule as Rule
+from .report import GROUPS as GROUPS, AuditReport as AuditReport, Finding as Finding, Unchecked as Unchecked
+from .rule import Rule as Rule, Scope as Scope
 from .runner import RuleChoice as RuleChoice, audit as audit
-from .scope import Scope as Scope

@@ -1,18 +1,18 @@
 """The packages that the game would load. Only their tables are read until a rule asks for more."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from audit.action_sets import HUMAN_SKELETON
-from audit.bones import HUMAN_BONES
-from audit.near_misses import suggestion
+from audit.race_data import RaceData
 from audit.reader import Reader, ReadFailure
-from audit.rule import Doubt
+from audit.report import Doubt, Flaw, suggestion
 from audit.used_assets import Reach, SkinAssets, find_reach
 from race_xml import SKINS, Origin
 from racekit_common import RacekitError
+from rig.names import HUMAN_BONES
 from tpactool import (
     PUBLISHED,
     AssetIndex,
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from audit.decoded.skeletons import SkeletonAsset
     from audit.decoded.sources import SourceFile
     from audit.decoded.surfaces import Surfaces
-    from audit.scope import Scope
     from rig import Body
     from tpactool.formats import ClipRecord
 
@@ -47,10 +46,9 @@ def label(asset: Entry | Item) -> str:
 
 
 class Assets:
-    def __init__(self, scope: "Scope") -> None:
+    def __init__(self, scope: RaceData) -> None:
         self._scope = scope
         self._skeletons: dict[str, SkeletonAsset | None] = {}
-        self._clip_records: dict[str, ClipRecord | None] = {}
 
     @cached_property
     def _modules(self) -> dict[Path, str]:
@@ -98,7 +96,11 @@ class Assets:
 
     @cached_property
     def reach(self) -> Reach:
-        return find_reach(self._scope)
+        return find_reach(self._scope, [] if self._scope.game else self.own_entries)
+
+    def flaw(self, asset: Entry | Item, fault: str, same: Hashable = None) -> Flaw:
+        """`fault` goes on from the item's name, as in "has no joints"."""
+        return Flaw(asset.name, self.origin(asset), f"{label(asset)} {fault}.", same=same)
 
     def origin(self, asset: Entry | Item) -> Origin:
         assert asset.path
@@ -144,9 +146,8 @@ class Assets:
         return Doubt("This install has no packages." if self.own_packages else "There are no packages here.")
 
     def suggestion(self, kind: Guid, name: str) -> str:
-        return suggestion(
-            name, [entry.name for entry in self.own_entries if entry.kind == kind] or self._native_names[kind]
-        )
+        own = [entry.name for entry in self.own_entries if entry.kind == kind]
+        return suggestion(name, own or self._native_names[kind])
 
     def own(self, kind: Guid, names: Iterable[str]) -> list[Entry]:
         """The audited modules' items of these names."""
@@ -159,9 +160,8 @@ class Assets:
             yield self.doubt_of_absence() or Doubt(
                 f"A {kinds.kind_name(kind)} that a race uses is in no loaded package."
             )
-        failed = (failure.entry for failure in self.reader.failures) if self.own_packages else ()
-        for entry in failed:
-            if entry.kind in (kind, *also) and entry.path in self.own_packages:
+        for entry in (failure.entry for failure in self._own_failures):
+            if entry.kind in (kind, *also):
                 yield Doubt(f"A {kinds.kind_name(entry.kind)} in {entry.path.name} can't be decoded.")
 
     def bone_names(self, name: str) -> tuple[str, ...] | Doubt:
@@ -214,34 +214,30 @@ class Assets:
             return None
         from audit.decoded.surfaces import read_surfaces
 
-        return read_surfaces(self, self.meshes.values())
+        return read_surfaces(self.reader, self.own_packages, self.meshes.values())
 
     def clip_record(self, name: str) -> "ClipRecord | None":
         """Of any module."""
-        if name not in self._clip_records:
-            entry = self.find(kinds.CLIP, name)
-            item = entry and self.reader.item(entry)
-            if item:
-                from tpactool.formats import ClipRecord
-
-                self._clip_records[name] = self.reader.record(ClipRecord, item)
-        return self._clip_records.get(name)
+        entry = self.find(kinds.CLIP, name)
+        return self.reader.clip_record(entry) if entry else None
 
     @cached_property
     def clips(self) -> list["ClipAsset"]:
-        if not self.own(kinds.CLIP, self.reach.clips):
+        own = [(entry, uses) for name, uses in self.reach.clips.items() for entry in self.own(kinds.CLIP, [name])]
+        if not own:
             return []
         from audit.decoded.clips import read_clip_assets
 
-        return read_clip_assets(self)
+        return read_clip_assets(self.reader, own)
 
     @cached_property
     def sources(self) -> list["SourceFile | Doubt"]:
-        if not any(entry.kind == kinds.SOURCE for entry in self.own_entries) or not self.read_all():
+        origins = {entry: self.origin(entry) for entry in self.own_entries if entry.kind == kinds.SOURCE}
+        if not origins or not (used := self.read_all()):
             return []
         from audit.decoded.sources import read_sources
 
-        return list(read_sources(self))
+        return list(read_sources(self.reader, origins, used))
 
     def edited_sources(self, kind: Guid) -> list["SourceFile"]:
         """The FBX files of such items that have changed since their import. The others' faults show in the items."""
@@ -256,8 +252,9 @@ class Assets:
     def failures(self) -> list[ReadFailure]:
         """What could not be decoded of all that."""
         self.read_all()
-        return (
-            [found for found in self.reader.failures if found.entry.path in self.own_packages]
-            if self.own_packages
-            else []
-        )
+        return self._own_failures
+
+    @property
+    def _own_failures(self) -> list[ReadFailure]:
+        failures = self.reader.failures if self.own_packages else ()
+        return [found for found in failures if found.entry.path in self.own_packages]

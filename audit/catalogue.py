@@ -1,41 +1,17 @@
 """Every rule."""
 
+from importlib import import_module
+
 from audit.rule import Rule, Topic
-from audit.rules import (
-    action_sets,
-    bindings,
-    clip_data,
-    clip_settings,
-    faces,
-    families,
-    fbx_sources,
-    materials,
-    merging,
-    meshes,
-    modules,
-    monster_bones,
-    monster_values,
-    monsters,
-    morphs,
-    packages,
-    physics,
-    registration,
-    skeletons,
-    skin_lists,
-    skins,
-    stylesheets,
-    troops,
-)
 from racekit_common import RacekitError, did_you_mean
 
-TOPICS: tuple[Topic, ...] = tuple(
-    page.topic
-    for page in (
-        *(modules, registration, merging, stylesheets, skins, skin_lists, monsters, monster_values, monster_bones),
-        *(action_sets, families, bindings, troops, faces),
-        *(packages, skeletons, physics, meshes, morphs, materials, clip_data, clip_settings, fbx_sources),
-    )
+# The files of audit/rules, in the order in which they run and are listed.
+_PAGES = (
+    *("modules", "registration", "merged_xml", "stylesheets", "skins", "skin_lists"),
+    *("monsters", "monster_values", "monster_bones", "action_sets", "families", "bindings", "troops", "faces"),
+    *("packages", "skeletons", "physics", "meshes", "morphs", "materials", "clip_data", "clip_settings", "fbx_sources"),
 )
+TOPICS: tuple[Topic, ...] = tuple(import_module(f"audit.rules.{page}").topic for page in _PAGES)
 RULES = {rule.name: rule for topic in TOPICS for rule in topic.checks}
 
 

@@ -1,11 +1,11 @@
 """The XML that the game would load for one list of modules, and which of it the audited modules answer for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from audit.registry import KINDS, MP_CULTURES, MP_TROOPS
-from audit.rule import CannotCheckError, Doubt, Flaw
+from audit.report import CannotCheckError, Doubt, Flaw
 from race_xml import (
     BODY_PROPERTIES,
     CULTURES,
@@ -209,3 +209,21 @@ class Loaded:
     def unless_gap(self, xml_id: str, fault: Flaw, game_type: str | None = None) -> Flaw | Doubt:
         """A name that is not found is a fault only if the whole document is here."""
         return self.gap(xml_id, game_type) or fault
+
+
+def repeats(elements: Iterable[Element], *keys: str) -> Iterator[tuple[Element, Element]]:
+    """Each element whose key an earlier one has, after that earlier one."""
+    first: dict[object, Element] = {}
+    for element in elements:
+        key = tuple(map(element.get, keys))
+        if any(key) and first.setdefault(key, element) is not element:
+            yield first[key], element
+
+
+def repeated_ids(loaded: Loaded, *xml_ids: str) -> Iterator[Flaw]:
+    for entry, file in loaded.own_files(*xml_ids):
+        kind = KINDS[entry.id]
+        for first, again in repeats(file.root.iterchildren(kind.item), "id"):
+            name = again.attrib["id"]
+            cause = f'The {kind.noun} "{name}" is in this file twice, first at line {file.origin(first).line}.'
+            yield Flaw(name, file.origin(again), cause, same=True)

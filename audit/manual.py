@@ -31,7 +31,7 @@ def _entry(rule: Rule) -> str:
     facts = {
         "Severity": rule.severity,
         "In the game": _markdown(rule.effect),
-        "To mend it": _markdown(rule.remedy) + (" `--fix` does so where that is safe." if rule.fixable else ""),
+        "To fix it": _markdown(rule.remedy) + (" `--fix` does so where that is safe." if rule.fixable else ""),
         "The log may say": ", ".join(f"`{text.strip()}`" for text in rule.log),
         "Rests on": rule.basis,
     }

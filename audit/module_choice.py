@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from audit.loaded import is_multiplayer
-from audit.rule import GROUPS
-from audit.scope import Scope
+from audit.report import GROUPS
+from audit.rule import Scope
 from race_xml import Game, Module, find_path, is_game, load_order, read_module, sort_modules
 from racekit_common import RacekitError, did_you_mean
 

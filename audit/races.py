@@ -7,8 +7,9 @@ from audit.action_sets import HUMAN_SKELETON, ActionSet, ActionSets
 from audit.characters import Character
 from audit.loaded import Loaded
 from audit.monsters import VARIANTS, Monster, Monsters
-from audit.near_misses import near_miss
+from audit.report import LIKENESS
 from race_xml import SKINS, Element, Origin
+from racekit_common import nearest
 
 SKIN_MESHES = (
     "body_meta_mesh", "body_meta_mesh_shoulders", "body_meta_mesh_upperbody", "legs_mesh", "hands_mesh",
@@ -68,7 +69,7 @@ def find_races(loaded: Loaded, monsters: Monsters, sets: ActionSets, characters:
         """A module may keep its skins elsewhere. Then its Monsters show which races it has."""
         if monster.id in elements:
             return True
-        if near_miss(monster.id, without_monster):
+        if nearest(monster.id, without_monster, LIKENESS):
             return False  # It is that race's Monster, misspelt.
         is_root = monster.element.get("base_monster", "human") == "human" and not monster.id.endswith(VARIANTS)
         humanoid = "IsHumanoid" in monster.flags or not monster.whole

@@ -8,7 +8,7 @@ from racekit_common import RacekitError
 from tpactool import AssetIndex, Entry, Guid, Item, Segment, Span, data_hash
 
 if TYPE_CHECKING:
-    from tpactool.formats import Record
+    from tpactool.formats import ClipRecord, Record
 
 _Value = TypeVar("_Value")
 _Record = TypeVar("_Record", bound="Record")
@@ -23,8 +23,9 @@ class ReadFailure:
 
 class Reader:
     def __init__(self, index: AssetIndex) -> None:
-        self._index = index
+        self.index = index
         self._entries: dict[Guid, Entry] = {}
+        self._clip_records: dict[Entry, ClipRecord | None] = {}
         self.items: dict[Entry, Item | None] = {}
         self.failures: list[ReadFailure] = []
         self.stale: dict[Entry, int] = {}  # The hash that the table states, where it is not the true one.
@@ -32,10 +33,22 @@ class Reader:
     def item(self, entry: Entry) -> Item | None:
         if entry not in self.items:
             self._entries[entry.guid] = entry
-            self.items[entry] = item = self._attempt(entry, None, lambda: self._index.load(entry))
+            self.items[entry] = item = self._attempt(entry, None, lambda: self.index.load(entry))
             if item and item.stored_checksum not in (None, item.checksum):
                 self.stale[entry] = item.stored_checksum or 0
         return self.items[entry]
+
+    def by_guid(self, guid: Guid, kind: Guid | None = None) -> Item | None:
+        entry = self.index.by_guid(guid)
+        return self.item(entry) if entry and kind in (None, entry.kind) else None
+
+    def clip_record(self, entry: Entry) -> "ClipRecord | None":
+        """Kept, since many actions play one clip."""
+        if entry not in self._clip_records and (item := self.item(entry)):
+            from tpactool.formats import ClipRecord
+
+            self._clip_records[entry] = self.record(ClipRecord, item)
+        return self._clip_records.get(entry)
 
     def record(self, layout: type[_Record], item: Item, owner: Guid | None = None) -> _Record | None:
         """None if it is absent or can't be read."""

@@ -1,11 +1,22 @@
-"""What an audit finds."""
+"""What an audit finds: the cases that rules give, and the findings that are made of them."""
 
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from race_xml import Origin
+from racekit_common import did_you_mean
+
+if TYPE_CHECKING:
+    from audit.fixes.editor import Workspace
 
 Severity: TypeAlias = Literal["error", "warning", "note"]
+GROUPS = ("modules", "skins", "action-sets", "monsters", "troops", "assets")
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+LIKENESS = 0.8  # For a name to count as a slip for another. The game's names share long stems, so the bar is high.
+suggestion = partial(did_you_mean, likeness=LIKENESS)
 
 
 @dataclass(frozen=True)
@@ -20,7 +31,7 @@ class Finding:
     module: str
     path: Path
     details: tuple[str, ...] = ()  # All the names, where the message gives a count.
-    fixable: bool = False  # `--fix` mends it.
+    fixable: bool = False  # By `--fix`.
 
 
 @dataclass(frozen=True)
@@ -53,3 +64,35 @@ class AuditReport:
 
     def _graded(self, severity: Severity) -> tuple[Finding, ...]:
         return tuple(finding for finding in self.findings if finding.severity == severity)
+
+
+Fixer: TypeAlias = Callable[["Workspace"], None]
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """One case of a rule. What it leaves empty comes from the rule."""
+
+    subject: str
+    origin: Origin  # Its line is 0 in a file that has none.
+    cause: str
+    fix: str = ""
+    severity: Severity | None = None
+    effect: str = ""
+    details: tuple[str, ...] = ()
+    same: Hashable = None  # A file's faults that share this have one cause, and become one finding.
+    fixer: Fixer | None = None
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a rule could not decide a case."""
+
+    reason: str
+
+
+class CannotCheckError(Exception):
+    """A rule lacks an input, and stops. The argument is the reason."""
+
+
+Faults: TypeAlias = Iterator[Flaw | Doubt]

@@ -1,18 +1,16 @@
-"""A rule: one check, kept together with its wording."""
+"""A rule: one check of a scope, kept together with its wording."""
 
 import inspect
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeAlias
+from functools import cached_property
+from pathlib import Path
+from typing import TypeAlias
 
-from audit.report import Severity
-from race_xml import Origin
-
-if TYPE_CHECKING:
-    from audit.fixes.editor import Workspace
-    from audit.scope import Scope
-
-GROUPS = ("modules", "skins", "action-sets", "monsters", "troops", "assets")
+from audit.assets import Assets
+from audit.race_data import RaceData
+from audit.report import Doubt, Faults, Severity
+from race_xml import read_module
 
 # Whose report a rule rests on. Nothing here was run in the game.
 CODE = "the game's managed code"
@@ -24,37 +22,22 @@ EFSDK = "EFSDK's reports"
 TRIDKX = "tridkx's reports"
 MODDERS = "several modders' reports"
 
-Mend: TypeAlias = Callable[["Workspace"], None]
+
+class Scope(RaceData):
+    """All that a rule can look at."""
+
+    def read_again(self, folders: Mapping[str, Path] | None = None) -> "Scope":
+        """The same audit of the files as they are now, or of copies of some of the modules, by id."""
+        folders = folders or {module.id: module.folder for module in self.audited}
+        fresh = {name: read_module(folder) for name, folder in folders.items()}
+        return Scope(self.game, [fresh.get(module.id, module) for module in self.order], list(fresh.values()))
+
+    @cached_property
+    def assets(self) -> Assets:
+        return Assets(self)
 
 
-@dataclass(frozen=True)
-class Flaw:
-    """One case of a rule. What it leaves empty comes from the rule."""
-
-    subject: str
-    origin: Origin  # Its line is 0 in a file that has none.
-    cause: str
-    fix: str = ""
-    severity: Severity | None = None
-    effect: str = ""
-    details: tuple[str, ...] = ()
-    same: Hashable = None  # A file's faults that share this have one cause, and become one finding.
-    mend: Mend | None = None
-
-
-@dataclass(frozen=True)
-class Doubt:
-    """Why a rule could not decide a case."""
-
-    reason: str
-
-
-class CannotCheckError(Exception):
-    """A rule lacks an input, and stops. The argument is the reason."""
-
-
-Faults: TypeAlias = Iterator[Flaw | Doubt]
-Check: TypeAlias = Callable[["Scope"], Faults]
+Check: TypeAlias = Callable[[Scope], Faults]
 
 
 @dataclass(frozen=True)
@@ -81,7 +64,7 @@ class Topic:
 
     group: str
     title: str
-    doubts: Callable[["Scope"], Iterable[Doubt]] = lambda scope: ()  # Those that all its rules share.
+    doubts: Callable[[Scope], Iterable[Doubt]] = lambda scope: ()  # Those that all its rules share.
     checks: dict[Rule, Check] = field(default_factory=dict)
 
     def rule(

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from audit.catalogue import TOPICS, find_rule
 from audit.registry import KINDS
-from audit.report import SEVERITIES, AuditReport, Finding, Unchecked
-from audit.rule import GROUPS, CannotCheckError, Check, Doubt, Faults, Flaw, Rule, Topic
-from audit.scope import Scope
+from audit.report import GROUPS, SEVERITIES, AuditReport, CannotCheckError, Doubt, Faults, Finding, Flaw, Unchecked
+from audit.rule import Check, Rule, Scope, Topic
 from race_xml import Game
 from racekit_common import RacekitError, did_you_mean, listed
 
@@ -33,7 +32,7 @@ class RuleChoice:
 def run_rules(
     scope: Scope, selection: RuleChoice, *, fixable_in: str | None = None
 ) -> Iterator[tuple[Rule, Flaw | Doubt]]:
-    """A group also gets the errors in how its own files load. `fixable_in` keeps to one group's mends."""
+    """A group also gets the errors in how its own files load. `fixable_in` keeps to one group's fixes."""
     kinds = ((entry, KINDS.get(entry.id)) for entry in scope.own_entries)
     elsewhere = {
         path
@@ -116,7 +115,7 @@ def _finding(rule: Rule, fault: Flaw, folders: dict[str, Path]) -> Finding:
         module=origin.module,
         path=origin.file.absolute(),
         details=tuple(map(_printable, fault.details)),
-        fixable=fault.mend is not None,
+        fixable=fault.fixer is not None,
     )
 
 

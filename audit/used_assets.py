@@ -2,16 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from audit import numbers
 from audit.action_sets import HUMAN_SKELETON, Binding
+from audit.race_data import RaceData
 from audit.races import SKIN_MESHES, AuditedRace
 from race_xml import ACTION_SETS, SKINS, XmlFile
 from tpactool import Entry, kinds
-
-if TYPE_CHECKING:
-    from audit.scope import Scope
 
 BODY_SLOTS = ("body_meta_mesh", "legs_mesh", "hands_mesh", "face_meta_mesh")
 _MAN_SCALE = 1.07
@@ -57,14 +54,14 @@ class Reach:
         return {(kind, name.lower()) for kind, names in by_kind.items() for name in names}
 
 
-def find_reach(scope: "Scope") -> Reach:
+def find_reach(scope: RaceData, own_entries: list[Entry]) -> Reach:
     reach = Reach([look for race in scope.races for look in _looks(race)])
     for binding in scope.new_bindings:
         if binding.clip and (binding.set in scope.race_sets or (not scope.game and not binding.set.whole)):
             reach.clips.setdefault(binding.clip, []).append(binding)
     if not scope.game:
-        reach.looks.extend(_stylesheet_looks(_named_in_stylesheets(scope, SKINS)))
-        for entry in _named_in_stylesheets(scope, ACTION_SETS):
+        reach.looks.extend(_stylesheet_looks(_named_in_stylesheets(scope, SKINS, own_entries)))
+        for entry in _named_in_stylesheets(scope, ACTION_SETS, own_entries):
             if entry.kind == kinds.CLIP:
                 reach.clips.setdefault(entry.name, [])
     return reach
@@ -80,10 +77,10 @@ def _looks(race: AuditedRace) -> list[SkinAssets]:
     return list(looks.values()) or [SkinAssets(race, race.skeleton, {})]
 
 
-def _named_in_stylesheets(scope: "Scope", xml_id: str) -> list[Entry]:
+def _named_in_stylesheets(scope: RaceData, xml_id: str, own_entries: list[Entry]) -> list[Entry]:
     files = (scope.read(e.stylesheet, e.module) for e in scope.own_entries if e.id == xml_id and e.stylesheet)
     words = {word for file in files if isinstance(file, XmlFile) for word in re.findall(r"[\w.-]+", file.text.decode())}
-    return [entry for entry in scope.assets.own_entries if entry.name in words] if words else []
+    return [entry for entry in own_entries if entry.name in words]
 
 
 def _stylesheet_looks(named: list[Entry]) -> list[SkinAssets]:

@@ -10,15 +10,21 @@ from .face.channels import BASE as BASE, EYE as EYE, MOUTH as MOUTH, face_channe
 from .finger_curl import bent_rotations as bent_rotations, grip_bends as grip_bends
 from .hands import DonorHands as DonorHands, hand_channels as hand_channels
 from .names import (
+    CHANNELS as CHANNELS,
     FACE_CHANNELS as FACE_CHANNELS,
     GRIP_POSE as GRIP_POSE,
     HAND_CHANNELS as HAND_CHANNELS,
     POSES as POSES,
+    Role as Role,
     hand_frame as hand_frame,
+    shortfall as shortfall,
 )
 from .parts import (
     check_heads as check_heads,
+    has_face_tags as has_face_tags,
     head_parts as head_parts,
+    is_placeholder as is_placeholder,
+    morph_fault as morph_fault,
     skin_parts as skin_parts,
     unkeyed as unkeyed,
     whole_body as whole_body,

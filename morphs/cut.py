@@ -9,7 +9,8 @@ import numpy as np
 from rig import Body, Mesh, Morph, by_mesh, with_weights
 from rig.arrays import Bools, Floats, Ints
 from rig.geometry import vertex_normals, weld
-from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
+from rig.human import SIDES, arm, arm_twists, grip, leg
+from rig.humanoid import game_humanoid
 from rig.rotations import between, rotate
 
 Part = Literal["body", "head", "hands", "feet"]
@@ -28,10 +29,11 @@ class BodyParts:
 
 
 def cut_body(body: Body) -> BodyParts:
-    """`body` is on the human's bones. As on Native's, the head has the neck, and the feet have the lower calves."""
+    """As on Native's, the head has the neck, and the feet the lower calves. Bones past 28 go with their parents."""
+    owners = game_humanoid(body.skeleton).owners
 
     def share(*names: str) -> Floats:
-        return np.asarray(body.weights[:, HUMAN.indices(names)].sum(axis=1))
+        return np.asarray(body.weights[:, [owner in names for owner in owners]].sum(axis=1))
 
     def mostly(shares: Floats) -> Bools:
         return np.asarray(shares[body.triangles].mean(axis=1) > 0.5)

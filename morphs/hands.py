@@ -32,7 +32,7 @@ class DonorHands:
         return rows[length(self.mesh.positions[rows] - hand.grip) < hand.length]
 
 
-def carried_poses(points: Floats, hand: Hand, donor: DonorHands) -> Floats:
+def transferred_poses(points: Floats, hand: Hand, donor: DonorHands) -> Floats:
     """The points (poses, n, 3). Each follows the turn of the donor's skin nearby, so a thick finger is not sheared."""
     from scipy.spatial import KDTree
 
@@ -119,5 +119,5 @@ def _poses(
         poses = skeleton.pose(bent_rotations(source, _CLOSED[:, None, None] * bends))
         return "finger bones", skin(points, source.weights[vertices], skeleton.rest, poses)
     if donor:
-        return "donor", carried_poses(points, hand, donor)
+        return "donor", transferred_poses(points, hand, donor)
     return "mitten", mitten_poses(points, hand, _CLOSED)

@@ -1,5 +1,7 @@
 """The game's channels in the order of their frames, which is all that it goes by, and how far it drives each."""
 
+from typing import Literal
+
 FACE_CHANNELS: tuple[str, ...] = (
     "neutral",
     # 1 to 59: the ids of Native's deform keys, in its own spelling.
@@ -50,3 +52,16 @@ HAND_CHANNELS = ("neutral", *(f"left_{left}_right_{right}" for left in POSES for
 
 def hand_frame(left: int, right: int) -> int:
     return len(POSES) * left + right + 1
+
+
+Role = Literal["face", "hands"]
+CHANNELS: dict[Role, tuple[str, ...]] = {"face": FACE_CHANNELS, "hands": HAND_CHANNELS}
+WORKING_COUNTS: dict[Role, tuple[int, ...]] = {"face": (100, 101), "hands": (26, 27)}
+"""How many frames working races and gloves are reported to have."""
+
+
+def shortfall(role: Role, count: int) -> Literal["error", "warning"] | None:
+    """How grave it is to have only so many frames. A crash is on record only for a face with none."""
+    if count >= WORKING_COUNTS[role][0]:
+        return None
+    return "error" if role == "face" and count <= 0 else "warning"

@@ -13,12 +13,14 @@ from race_xml import WholeBody
 from racekit_common import RacekitError
 from rig import Body, Material, Mesh, Skeleton
 from rig.arrays import UP, Bools
-from tpactool import NO_GUID, Item, MeshPart, body_items, with_palette
+from tpactool import FACE_TAGS, NO_GUID, Item, MeshPart, body_items, frames_fault, with_palette
+from tpactool.formats import EditData, MeshRecord
 
 # The game has 64 MB for all morphs and does not check it. A vertex takes 32 bytes in each of 101 frames.
 MOST_HEAD_VERTICES = 15_000
 _LARGE_HEAD = 6_000
-_HEAD_PARTS = {BASE: ("face", "face_base_mesh"), EYE: ("eye", "face_eye_mesh"), MOUTH: ("mouth", "face_mouth_mesh")}
+_HEAD_PARTS = {BASE: ("face", "base"), EYE: ("eye", "eye"), MOUTH: ("mouth", "mouth")}  # material, key of FACE_TAGS
+_PLACEHOLDER_POSITIONS = 8  # Ours has 4, and other modders hide a cube.
 
 
 def placeholder(skeleton: Skeleton, bone: str, material: Material) -> Mesh:
@@ -33,6 +35,23 @@ def placeholder(skeleton: Skeleton, bone: str, material: Material) -> Mesh:
         weights=np.ones((4, 1)),
         material=material,
     )
+
+
+def is_placeholder(parts: Iterable[MeshRecord]) -> bool:
+    """Whether these parts of LOD 0 are such a speck, as a whole-body race has in the slots that it does not use."""
+    return sum(part.position_count for part in parts) <= _PLACEHOLDER_POSITIONS
+
+
+def has_face_tags(parts: Iterable[MeshRecord]) -> bool:
+    return any(tag in FACE_TAGS.values() for part in parts for tag in part.tags)
+
+
+def morph_fault(record: MeshRecord, data: EditData) -> str | None:
+    """Why the game can't play a part's frames."""
+    for number, frame in enumerate(data.frames):
+        if not frame.positions[:, :3].any():
+            return f"morph frame {number} is all zeros, which drags the mesh to the origin"
+    return frames_fault(record, data)
 
 
 def skin_parts(meshes: Iterable[Mesh]) -> list[MeshPart]:
@@ -77,7 +96,7 @@ def head_parts(body: Body, cut: BodyParts, face: FaceChannels, order: Sequence[i
         triangles = cut.triangles["head"] & (kinds[body.triangles[:, 0]] == kind)
         meshes = keyed(pieces(body, triangles), cut.inner["head"], face.offsets, FACE_CHANNELS)
         meshes = meshes or [still_keys(placeholder(body.skeleton, "head", parts[0].mesh.material), FACE_CHANNELS)]
-        parts.append(MeshPart(with_one_material(with_palette(meshes), name), NO_GUID, tags=(tag,)))
+        parts.append(MeshPart(with_one_material(with_palette(meshes), name), NO_GUID, tags=(FACE_TAGS[tag],)))
     return parts
 
 

@@ -1,4 +1,4 @@
-from .errors import Failure as Failure, RacekitError as RacekitError, did_you_mean as did_you_mean
+from .errors import Failure as Failure, RacekitError as RacekitError, did_you_mean as did_you_mean, nearest as nearest
 from .files import (
     file_errors as file_errors,
     file_stem as file_stem,

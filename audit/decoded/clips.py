@@ -1,19 +1,16 @@
 """Clips and their masters. Keys are summed up as they are read, since a race may have thousands of clips."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from typing import TYPE_CHECKING
+from functools import cache, partial
 
 import numpy as np
 
 from audit.action_sets import Binding
 from audit.reader import Reader
 from rig.arrays import dot
-from tpactool import NO_GUID, Guid, Item, kinds
+from tpactool import NO_GUID, Entry, Guid, Item, kinds
 from tpactool.formats import ClipRecord, MasterKeys, MasterRecord, Optimized
-
-if TYPE_CHECKING:
-    from audit.assets import Assets
 
 _UNIT_ERROR = 0.02  # In the squared length.
 
@@ -43,28 +40,23 @@ class ClipAsset:
         return not any(cooked) and not self.record.do_not_optimize
 
 
-def read_clip_assets(assets: "Assets") -> list[ClipAsset]:
-    @cache
-    def master(guid: Guid) -> MasterAsset | None:
-        entry = assets.index.by_guid(guid)
-        item = assets.reader.item(entry) if entry and entry.kind == kinds.MASTER else None
-        return _read_master(assets.reader, item) if item else None
-
+def read_clip_assets(reader: Reader, entries: Iterable[tuple[Entry, list[Binding]]]) -> list[ClipAsset]:
+    master = cache(partial(_read_master, reader))
     clips = []
-    for name, bindings in assets.reach.clips.items():
-        for item in map(assets.reader.item, assets.own(kinds.CLIP, [name])):
-            if item and (record := assets.clip_record(name)):
-                keys = assets.reader.record(Optimized, item)
-                wrong = keys and keys.runtime_size != keys.true_runtime_size
-                fault = f"{keys.runtime_size}, not {keys.true_runtime_size}" if keys and wrong else None
-                tracks = len(keys.bones) if keys else None
-                clips.append(ClipAsset(item, record, bindings, master(record.master), tracks, fault))
+    for entry, bindings in entries:
+        if (item := reader.item(entry)) and (record := reader.clip_record(entry)):
+            keys = reader.record(Optimized, item)
+            wrong = keys and keys.runtime_size != keys.true_runtime_size
+            fault = f"{keys.runtime_size}, not {keys.true_runtime_size}" if keys and wrong else None
+            tracks = len(keys.bones) if keys else None
+            clips.append(ClipAsset(item, record, bindings, master(record.master), tracks, fault))
     return clips
 
 
-def _read_master(reader: Reader, item: Item) -> MasterAsset | None:
-    record = reader.record(MasterRecord, item)
-    if record is None:
+def _read_master(reader: Reader, guid: Guid) -> MasterAsset | None:
+    item = reader.by_guid(guid, kinds.MASTER)
+    record = item and reader.record(MasterRecord, item)
+    if not item or not record:
         return None
     keys, has_owner = reader.record(MasterKeys, item), record.skeleton != NO_GUID
     if keys is None:

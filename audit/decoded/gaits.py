@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from audit.action_sets import HUMAN_SKELETON, Binding
 from audit.decoded.clips import ClipAsset
-from audit.rule import Doubt
-from audit.scope import Scope
+from audit.report import Doubt
+from audit.rule import Scope
 from racekit_common import RacekitError
 from retarget import Footwork, RetargetRig, find_contacts, stride
 from rig import Body
 from rig.arrays import length
 from rig.human import HUMAN
-from rig.humanoid import Humanoid
+from rig.humanoid import game_humanoid
 from rig.rotations import degrees_between
 from tpactool import Item, kinds, read_clip
 from tpactool.formats import ClipRecord
@@ -76,9 +74,7 @@ def _measure(item: Item, record: ClipRecord, body: Body, forward: bool) -> _Trav
         clip = read_clip(item, body.skeleton)
     except RacekitError:
         return None  # Other rules say why.
-    roles = dict(zip(HUMAN.names, range(len(HUMAN)), strict=True))
-    owners = (*HUMAN.names, *["pelvis"] * (len(body.skeleton) - len(HUMAN)))
-    rig = RetargetRig(body, Humanoid(roles, owners, np.eye(3)), stands_on_zero=True)
+    rig = RetargetRig(body, game_humanoid(body.skeleton), stands_on_zero=True)
     if len(clip) < 2 or not rig.leg_length > 0:
         return None
     drift = float(length(clip.origins[-1, 0, :2] - clip.origins[0, 0, :2])) / rig.leg_length

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from audit.reader import Reader
+from morphs import has_face_tags, is_placeholder, morph_fault
 from rig import Material, Mesh
-from tpactool import Entry, Item, edit_data, frames_fault, from_edit_data, geometry_fault, kinds
+from tpactool import Entry, Item, edit_data, from_edit_data, geometry_fault, kinds
 from tpactool.formats import SIMULATED, EditData, MeshRecord, MetameshRecord, VertexStream
 
 _WEIGHT_ERROR = 0.02  # Four weights rounded to 255ths are off by 0.008 at most.
-_PLACEHOLDER_POSITIONS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +27,7 @@ class DecodedPart:
 
     @cached_property
     def morph_fault(self) -> str | None:
-        if not self.data or self.data_fault:
-            return None
-        empty = (number for number, frame in enumerate(self.data.frames) if not frame.positions[:, :3].any())
-        number = next(empty, None)
-        return frames_fault(self.record, self.data) if number is None else f"morph frame {number} is all zeros"
+        return morph_fault(self.record, self.data) if self.data and not self.data_fault else None
 
     def weight_fault(self, bone_count: int | None) -> str | None:
         if self.data_fault:
@@ -60,7 +56,7 @@ class DecodedPart:
 
     def mesh(self) -> Mesh | None:
         """None unless it is sound and skinned."""
-        if self.data_fault or self.weight_fault(None) or not (self.data or self.stream):
+        if self.data_fault or self.weight_fault(None):
             return None
         data = self.data or (edit_data(self.stream) if self.stream and len(self.stream.positions) else None)
         if data is None or not len(data.triangles):
@@ -82,7 +78,11 @@ class MeshAsset:
 
     @property
     def is_placeholder(self) -> bool:
-        return sum(part.record.position_count for part in self.nearest) <= _PLACEHOLDER_POSITIONS
+        return is_placeholder(part.record for part in self.nearest)
+
+    @property
+    def has_face_tags(self) -> bool:
+        return has_face_tags(part.record for part in self.nearest)
 
     @cached_property
     def meshes(self) -> list[Mesh]:

@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from audit.bones import misplaced_bone
 from audit.reader import Reader
 from physics import BIPED
 from rig import Physics, Pose, Skeleton
-from rig.arrays import Floats, dot, length, unit
+from rig.arrays import degrees_apart, length
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, leg
+from rig.names import plain_bone_name
 from rig.rotations import degrees_between, to_quaternion
 from tpactool import Entry, Item, kinds, read_physics, read_skeleton
 from tpactool.formats import BoneRecord, SkeletonDefinition, SkeletonPhysics
@@ -91,8 +91,8 @@ class SkeletonAsset:
         for side in SIDES if self.humanoid else ():
             (shoulder, elbow, wrist), (upper, lower) = HUMAN.indices(arm(side)), HUMAN.indices(arm_twists(side))
             for bones, start, end in (((shoulder, upper), shoulder, elbow), ((elbow, lower), elbow, wrist)):
-                limb = self._rest.positions[end] - self._rest.positions[start]
-                errors |= {self.names[bone]: _degrees(self._rest.axes[bone, :, 0], limb) for bone in bones}
+                axes, limb = self._rest.axes, self._rest.positions[end] - self._rest.positions[start]
+                errors |= {self.names[bone]: float(degrees_apart(axes[bone, :, 0], limb)) for bone in bones}
         return errors
 
     def posture_errors(self, aimed_within: float) -> dict[str, float]:
@@ -100,7 +100,7 @@ class SkeletonAsset:
         if self.humanoid is None:
             return {}
         origins, feet = self.humanoid.origins, (HUMAN.indices(leg(side)[2:]) for side in SIDES)
-        astray = (foot for foot, toe in feet if _degrees(origins[toe], HUMAN.origins[toe]) > aimed_within)
+        astray = (foot for foot, toe in feet if degrees_apart(origins[toe], HUMAN.origins[toe]) > aimed_within)
         bones = [*HUMAN.indices(TRUNK[1:]), *astray]
         errors = degrees_between(to_quaternion(self._rest.axes[bones]), to_quaternion(HUMAN.rest.axes[bones]))
         return {self.names[bone]: float(error) for bone, error in zip(bones, errors, strict=True)}
@@ -121,5 +121,9 @@ def read_skeleton_asset(reader: Reader, entry: Entry) -> SkeletonAsset | None:
     return SkeletonAsset(item, definition.bones, read_physics(item) if reader.record(SkeletonPhysics, item) else None)
 
 
-def _degrees(first: Floats, second: Floats) -> float:
-    return float(np.degrees(np.arccos(np.clip(dot(unit(first), unit(second)), -1, 1))))
+def misplaced_bone(number: int, name: str) -> str | None:
+    """Why a bone with one of the human's names is not where the human has it. Other names may stand anywhere."""
+    plain = plain_bone_name(name)
+    if number < len(HUMAN) and plain in HUMAN.names and plain != HUMAN.names[number]:
+        return f"bone {number} is {name}, where the human has {HUMAN.names[number]}"
+    return None

@@ -1,24 +1,23 @@
 """The FBX files that the Kit imported a race's assets from, and will import again."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from audit.rule import Doubt, Flaw
+from audit.decoded.skeletons import misplaced_bone
+from audit.reader import Reader
+from audit.report import Doubt, Flaw
 from race_xml import Origin, find_path
 from racekit_common import RacekitError, read_file
 from rig import GAME_INFLUENCES, Mesh, Model
 from rig.formats import FbxDocument, read_model
 from rig.human import HUMAN
+from rig.names import UNUSED
 from rig.rotations import degrees_between
-from tpactool import SOURCES, Item, data_hash, editable_module, kinds
+from tpactool import SOURCES, Entry, Item, data_hash, editable_module, kinds
 from tpactool.formats import SourceRecord
-
-if TYPE_CHECKING:
-    from audit.assets import Assets
 
 _END_MARKER = re.compile(r"(_end|nub|_tip)(_\d+)?$", re.IGNORECASE)
 _REST_OFFSET = 0.02  # Of the root's height.
@@ -43,7 +42,10 @@ class SourceFile:
 
     @property
     def bones(self) -> list[str]:
-        return [name for name in self.model.body.skeleton.names if not name.endswith("_notused")]
+        return [name for name in self.model.body.skeleton.names if not name.endswith(UNUSED)]
+
+    def order_fault(self) -> str | None:
+        return next(filter(None, map(misplaced_bone, range(len(HUMAN)), self.bones)), None)
 
     def meshes_of(self, metamesh: str) -> list[Mesh]:
         """The Kit joins the objects `head`, `head.eye` and so on. Those of lower LODs are left out."""
@@ -87,12 +89,13 @@ class SourceFile:
         return names
 
 
-def read_sources(assets: "Assets") -> Iterator[SourceFile | Doubt]:
-    used = {item.guid: item for item in assets.read_all()}
-    for entry in assets.own_entries:
-        module = editable_module(entry.path) if entry.kind == kinds.SOURCE else None
-        item = assets.reader.item(entry) if module else None
-        record = assets.reader.record(SourceRecord, item) if item else None
+def read_sources(reader: Reader, origins: Mapping[Entry, Origin], items: list[Item]) -> Iterator[SourceFile | Doubt]:
+    """Those of these source records that made any of the items."""
+    used = {item.guid: item for item in items}
+    for entry, origin in origins.items():
+        module = editable_module(entry.path)
+        item = reader.item(entry) if module else None
+        record = reader.record(SourceRecord, item) if item else None
         if not module or not record or not record.file_hash or not record.path.lower().endswith(".fbx"):
             continue
         if products := [used[product.guid] for product in record.products if product.guid in used]:
@@ -101,7 +104,7 @@ def read_sources(assets: "Assets") -> Iterator[SourceFile | Doubt]:
             if path is None:
                 yield Doubt("A source FBX is not here.")
             else:
-                yield _read(Origin(assets.origin(entry).module, path, 0), record.file_hash, products)
+                yield _read(Origin(origin.module, path, 0), record.file_hash, products)
 
 
 def _read(origin: Origin, imported_hash: int, products: list[Item]) -> SourceFile | Doubt:

@@ -1,15 +1,13 @@
 """The materials and textures that meshes lead to."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from audit.decoded.meshes import MeshAsset
+from audit.reader import Reader
 from tpactool import NO_GUID, Guid, Item, kinds
 from tpactool.formats import PBR_METALLIC, SPECULAR_SLOT, MaterialRecord, TextureRecord, pixel_hash
-
-if TYPE_CHECKING:
-    from audit.assets import Assets
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,23 +41,23 @@ class Surfaces:
     textures: list[TextureAsset] = field(default_factory=list)
 
 
-def read_surfaces(assets: "Assets", meshes: Iterable[MeshAsset]) -> Surfaces:
+def read_surfaces(reader: Reader, own_packages: Container[Path], meshes: Iterable[MeshAsset]) -> Surfaces:
     def own_items(kind: Guid, guids: Iterable[Guid]) -> list[Item]:
-        entries = (assets.index.by_guid(guid) for guid in dict.fromkeys(guids))
-        own = (entry for entry in entries if entry and entry.kind == kind and entry.path in assets.own_packages)
-        return list(filter(None, map(assets.reader.item, own)))
+        entries = (reader.index.by_guid(guid) for guid in dict.fromkeys(guids))
+        own = (entry for entry in entries if entry and entry.kind == kind and entry.path in own_packages)
+        return list(filter(None, map(reader.item, own)))
 
     surfaces = Surfaces()
     for item in own_items(kinds.MATERIAL, (part.record.material for mesh in meshes for part in mesh.parts)):
-        if record := assets.reader.record(MaterialRecord, item):
+        if record := reader.record(MaterialRecord, item):
             used = (slot for slot in record.textures if slot.texture != NO_GUID)
-            unresolved = tuple(slot.slot for slot in used if not assets.index.by_guid(slot.texture))
+            unresolved = tuple(slot.slot for slot in used if not reader.index.by_guid(slot.texture))
             surfaces.materials[item.guid] = MaterialAsset(item, record, unresolved)
     slots = (slot for material in surfaces.materials.values() for slot in material.record.textures)
     for item in own_items(kinds.TEXTURE, (slot.texture for slot in slots)):
-        if texture := assets.reader.record(TextureRecord, item):
+        if texture := reader.record(TextureRecord, item):
             segment = item.segment(kinds.PIXELS)
-            pixels = assets.reader.payload(item, segment) if segment else None
+            pixels = reader.payload(item, segment) if segment else None
             surfaces.textures.append(TextureAsset(item, texture, None if pixels is None else _fault(texture, pixels)))
     return surfaces
 

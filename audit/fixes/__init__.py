@@ -1,1 +1,1 @@
-"""The safe mends of `racekit audit --fix`."""
+"""The safe fixes of `racekit audit --fix`."""

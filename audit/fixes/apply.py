@@ -1,4 +1,4 @@
-"""Making every safe mend: on a copy, round after round until none is left, and only then on the user's files."""
+"""Making every safe fixer: on a copy, round after round until none is left, and only then on the user's files."""
 
 import difflib
 import os
@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from audit.fixes.editor import Workspace, encoding_of
-from audit.rule import GROUPS, Flaw
+from audit.report import GROUPS, Flaw
+from audit.rule import Scope
 from audit.runner import RuleChoice, run_rules
-from audit.scope import Scope
 from audit.unloaded import data_files
 from race_xml import Module
 from racekit_common import RacekitError, file_errors, keep_backup, read_file, write_file
@@ -39,7 +39,7 @@ def _lines(content: bytes) -> list[str]:
 
 @file_errors()
 def plan_rewrites(scope: Scope, selection: RuleChoice) -> list[Rewrite]:
-    """Nothing of the user's is written. The game's own modules are never mended."""
+    """Nothing of the user's is written. The game's own modules are never fixed."""
     mods = [module for module in scope.audited if not module.official]
     with tempfile.TemporaryDirectory(prefix="racekit-") as scratch:
         copies = {module.id: Path(scratch, str(number), module.folder.name) for number, module in enumerate(mods)}
@@ -49,7 +49,7 @@ def plan_rewrites(scope: Scope, selection: RuleChoice) -> list[Rewrite]:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, copy)
         for _ in range(_MOST_ROUNDS if mods else 0):
-            if not _mend_once(scope.read_again(copies), selection):
+            if not _fix_once(scope.read_again(copies), selection):
                 break
         return [rewrite for module in mods for rewrite in _differences(module, copies[module.id])]
 
@@ -61,13 +61,13 @@ def _xml_files(module: Module) -> set[Path]:
     return {path for path in paths if path.is_relative_to(module.folder) and path.is_file()}
 
 
-def _mend_once(scope: Scope, selection: RuleChoice) -> bool:
-    """One group's mends. What is listed decides which sets there are, and those decide what a new Monster names."""
+def _fix_once(scope: Scope, selection: RuleChoice) -> bool:
+    """One group's fixes. What is listed decides which sets there are, and those decide what a new Monster names."""
     for group in GROUPS:
         workspace = Workspace()
         for _, case in run_rules(scope, selection, fixable_in=group):
-            if isinstance(case, Flaw) and case.mend:
-                case.mend(workspace)
+            if isinstance(case, Flaw) and case.fixer:
+                case.fixer(workspace)
         if workspace.save():
             return True
     return False

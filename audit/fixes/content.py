@@ -1,4 +1,4 @@
-"""Mends to action sets and Monsters. What they add is modelled on the user's own Native."""
+"""Fixes to action sets and Monsters. What they add is modelled on the user's own Native."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from audit.fixes.registration import last_file
 from audit.monsters import Monster, flags_of
 from audit.races import AuditedRace
 from audit.registry import KINDS
-from audit.scope import Scope
+from audit.rule import Scope
 from race_xml import ACTION_SETS, MONSTERS, monster_fields
 
 

@@ -154,7 +154,7 @@ def _lines(element: NewElement, indent: str, step: str) -> list[str]:
 
 
 class Workspace:
-    """The files that one round of mends edits."""
+    """The files that one round of fixes edits."""
 
     def __init__(self) -> None:
         self._editors: dict[Path, Editor] = {}
@@ -167,14 +167,14 @@ class Workspace:
         return self._editors[path]
 
     def create(self, path: Path, root: str, attributes: str = "") -> Editor:
-        """A file with only its root, unless an earlier mend of this round made it."""
+        """A file with only its root, unless an earlier fix of this round made it."""
         if path not in self._editors:
             write_file(path, f'<?xml version="1.0" encoding="utf-8"?>\n<{root}{attributes}>\n</{root}>\n'.encode())
             self._created = True
         return self.edit(path)
 
     def first(self, *change: object) -> bool:
-        """Whether this is the first mend of the round to want this change. The rest wait for the next round."""
+        """Whether this is the first fix of the round to want this change. The rest wait for the next round."""
         new = change not in self._done
         self._done.add(change)
         return new

@@ -1,11 +1,11 @@
-"""Mends to SubModule.xml and project.mbproj."""
+"""Fixes to SubModule.xml and project.mbproj."""
 
 import itertools
 from pathlib import Path
 
 from audit.fixes.editor import Editor, NewElement, Workspace
 from audit.registry import XmlKind
-from audit.scope import Scope
+from audit.rule import Scope
 from race_xml import Module, find_path
 
 

@@ -1,10 +1,9 @@
 """An action set's own attributes."""
 
 from audit.action_sets import HUMAN_SKELETON
-from audit.near_misses import suggestion
-from audit.repeats import repeated_ids
-from audit.rule import CODE, GUIDE, TAOM, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.loaded import repeated_ids
+from audit.report import Faults, Flaw, suggestion
+from audit.rule import CODE, GUIDE, TAOM, Scope, Topic
 from race_xml import ACTION_SETS
 from tpactool import kinds
 

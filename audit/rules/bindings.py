@@ -5,10 +5,9 @@ from functools import partial
 
 from audit.action_sets import HUMAN_SET, MELEE_FAMILIES, ActionSet
 from audit.fixes.content import fill_set
-from audit.near_misses import suggestion
-from audit.repeats import repeats
-from audit.rule import GUIDE, NATIVE, TAOM, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.loaded import repeats
+from audit.report import Faults, Flaw, suggestion
+from audit.rule import GUIDE, NATIVE, TAOM, Scope, Topic
 from race_xml import ACTION_SETS, ACTION_TYPES, Origin
 from racekit_common import counted, quoted
 from tpactool import kinds
@@ -20,7 +19,7 @@ _FILL = f'Copy the missing bindings from {HUMAN_SET}. Or give the set base_set="
 
 
 def _behind(scope: Scope) -> Iterator[tuple[ActionSet, list[str]]]:
-    """The sets to mend, each with what it lacks. What derived sets lack is put down to the set that they stand on."""
+    """The sets to fix, each with what it lacks. What derived sets lack is put down to the set that they stand on."""
     lacking: dict[ActionSet, dict[str, None]] = {}
     for action_set in scope.combat_sets:
         if action_set.whole and (lacks := scope.sets.lacks(action_set, scope.human_set)):
@@ -35,8 +34,8 @@ def _lack(scope: Scope, action_set: ActionSet, lacks: list[str], cause: str) -> 
         users = (race for race in scope.races if action_set in scope.sets_of(race))
         return Flaw(action_set.id, next(users).origin, cause, details=tuple(lacks))
     in_file = origin.file.suffix.lower() == ".xml" and scope.made(scope.sets.document, action_set.element)
-    mend = partial(fill_set, origin.file, action_set.id, scope.human_set, lacks) if in_file else None
-    return Flaw(action_set.id, origin, cause, details=tuple(lacks), mend=mend)
+    fixer = partial(fill_set, origin.file, action_set.id, scope.human_set, lacks) if in_file else None
+    return Flaw(action_set.id, origin, cause, details=tuple(lacks), fixer=fixer)
 
 
 @topic.rule("error", "The game crashes when the race first needs one of them.", _FILL, GUIDE, fixable=True)

@@ -6,8 +6,8 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from audit.assets import label
-from audit.rule import EFSDK, Doubt, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Doubt, Faults, Flaw
+from audit.rule import EFSDK, Scope, Topic
 from tpactool import NO_GUID, UnknownLayoutError, editable_module, kinds
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _LONGEST_NAME = 63
 
 
 def clip_fault(scope: Scope, clip: "ClipAsset", fault: str, same: object = True) -> Flaw:
-    return Flaw(clip.item.name, scope.assets.origin(clip.item), f"{label(clip.item)} {fault}.", same=str(same))
+    return scope.assets.flaw(clip.item, f"{fault}", same=str(same))
 
 
 @topic.rule(
@@ -98,8 +98,7 @@ def clip_segment_invalid(scope: Scope) -> Faults:
             yield clip_fault(scope, clip, f"states a run-time size of {clip.size_fault}")
     for failure in scope.assets.failures():
         if failure.data == kinds.OPTIMIZED and not isinstance(failure.error, UnknownLayoutError):
-            cause = f"{label(failure.entry)} has optimized keys that can't be read."
-            yield Flaw(failure.entry.name, scope.assets.origin(failure.entry), cause, same="damaged")
+            yield scope.assets.flaw(failure.entry, "has optimized keys that can't be read", same="damaged")
 
 
 @topic.rule(
@@ -112,4 +111,4 @@ def clip_name_overflow(scope: Scope) -> Faults:
     """A clip's name is over 63 bytes long, whether or not a set binds it."""
     for entry in scope.assets.own_entries:
         if entry.kind == kinds.CLIP and (size := len(entry.name.encode(errors="replace"))) > _LONGEST_NAME:
-            yield Flaw(entry.name, scope.assets.origin(entry), f"{label(entry)} has a name of {size} bytes.", same=True)
+            yield scope.assets.flaw(entry, f"has a name of {size} bytes", same=True)

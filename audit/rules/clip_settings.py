@@ -5,10 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from audit.action_sets import Binding
-from audit.near_misses import suggestion
-from audit.rule import EFSDK, MODDERS, TAOM, Doubt, Faults, Topic
+from audit.report import Doubt, Faults, suggestion
+from audit.rule import EFSDK, MODDERS, TAOM, Scope, Topic
 from audit.rules.clip_data import clip_doubts, clip_fault
-from audit.scope import Scope
 from racekit_common import listed
 from tpactool import kinds
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from audit import numbers
 from audit.characters import referenced_id
-from audit.near_misses import suggestion
-from audit.rule import CODE, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Faults, Flaw, suggestion
+from audit.rule import CODE, Scope, Topic
 from race_xml import BODY_PROPERTIES, Document, Element
 
 topic = Topic("troops", "Faces")

@@ -6,8 +6,8 @@ from functools import partial
 from audit.action_sets import HUMAN_PREFIX, ActionSet
 from audit.fixes.content import add_sets
 from audit.races import AuditedRace
-from audit.rule import CODE, GUIDE, TAOM, Faults, Flaw, Mend, Topic
-from audit.scope import Scope
+from audit.report import Faults, Fixer, Flaw
+from audit.rule import CODE, GUIDE, TAOM, Scope, Topic
 from race_xml import ACTION_SETS, Origin
 from racekit_common import counted, listed, quoted
 
@@ -44,7 +44,7 @@ def _place(scope: Scope, race: AuditedRace) -> Origin:
     return scope.set_place(warrior.element) if warrior in scope.own_sets and warrior else race.origin
 
 
-def _mend(scope: Scope, race: AuditedRace, suffixes: list[str]) -> Mend | None:
+def _fixer(scope: Scope, race: AuditedRace, suffixes: list[str]) -> Fixer | None:
     """New sets are made from the race's combat set and the human's sets, so those must be here."""
     sound = race.combat_set and race.combat_set.whole and all(scope.sets.get(HUMAN_PREFIX + end) for end in suffixes)
     return partial(add_sets, scope, race, suffixes) if sound else None
@@ -101,7 +101,7 @@ def family_core_missing(scope: Scope) -> Faults:
             "error" if race.has_own_skeleton else None,
             f"Battles work; {'everywhere else' if none else f'in {listed(places, 4)}'} {seen}.",
             tuple(race.prefix + suffix for suffix in (missing if none else core)),
-            mend=_mend(scope, race, missing if none else core),
+            fixer=_fixer(scope, race, missing if none else core),
         )
 
 
@@ -129,7 +129,7 @@ def family_role_missing(scope: Scope) -> Faults:
                 _how_to_add(race, roles[0]),
                 "warning" if race.townsperson else None,
                 details=names,
-                mend=_mend(scope, race, roles),
+                fixer=_fixer(scope, race, roles),
             )
 
 

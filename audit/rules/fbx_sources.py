@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from audit.rule import MODDERS, TAOM, Doubt, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Doubt, Faults, Flaw
+from audit.rule import MODDERS, TAOM, Scope, Topic
 from racekit_common import counted, listed, quoted
 from tpactool import kinds
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from audit.assets import label
-from audit.rule import EFSDK, MODDERS, TAOM, TRIDKX, Faults, Flaw, Topic
+from audit.report import Faults, Flaw
+from audit.rule import EFSDK, MODDERS, TAOM, TRIDKX, Scope, Topic
 from audit.rules.meshes import mesh_doubts, part_fault
-from audit.scope import Scope
 from racekit_common import listed
 from tpactool import NO_GUID, kinds
 
@@ -44,8 +44,8 @@ def material_unresolved(scope: Scope) -> Faults:
                 yield assets.doubt_of_absence(by_guid=True) or fault
     for material in assets.surfaces.materials.values() if assets.surfaces else ():
         if slots := material.unresolved_slots:
-            cause = f"{label(material.item)} has a texture that is in no package, in slot {listed(map(str, slots))}."
-            yield assets.doubt_of_absence(by_guid=True) or Flaw(material.item.name, assets.origin(material.item), cause)
+            lack = f"has a texture that is in no package, in slot {listed(map(str, slots))}"
+            yield assets.doubt_of_absence(by_guid=True) or assets.flaw(material.item, lack)
     for race, skin in scope.own_skins:
         for entry in skin.iter("face_texture", "mouth_texture"):
             for name in filter(None, map(entry.get, ("name", "lod_material"))):
@@ -65,9 +65,7 @@ def material_incomplete(scope: Scope) -> Faults:
     for mesh, part, material in _painted(scope):
         name, origin = material.item.name, scope.assets.origin(material.item)
         if part.record.skin_count and not any(flag.startswith("skinning") for flag in material.record.vertex_layout):
-            yield Flaw(
-                name, origin, f"{label(material.item)} is on a skinned mesh, without the skinning layout.", same=True
-            )
+            yield scope.assets.flaw(material.item, "is on a skinned mesh, without the skinning layout", same=True)
         if not material.has_specular_map and material.is_metallic and not mesh.is_placeholder:
             cause, fix = f"{label(material.item)} has no specular map.", "Put a texture in slot 4."
             yield Flaw(name, origin, cause, fix, "warning", "It is black in the shade.", same=True)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from audit.assets import label
 from audit.characters import Character, referenced_id
-from audit.rule import CODE, EFSDK, MODDERS, TAOM, Doubt, Faults, Flaw, Topic
+from audit.report import Doubt, Faults, Flaw
+from audit.rule import CODE, EFSDK, MODDERS, TAOM, Scope, Topic
 from audit.rules.skins import skin_doubts
-from audit.scope import Scope
 from race_xml import ITEMS, ROSTERS, Element
 from racekit_common import listed
 from tpactool import kinds
@@ -105,7 +105,7 @@ def face_mesh_empty(scope: Scope) -> Faults:
     for look in scope.assets.reach.looks:
         face = scope.assets.meshes.get(look.meshes.get("face_meta_mesh", ""))
         if face and not face.parts:
-            yield Flaw(face.item.name, scope.assets.origin(face.item), f"{label(face.item)} is a face, and is empty.")
+            yield scope.assets.flaw(face.item, "is a face, and is empty")
 
 
 @topic.rule("warning", "The mesh explodes.", "Turn its cloth off, or save it again in the Kit's cloth editor.", MODDERS)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from audit.characters import referenced_id
 from audit.loaded import MULTIPLAYER
 from audit.registry import KINDS
-from audit.rule import CODE, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Faults, Flaw
+from audit.rule import CODE, Scope, Topic
 from race_xml import ACTION_SETS, BODY_PROPERTIES, CULTURES, MONSTERS, SKINS, Document, Element, Module, Origin, Problem
 
 topic = Topic("modules", "Modules")
@@ -24,7 +24,7 @@ def _manifest_place(module: Module, tag: str) -> Origin:
     return module.manifest.origin(module.manifest.root if element is None else element)
 
 
-@topic.rule("error", "The game crashes at start-up or on loading a game.", "Mend the file at that line.", CODE)
+@topic.rule("error", "The game crashes at start-up or on loading a game.", "Fix the file at that line.", CODE)
 def xml_malformed(scope: Scope) -> Faults:
     """A registered file is empty, is not well-formed XML, or is not in an encoding that the game reads.
 

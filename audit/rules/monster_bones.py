@@ -1,9 +1,8 @@
 """The bones that a Monster names. The game turns each into a number while it reads the Monster."""
 
 from audit.monsters import Monster, list_entry, names_bone
-from audit.near_misses import suggestion
-from audit.rule import CODE, Doubt, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Doubt, Faults, Flaw, suggestion
+from audit.rule import CODE, Scope, Topic
 from race_xml import BONE_LISTS, MONSTERS
 from racekit_common import listed
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from audit import numbers
 from audit.monsters import ATTRIBUTES, OBSOLETE, Monster, flags_of, list_entry
-from audit.near_misses import near_miss
-from audit.rule import CODE, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Faults, Flaw
+from audit.rule import CODE, Scope, Topic
 from race_xml import MONSTERS, Element, monster_fields as fields
-from racekit_common import listed
+from racekit_common import listed, nearest
 
 topic = Topic("monsters", "A Monster's values", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 
@@ -84,7 +83,7 @@ def monster_name_unknown(scope: Scope) -> Faults:
                 continue
             stem, _, number = name.rpartition("_")
             numbered = [f"{entry}_{number}" for entry in fields.BONE_LISTS] if stem and number.isdigit() else []
-            near = None if name in OBSOLETE else near_miss(name, [*known, *numbered], 0.85)
+            near = None if name in OBSOLETE else nearest(name, [*known, *numbered], 0.85)
             verb = "no longer reads" if name in OBSOLETE else "does not read"
             yield Flaw(
                 monster.id,

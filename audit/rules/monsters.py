@@ -5,15 +5,14 @@ from functools import partial
 from audit import numbers
 from audit.action_sets import HUMAN_SKELETON
 from audit.fixes.content import complete_variants
+from audit.loaded import repeated_ids
 from audit.monsters import VARIANTS, Monster, list_entry
-from audit.near_misses import near_miss, suggestion
 from audit.races import AuditedRace
 from audit.registry import USAGE_SETS
-from audit.repeats import repeated_ids
-from audit.rule import CODE, GUIDE, TAOM, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import LIKENESS, Faults, Flaw, suggestion
+from audit.rule import CODE, GUIDE, TAOM, Scope, Topic
 from race_xml import ACTION_SETS, MONSTERS
-from racekit_common import counted, listed, quoted
+from racekit_common import counted, listed, nearest, quoted
 
 topic = Topic("monsters", "Monsters", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 
@@ -32,7 +31,7 @@ def monster_missing(scope: Scope) -> Faults:
     """No Monster has the race's id, letter for letter."""
     for race in scope.races:
         if not race.monster and not scope.in_some_game_type(MONSTERS, race.id):
-            near = near_miss(race.id, scope.monsters.by_id.keys() - scope.race_monster_ids)
+            near = nearest(race.id, scope.monsters.by_id.keys() - scope.race_monster_ids, LIKENESS)
             fix = f'Rename the Monster "{near}" to "{race.id}".' if near else ""
             yield scope.unless_gap(MONSTERS, Flaw(race.id, race.origin, f"Race {race.id} has no Monster.", fix))
 
@@ -43,7 +42,7 @@ def _misnamed(scope: Scope, race: AuditedRace, missing: list[str]) -> dict[str, 
     for monster in (monster for monster in scope.own_monsters if _is_spare(scope, monster, race)):
         suffix = next((end for end in VARIANTS if monster.id.endswith(end)), "")
         wrong_stem = suffix and race.monster in monster.chain and not scope.monsters.get(monster.id[: -len(suffix)])
-        wanted = race.id + suffix if wrong_stem else near_miss(monster.id, (race.id + end for end in VARIANTS), _SLIP)
+        wanted = race.id + suffix if wrong_stem else nearest(monster.id, (race.id + end for end in VARIANTS), _SLIP)
         if wanted and wanted in missing and wanted not in renames.values():
             renames[monster.id] = wanted
     return renames
@@ -87,7 +86,7 @@ def monster_variant_missing(scope: Scope) -> Faults:
             "error" if person else None,
             f"Battles work; {'its children break' if suffixes == ['_child'] else 'it breaks'} in towns and villages"
             + (f", where {person.id} can appear." if person else "."),
-            mend=partial(complete_variants, scope, race, renames, suffixes),
+            fixer=partial(complete_variants, scope, race, renames, suffixes),
         )
 
 

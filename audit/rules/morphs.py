@@ -4,20 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.assets import label
-from audit.rule import MODDERS, TAOM, Faults, Flaw, Topic
+from audit.report import Faults
+from audit.rule import MODDERS, TAOM, Scope, Topic
 from audit.rules.meshes import mesh_doubts, part_fault
-from audit.scope import Scope
 from audit.used_assets import SkinAssets
+from morphs import HAND_CHANNELS, shortfall
 from tpactool import kinds
 
 if TYPE_CHECKING:
     from audit.decoded.meshes import MeshAsset
 
 topic = Topic("assets", "Morphs", mesh_doubts)
-
-_ENOUGH_FOR_A_FACE = 100  # Of 101. One race with 100 is reported to work.
-_HAND_FRAMES = 26
 
 
 def _in_slot(scope: Scope, slot: str) -> Iterator[tuple[SkinAssets, "MeshAsset"]]:
@@ -39,12 +36,11 @@ def face_morphs_missing(scope: Scope) -> Faults:
         for part in face.nearest if look.has_deform_keys else ():
             count = part.record.frame_count
             fault = part_fault(scope, face, part, f"there are {count or 'no'} morph frames, and its skin needs 101")
-            if count <= 0:
-                yield fault
-            elif count < _ENOUGH_FOR_A_FACE:
-                yield replace(fault, severity="warning", effect="Sliders or speech may crash the game.")
+            if severity := shortfall("face", count):
+                effect = "Sliders or speech may crash the game." if severity == "warning" else ""
+                yield replace(fault, severity=severity, effect=effect)
         for source in scope.assets.edited_sources(kinds.METAMESH) if look.has_deform_keys else ():
-            if short := [mesh for mesh in source.meshes_of(face.item.name) if len(mesh.morphs) < _ENOUGH_FOR_A_FACE]:
+            if short := [mesh for mesh in source.meshes_of(face.item.name) if shortfall("face", len(mesh.morphs))]:
                 yield source.fault(f"{short[0].name} has {len(short[0].morphs)} of the 101 shape keys")
 
 
@@ -67,10 +63,8 @@ def morph_invalid(scope: Scope) -> Faults:
 def face_tags_missing(scope: Scope) -> Faults:
     """No face tag tells a head's meshes apart. The Kit's import sets none."""
     for _, face in _in_slot(scope, "face_meta_mesh"):
-        tagged = any(tag.startswith("face_") for part in face.nearest for tag in part.record.tags)
-        if len(face.nearest) > 1 and not tagged and not face.is_placeholder:
-            cause = f"{label(face.item)} has {len(face.nearest)} parts and no face tags."
-            yield Flaw(face.item.name, scope.assets.origin(face.item), cause)
+        if len(face.nearest) > 1 and not face.has_face_tags and not face.is_placeholder:
+            yield scope.assets.flaw(face.item, f"has {len(face.nearest)} parts and no face tags")
 
 
 @topic.rule("note", "Its fingers never close on a weapon.", "Run `racekit morphs hands` on the hands.", TAOM)
@@ -78,6 +72,5 @@ def hand_morphs_missing(scope: Scope) -> Faults:
     """A mesh of real hands, not a placeholder, has under 26 morph frames."""
     for look, hands in _in_slot(scope, "hands_mesh"):
         count = max((part.record.frame_count for part in hands.nearest), default=0)
-        if count < _HAND_FRAMES and not hands.is_placeholder and not look.is_whole_body:
-            cause = f"{label(hands.item)} has {count} of the {_HAND_FRAMES} morph frames that hands need."
-            yield Flaw(hands.item.name, scope.assets.origin(hands.item), cause)
+        if shortfall("hands", count) and not hands.is_placeholder and not look.is_whole_body:
+            yield scope.assets.flaw(hands.item, f"has {count} of the {len(HAND_CHANNELS)} morph frames that hands need")

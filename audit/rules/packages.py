@@ -1,25 +1,30 @@
 """Asset folders, packages, caches and GUIDs."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from audit.assets import label
-from audit.rule import MODDERS, TAOM, Doubt, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.assets import Assets, label
+from audit.report import Doubt, Faults, Flaw
+from audit.rule import MODDERS, TAOM, Scope, Topic
 from race_xml import Origin
 from racekit_common import RacekitError, counted, quoted
+from rig.names import UNUSED
 from tpactool import (
     CACHES,
     EDITABLE,
     PUBLISHED,
     SOURCES,
     Entry,
+    Guid,
+    Item,
     Package,
     Span,
     UnknownLayoutError,
     cache_name,
+    cache_of,
     describe,
     editable_module,
     files_under,
@@ -152,29 +157,44 @@ def tree_unread(scope: Scope) -> Faults:
 )
 def cache_missing(scope: Scope) -> Faults:
     """The data that the game draws or plays for a mesh, texture or clip is in neither its package nor a cache."""
-    if not scope.assets.read_all():
-        return
-    from audit.decoded.cooked import uncooked
-
-    for item, data in uncooked(scope.assets):
+    for item, data in _uncooked(scope.assets):
         editable = bool(item.path and editable_module(item.path))
         if data != kinds.OPTIMIZED or editable:
-            cause = (
-                f"{label(item)} has no {kinds.kind_name(data)} in its package{' or in a cache' if editable else ''}."
-            )
-            yield Flaw(item.name, scope.assets.origin(item), cause, "" if editable else "Publish it again.", same=True)
+            fault = f"has no {kinds.kind_name(data)} in its package{' or in a cache' if editable else ''}"
+            yield replace(scope.assets.flaw(item, fault, same=True), fix="" if editable else "Publish it again.")
+
+
+def _uncooked(assets: Assets) -> Iterator[tuple[Item, Guid]]:
+    """Each item that lacks data that the Kit computes, with the type of the data."""
+    for mesh in assets.meshes.values():
+        if not all(mesh.item.segment(kinds.VERTEX_STREAM, part.record.guid) for part in mesh.parts):
+            yield mesh.item, kinds.VERTEX_STREAM
+    for texture in assets.surfaces.textures if assets.surfaces else ():
+        if not texture.item.segment(kinds.PIXELS):
+            yield texture.item, kinds.PIXELS
+    yield from ((clip.item, kinds.OPTIMIZED) for clip in assets.clips if clip.lacks_keys)
+
+
+def _stale_caches(assets: Assets) -> Iterator[tuple[Item, Guid]]:
+    by_package: dict[Path | None, dict[Guid, Item]] = {}
+    for item in assets.read_all():
+        by_package.setdefault(item.path, {})[item.guid] = item
+    for path, package in assets.containers.items():
+        if isinstance(package, Package) and (items := by_package.get(path)):
+            from tpactool import is_stale
+
+            with suppress(RacekitError):  # What can't be read is reported as that.
+                for entry in cache_of(path, package.guid):
+                    if entry.item in items and is_stale(entry, items[entry.item], assets.reader.by_guid):
+                        yield items[entry.item], entry.segment.kind
 
 
 @topic.rule("warning", "The game uses the old data, or freezes on it.", _COOK_AGAIN, TAOM)
 def cache_stale(scope: Scope) -> Faults:
     """Cached data was computed from an older version of its item. A cache with no package is a note."""
     assets = scope.assets
-    if assets.read_all():
-        from audit.decoded.cooked import stale_caches
-
-        for item, data in stale_caches(assets):
-            cause = f"{label(item)} has changed since its {kinds.kind_name(data)} was cached."
-            yield Flaw(item.name, assets.origin(item), cause, same=True)
+    for item, data in _stale_caches(assets):
+        yield assets.flaw(item, f"has changed since its {kinds.kind_name(data)} was cached", same=True)
     for module in scope.audited:
         packages = [found for path, found in assets.containers.items() if assets.own_packages[path] == module.id]
         folder = tree(module.folder, CACHES)
@@ -234,7 +254,7 @@ def guid_clash(scope: Scope) -> Faults:
 def name_clash(scope: Scope) -> Faults:
     """Two loaded items have one type and name. For clips and skeletons it is an error."""
     for ours, other in _clashes(scope, lambda entry: (entry.kind, entry.name)):
-        if ours.guid == other.guid or ours.kind == kinds.SOURCE or ours.name.endswith("_notused"):
+        if ours.guid == other.guid or ours.kind == kinds.SOURCE or ours.name.endswith(UNUSED):
             continue
         cause = f"{label(ours)} has the name of one in {_whose(scope, other)}."
         fault = Flaw(ours.name, scope.assets.origin(ours), cause, same=other.path)

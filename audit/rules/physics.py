@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from audit.assets import label
-from audit.rule import EFSDK, MODDERS, Faults, Flaw, Topic
+from audit.report import Faults, Flaw
+from audit.rule import EFSDK, MODDERS, Scope, Topic
 from audit.rules.skeletons import skeleton_doubts, skeleton_fault, worn_skeletons
-from audit.scope import Scope
 from audit.used_assets import SkinAssets
 from racekit_common import listed
 
@@ -47,8 +46,7 @@ def physics_empty(scope: Scope) -> Faults:
                 f'the usage "{physics.usage}" instead of "human"': physics.usage == "human",
             }
             if lacks := [what for what, sound in parts.items() if not sound]:
-                cause = f"{label(skeleton.item)} has {listed(lacks)}."
-                yield Flaw(skeleton.item.name, scope.assets.origin(skeleton.item), cause)
+                yield scope.assets.flaw(skeleton.item, f"has {listed(lacks)}")
 
 
 @topic.rule("error", "Its corpse gets poses that are not numbers, and vanishes or crashes the game.", _FILL, EFSDK)

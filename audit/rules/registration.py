@@ -7,13 +7,12 @@ from audit.characters import Character, referenced_id
 from audit.fixes.registration import can_register, change_rows, make_file_rows, register, write_stub
 from audit.loaded import NO_GAME
 from audit.monsters import VARIANTS
-from audit.near_misses import near_miss, suggestion
 from audit.registry import KINDS, KIT_PLACEHOLDER, USAGE_SETS, VOICES, XmlKind
-from audit.rule import CODE, EFSDK, Doubt, Faults, Flaw, Mend, Topic
-from audit.scope import Scope
+from audit.report import LIKENESS, Doubt, Faults, Fixer, Flaw, suggestion
+from audit.rule import CODE, EFSDK, Scope, Topic
 from audit.unloaded import Unloaded, data_files, ignored_rows, intended_path
 from race_xml import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS, LoadStep, Module, XmlFile, find_path
-from racekit_common import counted, listed, quoted
+from racekit_common import counted, listed, nearest, quoted
 
 topic = Topic("modules", "Registration")
 _ABSENT = "The game loads none of it, and logs nothing."
@@ -27,7 +26,7 @@ def _how_to_list(file: Unloaded) -> str:
     return f'Add <file id="{file.kind.id}" name="{name}" type="{file.kind.row_type}"/> to project.mbproj.'
 
 
-def _listing(file: Unloaded) -> Mend | None:
+def _listing(file: Unloaded) -> Fixer | None:
     arguments = file.module, file.kind, file.file.path
     return partial(register, *arguments) if can_register(*arguments) else None
 
@@ -68,9 +67,9 @@ def mbproj_row_ignored(scope: Scope) -> Faults:
             if not module.project or path in loaded or not isinstance(file, XmlFile):
                 continue
             if any(item.attrib and item.tag != KIT_PLACEHOLDER for item in file.root.iterfind(".//*")):
-                mend = partial(make_file_rows, module.project.path, str(row.tag), row.attrib["name"])
+                fixer = partial(make_file_rows, module.project.path, str(row.tag), row.attrib["name"])
                 cause = f"The row for {path.name} is a <{row.tag!s}>, not a <file>."
-                yield Flaw(path.name, module.project.origin(row), cause, mend=mend)
+                yield Flaw(path.name, module.project.origin(row), cause, fixer=fixer)
 
 
 def _known_ids(scope: Scope) -> set[str]:
@@ -78,7 +77,7 @@ def _known_ids(scope: Scope) -> set[str]:
     return {*KINDS, "soln_animations", "soln_monsters", *native}
 
 
-def _id_mend(file: Unloaded, entry: LoadStep) -> Mend:
+def _id_fixer(file: Unloaded, entry: LoadStep) -> Fixer:
     tag, key = ("XmlName", "path") if entry.managed else ("file", "name")
     new = {"id": file.kind.id, "type": file.kind.row_type}
     return partial(change_rows, entry.origin.file, tag, {"id": entry.id, key: entry.path}, new)
@@ -98,7 +97,7 @@ def mbproj_unknown_id(scope: Scope) -> Faults:
         cause = f'The game asks for no id "{entry.id}".'
         if file := holding.get(entry):
             fix = f'Change the id to "{file.kind.id}".'
-            yield Flaw(entry.id, entry.origin, f"{cause} {_holding(file)}.", fix, mend=_id_mend(file, entry))
+            yield Flaw(entry.id, entry.origin, f"{cause} {_holding(file)}.", fix, fixer=_id_fixer(file, entry))
         elif not scope.game:
             yield Doubt(NO_GAME)
         else:
@@ -125,7 +124,7 @@ def file_unregistered(scope: Scope) -> Faults:
         name, cause = file.file.path.name, f"{_holding(file)}, and no entry lists it."
         if needed := [name for name in absent if name in wanted]:
             cause += f" The module needs {quoted(needed)} from it."
-            yield Flaw(name, file.origin, cause, _how_to_list(file), "error", mend=_listing(file))
+            yield Flaw(name, file.origin, cause, _how_to_list(file), "error", fixer=_listing(file))
         elif absent or file.kind.id == ACTION_SETS or set(file.ids) & {"human"}:
             yield Flaw(name, file.origin, cause, f"{_how_to_list(file)} If it is not meant to load, move it away.")
         else:
@@ -139,7 +138,7 @@ def wrong_registry(scope: Scope) -> Faults:
     for file in scope.unloaded:
         if file.why == "wrong list":
             cause = f"{_holding(file)}, but only {file.origin.file.name} lists it."
-            yield Flaw(file.file.path.name, file.origin, cause, _how_to_list(file), mend=_listing(file))
+            yield Flaw(file.file.path.name, file.origin, cause, _how_to_list(file), fixer=_listing(file))
 
 
 def _dead_entries(scope: Scope, *, managed: bool) -> Iterator[tuple[Module, LoadStep]]:
@@ -158,8 +157,8 @@ def _misnamed(module: Module, entry: LoadStep, cause: str) -> Flaw | None:
     if path is None:
         return None
     tag, key = ("XmlName", "path") if entry.managed else ("file", "name")
-    mend = partial(change_rows, entry.origin.file, tag, {"id": entry.id, key: entry.path}, {key: path})
-    return Flaw(entry.path, entry.origin, cause, f'Write {key}="{path}".', mend=mend)
+    fixer = partial(change_rows, entry.origin.file, tag, {"id": entry.id, key: entry.path}, {key: path})
+    return Flaw(entry.path, entry.origin, cause, f'Write {key}="{path}".', fixer=fixer)
 
 
 @topic.rule(
@@ -200,8 +199,8 @@ def mbproj_xml_missing(scope: Scope) -> Faults:
         elif entry.stylesheet and entry.id in KINDS:
             stub = entry.stylesheet.with_suffix(".xml")
             fix = f"Put a {stub.name} that holds only <{KINDS[entry.id].root}/> beside the stylesheet."
-            mend = None if stub.exists() else partial(write_stub, stub, KINDS[entry.id])
-            yield Flaw(entry.path, entry.origin, cause, fix, mend=mend)
+            fixer = None if stub.exists() else partial(write_stub, stub, KINDS[entry.id])
+            yield Flaw(entry.path, entry.origin, cause, fix, fixer=fixer)
         else:
             yield Flaw(entry.path, entry.origin, cause, severity="error" if "sound" in entry.id else None, same=True)
 
@@ -218,10 +217,10 @@ def wrong_root(scope: Scope) -> Faults:
     misfiled = {file.entry: file for file in scope.unloaded if file.why == "wrong id" and file.entry}
     for entry, file in misfiled.items():
         # A mod's own code may read a file under an id of its own in SubModule.xml. That is no near miss.
-        if entry.id in _known_ids(scope) or (entry.managed and near_miss(entry.id, [file.kind.id])):
+        if entry.id in _known_ids(scope) or (entry.managed and nearest(entry.id, [file.kind.id], LIKENESS)):
             cause = f'{_holding(file)}, but is listed as "{entry.id}".'
-            mend = None if entry.in_folder else _id_mend(file, entry)
-            yield Flaw(file.file.path.name, entry.origin, cause, f'Change the id to "{file.kind.id}".', mend=mend)
+            fixer = None if entry.in_folder else _id_fixer(file, entry)
+            yield Flaw(file.file.path.name, entry.origin, cause, f'Change the id to "{file.kind.id}".', fixer=fixer)
     for entry, xml in scope.own_files(*KINDS):
         kind, root = KINDS[entry.id], xml.root
         fitting = [other.root for other in KINDS.values() if other.item == kind.item == "NPCCharacter"] or [kind.root]

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from audit import numbers
-from audit.assets import label
-from audit.bones import HUMAN_BONES, misplaced_bone
-from audit.rule import EFSDK, MODDERS, TAOM, Doubt, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Doubt, Faults, Flaw
+from audit.rule import EFSDK, MODDERS, TAOM, Scope, Topic
 from audit.used_assets import SkinAssets
 from racekit_common import listed
+from rig.names import HUMAN_BONES
 from tpactool import kinds
 
 if TYPE_CHECKING:
@@ -56,8 +55,7 @@ def bone_count(scope: Scope) -> Faults:
     """A race's skeleton has under 28 bones, or over 64."""
     for skeleton in scope.assets.skeletons:
         if not len(HUMAN_BONES) <= len(skeleton.bones) <= _MOST_BONES:
-            cause = f"{label(skeleton.item)} has {len(skeleton.bones)} bones. A race needs 28 to {_MOST_BONES}."
-            yield Flaw(skeleton.item.name, scope.assets.origin(skeleton.item), cause)
+            yield scope.assets.flaw(skeleton.item, f"has {len(skeleton.bones)} bones. A race needs 28 to {_MOST_BONES}")
     for source in scope.assets.edited_sources(kinds.SKELETON):
         if not len(HUMAN_BONES) <= len(source.bones) <= _MOST_BONES:
             yield source.fault(f"it has {len(source.bones)} bones. A race needs 28 to {_MOST_BONES}")
@@ -70,7 +68,7 @@ def bone_order(scope: Scope) -> Faults:
         if len(skeleton.bones) >= len(HUMAN_BONES) and (faults := list(skeleton.order_faults())):
             yield skeleton_fault(scope, skeleton, faults)
     for source in scope.assets.edited_sources(kinds.SKELETON):
-        if fault := next(filter(None, map(misplaced_bone, range(len(source.bones)), source.bones)), None):
+        if fault := source.order_fault():
             yield source.fault(fault)
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from audit.near_misses import suggestion
 from audit.races import AuditedRace, skin_name
 from audit.registry import KINDS, VOICES
-from audit.report import Severity
-from audit.rule import MODDERS, NATIVE, TAOM, TRIDKX, Faults, Flaw, Topic
+from audit.report import Faults, Flaw, Severity, suggestion
+from audit.rule import MODDERS, NATIVE, TAOM, TRIDKX, Scope, Topic
 from audit.rules.skins import skin_doubts
-from audit.scope import Scope
 from race_xml import Element
 from racekit_common import listed, quoted
 

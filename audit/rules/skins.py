@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from itertools import product
 
 from audit import numbers
-from audit.near_misses import suggestion
+from audit.loaded import repeats
 from audit.races import SKIN_MESHES, skin_name
-from audit.repeats import repeats
-from audit.rule import CODE, GUIDE, NATIVE, TAOM, Doubt, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Doubt, Faults, Flaw, suggestion
+from audit.rule import CODE, GUIDE, NATIVE, TAOM, Scope, Topic
 from race_xml import SKINS, Element, Origin
 from racekit_common import listed
 from tpactool import kinds

@@ -8,8 +8,8 @@ from lxml import etree
 from audit.action_sets import HUMAN_SET
 from audit.loaded import NO_GAME
 from audit.registry import KINDS
-from audit.rule import CODE, XSLT_TESTS, Doubt, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Doubt, Faults, Flaw
+from audit.rule import CODE, XSLT_TESTS, Scope, Topic
 from audit.unloaded import data_files
 from race_xml import ACTION_SETS, MONSTERS, SKINS, XSL, Element, LoadStep, Origin, Problem, XmlFile
 
@@ -77,7 +77,7 @@ def xslt_unreachable(scope: Scope) -> Faults:
         yield scope.unless_gap(entry.id, fault)
 
 
-@topic.rule("error", "The game crashes when it loads that kind of XML.", "Mend the stylesheet at that line.", CODE)
+@topic.rule("error", "The game crashes when it loads that kind of XML.", "Fix the stylesheet at that line.", CODE)
 def xslt_fails(scope: Scope) -> Faults:
     """A stylesheet does not compile, does not run, or does not end.
 

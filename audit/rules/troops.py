@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 from audit import numbers
 from audit.characters import Character, referenced_id
-from audit.loaded import CAMPAIGN, CUSTOM_BATTLE, MULTIPLAYER, STORY
-from audit.near_misses import suggestion
+from audit.loaded import CAMPAIGN, CUSTOM_BATTLE, MULTIPLAYER, STORY, repeated_ids
 from audit.registry import MP_CULTURES, MP_TROOPS
-from audit.repeats import repeated_ids
-from audit.rule import CODE, Doubt, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Doubt, Faults, Flaw, suggestion
+from audit.rule import CODE, Scope, Topic
 from race_xml import CULTURES, CUSTOM_BATTLE_CULTURES, CUSTOM_BATTLE_LISTS, SKINS, TROOPS, Element
 from racekit_common import counted, listed
 

@@ -4,12 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from morphs.face.landmarks import Face
-from morphs.face.proportions import Stroke
+from morphs.face.landmarks import USUAL_LIPS, Face
+from morphs.face.proportions import LEFT_ONLY, RIGHT_ONLY, Stroke
 from rig.arrays import RIGHT, Floats, length
 from rig.rotations import about, rotate
-
-_LEFT, _RIGHT = (-1,), (1,)
 
 SKIN_MOVES: dict[str, tuple[Stroke, ...]] = {
     "brows_up": (Stroke((3, 2.8), (4.2, 3), (0, 0, 0.7), spares_eyes=True),),
@@ -19,20 +17,20 @@ SKIN_MOVES: dict[str, tuple[Stroke, ...]] = {
         Stroke((5, 2), (2.2, 2.2), (0, 0, -0.3), spares_eyes=True),
     ),
     "nose_up": (Stroke((1.4, -3.6), (2.4, 2.8), (0, 0, 0.45), spares_eyes=True),),
-    "left_corner_up": (Stroke((2.7, -6.7), (3, 3.2), (0.45, -0.25, 0.7), sides=_LEFT),),
-    "right_corner_up": (Stroke((2.7, -6.7), (3, 3.2), (0.45, -0.25, 0.7), sides=_RIGHT),),
+    "left_corner_up": (Stroke((2.7, -6.7), (3, 3.2), (0.45, -0.25, 0.7), sides=LEFT_ONLY),),
+    "right_corner_up": (Stroke((2.7, -6.7), (3, 3.2), (0.45, -0.25, 0.7), sides=RIGHT_ONLY),),
     "corners_down": (Stroke((2.7, -7.2), (2.5, 2.7), (0.1, 0, -0.6)),),
     "pucker": (Stroke((0, -7), (5, 2.8), (0, 0.7, 0), (-0.4, 0, 0)),),
     "press": (Stroke((0, -7), (4, 2), (0, -0.15, 0), (0, 0, -0.4)),),
-    "left_snarl": (Stroke((1.5, -5.6), (2.2, 1.9), (0, 0.1, 0.45), sides=_LEFT),),
-    "right_snarl": (Stroke((1.5, -5.6), (2.2, 1.9), (0, 0.1, 0.45), sides=_RIGHT),),
+    "left_snarl": (Stroke((1.5, -5.6), (2.2, 1.9), (0, 0.1, 0.45), sides=LEFT_ONLY),),
+    "right_snarl": (Stroke((1.5, -5.6), (2.2, 1.9), (0, 0.1, 0.45), sides=RIGHT_ONLY),),
 }
 
 _SMILE = {"left_corner_up": 1, "right_corner_up": 1}
 _SNARL = {"left_snarl": 1, "right_snarl": 1}
 _GAPE = 2.4  # centimetres between the lips, on the usual face
-_LEAST_TURN, _MOST_TURN = np.radians([10, 22])
-_SLIDE = 0.8
+_LEAST_TURN, _MOST_TURN = np.radians([10, 22])  # a long snout must still open, and a short jaw must not dislocate
+_SLIDE, _MOST_SWING = 0.8, 1.2  # centimetres at the lips; a beard or tusk ahead of them goes only a little further
 
 
 def _lids(amount: float) -> dict[str, float]:
@@ -83,12 +81,12 @@ EXPRESSIONS: dict[str, Mapping[str, float]] = {
 
 
 def jaw_moves(face: Face, points: Floats, hinge: Floats, weights: Floats) -> dict[str, Floats]:
-    lever = float(length(face.spot(0, -7) - hinge))
+    lever = float(length(face.spot(0, USUAL_LIPS) - hinge))
     turn = float(np.clip(_GAPE * face.centimetre / max(lever, face.centimetre), _LEAST_TURN, _MOST_TURN))
     spokes, share = points - hinge, weights[:, None]
     slide = _SLIDE * face.centimetre * share
     return {
         "jaw_open": share * (rotate(about(RIGHT, -turn), spokes) - spokes),
-        "jaw_aside": slide * np.clip(spokes[:, [1]] / max(lever, face.centimetre), 0, 1.2) * [1, 0, 0],
+        "jaw_aside": slide * np.clip(spokes[:, [1]] / max(lever, face.centimetre), 0, _MOST_SWING) * [1, 0, 0],
         "jaw_ahead": slide * [0, 1, 0],
     }

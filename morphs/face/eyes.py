@@ -16,7 +16,16 @@ _LOOKS = {"look_right": (UP, -25), "look_left": (UP, 25), "look_up": (RIGHT, 18)
 _OVERLAP = 1.3  # coarse lids must pass each other to leave no slit
 _SINKING = 0.2  # in radii; the eyeball draws back, or it would show through a coarse lid
 _MEETING = 0.25  # how far up the opening the lids meet
-_MOST_TRIED = 2000
+_MOST_TRIED = 2000  # points of skin; a socket is among the nearest so many
+_SOCKET_SAMPLES = 50  # of an eyeball's points; enough to find the skin near it
+_ROUND_WITHIN, _BOX_CORNERS = 0.12, 8  # of the radius; a box's corners lie on a sphere too, so a ball needs more points
+_LIDLESS = 0.85  # an eyeball that shows this much of its height has no lids to draw
+_STILL_OPEN = 0.25  # lids that leave this much of the eye in sight have failed
+_PRESSED, _PRESS_LEVEL = 0.88, 0.4  # a lidless eye keeps a sliver of its height, a little below its middle
+# Where a lid's pull fades from none to full, so that brow, temple and the back of the socket stay still.
+_LID_ABOVE, _LID_ASIDE = (1.1, 0.1), (0.5, 0)  # in openings beyond the edge, and in radii beyond the corner
+_LID_AHEAD, _LID_AROUND = (-0.4, 0.1), (2.4, 1.7)  # in radii from the eyeball's centre
+_LID_CLEARANCE = 1.2  # in radii; flat triangles between points that are any nearer cut through the eyeball
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +39,7 @@ def round_eyes(face: Face, points: Floats) -> list[Eye]:
     eyes = []
     for ball in face.eyeballs:
         centre, radius, error = _sphere(points[ball])
-        if error < 0.12 * radius and radius < np.ptp(points[ball], axis=0).max() and ball.sum() > 8:
+        if error < _ROUND_WITHIN * radius and radius < np.ptp(points[ball], axis=0).max() and ball.sum() > _BOX_CORNERS:
             eyes.append(Eye(centre, ball.astype(float)))
     return eyes if len(eyes) == 2 else []
 
@@ -66,11 +75,11 @@ def _blink(face: Face, surface: HeadSurface, ball: Bools) -> Floats:
     if not shows.any():
         return offsets
     heights = view.zs[np.nonzero(shows)[0]]
-    if np.ptp(heights) < 0.85 * np.ptp(points[ball, 2]):
+    if np.ptp(heights) < _LIDLESS * np.ptp(points[ball, 2]):
         offsets = _shut_lids(points, ball, view, shows)
-        if showing(offsets)[1].sum() < 0.25 * shows.sum():
+        if showing(offsets)[1].sum() < _STILL_OPEN * shows.sum():
             return offsets
-    offsets[ball, 2] = 0.88 * (np.quantile(heights, 0.4) - points[ball, 2])
+    offsets[ball, 2] = _PRESSED * (np.quantile(heights, _PRESS_LEVEL) - points[ball, 2])
     return offsets
 
 
@@ -89,14 +98,12 @@ def _shut_lids(points: Floats, ball: Bools, view: FrontView, shows: Bools) -> Fl
     seam = bottom + _MEETING * (top - bottom)
     is_upper = z > (top + bottom) / 2
     beyond = np.where(is_upper, z - top, bottom - z)
-    aside = np.maximum(xs[0] - x, x - xs[-1])
-    strength = smoothstep(1.1 * opening, 0.1 * opening, beyond) * smoothstep(0.5 * radius, 0, aside)
-    strength *= smoothstep(-0.4 * radius, 0.1 * radius, y - centre[1]) * smoothstep(
-        2.4, 1.7, length(points - centre) / radius
-    )
+    aside, from_centre = np.maximum(xs[0] - x, x - xs[-1]), length(points - centre)
+    strength = smoothstep(*_LID_ABOVE, beyond / opening) * smoothstep(*_LID_ASIDE, aside / radius)
+    strength *= smoothstep(*_LID_AHEAD, (y - centre[1]) / radius) * smoothstep(*_LID_AROUND, from_centre / radius)
     offsets[:, 2] = ~ball * strength * _OVERLAP * (seam - np.where(is_upper, top, bottom))
     # A lid that lay outside the eyeball stays outside it.
-    clear = np.minimum(length(points - centre), 1.2 * radius)
+    clear = np.minimum(from_centre, _LID_CLEARANCE * radius)
     moved = points + offsets - centre
     ahead = np.sqrt(np.maximum(clear**2 - moved[:, 0] ** 2 - moved[:, 2] ** 2, 0))
     offsets[:, 1] = (offsets[:, 2] != 0) * (moved[:, 1] > 0) * np.maximum(ahead - moved[:, 1], 0)
@@ -119,7 +126,7 @@ class Sockets:
         skin = np.flatnonzero(face.skin)
 
         def nearest_skin(inner: Floats) -> Ints:
-            gaps = nearest_points(points[skin], inner[:: len(inner) // 50 + 1])[1]
+            gaps = nearest_points(points[skin], inner[:: len(inner) // _SOCKET_SAMPLES + 1])[1]
             near = skin[np.argsort(gaps)[:_MOST_TRIED]]
             return near[nearest_points(inner, points[near])[0]]
 

@@ -9,10 +9,10 @@ from rig.arrays import Floats, Ints, dot, length
 from rig.geometry import face_vectors, sum_by
 
 _MOST_FLIPPED = 0.003  # the share of a head's triangles that may flip at a slider's end; a few slivers always do
-_MOST_TRIED = 12_000
-_EASING_ROUNDS = 8
-_STEP = 0.8
-_THINNEST = 1e-4
+_MOST_TRIED = 12_000  # triangles; a sample of so many shows the share
+_EASING_ROUNDS = 8  # each spreads a shape by one ring of triangles
+_STEP = 0.8  # what is kept of a shape each time that it is weakened
+_THINNEST = 1e-4  # area over the longest side squared; below it a normal is rounding noise
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,17 @@ from rig.geometry import nearest_points
 _EYE_NAME = re.compile(r"eye(?!.?(brow|lash|lid|line|patch))|iris|pupil|cornea|sclera|目|瞳", re.IGNORECASE)
 _HAIR_NAME = re.compile(r"hair|brow(?!n)|lash|beard|髪|眉", re.IGNORECASE)
 _MOUTH_NAME = re.compile(r"teeth|tooth|tongue|gums|tusk|fang|mouth|歯|舌", re.IGNORECASE)
+# Lengths are in spans from the guessed eye. The bounds are wide, since the guess is rough.
+_CHEEKS_UP, _CHEEKS_DOWN, _CHEEKS_OUT = 0.15, 0.6, 0.55  # where hair and hats seldom cover the skin
+_SKIN_SHARE = 0.4  # of the island that shows most there; lets in the other half of a face, and no moustache
+_EYE_OUT, _EYE_BACK, _EYE_UP, _EYE_FROM_SKIN = 0.9, 0.75, 0.6, 0.3  # further off lie earrings and studs on a hat
+_WIDEST, _TALLEST, _LEAST_EYE = 2.0, 3.5, 0.06  # brows and lashes are wide, tusks and locks are tall, a stud is tiny
+_OFF_MIDDLE = 0.4  # of its width; what straddles the middle is no eye of a pair
+_BONE_SCORE, _LEVEL_SCORE = 2.0, 1.5  # an eye bone tells more than a name, and height more than shape
+_MIRRORED, _MIRRORED_SHARE = 0.15, 0.4  # how far two eyes may differ: at most, and as a share of their size
+_CORNEA_DEPTH, _CORNEA_SIZE = 1.5, 1.2  # in eyeballs; it stands before the ball, and is a little larger
+_TONGUE_SIZE = 1.5  # in mouth boxes, since a tongue or a lining reaches down the throat
+_SKIN_STRIDE = 7  # pixels; every one would be slower and no better
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,9 +78,9 @@ def measure_islands(surface: HeadSurface) -> Islands:
 
 def find_skin(islands: Islands, view: FrontView, eye: Floats, span: float) -> Bools:
     """The islands that show most around the nose and cheeks. A face may be in halves, or in panels."""
-    rows = (view.zs < eye[2] + 0.15 * span) & (view.zs > eye[2] - 0.6 * span)
-    pixels = islands.pixels(view.shown[rows][:, np.abs(view.xs - eye[0]) < 0.55 * span])
-    return np.asarray(pixels >= 0.4 * pixels.max())
+    rows = (view.zs < eye[2] + _CHEEKS_UP * span) & (view.zs > eye[2] - _CHEEKS_DOWN * span)
+    pixels = islands.pixels(view.shown[rows][:, np.abs(view.xs - eye[0]) < _CHEEKS_OUT * span])
+    return np.asarray(pixels >= _SKIN_SHARE * pixels.max())
 
 
 def find_eyeballs(
@@ -77,21 +88,21 @@ def find_eyeballs(
 ) -> tuple[Bools, ...]:
     """The islands of the left eye and of the right, or nothing. `span` is about the height of the lower face."""
     centres, sizes = (islands.centres - guess) / span, islands.sizes / span
+    widths, _, heights = sizes.T
     on_bones = islands.mean(on_eye_bones) > 0.5
     known = on_bones | islands.named_eye
     small = islands.is_loose & ~skin & (known | ~islands.named_hair) & (sizes.max(axis=1) < 1.0)
     shows = islands.pixels(view.shown) > 0
-    placed = (np.abs(centres[:, 2]) < 0.6) & (np.abs(centres[:, 0]) < 0.9) & (centres[:, 1] > -0.75)
-    # Brows are wide and low, tusks and locks of hair are far from round, and a stud is tiny.
-    shaped = (sizes[:, 0] < 2.0 * sizes[:, 2]) & (sizes[:, 2] < 3.5 * sizes[:, 0]) & (sizes[:, 2] > 0.06)
-    possible = small & ~islands.named_mouth & (np.abs(centres[:, 0]) > 0.4 * sizes[:, 0])
-    possible &= known | (shows & placed & shaped & (_standing_out(islands, view, skin) < 0.3 * span))
+    placed = (np.abs(centres[:, 2]) < _EYE_UP) & (np.abs(centres[:, 0]) < _EYE_OUT) & (centres[:, 1] > -_EYE_BACK)
+    shaped = (widths < _WIDEST * heights) & (heights < _TALLEST * widths) & (heights > _LEAST_EYE)
+    possible = small & ~islands.named_mouth & (np.abs(centres[:, 0]) > _OFF_MIDDLE * widths)
+    possible &= known | (shows & placed & shaped & (_standing_out(islands, view, skin) < _EYE_FROM_SKIN * span))
     roundness = sizes.min(axis=1) / np.maximum(sizes.max(axis=1), TINY)
-    scores = 2.0 * on_bones + known + roundness + sizes[:, 2] - 1.5 * np.abs(centres[:, 2])
+    scores = _BONE_SCORE * on_bones + known + roundness + heights - _LEVEL_SCORE * np.abs(centres[:, 2])
     lefts, rights = (np.flatnonzero(possible & (side * centres[:, 0] > 0)) for side in (-1, 1))
     for left in lefts[np.argsort(-scores[lefts])] if len(rights) else ():
         gaps = length(centres[rights] - centres[left] * [-1, 1, 1]) + length(sizes[rights] - sizes[left])
-        if gaps.min() < min(0.15, 0.4 * sizes[left].max()):
+        if gaps.min() < min(_MIRRORED, _MIRRORED_SHARE * sizes[left].max()):
             return tuple(small & _within(islands, ball) for ball in (left, rights[gaps.argmin()]))
     return ()
 
@@ -99,7 +110,7 @@ def find_eyeballs(
 def find_mouth_pieces(islands: Islands, hidden: Bools, low: Floats, high: Floats) -> Bools:
     """Teeth, tongue and lining: loose islands in a box around the mouth, named so or mostly out of sight."""
     inside = ((islands.centres > low) & (islands.centres < high)).all(axis=1)
-    fits = (islands.sizes < 1.5 * (high - low)).all(axis=1)
+    fits = (islands.sizes < _TONGUE_SIZE * (high - low)).all(axis=1)
     return np.asarray(
         islands.is_loose & ~islands.named_hair & inside & (islands.named_mouth | (fits & (islands.mean(hidden) > 0.5)))
     )
@@ -111,15 +122,15 @@ def _standing_out(islands: Islands, view: FrontView, skin: Bools) -> Floats:
     if not len(rows):
         return np.zeros(len(skin))
     seen = np.column_stack([view.xs[columns], view.depths[rows, columns], view.zs[rows]])
-    return nearest_points(islands.centres, seen[::7])[1]
+    return nearest_points(islands.centres, seen[::_SKIN_STRIDE])[1]
 
 
 def _within(islands: Islands, ball: int) -> Bools:
     """An eyeball with its iris, pupil and cornea."""
     size = islands.sizes[ball]
-    reach = np.array([size[0], 1.5 * size.max(), size[2]])
-    near = (np.abs(islands.centres - islands.centres[ball]) < 0.5 * reach).all(axis=1)
-    is_lash = islands.sizes[:, 0] > 2.0 * islands.sizes[:, 2]
+    reach = np.array([size[0], _CORNEA_DEPTH * size.max(), size[2]])
+    near = (np.abs(islands.centres - islands.centres[ball]) < reach / 2).all(axis=1)
+    is_lash = islands.sizes[:, 0] > _WIDEST * islands.sizes[:, 2]
     return np.asarray(
-        near & (islands.sizes < 1.2 * reach).all(axis=1) & (~is_lash | (islands.sizes == size).all(axis=1))
+        near & (islands.sizes < _CORNEA_SIZE * reach).all(axis=1) & (~is_lash | (islands.sizes == size).all(axis=1))
     )

@@ -5,12 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morphs.face.landmarks import Face
+from morphs.face.landmarks import USUAL_LIPS, Face
 from morphs.face.surface import HeadSurface
 from rig.arrays import Floats, smoothstep
 
 Triple = tuple[float, float, float]
-_LEFT, _RIGHT = (-1,), (1,)
+LEFT_ONLY, RIGHT_ONLY = (-1,), (1,)
+_DEPTH, _THINNEST = 1.3, 2.5  # a stroke is deeper than wide, and than so many centimetres, as skin curves away
+_THROUGH = 6  # half widths of the skull; so deep that a stroke through the head hardly fades within it
+# In centimetres on the usual face.
+_EAR_LEVEL, _EAR_ZONE = -1.5, 4.5  # the middle of an ear, and the radius that holds a human one
+_EAR_SWEEP, _EAR_FADE = 1.2, (1.5, 0.9)  # a long ear may sweep up and back, so the zone widens outward; in zones
+_EAR_ROOT, _EAR_TOP = (-0.6, 1.2), (-1, 3)  # an ear grows from nothing at the skull, and is pointed only at its top
+_EAR_GROWTH, _EAR_HIDDEN = 0.2, 0.92  # a little is left of a hidden ear, so that it does not fold into the skull
+_EAR_SIZE_OUT, _EAR_POINT = 0.3, (0.15, -1.5, 4)  # a larger ear stands out too; a pointed one goes out, back and up
+_TEMPLE_AHEAD, _TEMPLE_HEIGHT = (2, 5), 3  # the skin just before the ears
+_SKULL_SIDE = (0.9, 1.3)  # of the cheeks' half width; anything further out is ear or horn
 
 
 @dataclass(frozen=True)
@@ -41,9 +51,9 @@ def _add(offsets: Floats, stroke: Stroke, side: int, face: Face, points: Floats)
     width = (face.out(out + across, level) - face.out(out - across, level)) / 2
     height = (face.height(level + up) - face.height(level - up)) / 2
     scale = np.array([width / across, np.sqrt(width / across * height / up), height / up])
-    reach = np.array([width, 1.3 * max(width, height, 2.5 * face.centimetre), height])
+    reach = np.array([width, _DEPTH * max(width, height, _THINNEST * face.centimetre), height])
     if stroke.through:
-        centre[1], reach[1] = face.core, 6 * face.side_out + 2 * (face.spot(0, -7)[1] - face.core)
+        centre[1], reach[1] = face.core, _THROUGH * face.side_out + 2 * (face.spot(0, USUAL_LIPS)[1] - face.core)
 
     near = np.flatnonzero(np.abs(points[:, 2] - centre[2]) < height)
     spokes = points[near] - centre
@@ -105,8 +115,8 @@ SLIDER_STROKES: dict[str, tuple[Stroke, ...]] = {
     "head_scaling": (Stroke((0, 3), (30, 22), swell=(0.04, 0.04, 0.04), through=True),),
     "face_asymmetry": (Stroke((0, -9), (10, 9), (0.6, 0, 0)),),
     "eye_asymetry": (
-        Stroke((3.2, 0.3), (3.2, 3.4), (0, 0, 0.28), sides=_RIGHT),
-        Stroke((3.2, 0.3), (3.2, 3.4), (0, 0, -0.28), sides=_LEFT),
+        Stroke((3.2, 0.3), (3.2, 3.4), (0, 0, 0.28), sides=RIGHT_ONLY),
+        Stroke((3.2, 0.3), (3.2, 3.4), (0, 0, -0.28), sides=LEFT_ONLY),
     ),
     "jaw_height": (Stroke((5.5, -8.5), (4.5, 4.5), (0, 0, 0.8), through=True),),
     "neck_slope": (Stroke((0, -13), (5.5, 3.5), (0, 0.45, -0.6), through=True),),
@@ -124,26 +134,24 @@ def ear_shapes(face: Face, surface: HeadSurface) -> dict[str, Floats]:
     points, islands = surface.points, surface.islands
     aside = points[:, 0] - face.middle
     is_worn = ~face.skin & np.isin(islands, islands[aside < 0]) & np.isin(islands, islands[aside > 0])  # a hat, or hair
-    ahead, up = (points[:, 1] - face.core) / face.centimetre, (points[:, 2] - face.height(-1.5)) / face.centimetre
+    ahead, up = (points[:, 1:] - [face.core, face.height(_EAR_LEVEL)]).T / face.centimetre
     skull = _skull_side(np.abs(aside), ahead, up, face)
     beyond = np.maximum(np.abs(aside) - skull, 0)
-    # A long ear may sweep up and back, so the zone widens with the distance from the skull.
-    zone = 4.5 + 1.2 * beyond / face.centimetre
-    strength = ~is_worn * smoothstep(1.5, 0.9, np.hypot(ahead, up) / zone)
-    standing = strength * smoothstep(-0.6, 1.2, (np.abs(aside) - skull) / face.centimetre)
+    zone = _EAR_ZONE + _EAR_SWEEP * beyond / face.centimetre
+    strength = ~is_worn * smoothstep(*_EAR_FADE, np.hypot(ahead, up) / zone)
+    standing = strength * smoothstep(*_EAR_ROOT, (np.abs(aside) - skull) / face.centimetre)
     outward = np.sign(aside) * beyond * strength
-    across = 0.2 * face.centimetre * standing
-    none = np.zeros(len(points))
+    across = _EAR_GROWTH * face.centimetre * standing
+    top = across * smoothstep(*_EAR_TOP, up)
     return {
-        "hide_ears": np.column_stack([-0.92 * outward, none, none]),
-        "ear_size": np.column_stack([0.3 * outward, across * ahead, across * up]),
-        "ear_shape": np.column_stack(
-            [0.15 * outward, -1.5 * across * smoothstep(-1, 3, up), 4 * across * smoothstep(-1, 3, up)]
-        ),
+        "hide_ears": np.outer(outward, [-_EAR_HIDDEN, 0, 0]),
+        "ear_size": np.column_stack([_EAR_SIZE_OUT * outward, across * ahead, across * up]),
+        "ear_shape": np.column_stack([outward, top, top]) * _EAR_POINT,
     }
 
 
 def _skull_side(aside: Floats, ahead: Floats, up: Floats, face: Face) -> float:
     """How far out the skull is at the ears: the skin just before them tells."""
-    before = face.skin & (ahead > 2) & (ahead < 5) & (np.abs(up) < 3) & (aside < 1.3 * face.side_out)
-    return float(aside[before].max(initial=0.9 * face.side_out))
+    (near, far), (least, most) = _TEMPLE_AHEAD, np.multiply(_SKULL_SIDE, face.side_out)
+    before = face.skin & (ahead > near) & (ahead < far) & (np.abs(up) < _TEMPLE_HEIGHT) & (aside < most)
+    return float(aside[before].max(initial=least))

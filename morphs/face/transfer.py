@@ -20,17 +20,24 @@ _PINS = np.array([
     (-3.2, 0, 3), (3.2, 0, 3), (0, 0, 1), (0, -3.8, 3), (0, -7, 4), (-2.5, -7, 3), (2.5, -7, 3), (0, -10.5, 2),
     (-3.2, 2.5, 1), (3.2, 2.5, 1), (-5, -4, 0.5), (5, -4, 0.5), (0, 6, 0.5),
 ])  # fmt: skip
-_KNOTS = 60
+_KNOTS = 60  # enough to shape a nose and lips, and few enough to solve at once
 _KNOT_REACH = 3.5  # centimetres on the usual face
 _FEW, _MANY = 1200, 12_000  # samples of the donor and of the target
-_STIFF, _SUPPLE = (0.0,) * 8, (100.0, 10.0, 3.0, 1.0, 0.3, 0.3)
-_SLACK, _FIRMNESS = 0.01, 20.0
-_ALIKE = 0.1  # centimetres
+_STIFF, _SUPPLE = (0.0,) * 8, (100.0, 10.0, 3.0, 1.0, 0.3, 0.3)  # a round each: the large shapes settle first
+_SLACK, _FIRMNESS = 0.01, 20.0  # a box's corners only start the fit, and landmarks must hold
+_ALIKE = 0.1  # centimetres; a stretched copy fits within it, and another face does not
 _CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
 _NO_BONES = Humanoid({}, (), np.eye(3))
 _BLURS = (0.3, 0.9)  # centimetres on the usual face
 _FAR = 1.0  # a tie this long counts for a quarter
-_LEAST_TRUST = 1e-3
+_LEAST_TRUST = 1e-3  # above 0, or a piece with no trusted tie has no solution
+_SKULL_PINS = (0.3, 0.3, 0.3)  # the sides and the crown are held loosely, since hair and ears mislead there
+_MISFIT_SHARE = 0.7  # of the points; the rest may be horns or hair that the other head lacks
+_SAME_WAY, _NEAR, _MISFITS = 0.3, 0.5, 3  # a pair counts if it faces alike, within some centimetres plus misfits
+_NECK_LEVEL, _LINING_DEPTH = -13, 0.5  # centimetres: just under the chin, and behind the skin that shows
+_LINK = 0.3  # an edge's pull on its ends, which makes a blur about as wide as it says
+_TIE_SAMPLES, _TIE_SLACK = 30_000, 0.3  # only the triangle is taken from the search, so it can be rough
+_LEAN = 0.4  # centimetres that a unit of difference between normals counts for; more than lips are apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +90,7 @@ def fit_face(donor: HeadSurface, donor_face: Face, target: HeadSurface, face: Fa
     linear = Warp(origin, reach, np.zeros((0, 3)), np.zeros((4, 3))).through(*pins)
     knots = (np.vstack([pins[0], points.places[:: _FEW // _KNOTS]]) - origin) / reach
     start = Warp(origin, reach, knots, np.vstack([linear.factors, np.zeros_like(knots)]))
-    firmness = _FIRMNESS * np.append(_PINS[:, 2], [0.3, 0.3, 0.3])
+    firmness = _FIRMNESS * np.append(_PINS[:, 2], _SKULL_PINS)
     return _drawn(start, points, goals, pins, firmness, face.centimetre, _SUPPLE)[0]
 
 
@@ -106,8 +113,8 @@ def _drawn(
         placed = terms @ factors
         found = tree.query(placed)[1]
         planes, gaps = goals.normals[found], (goals.places[found] - placed) / centimetre
-        misfit = float(np.quantile(np.abs(dot(gaps, planes)), 0.7))
-        trust = (dot(points.normals, planes) > 0.3) / (1 + (length(gaps) / (0.5 + 3 * misfit)) ** 2) ** 2
+        misfit = float(np.quantile(np.abs(dot(gaps, planes)), _MISFIT_SHARE))
+        trust = (dot(points.normals, planes) > _SAME_WAY) / (1 + (length(gaps) / (_NEAR + _MISFITS * misfit)) ** 2) ** 2
         # Each point is drawn to its goal's plane and not to the goal, so that it can slide along the skin.
         rows = (terms[:, :, None] * planes[:, None, :]).reshape(len(terms), -1)
         holding = pinned @ pin_terms + np.diag(np.append(np.zeros(4), np.full(len(warp.knots), stiffness)))
@@ -126,7 +133,7 @@ def _pins(face: Face) -> Floats:
 def _face_skin(surface: HeadSurface, face: Face) -> Ints:
     """Without the neck's base, which heads cut at different heights."""
     triangles = surface.triangles[face.skin[surface.triangles[:, 0]]]
-    return np.asarray(triangles[surface.points[triangles, 2].max(axis=1) > face.height(-13)])
+    return np.asarray(triangles[surface.points[triangles, 2].max(axis=1) > face.height(_NECK_LEVEL)])
 
 
 def _samples(surface: HeadSurface, triangles: Ints, count: int) -> _Samples:
@@ -176,7 +183,7 @@ def _smoother(target: HeadSurface, face: Face, gaps: Floats, blur: float) -> Cal
     points, edges = target.points, edges_of(target.triangles)
     trust = np.maximum(~_inside(face, points) / (1 + (gaps / (_FAR * face.centimetre)) ** 2) ** 2, _LEAST_TRUST)
     holds = trust * vertex_areas(points, target.triangles) / (blur * face.centimetre) ** 2 + 1e-9
-    links = csc_array((np.full(2 * len(edges), 0.3), (edges.ravel(), edges[:, ::-1].ravel())), (len(points),) * 2)
+    links = csc_array((np.full(2 * len(edges), _LINK), (edges.ravel(), edges[:, ::-1].ravel())), (len(points),) * 2)
     system = (diags_array(holds + links.sum(axis=1)) - links).tocsc()
     solver = splu(system, diag_pivot_thresh=0)
     is_skin = ~(face.in_eyes | face.in_mouth)
@@ -185,19 +192,19 @@ def _smoother(target: HeadSurface, face: Face, gaps: Floats, blur: float) -> Cal
 
 def _inside(face: Face, points: Floats) -> Bools:
     """The skin that lines the mouth and the sockets."""
-    return face.skin & (points[:, 1] > face.core) & face.view.hides(points, 0.5 * face.centimetre)
+    return face.skin & (points[:, 1] > face.core) & face.view.hides(points, _LINING_DEPTH * face.centimetre)
 
 
 def _ties(target: HeadSurface, placed: Floats, triangles: Ints, face: Face) -> tuple[Ints, Floats]:
     """The nearest place that faces the same way: an upper lip must not take the motion of the lower."""
     from scipy.spatial import KDTree
 
-    corners, shares = scatter(placed, triangles, 30_000)
-    lean = 0.4 * face.centimetre
+    corners, shares = scatter(placed, triangles, _TIE_SAMPLES)
+    lean = _LEAN * face.centimetre
     facing = interpolate(vertex_normals(placed, triangles), corners, shares)
     tree = KDTree(np.hstack([interpolate(placed, corners, shares), lean * unit(facing)]), balanced_tree=False)
     normals = vertex_normals(target.points, target.triangles)
-    chosen = corners[tree.query(np.hstack([target.points, lean * normals]), eps=0.3)[1]]
+    chosen = corners[tree.query(np.hstack([target.points, lean * normals]), eps=_TIE_SLACK)[1]]
     sides = placed[chosen[:, 1:]] - placed[chosen[:, :1]]
     along = apply(np.linalg.pinv(sides @ sides.mT, hermitian=True), apply(sides, target.points - placed[chosen[:, 0]]))
     within = np.maximum(np.column_stack([1 - along.sum(axis=1), along]), 0)

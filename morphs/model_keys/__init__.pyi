@@ -7,7 +7,7 @@ from .find import (
     find_rig as find_rig,
     read_model_file as read_model_file,
 )
-from .order import CHANNELS as CHANNELS, Shapes as Shapes, is_in_order as is_in_order, still_shapes as still_shapes
+from .order import Shapes as Shapes, is_in_order as is_in_order, still_shapes as still_shapes
 from .reports import (
     Channel as Channel,
     ChannelCheck as ChannelCheck,
@@ -15,7 +15,6 @@ from .reports import (
     ChannelsAdded as ChannelsAdded,
     CountedMesh as CountedMesh,
     KeyedMesh as KeyedMesh,
-    Role as Role,
 )
 from .shapes import face_shapes as face_shapes, following as following, hand_shapes as hand_shapes
 from .write import require_room as require_room, write_channels as write_channels

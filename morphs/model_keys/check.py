@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from morphs.model_keys.find import ModelFile, ModelObject, find_hands, find_head, find_rig
-from morphs.model_keys.order import CHANNELS, WORKING_COUNTS
-from morphs.model_keys.reports import ChannelFault, CountedMesh, Role
+from morphs.model_keys.reports import ChannelFault, CountedMesh
+from morphs.names import CHANNELS, WORKING_COUNTS, Role, shortfall
+from morphs.parts import has_face_tags, is_placeholder, morph_fault
 from rig.names import names_hands, names_head
 from tpactool import Item, kinds, read_edit_data, read_item, read_table
 from tpactool.formats import MeshRecord, MetameshRecord
 
-_PLACEHOLDER_POSITIONS = 8
 _COARSER = ChannelFault("warning", "It is a lower level of detail, where channels only take memory.", "Delete them.")
 
 
@@ -47,16 +47,15 @@ def _count_faults(role: Role | None, count: int) -> Iterator[ChannelFault]:
     if role is None or count == (wanted := len(CHANNELS[role])):
         return
     found, add = f"It has {count or 'no'} channels", f"Run `racekit morphs {role}` on the model file, and import that."
-    if role == "hands":
-        if count < wanted:
-            yield ChannelFault("warning", f"{found} of {wanted}, so its fingers will not close on a weapon.", add)
-    elif count > wanted:
+    if severity := shortfall(role, count):
+        risk = f"which {'may crash' if count else 'crashes'} the game if its skin has deform keys"
+        effect = risk if role == "face" else "so its fingers will not close on a weapon"
+        yield ChannelFault(severity, f"{found} of {wanted}, {effect}.", add)
+    elif role == "face" and count > wanted:
         fix = "Delete the others. A key that only copies the Basis counts too."
         yield ChannelFault("error", f"{found}, and a head holds {wanted}.", fix)
-    elif count in WORKING_COUNTS["face"]:
+    elif role == "face":
         yield ChannelFault("warning", f"{found} of {wanted}. If the first moves, each plays one frame early.", add)
-    else:
-        yield ChannelFault("error", f"{found} of {wanted}, which crashes the game if its skin has deform keys.", add)
 
 
 def count_in_package(path: Path) -> Iterator[CountedMesh]:
@@ -71,10 +70,10 @@ def count_in_package(path: Path) -> Iterator[CountedMesh]:
 def _package_role(name: str, parts: list[MeshRecord]) -> Role | None:
     if by_count := _role_by_count(max((part.frame_count for part in parts), default=0)):
         return by_count
-    if sum(part.position_count for part in parts) <= _PLACEHOLDER_POSITIONS:
-        return None  # A whole-body race hides these in the slots that it does not use.
+    if is_placeholder(parts):
+        return None
     skinned = any(part.skin_count for part in parts)
-    if any(tag.startswith("face_") for part in parts for tag in part.tags) or (skinned and names_head(name)):
+    if has_face_tags(parts) or (skinned and names_head(name)):
         return "face"
     return "hands" if skinned and names_hands(name) else None
 
@@ -82,10 +81,7 @@ def _package_role(name: str, parts: list[MeshRecord]) -> Role | None:
 def _counted_part(path: Path, item: Item, record: MeshRecord, role: Role | None) -> CountedMesh:
     data = read_edit_data(item, record)
     faults = [_COARSER] if record.lod else list(_count_faults(role, len(data.frames)))
-    fix = "Import the mesh again with its shape keys."
-    if len(data.frames) != record.frame_count:
-        faults.append(ChannelFault("error", f"Its record says {record.frame_count} frames, which is wrong.", fix))
-    if any(not frame.positions[:, :3].any() for frame in data.frames):
-        faults.append(ChannelFault("error", "A frame is all zeros, which drags the mesh to the origin.", fix))
+    if fault := morph_fault(record, data):
+        faults.append(ChannelFault("error", f"{fault.capitalize()}.", "Import the mesh again with its shape keys."))
     moving = sum(not np.array_equal(frame.positions[:, :3], data.positions[:, :3]) for frame in data.frames)
     return CountedMesh(path, record.name, role, len(data.frames), moving, tuple(faults))

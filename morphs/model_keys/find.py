@@ -125,7 +125,7 @@ def read_model_file(path: Path, wanted: Sequence[str] = ()) -> ModelFile:
 
 
 def _with_probes(mesh: Mesh) -> Mesh:
-    """Three more keys, one along each axis, show how nodes, binds and units carry an offset."""
+    """Three more keys, one along each axis, show how nodes, binds and units change an offset."""
     probes = (Morph("", np.tile(axis, (len(mesh.positions), 1))) for axis in np.eye(3))
     return replace(mesh, morphs=(*mesh.morphs, *probes))
 

@@ -7,13 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from morphs.model_keys.find import ModelFile, ModelObject
-from morphs.model_keys.reports import Role
-from morphs.names import FACE_CHANNELS, HAND_CHANNELS
+from morphs.names import CHANNELS, FACE_CHANNELS, HAND_CHANNELS, WORKING_COUNTS, Role
 from rig.arrays import Floats, Ints
-
-CHANNELS: dict[Role, tuple[str, ...]] = {"face": FACE_CHANNELS, "hands": HAND_CHANNELS}
-WORKING_COUNTS: dict[Role, tuple[int, ...]] = {"face": (100, 101), "hands": (26, 27)}
-"""How many frames working races and gloves are reported to have."""
 
 # Where a key that is no channel does least harm. On a slider it would change the face at rest, and the jaw, the blinks
 # and speech play most.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Role = Literal["face", "hands"]
+from morphs.names import Role
 
 
 @dataclass(frozen=True)

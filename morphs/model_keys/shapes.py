@@ -93,7 +93,7 @@ def _neck_openings(points: Floats, triangles: Ints, edges: Ints) -> Bools:
 
 
 def following(file: ModelFile, shapes: Shapes, face: ModelObject, others: Sequence[ModelObject]) -> Shapes:
-    """The shapes with the frames that the face already has carried onto its other parts, from its nearest points.
+    """The shapes with the frames that the face already has transferred to its other parts, from its nearest points.
 
     An eyeball moves whole with its socket, and the lids close over it.
     """
@@ -105,12 +105,12 @@ def following(file: ModelFile, shapes: Shapes, face: ModelObject, others: Sequen
         if not len(own):
             continue
         rows = shapes.rows[own]
-        carried = keys[:, nearest_points(positions[rows], positions[face.rows])[0]]
+        moves = keys[:, nearest_points(positions[rows], positions[face.rows])[0]]
         if names_eyes(one.name):
             sides = (positions[rows, 0] > positions[face.rows, 0].mean()).astype(int)
-            carried = np.array([sum_by(sides, frame, 2)[sides] / np.bincount(sides)[sides, None] for frame in carried])
-            carried[_GAZE:] = offsets[_GAZE : len(keys), own] * (np.arange(_GAZE, len(keys)) < _GAZE + 4)[:, None, None]
-        offsets[: len(keys), own] = carried
+            moves = np.array([sum_by(sides, frame, 2)[sides] / np.bincount(sides)[sides, None] for frame in moves])
+            moves[_GAZE:] = offsets[_GAZE : len(keys), own] * (np.arange(_GAZE, len(keys)) < _GAZE + 4)[:, None, None]
+        offsets[: len(keys), own] = moves
     sources = (f'the keys of "{face.name}"',) * len(keys) + shapes.sources[len(keys) :]
     ranges = {name: shapes.key_ranges[name] for name in FACE_CHANNELS[len(keys) :] if name in shapes.key_ranges}
     return replace(shapes, offsets=offsets, sources=sources, key_ranges=ranges, unused_keys=())

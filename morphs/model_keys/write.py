@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from morphs.model_keys.find import ModelFile, ModelObject, Region
-from morphs.model_keys.order import CHANNELS, WORKING_COUNTS, Frames, Shapes, is_in_order, own_frames
-from morphs.model_keys.reports import Channel, ChannelsAdded, KeyedMesh, Role
-from morphs.names import HAND_CHANNELS
+from morphs.model_keys.order import Frames, Shapes, is_in_order, own_frames
+from morphs.model_keys.reports import Channel, ChannelsAdded, KeyedMesh
+from morphs.names import CHANNELS, HAND_CHANNELS, WORKING_COUNTS, Role
 from racekit_common import RacekitError, quoted, write_file
 from rig.arrays import length
 from rig.formats import KeyList, require_edited_by_us, with_key_lists

@@ -6,14 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from morphs import CHANNELS, Role
 from morphs.model_keys import (
-    CHANNELS,
     ChannelCheck,
     ChannelsAdded,
     CountedMesh,
     ModelFile,
     Region,
-    Role,
     Shapes,
     find_hands,
     find_head,

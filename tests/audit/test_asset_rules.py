@@ -4,18 +4,33 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from audit.bones import HUMAN_BONES
 from audit.catalogue import RULES
+from physics.biped import BIPED
+from racekit import check_channels
 from rig.body import Body
+from rig.clip import Clip
 from rig.formats.files import encode_model
-from rig.human import HUMAN
+from rig.human import HUMAN, played_on
 from rig.mesh import Morph
+from rig.ragdoll import BonePhysics
 from rig.rotations import about, multiply
 from rig.skeleton import Pose, Skeleton
 from tests.support.audit_cases import Case, check
-from tests.support.audited import MONSTERS, SETS, SKINS, Orc, box_mesh, clip_items, gait_usage, metamesh, walk
+from tests.support.audited import (
+    MONSTERS,
+    SETS,
+    SKINS,
+    Orc,
+    box_mesh,
+    clip_items,
+    gait_usage,
+    metamesh,
+    walk,
+    with_bone,
+)
 from tests.support.packages import write_package
 from tpactool import kinds
+from tpactool.animations import clip_item, master_item
 from tpactool.formats.clip import ClipRecord, Usage
 from tpactool.formats.edit_data import EditData
 from tpactool.formats.master import MasterKeys, MasterRecord
@@ -27,6 +42,7 @@ from tpactool.formats.texture import TextureRecord
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.guids import NO_GUID
 from tpactool.layout import FbxSource
+from tpactool.meshes import MeshPart, metamesh_item
 from tpactool.package import read_package
 from tpactool.skeletons import read_physics, skeleton_item
 
@@ -342,5 +358,33 @@ def test_with_no_game_the_packages_are_still_checked(orc, audit):
     assert [finding.rule for finding in audit(orc, game=None).findings] == ["hit-bone-no-ik"]
 
 
-def test_the_bone_names_are_the_humans():
-    assert HUMAN.names == HUMAN_BONES
+@pytest.mark.parametrize(("frames", "grades"), [(0, ["error"]), (50, ["warning"]), (101, [])])
+def test_the_audit_and_morphs_check_grade_a_head_alike(frames, grades, orc, audit, full_game, tmp_path):
+    mesh("orc_head", replace(HEAD, morphs=HEAD.morphs[:frames]))(orc)
+    assert [finding.severity for finding in audit(orc, game=full_game).findings] == grades
+    (head,) = (found for found in check_channels(tmp_path / "Orcs" / PACKAGE).meshes if found.role == "face")
+    assert [fault.severity for fault in head.faults] == grades
+
+
+@pytest.mark.parametrize("name", ["r_calf", "bip01_r_calf", "Bip01_R_Calf_6"])
+def test_a_misplaced_bone_is_found_under_each_spelling(name, orc, audit, full_game):
+    bones(lambda old: (replace(bone, name=name) if bone.name == "l_calf" else bone for bone in old))(orc)
+    assert any(f"bone 2 is {name}" in finding.message for finding in audit(orc, game=full_game).findings)
+
+
+@pytest.mark.parametrize(("distance", "rules"), [(1.0, []), (2.0, ["gait-travel-wrong"])])
+def test_a_race_with_a_weighted_tail_is_checked_by_every_rule(distance, rules, orc, audit, full_game):
+    tailed = with_bone(HUMAN, "tail", "pelvis")
+    physics = replace(BIPED.physics, bones=(*BIPED.physics.bones, BonePhysics("tail")))
+    orc.items["orc_skeleton"] = skeleton = skeleton_item("Orcs", "orc_skeleton", tailed, physics)
+    body = box_mesh(["pelvis", "pelvis", "spine2"])
+    body.bones[:8] = tailed.index("tail")
+    part = MeshPart(body, orc.items["orc_skin"].guid)
+    orc.items["orc_body"] = metamesh_item("Orcs", "orc_body", [part], len(tailed))
+    orc.change("orc_walk", ClipRecord, usages=gait_usage(distance))
+    for name, clip in (("orc_walk", walk()), ("orc_swing", walk(0.0, 3)), ("orc_cheer", walk(0.0, 3))):
+        clip = Clip.from_root_motion(name, tailed, played_on(tailed, clip.rotations), np.zeros((len(clip), 3)))
+        orc.items[f"{name}_master"] = master = master_item("Orcs", f"{name}_master", clip, tailed, skeleton.guid)
+        orc.items[name] = clip_item("Orcs", name, ClipRecord.of(orc.items[name]), master, clip, tailed)
+    report = audit(orc, game=full_game)
+    assert ([finding.rule for finding in report.findings], report.unchecked) == (rules, ())

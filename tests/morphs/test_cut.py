@@ -1,12 +1,20 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from morphs.cut import cut_body, keyed, pieces, with_closed_seams
+from morphs.face.channels import BASE, face_channels
+from morphs.hands import hand_channels
+from morphs.parts import head_parts, whole_body
+from reframe.human_bones import reframe
 from rig.arrays import UP, length
 from rig.body import Body
 from rig.human import HUMAN
+from rig.humanoid.bone_map import find_humanoid
+from rig.humanoid.roles import game_humanoid
 from rig.rotations import about, rotate
+from tests.support.audited import with_bone
 from tests.support.rigs import make_rig
 
 BODY = make_rig("bannerlord")
@@ -64,3 +72,19 @@ def test_a_channel_turns_the_normals_with_the_surface_and_leaves_the_seam():
     assert not still.offsets.any() and rim.any() and not turned.normal_offsets[rim].any()
     errors = length(head.normals + turned.normal_offsets - rotate(turn, head.normals))[skull]
     assert np.median(errors) < 0.02 < np.median(length(head.normals - rotate(turn, head.normals))[skull])
+
+
+@pytest.mark.parametrize("parent", ["pelvis", "head", "l_hand"])
+def test_skin_on_an_extra_bone_is_cut_and_keyed_as_on_its_parent(parent):
+    (mesh,) = BODY.meshes
+    bones = np.where((mesh.bones == HUMAN.index(parent)) & (mesh.positions[:, [1]] < 0.05), len(HUMAN), mesh.bones)
+    body = Body(with_bone(HUMAN, "tail", parent), (replace(mesh, bones=bones),))
+    cut, humanoid = cut_body(body), game_humanoid(body.skeleton)
+    assert body.weights[:, -1].any()
+    assert all(np.array_equal(cut.triangles[part], mask) for part, mask in CUT.triangles.items())
+    body = with_closed_seams(body, cut)
+    (head,) = head_parts(body, cut, face_channels(body, humanoid, cut.inner["head"]), [BASE])
+    assert len(head.mesh.morphs) == 101 and head.mesh.morphs[1].offsets.any()
+    hands = hand_channels(body, humanoid, reframe(BODY, find_humanoid(BODY)).hands, cut.inner["hands"])
+    assert hands.sources == ("mitten", "mitten") and hands.offsets.any()
+    assert whole_body("Orcs", "orc", body)[1]

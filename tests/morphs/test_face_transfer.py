@@ -53,8 +53,8 @@ def test_another_head_takes_the_donors_shapes_at_its_own_features(donor):
     assert sum(source_of(channels, name) == "donor" for name in SLIDERS) > 45
     assert [source_of(channels, name) for name in ("jaw_drop", "hide_ears")] == ["jaw bone", "proportions"]
     for name in ("nose_size", "chin_forward", "eyebrow_raise", "eye_position", "lips_forward"):
-        carried, drawn = (frame(made, name).ravel() for made in (channels, own))
-        assert np.corrcoef(carried, drawn)[0, 1] > 0.7, name
+        transferred, drawn = (frame(made, name).ravel() for made in (channels, own))
+        assert np.corrcoef(transferred, drawn)[0, 1] > 0.7, name
     assert (
         frame(channels, "eye_position")[head.of_mesh("eyes"), 2].mean() * channels.key_ranges["eye_position"][1] > 0.001
     )

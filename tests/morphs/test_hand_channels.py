@@ -52,11 +52,11 @@ def test_frame_5l_plus_r_plus_1_is_the_sum_of_the_two_hands_poses():
 
 def test_a_donor_turns_thick_fingers_and_does_not_shear_them():
     thick = make_rig(girth=1.8)
-    own, carried = (hands_of(thick, *WAYS[way])[0] for way in ("finger bones", "donor"))
+    own, transferred = (hands_of(thick, *WAYS[way])[0] for way in ("finger bones", "donor"))
 
     def stretch(mesh):
         edges, closed = edges_of(mesh.triangles), mesh.positions + mesh.morphs[19].offsets
         before, after = (length(points[edges[:, 0]] - points[edges[:, 1]]) for points in (mesh.positions, closed))
         return np.abs(after - before).sum() / before.sum()
 
-    assert stretch(carried) < stretch(own) + 0.12
+    assert stretch(transferred) < stretch(own) + 0.12

@@ -12,6 +12,7 @@ from rig.clip import Clip
 from rig.human import HUMAN
 from rig.mesh import Material, Mesh, Morph
 from rig.rotations import about, multiply
+from rig.skeleton import Skeleton
 from tests.support.game import make_module
 from tests.support.packages import module_files
 from tpactool import kinds
@@ -184,4 +185,14 @@ def orc_items():
         *clip_items("orc_walk", walk(), usages=gait_usage()),
         *clip_items("orc_swing", still, blends_with_animation="orc_swing", combat_parameter="1h_up"),
         *clip_items("orc_cheer", still, flags=("cyclic",), priority=64),
+    )
+
+
+def with_bone(skeleton, name, parent):
+    """One more bone, last in the order, 5 cm behind its parent."""
+    return Skeleton(
+        (*skeleton.names, name),
+        np.append(skeleton.parents, skeleton.index(parent)),
+        np.vstack([skeleton.rotations, [1, 0, 0, 0]]),
+        np.vstack([skeleton.origins, [0, -0.05, 0]]),
     )

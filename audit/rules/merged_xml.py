@@ -10,8 +10,8 @@ from audit.action_sets import HUMAN_PREFIX
 from audit.fixes.content import remove_from_root
 from audit.monsters import VARIANTS
 from audit.registry import KINDS, KIT_PLACEHOLDER
-from audit.rule import CODE, Faults, Flaw, Topic
-from audit.scope import Scope
+from audit.report import Faults, Flaw
+from audit.rule import CODE, Scope, Topic
 from race_xml import ACTION_SETS, MONSTERS, SKINS, Document, Element, Origin, find_path
 from racekit_common import counted, quoted
 
@@ -53,7 +53,7 @@ def stray_element(scope: Scope) -> Faults:
                 + ("crashes" if crashes else "from v1.3 it crashes")
                 + " at start-up if any later file of this kind is merged.",
                 tuple(f"line {file.origin(child).line}" for child in strays if child.tag == tag),
-                mend=partial(remove_from_root, file.path, tag) if safe else None,
+                fixer=partial(remove_from_root, file.path, tag) if safe else None,
             )
     for problem in scope.problems("merge-throws"):
         if problem.origin not in reported:

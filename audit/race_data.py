@@ -1,28 +1,20 @@
-"""All that a rule can look at. Each view is worked out once, when a rule first asks for it."""
+"""The races, Monsters, action sets and troops of the loaded XML. Each view is worked out once, on first use."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 
 from audit.action_sets import HUMAN_PREFIX, HUMAN_SET, MELEE_FAMILIES, ActionSet, ActionSets, Binding
-from audit.assets import Assets
 from audit.characters import Character, load_characters
 from audit.loaded import Loaded
 from audit.monsters import VARIANTS, Monster, Monsters
 from audit.races import AuditedRace, find_races
-from audit.rule import CannotCheckError
+from audit.report import CannotCheckError
 from audit.unloaded import Unloaded, find_unloaded
-from race_xml import ACTION_SETS, ACTION_TYPES, MONSTERS, SKINS, Element, Origin, read_module
+from race_xml import ACTION_SETS, ACTION_TYPES, MONSTERS, SKINS, Element, Origin
 
 
-class Scope(Loaded):
-    def read_again(self, folders: Mapping[str, Path] | None = None) -> "Scope":
-        """The same audit of the files as they are now, or of copies of some of the modules, by id."""
-        folders = folders or {module.id: module.folder for module in self.audited}
-        fresh = {name: read_module(folder) for name, folder in folders.items()}
-        return Scope(self.game, [fresh.get(module.id, module) for module in self.order], list(fresh.values()))
-
+class RaceData(Loaded):
     @cached_property
     def races(self) -> list[AuditedRace]:
         return find_races(self, self.monsters, self.sets, self.characters)
@@ -186,7 +178,3 @@ class Scope(Loaded):
     @cached_property
     def unloaded(self) -> list[Unloaded]:
         return [file for module in self.audited if not module.official for file in find_unloaded(self, module)]
-
-    @cached_property
-    def assets(self) -> Assets:
-        return Assets(self)
