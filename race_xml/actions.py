@@ -17,7 +17,7 @@ _SWING_PARTS = {
     **dict.fromkeys(["release", "quick_release"], "release"),
     **dict.fromkeys(["blocked", "quick_blocked"], "blocked"),
 }
-MELEE_RELEASE, MELEE_BLOCKED, MELEE_READY = "actt_release_melee", "actt_blocked_melee", "actt_ready_melee"
+MELEE_RELEASE, MELEE_BLOCKED = "actt_release_melee", "actt_blocked_melee"
 # Each word is one or more actions: {a,b} stands for a or b, and a star for the right or the left stance.
 _WEAPONS = "{1h,1h_with_h_shld,1h_with_shield,2h,2h_axe,dagger,polearm,polearm_with_h_shld,torch,unarmed}*"
 _RANGED = "{bow,crossbow,heavy_thrown,thrown}"

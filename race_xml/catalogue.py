@@ -1,21 +1,69 @@
-"""The game's troops and armour: who there is, and what they wear."""
+"""The game's troops and armour: who there is, what they wear, and which of them a recipe chooses."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from race_xml.documents import CULTURES, ITEMS, ROSTERS, TROOPS, Document, load_document, sound_root
+from race_xml.documents import CULTURES, ITEMS, ROSTERS, TROOPS, Document, load_whole
 from race_xml.files import Element
 from race_xml.game import Game
-from race_xml.selection import select_troops
-from race_xml.spec import NewTroop, Selection, TroopSpec
+from race_xml.spec import CopyTroops, NewTroop, Selection, TroopSpec
+from race_xml.xslt import Additions, added_by, choose, node, one_of, stylesheet, xsl
 from racekit_common import RacekitError, did_you_mean
 
+_ALL = "/*/NPCCharacter"
+_FIGHTERS = ("Soldier", "Mercenary", "CaravanGuard", "Bandit")
 ARMOUR_TYPES = {"Head": "HeadArmor", "Body": "BodyArmor", "Leg": "LegArmor", "Gloves": "HandArmor", "Cape": "Cape"}
 SLOTS = ("Item0", "Item1", "Item2", "Item3", "Item4", *ARMOUR_TYPES, "Horse", "HorseHarness")
 BODY_PARTS = ("head", "body", "hands", "legs")
 
 _SLOT_OF_TYPE = {kind: slot for slot, kind in ARMOUR_TYPES.items()}
+
+
+def declare_selection(name: str, selection: Selection) -> list[Element]:
+    """Declare the variable `name`, which holds the chosen troops' ids, each between spaces.
+
+    Troops are chosen in XSLT, so that it also works with no game at hand.
+    """
+    cultures = one_of("@culture", (f"Culture.{culture}" for culture in selection.cultures))
+    fighters = (
+        f"{cultures} and {one_of('@occupation', _FIGHTERS)} and not(translate(@is_hero, 'TRUE', 'true') = 'true')"
+    )
+    roots = xsl("with-param", name="found", select=f"{_ALL}[{one_of('@id', selection.trees)}]")
+    grown = xsl("call-template", xsl("with-param", name="found", select="$more"), name=name)
+    targets = "$found/upgrade_targets/upgrade_target/@id"
+    return [
+        xsl(
+            "variable",
+            _list_ids(f"{_ALL}[{one_of('@id', selection.ids)} or ({fighters})]"),
+            xsl("call-template", roots, name=name),
+            name=name,
+        ),
+        xsl(
+            "template",
+            xsl("param", name="found"),
+            xsl("variable", name="targets", select=targets),
+            xsl("variable", name="more", select=f"$found | {_ALL}[concat('NPCCharacter.', @id) = $targets]"),
+            choose("count($more) > count($found)", [grown], [_list_ids("$found")]),
+            name=name,
+        ),
+    ]
+
+
+def is_selected(name: str, troop_id: str = "@id") -> str:
+    return f"contains(${name}, concat(' ', {troop_id}, ' '))"
+
+
+def select_troops(troops: Element, selection: Selection) -> list[Element]:
+    """The troops of a document that the stylesheets choose, in its order."""
+    report = node("chosen", ids="{$chosen}")
+    sheet = stylesheet([Additions([report], declare_selection("chosen", selection))])
+    chosen = set(added_by(sheet, troops)[0].attrib["ids"].split())
+    return [troop for troop in troops.iterchildren("NPCCharacter") if troop.get("id") in chosen]
+
+
+def _list_ids(select: str) -> Element:
+    return xsl("for-each", xsl("value-of", select="concat(' ', @id, ' ')"), select=select)
 
 
 @dataclass(frozen=True)
@@ -40,13 +88,11 @@ class Catalogue:
         self._modules = [m for m in game.official_modules if not core_only or m.id in ("Native", "SandBoxCore")]
 
     def load(self, xml_id: str) -> Element:
-        return sound_root(load_document(self.game, self._modules, xml_id))
+        return load_whole(self.game, self._modules, xml_id).root
 
     @cached_property
     def troop_document(self) -> Document:
-        document = load_document(self.game, self._modules, TROOPS)
-        sound_root(document)
-        return document
+        return load_whole(self.game, self._modules, TROOPS)
 
     @cached_property
     def item_document(self) -> Element:
@@ -105,17 +151,16 @@ class Catalogue:
 
     def worn_by(self, selection: Selection) -> list[ArmourItem]:
         """The armour of these troops, civilian and shared outfits included."""
-        return self._known(row for troop in self.select(selection) for row in self._rows(troop))
+        return self.worn_by_race([CopyTroops(selection)])
 
     def worn_by_race(self, specs: Iterable[TroopSpec]) -> list[ArmourItem]:
         """The game's armour that a race's troops would wear. With no specs, that of its one default soldier."""
-        worn: list[ArmourItem] = []
+        ids: list[str] = []
         for spec in tuple(specs) or (NewTroop("default"),):
             own = [item for outfit in spec.outfits for item in outfit.values()] if isinstance(spec, NewTroop) else []
-            rows = (row for troop in self.sources(spec) for row in self._rows(troop))
-            worn += self._known(row for row in rows if not own or kind_of(next(row.iterancestors())) != "Battle")
-            worn += [self.armour[item] for item in own if item in self.armour]
-        return list(dict.fromkeys(worn))
+            rows = (row for troop in self.sources(spec) for row in self._rows(troop) if row.get("slot") in ARMOUR_TYPES)
+            ids += [item_of(row) for row in rows if not own or kind_of(next(row.iterancestors())) != "Battle"] + own
+        return [self.armour[item_id] for item_id in dict.fromkeys(ids) if item_id in self.armour]
 
     def shared_outfits(self, reference: Element) -> list[Element]:
         """The outfits that an <EquipmentSet> in a troop stands for: those of its roster that are of its kind."""
@@ -128,10 +173,6 @@ class Catalogue:
         for reference in troop.iterfind("Equipments/EquipmentSet"):
             for outfit in self.shared_outfits(reference):
                 yield from outfit.iterfind("*[@slot]")
-
-    def _known(self, rows: Iterable[Element]) -> list[ArmourItem]:
-        ids = dict.fromkeys(item_of(row) for row in rows if row.get("slot") in ARMOUR_TYPES)
-        return [self.armour[item_id] for item_id in ids if item_id in self.armour]
 
     def _require(self, kind: str, wanted: str, known: Iterable[str]) -> None:
         if wanted not in known:

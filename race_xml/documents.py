@@ -24,24 +24,11 @@ ROSTERS = "EquipmentRosters"
 CULTURES = "SPCultures"
 
 
-@dataclass(frozen=True)
-class Document:
+@dataclass(eq=False)
+class Document(Provenance):
     root: Element  # A childless <empty/> if no file loaded.
     entries: tuple[LoadStep, ...]
-    problems: tuple[Problem, ...]
-    provenance: Provenance
-
-    def origin(self, element: Element, attribute: str | None = None) -> Origin:
-        """Where the element was written, or where one of its attributes was last set."""
-        return self.provenance.origin(element, attribute)
-
-    def origins(self, element: Element) -> list[Origin]:
-        """Where the element was written, then each place that was merged into it or changed it."""
-        return self.provenance.origins(element)
-
-    def modules(self, element: Element) -> list[str]:
-        """The modules of `origins`, found much faster."""
-        return self.provenance.modules(element)
+    problems: tuple[Problem, ...] = ()
 
 
 def load_document(game: Game | None, modules: Iterable[Module], xml_id: str, game_type: str = "Campaign") -> Document:
@@ -54,7 +41,8 @@ def load_document(game: Game | None, modules: Iterable[Module], xml_id: str, gam
         if (entry.id, entry.managed) == (xml_id, managed) and (not entry.game_types or game_type in entry.game_types)
     )
     schema = schema_for(game, xml_id, managed=managed) if len(entries) > 1 else None
-    merger = Merger(Provenance(), [])
+    document = Document(etree.Element("empty"), entries)
+    merger = Merger(document, [])
     root = None
     for entry in entries:
         if entry.stylesheet:
@@ -67,36 +55,35 @@ def load_document(game: Game | None, modules: Iterable[Module], xml_id: str, gam
             merger.problems.append(error.problem)
             continue
         if root is None:
-            root = file.root
-            merger.provenance.added(root, file)
+            document.root = root = file.root
+            document.added(root, file)
         elif schema is None:
             merger.append(root, file)
         else:
             merger.merge(root, file.root, file, schema, f"/{root.tag!s}")
-    if root is None:
-        root = etree.Element("empty")
     if xml_id == ACTION_SETS:
-        merger.fold_action_sets(root)
-    return Document(root, entries, tuple(dict.fromkeys(merger.problems)), merger.provenance)
+        merger.fold_action_sets(document.root)
+    document.problems = tuple(dict.fromkeys(merger.problems))
+    return document
 
 
-def load_official(game: Game, xml_id: str, game_type: str = "Campaign") -> Element:
-    """The game's own document, without what other mods do to it. A fault in it is bad input."""
-    document = load_document(game, game.official_modules, xml_id, game_type)
-    return sound_root(document)
+def load_official(game: Game, xml_id: str) -> Element:
+    """The game's own document, without what other mods do to it."""
+    return load_whole(game, game.official_modules, xml_id).root
 
 
 def load_native(game: Game, xml_id: str) -> Element:
-    """Native's document alone. A fault in it is bad input."""
-    return sound_root(load_document(game, [game.native], xml_id))
+    """Native's document alone."""
+    return load_whole(game, [game.native], xml_id).root
 
 
-def sound_root(document: Document) -> Element:
-    """The root of a document that must have loaded whole."""
+def load_whole(game: Game, modules: Iterable[Module], xml_id: str) -> Document:
+    """A document that must load whole: a fault in it is bad input."""
+    document = load_document(game, modules, xml_id)
     for problem in document.problems:
         if problem.kind in ("xml-malformed", "xslt-fails"):
             raise XmlError(problem)
-    return document.root
+    return document
 
 
 def _transform(root: Element | None, path: Path, module: str, merger: Merger) -> None:

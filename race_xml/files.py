@@ -53,7 +53,7 @@ class XmlError(RacekitError):
     def __init__(self, problem: Problem) -> None:
         super().__init__(
             f"{problem.origin.file}:{problem.origin.line}: {problem.message}",
-            "Mend that file. If it is one of the game's, let the store verify the game's files.",
+            "Repair that file. If it is one of the game's, let the store verify the game's files.",
         )
         self.problem = problem
 

@@ -78,10 +78,6 @@ class Game:
     def schemas_folder(self) -> Path | None:
         return find_path(self.folder, "XmlSchemas")
 
-    @property
-    def has_schemas(self) -> bool:
-        return self.schemas_folder is not None
-
 
 def open_game(folder: str | os.PathLike[str], named_by: str = "--game") -> Game:
     # A path pasted on Windows often keeps its quotes, and "C:\Game\" loses its last backslash to one.

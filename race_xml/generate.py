@@ -9,8 +9,8 @@ from race_xml.checks import check_races
 from race_xml.documents import ACTION_SETS, MONSTERS, SKINS, load_native
 from race_xml.game import Game
 from race_xml.ids import check_module_id, check_text, name_from_id
+from race_xml.modules import ManagedFile, project, submodule
 from race_xml.monsters import clone_monsters
-from race_xml.registration import ManagedFile, project, submodule
 from race_xml.skins import clone_skins
 from race_xml.spec import RaceSpec
 from race_xml.troop_report import TroopReport
@@ -68,17 +68,17 @@ def generate_module(
         else:
             # Some of the game's loaders open a listed file unchecked, so each stylesheet has an empty one beside it.
             roots |= {f"{stem}.xml": node(root), f"{stem}.xslt": sheet}
-    army = generate_troops(races, game)
-    for part in army.files:
+    troops = generate_troops(races, game)
+    for part in troops.files:
         if form == "plain" and part.source is not None:
             roots[f"{part.file.stem}.xml"] = added_by(part.stylesheet, part.source)
         else:
             roots |= {f"{part.file.stem}.xml": node(part.file.id), f"{part.file.stem}.xslt": part.stylesheet}
     roots["project.mbproj"] = project()
-    managed = [ManagedFile(MONSTERS, "monsters"), *(part.file for part in army.files)]
-    manifest = submodule(module_id, name, version, dict.fromkeys(["Native", *army.depends]), managed)
+    managed = [ManagedFile(MONSTERS, "monsters"), *(part.file for part in troops.files)]
+    manifest = submodule(module_id, name, version, dict.fromkeys(["Native", *troops.depends]), managed)
     files = {"SubModule.xml": serialise(manifest)} | {
         f"ModuleData/{path}": serialise(roots[path]) for path in sorted(roots)
     }
-    notes = (_STYLESHEET_NOTE, *army.notes) if form == "xslt" else army.notes
-    return GeneratedModule(files, form, army.troops, notes)
+    notes = (_STYLESHEET_NOTE, *troops.notes) if form == "xslt" else troops.notes
+    return GeneratedModule(files, form, troops.reports, notes)

@@ -17,14 +17,10 @@ _EXECUTABLE = re.compile(
 _WINE_NAME = re.compile("bannerlord|taleworlds|launcher|main|wine")
 
 
-def find_launcher_data(game: Game, computer: Computer | None = None) -> Path | None:
-    folders = _documents_folders(game, computer or this_computer())
-    return next(filter(None, (find_path(folder, _SETTINGS) for folder in folders)), None)
-
-
 def enabled_ids(game: Game, computer: Computer | None = None) -> list[str] | None:
     """The ticked single-player modules in load order. None if the launcher has left no readable list."""
-    path = find_launcher_data(game, computer)
+    folders = _documents_folders(game, computer or this_computer())
+    path = next(filter(None, (find_path(folder, _SETTINGS) for folder in folders)), None)
     try:
         rows = read_xml(path).root.findall("SingleplayerData/ModDatas/UserModData") if path else []
     except XmlError:

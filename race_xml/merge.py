@@ -2,6 +2,8 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from itertools import takewhile
+from operator import is_
 
 from lxml import etree
 
@@ -146,7 +148,5 @@ def _serialised(node: Element) -> bytes:
 
 def _set_children(parent: Element, children: list[Element]) -> None:
     """Leave the leading children that are already in place: lxml walks the whole of each subtree that it moves."""
-    present = list(parent)
-    same = next((n for n, pair in enumerate(zip(present, children, strict=False)) if pair[0] is not pair[1]), None)
-    start = min(len(present), len(children)) if same is None else same
+    start = sum(takewhile(bool, map(is_, parent, children)))
     parent[start:] = children[start:]

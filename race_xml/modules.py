@@ -1,17 +1,27 @@
-"""A module: what its SubModule.xml says about it, and which files it registers."""
+"""A module's SubModule.xml and project.mbproj, read and written. No file loads unless one of them lists it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from race_xml.files import Element, Folder, Origin, Problem, XmlError, XmlFile, list_names, read_xml
+from race_xml.xslt import node
 from racekit_common import RacekitError
 
 OFFICIAL_IDS = (
     "Native", "SandBoxCore", "BirthAndDeath", "CustomBattle", "Sandbox", "StoryMode", "NavalDLC", "FastMode",
     "Multiplayer",
 )  # fmt: skip
+CAMPAIGNS = ("Campaign", "CampaignStoryMode")
+SINGLE_PLAYER = (*CAMPAIGNS, "CustomGame", "EditorGame")  # Where SandBoxCore's cultures, items and faces load.
+
+# The rows of project.mbproj, by file. Native lists its Monsters there as well as in SubModule.xml.
+_PROJECT_ROWS = {
+    "skins": ("soln_skins", "skin"),
+    "action_sets": ("soln_action_sets", "action_set"),
+    "monsters": ("soln_monsters", "monster"),
+}
 
 
 @dataclass(frozen=True)
@@ -173,15 +183,15 @@ def _project_entries(project: XmlFile, files: Folder, problems: list[Problem]) -
 
 
 def _manifest_entries(manifest: XmlFile, files: Folder, problems: list[Problem]) -> Iterator[LoadStep]:
-    for node in manifest.root.iterfind("Xmls/XmlNode"):
-        row = node.find("XmlName[@id][@path]")
+    for listed in manifest.root.iterfind("Xmls/XmlNode"):
+        row = listed.find("XmlName[@id][@path]")
         if row is None:
             message = "An <XmlNode> lacks an <XmlName> with an id and a path."
-            problems.append(Problem("submodule-invalid", message, manifest.origin(node)))
+            problems.append(Problem("submodule-invalid", message, manifest.origin(listed)))
             continue
         path = row.attrib["path"]
         stem = f"ModuleData/{path}"
-        game_types = tuple(kind.get("value", "") for kind in node.iterfind("IncludedGameTypes/GameType"))
+        game_types = tuple(kind.get("value", "") for kind in listed.iterfind("IncludedGameTypes/GameType"))
         file, stylesheet = files.find_file(f"{stem}.xml"), _stylesheet(files, stem)
         entry = LoadStep(
             manifest.module, row.attrib["id"], True, path, file, stylesheet, manifest.origin(row), game_types
@@ -194,3 +204,34 @@ def _manifest_entries(manifest: XmlFile, files: Folder, problems: list[Problem])
             if name.lower().endswith(".xml") and (folder / name).is_file():
                 stylesheet = _stylesheet(files, f"{stem}/{name[:-4]}")
                 yield replace(entry, file=folder / name, stylesheet=stylesheet, in_folder=True)
+
+
+@dataclass(frozen=True)
+class ManagedFile:
+    id: str
+    stem: str
+    game_types: tuple[str, ...] = ()  # None listed means all.
+
+
+def submodule(module_id: str, name: str, version: str, depends: Iterable[str], files: Iterable[ManagedFile]) -> Element:
+    def row(file: ManagedFile) -> Element:
+        types = node("IncludedGameTypes", *(node("GameType", value=game_type) for game_type in file.game_types))
+        return node("XmlNode", node("XmlName", id=file.id, path=file.stem), *([types] if file.game_types else []))
+
+    return node(
+        "Module",
+        node("Id", value=module_id),
+        node("Name", value=name),
+        node("Version", value=version),
+        node("DefaultModule", value="false"),
+        node("ModuleCategory", value="Singleplayer"),
+        node("ModuleType", value="Community"),
+        node("DependedModules", *(node("DependedModule", Id=other) for other in depends)),
+        node("SubModules"),
+        node("Xmls", *map(row, files)),
+    )
+
+
+def project() -> Element:
+    rows = (node("file", id=i, name=f"ModuleData/{stem}.xml", type=kind) for stem, (i, kind) in _PROJECT_ROWS.items())
+    return node("base", *rows, type="solution")

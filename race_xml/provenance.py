@@ -1,8 +1,7 @@
 """Which file and line each part of a merged document came from."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from lxml import etree
@@ -17,14 +16,14 @@ class _Change:
     attributes: frozenset[str]
 
 
+@dataclass(eq=False, kw_only=True)
 class Provenance:
     """Merging leaves a few marks here, and lines are worked out only for the elements that are asked about."""
 
-    def __init__(self) -> None:
-        self._grafts: dict[Element, XmlFile] = {}
-        self._generated: set[Element] = set()
-        self._changes: dict[Element, list[_Change]] = defaultdict(list)
-        self._literals: dict[XmlFile, dict[object, Element]] = {}
+    _grafts: dict[Element, XmlFile] = field(default_factory=dict)
+    _generated: set[Element] = field(default_factory=set)
+    _changes: dict[Element, list[_Change]] = field(default_factory=dict)
+    _literals: dict[XmlFile, dict[object, Element]] = field(default_factory=dict)
 
     def added(self, element: Element, file: XmlFile) -> None:
         """The element, with all that is in it, was moved in from this file."""
@@ -35,7 +34,7 @@ class Provenance:
         self._generated.add(element)
 
     def changed(self, element: Element, file: XmlFile, by: Element | None, attributes: Iterable[str]) -> None:
-        self._changes[element].append(_Change(file, by, frozenset(attributes)))
+        self._changes.setdefault(element, []).append(_Change(file, by, frozenset(attributes)))
 
     def pooled(self, kept: Element, dropped: Element) -> None:
         """The children of `dropped` are about to move into `kept`."""
@@ -47,6 +46,7 @@ class Provenance:
                 (self.generated if generated else self.added)(child, self._grafts[graft])
 
     def origin(self, element: Element, attribute: str | None = None) -> Origin:
+        """Where the element was written, or where one of its attributes was last set."""
         for change in reversed(self._changes.get(element, ())):
             if attribute in change.attributes:
                 return self._origin_of_change(element, change, attribute)
@@ -57,10 +57,12 @@ class Provenance:
         return self._in_stylesheet(element, file) if graft in self._generated else file.origin(element, attribute)
 
     def origins(self, element: Element) -> list[Origin]:
+        """Where the element was written, then each place that was merged into it or changed it."""
         changes = self._changes.get(element, ())
         return [self.origin(element), *(self._origin_of_change(element, change, None) for change in changes)]
 
     def modules(self, element: Element) -> list[str]:
+        """The modules of `origins`, found much faster."""
         changes = self._changes.get(element, ())
         return [self._grafts[self._graft_of(element)].module, *(change.file.module for change in changes)]
 

@@ -60,15 +60,14 @@ _KNOWN = {
 
 def schema_for(game: Game | None, xml_id: str, *, managed: bool) -> Schema | None:
     """The rules for merging a document, or None where the game only appends. No game counts as a current one."""
-    if game is None:
-        return _KNOWN.get(xml_id, Schema() if managed else None)
-    if not game.merges_by_key:
+    if game and not game.merges_by_key:
         return None
-    if game.schemas_folder and (path := find_path(game.schemas_folder, f"{xml_id}.xsd")):
+    folder = game.schemas_folder if game else None
+    if folder and (path := find_path(folder, f"{xml_id}.xsd")):
         return read_schema(read_xml(path).root)
     if managed:
         return _KNOWN.get(xml_id, Schema())
-    return None if game.has_schemas else _KNOWN.get(xml_id)
+    return None if folder else _KNOWN.get(xml_id)
 
 
 def read_schema(root: Element) -> Schema:

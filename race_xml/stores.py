@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,11 +30,8 @@ def read_registry(key: str, value: str) -> str | None:
         import winreg
 
         hive, _, path = key.partition("\\")
-        try:
-            with winreg.OpenKey(getattr(winreg, hive), path) as handle:
-                return str(winreg.QueryValueEx(handle, value)[0])
-        except OSError:
-            return None
+        with suppress(OSError), winreg.OpenKey(getattr(winreg, hive), path) as handle:
+            return str(winreg.QueryValueEx(handle, value)[0])
     return None
 
 

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from race_xml.catalogue import Catalogue
+from race_xml.catalogue import Catalogue, declare_selection, is_selected
 from race_xml.checks import check_item, check_new_ids, check_troop
 from race_xml.documents import BODY_PROPERTIES, ITEMS, TROOPS
 from race_xml.files import Element
 from race_xml.game import Game
 from race_xml.ids import name_from_id
 from race_xml.items import add_items, copy_id, name_after, shown
+from race_xml.modules import CAMPAIGNS, SINGLE_PLAYER, ManagedFile
 from race_xml.outfits import dressing_templates, plan_dress
-from race_xml.registration import CAMPAIGNS, SINGLE_PLAYER, ManagedFile
-from race_xml.selection import declare_selection, is_selected
 from race_xml.spec import CopyTroops, NewItem, NewTroop, RaceItem, RaceSpec, SwitchTroops, TroopSpec
 from race_xml.troop_report import TroopPlan, TroopReport, report_troops, troop_notes
 from race_xml.xslt import (
@@ -50,7 +49,7 @@ def add_troops(plan: TroopPlan, catalogue: Catalogue | None, condition: str = "t
     race, spec, mode = plan.race, plan.spec, plan.mode
     if isinstance(spec, NewTroop):
         sources = f"NPCCharacter[@id='{spec.like}'][1]"
-        troop, declarations = _new_troop(race, spec, mode)
+        troop, declarations = _new_troop(race, spec, mode), list[Element]()
     else:
         sources = f"NPCCharacter[{is_selected(mode)}]"
         troop, declarations = _copied_troop(race, spec, mode)
@@ -72,7 +71,7 @@ def switching_stylesheet(plans: list[TroopPlan], races: list[str], catalogue: Ca
     return stylesheet([Additions([], declarations)], existing=each)
 
 
-def _new_troop(race: RaceSpec, spec: NewTroop, mode: str) -> tuple[Element, list[Element]]:
+def _new_troop(race: RaceSpec, spec: NewTroop, mode: str) -> Element:
     given = {
         "level": None if spec.level is None else str(spec.level),
         "culture": spec.culture and f"Culture.{spec.culture}",
@@ -84,14 +83,13 @@ def _new_troop(race: RaceSpec, spec: NewTroop, mode: str) -> tuple[Element, list
     skills = [node("skill", id=skill, value=str(value)) for skill, value in sorted(spec.skills.items())]
     upgrades = [node("upgrade_target", id=f"NPCCharacter.{target}") for target in spec.upgrades]
     kept_skills = xsl("copy-of", select=f"skills/skill[not({one_of('@id', spec.skills)})]")
-    troop = changed_copy(
+    return changed_copy(
         {**attributes, "occupation": "Soldier", "is_basic_troop": None, "is_hero": None, "upgrade_requires": None},
         node("face", node("face_key_template", value=f"BodyProperty.{face_id(race)}")),
         node("skills", kept_skills, *skills),
         node("upgrade_targets", *upgrades),
         apply(mode, "*[not(self::face or self::skills or self::upgrade_targets)]"),
     )
-    return troop, []
 
 
 def _copied_troop(race: RaceSpec, spec: CopyTroops | SwitchTroops, mode: str) -> tuple[Element, list[Element]]:
@@ -107,25 +105,27 @@ def _copied_troop(race: RaceSpec, spec: CopyTroops | SwitchTroops, mode: str) ->
 
 
 @dataclass(frozen=True)
-class ArmyFile:
+class GeneratedFile:
     file: ManagedFile
     stylesheet: Element
     source: Element | None  # The game's document to run it on. None if it can only be shipped as a stylesheet.
 
 
 @dataclass(frozen=True)
-class Army:
-    files: tuple[ArmyFile, ...] = ()
+class GeneratedTroops:
+    files: tuple[GeneratedFile, ...] = ()
     depends: tuple[str, ...] = ()
-    troops: tuple[TroopReport, ...] = ()
+    reports: tuple[TroopReport, ...] = ()
     notes: tuple[str, ...] = ()
 
 
-def generate_troops(races: Sequence[RaceSpec], game: Game | None) -> Army:
+def generate_troops(races: Sequence[RaceSpec], game: Game | None) -> GeneratedTroops:
     only_defaults = not any(race.troops or race.items for race in races)
     catalogue = Catalogue(game, core_only=only_defaults) if game else None
     if catalogue and only_defaults and NewTroop.like not in catalogue.troops:
-        return Army(notes=(f"The module has no troop, because this install has no {NewTroop.like} to start from.",))
+        return GeneratedTroops(
+            notes=(f"The module has no troop, because this install has no {NewTroop.like} to start from.",)
+        )
     plans = [plan for race in races for plan in _plan(race, catalogue)]
     sources = [troop for plan in plans for troop in catalogue.sources(plan.spec)] if catalogue else []
     campaign_only = {troop.attrib["id"] for troop in sources if catalogue and not _in_custom_battle(troop, catalogue)}
@@ -135,13 +135,13 @@ def generate_troops(races: Sequence[RaceSpec], game: Game | None) -> Army:
     if faced := list({plan.race.id: plan.race for plan in plans if isinstance(plan.spec, NewTroop)}.values()):
         faces = ManagedFile(BODY_PROPERTIES, "body_properties", SINGLE_PLAYER)
         source = catalogue.load(BODY_PROPERTIES) if catalogue else None
-        files.insert(0, ArmyFile(faces, stylesheet(map(clone_face, faced)), source))
+        files.insert(0, GeneratedFile(faces, stylesheet(map(clone_face, faced)), source))
     if catalogue:
         depends = [module for troop in sources for module in catalogue.troop_document.modules(troop)]
     else:
         depends = ["Sandbox"] if any(race.troops for race in races) else []
     notes = troop_notes(plans, reports, catalogue)
-    return Army(tuple(files), tuple(dict.fromkeys(["SandBoxCore", *depends])), tuple(reports), tuple(notes))
+    return GeneratedTroops(tuple(files), tuple(dict.fromkeys(["SandBoxCore", *depends])), tuple(reports), tuple(notes))
 
 
 def _plan(race: RaceSpec, catalogue: Catalogue | None) -> list[TroopPlan]:
@@ -155,7 +155,7 @@ def _plan(race: RaceSpec, catalogue: Catalogue | None) -> list[TroopPlan]:
 
 def _in_custom_battle(troop: Element, catalogue: Catalogue) -> bool:
     document = catalogue.troop_document
-    file = document.provenance.file_of(troop)
+    file = document.file_of(troop)
     entries = (entry for entry in document.entries if file in (entry.file, entry.stylesheet))
     return any(not entry.game_types or "CustomGame" in entry.game_types for entry in entries)
 
@@ -178,7 +178,9 @@ def _check_ids(plans: Sequence[TroopPlan], reports: Sequence[TroopReport], catal
                 raise RacekitError(f'{spec.id} upgrades to "{target}", which does not exist.', remedy)
 
 
-def _item_files(races: Sequence[RaceSpec], plans: Sequence[TroopPlan], catalogue: Catalogue | None) -> list[ArmyFile]:
+def _item_files(
+    races: Sequence[RaceSpec], plans: Sequence[TroopPlan], catalogue: Catalogue | None
+) -> list[GeneratedFile]:
     additions, ids = [], []
     for race in races:
         copies = (item for plan in plans if plan.race is race for item in plan.dress.copies)
@@ -189,12 +191,12 @@ def _item_files(races: Sequence[RaceSpec], plans: Sequence[TroopPlan], catalogue
         return []
     check_new_ids("item", ids, catalogue.items if catalogue else ())
     source = catalogue.item_document if catalogue else None
-    return [ArmyFile(ManagedFile(ITEMS, "items", SINGLE_PLAYER), stylesheet(additions), source)]
+    return [GeneratedFile(ManagedFile(ITEMS, "items", SINGLE_PLAYER), stylesheet(additions), source)]
 
 
 def _troop_files(
     races: Sequence[RaceSpec], plans: Sequence[TroopPlan], catalogue: Catalogue | None, campaign_only: set[str]
-) -> list[ArmyFile]:
+) -> list[GeneratedFile]:
     """Switches come last, so that copies are made of troops that are still human."""
     switches = [plan for plan in plans if isinstance(plan.spec, SwitchTroops)]
     additions = [plan for plan in plans if not isinstance(plan.spec, SwitchTroops)]
@@ -208,8 +210,8 @@ def _troop_files(
     ):
         if additions and (campaign_only or game_types == SINGLE_PLAYER):
             sheet = stylesheet(add_troops(plan, catalogue, condition) for plan in additions)
-            files.append(ArmyFile(ManagedFile(TROOPS, stem, game_types), sheet, source))
+            files.append(GeneratedFile(ManagedFile(TROOPS, stem, game_types), sheet, source))
     if switches:
         sheet = switching_stylesheet(switches, [race.id for race in races], catalogue)
-        files.append(ArmyFile(ManagedFile(TROOPS, "switched_troops", SINGLE_PLAYER), sheet, None))
+        files.append(GeneratedFile(ManagedFile(TROOPS, "switched_troops", SINGLE_PLAYER), sheet, None))
     return files

@@ -48,7 +48,14 @@ from .items import (
     describe as describe,
     readable as readable,
 )
-from .layout import FbxSource as FbxSource, module_chunks as module_chunks, published_items as published_items
+from .layout import (
+    FbxSource as FbxSource,
+    RecordVersions as RecordVersions,
+    module_chunks as module_chunks,
+    published_items as published_items,
+    versions_of as versions_of,
+    with_versions as with_versions,
+)
 from .lookup import (
     PathLike as PathLike,
     Paths as Paths,
@@ -90,5 +97,4 @@ from .verify import (
     verify_cache as verify_cache,
     verify_package as verify_package,
 )
-from .versions import RecordVersions as RecordVersions, versions_of as versions_of, with_versions as with_versions
 from .vertex_data import edit_data as edit_data, frames_fault as frames_fault, geometry_fault as geometry_fault

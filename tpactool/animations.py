@@ -15,8 +15,7 @@ from tpactool.formats.master import BoneTracks, MasterKeys, MasterRecord, Track
 from tpactool.formats.optimized import Optimized
 from tpactool.guids import NO_GUID, Guid, stable_guid
 from tpactool.items import Item, ItemDependency
-from tpactool.key_bits import MAX_FRAMES, decode_positions, decode_rotations, encode
-from tpactool.tracks import JoinedTracks
+from tpactool.keys import MAX_FRAMES, JoinedTracks, decode_positions, decode_rotations, encode
 
 _LAST_FRAME = 1 << 24  # Single precision counts no further.
 _NO_OFFSET = np.zeros((1, 3))

@@ -14,7 +14,7 @@ from tpactool.formats.metamesh import SIMULATED, MetameshRecord
 from tpactool.formats.texture import TextureRecord
 from tpactool.guids import NO_GUID, Guid
 from tpactool.items import Item, Segment
-from tpactool.key_bits import encode
+from tpactool.keys import encode
 from tpactool.meshes import read_edit_data
 from tpactool.skeletons import nameless_skeleton
 from tpactool.vertex_data import vertex_stream

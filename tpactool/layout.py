@@ -1,9 +1,11 @@
-"""A module's two layouts: published as one package, or the Kit's, with sources and caches."""
+"""A module's two layouts, published as one package or the Kit's with sources and caches, and its records' versions."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from racekit_common import RacekitError
 from tpactool import kinds
 from tpactool.cache import cache_chunks, cache_name, cache_of, with_cached
 from tpactool.cooked import FindItem, cache_entries, cook, is_stale, missing_data
@@ -15,11 +17,12 @@ from tpactool.formats.skeleton import SkeletonRecord
 from tpactool.formats.source import FbxSettings, MeshSettings, Product, SourceRecord
 from tpactool.formats.texture import TextureRecord, TextureSettings, TextureSource
 from tpactool.guids import NO_GUID, Guid, stable_guid
+from tpactool.index import AssetIndex
 from tpactool.items import Item, Segment, data_hash
-from tpactool.package import Package, package_chunks, read_package
+from tpactool.package import Package, package_chunks, read_item, read_package
 from tpactool.pixels import dds_file
-from tpactool.versions import RecordVersions, with_versions
 
+_SAMPLES = 8  # TaleWorlds publishes all of a module at once, so a few records speak for it.
 _SUFFIXES = {kinds.MATERIAL: "mtl", kinds.TEXTURE: "tex", kinds.CLIP: "anm"}
 _IMPORTED: dict[Guid, type[SkeletonRecord | MetameshRecord | MasterRecord]] = {
     kinds.SKELETON: SkeletonRecord,
@@ -27,6 +30,39 @@ _IMPORTED: dict[Guid, type[SkeletonRecord | MetameshRecord | MasterRecord]] = {
     kinds.MASTER: MasterRecord,
 }
 _ORDER = {kinds.NAME_TABLE: 0, kinds.EDIT_DATA: 1, kinds.VERTEX_STREAM: 2}
+
+
+@dataclass(frozen=True)
+class RecordVersions:
+    """The versions to write: those that real files show, unless the install's own are newer."""
+
+    mesh: int = 1
+    texture: int = 2
+
+
+def versions_of(native: AssetIndex) -> RecordVersions:
+    """The newest versions, of those that we can write, in a sample of Native's records."""
+    mesh, texture = [RecordVersions.mesh], [RecordVersions.texture]
+    for kind in (kinds.METAMESH, kinds.TEXTURE):
+        entries = [entry for entry in native.entries if entry.kind == kind]
+        for entry in entries[:: len(entries) // _SAMPLES + 1]:
+            with suppress(RacekitError):
+                if kind == kinds.TEXTURE:
+                    texture.append(TextureRecord.of(read_item(entry)).version)
+                else:
+                    mesh += [record.version for record in MetameshRecord.of(read_item(entry)).meshes]
+    return RecordVersions(max(mesh), max(texture))
+
+
+def with_versions(item: Item, versions: RecordVersions) -> Item:
+    if item.kind == kinds.METAMESH:
+        metamesh = MetameshRecord.of(item)
+        meshes = tuple(replace(mesh, version=versions.mesh) for mesh in metamesh.meshes)
+        return item.with_metadata(replace(metamesh, meshes=meshes).build())
+    if item.kind == kinds.TEXTURE:
+        texture = replace(TextureRecord.of(item), version=versions.texture, description_version=versions.texture - 1)
+        return item.with_metadata(texture.build())
+    return item
 
 
 @dataclass(frozen=True)

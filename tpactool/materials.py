@@ -1,7 +1,7 @@
 """Material and texture items to and from `Material`s."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -89,26 +89,20 @@ def read_material(guid: Guid, index: AssetIndex, max_size: int | None = None, al
         two_sided="two_sided" in record.render_flags,
     )
 
-    def slot(number: int) -> Item | None:
-        texture = index.load_guid(kinds.TEXTURE, record.texture(number))
-        return texture if texture and texture.segment(kinds.PIXELS) else None
-
-    def colour(albedo: Item) -> Texture:
-        return encode_texture(albedo.name, np.asarray(read_image(albedo, max_size)))
-
-    def normal(bumps: Item) -> Texture:
-        return encode_texture(bumps.name, np.asarray(green_flipped(read_image(bumps, max_size).convert("RGB"))))
-
-    def surface(specular: Item) -> Texture:
-        metal, gloss, shade = read_image(specular, max_size).convert("RGB").split()
-        return encode_texture(specular.name, np.asarray(Image.merge("RGB", (shade, ImageOps.invert(gloss), metal))))
-
-    def converted(number: int, convert: Callable[[Item], Texture]) -> Texture | None:
-        texture = slot(number) if all_maps or number == ALBEDO_SLOT else None
-        return convert(texture) if texture else None
+    def converted(slot: int) -> Texture | None:
+        texture = index.load_guid(kinds.TEXTURE, record.texture(slot)) if all_maps or slot == ALBEDO_SLOT else None
+        if not (texture and texture.segment(kinds.PIXELS)):
+            return None
+        image = read_image(texture, max_size)
+        if slot == NORMAL_SLOT:
+            image = green_flipped(image.convert("RGB"))
+        elif slot == SPECULAR_SLOT:
+            metal, gloss, shade = image.convert("RGB").split()
+            image = Image.merge("RGB", (shade, ImageOps.invert(gloss), metal))
+        return encode_texture(texture.name, np.asarray(image))
 
     with ThreadPoolExecutor() as pool:
-        albedo, bumps, both = pool.map(converted, (ALBEDO_SLOT, NORMAL_SLOT, SPECULAR_SLOT), (colour, normal, surface))
+        albedo, bumps, both = pool.map(converted, (ALBEDO_SLOT, NORMAL_SLOT, SPECULAR_SLOT))
     if albedo:
         red, green, blue, alpha = record.colour
         material = replace(material, colour=(red, green, blue, alpha), colour_map=albedo)

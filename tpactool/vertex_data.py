@@ -101,7 +101,7 @@ def _q_tangents(frames: Floats, handedness: Floats) -> Ints:
     largest = (np.diagonal(frames, axis1=1, axis2=2) @ _HALF_TURNS.T).argmax(axis=1)
     turns = multiply(to_quaternion(frames * _HALF_TURNS[largest, None]), np.eye(4, dtype=np.float32)[largest])
     turns = np.roll(np.where(turns[:, :1] < 0, -turns, turns), -1, axis=1) * np.float32(32767)  # x, y, z, w
-    turns[:, 3] = np.maximum(turns[:, 3], 1)  # Its sign carries the handedness, so it may not be 0.
+    turns[:, 3] = np.maximum(turns[:, 3], 1)  # Its sign is the handedness, so it may not be 0.
     return (turns * -handedness[:, None]).astype(np.int16)
 
 

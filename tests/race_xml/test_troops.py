@@ -177,7 +177,7 @@ def test_a_campaigns_troop_brings_its_module_and_stays_out_of_custom_battle(tmp_
     assert "shows no troop" in result.notes[0]
 
 
-def test_the_wardrobe_knows_what_troops_wear(game):
+def test_the_catalogue_knows_what_troops_wear(game):
     catalogue = Catalogue(game)
     worn = {item.id: item for item in catalogue.worn_by(Selection(ids=("imperial_legionary",)))}
     assert worn.keys() == {"ring_shirt", "hide_mitts", "short_cloak", "town_robe", "soft_boots", "wool_tunic"}

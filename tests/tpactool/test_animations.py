@@ -13,7 +13,7 @@ from tpactool.animations import clip_item, master_item, read_clip, read_master
 from tpactool.formats.clip import ClipRecord
 from tpactool.formats.master import NO_KEYS, BoneTracks, MasterKeys, Track
 from tpactool.formats.optimized import BoneChannels, KeyStream, Optimized
-from tpactool.key_bits import decode_rotations
+from tpactool.keys import decode_rotations
 from tpactool.skeletons import nameless_skeleton
 
 Z = np.array([0.0, 0.0, 1.0])

@@ -16,8 +16,8 @@ from tpactool.formats.texture import TextureRecord
 from tpactool.guids import NO_GUID, guid_text, parse_guid, stable_guid
 from tpactool.index import AssetIndex
 from tpactool.items import Item, Segment
+from tpactool.layout import RecordVersions, versions_of
 from tpactool.package import Package, package_chunks, read_package, read_table
-from tpactool.versions import RecordVersions, versions_of
 
 STRANGE = bytes(range(16))
 

@@ -9,7 +9,7 @@ import construct as c
 
 from tpactool import kinds
 from tpactool.formats.master import NO_KEYS, Track, read_track, track_bytes
-from tpactool.formats.record import U8, U32, Record, count_bytes, custom, take, take_count, versions
+from tpactool.formats.record import U8, U32, Record, custom, list_of, take, versions
 
 ROTATION_PREFIX_BITS = 3  # one to negate, and two for the component that was dropped
 _CHANNEL_HEAD = struct.Struct("<BBff")
@@ -68,10 +68,7 @@ def _bone_bytes(bone: BoneChannels) -> bytes:
     return track_bytes(bone.positions) + _channel_bytes(bone.rotation) + rest
 
 
-_BONES = custom(
-    lambda stream: tuple(_read_bone(stream) for _ in range(take_count(stream))),
-    lambda bones: b"".join([count_bytes(len(bones)), *map(_bone_bytes, bones)]),
-)
+_BONES = list_of(custom(_read_bone, _bone_bytes))
 _ROOT = custom(lambda stream: _read_channel(stream, 0), _channel_bytes)
 _KEY_TABLE = c.Bytes(lambda this: key_table_size(this.frame_count, this.table_bones, this.index_bits))
 

@@ -1,8 +1,8 @@
 """A mesh as the graphics card takes it: indices, a table, and fourteen arrays with one element for each vertex."""
 
 import io
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, get_args
 
 import construct as c
 import numpy as np
@@ -14,24 +14,7 @@ from tpactool.formats.record import Record, count_bytes, custom, take, take_coun
 MAX_VERTICES = 65_534
 """With more, indices are said to be 32 bits wide. No real file shows it, so we write none."""
 
-_ARRAYS = {
-    "colours": np.dtype(("u1", 4)),
-    "second_colours": np.dtype(("u1", 4)),
-    "uvs": np.dtype(("<f4", 2)),
-    "second_uvs": np.dtype(("<f4", 2)),
-    "positions": np.dtype(("<f4", 3)),
-    "positions_again": np.dtype(("<f4", 3)),
-    "normals": np.dtype(("<f4", 3)),
-    "tangents": np.dtype(("<f4", 4)),
-    "weights": np.dtype(("u1", 4)),
-    "bones": np.dtype(("u1", 4)),
-    "packed_normals": np.dtype("<u4"),
-    "half_positions": np.dtype(("<f2", 4)),
-    "packed_tangents": np.dtype("<u4"),
-    "q_tangents": np.dtype(("<i2", 4)),
-}
 _ROW = np.dtype(("<u8", 2))  # an array's offset from the start of the table, and its size
-_TABLE_SIZE = len(_ARRAYS) * _ROW.itemsize
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,24 +22,29 @@ class VertexStream(Record):
     DATA = kinds.VERTEX_STREAM
 
     indices: Ints  # (3 x triangles,), of 16 or 32 bits
-    colours: Ints
-    second_colours: Ints
-    uvs: Floats  # v = 0 at the top of the image
-    second_uvs: Floats
-    positions: Floats
-    positions_again: Floats
-    normals: Floats
-    tangents: Floats  # the fourth value is the handedness
-    weights: Ints  # in 255ths. The shader ignores the fourth, and gives the fourth bone what is left
-    bones: Ints
-    packed_normals: Ints
-    half_positions: Floats
-    packed_tangents: Ints
-    q_tangents: Ints
+    colours: Annotated[Ints, np.dtype(("u1", 4))]
+    second_colours: Annotated[Ints, np.dtype(("u1", 4))]
+    uvs: Annotated[Floats, np.dtype(("<f4", 2))]  # v = 0 at the top of the image
+    second_uvs: Annotated[Floats, np.dtype(("<f4", 2))]
+    positions: Annotated[Floats, np.dtype(("<f4", 3))]
+    positions_again: Annotated[Floats, np.dtype(("<f4", 3))]
+    normals: Annotated[Floats, np.dtype(("<f4", 3))]
+    tangents: Annotated[Floats, np.dtype(("<f4", 4))]  # the fourth value is the handedness
+    # In 255ths. The shader ignores the fourth, and gives the fourth bone what is left.
+    weights: Annotated[Ints, np.dtype(("u1", 4))]
+    bones: Annotated[Ints, np.dtype(("u1", 4))]
+    packed_normals: Annotated[Ints, np.dtype("<u4")]
+    half_positions: Annotated[Floats, np.dtype(("<f2", 4))]
+    packed_tangents: Annotated[Ints, np.dtype("<u4")]
+    q_tangents: Annotated[Ints, np.dtype(("<i2", 4))]
 
     @classmethod
     def layout(cls) -> Any:
         return _LAYOUT
+
+
+_ARRAYS = {field.name: get_args(field.type)[1] for field in fields(VertexStream)[1:]}
+_TABLE_SIZE = len(_ARRAYS) * _ROW.itemsize
 
 
 def _read(stream: io.BytesIO) -> VertexStream:

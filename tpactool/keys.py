@@ -1,14 +1,15 @@
-"""Keys to and from the bit streams of the optimized segment, all bones at once."""
+"""A clip's keys, all bones at once: to and from the optimized segment's bit streams, and read on every frame."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
-from rig.arrays import Floats, Ints, dot
+from rig.arrays import Floats, Ints, dot, unit
 from rig.rotations import continuous
-from tpactool.formats.master import NO_KEYS
+from tpactool.formats.master import NO_KEYS, Track
 from tpactool.formats.optimized import (
     ROTATION_PREFIX_BITS,
     BoneChannels,
@@ -17,7 +18,6 @@ from tpactool.formats.optimized import (
     key_table_size,
     stream_size,
 )
-from tpactool.tracks import JoinedTracks
 
 MAX_FRAMES = 65_535
 """A channel counts its keys in 16 bits."""
@@ -26,6 +26,53 @@ _ROTATION_BITS = 16  # a step of 0.003 degrees at most, and within what the Kit 
 _ROOT_BITS = 19  # the most that the Kit was seen to write
 _KEPT = np.array([[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]])  # the components stored, by the one dropped
 _PLACES = np.array([[3, 0, 1, 2], [0, 3, 1, 2], [0, 1, 3, 2], [0, 1, 2, 3]])  # w, x, y, z among kept + dropped
+
+
+@dataclass(frozen=True, eq=False)
+class JoinedTracks:
+    """Several tracks, one after another."""
+
+    counts: Ints  # (tracks,), which may be 0
+    times: Floats  # (keys,)
+    values: Floats  # (keys, components)
+
+    @classmethod
+    def of(cls, tracks: Sequence[Track]) -> Self:
+        times = np.concatenate([np.empty(0), *(track.times for track in tracks)])
+        values = np.concatenate([np.empty((0, 4)), *(track.values for track in tracks)])
+        return cls(np.array([len(track.times) for track in tracks], dtype=np.intp), times, values)
+
+    def sampled(self, frames: Ints, absent: Floats, rotations: bool) -> Floats:
+        """Values (frames, tracks, components), held before the first key and after the last.
+
+        A track with no keys has its row of `absent`. Rotations blend along the shorter arc.
+        """
+        result = np.repeat(absent[None], len(frames), axis=0)
+        keyed = np.flatnonzero(self.counts)
+        counts = self.counts[keyed]
+        if not len(keyed):
+            return result
+        if (counts == len(frames)).all() and (self.times.reshape(len(keyed), -1) == frames).all():
+            values = self.values.reshape(len(keyed), len(frames), -1).swapaxes(0, 1)
+        else:
+            values = self._blended(counts, frames, rotations)
+        result[:, keyed] = unit(values) if rotations else values
+        return result
+
+    def _blended(self, counts: Ints, frames: Ints, rotations: bool) -> Floats:
+        # With each track on its own stretch of one time line, one search serves them all.
+        starts = np.arange(len(counts)) * (np.ptp(self.times) + 1)
+        line = self.times + np.repeat(starts, counts)
+        order = line.argsort(kind="stable")
+        line, values = line[order], self.values[order]
+        last = np.cumsum(counts) - 1
+        wanted = np.clip(frames + starts[:, None], line[last - counts + 1, None], line[last, None])
+        before = np.searchsorted(line, wanted, side="right") - 1
+        after = np.minimum(before + 1, last[:, None])
+        share = (wanted - line[before]) / np.maximum(line[after] - line[before], 1e-9)
+        start, end = values.take(before, axis=0), values.take(after, axis=0)
+        end_share = np.copysign(share, dot(start, end)) if rotations else share
+        return np.asarray(start * (1 - share)[..., None] + end * end_share[..., None]).swapaxes(0, 1)
 
 
 def decode_rotations(channels: Sequence[KeyStream]) -> JoinedTracks:
@@ -45,7 +92,7 @@ def encode(rotations: Floats, root_offsets: Floats, start: int) -> Optimized:
     """Keep every frame of rotations (frames, bones, 4) and offsets (frames, 3). The first is the master's `start`."""
     frame_count, bone_count = rotations.shape[:2]
     end = start + frame_count - 1
-    # The game may not mend a change of sign between keys: the Kit never writes one.
+    # The game may not repair a change of sign between keys: the Kit never writes one.
     turns = continuous(rotations).swapaxes(0, 1).reshape(-1, 4)
     dropped = np.abs(turns).argmax(axis=1)
     negate = turns[np.arange(len(turns)), dropped] < 0
