@@ -13,7 +13,7 @@ from benchmarks import models
 from racekit.inputs.clips import Library
 from racekit_common.files import write_file
 from retarget.rest_pose import game_rig
-from retarget.sources import retarget_all
+from retarget.solve import retarget_all
 from rig.body import Body
 from rig.formats.files import write_model
 from rig.human import HUMAN

@@ -1,4 +1,4 @@
-"""How well a clip was carried over. This looks only at the two clips, and at nothing that the solver says."""
+"""How well a clip was retargeted. This looks only at the two clips, and at nothing that the solver says."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 from retarget.contacts import Footwork, find_contacts, stride
 from retarget.limb_ik import degrees_a_frame
 from retarget.rigs import RetargetRig, size_ratio
-from retarget.solve import batches, joined
+from retarget.solve import SourceClip, batches, by_rig, joined
 from rig import Clip, Pose
 from rig.arrays import RIGHT, Floats, length, unit
 from rig.human import HUMAN, SIDES, TRUNK, leg, played_on
@@ -128,3 +128,10 @@ def crouch_error(rig: RetargetRig, human: RetargetRig) -> float:
     poses = [(each.soles, each.skeleton.pose(played_on(each.skeleton, lunge))) for each in (rig, human)]
     ours, theirs = (min(float(sole.lowest(pose)[0]) for sole in soles) for soles, pose in poses)
     return float((ours - theirs) / np.ptp((rig.body.positions if rig.body.meshes else rig.rest.positions)[:, 2]))
+
+
+def measure_all(motions: Sequence[SourceClip], target: RetargetRig, results: Sequence[Clip]) -> list[Measures]:
+    def work(source: RetargetRig, places: list[int]) -> list[Measures]:
+        return measure(source, target, [motions[place].clip for place in places], [results[place] for place in places])
+
+    return by_rig(motions, work)

@@ -32,7 +32,7 @@ _SQUARE_FRAMES = np.array([frame(x, y) for x, y in itertools.product(_SIGNED_AXE
 
 
 def standing_skeleton(rig: RetargetRig, clip: Clip) -> Skeleton:
-    """The figure's skeleton, stood up if it needs it. The clip shows what a flat foot is."""
+    """The rig's skeleton, stood up if it needs it. The clip shows what a flat foot is."""
     if rig.is_skinned or not all(rig.has_limb(leg(side)) for side in SIDES):
         return rig.skeleton
     lopsided = _is_lopsided(rig)

@@ -1,7 +1,9 @@
-"""Whole clips from a plan's source onto its target."""
+"""Whole clips from their rigs onto a target, with one plan for each rig."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -21,9 +23,10 @@ _SHARED_ROLLS = np.radians([0, -130, 130, 0])
 _ON_FOREARM = 0.25  # how far a twist bone may be from the line of the forearm, in forearm lengths
 _BATCH = 40_000  # keys solved together: enough to hide numpy's cost for each call, and few enough for the cache
 _SAME_POSE = np.cos(np.radians(0.5) / 2)
+_Result = TypeVar("_Result")
 
 
-def carry_turns(plan: RetargetPlan, source: Pose) -> Pose:
+def retarget_turns(plan: RetargetPlan, source: Pose) -> Pose:
     """The target with every bone turned as its source is, and its pelvis still at rest."""
     rest, hierarchy = plan.target.rest, plan.hierarchy
     axes = source.axes[:, plan.sources] @ plan.corrections
@@ -83,7 +86,7 @@ def retarget(plan: RetargetPlan, clips: Sequence[Clip]) -> list[Clip]:
 
 
 def with_ankles_at(rig: RetargetRig, clip: Clip, ankles: Floats) -> Clip:
-    """The figure's own clip, with its left and right ankles moved onto these paths (frames, 2, 3)."""
+    """The rig's own clip, with its left and right ankles moved onto these paths (frames, 2, 3)."""
     plan, pose, spans = plan_retarget(rig, rig), rig.poses(clip), _spans([clip])
     reach_goals(plan, pose, spans, list(ankles.swapaxes(0, 1)))
     return _keyed(plan, pose, [clip], spans)[0]
@@ -119,7 +122,7 @@ def _retarget_together(plan: RetargetPlan, clips: Sequence[Clip]) -> list[Clip]:
     spans = _spans(clips)
     has_no_use_for_fingers = plan.source.finger_bones.isdisjoint(plan.sources.tolist())
     source = (plan.source.poses_without_fingers if has_no_use_for_fingers else plan.source.poses)(joined(clips))
-    pose = carry_turns(plan, source)
+    pose = retarget_turns(plan, source)
     place_hips_and_feet(plan, source, pose, spans)
     keep_holds(plan, source, pose, spans)
     return _keyed(plan, pose, clips, spans)
@@ -141,3 +144,33 @@ def _keyed(plan: RetargetPlan, pose: Pose, clips: Sequence[Clip], spans: Spans) 
         replace(clip, rotations=continuous(keys), origins=places)
         for clip, keys, places in zip(clips, spans.split(rotations), spans.split(origins), strict=True)
     ]
+
+
+@dataclass(frozen=True, eq=False)
+class SourceClip:
+    clip: Clip
+    rig: RetargetRig  # one object for all clips of one rig
+    path: Path | None
+    notes: tuple[str, ...] = ()
+
+
+def retarget_all(motions: Sequence[SourceClip], target: RetargetRig, stance: SourceClip | None) -> list[Clip]:
+    """`stance` counts for the rigs that have its bones."""
+
+    def work(source: RetargetRig, places: list[int]) -> list[Clip]:
+        fits = stance is not None and stance.rig.skeleton.names == source.skeleton.names
+        neutral = source.poses(stance.clip)[0] if stance and fits else None
+        return retarget(plan_retarget(source, target, neutral), [motions[place].clip for place in places])
+
+    return by_rig(motions, work)
+
+
+def by_rig(motions: Sequence[SourceClip], work: Callable[[RetargetRig, list[int]], list[_Result]]) -> list[_Result]:
+    """The results, in the order of the motions."""
+    rigs: dict[RetargetRig, list[int]] = {}
+    for place, motion in enumerate(motions):
+        rigs.setdefault(motion.rig, []).append(place)
+    done: dict[int, _Result] = {}
+    for source, places in rigs.items():
+        done |= dict(zip(places, work(source, places), strict=True))
+    return [done[place] for place in range(len(motions))]

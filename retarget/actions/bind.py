@@ -6,8 +6,16 @@ from dataclasses import dataclass, field, replace
 from race_xml import MELEE_BLOCKED, MELEE_RELEASE, Slots, SwingActions
 from racekit_common import RacekitError
 from retarget.actions.items import AssetNames, Master, Packer
-from retarget.actions.native import NativeClip, native_motion, open_native
-from retarget.actions.records import PLAIN, ActionClip, Cutter, adopted, reported_record
+from retarget.actions.records import (
+    PLAIN,
+    ActionClip,
+    Cutter,
+    NativeClip,
+    adopted,
+    native_motion,
+    open_native,
+    reported_record,
+)
 from retarget.gaits import lands_left_first
 from retarget.rest_pose import game_rig
 from tpactool import AssetIndex, Item

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from race_xml import MELEE_BLOCKED, MELEE_RELEASE, Slots
 from racekit_common import Progress, RacekitError, parallel_map
 from retarget.actions.items import AssetNames, Packer
-from retarget.actions.native import native_motion, open_native
-from retarget.actions.records import adopted, reach_ratio, with_travel_scaled
+from retarget.actions.records import adopted, native_motion, open_native, reach_ratio, with_travel_scaled
 from retarget.plan import RetargetPlan, plan_retarget
 from retarget.rest_pose import game_rig
 from retarget.rigs import RetargetRig

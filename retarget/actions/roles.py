@@ -8,7 +8,7 @@ import numpy as np
 from racekit_common import RacekitError, did_you_mean
 from retarget.actions.bind import Binder
 from retarget.actions.records import Cutter
-from retarget.sources import SourceClip
+from retarget.solve import SourceClip
 
 _ROLE_WORDS = {
     "idle": ("idle", "stand", "standing"),

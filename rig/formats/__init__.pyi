@@ -11,6 +11,6 @@ from .files import (
     with_key_lists as with_key_lists,
     write_model as write_model,
 )
-from .key_edits import KeyList as KeyList, NewKey as NewKey
 from .limits import reading as reading
+from .objects import KeyList as KeyList, NewKey as NewKey
 from .scene import Shape as Shape, affine as affine, invert as invert

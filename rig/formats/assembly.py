@@ -12,9 +12,9 @@ import numpy as np
 from racekit_common import RacekitError, quoted
 from rig import Body, Clip, Mesh, Model, Morph, Pose, Skeleton, Take
 from rig.arrays import Bools, Floats, Ints, unit
+from rig.formats.attributes import facing_out
 from rig.formats.bind_pose import bind_pose, placed, skinned_into
 from rig.formats.limits import BONES, reading
-from rig.formats.normals import facing_out
 from rig.formats.scene import (
     Motion,
     Scene,

@@ -1,9 +1,17 @@
-"""Mend or make up the vertex data that a file lacks."""
+"""Repair the vertex data that an exporter got wrong, and make up what a file lacks."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from rig.arrays import TINY, Floats, Ints, length
-from rig.geometry import vertex_normals, weld
+from rig import Mesh, Morph
+from rig.arrays import TINY, Floats, Ints, dot, length, unit
+from rig.geometry import face_vectors, vertex_normals, weld
+
+_SAMPLE = 500  # triangles
+_FEWEST = 12  # triangles; fewer enclose nothing, and say too little
+_OPPOSED = -0.7
+_CLEARLY_BETTER = 0.02
 
 
 def sound_normals(normals: Floats | None, positions: Floats, triangles: Ints) -> Floats:
@@ -60,3 +68,39 @@ def row_marks(rows: Ints) -> Ints:
         marks *= 0x5851F42D4C957F2D
         marks ^= marks >> 29
     return marks.view(np.int64)
+
+
+def _sample(mesh: Mesh) -> Ints:
+    return mesh.triangles[:: 1 + len(mesh.triangles) // _SAMPLE]
+
+
+def _agreement(mesh: Mesh, triangles: Ints, corner_normals: Floats) -> float:
+    """The mean cosine between faces and their corners' normals."""
+    return float(dot(unit(face_vectors(mesh.positions, triangles)), corner_normals.mean(axis=1)).mean())
+
+
+def facing_out(mesh: Mesh) -> Mesh:
+    """Where normals and winding are opposed throughout, turn whichever points inward, or the body is shaded dark."""
+    sample = _sample(mesh)
+    if len(sample) < _FEWEST or _agreement(mesh, sample, mesh.normals[sample]) > _OPPOSED:
+        return mesh
+    outward = mesh.positions[mesh.triangles[:, 0]] - mesh.positions.mean(axis=0)
+    if dot(face_vectors(mesh.positions, mesh.triangles), outward).sum() < 0:
+        return replace(mesh, triangles=mesh.triangles[:, ::-1])
+    morphs = (Morph(m.name, m.offsets, None if m.normal_offsets is None else -m.normal_offsets) for m in mesh.morphs)
+    return replace(mesh, normals=-mesh.normals, morphs=tuple(morphs))
+
+
+def unposed(mesh: Mesh, turns: Floats) -> Mesh:
+    """Maya writes a posed skin's normals as they are in that pose. Undo each joint's turn (joints, 3, 3) if it did."""
+
+    def undone(vertices: Ints) -> Floats:
+        normals, total = mesh.normals[vertices], np.zeros((*vertices.shape, 3))
+        for slot in range(mesh.weights.shape[1]):
+            turned = np.einsum("...i,...ij->...j", normals, turns[mesh.bones[vertices, slot]])
+            total += mesh.weights[vertices, slot, None] * turned
+        return np.where(total.any(axis=-1, keepdims=True), unit(total), normals)
+
+    sample = _sample(mesh)
+    gain = _agreement(mesh, sample, undone(sample)) - _agreement(mesh, sample, mesh.normals[sample])
+    return replace(mesh, normals=undone(np.arange(len(mesh.normals)))) if gain > _CLEARLY_BETTER else mesh

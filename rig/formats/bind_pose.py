@@ -1,4 +1,4 @@
-"""Find the bind pose from a scene's skins, and carry meshes into it."""
+"""Find the bind pose from a scene's skins, and move meshes into it."""
 
 from dataclasses import replace
 

@@ -7,9 +7,8 @@ from pathlib import Path
 from racekit_common import RacekitError, read_file, require_replaceable, write_file
 from rig import Body, Clip, Model
 from rig.formats.assembly import as_saved, assemble
-from rig.formats.key_edits import MARK, KeyList
 from rig.formats.limits import read_limited, reading
-from rig.formats.objects import GENERATOR
+from rig.formats.objects import GENERATOR, MARK, KeyList
 from rig.formats.scene import Scene
 
 READ_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".bvh")

@@ -1,4 +1,4 @@
-"""A body as the objects that a file holds: what the writers share."""
+"""What the writers share: a body as the objects that a file holds, and the shape keys that an edit gives one."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rig import Body, Clip, Mesh, Morph, Skeleton, Texture, decode_texture, encode_texture
-from rig.arrays import Floats
+from rig.arrays import Floats, Ints
 from rig.formats.images import image_suffix
 from rig.formats.scene import Y_UP_TO_ENGINE, affine
 from rig.rotations import multiply, to_quaternion
 
 GENERATOR = "racekit"
+MARK = "racekit_shape_keys"
+"""An edited file keeps its maker's name, and holds this word until another program saves it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,3 +91,14 @@ def image_file(texture: Texture, suffixes: tuple[str, ...]) -> tuple[bytes, str]
     if suffix and suffix in suffixes:
         return texture.data, suffix
     return encode_texture(texture.name, np.asarray(decode_texture(texture))).data, ".png"
+
+
+@dataclass(frozen=True, eq=False)
+class NewKey:
+    name: str
+    points: Ints  # those that move, in rising order, numbered as `Shape.points` numbers them
+    offsets: Floats  # (points, 3), in the space of the shape's meshes
+
+
+KeyList = Sequence[int | NewKey]
+"""A geometry's keys in their new order. A number stands for one that it has; any that is not listed is left out."""

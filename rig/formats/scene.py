@@ -75,8 +75,8 @@ class Scene:
     notes: Sequence[str] = ()
 
 
-def depth_first(roots: Sequence[int], children: Callable[[int], Sequence[int]]) -> tuple[dict[int, int], Ints]:
-    """The place of each of the file's node ids in depth-first order, and the parents in that order."""
+def depth_first(roots: list[int], children: Callable[[int], list[int]], count: int) -> tuple[dict[int, int], Ints]:
+    """The place of each of the file's `count` node ids in depth-first order, and the parents in that order."""
     places: dict[int, int] = {}
     parents: list[int] = []
     waiting = [(root, -1) for root in reversed(roots)]
@@ -87,6 +87,8 @@ def depth_first(roots: Sequence[int], children: Callable[[int], Sequence[int]]) 
             parents.append(parent)
             NODES.check(len(parents))
             waiting.extend((child, places[node]) for child in reversed(children(node)))
+    if len(places) < count:
+        raise DamageError("a node is its own ancestor")
     return places, np.array(parents, dtype=np.intp)
 
 

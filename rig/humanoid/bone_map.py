@@ -1,4 +1,7 @@
-"""Recognise a humanoid by its hierarchy, its joints and its skin. Names only tip close calls."""
+"""Recognise a humanoid by its hierarchy, its joints and its skin. Names only tip close calls.
+
+Doubts say, by role, where the map is only a guess.
+"""
 
 import math
 from collections.abc import Mapping
@@ -12,8 +15,7 @@ import numpy as np
 from racekit_common import RacekitError
 from rig import Body, Model, Skeleton
 from rig.arrays import FORWARD
-from rig.human import HUMAN, SIDES, leg
-from rig.humanoid.doubts import facing_doubts, fit_doubts, link_doubts
+from rig.human import HUMAN, SIDES, arm, leg
 from rig.humanoid.face import find_face
 from rig.humanoid.given import NO_BONE, declared_bones, other_side, overridden_roles, own_bones, own_grips
 from rig.humanoid.hands import HandBones, read_hand
@@ -37,9 +39,56 @@ from rig.humanoid.skin import sample_skin
 from rig.humanoid.torso import Torso
 from rig.humanoid.tree import Tree, body_tree
 
+_SURE_FACING = 1.0
+_ODD_BODY = -6.0
+_ODD_LIMB = -5.0
+_OTHER_LIMB = 0.05  # of a limb's length; a rival's knee or elbow further off is another limb's
 _NONE: Mapping[str, str] = MappingProxyType({})
 _FEWEST_BONES = 12  # of a body
 _NAMES_FACING = 0.5  # less than one foot's vote, so that a mirrored armature's names are overruled
+_FILE_FACING = 0.1  # a tie goes to the way that the file faces
+_LEAST_BODY = 0.1  # of the skin; an armature with less is a prop's
+
+
+def _facing_doubts(torso: Torso, shape: float, votes: float, told: bool) -> dict[str, str]:
+    role = "l_thigh" if torso.legs else "l_upperarm_twist"
+    if told and shape < -_SURE_FACING:
+        return {role: "with left and right as `bones` gives them, the feet and the face point backward"}
+    if not told and max(shape, votes) < _SURE_FACING and (torso.legs or torso.arms):
+        return {role: "little shows which way the body faces; if it is backward, name the other side's bone"}
+    return {}
+
+
+def _link_doubts(skeleton: Skeleton, roles: Mapping[str, int], given: Mapping[str, int]) -> dict[str, str]:
+    """Feet and hands are often loose. Where knees and elbows are too, the file's hierarchy tells nothing."""
+    links = [line(side)[:2] for line in (leg, arm) for side in SIDES]
+    return {
+        lower: "the file does not link this limb's bones, so they were matched by their places alone"
+        for upper, lower in links
+        if {upper, lower} <= roles.keys()
+        and lower not in given
+        and roles[upper] not in skeleton.ancestors(roles[lower])
+    }
+
+
+def _fit_doubts(reading: Reading, hints: Hints, given: Mapping[str, int]) -> dict[str, str]:
+    doubts = {}
+    if "head" not in reading.trunk and "head" not in given:
+        doubts["head"] = "no bone lies above the shoulders, so the head will move with the chest"
+    if reading.score < _ODD_BODY and "pelvis" not in given:
+        doubts["pelvis"] = "the rig's proportions are far from a humanoid's"
+    for part, roles in (("legs", PART_ROLES["legs"][::2]), ("arms", PART_ROLES["arms"][::2])):
+        pair: Pair | None = getattr(reading.torso, part)
+        if pair is None or any(role in given for role in PART_ROLES[part]):
+            continue
+        for role, limb in zip(roles, pair.limbs, strict=True):
+            if limb.score < _ODD_LIMB:
+                doubts[role] = "the limb's proportions are far from a humanoid's"
+            for rival in (getattr(other.torso, part) for other in reading.rivals):
+                twin = min(rival.limbs, key=lambda other: math.dist(other.joints[1], limb.joints[1]))
+                if math.dist(twin.joints[1], limb.joints[1]) > _OTHER_LIMB * limb.length:
+                    doubts[role] = f'"{hints.names[twin.bones[0]]}" would fit almost as well'
+    return doubts
 
 
 def find_humanoid(
@@ -73,7 +122,7 @@ def find_humanoid(
 
 def _require_one_body(tree: Tree, skeleton: Skeleton) -> None:
     """Clothes may bring a second armature, but that one stands where the first does."""
-    rigs = [root for root in tree.children[-1] if tree.counts[root] >= _FEWEST_BONES and tree.carried[root] > 0.1]
+    rigs = [top for top in tree.children[-1] if tree.counts[top] >= _FEWEST_BONES and tree.carried[top] > _LEAST_BODY]
     for a, b in combinations(rigs, 2):
         first, second = (tree.skin.points[tree.skin.on(tree.subtree(root))] for root in (a, b))
         if len(first) and len(second) and ((first.min(0) > second.max(0)) | (second.min(0) > first.max(0))).any():
@@ -139,10 +188,6 @@ def _on_true_sides(torso: Torso, given: Mapping[str, int], chosen: Mapping[str, 
     return moved | dict(chosen)
 
 
-def _swapped(pair: Pair | None) -> Pair | None:
-    return pair and replace(pair, limbs=pair.limbs[::-1])
-
-
 def _read_hands(torso: Torso, given: Mapping[str, int]) -> dict[str, HandBones]:
     limbs = zip(SIDES, torso.arms.limbs, strict=True) if torso.arms else ()
     return {side: read_hand(torso.tree, limb, given.get(f"{side}_hand")) for side, limb in limbs}
@@ -166,18 +211,19 @@ def _describe(
     forward = np.cross(up, right)
     thumbs = [read_hand(tree, limb, None).thumb for limb in torso.arms.limbs] if torso.arms else []
     shape = facing_votes(torso, reading.trunk, [thumb for thumb in thumbs if thumb], forward)
-    votes = shape + _NAMES_FACING * name_votes(torso, hints) + 0.1 * float(forward @ FORWARD)
+    votes = shape + _NAMES_FACING * name_votes(torso, hints) + _FILE_FACING * float(forward @ FORWARD)
     if not (torso.legs or torso.arms):
         votes = 1.0  # Nothing tells a sack's side from its front, so it faces as its file does.
     told = _given_order(torso.legs, tree, chosen) + _given_order(torso.arms, tree, chosen)
     sign = math.copysign(1, told or votes)
     if sign < 0:
-        torso = replace(torso, legs=_swapped(torso.legs), arms=_swapped(torso.arms))
+        torso = replace(torso, legs=torso.legs and torso.legs.swapped(), arms=torso.arms and torso.arms.swapped())
     given = _on_true_sides(torso, given, chosen)
     upright = np.array([sign * right, sign * forward, up]) + 0.0
 
     hands = _read_hands(torso, given)
-    roles = dict(reading.trunk) | leg_roles(torso, reading.trunk) | arm_roles(torso, hands, reading.trunk)
+    limbs = leg_roles(torso, reading.trunk) | arm_roles(torso, hands, reading.trunk)
+    roles = dict(reading.trunk) | {role: bone for role, bone in limbs.items() if bone is not None}
     roles |= own_grips(tree, roles)
     roles = _settled(roles, given, chosen)
     owners = find_owners(torso, roles, hands)
@@ -187,9 +233,9 @@ def _describe(
     if "head" in roles:
         features = [bone for bone, owner in enumerate(owners) if owner == "head" and bone != roles["head"]]
         jaw, eyes = find_face(tree, roles["head"], features, upright, torso.length, hints)
-    doubts = fit_doubts(replace(reading, torso=torso), hints, given)
-    doubts |= link_doubts(skeleton, roles, given)
-    doubts |= facing_doubts(torso, sign * shape, sign * votes, told != 0)
+    doubts = _fit_doubts(replace(reading, torso=torso), hints, given)
+    doubts |= _link_doubts(skeleton, roles, given)
+    doubts |= _facing_doubts(torso, sign * shape, sign * votes, told != 0)
     return Humanoid(roles, tuple(owners), upright, tuple(fingers), jaw, eyes, doubts)
 
 

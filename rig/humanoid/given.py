@@ -27,6 +27,9 @@ _VRM_ROLES = {"hips": "pelvis", "spine": "spine", "chest": "spine1", "upperChest
     **{side + part: f"{side[0]}_{role}" for side in ("left", "right") for part, role in _VRM_LIMBS.items()},
 }
 _PLAIN_WORDS = {"upperarm": "upperarm_twist", "forearm": "foretwist", "lowerarm": "foretwist", "shin": "calf"}
+_MOST_BRANCHES = 8  # on a trunk's bone; more would be too many orders to try
+_SHORT_FOREARM, _LONG_FOREARM = 0.45, 2.5  # in upper arms; beyond these, the "elbow" is another joint
+_GRIP_REACH, _TWIST_REACH = 1.5, 0.75  # in the arm's segments: a grip is near, a twist bone midway
 
 
 def other_side(role: str) -> str:
@@ -39,10 +42,11 @@ def overridden_roles(skeleton: Skeleton, overrides: Mapping[str, str]) -> dict[s
     for role, name in overrides.items():
         if role not in HUMAN.names:
             meant = role[:2] + _PLAIN_WORDS.get(role[2:].replace("_", ""), role[2:])
+            hint = f'Did you mean "{meant}"? ' if meant in HUMAN.names else did_you_mean(meant, HUMAN.names)
             roles_text = ", ".join(name for name in HUMAN.names if not name.startswith("r_"))
             raise RacekitError(
                 f'"{role}" in `bones` is not one of the human\'s bones.',
-                f"{did_you_mean(meant, HUMAN.names)}The roles are {roles_text}, and the same with r_.",
+                f"{hint}The roles are {roles_text}, and the same with r_.",
             )
         if name and name not in skeleton.names:
             raise RacekitError(
@@ -111,7 +115,7 @@ def _embed(tree: Tree, role: int, bone: int) -> dict[str, int]:
     name, wanted, children = HUMAN.names[role], HUMAN.children[role], tree.children[bone]
     if not wanted:
         return {name: bone} if name == "head" or _ends_here(tree, bone) else {}
-    if len(children) > (8 if name in TRUNK else 1):
+    if len(children) > (_MOST_BRANCHES if name in TRUNK else 1):
         return {}
     fits = {(part, child): _embed(tree, part, child) for part in wanted for child in children}
     ways = [way for way in permutations(children, len(wanted)) if all(fits[p] for p in zip(wanted, way, strict=True))]
@@ -130,8 +134,8 @@ def _has_twist_bones(tree: Tree, roles: Mapping[str, int]) -> bool:
         )
         first, second = math.dist(shoulder, elbow), math.dist(elbow, wrist)
         halves = ((shoulder, upper, elbow, first), (elbow, lower, wrist, second))
-        if not 0.45 * first < second < 2.5 * first or math.dist(wrist, held) > 1.5 * second:
+        if not _SHORT_FOREARM * first < second < _LONG_FOREARM * first or math.dist(wrist, held) > _GRIP_REACH * second:
             return False
-        if any(max(math.dist(a, twist), math.dist(twist, b)) > 0.75 * span for a, twist, b, span in halves):
+        if any(max(math.dist(a, twist), math.dist(twist, b)) > _TWIST_REACH * span for a, twist, b, span in halves):
             return False
     return True

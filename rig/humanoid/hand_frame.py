@@ -21,6 +21,12 @@ _ALIKE_DEGREES = 6.0
 _GRIP_ALONG_HAND = 0.43
 _GRIP_ALONG_PALM = 0.86
 _GRIP_TOWARD_PALM = 0.6  # from the hand's middle to the palm's skin, so it stays inside
+_FEWEST_POINTS = 20  # fewer show no hand's shape
+_ONWARD = 0.5  # a cosine; landmarks further off the forearm's line are not the fingers
+_PALM_FORWARD = 0.3  # people model palms forward, never backward
+_LEAST_WIDTH = 1e-4  # of the points' spread; less is a line, which has no flat side
+_SECTION, _COLUMN = 5, 4  # one in so many points, nearest the grip
+_LEAST_SECTION, _LEAST_COLUMN = 10, 6  # but enough to span a coarse hand
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +55,7 @@ def measure_hand(side: str, joints: Floats, skeleton: Skeleton, humanoid: Humano
     human_forearm = HUMAN.rest.positions[hand_bone] - HUMAN.rest.positions[elbow_bone]
     points = skin.points(*arm(side)[1:]) - wrist
     points = points[points @ forearm > 0]
-    if len(points) < 20:
+    if len(points) < _FEWEST_POINTS:
         points = np.empty((0, 3))
     fingers = [finger for finger in humanoid.fingers if finger.side == side]
     knuckles = skeleton.rest.positions[[finger.bones[0] for finger in fingers if not finger.is_thumb]] - wrist
@@ -113,11 +119,11 @@ def _axes_from_shape(side: str, relaxed: Floats, points: Floats, knuckles: Float
     """From the knuckles, else from the skin, else `relaxed`: how the human's hand would sit on this forearm."""
     direction = relaxed[:, 0]
     for landmarks in (knuckles, points):
-        if len(landmarks) and unit(landmarks.mean(axis=0)) @ direction > 0.5:
+        if len(landmarks) and unit(landmarks.mean(axis=0)) @ direction > _ONWARD:
             direction = unit(landmarks.mean(axis=0))
             break
     palm = rotate(between(relaxed[:, 0], direction), relaxed[:, 1])
-    likely = palm + 0.3 * FORWARD  # people model palms forward, never backward
+    likely = palm + _PALM_FORWARD * FORWARD
     if len(thumbs):  # The thumb is on the right hand's +Z, and on the left hand's -Z.
         palm = likely = np.cross(thumbs.mean(axis=0), direction) * (1 if side == "r" else -1)
     for landmarks in (knuckles, points):
@@ -133,15 +139,15 @@ def _flat_side(points: Floats, direction: Floats) -> Floats | None:
         return None
     across = frame(direction, FORWARD)[:, 1:]
     spreads, ways = np.linalg.eigh(np.cov((points @ across).T))
-    is_flat = spreads[0] < _FLAT**2 * spreads[1] and spreads[1] > 1e-4 * np.mean(points**2)
+    is_flat = spreads[0] < _FLAT**2 * spreads[1] and spreads[1] > _LEAST_WIDTH * np.mean(points**2)
     return across @ ways[:, 0] if is_flat else None
 
 
 def _grip_in_skin(points: Floats, knuckles: Floats, reach: float) -> Floats:
     """Just under the palm's skin, short of the knuckles. Everything is in the hand's frame."""
     along = _GRIP_ALONG_PALM * knuckles[:, 0].mean() if len(knuckles) else _GRIP_ALONG_HAND * reach
-    section = points[np.argsort(np.abs(points[:, 0] - along))[: max(len(points) // 5, 10)]]
+    section = points[np.argsort(np.abs(points[:, 0] - along))[: max(len(points) // _SECTION, _LEAST_SECTION)]]
     across = knuckles[:, 2].mean() if len(knuckles) > 1 else np.median(section[:, 2])
-    column = section[np.argsort(np.abs(section[:, 2] - across))[: max(len(section) // 4, 6)], 1]
+    column = section[np.argsort(np.abs(section[:, 2] - across))[: max(len(section) // _COLUMN, _LEAST_COLUMN)], 1]
     back, palm = column.min(), column.max()
     return np.array([along, (back + palm + _GRIP_TOWARD_PALM * (palm - back)) / 2, across])

@@ -12,8 +12,17 @@ from rig.humanoid.roles import Finger
 from rig.humanoid.tree import Tree
 
 _MOST_JOINTS = 4  # three in a finger, and its tip
+SMALLEST_HAND = 0.6  # in forearms, for a hand whose own skin shows no size
 STICKS_OUT = 1.5
 """A held prop reaches this many times as far from the wrist as the hand does."""
+_LEAST_HAND = 0.3  # in forearms; less skin beyond a joint is no hand
+_TWIST_BACK, _DIGIT_BACK = 0.6, 0.3  # forearms behind the wrist: twists, and roots of digits
+_CHAIN_TIP, _LONE_TIP = 0.02, 0.15  # forearms past the wrist; a lone bone must go further
+_THUMB_ASIDE, _THUMB_REACH = 0.12, 0.8  # in forearms; a thumb goes sideways, and is short
+_ALL_RIGID = 0.98  # of the skin; the rest may be slips of the brush
+_SECOND_FINGER = 0.5  # of the longest chain; a palm has two alike
+_THUMB_ODDNESS = 0.65  # a chain that stands out less is one more finger
+_PALM_OF_LONG, _PALM_OF_SHORT = 0.55, 0.3  # of the way to the next joint; nearer is in the palm
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +75,7 @@ def is_end_marker(tree: Tree, limb: Limb) -> bool:
         return False
     points = tree.skin.points[tree.skin.on([lower])]
     beyond = (points - limb.joints[2]) @ unit(limb.joints[2] - limb.joints[1])
-    return bool(beyond.max(initial=0.0) < 0.3 * limb.lengths[1])
+    return bool(beyond.max(initial=0.0) < _LEAST_HAND * limb.lengths[1])
 
 
 def _chains_beside(tree: Tree, limb: Limb, end: int | None) -> list[int]:
@@ -80,12 +89,12 @@ def _is_of_the_hand(tree: Tree, limb: Limb, branch: int) -> bool:
     elbow, wrist = limb.joints[1:]
     size, along = limb.lengths[1], unit(wrist - elbow)
     start, tip = (tree.joints[branch] - wrist) / size, (tree.tips[tree.main_line(branch)[-1]] - wrist) / size
-    if length(start) > 1 or start @ along < -0.6:
+    if length(start) > 1 or start @ along < -_TWIST_BACK:
         return False
     beyond, aside = tip @ along, length(reject(tip, along))
     jointed = bool(tree.children[branch])
-    finger = beyond > (0.02 if jointed and start @ along > -0.3 else 0.15)
-    thumb = jointed and beyond > -0.3 and aside > 0.12 and tree.reach[branch] < 0.8 * size
+    finger = beyond > (_CHAIN_TIP if jointed and start @ along > -_DIGIT_BACK else _LONE_TIP)
+    thumb = jointed and beyond > -_DIGIT_BACK and aside > _THUMB_ASIDE and tree.reach[branch] < _THUMB_REACH * size
     return bool(finger or thumb or (aside > 1 and is_rigid_piece(tree, branch)))
 
 
@@ -101,7 +110,7 @@ def _props(tree: Tree, limb: Limb, hand: int | None, tops: list[int]) -> list[in
 
     def hand_size(prop: int) -> float:
         others = sorted(reach for top, reach in reaches.items() if top != prop and reach)
-        return max(palm, others[len(others) // 2] if others else 0.0, 0.6 * limb.lengths[1])
+        return max(palm, others[len(others) // 2] if others else 0.0, SMALLEST_HAND * limb.lengths[1])
 
     return [top for top in rigid if reaches[top] > STICKS_OUT * hand_size(top)]
 
@@ -109,7 +118,7 @@ def _props(tree: Tree, limb: Limb, hand: int | None, tops: list[int]) -> list[in
 def is_rigid_piece(tree: Tree, top: int) -> bool:
     """Whether a branch's skin blends with no other bone's."""
     bones = tree.subtree(top)
-    return tree.carried[top] > 0 and tree.skin.rigid_shares[bones].sum() > 0.98 * tree.skin.shares[bones].sum()
+    return tree.carried[top] > 0 and tree.skin.rigid_shares[bones].sum() > _ALL_RIGID * tree.skin.shares[bones].sum()
 
 
 def _finger_chains(tree: Tree, tops: list[int]) -> list[tuple[int, ...]]:
@@ -135,7 +144,7 @@ def _finger_chains(tree: Tree, tops: list[int]) -> list[tuple[int, ...]]:
 
 def _is_palm(tree: Tree, bone: int) -> bool:
     spans = sorted(tree.link_lengths[child] + tree.reach[child] for child in tree.children[bone])
-    return spans[-2] > 0.5 * spans[-1]
+    return spans[-2] > _SECOND_FINGER * spans[-1]
 
 
 def _thumb(tree: Tree, chains: list[tuple[int, ...]], wrist: Floats, forearm: Floats) -> tuple[int, ...]:
@@ -149,11 +158,11 @@ def _thumb(tree: Tree, chains: list[tuple[int, ...]], wrist: Floats, forearm: Fl
     short = 1 - dot(knuckles, others) / max(float(length(knuckles).max()), TINY)
     oddness = short + length(reject(lines, others))
     best = int(oddness.argmax())
-    return chains[best] if oddness[best] > 0.65 or len(chains) == 5 else ()
+    return chains[best] if oddness[best] > _THUMB_ODDNESS or len(chains) == 5 else ()
 
 
 def _without_metacarpal(tree: Tree, chain: tuple[int, ...], wrist: Floats) -> tuple[int, ...]:
     if len(chain) < 2:
         return chain
     first, second = (math.dist(tree.points[bone], wrist) for bone in chain[:2])
-    return chain[1:] if first < (0.55 if len(chain) > 3 else 0.3) * second else chain
+    return chain[1:] if first < (_PALM_OF_LONG if len(chain) > 3 else _PALM_OF_SHORT) * second else chain

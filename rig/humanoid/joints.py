@@ -22,6 +22,9 @@ _WRIST_ALONG_FOREARM_AND_HAND = 0.6
 _ANKLE_ALONG_CALF_AND_FOOT = 0.82
 _BALL_ALONG_FOOT = 0.68
 _CLAVICLE_TOWARD_SHOULDER = 0.25
+_REAL_WEIGHT = 0.3  # a bone with no weight above this only marks a place
+_SOUGHT, _SLICES, _SLICE_WIDTH = 0.15, 13, 0.04  # of a limb's length: where a wrist is sought, and how finely
+_SHIN_LEVEL, _SHIN_POINTS = 0.85, 12  # the shin is measured clear of the foot, on one in so many points
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +46,7 @@ class SkinRegions:
         return cls(body.positions, body.triangles, table / np.maximum(table.sum(axis=1, keepdims=True), TINY), trailing)
 
     def has(self, role: str) -> bool:
-        return bool(self.weights[:, HUMAN.index(role)].max(initial=0) > 0.3)
+        return bool(self.weights[:, HUMAN.index(role)].max(initial=0) > _REAL_WEIGHT)
 
     def points(self, *roles: str) -> Floats:
         """Points (n, 3) spread evenly over the skin that these roles move most. There may be none."""
@@ -89,7 +92,8 @@ def complete_joints(own: Joints, skeleton: Skeleton, humanoid: Humanoid, skin: S
     """All the joints (28, 3), in the human's order. A made grip is only roughly placed."""
     joints = dict(own)
     if "pelvis" not in joints:
-        joints["pelvis"] = _midway(joints, "l_thigh", "r_thigh") if "l_thigh" in joints else _lowest_trunk(joints)
+        lowest = next(name for name in ("l_thigh", *TRUNK) if name in joints)
+        joints["pelvis"] = _midway(joints, lowest, "r_thigh") if lowest == "l_thigh" else joints[lowest]
     _fill_between(joints, TRUNK)
     for side in SIDES:
         _complete_arm(joints, side, skeleton, humanoid, skin)
@@ -106,10 +110,6 @@ def complete_joints(own: Joints, skeleton: Skeleton, humanoid: Humanoid, skin: S
 
 def _midway(joints: Joints, a: str, b: str) -> Floats:
     return (joints[a] + joints.get(b, joints[a])) / 2
-
-
-def _lowest_trunk(joints: Joints) -> Floats:
-    return next(joints[name] for name in TRUNK if name in joints)
 
 
 def _fill_between(joints: Joints, chain: tuple[str, ...]) -> None:
@@ -158,8 +158,8 @@ def _narrowest(start: Floats, points: Floats, expected: float) -> Floats | None:
     axis = unit(points.mean(axis=0) - start)
     along = (points - start) @ axis
     across = reject(points - start, axis)
-    shares = expected + np.linspace(-0.15, 0.15, 13)
-    nearness = np.exp(-(((along / along.max() - shares[:, None]) / 0.04) ** 2)) + 1e-9  # (slices, points)
+    shares = expected + np.linspace(-_SOUGHT, _SOUGHT, _SLICES)
+    nearness = np.exp(-(((along / along.max() - shares[:, None]) / _SLICE_WIDTH) ** 2)) + 1e-9  # (slices, points)
     nearness /= nearness.sum(axis=1, keepdims=True)
     centres = nearness @ across
     girths = (nearness * length(across - centres[:, None])).sum(axis=1)
@@ -190,5 +190,5 @@ def _ankle(hip: Floats, knee: Floats, lower_leg: Floats) -> Floats:
         return 2 * knee - hip
     drops = (knee - lower_leg) @ UP
     drop = _ANKLE_ALONG_CALF_AND_FOOT * drops.max()
-    shin = lower_leg[np.argsort(np.abs(drops - 0.85 * drop))[: max(len(drops) // 12, 1)]].mean(axis=0)
+    shin = lower_leg[np.argsort(np.abs(drops - _SHIN_LEVEL * drop))[: max(len(drops) // _SHIN_POINTS, 1)]].mean(axis=0)
     return np.array([shin[0], shin[1], knee[2] - drop])

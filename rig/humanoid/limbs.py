@@ -20,6 +20,17 @@ from rig.humanoid.twins import SAME_JOINT, is_one_of_many, twins_of
 _MOST_STATIONS = 14
 _NAME_BONUS = 0.6
 _AGAINST_GIVEN = -100.0
+_CROWD_COST, _UNLIKE_COST, _UNLIKE_START_COST = 2.5, 3, 0.5  # costs: a skirt's panel, and sides that differ
+_CHORD = 1.9  # under 2, so that of straight stretches the shortest goes first
+_FAN_AT_ELBOW, _FAN_AT_WRIST = 1.0, 1.5  # for fingers that start at an elbow or a wrist
+_LONGEST_END = 0.7  # of a limb; longer skin at its end is a held thing
+_SECOND_FINGER, _SAME_START = 0.55, 0.05  # fingers are alike in length, and start together
+_STRAIGHT, _EARLY, _LATE = 1.0001, 0.6, 1.6  # a twist bone is on the line, and near its middle
+_WITH_END = 1.2  # how much longer a lower bone is with its hand or foot
+_DETOUR_COST, _SKIP_COST, _TWISTS_BONUS = 25, 0.25, 1.5  # for the joints that a reading passes over
+_BARE_END_COST, _SHORT_END_COST = 0.7, 1.4  # the most for a missing hand or foot: many rigs stop short
+_FOOT_BONUS, _FOOT_TURN = 0.8, 1.7  # a foot turns over 32° from the shin: twice that cosine
+_BEFORE_HIP, _BEFORE_HIP_COST = 0.18, 6  # in legs; a line that starts further before the hip costs this
 
 
 @dataclass(frozen=True)
@@ -69,6 +80,12 @@ class Pair:
         """From the first limb's top joint to the second's."""
         return np.asarray(self.limbs[1].joints[0] - self.limbs[0].joints[0])
 
+    def swapped(self) -> "Pair":
+        return replace(self, limbs=self.limbs[::-1])
+
+    def turned_like(self, other: "Pair") -> "Pair":
+        return self if self.across @ other.across >= 0 else self.swapped()
+
 
 def likelihood(value: float, usual: float, spread: float) -> float:
     """Falls with the square of the surprise at first and then evenly, so that one odd proportion is not fatal."""
@@ -114,12 +131,12 @@ def _fit_pair(
     fits = [_fit_limb(tree, line, kind, hints, bones, middle) for line, bones in zip(lines, wanted, strict=True)]
     pairs = [Pair((a, b), (a.score + b.score) / 2 + _symmetry(a, b)) for a, b in product(*fits)]
     best = max(pairs, key=lambda pair: pair.score, default=None)
-    return best and replace(best, score=best.score - 2.5 * is_one_of_many(tree, lines[0]))
+    return best and replace(best, score=best.score - _CROWD_COST * is_one_of_many(tree, lines[0]))
 
 
 def _symmetry(a: Limb, b: Limb) -> float:
     unlike = sum(abs(math.log(p / q)) for p, q in zip(a.lengths, b.lengths, strict=True))
-    return -3 * unlike - 0.5 * (a.line.index(a.bones[0]) != b.line.index(b.bones[0]))
+    return -_UNLIKE_COST * unlike - _UNLIKE_START_COST * (a.line.index(a.bones[0]) != b.line.index(b.bones[0]))
 
 
 def _stations(tree: Tree, line: Sequence[int], wanted: Mapping[int, int]) -> list[list[int]]:
@@ -135,7 +152,7 @@ def _stations(tree: Tree, line: Sequence[int], wanted: Mapping[int, int]) -> lis
     while len(groups) > _MOST_STATIONS:  # A rope of short bones keeps its sharpest bends.
         points = [tree.points[group[0]] for group in groups]
         detours = [
-            math.inf if wanted.keys() & group else 2 * (math.dist(a, b) + math.dist(b, c)) - 1.9 * math.dist(a, c)
+            math.inf if wanted.keys() & group else 2 * (math.dist(a, b) + math.dist(b, c)) - _CHORD * math.dist(a, c)
             for a, b, c, group in zip(points, points[1:], points[2:], groups[1:], strict=False)
         ]
         del groups[1 + detours.index(min(detours))]
@@ -163,8 +180,8 @@ def _fit_limb(
     for bonus, group in zip(bonuses, groups, strict=True):
         if kind is ARM:  # Fingers fan out from a hand, or from a forearm that has none.
             fans = any(_fans_out(tree, bone) for bone in group)
-            bonus[1] += 1.0 * fans
-            bonus[2] += 1.5 * (fans or _starts_with_others(tree, group[0]))
+            bonus[1] += _FAN_AT_ELBOW * fans
+            bonus[2] += _FAN_AT_WRIST * (fans or _starts_with_others(tree, group[0]))
     if tree.skinned[line[-1]] and not _sticks_out(points, tree.tips[line[-1]].tolist()):
         points.append(tree.tips[line[-1]].tolist())
         bonuses.append([_AGAINST_GIVEN * (2 in wanted.values())] * 3)
@@ -182,18 +199,18 @@ def _fit_limb(
 
 def _sticks_out(points: Sequence[Sequence[float]], tip: Sequence[float]) -> bool:
     """Whether the skin at the end of a whole limb is too long to be a hand or a foot."""
-    return len(points) > 3 and math.dist(points[-1], tip) > 0.7 * math.dist(points[0], points[-1])
+    return len(points) > 3 and math.dist(points[-1], tip) > _LONGEST_END * math.dist(points[0], points[-1])
 
 
 def _fans_out(tree: Tree, bone: int) -> bool:
     """Whether chains of about one length leave a bone, as fingers do."""
     spans = [tree.link_lengths[child] + tree.reach[child] for child in tree.children[bone] if tree.children[child]]
-    return len(spans) > 1 and sorted(spans)[-2] > 0.55 * max(spans)
+    return len(spans) > 1 and sorted(spans)[-2] > _SECOND_FINGER * max(spans)
 
 
 def _starts_with_others(tree: Tree, bone: int) -> bool:
     """Whether two more chains start at this bone's joint."""
-    near = 0.05 * tree.link_lengths[bone]
+    near = _SAME_START * tree.link_lengths[bone]
     chains = [other for other in tree.children[tree.parents[bone]] if tree.children[other]]
     return sum(math.dist(tree.points[bone], tree.points[other]) < near for other in chains) > 2
 
@@ -209,7 +226,7 @@ def _bonus(bone: int, joint: int, kind: LimbKind, hints: Hints, wanted: Mapping[
 
 def _is_halfway(before: Sequence[float], point: Sequence[float], after: Sequence[float]) -> bool:
     first, second = math.dist(before, point), math.dist(point, after)
-    return first + second < 1.0001 * math.dist(before, after) and 0.6 * first < second < 1.6 * first
+    return first + second < _STRAIGHT * math.dist(before, after) and _EARLY * first < second < _LATE * first
 
 
 def _readings(
@@ -223,17 +240,16 @@ def _readings(
         upper, lower = math.dist(points[u], points[m]) + TINY, math.dist(points[m], points[e]) + TINY
         both = upper + lower
         whole = e == last and not open_ended  # The lower bone's skin takes in the hand or the foot.
-        score = likelihood(lower / upper / (1.2 if whole else 1), *kind.lower)
-        score -= 25 * ((along[e] - along[u]) / both - 1) + 0.25 * (e - u - 2)  # joints passed over, and their bends
-        score += 1.5 * (e - m == m - u == 2 and {u + 1, m + 1} <= halves and m not in halves)  # twist bones
+        score = likelihood(lower / upper / (_WITH_END if whole else 1), *kind.lower)
+        score -= _DETOUR_COST * ((along[e] - along[u]) / both - 1) + _SKIP_COST * (e - u - 2)
+        score += _TWISTS_BONUS * (e - m == m - u == 2 and {u + 1, m + 1} <= halves and m not in halves)  # twist bones
         score += likelihood(math.dist(points[u], middle) / both, *kind.offset)
         extremity = likelihood((along[last] - along[e]) / both, *kind.extremity)
         short = along[last] - along[e] < kind.extremity[0] * both
-        score += max(extremity, -0.7 if open_ended else -1.4) if short else extremity
+        score += max(extremity, -_BARE_END_COST if open_ended else -_SHORT_END_COST) if short else extremity
         if kind is LEG:  # Little comes before a hip, and a foot turns away from the shin.
             foot = math.dist(points[e], points[last])
-            score += 0.8 * (
-                math.dist(points[m], points[last]) ** 2 < lower**2 + foot**2 + 1.7 * lower * foot and e < last
-            )
-            score -= 6 * max(0.0, math.dist(points[0], points[u]) / both - 0.18)
+            turns = math.dist(points[m], points[last]) ** 2 < lower**2 + foot**2 + _FOOT_TURN * lower * foot
+            score += _FOOT_BONUS * (turns and e < last)
+            score -= _BEFORE_HIP_COST * max(0.0, math.dist(points[0], points[u]) / both - _BEFORE_HIP)
         yield score, u, m, e

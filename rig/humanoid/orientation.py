@@ -16,6 +16,14 @@ _AXES = np.vstack([np.eye(3), -np.eye(3)])
 _AT_REST = (4.0, 12.0)
 _IN_MOTION = (10.0, 25.0)  # a rig may rest in the first frame of a run
 _FLAT_SOLE = math.cos(math.radians(5))
+_LEGLESS_LEAN = 45  # degrees; with no legs any lean may be a stoop
+_MIRRORED = 5  # degrees between the rows of left and right joints, at rest
+_SOLE_HEIGHT, _FLAT_SHARE, _LEAST_SOLE = 0.03, 0.3, 0.002  # soles: in legs, of the low skin, of all
+_FOOT_VOTE, _KNEE_VOTE, _ELBOW_VOTE, _THUMB_VOTE = 1.5, 0.6, 0.3, 0.4  # votes, by how seldom each sign misleads
+_FEATURES_VOTE, _SKULL_VOTE, _DETAIL_VOTE = 0.8, 0.5, 0.7  # the same for the head's signs
+_CLEAR_FOOT, _CLEAR_BEND, _CLEAR_AIM = 0.05, 0.06, 0.4  # what earns a whole vote: in limbs, and as a cosine
+_CLEAR_SKULL, _CLEAR_DETAIL = 0.12, 0.08  # likewise, in the head's depth
+_FOOT_SHARE, _FEWEST_POINTS = 0.25, 20  # of a lower leg that has no foot bone; points to judge a face by
 
 
 def _nearest_axis(direction: Floats) -> Floats:
@@ -39,7 +47,7 @@ def body_axes(torso: Torso, trunk: Mapping[str, int]) -> tuple[Floats, Floats]:
     twist, lean = _AT_REST if all(map(_is_mirrored, torso.pairs)) else _IN_MOTION
     twist += float(degrees_apart(rows[0], rows[-1]))  # Hips and shoulders that disagree say less.
     level = abs(degrees_apart(across, axis) - 90) < twist
-    plumb = degrees_apart(np.array([up, *lines]), axis).min() < (lean if torso.legs else 45)
+    plumb = degrees_apart(np.array([up, *lines]), axis).min() < (lean if torso.legs else _LEGLESS_LEAN)
     up = axis if (level and plumb) or _stands_on(torso, axis) else unit(reject(up, across))
     across = frame(up, across)[:, 1]
     axis = _nearest_axis(across)
@@ -48,7 +56,7 @@ def body_axes(torso: Torso, trunk: Mapping[str, int]) -> tuple[Floats, Floats]:
 
 def _is_mirrored(pair: Pair) -> bool:
     rows = unit(pair.limbs[1].joints - pair.limbs[0].joints)
-    return bool(degrees_apart(rows[0], rows[1:]).max() < 5)
+    return bool(degrees_apart(rows[0], rows[1:]).max() < _MIRRORED)
 
 
 def _stands_on(torso: Torso, up: Floats) -> bool:
@@ -57,9 +65,9 @@ def _stands_on(torso: Torso, up: Floats) -> bool:
     if not torso.legs or not len(skin.points):
         return False
     heights = skin.points @ up
-    low = heights < heights.min() + 0.03 * torso.legs.length
+    low = heights < heights.min() + _SOLE_HEIGHT * torso.legs.length
     flat = float(skin.areas[low & (np.abs(skin.normals @ up) > _FLAT_SOLE)].sum())
-    return flat > max(0.3 * float(skin.areas[low].sum()), 0.002)
+    return flat > max(_FLAT_SHARE * float(skin.areas[low].sum()), _LEAST_SOLE)
 
 
 def facing_votes(torso: Torso, trunk: Mapping[str, int], thumbs: Sequence[Sequence[int]], forward: Floats) -> float:
@@ -67,13 +75,13 @@ def facing_votes(torso: Torso, trunk: Mapping[str, int], thumbs: Sequence[Sequen
     tree = torso.tree
     votes = 0.0
     for limb in torso.legs.limbs if torso.legs else ():
-        votes += 1.5 * _vote(_toes(torso, limb) @ forward, 0.05 * limb.length)
-        votes += 0.6 * _vote(_bend(limb) @ forward, 0.06 * limb.length)
+        votes += _FOOT_VOTE * _vote(_toes(torso, limb) @ forward, _CLEAR_FOOT * limb.length)
+        votes += _KNEE_VOTE * _vote(_bend(limb) @ forward, _CLEAR_BEND * limb.length)
     for limb in torso.arms.limbs if torso.arms else ():
-        votes -= 0.3 * _vote(_bend(limb) @ forward, 0.06 * limb.length)
+        votes -= _ELBOW_VOTE * _vote(_bend(limb) @ forward, _CLEAR_BEND * limb.length)
     for thumb in thumbs:
         spread = tree.tips[thumb[-1]] - tree.joints[tree.parents[thumb[0]]]
-        votes += 0.4 * _vote(unit(spread) @ forward, 0.4)
+        votes += _THUMB_VOTE * _vote(unit(spread) @ forward, _CLEAR_AIM)
     if "head" in trunk:
         votes += _face_vote(torso, trunk["head"], forward)
     return votes
@@ -105,7 +113,7 @@ def _toes(torso: Torso, limb: Limb) -> Floats:
     points = skin.points[skin.on(tree.subtree(limb.bones[1]))] - knee
     if len(points):
         depths = points @ shin
-        sole = reject(points[depths >= depths.max() - 0.25 * np.ptp(depths)], shin)
+        sole = reject(points[depths >= depths.max() - _FOOT_SHARE * np.ptp(depths)], shin)
         return np.asarray(sole.mean(axis=0))
     return np.asarray((tree.joints[limb.line[-1]] - ankle) / 2)
 
@@ -115,10 +123,11 @@ def _face_vote(torso: Torso, head: int, forward: Floats) -> float:
     tree, skin = torso.tree, torso.tree.skin
     features = [child for child in tree.children[head] if tree.counts[child] <= 2]
     offsets = unit(tree.joints[features] - tree.joints[head]) @ forward
-    votes = 0.8 * _vote(offsets.mean(), 0.4) if len(features) > 1 else 0.0
+    votes = _FEATURES_VOTE * _vote(offsets.mean(), _CLEAR_AIM) if len(features) > 1 else 0.0
     on_head = skin.on([head])
-    if on_head.sum() > 20:
+    if on_head.sum() > _FEWEST_POINTS:
         depths = (skin.points[on_head] - tree.joints[head]) @ forward
         middle = float(np.average(depths, weights=skin.areas[on_head]))
-        votes += 0.5 * _vote(middle, 0.12 * np.ptp(depths)) + 0.7 * _vote(depths.mean() - middle, 0.08 * np.ptp(depths))
+        votes += _SKULL_VOTE * _vote(middle, _CLEAR_SKULL * np.ptp(depths))
+        votes += _DETAIL_VOTE * _vote(depths.mean() - middle, _CLEAR_DETAIL * np.ptp(depths))
     return votes

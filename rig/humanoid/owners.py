@@ -11,6 +11,11 @@ from rig.humanoid.torso import Torso
 
 _ON_AXIS = 0.1  # of a limb bone's length
 _LONG_BONES = frozenset(role for side in SIDES for role in (*arm(side)[:2], *leg(side)[:2]))
+_PROP_REACH = 0.8  # in arms; no hand reaches so far from its wrist
+_TRUNK, _ARM, _LEG, _NECK = 0.25, 0.08, 0.1, 0.1  # rough radii, in torsos
+_LAST_BONE, _NUDGE = 0.25, 1e-3  # in torsos: a last bone with no skin, and a nudge that breaks ties
+_JOINT_SHARE, _SKIN_SHARE = 0.75, 0.25  # a bone's joint says more than the middle of its skin
+_FROM, _TO = 0.1, 0.95  # of a long bone; nearer to its ends is a joint's helper
 
 
 def find_owners(torso: Torso, roles: Mapping[str, int], hands: Mapping[str, HandBones]) -> list[str | None]:
@@ -49,25 +54,25 @@ def _is_loose_prop(torso: Torso, bone: int, nearest: str, roles: Mapping[str, in
     if not (torso.arms and nearest.endswith("_hand") and tree.skinned[bone] and is_rigid_piece(tree, bone)):
         return False
     points = tree.skin.points[tree.skin.on(tree.subtree(bone))]
-    return bool(length(points - tree.joints[roles[nearest]]).max(initial=0.0) > 0.8 * torso.arms.length)
+    return bool(length(points - tree.joints[roles[nearest]]).max(initial=0.0) > _PROP_REACH * torso.arms.length)
 
 
 def _segments(torso: Torso, roles: Mapping[str, int]) -> tuple[list[str], Floats, Floats, Floats]:
     """The body as capsules: roles, starts, ends and rough radii."""
     tree = torso.tree
-    lines = [(TRUNK, 0.25), *(((f"{s}_clavicle", *arm(s)), 0.08) for s in SIDES), *((leg(s), 0.1) for s in SIDES)]
+    lines = [(TRUNK, _TRUNK), *(((f"{s}_clavicle", *arm(s)), _ARM) for s in SIDES), *((leg(s), _LEG) for s in SIDES)]
     names, starts, ends, radii = [], [], [], []
     for line, radius in lines:
         present = [role for role in line if role in roles]
         joints = [tree.joints[roles[role]] for role in present]
         if present:
             last = roles[present[-1]]
-            onward = 0.25 * torso.length * unit(joints[-1] - joints[-2]) if len(joints) > 1 else 0
+            onward = _LAST_BONE * torso.length * unit(joints[-1] - joints[-2]) if len(joints) > 1 else 0
             joints.append(tree.tips[last] if tree.skinned[last] and present[-1] != "head" else joints[-1] + onward)
         names += present
         starts += joints[:-1]
         ends += joints[1:]
-        radii += [0.1 if role == "neck" else radius for role in present]
+        radii += [_NECK if role == "neck" else radius for role in present]
     return names, np.array(starts), np.array(ends), torso.length * np.array(radii)
 
 
@@ -85,11 +90,9 @@ def _nearby_roles(torso: Torso, roles: Mapping[str, int]) -> tuple[list[str], li
 
     _, joint_gaps = measure(tree.joints)
     places, skin_gaps = measure(tree.skin.centres)
-    onward = 1e-3 * torso.length * np.clip(places, 0, 1)  # A joint belongs to the bone that starts there.
-    nearest = (0.75 * joint_gaps + 0.25 * skin_gaps - radii + onward).argmin(axis=1)
-    lies = (joint_gaps < _ON_AXIS * sizes) & (skin_gaps < 2 * _ON_AXIS * sizes) & (places > 0.1) & (places < 0.95)
+    onward = _NUDGE * torso.length * np.clip(places, 0, 1)  # A joint belongs to the bone that starts there.
+    nearest = (_JOINT_SHARE * joint_gaps + _SKIN_SHARE * skin_gaps - radii + onward).argmin(axis=1)
+    lies = (joint_gaps < _ON_AXIS * sizes) & (skin_gaps < 2 * _ON_AXIS * sizes) & (places > _FROM) & (places < _TO)
     lies &= [name in _LONG_BONES for name in names]
     along = np.where(lies, skin_gaps, np.inf).argmin(axis=1)
-    return [names[i] for i in nearest], [
-        names[i] if found else "" for i, found in zip(along, np.count_nonzero(lies, axis=1), strict=True)
-    ]
+    return [names[i] for i in nearest], [names[i] if lies[bone, i] else "" for bone, i in enumerate(along)]

@@ -11,9 +11,13 @@ from rig import Body, Mesh
 from rig.arrays import Bools, Floats, Ints, length, unit
 from rig.geometry import islands, weld
 from rig.human import SIDES, arm, arm_twists, grip
-from rig.humanoid.hands import STICKS_OUT
+from rig.humanoid.hands import SMALLEST_HAND, STICKS_OUT
 from rig.humanoid.roles import Humanoid
 from rig.humanoid.skin import RIGID_WEIGHT
+
+_FIST_WIDTHS, _FIST_THICKNESSES = 2.5, 8  # a fist is no longer than so many widths and thicknesses
+_FIST_COSINE, _FIST_BEYOND = 0.8, 0.25  # and its middle is on the arm's line, beyond the wrist
+_SHIELD_WIDTH, _SHIELD_THICKNESS, _SHIELD_OFF = 1.2, 0.4, 0.3  # wide, thin, and centred on the forearm
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +64,7 @@ def _held_by_arm(body: Body, humanoid: Humanoid, side: str) -> Iterator[_Piece]:
     flesh = _weight_on(body, holders) > 0.5
     flesh[np.concatenate([piece.vertices for piece in pieces])] = False
     fingers = [bone for finger in humanoid.fingers if finger.side == side for bone in finger.bones]
-    hand_size = max(0.6 * forearm, reach(np.concatenate([joints[fingers], body.positions[flesh]])))
+    hand_size = max(SMALLEST_HAND * forearm, reach(np.concatenate([joints[fingers], body.positions[flesh]])))
     for piece in pieces:
         points = body.positions[piece.vertices]
         sticks_out = piece.bone in holders and reach(points) > STICKS_OUT * hand_size
@@ -114,11 +118,12 @@ def _box(points: Floats) -> tuple[Floats, Floats, Floats]:
 def _is_fist(offsets: Floats, along: Floats) -> bool:
     """However large, a rigid hand is a lump that goes on from the forearm."""
     _, (thin, wide, long), middle = _box(offsets)
-    return bool(long < 2.5 * wide and long < 8 * thin and middle @ along > max(0.8 * length(middle), 0.25 * long))
+    is_lump = long < _FIST_WIDTHS * wide and long < _FIST_THICKNESSES * thin
+    return bool(is_lump and middle @ along > max(_FIST_COSINE * length(middle), _FIST_BEYOND * long))
 
 
 def _is_shield(offsets: Floats, forearm: float) -> bool:
     """A plate wider than the forearm is long, whose middle lies on it. A wing or a fin goes off to one side."""
     axes, (thin, wide, long), middle = _box(offsets)
     off_centre = np.abs(middle @ axes)[1:] / np.maximum([wide, long], forearm)
-    return bool(wide > 1.2 * forearm and thin < 0.4 * wide and off_centre.max() < 0.3)
+    return bool(wide > _SHIELD_WIDTH * forearm and thin < _SHIELD_THICKNESS * wide and off_centre.max() < _SHIELD_OFF)

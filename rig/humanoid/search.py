@@ -26,6 +26,25 @@ PART_ROLES = {
     "arms": [role for side in SIDES for role in arm(side)[:2]],
 }
 """The roles without which a body lacks a part."""
+_LIMB_SKIN, _BARE_COST, _MOST_BARE_COST = 0.03, 1.2, 5.0  # a limb has this share of the skin; less costs, up to a limit
+_MOST_TORSOS = 8  # finding a trunk is slow, so only the best torsos get one
+_TORSO_IN_LEGS, _TORSO_SPREAD = 0.7, 0.55  # the usual ratio, and the spread of its logarithm
+_ARMS_IN_TORSOS, _ARMS_SPREAD = 1.1, 0.45  # likewise
+_FLAT, _FOLDED, _DOUBLED = 60, 110, 125  # degrees of stoop: costs 1, starts to cost more, is refused
+_DEGREES_A_POINT, _TWIST_COST, _SKEW_COST = 8, 8, 10  # for hips and shoulders that are not square
+_UPRIGHT, _MOST_SWEPT_COST, _SWEPT_COST = 30, 1.2, 2  # wings sweep back, on a body that stoops less than this
+_MOST_RAISED_COST, _RAISED_COST, _LEVEL = 1.5, 4, 0.1  # and they rise more than level arms do
+_HEADLESS_COST, _MOST_TRUNK_COST, _SHORT_TRUNK_COST = 5.0, 4.0, 1.5  # any head is better than none
+_HEAD_RISE, _RISE_COST = 0.4, 2.5  # in torsos; a second pair of arms is farther below the head
+_ON_AXIS, _MOST_ASIDE_COST, _ASIDE_COST = 0.08, 1.5, 8  # a chest is within so many torsos of the axis
+_UNEVEN, _UNEVEN_POOR = 1.8, 1.2  # one limb over its twin; a pair that fits well may differ more
+_UNDER_HIPS, _SPINE_STEP = 0.4, 0.2  # in torsos; a spine that goes so far under the hips goes on
+_CHEST, _ONE_SIDED = 0.3, 0.3  # in torsos; a branch so high and so far aside may be an arm
+_RIVAL_LEGS, _PLUMB = 3, 0.85  # more legs fit nearly as well, and stand upright
+_GROUNDED, _LONG_LEGS, _APART = 0.2, 0.6, 0.6  # in legs: they reach the ground, are long, and stand apart
+_LEAST_TORSO, _IN_LINE = 0.25, 0.6  # with one pair: a torso's least length in arms, and cosine to the legs
+_SHOULDER_LEVEL = 0.78  # of the way from the hips to the head, as on the human
+_TRACE = 0.001  # of the skin, so that bones with none are still ranked
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,13 +95,13 @@ def _ranked(tree: Tree, pairs: Sequence[Pair]) -> list[Pair]:
 def _flesh(tree: Tree, pair: Pair) -> float:
     """A limb carries a few hundredths of the skin or more. A control chain carries none."""
     share = min(tree.carried[limb.bones[0]] for limb in pair.limbs)
-    return max(-5.0, min(0.0, 1.2 * math.log(share / 0.03 + TINY))) if tree.has_skin else 0.0
+    return max(-_MOST_BARE_COST, min(0.0, _BARE_COST * math.log(share / _LIMB_SKIN + TINY))) if tree.has_skin else 0.0
 
 
 def read_whole_body(search: Search, trusted: bool) -> Reading:
     """The best reading with legs and arms. Unless the given bones are trusted, it must stand like a humanoid."""
     torsos = [
-        Torso(search.tree, legs.middles[0], arms.middles[0], legs, _same_way(arms, legs))
+        Torso(search.tree, legs.middles[0], arms.middles[0], legs, arms.turned_like(legs))
         for legs, arms in product(search.legs, search.arms)
         if trusted or _apart(search.tree, legs, arms)
     ]
@@ -90,7 +109,7 @@ def read_whole_body(search: Search, trusted: bool) -> Reading:
         raise _lacking_limbs(search)
     scored = sorted(((_build_score(torso), torso) for torso in torsos), key=lambda entry: -entry[0])
     readings: list[Reading] = []
-    for score, torso in scored[:8]:
+    for score, torso in scored[:_MOST_TORSOS]:
         if score < max((reading.score for reading in readings), default=-math.inf) - _CLOSE_CALL:
             break
         trunk = find_trunk(torso, search.hints, search.given)
@@ -116,10 +135,6 @@ def _apart(tree: Tree, legs: Pair, arms: Pair) -> bool:
     )
 
 
-def _same_way(arms: Pair, legs: Pair) -> Pair:
-    return arms if arms.across @ legs.across >= 0 else replace(arms, limbs=arms.limbs[::-1])
-
-
 def _stoop(torso: Torso) -> float:
     """Degrees between the line of the legs and the line of the torso."""
     assert torso.legs
@@ -130,39 +145,41 @@ def _build_score(torso: Torso) -> float:
     """How well two pairs make a body."""
     legs, arms = torso.legs, torso.arms
     assert legs and arms
-    along, across = unit(torso.shoulders - torso.hips), unit(unit(legs.across) + unit(arms.across))
+    along, across = torso.axis, unit(unit(legs.across) + unit(arms.across))
     score = legs.score + arms.score
-    score += likelihood(torso.length / legs.length, 0.7, 0.55) + likelihood(arms.length / torso.length, 1.1, 0.45)
+    score += likelihood(torso.length / legs.length, _TORSO_IN_LEGS, _TORSO_SPREAD)
+    score += likelihood(arms.length / torso.length, _ARMS_IN_TORSOS, _ARMS_SPREAD)
     # Lying flat costs little, so that a quadruped is read as one and refused, and not read by its ears.
     stoop = _stoop(torso)
-    score -= min(stoop, 60) / 60 + max(0.0, stoop - 110) / 8
-    score -= 8 * (1 - float(unit(legs.across) @ unit(arms.across))) + 10 * abs(float(along @ across))
+    score -= min(stoop, _FLAT) / _FLAT + max(0.0, stoop - _FOLDED) / _DEGREES_A_POINT
+    score -= _TWIST_COST * (1 - float(unit(legs.across) @ unit(arms.across))) + _SKEW_COST * abs(float(along @ across))
     # Wings sweep back and up.
     upper_arm = (arms.middles[1] - torso.shoulders) / arms.limbs[0].lengths[0]
-    swept = abs(float(upper_arm @ unit(np.cross(along, across)))) * (stoop < 30)
-    return score - min(1.2, 2 * swept) - min(1.5, 4 * max(0.0, float(upper_arm @ along) - 0.1))
+    swept = abs(float(upper_arm @ unit(np.cross(along, across)))) * (stoop < _UPRIGHT)
+    raised = max(0.0, float(upper_arm @ along) - _LEVEL)
+    return score - min(_MOST_SWEPT_COST, _SWEPT_COST * swept) - min(_MOST_RAISED_COST, _RAISED_COST * raised)
 
 
 def _trunk_score(torso: Torso, trunk: Mapping[str, int]) -> float:
     if "head" not in trunk:
-        return -5.0
+        return -_HEADLESS_COST
     joints = torso.tree.joints
     rise = float(torso.heights(joints[trunk["head"]])) - 1
-    score = -2.5 * math.log(max(1.0, rise / 0.4))  # A second pair of arms is farther below the head than the first.
-    score -= 1.5 * (len(trunk) < 3)
+    score = -_RISE_COST * math.log(max(1.0, rise / _HEAD_RISE))
+    score -= _SHORT_TRUNK_COST * (len(trunk) < 3)
     upper = joints[[trunk[role] for role in ("spine2", "neck", "head") if role in trunk]]
-    aside = length(reject(upper - torso.shoulders, unit(torso.shoulders - torso.hips))).min() / torso.length
-    return max(-4.0, score - min(1.5, 8 * max(0.0, float(aside) - 0.08)))
+    aside = length(reject(upper - torso.shoulders, torso.axis)).min() / torso.length
+    return max(-_MOST_TRUNK_COST, score - min(_MOST_ASIDE_COST, _ASIDE_COST * max(0.0, float(aside) - _ON_AXIS)))
 
 
 def _check(reading: Reading, search: Search) -> None:
     torso = reading.torso
     assert torso.legs and torso.arms
-    if reading.score < _WORST_SCORE or _stoop(torso) > 125:
+    if reading.score < _WORST_SCORE or _stoop(torso) > _DOUBLED:
         raise NotHumanoidError("its branches do not lie as legs and arms do", "legs", "arms")
     for part, pair in (("legs", torso.legs), ("arms", torso.arms)):
         short, long = sorted(limb.length for limb in pair.limbs)
-        if long > (1.8 if pair.score > _POOR_PAIR else 1.2) * short:
+        if long > (_UNEVEN if pair.score > _POOR_PAIR else _UNEVEN_POOR) * short:
             raise NotHumanoidError(f"it has no two {part} of about one length", part)
     if _stoop(torso) > _STEEPEST_STOOP:
         raise QuadrupedError("its back lies along the ground, as a four-legged animal's does", "arms")
@@ -180,8 +197,8 @@ def _hangs_on_chest(torso: Torso) -> bool:
     """Whether the spine goes on below the "legs", which are then a second pair of arms."""
     tree = torso.tree
     below = {bone: float(torso.heights(tree.joints[bone])) for bone in torso.shared_ancestors(torso.legs)}
-    below = {bone: height for bone, height in below.items() if height < -0.4}
-    return any(tree.skinned[bone] and height < max(below.values()) - 0.2 for bone, height in below.items())
+    below = {bone: height for bone, height in below.items() if height < -_UNDER_HIPS}
+    return any(tree.skinned[bone] and height < max(below.values()) - _SPINE_STEP for bone, height in below.items())
 
 
 def _has_lone_arm(torso: Torso) -> bool:
@@ -192,12 +209,12 @@ def _has_lone_arm(torso: Torso) -> bool:
         return False
     trunk = tree.lineage(arms.limbs[0].line[0])[:-1]
     heavier = max(tree.carried[limb.line[0]] for limb in arms.limbs)
-    chest = [bone for bone in trunk[:-1] if torso.heights(tree.joints[bone]) > 0.3]
+    chest = [bone for bone in trunk[:-1] if torso.heights(tree.joints[bone]) > _CHEST]
     branches = [b for bone in chest for b in tree.children[bone] if b not in trunk and tree.carried[b] > heavier]
     sides = [
         (tree.joints[tree.main_line(b)[-1]] - torso.shoulders) @ unit(arms.across) / torso.length for b in branches
     ]
-    return sum(1 if side > 0 else -1 for side in sides if abs(side) > 0.3) != 0
+    return sum(1 if side > 0 else -1 for side in sides if abs(side) > _ONE_SIDED) != 0
 
 
 def _also_stands(torso: Torso, pair: Pair) -> bool:
@@ -205,11 +222,11 @@ def _also_stands(torso: Torso, pair: Pair) -> bool:
     assert torso.legs and torso.arms
     legs = torso.legs
     up = unit(torso.hips - legs.middles[2])
-    if pair.limbs[0].line[0] in (limb.line[0] for limb in torso.arms.limbs) or pair.score < legs.score - 3:
+    if pair.limbs[0].line[0] in (limb.line[0] for limb in torso.arms.limbs) or pair.score < legs.score - _RIVAL_LEGS:
         return False
     top, _, foot = pair.middles - legs.middles[2]
-    upright = unit(top - foot) @ up > 0.85 and foot @ up < 0.2 * legs.length and pair.length > 0.6 * legs.length
-    return bool(upright and length(reject(top, up)) > 0.6 * legs.length)
+    stands = unit(top - foot) @ up > _PLUMB and foot @ up < _GROUNDED * legs.length
+    return bool(stands and pair.length > _LONG_LEGS * legs.length and length(reject(top, up)) > _APART * legs.length)
 
 
 def read_one_pair(search: Search) -> Reading | None:
@@ -219,18 +236,17 @@ def read_one_pair(search: Search) -> Reading | None:
     for pair in search.arms:
         carriers = Torso(tree, pair.middles[0], pair.middles[0], None, None).shared_ancestors(pair)
         base = search.given.get("pelvis", next((b for b in carriers if tree.skinned[b] or not tree.has_skin), -1))
-        if base >= 0 and math.dist(tree.points[base], pair.middles[0]) > 0.25 * pair.length:
+        if base >= 0 and math.dist(tree.points[base], pair.middles[0]) > _LEAST_TORSO * pair.length:
             readings.append((pair, Torso(tree, tree.joints[base], pair.middles[0], None, pair)))
     for pair in search.legs:
         line = _spine_beside(tree, pair)
-        if line and unit(pair.middles[0] - pair.middles[2]) @ unit(tree.joints[line[-1]] - pair.middles[0]) > 0.6:
-            readings.append(
-                (pair, Torso(tree, pair.middles[0], _shoulder_level(tree, pair.middles[0], line), pair, None))
-            )
+        if line and unit(pair.middles[0] - pair.middles[2]) @ unit(tree.joints[line[-1]] - pair.middles[0]) > _IN_LINE:
+            hips = pair.middles[0]
+            readings.append((pair, Torso(tree, hips, _shoulder_level(tree, hips, line), pair, None)))
     found = []
     for pair, torso in readings:
         trunk = find_trunk(torso, search.hints, search.given)
-        square = 10 * abs(float(unit(pair.across) @ unit(torso.shoulders - torso.hips)))
+        square = _SKEW_COST * abs(float(unit(pair.across) @ torso.axis))
         if "head" in trunk and pair.score - square > _WORST_SCORE and not _hangs_on_chest(torso):
             found.append(Reading(torso, trunk, pair.score - square + _trunk_score(torso, trunk)))
     return max(found, key=lambda reading: reading.score, default=None)
@@ -243,12 +259,12 @@ def _spine_beside(tree: Tree, legs: Pair | None) -> list[int]:
     if not bones:
         return []
     base = legs.middles[0] if legs else tree.joints[bones[0]]
-    top = max(bones, key=lambda bone: math.dist(tree.points[bone], base) * (tree.skin.shares[bone] + 0.001) ** 0.5)
+    top = max(bones, key=lambda bone: math.dist(tree.points[bone], base) * (tree.skin.shares[bone] + _TRACE) ** 0.5)
     return [bone for bone in tree.lineage(top) if bone in bones]
 
 
 def _shoulder_level(tree: Tree, base: Floats, line: Sequence[int]) -> Floats:
-    return np.asarray(base + 0.78 * (tree.joints[line[-1]] - base))
+    return np.asarray(base + _SHOULDER_LEVEL * (tree.joints[line[-1]] - base))
 
 
 def read_trunk_alone(search: Search) -> Reading | None:

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig.arrays import TINY, Floats
+from rig.arrays import TINY, Floats, unit
 from rig.humanoid.limbs import Pair
 from rig.humanoid.tree import Tree
 
 SAME_PLACE = 0.02  # of the torso
+_LOWEST_CHEST, _LOWEST_NECK, _BIPED_NECK = 0.3, 0.85, 1.08  # heights in torsos, which tell a neck from a spine
+_NECK_BONE = 0.7  # of the spine's bone below it
+ABOVE_HIPS, AT_SHOULDERS = 0.03, 0.97  # heights with some slack, as joints are never exactly level
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,10 @@ class Torso:
     @property
     def length(self) -> float:
         return max(math.dist(self.hips, self.shoulders), TINY)
+
+    @property
+    def axis(self) -> Floats:
+        return unit(self.shoulders - self.hips)
 
     def heights(self, points: Floats) -> Floats:
         """0 at the hips and 1 at the shoulders."""
@@ -63,11 +70,11 @@ def neck_bones(torso: Torso, stations: Sequence[int], heights: Sequence[float]) 
     """Those above the chest. The arms hang on the chest, or on a Biped on the neck, which is above the shoulders."""
     carriers = set(torso.shared_ancestors(torso.arms))
     chest = next((bone for bone in reversed(stations) if bone in carriers), None)
-    if chest is None or heights[chest] < 0.3:
-        return [bone for bone in stations if heights[bone] > 0.97]
+    if chest is None or heights[chest] < _LOWEST_CHEST:
+        return [bone for bone in stations if heights[bone] > AT_SHOULDERS]
     after = stations[stations.index(chest) + 1 :]
-    is_neck = heights[chest] > 0.97 and chest != stations[0]
+    is_neck = heights[chest] > AT_SHOULDERS and chest != stations[0]
     if is_neck and after:  # The bones of a neck are shorter than those of a spine.
-        below = stations[stations.index(chest) - 1]
-        is_neck = heights[chest] > 1.08 and heights[after[0]] - heights[chest] < 0.7 * (heights[chest] - heights[below])
-    return [chest] * is_neck + [bone for bone in after if heights[bone] > 0.85]
+        longest = _NECK_BONE * (heights[chest] - heights[stations[stations.index(chest) - 1]])
+        is_neck = heights[chest] > _BIPED_NECK and heights[after[0]] - heights[chest] < longest
+    return [chest] * is_neck + [bone for bone in after if heights[bone] > _LOWEST_NECK]

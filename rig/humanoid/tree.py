@@ -12,6 +12,12 @@ from rig.humanoid.skin import BoneSkin
 
 _STRAY_SHARE = 1e-5  # less of the skin than this is a slip of the brush
 _BARE_BRANCH = 0.3  # how much a branch's length counts when it moves no skin
+_COUNT_POWER = 0.25  # a power: a hand's many bones outweigh a longer sleeve or strap
+_HOST_GAP = 0.5  # of a host's length, from its end to a bone that it takes
+_LONG_BONE = 0.3  # of the longest link; a shorter last bone is a digit
+_HUB, _PIECE = 0.9, 0.3  # of the rig: a hub holds nearly all, and a loose piece little
+_FAR_PARENT, _END_REACH, _LIMB_REACH = 1.4, 1.5, 2.5  # in host lengths: to a bone's own parent, and its reach
+_LIKE_LENGTH = 2  # a limb's two segments are within this factor
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +107,7 @@ class Tree:
             if (parent := self.parents[bone]) < 0:
                 continue
             span = self.link_lengths[bone] + reach[bone]
-            # A hand's many bones outweigh a longer sleeve or strap.
-            worth = span * self.counts[bone] ** 0.25 * (1 if self.carried[bone] else _BARE_BRANCH)
+            worth = span * self.counts[bone] ** _COUNT_POWER * (1 if self.carried[bone] else _BARE_BRANCH)
             if worth > best[parent] * (1 + 1e-6):
                 best[parent], heirs[parent] = worth, bone
                 reach[parent] = span
@@ -139,7 +144,7 @@ def body_tree(skeleton: Skeleton, skin: BoneSkin) -> Tree:
     spans = np.maximum(length(ends - tree.joints[hosts]), TINY)
     gaps = length(tree.joints[loose, None] - ends) / spans
     parents = list(tree.parents)
-    for flat in np.argsort(gaps, axis=None, kind="stable")[: np.count_nonzero(gaps < 0.5)]:
+    for flat in np.argsort(gaps, axis=None, kind="stable")[: np.count_nonzero(gaps < _HOST_GAP)]:
         row, column = divmod(int(flat), len(hosts))
         bone, host = loose[row], hosts[column]
         if parents[bone] == tree.parents[bone] and _may_hang(tree, bone, host) and not _descends(parents, host, bone):
@@ -161,7 +166,8 @@ def _skinned_ends(tree: Tree) -> tuple[list[int], Floats]:
 
 def _bare_ends(tree: Tree) -> tuple[list[int], Floats]:
     """With no skin, a long last bone ends at its end marker, or is as long as its parent."""
-    long = 0.3 * max(tree.link_lengths[b] for b in tree.order if tree.counts[tree.parents[b]] < 4 or b == tree.order[0])
+    ends_of_chains = (b for b in tree.order if tree.counts[tree.parents[b]] < 4 or b == tree.order[0])
+    long = _LONG_BONE * max(tree.link_lengths[bone] for bone in ends_of_chains)
     leaves = [bone for bone in tree.order if not tree.children[bone] and tree.link_lengths[bone] > long]
     leaves = [bone for bone in leaves if tree.counts[tree.parents[bone]] == 2]
     ends = np.concatenate([tree.joints[leaves], tree.joints[leaves] + tree.links[leaves]])
@@ -171,7 +177,7 @@ def _bare_ends(tree: Tree) -> tuple[list[int], Floats]:
 def _loose_bones(tree: Tree) -> list[int]:
     """Bones that hang on the rig as a whole, and not on a part of the body."""
     if not tree.has_skin:
-        hubs = [bone for bone in tree.order if tree.counts[bone] > 0.9 * tree.counts[-1]]
+        hubs = [bone for bone in tree.order if tree.counts[bone] > _HUB * tree.counts[-1]]
         return [bone for hub in (-1, *hubs) for bone in tree.children[hub] if tree.counts[bone] <= 3]
     under_skin = [False] * (len(tree.parents) + 1)
     for bone in tree.order:
@@ -179,7 +185,9 @@ def _loose_bones(tree: Tree) -> list[int]:
     return [
         bone
         for bone, parent in enumerate(tree.parents)
-        if tree.skinned[bone] and (not under_skin[parent] or tree.carried[parent] > 0.9) and tree.carried[bone] < 0.3
+        if tree.skinned[bone]
+        and (not under_skin[parent] or tree.carried[parent] > _HUB)
+        and tree.carried[bone] < _PIECE
     ]
 
 
@@ -189,7 +197,7 @@ def _may_hang(tree: Tree, bone: int, host: int) -> bool:
     if parent >= 0 and (tree.skinned[parent] or not tree.has_skin):
         # Its own parent is part of the body, so only a limb's far end has a better claim.
         stride = tree.link_lengths[host]
-        if tree.parents[host] == parent or (tree.has_skin and tree.link_lengths[bone] < 1.4 * beside):
+        if tree.parents[host] == parent or (tree.has_skin and tree.link_lengths[bone] < _FAR_PARENT * beside):
             return False
-        return tree.reach[bone] < 1.5 * beside and 0.5 * stride < beside < 2 * stride
-    return not tree.children[bone] or tree.reach[bone] < 2.5 * beside  # A whole limb needs no host.
+        return tree.reach[bone] < _END_REACH * beside and stride / _LIKE_LENGTH < beside < _LIKE_LENGTH * stride
+    return not tree.children[bone] or tree.reach[bone] < _LIMB_REACH * beside  # A whole limb needs no host.

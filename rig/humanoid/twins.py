@@ -9,6 +9,11 @@ from rig.humanoid.tree import Tree
 _SHORTEST_LIMB = 0.18  # of the longest
 SAME_JOINT = 0.025  # of the limb's length
 _PAIRS_ON_A_BONE = 6
+_UNLIKE, _CLOSE_CALL, _UNLIKE_GIVEN = 3, 0.5, 4  # likeness; a given limb's twin may be worse
+_LONGER, _LEAST_LINK = 1.05, 0.15  # another way's link is longer than the line's, and no stub
+_SLACK, _SKIN_SLACK, _TRACE = 0.05, 0.01, 0.001  # added to lengths and skin, so that tiny ones are alike
+_CONTENTS_COST, _CONTENTS_EASE = 0.4, 0.3  # small, as a hook for a hand leaves an arm an arm
+_SAME_REACH, _BESIDE, _MANY = 0.2, 0.7, 4  # of the reach: so many alike, side by side, are no limbs
 
 
 def twin_lines(tree: Tree) -> list[tuple[list[int], list[int]]]:
@@ -22,7 +27,7 @@ def twin_lines(tree: Tree) -> list[tuple[list[int], list[int]]]:
         taken: set[int] = set()
         pairs = []
         for likeness, a, b in sorted(alike, key=lambda entry: -entry[0]):
-            if likeness > -3 and not {a[0], b[0]} & taken:
+            if likeness > -_UNLIKE and not {a[0], b[0]} & taken:
                 taken |= {a[0], b[0]}
                 pairs.append((a, b))
         twins += sorted(pairs, key=lambda pair: -_prominence(tree, pair[0]))[:_PAIRS_ON_A_BONE]
@@ -34,7 +39,7 @@ def _other_ways(tree: Tree, line: list[int]) -> list[list[int]]:
     ways = []
     for step, (bone, heir) in enumerate(pairwise(line), 1):
         farthest = max(tree.children[bone], key=lambda child: tree.link_lengths[child])
-        if tree.link_lengths[farthest] > max(1.05 * tree.link_lengths[heir], 0.15 * tree.reach[line[0]]):
+        if tree.link_lengths[farthest] > max(_LONGER * tree.link_lengths[heir], _LEAST_LINK * tree.reach[line[0]]):
             ways.append(line[:step] + tree.main_line(farthest))
     return ways
 
@@ -43,17 +48,18 @@ def _likeness(tree: Tree, a: Sequence[int], b: Sequence[int]) -> float:
     apart = math.dist(tree.points[a[len(a) // 2]], tree.points[b[len(b) // 2]])
     if apart < SAME_JOINT * tree.reach[a[0]]:  # a control chain and the chain that it drives
         return -math.inf
-    slack = 0.05 * tree.reach[a[0]]
+    slack = _SLACK * tree.reach[a[0]]
     links = [(tree.link_lengths[p] + slack, tree.link_lengths[q] + slack) for p, q in zip(a[:3], b[:3], strict=False)]
     sizes = [(tree.reach[a[0]], tree.reach[b[0]]), *links]
-    bulk = [(tree.counts[a[0]], tree.counts[b[0]]), (tree.carried[a[0]] + 0.01, tree.carried[b[0]] + 0.01)]
+    skins = tree.carried[a[0]] + _SKIN_SLACK, tree.carried[b[0]] + _SKIN_SLACK
+    bulk = [(tree.counts[a[0]], tree.counts[b[0]]), skins]
     shape, contents = (sum(abs(math.log(p / q)) for p, q in group) for group in (sizes, bulk))
-    return -shape - 0.4 * contents / (1 + 0.3 * contents)  # A hook for a hand leaves an arm an arm.
+    return -shape - _CONTENTS_COST * contents / (1 + _CONTENTS_EASE * contents)
 
 
 def _prominence(tree: Tree, line: Sequence[int]) -> float:
     """Limbs have a few long bones, where hair and cloth have many short ones."""
-    return max(tree.link_lengths[bone] for bone in line[1:]) * math.sqrt(tree.carried[line[0]] + 0.001)
+    return max(tree.link_lengths[bone] for bone in line[1:]) * math.sqrt(tree.carried[line[0]] + _TRACE)
 
 
 def twins_of(tree: Tree, line: list[int], kept: set[int]) -> list[tuple[list[int], list[int]]]:
@@ -65,7 +71,7 @@ def twins_of(tree: Tree, line: list[int], kept: set[int]) -> list[tuple[list[int
             likeness, twin = max((_likeness(tree, line[start:], other), other) for other in others)
             twins.append((likeness, line[start:], twin))
     best = max((likeness for likeness, _, _ in twins), default=0.0)
-    return [(own, twin) for likeness, own, twin in twins if likeness >= max(best - 0.5, -4)]
+    return [(own, twin) for likeness, own, twin in twins if likeness >= max(best - _CLOSE_CALL, -_UNLIKE_GIVEN)]
 
 
 def is_one_of_many(tree: Tree, line: Sequence[int]) -> bool:
@@ -73,9 +79,9 @@ def is_one_of_many(tree: Tree, line: Sequence[int]) -> bool:
     top, reach = line[0], tree.reach[line[0]]
     ends: list[list[float]] = []
     for bone in tree.children[tree.parents[top]]:
-        if tree.counts[bone] == len(line) and abs(tree.reach[bone] - reach) < 0.2 * reach:
+        if tree.counts[bone] == len(line) and abs(tree.reach[bone] - reach) < _SAME_REACH * reach:
             end = tree.points[tree.main_line(bone)[-1]]
-            beside = math.dist(tree.points[bone], tree.points[top]) < 0.7 * reach
+            beside = math.dist(tree.points[bone], tree.points[top]) < _BESIDE * reach
             if beside and all(math.dist(end, other) > SAME_JOINT * reach for other in ends):
                 ends.append(end)
-    return len(ends) >= 4
+    return len(ends) >= _MANY

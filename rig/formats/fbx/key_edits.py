@@ -11,7 +11,7 @@ from rig.formats.fbx.document import FbxDocument, FbxObject
 from rig.formats.fbx.records import FbxRecord
 from rig.formats.fbx.splice import Fresh, Plain, spliced
 from rig.formats.fbx.transforms import geometric_matrix
-from rig.formats.key_edits import MARK, KeyList, NewKey
+from rig.formats.objects import MARK, KeyList, NewKey
 from rig.formats.scene import invert
 
 _FIRST_ID = 7_000_000

@@ -7,17 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from rig.arrays import Bools, Floats, Ints
+from rig.formats.attributes import unposed
 from rig.formats.bind_pose import placed
-from rig.formats.fbx.deformers import bind_poses, channel_value, channels_of, clusters_of, read_skin
+from rig.formats.fbx.deformers import as_the_kit_skins, bind_poses, channel_value, channels_of, clusters_of, read_skin
 from rig.formats.fbx.document import FbxDocument, FbxObject
-from rig.formats.fbx.kit import as_the_kit_skins
 from rig.formats.fbx.materials import FbxMaterials
 from rig.formats.fbx.meshes import FbxMeshReader
 from rig.formats.fbx.motion import Takes
 from rig.formats.fbx.transforms import ROTATION, FbxTransforms, geometric_matrix
 from rig.formats.images import ImageFinder
 from rig.formats.limits import DamageError
-from rig.formats.normals import unposed
 from rig.formats.scene import Scene, Shape, at_or_below, depth_first, invert
 
 _JOINTS = ("LimbNode", "Limb", "Root")
@@ -64,12 +63,8 @@ def _tree(document: FbxDocument) -> tuple[dict[int, int], Ints]:
     models = [model.id for model in document.all("Model")]
     children = {node: [child.id for child in document.sources(node, "Model")] for node in (0, *models)}
     nested = {child for node in models for child in children[node]}
-    places, parents = depth_first(
-        [node for node in (*children[0], *models) if node not in nested], children.__getitem__
-    )
-    if len(places) < len(models):
-        raise DamageError("a node is its own ancestor")
-    return places, parents
+    roots = [node for node in (*children[0], *models) if node not in nested]
+    return depth_first(roots, children.__getitem__, len(models))
 
 
 def _shapes(document: FbxDocument, places: Mapping[int, int], worlds: Floats, reader: FbxMeshReader) -> Iterator[Shape]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from rig import Body, Clip, Skeleton, joined
 from rig.arrays import Floats
-from rig.formats.euler import euler_angles
+from rig.formats.euler import euler_angles, euler_keys
 from rig.formats.fbx.binary_writer import (
     CREATION_TIME,
     FILE_ID,
@@ -19,7 +19,9 @@ from rig.formats.fbx.binary_writer import (
     Node,
     Objects,
     array,
+    column,
     encode_file,
+    id_column,
     long,
     node,
     nodes,
@@ -28,13 +30,62 @@ from rig.formats.fbx.binary_writer import (
 )
 from rig.formats.fbx.material_writer import MaterialWriter
 from rig.formats.fbx.mesh_writer import GeometryWriter
-from rig.formats.fbx.take_writer import add_take, last_tick
+from rig.formats.fbx.motion import AXES
+from rig.formats.fbx.records import TICKS_PER_SECOND
 from rig.formats.fbx.transforms import ROTATION, TRANSLATION
 from rig.formats.objects import GENERATOR, MeshObject, bone_matrices, mesh_objects, travelling_bones, y_up_keys
 from rig.formats.scene import Y_UP_TO_ENGINE, affine, invert
 
+_LINEAR_KEY = 0x6104
+_DEFAULT_TANGENTS = np.array([0, 0, 0x0D050D05, 0], "<u4").view("<f4")
 _AXES = {"UpAxis": 1, "FrontAxis": 2, "CoordAxis": 0, "OriginalUpAxis": 1}
 _THIRTY_FPS = 6
+
+
+def _last_tick(clip: Clip) -> int:
+    return round(clip.seconds * TICKS_PER_SECOND)
+
+
+def _add_take(
+    objects: Objects, clip: Clip, skeleton: Skeleton, bones: Sequence[Encoded], travelling: list[int]
+) -> Node:
+    """Add a clip's curves, with a linear key on every frame. Returns its entry for the list of takes."""
+    span = long(0), long(_last_tick(clip))
+    ends = (
+        setting(f"{kind}{end}", "KTime", tick)
+        for kind in ("Local", "Reference")
+        for end, tick in zip(("Start", "Stop"), span, strict=True)
+    )
+    stack = objects.add("AnimationStack", clip.name, "AnimStack", "", [settings(*ends)])
+    layer = objects.add("AnimationLayer", "BaseLayer", "AnimLayer", "")
+    objects.connect(layer, stack)
+
+    timing = nodes(KeyVer=4008, KeyTime=array("l", np.rint(np.arange(len(clip)) * (TICKS_PER_SECOND / clip.fps))))
+    attributes = nodes(
+        KeyAttrFlags=array("i", np.array([_LINEAR_KEY])),
+        KeyAttrDataFloat=array("f", _DEFAULT_TANGENTS),
+        KeyAttrRefCount=array("i", np.array([len(clip)])),
+    )
+    rotations, origins = y_up_keys(skeleton, clip.rotations, clip.origins)
+    bone_ids = np.frombuffer(b"".join(bones), np.uint8).reshape(len(bones), -1)
+    vectors = (
+        ("T", TRANSLATION, origins, travelling),
+        ("R", ROTATION, euler_keys(rotations), list(range(len(bones)))),
+    )
+    for label, slot, keys, keyed in vectors:
+        tracks = keys[:, keyed].transpose(1, 2, 0).astype("<f4")  # (bones, 3, frames)
+        firsts = tracks[..., 0].astype("<f8")
+        defaults = (setting(axis, "Number", column(0.0, firsts[:, n]), flags="A") for n, axis in enumerate(AXES))
+        groups = objects.add_many(len(tracks), "AnimationCurveNode", label, "AnimCurveNode", [settings(*defaults)])
+        values = node("KeyValueFloat", column(array("f", tracks[0, 0]), tracks.reshape(-1, len(clip))))
+        children = [node("Default", column(0.0, firsts.ravel())), *timing, values, *attributes]
+        curves = objects.add_many(firsts.size, "AnimationCurve", "", "AnimCurve", children)
+        objects.connect(id_column(groups), layer)
+        objects.connect(id_column(groups), column(bones[0], bone_ids[keyed]), slot)
+        axes = column(AXES[0], np.tile(np.array(AXES, bytes), len(groups)))
+        objects.connect(id_column(curves), id_column(np.repeat(groups, 3)), axes)
+    listing = [node("FileName", f"{clip.name}.tak"), node("LocalTime", *span), node("ReferenceTime", *span)]
+    return node("Take", clip.name, children=listing)
 
 
 def encode_fbx(body: Body, clips: Sequence[Clip], armature: str) -> bytes:
@@ -45,12 +96,12 @@ def encode_fbx(body: Body, clips: Sequence[Clip], armature: str) -> bytes:
     objects = scene.objects
     clips = clips if scene.bones else ()
     travelling = travelling_bones(clips, body.skeleton)
-    takes = [add_take(objects, clip, body.skeleton, scene.bones, travelling) for clip in clips]
+    takes = [_add_take(objects, clip, body.skeleton, scene.bones, travelling) for clip in clips]
     current = clips[0].name if clips else ""
     return encode_file(
         [
             *_header(),
-            _global_settings(max(map(last_tick, clips), default=0)),
+            _global_settings(max(map(_last_tick, clips), default=0)),
             _documents(current),
             node("References"),
             _definitions({"GlobalSettings": 1, **objects.counts}),

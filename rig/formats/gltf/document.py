@@ -6,6 +6,7 @@ import os
 import struct
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,8 @@ COMPONENTS = {
     for code, kind in {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}.items()
 }
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+CODES = {kind: code for code, kind in COMPONENTS.items()}
+_TYPES = {width: name for name, width in WIDTHS.items()}
 _COMPRESSIONS = {
     "KHR_draco_mesh_compression": "Draco",
     "EXT_meshopt_compression": "meshopt",
@@ -98,7 +101,7 @@ class GltfDocument:
     def buffer(self, index: int) -> memoryview:
         if index not in self._buffers:
             uri = self.item("buffers", index).get("uri")
-            data = self._chunk if uri is None else data_of(uri) or self._neighbour(unescape(uri))
+            data = self._chunk if uri is None else data_of(uri) or self._neighbour(unquote(uri))
             if data is None:
                 raise DamageError("its binary data is missing")
             self._unpacked.spend(len(data) if uri else 0)
@@ -121,12 +124,6 @@ class GltfDocument:
 def data_of(uri: str) -> bytes | None:
     """The content of a data URI."""
     return binascii.a2b_base64(uri.partition(",")[2]) if uri.startswith("data:") else None
-
-
-def unescape(uri: str) -> str:
-    from urllib.parse import unquote
-
-    return unquote(uri)
 
 
 def extension(owner: Json, name: str) -> Json:
@@ -166,3 +163,28 @@ def _refuse_unsupported(root: Json) -> None:
                 "Export it again with compression off (in Blender: Data > Compression), "
                 "or unpack it with: npx @gltf-transform/cli copy IN.glb OUT.glb",
             )
+
+
+def data_uri(data: bytearray | memoryview) -> str:
+    return "data:application/octet-stream;base64," + binascii.b2a_base64(data, newline=False).decode()
+
+
+def encode_document(root: Json, binary: bool, chunk: bytearray | None) -> bytes:
+    """A glTF file, or a GLB with this binary chunk, if any."""
+    text = json.dumps(root, separators=(",", ":")).encode()
+    if not binary:
+        return text
+    parts: list[bytes | bytearray] = []
+    for kind, data, filler in ((JSON_CHUNK, text, b" "), (BINARY_CHUNK, chunk, b"\0")):
+        if data:
+            padding = filler * (-len(data) % 4)
+            parts += [struct.pack("<I4s", len(data) + len(padding), kind), data, padding]
+    return b"".join([struct.pack("<4sII", GLB_MAGIC, 2, 12 + sum(map(len, parts))), *parts])
+
+
+def describe(values: NDArray[Any], bounds: bool = False) -> Json:
+    """An accessor for these elements (count, width), all but where they are."""
+    described: Json = {"componentType": CODES[values.dtype], "count": len(values), "type": _TYPES[values.shape[1]]}
+    if bounds:
+        described |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
+    return described

@@ -1,31 +1,28 @@
 """Add, order and remove the morph targets of a glTF file. New data goes after the old, which stays where it is."""
 
-import binascii
 import json
 import os
-import struct
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rig.arrays import Floats, Ints
 from rig.formats.gltf.document import (
-    BINARY_CHUNK,
+    CODES,
     GLB_MAGIC,
-    JSON_CHUNK,
     GltfDocument,
     Json,
+    data_uri,
+    describe,
+    encode_document,
     extension,
-    unescape,
 )
 from rig.formats.gltf.meshes import morph_names, vertex_count_of
-from rig.formats.key_edits import MARK, KeyList, NewKey
-
-_FLOAT, _UNSIGNED = 5126, 5125
+from rig.formats.objects import MARK, KeyList, NewKey
 
 
 def edit_gltf(data: bytes, path: Path, lists: Mapping[int, KeyList], folder: Path) -> bytes:
@@ -67,8 +64,8 @@ class _Store:
         return {"bufferView": self._add("bufferViews", view)}
 
     def scalars(self, values: Floats) -> int:
-        described = {"componentType": _FLOAT, "count": values.size, "type": "SCALAR"}
-        return self._add("accessors", self._view(values.astype("<f4")) | described)
+        stored = values.astype("<f4").reshape(-1, 1)
+        return self._add("accessors", self._view(stored) | describe(stored))
 
     def offsets(self, count: int, points: Ints, offsets: Floats) -> int:
         """A sparse accessor. All that move nothing share one."""
@@ -77,32 +74,18 @@ class _Store:
                 self._still[count] = self.offsets(count, np.zeros(1, int), np.zeros((1, 3)))
             return self._still[count]
         stored = offsets.astype("<f4")
-        held = stored if len(points) == count else np.vstack([stored, np.zeros(3)])
-        indices = self._view(points.astype("<u4")) | {"componentType": _UNSIGNED}
+        held = stored if len(points) == count else np.vstack([stored, np.zeros(3, "<f4")])
+        indices = self._view(points.astype("<u4")) | {"componentType": CODES[np.dtype("<u4")]}
         sparse = {"count": len(points), "indices": indices, "values": self._view(stored)}
-        bounds = {"min": held.min(axis=0).tolist(), "max": held.max(axis=0).tolist()}
-        return self._add(
-            "accessors", {"componentType": _FLOAT, "count": count, "type": "VEC3", **bounds, "sparse": sparse}
-        )
+        return self._add("accessors", describe(held, bounds=True) | {"count": count, "sparse": sparse})
 
     def encode(self) -> bytes:
         root = self._document.root
         if self._in_chunk:
             root["buffers"][0]["byteLength"] = len(self._data)
         elif self._data:
-            self._add("buffers", {"byteLength": len(self._data), "uri": _data_uri(self._data)})
-        text = json.dumps(root, separators=(",", ":")).encode()
-        if not self._binary:
-            return text
-        chunks = {JSON_CHUNK: text + b" " * (-len(text) % 4)}
-        if self._in_chunk:
-            chunks[BINARY_CHUNK] = bytes(self._data + bytes(-len(self._data) % 4))
-        body = b"".join(struct.pack("<I4s", len(chunk), kind) + chunk for kind, chunk in chunks.items())
-        return struct.pack("<4sII", GLB_MAGIC, 2, 12 + len(body)) + body
-
-
-def _data_uri(data: bytearray | memoryview) -> str:
-    return "data:application/octet-stream;base64," + binascii.b2a_base64(data, newline=False).decode()
+            self._add("buffers", {"byteLength": len(self._data), "uri": data_uri(self._data)})
+        return encode_document(root, self._binary, self._data if self._in_chunk else None)
 
 
 def _set_keys(document: GltfDocument, store: _Store, number: int, keys: KeyList) -> None:
@@ -185,10 +168,10 @@ def _move_links(document: GltfDocument, source: Path, folder: Path) -> None:
     """For a copy in another folder: it takes its buffers in, and points back to its images."""
     for number, buffer in enumerate(document.all("buffers")):
         if not buffer.get("uri", "data:").startswith("data:"):
-            buffer["uri"] = _data_uri(document.buffer(number))
+            buffer["uri"] = data_uri(document.buffer(number))
     for image in document.all("images"):
         if ":" not in image.get("uri", ":"):
-            file = source.resolve() / unescape(image["uri"])
+            file = source.resolve() / unquote(image["uri"])
             on_one_drive = file.drive == folder.resolve().drive
             link = Path(os.path.relpath(file, folder.resolve())).as_posix() if on_one_drive else None
             image["uri"] = quote(link) if link else file.as_uri()

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from typing import Literal
+from urllib.parse import unquote
 
 import numpy as np
 
 from rig import Material, Texture
 from rig.arrays import Floats
 from rig.formats.attributes import fraction
-from rig.formats.gltf.document import GltfDocument, Json, data_of, extension, unescape
+from rig.formats.gltf.document import GltfDocument, Json, data_of, extension
 from rig.formats.images import ImageFinder, image_name
 
 _ALPHA_MODES: dict[str, Literal["mask", "blend"]] = {"MASK": "mask", "BLEND": "blend"}
@@ -77,7 +78,7 @@ class GltfMaterials:
     def _image(self, image: Json, blank: str) -> Texture | None:
         data = bytes(self._document.view(image["bufferView"])) if "bufferView" in image else data_of(image["uri"])
         if data is None:
-            return self._finder.find(unescape(image["uri"]), image["uri"])
+            return self._finder.find(unquote(image["uri"]), image["uri"])
         return self._finder.embedded(image_name(str(image.get("name") or "")) or blank, data)
 
 

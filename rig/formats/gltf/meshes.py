@@ -35,12 +35,10 @@ class GltfMeshReader:
             first += vertex_count_of(self._document, primitive)
         return meshes
 
-    def _count(self, accessor: int) -> int:
-        return int(self._document.item("accessors", accessor)["count"])
-
     def _read_triangles(self, primitive: Json) -> Ints:
-        mode, vertex_count = primitive.get("mode", _LIST), self._count(primitive["attributes"]["POSITION"])
-        corner_count = self._count(primitive["indices"]) if "indices" in primitive else vertex_count
+        mode, vertex_count = primitive.get("mode", _LIST), vertex_count_of(self._document, primitive)
+        listed = self._document.item("accessors", primitive["indices"])["count"] if "indices" in primitive else None
+        corner_count = vertex_count if listed is None else int(listed)
         VERTICES.check(vertex_count)
         self._budgets.triangles.spend(corner_count // 3 if mode == _LIST else corner_count)
         corners = self._document.ints(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(vertex_count)
@@ -55,7 +53,7 @@ class GltfMeshReader:
     def _mesh(self, primitive: Json, triangles: Ints, name: str, joint_count: int, key_names: list[str]) -> Mesh:
         attributes = primitive["attributes"]
         # Primitives often share one list of vertices, of which each uses a part.
-        used = np.zeros(self._count(attributes["POSITION"]), dtype=bool)
+        used = np.zeros(vertex_count_of(self._document, primitive), dtype=bool)
         used[triangles] = True
         rows = slice(None) if used.all() else np.flatnonzero(used)
         triangles = (np.cumsum(used) - 1)[triangles]

@@ -12,7 +12,7 @@ from rig.formats.gltf.materials import GltfMaterials
 from rig.formats.gltf.meshes import GltfMeshReader
 from rig.formats.gltf.motion import GltfTransforms
 from rig.formats.images import ImageFinder
-from rig.formats.limits import NODES, DamageError
+from rig.formats.limits import NODES
 from rig.formats.scene import Y_UP_TO_ENGINE, Motion, Scene, Shape, SkinBinding, affine, depth_first, require_finite
 
 
@@ -59,10 +59,7 @@ def _tree(document: GltfDocument) -> tuple[dict[int, int], Ints]:
     NODES.check(len(nodes))
     children = {child for node in nodes for child in node.get("children") or ()}
     roots = [index for index in (*_scene_roots(document), *range(len(nodes))) if index not in children]
-    places, parents = depth_first(roots, lambda index: document.item("nodes", index).get("children") or ())
-    if len(places) < len(nodes):
-        raise DamageError("a node is its own ancestor")
-    return places, parents
+    return depth_first(roots, lambda index: document.item("nodes", index).get("children") or [], len(nodes))
 
 
 def _scene_roots(document: GltfDocument) -> list[int]:

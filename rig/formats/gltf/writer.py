@@ -1,8 +1,5 @@
 """Write a body and its clips as GLB or as one self-contained glTF file."""
 
-import binascii
-import json
-import struct
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +9,7 @@ from numpy.typing import NDArray
 
 from rig import Body, Clip, Material, Mesh, Skeleton, Texture
 from rig.arrays import Floats, unit
-from rig.formats.gltf.document import BINARY_CHUNK, COMPONENTS, GLB_MAGIC, JSON_CHUNK, WIDTHS, Json
+from rig.formats.gltf.document import CODES, Json, data_uri, describe, encode_document
 from rig.formats.objects import (
     GENERATOR,
     MeshObject,
@@ -25,8 +22,6 @@ from rig.formats.objects import (
 from rig.formats.scene import Y_UP_TO_ENGINE, affine, invert
 from rig.rotations import continuous
 
-_CODES = {kind: code for code, kind in COMPONENTS.items()}
-_TYPES = {width: name for name, width in WIDTHS.items()}
 _MIME_TYPES = {".png": "image/png", ".jpg": "image/jpeg"}
 _VERTEX_DATA, _INDEX_DATA = 34962, 34963
 
@@ -65,12 +60,12 @@ class _GltfBuilder:
 
     def accessor(self, values: NDArray[Any], kind: str = "<f4", target: int | None = None, bounds: bool = False) -> int:
         values = values.astype(kind)
-        return self.add("accessors", {"bufferView": self.view(values.tobytes(), target), **_describe(values, bounds)})
+        return self.add("accessors", {"bufferView": self.view(values.tobytes(), target), **describe(values, bounds)})
 
     def tracks(self, values: Floats) -> list[int]:
         """One accessor for each track of keys (frames, tracks, width), all in one view."""
         tracks = values.swapaxes(0, 1).astype("<f4")
-        shared = {"bufferView": self.view(tracks.tobytes()), **_describe(tracks[0], bounds=False)}
+        shared = {"bufferView": self.view(tracks.tobytes()), **describe(tracks[0], bounds=False)}
         return [self.add("accessors", {**shared, "byteOffset": n * tracks[0].nbytes}) for n in range(len(tracks))]
 
     def offsets(self, values: Floats, turn: Floats) -> int:
@@ -79,15 +74,9 @@ class _GltfBuilder:
         if len(moved) > len(values) // 2:
             return self.accessor(values @ turn.T, target=_VERTEX_DATA, bounds=True)
         stored = (values[moved] @ turn.T).astype("<f4")
-        sparse = {
-            "count": len(moved),
-            "indices": {
-                "bufferView": self.view(moved.astype("<u4").tobytes()),
-                "componentType": _CODES[np.dtype("<u4")],
-            },
-            "values": {"bufferView": self.view(stored.tobytes())},
-        }
-        described = _describe(np.vstack([stored, 0 * stored[:1]]), bounds=True)
+        indices = {"bufferView": self.view(moved.astype("<u4").tobytes()), "componentType": CODES[np.dtype("<u4")]}
+        sparse = {"count": len(moved), "indices": indices, "values": {"bufferView": self.view(stored.tobytes())}}
+        described = describe(np.vstack([stored, 0 * stored[:1]]), bounds=True)
         return self.add("accessors", described | {"count": len(values), "sparse": sparse})
 
     def material(self, material: Material) -> int:
@@ -123,25 +112,9 @@ class _GltfBuilder:
     def encode(self, binary: bool) -> bytes:
         data = self._buffer
         if data:
-            uri = "" if binary else binascii.b2a_base64(data, newline=False).decode()
-            inline = {"uri": f"data:application/octet-stream;base64,{uri}"} if uri else {}
-            self.add("buffers", {"byteLength": len(data), **inline})
+            self.add("buffers", {"byteLength": len(data), **({} if binary else {"uri": data_uri(data)})})
         root = {"asset": {"generator": GENERATOR, "version": "2.0"}, "scene": 0, **self.lists}
-        text = json.dumps(root, separators=(",", ":")).encode()
-        if not binary:
-            return text
-        text += b" " * (-len(text) % 4)
-        chunks = [struct.pack("<I4s", len(text), JSON_CHUNK), text]
-        tail: list[bytes | bytearray] = [struct.pack("<I4s", len(data), BINARY_CHUNK), data] if data else []
-        size = 12 + sum(map(len, chunks)) + (8 + len(data) if data else 0)
-        return b"".join([struct.pack("<4sII", GLB_MAGIC, 2, size), *chunks, *tail])
-
-
-def _describe(values: NDArray[Any], bounds: bool) -> Json:
-    described: Json = {"componentType": _CODES[values.dtype], "count": len(values), "type": _TYPES[values.shape[1]]}
-    if bounds:
-        described |= {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
-    return described
+        return encode_document(root, binary, data)
 
 
 def _add_skeleton(file: _GltfBuilder, skeleton: Skeleton, armature: str) -> int:

@@ -9,7 +9,7 @@ import pytest
 from rig.formats.fbx.document import FbxDocument
 from rig.formats.files import encode_model, read_model, read_scene, with_key_lists
 from rig.formats.gltf.document import GltfDocument
-from rig.formats.key_edits import NewKey
+from rig.formats.objects import NewKey
 from tests.rig.formats.builders import TRIANGLE, Fbx, Gltf, full_body, random_clip
 from tests.support.real_data import needs_data, rig_file
 

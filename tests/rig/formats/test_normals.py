@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from rig.formats.attributes import unposed
 from rig.formats.euler import euler_matrices
 from rig.formats.files import encode_model
-from rig.formats.normals import unposed
 from tests.rig.formats.builders import read_bytes
 from tests.support.rigs import make_rig
 
