@@ -8,6 +8,7 @@ from physics.capsules import Capsules, hit_capsules, sphere_directions, with_hea
 from physics.skin import SkinSamples
 from rig import Body, Physics
 from rig.arrays import Floats
+from rig.geometry import point_tree
 
 NEAR, FAIRLY_NEAR = 0.03, 0.06
 """Distances from the skin, as shares of the body's height."""
@@ -75,9 +76,8 @@ def coverage_of(skin: SkinSamples, body: Body, physics: Physics) -> Coverage:
     shell = capsules.shell(sphere_directions(_SHELL_DIRECTIONS))
     outer = capsules.clearance(shell) > -1e-5
     points, areas = shell.points[outer], shell.areas[outer]
-    near, fairly_near = (
-        float(areas[skin.field.within(points, limit)].sum() / areas.sum()) for limit in (NEAR, FAIRLY_NEAR)
-    )
+    distances = point_tree(skin.points).query(points, distance_upper_bound=2 * FAIRLY_NEAR)[0]
+    near, fairly_near = (float(areas[distances <= limit].sum() / areas.sum()) for limit in (NEAR, FAIRLY_NEAR))
     return Coverage(held, near, fairly_near, left_out)
 
 

@@ -3,13 +3,14 @@
 import numpy as np
 
 from blobber.motion.poser import Puppet
-from rig import Skeleton
-from rig.arrays import FORWARD, RIGHT, Floats, length, reject, smoothstep, unit
+from rig import Chain, Skeleton
+from rig.arrays import FORWARD, RIGHT, Floats, apply, length, smoothstep, unit
 from rig.human import SIDES
 from rig.rotations import about, frame, rotate, to_matrix
 
 _STRIDE = 1.3  # in a cycle of two steps, in lengths of the leg
 _STANCE = 0.6  # the share of the cycle that a foot is down
+_KNEES_OUT = 0.15  # sideways for each unit forward
 _STRAIGHTEST = 0.995
 
 
@@ -57,10 +58,9 @@ def _plant(puppet: Puppet, ankles: dict[str, Floats], pitches: dict[str, Floats]
         bones = np.diff(_joints(skeleton, side), axis=0)
         thigh, shin = length(bones)
         hip = puppet.pose.positions[:, skeleton.index(f"thigh_{side}")]
-        way, far = unit(ankles[side] - hip), length(ankles[side] - hip)[:, None]
-        along = (thigh**2 - shin**2 + far**2) / (2 * far)
-        pole = unit(reject(FORWARD + (0.15 if side == "r" else -0.15) * RIGHT, way))
-        knee = hip + along * way + np.sqrt(np.maximum(thigh**2 - along**2, 0)) * pole
+        way = unit(ankles[side] - hip)
+        hinge = unit(np.cross(FORWARD + (_KNEES_OUT if side == "r" else -_KNEES_OUT) * RIGHT, way))
+        knee = hip + apply(Chain(thigh * way, shin * way, hinge).solve(ankles[side] - hip).upper, thigh * way)
         puppet.orient(f"thigh_{side}", frame(knee - hip, RIGHT) @ frame(bones[0], RIGHT).T)
         puppet.orient(f"shin_{side}", frame(ankles[side] - knee, RIGHT) @ frame(bones[1], RIGHT).T)
         puppet.orient(f"foot_{side}", to_matrix(about(RIGHT, np.radians(pitches[side]))))
