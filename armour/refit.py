@@ -23,6 +23,10 @@ _JAW = (1.56, 1.62)  # the heights on the human between which a helmet becomes a
 _GUARD = 1.0  # how much further from the shoulders a neck guard begins to give
 _SNUG = (0.7, 1.0)  # the share of the nearest skin's own weights in what lies close on it: a skirt, and above the hips
 _SLACK = (1.1, 0.85)  # of its old distance from the skin: a garment's most, and a glove's, since a fist has hollows
+_ON_HEAD = (0.5, 0.98)  # the head weights between which a piece turns into a rigid shell
+_HELMET = 0.25  # With less of it on the head, a piece is a garment with a hood, and has the body's size.
+_GIVES = (0.02, 0.06)  # metres from the shoulders, between which a neck guard turns from cloth to shell
+_CLOSE = (0.01, 0.05)  # metres off the skin, between which cloth stops following the very spot under it
 _LARGE_FACE = 2e-4  # square metres
 _STANCE_CELLS = (0.1, 0.06, 0.04, 0.025)
 _REST_CELLS = (0.04,)
@@ -57,7 +61,7 @@ def refit_meshes(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
     clearances = fitting.human.clearance(home).distances
 
     draft = _Draft(*fitting.wrap.points(home, own), fitting.wrap.girths.blended(own), np.zeros(len(home)))
-    if (on_head := smoothstep(0.5, 0.98, own[:, HEAD])).max() == 1:
+    if (on_head := smoothstep(*_ON_HEAD, own[:, HEAD])).max() == 1:
         draft = _as_helmet(draft, home, point_of[piece.triangles], on_head, fitting)
     garment = _garment(home, point_of[piece.triangles], clearances, own, draft.rigid, fitting.human)
     points = cleared(garment, draft.points, fitting.standing, _STANCE_CELLS, 0.0, fitting.drapes)
@@ -84,13 +88,13 @@ def _as_helmet(draft: _Draft, home: Floats, triangles: Ints, on_head: Floats, fi
     seat = seated(probes(home, triangles, dome), fitting.human, fitting.skull, fitting.standing, gives=not shell.all())
     points = draft.points + on_head[:, None] * (seat.points(home) - draft.points)
     linear = np.where(shell[:, None, None], seat.scale * np.eye(3), draft.linear)
-    scale = seat.scale if on_head.mean() > 0.25 else 1.0
+    scale = seat.scale if on_head.mean() > _HELMET else 1.0
     if shell.all():
         return _Draft(points, draft.weights, linear, unbent(points, fitting.standing, scale), scale)
     below = fitting.below_head.clearance(points)
     over_body = fitting.standing.weights[fitting.standing.clearance(points).nearest, HEAD] < 0.9
     gaps = np.where(over_body, below.distances, np.abs(below.distances)) / np.sqrt(seat.scale)
-    rigid = on_head * smoothstep(0.02, 0.06, gaps / (1 + _GUARD * smoothstep(*_JAW[::-1], home[:, 2])))
+    rigid = on_head * smoothstep(*_GIVES, gaps / (1 + _GUARD * smoothstep(*_JAW[::-1], home[:, 2])))
     weights = draft.weights + on_head[:, None] * (fitting.below_head.weights[below.nearest] - draft.weights)
     return _Draft(points, weights, linear, rigid, scale, is_guard=True)
 
@@ -99,7 +103,7 @@ def _worn_weights(points: Floats, draft: _Draft, fitting: Fitting) -> Floats:
     """What lies close on the skin must move as that very spot does. What hangs loose follows a wider patch."""
     skin, hips = fitting.standing, fitting.wearer.skeleton.position("pelvis")[2]
     near, upper = skin.clearance(points), smoothstep(hips, hips + 0.15, points[:, 2]) * (not draft.is_guard)
-    snug = np.interp(upper, (0, 1), _SNUG) * (1 - smoothstep(0.01, 0.05, near.distances - 0.015 * upper))
+    snug = np.interp(upper, (0, 1), _SNUG) * (1 - smoothstep(*_CLOSE, near.distances - 0.015 * upper))
     weights = draft.weights + snug[:, None] * (skin.weights[near.nearest] - draft.weights)
     return np.asarray(weights + draft.rigid[:, None] * (np.eye(len(HUMAN))[HEAD] - weights))
 

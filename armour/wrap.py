@@ -33,6 +33,7 @@ _REACHES = (0.12, 0.09, 0.07, 0.05, 0.04, 0.03, 0.025, 0.02)  # metres: broad sh
 _FINEST = 0.025
 _FACING = 2.0  # the reaches of distance that a unit of difference between normals is worth
 _SAME_LIMB = 0.15  # the metres that being on another limb is worth
+_OTHER_LIMB = 0.08  # likewise, when nodes share a point, and less so that no seam shows at a shoulder
 _BULK = 0.07  # skin with this much flesh behind it must be covered
 _SLACK = 0.5  # A match may be this much further than the best, as many are averaged.
 _TRACE = 0.005  # So little weight on a far bone would cost time and move nothing.
@@ -154,7 +155,7 @@ def _spread(points: Floats, count: int) -> list[int]:
 
 def _shares(points: Floats, limbs: Floats, nodes: Floats, node_limbs: Floats, reach: float) -> Floats:
     """Each node's share (points, nodes) in a point. The further a point is off the skin, the more nodes share it."""
-    here, there = np.hstack([points, 0.08 * limbs]), np.hstack([nodes, 0.08 * node_limbs])
+    here, there = np.hstack([points, _OTHER_LIMB * limbs]), np.hstack([nodes, _OTHER_LIMB * node_limbs])
     left = np.column_stack([-2 * here, (here**2).sum(axis=1) + reach**2, np.ones(len(here))]) / reach**2
     right = np.column_stack([there, np.ones(len(there)), (there**2).sum(axis=1)])
     shares: Floats = left.astype(np.float32) @ right.astype(np.float32).T

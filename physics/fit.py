@@ -14,14 +14,15 @@ from rig import Body, BonePhysics, Capsule, Physics
 from rig.arrays import Floats, dot
 
 _ENCLOSED = 0.95  # The rest may be an ear or a tail, which would set the size of the whole.
+_AXES, _GUESS_POINTS = 30, 256  # Few will do, since the first guess is then tightened.
 
 
 def enclosing_capsule(points: Floats) -> Capsule:
-    """The capsule of least volume around most of the points, of those along 30 axes through their middle."""
+    """The capsule of least volume around most of the points, of those along some axes through their middle."""
     points = points.astype(float)
     middle = points.mean(axis=0)
     offsets = points - middle
-    axes = sphere_directions(60)[:30]
+    axes = sphere_directions(2 * _AXES)[:_AXES]
     along = axes @ offsets.T
     across = dot(offsets, offsets) - along**2  # squared
     rank = int(_ENCLOSED * (len(points) - 1))
@@ -49,7 +50,7 @@ def fit_physics(body: Body, donor: Donor, game_scale: float = 1.0) -> FittedPhys
     donated = transfer_physics(donor, body.skeleton)
     skin, fresh_skin = SkinSamples.pair(body)
     regions = share_skin(body, skin, donated)
-    guesses = [enclosing_capsule(skin.points[thinned(seed, 256)]) for seed in regions.seeds]
+    guesses = [enclosing_capsule(skin.points[thinned(seed, _GUESS_POINTS)]) for seed in regions.seeds]
     start = Capsules(np.array([guess.ends for guess in guesses]), np.array([guess.radius for guess in guesses]))
     capsules = tighten(start, skin, regions)
 

@@ -14,6 +14,7 @@ CHAINS = (TRUNK, *(leg(side)[:3] for side in SIDES), *((f"{side}_clavicle", *arm
 _NEEDED = tuple(name for chain in CHAINS for name in chain)
 _COMPARED = _NEEDED[1:]  # `racekit reframe` moves the pelvis and not the skin.
 _MOST_YAW, _MOST_LEAN = 30, 70  # degrees; a troll leans a long way
+_BACKWARD = -0.5  # the cosine of 120°: splayed toes may point sideways
 _JOINT_TOLERANCE = 0.005  # of the skeleton's size
 _MOST_ASTRAY = 0.25  # of the bones; a big head or a tail lies far from its joint
 _EXPORT = "Export the rig with `racekit reframe`, and import that file into the Kit."
@@ -36,7 +37,7 @@ def require_upright(skeleton: Skeleton, subject: str) -> None:
         raise RacekitError(f"{subject} faces the wrong way: it is turned {yaw:.0f}° from +Y.", _EXPORT)
     if {"l_toe0", "r_toe0"} <= skeleton.by_plain_name.keys():
         to_toes = _joints(skeleton, ("l_toe0", "r_toe0")).mean(axis=0) - ankles
-        if unit(to_toes) @ FORWARD < -0.5:
+        if unit(to_toes) @ FORWARD < _BACKWARD:
             raise RacekitError(
                 f"{subject} faces the wrong way: its toes point to -Y, with left and right swapped.", _EXPORT
             )

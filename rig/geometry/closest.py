@@ -10,6 +10,7 @@ from rig.arrays import TINY, Floats, Ints, dot, length, unit
 if TYPE_CHECKING:
     from scipy.spatial import KDTree
 
+_TIE = 1e-4  # of a distance: enough to outweigh rounding, and no more
 _CANDIDATES = 32  # A long triangle's middle may be far from its nearest point.
 
 
@@ -60,7 +61,7 @@ def signed_distance(points: Floats, corners: Floats) -> Floats:
 
 def _rank(offsets: Floats, normals: Floats) -> Floats:
     # Triangles that share the nearest edge tie, and only the one that faces the point most squarely knows its side.
-    return np.asarray(length(offsets) - 1e-4 * np.abs(dot(offsets, normals)))
+    return np.asarray(length(offsets) - _TIE * np.abs(dot(offsets, normals)))
 
 
 def _onto(points: Floats, corners: Floats) -> tuple[Floats, Floats, Floats]:
