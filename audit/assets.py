@@ -1,6 +1,7 @@
 """The packages that the game would load. Only their tables are read until a rule asks for more."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -144,6 +145,11 @@ class Assets:
         if self._native_has_packages or (self.own_packages and not by_guid):
             return None
         return Doubt("This install has no packages." if self.own_packages else "There are no packages here.")
+
+    def absent(self, kind: Guid, name: str, flaw: Flaw) -> Flaw | Doubt:
+        """The flaw of naming what is in no package, with a likely name, unless the item may exist after all."""
+        fix = "Correct the name, or ship its package."
+        return self.doubt_of_absence() or replace(flaw, fix=fix, hint=self.suggestion(kind, name))
 
     def suggestion(self, kind: Guid, name: str) -> str:
         own = [entry.name for entry in self.own_entries if entry.kind == kind]

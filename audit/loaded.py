@@ -1,11 +1,11 @@
 """The XML that the game would load for one list of modules, and which of it the audited modules answer for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 
 from audit.registry import KINDS, MP_CULTURES, MP_TROOPS
-from audit.report import CannotCheckError, Doubt, Flaw
+from audit.report import CannotCheckError, Doubt, Flaw, suggestion
 from race_xml import (
     BODY_PROPERTIES,
     CULTURES,
@@ -191,7 +191,7 @@ class Loaded:
         return None
 
     def gap(self, xml_id: str, game_type: str | None = None) -> Doubt | None:
-        """Why the game's document may hold more than the one merged here."""
+        """Why the game's document may hold more than the one merged here. A name that is not found may then exist."""
         if (xml_id, game_type) not in self._gaps:
             self._gaps[xml_id, game_type] = self._find_gap(xml_id, game_type)
         return self._gaps[xml_id, game_type]
@@ -205,10 +205,6 @@ class Loaded:
         if not any(e.module.lower() in _OFFICIAL for e in self.entries(xml_id, game_type)):
             return Doubt(f"This install has no {xml_id} of its own.")
         return None
-
-    def unless_gap(self, xml_id: str, fault: Flaw, game_type: str | None = None) -> Flaw | Doubt:
-        """A name that is not found is a fault only if the whole document is here."""
-        return self.gap(xml_id, game_type) or fault
 
 
 def repeats(elements: Iterable[Element], *keys: str) -> Iterator[tuple[Element, Element]]:
@@ -227,3 +223,14 @@ def repeated_ids(loaded: Loaded, *xml_ids: str) -> Iterator[Flaw]:
             name = again.attrib["id"]
             cause = f'The {kind.noun} "{name}" is in this file twice, first at line {file.origin(first).line}.'
             yield Flaw(name, file.origin(again), cause, same=True)
+
+
+def bad_base(noun: str, name: str, base: str, origin: Origin, known: Set[str], gap: Doubt | None) -> Flaw | Doubt:
+    """Why the base of a Monster or set was not among the earlier ones."""
+    if base == name:
+        return Flaw(name, origin, f"The {noun} {name} is its own base.")
+    start = f'The base of {name}, "{base}",'
+    if base in known:
+        fix = f'Move "{base}" above it, or load its file first.'
+        return Flaw(name, origin, f"{start} comes after it.", fix, same=base)
+    return gap or Flaw(name, origin, f"{start} does not exist.", same=base, hint=suggestion(base, known - {name}))

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from race_xml import Origin
+from race_xml import Origin, Problem
 from racekit_common import did_you_mean
 
 if TYPE_CHECKING:
@@ -82,6 +82,11 @@ class Flaw:
     details: tuple[str, ...] = ()
     same: Hashable = None  # A file's faults that share this have one cause, and become one finding.
     fixer: Fixer | None = None
+    hint: str = ""  # A `suggestion`, to go before the remedy.
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Flaw":
+        return cls(problem.origin.file.name, problem.origin, problem.message)
 
 
 @dataclass(frozen=True)

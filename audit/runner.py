@@ -109,7 +109,7 @@ def _finding(rule: Rule, fault: Flaw, folders: dict[str, Path]) -> Finding:
         severity=fault.severity or rule.severity,
         subject=_printable(fault.subject),
         message=_printable(f"{fault.cause} {fault.effect or rule.effect}"),
-        fix=_printable(fault.fix or rule.remedy),
+        fix=_printable(fault.hint + (fault.fix or rule.remedy)),
         file=_printable(Path(os.path.relpath(origin.file, folders[origin.module])).as_posix()),
         line=origin.line or None,
         module=origin.module,

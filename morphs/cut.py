@@ -8,7 +8,7 @@ import numpy as np
 
 from rig import Body, Mesh, Morph, by_mesh, with_weights
 from rig.arrays import Bools, Floats, Ints
-from rig.geometry import vertex_normals, weld
+from rig.geometry import ROUNDED_WELD, vertex_normals, weld
 from rig.human import SIDES, arm, arm_twists, grip, leg
 from rig.humanoid import game_humanoid
 from rig.rotations import between, rotate
@@ -50,7 +50,7 @@ def cut_body(body: Body) -> BodyParts:
     }
     triangles["body"] = ~np.any(list(triangles.values()), axis=0)
 
-    first_copies, points = weld(body.positions, 1e-5)
+    first_copies, points = weld(body.positions, ROUNDED_WELD)
     uses = {
         part: np.bincount(points[body.triangles[mask]].ravel(), minlength=len(first_copies)) > 0
         for part, mask in triangles.items()

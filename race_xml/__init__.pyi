@@ -42,6 +42,7 @@ from .game import (
 )
 from .generate import generate_module as generate_module
 from .ids import (
+    MAX_CLIP_NAME as MAX_CLIP_NAME,
     MONSTER_SUFFIXES as MONSTER_SUFFIXES,
     check_id as check_id,
     check_module_id as check_module_id,

@@ -78,10 +78,8 @@ class Editor:
         span = self._spans[element]
         indent = self._indent_at(span.start)
         rest = re.compile(r"[ \t]*(?:\r\n|\n|\r)").match(self._text, span.end)
-        whole_line = indent is not None and rest
-        self._edits[(span.start - len(indent or ""), rest.end()) if rest and whole_line else (span.start, span.end)] = (
-            ""
-        )
+        cut = (span.start - len(indent), rest.end()) if rest and indent is not None else (span.start, span.end)
+        self._edits[cut] = ""
 
     def append(self, parent: Element, children: Iterable[NewElement]) -> None:
         self._appended.setdefault(parent, []).extend(children)

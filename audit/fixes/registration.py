@@ -6,7 +6,7 @@ from pathlib import Path
 from audit.fixes.editor import Editor, NewElement, Workspace
 from audit.registry import XmlKind
 from audit.rule import Scope
-from race_xml import Module, find_path
+from race_xml import LoadStep, Module, find_path
 
 
 def data_folder(module: Module) -> Path:
@@ -40,10 +40,11 @@ def register(module: Module, kind: XmlKind, path: Path, workspace: Workspace) ->
             manifest.append(manifest.root, [NewElement("Xmls", {}, [node])])
 
 
-def change_rows(path: Path, tag: str, old: dict[str, str], new: dict[str, str], workspace: Workspace) -> None:
-    editor = workspace.edit(path)
+def change_rows(entry: LoadStep, new: dict[str, str], workspace: Workspace) -> None:
+    tag, key = ("XmlName", "path") if entry.managed else ("file", "name")
+    editor = workspace.edit(entry.origin.file)
     for row in editor.root.iter(tag):
-        if old.items() <= set(row.items()):
+        if (row.get("id"), row.get(key)) == (entry.id, entry.path):
             for name in new.keys() & row.keys():
                 editor.set_attribute(row, name, new[name])
 

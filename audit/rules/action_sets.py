@@ -1,8 +1,8 @@
 """An action set's own attributes."""
 
 from audit.action_sets import HUMAN_SKELETON
-from audit.loaded import repeated_ids
-from audit.report import Faults, Flaw, suggestion
+from audit.loaded import bad_base, repeated_ids
+from audit.report import Faults, Flaw
 from audit.rule import CODE, GUIDE, TAOM, Scope, Topic
 from race_xml import ACTION_SETS
 from tpactool import kinds
@@ -50,22 +50,9 @@ def set_base_missing(scope: Scope) -> Faults:
     """A set's `base_set` is unknown, comes later, or leads back to the set."""
     for action_set in scope.own_sets:
         name = action_set.element.get("base_set")
-        if not name or action_set.base:
-            continue
-        origin, start = scope.set_place(action_set.element, "base_set"), f'The base of {action_set.id}, "{name}",'
-        if name == action_set.id:
-            yield Flaw(action_set.id, origin, f"The set {name} is its own base.")
-        elif scope.sets.get(name):
-            fix = f'Move "{name}" above it, or load its file first.'
-            yield Flaw(action_set.id, origin, f"{start} comes after it.", fix, same=name)
-        else:
-            yield scope.gap(ACTION_SETS) or Flaw(
-                action_set.id,
-                origin,
-                f"{start} does not exist.",
-                f"{suggestion(name, set(scope.sets.by_id) - {action_set.id})}Name a set that comes earlier.",
-                same=name,
-            )
+        if name and not action_set.base:
+            origin = scope.set_place(action_set.element, "base_set")
+            yield bad_base("set", action_set.id, name, origin, scope.sets.by_id.keys(), scope.gap(ACTION_SETS))
 
 
 @topic.rule(
@@ -82,15 +69,10 @@ def set_skeleton_missing(scope: Scope) -> Faults:
         name, origin = action_set.element.get("skeleton"), scope.set_place(action_set.element, "skeleton")
         if not name and not action_set.element.get("base_set"):
             cause = f"The set {action_set.id} has no skeleton and no base."
-            yield scope.unless_gap(ACTION_SETS, Flaw(action_set.id, origin, cause, same=True))
+            yield scope.gap(ACTION_SETS) or Flaw(action_set.id, origin, cause, same=True)
         elif name and name != HUMAN_SKELETON and not scope.assets.exists(kinds.SKELETON, name):
-            yield scope.assets.doubt_of_absence() or Flaw(
-                action_set.id,
-                origin,
-                f'The skeleton of {action_set.id}, "{name}", is in no package.',
-                f"{scope.assets.suggestion(kinds.SKELETON, name)}Correct the name, or ship its package.",
-                same=name,
-            )
+            cause = f'The skeleton of {action_set.id}, "{name}", is in no package.'
+            yield scope.assets.absent(kinds.SKELETON, name, Flaw(action_set.id, origin, cause, same=name))
 
 
 @topic.rule(

@@ -8,13 +8,12 @@ from audit.fixes.content import fill_set
 from audit.loaded import repeats
 from audit.report import Faults, Flaw, suggestion
 from audit.rule import GUIDE, NATIVE, TAOM, Scope, Topic
-from race_xml import ACTION_SETS, ACTION_TYPES, Origin
+from race_xml import ACTION_SETS, ACTION_TYPES, MAX_CLIP_NAME, Origin
 from racekit_common import counted, quoted
 from tpactool import kinds
 
 topic = Topic("action-sets", "Bindings", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))
 
-_LONGEST_CLIP_NAME = 63
 _FILL = f'Copy the missing bindings from {HUMAN_SET}. Or give the set base_set="{HUMAN_SET}", which follows updates.'
 
 
@@ -116,9 +115,8 @@ def action_undeclared(scope: Scope) -> Faults:
     for places in by_file.values():
         first, origin = next(iter(places.items()))
         cause = f"{origin.file.name} binds {counted(len(places), 'undeclared action')}: {quoted(places, 2)}."
-        fix = suggestion(first, scope.action_kinds) if len(places) == 1 else ""
-        fix += "Declare each in an action_types.xml, or remove the binding if the game has dropped the action."
-        yield Flaw(first if len(places) == 1 else origin.file.name, origin, cause, fix, details=tuple(places))
+        hint = suggestion(first, scope.action_kinds) if len(places) == 1 else ""
+        yield Flaw(first if len(places) == 1 else origin.file.name, origin, cause, details=tuple(places), hint=hint)
 
 
 @topic.rule("note", "Probably the last one plays.", "Remove the binding that is not meant.", NATIVE)
@@ -148,21 +146,20 @@ def clip_missing(scope: Scope) -> Faults:
         if not binding.clip:
             cause = f"{binding.set.id} binds {binding.action} to no clip."
             yield Flaw(binding.action, scope.set_place(binding.element), cause, same="empty")
-        elif len(binding.clip.encode()) <= _LONGEST_CLIP_NAME and not scope.assets.exists(kinds.CLIP, binding.clip):
+        elif len(binding.clip.encode()) <= MAX_CLIP_NAME and not scope.assets.exists(kinds.CLIP, binding.clip):
             if doubt := scope.assets.doubt_of_absence():
                 yield doubt
                 continue
             near, suggested = "" if suggested else scope.assets.suggestion(kinds.CLIP, binding.clip), True
             cause = f'The clip "{binding.clip}" is in no package.'
-            fix = f"{near}Correct the name, or ship the package that holds the clip."
-            yield Flaw(binding.clip, scope.set_place(binding.element, "animation"), cause, fix, same="absent")
+            yield Flaw(binding.clip, scope.set_place(binding.element, "animation"), cause, same="absent", hint=near)
 
 
 @topic.rule("error", "No clip can have that name, so the action has none.", "Shorten the name to 63.", GUIDE)
 def clip_name_long(scope: Scope) -> Faults:
     """A binding names a clip of over 63 characters."""
     for binding in scope.new_bindings:
-        if (length := len(binding.clip.encode())) > _LONGEST_CLIP_NAME:
+        if (length := len(binding.clip.encode())) > MAX_CLIP_NAME:
             cause = f'The clip name "{binding.clip}" has {length} characters.'
             yield Flaw(binding.clip, scope.set_place(binding.element, "animation"), cause, same=True)
 

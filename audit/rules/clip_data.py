@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from audit.assets import label
 from audit.report import Doubt, Faults, Flaw
 from audit.rule import EFSDK, Scope, Topic
+from race_xml import MAX_CLIP_NAME
 from tpactool import NO_GUID, UnknownLayoutError, editable_module, kinds
 
 if TYPE_CHECKING:
@@ -19,8 +20,6 @@ def clip_doubts(scope: Scope) -> Iterator[Doubt]:
 
 
 topic = Topic("assets", "Masters and clips", clip_doubts)
-
-_LONGEST_NAME = 63
 
 
 def clip_fault(scope: Scope, clip: "ClipAsset", fault: str, same: object = True) -> Flaw:
@@ -50,7 +49,7 @@ def master_invalid(scope: Scope) -> Faults:
         if master:
             name, origin = master.item.name, scope.assets.origin(master.item)
             if master.key_fault:
-                yield Flaw(name, origin, f"{label(master.item)} {master.key_fault}.", same=master.key_fault)
+                yield scope.assets.flaw(master.item, master.key_fault, same=master.key_fault)
             if not master.has_owner:
                 cause, fix = f"{label(master.item)} has no owner skeleton.", "Set its owner skeleton in the Kit."
                 yield Flaw(name, origin, cause, fix, "warning", "The Kit may cook its clips wrongly.", same=True)
@@ -110,5 +109,5 @@ def clip_segment_invalid(scope: Scope) -> Faults:
 def clip_name_overflow(scope: Scope) -> Faults:
     """A clip's name is over 63 bytes long, whether or not a set binds it."""
     for entry in scope.assets.own_entries:
-        if entry.kind == kinds.CLIP and (size := len(entry.name.encode(errors="replace"))) > _LONGEST_NAME:
+        if entry.kind == kinds.CLIP and (size := len(entry.name.encode(errors="replace"))) > MAX_CLIP_NAME:
             yield scope.assets.flaw(entry, f"has a name of {size} bytes", same=True)

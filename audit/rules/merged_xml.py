@@ -68,8 +68,7 @@ def stray_element(scope: Scope) -> Faults:
 )
 def replace_hits_sibling(scope: Scope) -> Faults:
     """An element has `_replaceWhileMerging="true"` and a key that matches nothing, so it overwrites the first."""
-    for problem in scope.problems("replace-hits-sibling"):
-        yield Flaw(problem.origin.file.name, problem.origin, problem.message)
+    yield from map(Flaw.of, scope.problems("replace-hits-sibling"))
     scope.require_game()
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from audit import numbers
 from audit.action_sets import HUMAN_SKELETON
 from audit.fixes.content import complete_variants
-from audit.loaded import repeated_ids
+from audit.loaded import bad_base, repeated_ids
 from audit.monsters import VARIANTS, Monster, list_entry
 from audit.races import AuditedRace
 from audit.registry import USAGE_SETS
@@ -33,7 +33,7 @@ def monster_missing(scope: Scope) -> Faults:
         if not race.monster and not scope.in_some_game_type(MONSTERS, race.id):
             near = nearest(race.id, scope.monsters.by_id.keys() - scope.race_monster_ids, LIKENESS)
             fix = f'Rename the Monster "{near}" to "{race.id}".' if near else ""
-            yield scope.unless_gap(MONSTERS, Flaw(race.id, race.origin, f"Race {race.id} has no Monster.", fix))
+            yield scope.gap(MONSTERS) or Flaw(race.id, race.origin, f"Race {race.id} has no Monster.", fix)
 
 
 def _misnamed(scope: Scope, race: AuditedRace, missing: list[str]) -> dict[str, str]:
@@ -102,15 +102,7 @@ def monster_base_missing(scope: Scope) -> Faults:
         name = monster.element.get("base_monster")
         if name and not monster.base:
             origin = scope.monster_place(monster, "base_monster")
-            if name == monster.id:
-                yield Flaw(monster.id, origin, f"The Monster {monster.id} is its own base.")
-            elif scope.monsters.get(name):
-                cause = f'The base of {monster.id}, "{name}", comes after it.'
-                yield Flaw(monster.id, origin, cause, f'Move "{name}" above it, or load its module first.', same=name)
-            else:
-                cause = f'The base of {monster.id}, "{name}", does not exist.'
-                fix = f"{suggestion(name, set(scope.monsters.by_id) - {monster.id})}Name a Monster that comes earlier."
-                yield scope.unless_gap(MONSTERS, Flaw(monster.id, origin, cause, fix, same=name))
+            yield bad_base("Monster", monster.id, name, origin, scope.monsters.by_id.keys(), scope.gap(MONSTERS))
 
 
 @topic.rule("warning", "The later one partly overwrites the earlier.", "Remove or rename one of them.", CODE)
@@ -154,13 +146,9 @@ def monster_set_missing(scope: Scope) -> Faults:
         for attribute in _SETS:
             name = monster.element.get(attribute)
             if name and not scope.sets.get(name):
-                yield scope.gap(ACTION_SETS) or Flaw(
-                    monster.id,
-                    scope.monster_place(monster, attribute),
-                    f'The {attribute} of {monster.id}, "{name}", does not exist.',
-                    f"{suggestion(name, scope.sets.by_id)}Correct the name, or list the set's file in project.mbproj.",
-                    same=name,
-                )
+                origin, hint = scope.monster_place(monster, attribute), suggestion(name, scope.sets.by_id)
+                cause = f'The {attribute} of {monster.id}, "{name}", does not exist.'
+                yield scope.gap(ACTION_SETS) or Flaw(monster.id, origin, cause, same=name, hint=hint)
 
 
 @topic.rule(

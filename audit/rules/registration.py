@@ -78,9 +78,7 @@ def _known_ids(scope: Scope) -> set[str]:
 
 
 def _id_fixer(file: Unloaded, entry: LoadStep) -> Fixer:
-    tag, key = ("XmlName", "path") if entry.managed else ("file", "name")
-    new = {"id": file.kind.id, "type": file.kind.row_type}
-    return partial(change_rows, entry.origin.file, tag, {"id": entry.id, key: entry.path}, new)
+    return partial(change_rows, entry, {"id": file.kind.id, "type": file.kind.row_type})
 
 
 @topic.rule("error", _ABSENT, "Use one of the ids in Native's project.mbproj.", CODE, fixable=True)
@@ -156,9 +154,10 @@ def _misnamed(module: Module, entry: LoadStep, cause: str) -> Flaw | None:
     path = intended_path(module, entry)
     if path is None:
         return None
-    tag, key = ("XmlName", "path") if entry.managed else ("file", "name")
-    fixer = partial(change_rows, entry.origin.file, tag, {"id": entry.id, key: entry.path}, {key: path})
-    return Flaw(entry.path, entry.origin, cause, f'Write {key}="{path}".', fixer=fixer)
+    key = "path" if entry.managed else "name"
+    return Flaw(
+        entry.path, entry.origin, cause, f'Write {key}="{path}".', fixer=partial(change_rows, entry, {key: path})
+    )
 
 
 @topic.rule(

@@ -193,10 +193,7 @@ def skin_mesh_missing(scope: Scope) -> Faults:
         for element, attribute in uses:
             name = element.get(attribute)
             if name and not scope.assets.exists(kinds.METAMESH, name):
-                yield scope.assets.doubt_of_absence() or Flaw(
-                    name,
-                    scope.skin_place(element, attribute),
-                    f'Race {race.id} uses the mesh "{name}", which is in no package.',
-                    f"{scope.assets.suggestion(kinds.METAMESH, name)}Correct the name, or ship its package.",
-                    same=name if element is skin else (race.id, str(element.tag)),
-                )
+                cause = f'Race {race.id} uses the mesh "{name}", which is in no package.'
+                same = name if element is skin else (race.id, str(element.tag))
+                flaw = Flaw(name, scope.skin_place(element, attribute), cause, same=same)
+                yield scope.assets.absent(kinds.METAMESH, name, flaw)

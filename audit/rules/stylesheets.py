@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lxml import etree
 
@@ -28,7 +29,7 @@ def _stylesheets(scope: Scope) -> Iterator[tuple[LoadStep, XmlFile | Problem]]:
 
 
 def _reported(scope: Scope, kind: str) -> Faults:
-    yield from (Flaw(found.origin.file.name, found.origin, found.message) for found in scope.problems(kind))
+    yield from map(Flaw.of, scope.problems(kind))
     if not scope.game and any(_stylesheets(scope)):
         yield Doubt(NO_GAME)
 
@@ -71,10 +72,7 @@ def xslt_unreachable(scope: Scope) -> Faults:
                 yield Flaw(path.name, origin, f"No entry leads to {path.name}.")
     for problem in scope.problems("xslt-skipped"):
         entry = next(entry for entry in scope.own_entries if entry.stylesheet == problem.origin.file)
-        fault = Flaw(
-            problem.origin.file.name, problem.origin, problem.message, "Load the module after the one it edits."
-        )
-        yield scope.unless_gap(entry.id, fault)
+        yield scope.gap(entry.id) or replace(Flaw.of(problem), fix="Load the module after the one it edits.")
 
 
 @topic.rule("error", "The game crashes when it loads that kind of XML.", "Fix the stylesheet at that line.", CODE)
@@ -87,7 +85,7 @@ def xslt_fails(scope: Scope) -> Faults:
     explained = set()
     for _, file in _stylesheets(scope):
         if isinstance(file, Problem):
-            yield Flaw(file.origin.file.name, file.origin, file.message)
+            yield Flaw.of(file)
         elif any(_unportable(file)):
             explained.add(file.path)
     for case in _reported(scope, "xslt-fails"):

@@ -159,7 +159,7 @@ def troop_culture_unknown(scope: Scope) -> Faults:
             fixes[name] = f"{suggestion(name, known)}Name a culture that loads in {troop.game_type}."
         cause = f'{troop.id} has the culture "{name}", which does not exist.'
         origin = scope.place(troop.document, troop.element, "culture")
-        yield scope.unless_gap(xml_id, Flaw(troop.id, origin, cause, fixes[name], same=name), troop.game_type)
+        yield scope.gap(xml_id, troop.game_type) or Flaw(troop.id, origin, cause, fixes[name], same=name)
 
 
 def _unfit_for_custom_battle(troop: Character) -> list[str]:

@@ -45,7 +45,7 @@ def round_eyes(face: Face, points: Floats) -> list[Eye]:
 
 
 def gaze_moves(eyes: Sequence[Eye], points: Floats) -> dict[str, Floats]:
-    moves: dict[str, Floats] = {name: np.zeros_like(points) for name in _LOOKS}
+    moves: dict[str, Floats] = {name: np.zeros_like(points) for name in _LOOKS if eyes}
     for eye in eyes:
         turning = np.flatnonzero(eye.weights)
         spokes = points[turning] - eye.pivot

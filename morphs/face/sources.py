@@ -98,7 +98,8 @@ class Sources:
         ears = ear_shapes(self.face, self.surface)
         for channel in (*SLIDER_STROKES, *ears):
             yield Offer(channel, "proportions", partial(shape, channel))
-        yield from self._expressions("proportions", self._skin | self._ball_gaze)
+        gaze = gaze_moves(round_eyes(self.face, self.surface.points), self.surface.points)
+        yield from self._expressions("proportions", self._skin | gaze)
 
     def _expressions(self, source: str, moves: Mapping[str, Floats]) -> Iterator[Offer]:
         """The expressions that have any of these movements, each with all its others."""
@@ -143,12 +144,7 @@ class Sources:
     def _bone_gaze(self) -> dict[str, Floats]:
         joints, free = self.surface.body.skeleton.rest.positions, self._near_freedom[:, 0]
         eyes = [Eye(joints[bone], self.surface.weight_under(bone) * free) for bone in self.humanoid.eyes]
-        return gaze_moves(eyes, self.surface.points) if eyes else {}
-
-    @cached_property
-    def _ball_gaze(self) -> dict[str, Floats]:
-        eyes = round_eyes(self.face, self.surface.points)
-        return gaze_moves(eyes, self.surface.points) if eyes else {}
+        return gaze_moves(eyes, self.surface.points)
 
     @cached_property
     def _skin(self) -> dict[str, Floats]:

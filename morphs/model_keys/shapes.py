@@ -10,7 +10,7 @@ from morphs.face.channels import face_channels
 from morphs.hands import DonorHands, hand_channels
 from morphs.model_keys.find import ModelFile, ModelObject, Region
 from morphs.model_keys.order import Shapes, first_frame
-from morphs.names import FACE_CHANNELS, POSES, hand_frame
+from morphs.names import FACE_CHANNELS, POSES
 from racekit_common import RacekitError, quoted
 from rig import Body, Mesh
 from rig.arrays import Bools, Floats, Ints
@@ -125,7 +125,5 @@ def hand_shapes(
     channels = hand_channels(source, replace(humanoid, upright=np.eye(3)), frames, movable, donor)
     left, right = channels.sources
     both = left if left == right else " and ".join(filter(None, (left, right)))
-    sources: list[str | None] = [None] * len(channels.offsets)
-    for frame in (hand_frame(a, b) for a in POSES for b in POSES):
-        sources[frame] = both
-    return Shapes(np.flatnonzero(movable), channels.offsets @ humanoid.upright, tuple(sources))
+    sources = (None, *[both] * len(POSES) ** 2)  # The first frame is the neutral one.
+    return Shapes(np.flatnonzero(movable), channels.offsets @ humanoid.upright, sources)
