@@ -9,7 +9,7 @@ __all__ = ["Failure", "RacekitError"]
 
 
 class RacekitError(Exception):
-    """Something that the user can mend: what is wrong, and what to do about it."""
+    """Something that the user can fix: what is wrong, and what to do about it."""
 
     def __init__(self, cause: str, remedy: str) -> None:
         super().__init__(cause, remedy)

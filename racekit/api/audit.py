@@ -1,4 +1,4 @@
-"""Checking anybody's race, and making the safe mends."""
+"""Check anybody's race, and make the safe fixes."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -73,7 +73,7 @@ def fix_modules(
     ignore: Iterable[str] = (),
     dry_run: bool = False,
 ) -> FixReport:
-    """Make the safe mends in the modules' XML, keeping a backup of each file, and audit the result."""
+    """Make the safe fixes in the modules' XML, keeping a backup of each file, and audit the result."""
     from audit import apply_rewrites, plan_rewrites
 
     selection, names = RuleChoice.of(groups, ignore), _names(modules)
@@ -81,8 +81,8 @@ def fix_modules(
     scopes = _scopes(names, found)
     before = audit(scopes, selection, found)
     needy = {finding.module for finding in before.findings if finding.fixable}
-    mendable = (scope for scope in scopes if any(module.id in needy for module in scope.audited))
-    rewrites = [rewrite for scope in mendable for rewrite in plan_rewrites(scope, selection)]
+    fixable = (scope for scope in scopes if any(module.id in needy for module in scope.audited))
+    rewrites = [rewrite for scope in fixable for rewrite in plan_rewrites(scope, selection)]
     backups = [None] * len(rewrites) if dry_run else apply_rewrites(rewrites)
     changes = tuple(FileChange(new.path, new.diff(), old) for new, old in zip(rewrites, backups, strict=True))
     after = before if dry_run or not rewrites else audit((scope.read_again() for scope in scopes), selection, found)

@@ -75,7 +75,7 @@ def fill_physics(
     dry_run: bool = False,
     force: bool = False,
 ) -> PhysicsReport:
-    """Set a skeleton's usage, carry the human's bodies and joints onto it, and fit its capsules to the skin.
+    """Set a skeleton's usage, transfer the human's bodies and joints onto it, and fit its capsules to the skin.
 
     The skin is the model file `body`, else the package's own meshes. With no `output` the package is changed in
     place, and a backup kept. `agent_scale` is the race's size in the game over its size in the package.

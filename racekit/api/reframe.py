@@ -41,6 +41,6 @@ def reframe_rig(
 
     notes = [*model.notes, *reframed.notes]
     if model.takes:
-        notes.append(f"Its clips ({len(model.takes)}) are left out. To carry them over: racekit retarget RIG --to OUT")
+        notes.append(f"Its clips ({len(model.takes)}) are left out. To use them: racekit retarget RIG --to OUT")
     mapped = bone_map(reframed)
     return ReframeResult(target, mapped, override_line(mapped), tuple(notes))

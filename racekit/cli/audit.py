@@ -17,9 +17,9 @@ if TYPE_CHECKING:
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-@click.command("audit", short_help="Check anybody's race for faults, and say how to mend them.")
+@click.command("audit", short_help="Check anybody's race for faults, and say how to fix them.")
 @click.argument("words", nargs=-1, metavar="[GROUP]... [MODULE]...")
-@click.option("--fix", is_flag=True, help="Make the safe mends, keeping a backup of each file.")
+@click.option("--fix", is_flag=True, help="Make the safe fixes, keeping a backup of each file.")
 @click.option("--dry-run", is_flag=True, help="Show what --fix would change, and write nothing.")
 @click.option("--ignore", multiple=True, metavar="RULE", help="Leave a rule out. Repeat it, or use commas.")
 @click.option("-v", "--verbose", is_flag=True, help="List every name behind a count.")
@@ -71,9 +71,9 @@ def _print_diffs(fixed: "FixReport") -> None:
 
 def _print_changes(fixed: "FixReport") -> None:
     if not fixed.changes:
-        click.echo("There was nothing for --fix to mend.")
+        click.echo("There was nothing for --fix to fix.")
         return
-    verb = "--fix would mend" if fixed.dry_run else "Mended"
+    verb = "--fix would fix" if fixed.dry_run else "Fixed"
     click.echo(f"\n{verb} {counted(len(fixed.mended), 'finding')}, in:")
     for change in fixed.changes:
         click.echo(f"  {change.path}" + (f" (the old one is {change.backup.name})" if change.backup else ""))

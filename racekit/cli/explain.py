@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from audit import Rule
 
 
-@click.command("explain", short_help="Say what a finding means and how to mend it.")
+@click.command("explain", short_help="Say what a finding means and how to fix it.")
 @click.argument("rule", required=False)
 @json_option
 def command(rule: str | None, as_json: bool) -> None:
@@ -36,7 +36,7 @@ def _explanation(rule: "Rule") -> str:
     sections = {
         f"{rule.name}  ({rule.severity}, in the group {rule.group})": rule.explanation.split("\n\n"),
         "In the game": [rule.effect],
-        "To mend it": [rule.remedy + (" `racekit audit --fix` does so where that is safe." if rule.fixable else "")],
+        "To fix it": [rule.remedy + (" `racekit audit --fix` does so where that is safe." if rule.fixable else "")],
         "The game's log may say": list(rule.log),
         "This rests on": [f"{rule.basis[0].upper()}{rule.basis[1:]}. racekit has not seen it in the game."],
     }

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @click.command("physics", short_help="Fill the physics of a skeleton that the Kit imported.")
 @click.argument("package", type=PATH)
 @click.option("--body", type=PATH, metavar="FILE", help="The skin, as FBX or glTF. Default: the package's own meshes.")
-@click.option("--donor", type=PATH, metavar="PACKAGE", help="Whose physics to carry. Default: the game's human.")
+@click.option("--donor", type=PATH, metavar="PACKAGE", help="Whose physics to transfer. Default: the game's human.")
 @click.option("-o", "--output", type=PATH, metavar="OUT", help="Write here. Default: in place, keeping a backup.")
 @click.option("--skeleton", metavar="NAME", help="Which one, if the package has several.")
 @click.option("--scale", "agent_scale", default=1.0, metavar="S", help="How much its skins enlarge it in the game.")

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from racekit.results import ClipReport
 
 
-@click.command("retarget", short_help="Carry clips from any humanoid onto any other.")
+@click.command("retarget", short_help="Retarget clips from any humanoid onto any other.")
 @click.argument("clips", metavar="CLIP...", nargs=-1, required=True, type=PATH)
 @click.option("--to", required=True, type=PATH, metavar="RIG", help="A model, a package, a race's folder, or: human.")
 @click.option(

@@ -26,7 +26,7 @@ from rig import (
     weight_table,
 )
 from rig.arrays import FORWARD, Floats, Ints
-from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, grip
+from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, grip, played_on
 from rig.rotations import frame
 
 _HANDLE = Capsule(np.array([[0, 0, -0.12], [0, 0, 0.55]]), 0.015)
@@ -101,7 +101,7 @@ def scene(race: DeliveredRace, human: Body, clips: Sequence[Clip]) -> Json:
     return {
         "height": max(race.height, HUMAN_HEIGHT),
         "beside": beside,
-        "stance": _floats(HUMAN.rotations),
+        "stance": _floats(played_on(race.body.skeleton, HUMAN.rotations)),
         "figures": figures,
         "textures": [_image_address(material) for material in textures],
         "clips": [
@@ -124,7 +124,7 @@ def _rig(body: Body, scale: float, x: float, drawn: list[Json]) -> Json:
 
 
 def _mesh(mesh: Mesh, group: str, textures: dict[Material, int]) -> Json:
-    bones, weights = strongest(weight_table(mesh.bones, mesh.weights, len(HUMAN)))
+    bones, weights = strongest(weight_table(mesh.bones, mesh.weights, int(mesh.bones.max(initial=len(HUMAN) - 1)) + 1))
     material = mesh.material
     return {
         "group": group,

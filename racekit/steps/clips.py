@@ -1,6 +1,5 @@
 """The build's step for `[clips]`."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -13,7 +12,7 @@ from racekit.race import BuildContext, Race
 from racekit.recipe import ClipsRecipe, Recipe
 from racekit.results import ClipReport
 from racekit_common import Progress, RacekitError, listed, no_progress, note_input, quoted
-from retarget import RetargetRig, crouch_error, game_rig, homed, measure_all, retarget_all
+from retarget import Measures, RetargetRig, SourceClip, crouch_error, game_rig, homed, measure_all, retarget_all
 from retarget.actions import (
     AssetNames,
     Binder,
@@ -145,17 +144,11 @@ def build_clips(
 
 
 def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: RetargetRig, binder: Binder) -> BuiltClips:
-    library = Library(settings.bones)
-    if source:
-        library.add_source(source)
-    files = clip_files(settings.files)
-    if missing := next((file for file in files if not file.is_file()), None):
-        raise RacekitError(f"[clips] files: there is no clip file at {missing}.", "Paths start at the recipe's folder.")
-    library.add_files(files)
+    library = _library(settings, source)
     motions = library.motions
     stance = library.find(settings.stance, "[clips] stance") if settings.stance else None
-    carried = retarget_all(motions, target, stance)
-    cutters = {motion: Cutter(target, homed(clip, target)) for motion, clip in zip(motions, carried, strict=True)}
+    retargeted = retarget_all(motions, target, stance)
+    cutters = {motion: Cutter(target, homed(clip, target)) for motion, clip in zip(motions, retargeted, strict=True)}
 
     notes = [f'Left out "{failure.name}". {failure.error}'.replace("\n", " ") for failure in library.failures]
     for action, name in settings.actions.items():
@@ -167,16 +160,13 @@ def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: Retarg
         if cutter not in binder.made_from.values():
             binder.pack_unbound(cutter)
 
-    uses = Counter(binder.made_from[clip] for clip in binder.actions.values())
-    reports = []
-    for motion, measures in zip(motions, measure_all(motions, target, carried), strict=True):
-        cutter = cutters[motion]
-        report = ClipReport(motion.clip.name, motion.path, len(motion.clip), measures, notes=motion.notes)
-        played = tuple(role for role, chosen in roles.items() if chosen is motion)
-        assets = tuple(name for name, maker in binder.made_from.items() if maker is cutter)
-        reports.append(replace(report, roles=played, actions=uses[cutter], assets=assets))
+    measured = zip(motions, measure_all(motions, target, retargeted), strict=True)
+    reports = [_report(motion, measures, roles, cutters[motion], binder) for motion, measures in measured]
     notes += _loss_notes(reports)
-    if source and (stiff := folded_motion_notice(source, [m.clip for m in motions if not m.path and uses[cutters[m]]])):
+    played = [
+        motion.clip for motion, report in zip(motions, reports, strict=True) if report.actions and not motion.path
+    ]
+    if source and (stiff := folded_motion_notice(source, played)):
         notes.append(stiff)
     if motions and not roles and not settings.actions and not settings.roles:
         example = f'roles = {{ walk = "{motions[0].clip.name}" }}'
@@ -184,6 +174,26 @@ def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: Retarg
     if not motions and not library.failures and settings.human_set == "inherit":
         notes.append("[clips] found no clips: the model has none, and `files` names none.")
     return BuiltClips(tuple(binder.items), binder.actions, {}, (*reports, *library.failures), (), tuple(notes))
+
+
+def _library(settings: ClipsRecipe, source: SourceModel | None) -> Library:
+    library = Library(settings.bones)
+    if source:
+        library.add_source(source)
+    files = clip_files(settings.files)
+    if missing := next((file for file in files if not file.is_file()), None):
+        raise RacekitError(f"[clips] files: there is no clip file at {missing}.", "Paths start at the recipe's folder.")
+    library.add_files(files)
+    return library
+
+
+def _report(
+    motion: SourceClip, measures: Measures, roles: Mapping[str, SourceClip], cutter: Cutter, binder: Binder
+) -> ClipReport:
+    assets = tuple(name for name, maker in binder.made_from.items() if maker is cutter)
+    played = tuple(role for role, chosen in roles.items() if chosen is motion)
+    report = ClipReport(motion.clip.name, motion.path, len(motion.clip), measures, notes=motion.notes, roles=played)
+    return replace(report, actions=sum(clip in assets for clip in binder.actions.values()), assets=assets)
 
 
 def _loss_notes(reports: list[ClipReport]) -> Iterator[str]:
