@@ -57,9 +57,6 @@ class XmlError(RacekitError):
         )
         self.problem = problem
 
-    def __reduce__(self) -> tuple[type["XmlError"], tuple[Problem]]:
-        return XmlError, (self.problem,)
-
 
 class XmlFile:
     """A parsed file. It knows where its elements stood even after they have moved into a merged document.

@@ -19,6 +19,10 @@ class RacekitError(Exception):
     def __str__(self) -> str:
         return f"{self.cause}\n{self.remedy}"
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A subclass takes other arguments, and must still come back whole from a worker."""
+        return Exception.__new__, (type(self), *self.args), self.__dict__
+
 
 _LONGEST_NAME = 200  # Comparing longer ones takes seconds.
 _OS_REMEDIES = {

@@ -1,4 +1,5 @@
 import os
+import pickle
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 
 from racekit_common.errors import RacekitError
 from racekit_common.workers import parallel_map
+from tpactool.errors import DamagedError
 
 
 def test_a_job_that_kills_its_worker_is_the_only_one_lost(monkeypatch):
@@ -31,3 +33,9 @@ def test_workers_need_no_main_guard_and_end_with_a_killed_parent(tmp_path):
         parent.kill()
         parent.wait()
         assert parent.communicate(timeout=30)[0] == b""  # The pipe closes when the last worker has ended.
+
+
+def test_an_error_of_any_kind_comes_back_whole_from_a_worker():
+    error = DamagedError("a.tpac", 12, "it ends early")
+    back = pickle.loads(pickle.dumps(error))
+    assert (type(back), str(back)) == (DamagedError, str(error))
