@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from race_xml.actions import MELEE_BLOCKED, MELEE_READY, MELEE_RELEASE, read_slots
+from race_xml.actions import MELEE_BLOCKED, MELEE_RELEASE, read_slots
 from race_xml.game import open_game
 from retarget.actions.records import PLAIN, reported_record, with_stride
 from retarget.edits import resampled
@@ -15,6 +15,7 @@ from tpactool import kinds
 from tpactool.animations import clip_item, master_item
 from tpactool.formats.master import NO_KEYS, BoneTracks, MasterKeys, Track
 
+MELEE_READY = "actt_ready_melee"
 NATIVE_REACH = 0.9
 NATIVE_SWING_SECONDS = 1.2
 _GAITS = ("walk", "run", "walk_sideways", "run_sideways", "other_gait")
