@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md that import-linter can't state."""
 
 import ast
+import re
 import tomllib
 from collections import Counter
 from graphlib import TopologicalSorter
@@ -42,3 +43,10 @@ def test_no_imports_go_round_in_a_circle():
 def test_no_two_classes_share_a_name():
     names = Counter(node.name for tree in MODULES.values() for node in tree.body if isinstance(node, ast.ClassDef))
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_the_map_of_the_code_names_files_that_exist():
+    table = (ROOT / "docs" / "architecture.md").read_text("utf-8").split("## ")[1]
+    paths = [path for path in re.findall(r"`(\w+/[\w/.]*)`", table) if "COMMAND" not in path]
+    assert len(paths) > 20
+    assert [path for path in paths if not (ROOT / path).exists()] == []
