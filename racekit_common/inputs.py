@@ -1,27 +1,35 @@
 """Which files a job read, so that it can be skipped until one of them changes."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from stat import S_ISDIR
+
+import xxhash
 
 Stamps = dict[str, str]
 """Absolute path -> the file's stamp."""
 
 _WATCHED: ContextVar[Stamps | None] = ContextVar("watched", default=None)
+_OUR_OWN = re.compile(r"\..*|build")  # A build must not make itself stale by what it writes beside its recipe.
 
 
 def stamp(path: Path) -> str:
-    """Text that changes whenever the file does. It is empty when there is no file."""
+    """Text that changes whenever the file does, or the names in the folder. It is empty when there is neither."""
     try:
         status = path.stat()
+        if S_ISDIR(status.st_mode):
+            names = sorted(file.name for file in path.iterdir() if not _OUR_OWN.fullmatch(file.name))
+            return xxhash.xxh3_64_hexdigest(ascii(names).encode())
     except (OSError, ValueError):
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def note_input(path: Path) -> None:
-    """Say that the running job depends on this file, or on its absence."""
+    """Say that the running job depends on this file, on its absence, or on the names in a folder that it searched."""
     if (stamps := _WATCHED.get()) is not None:
         stamps.setdefault(str(path.absolute()), stamp(path))
 
