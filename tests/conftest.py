@@ -16,6 +16,11 @@ os.environ.pop("BANNERLORD_GAME_DIR", None)
 os.environ["RACEKIT_NO_GAME_SEARCH"] = "1"
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _backups_outside_the_home(tmp_path_factory):
+    os.environ["RACEKIT_BACKUPS"] = str(tmp_path_factory.mktemp("backups"))
+
+
 @pytest.fixture
 def run():
     """Run the command line. A traceback fails the test."""
