@@ -1,16 +1,23 @@
 """Reading and writing users' files: a failure is one message, and output appears whole or not at all."""
 
 import glob
-import itertools
+import hashlib
 import os
 import re
-import shutil
+import stat
+import sys
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from racekit_common.errors import RacekitError, describe_os_error
 from racekit_common.inputs import note_input
+
+Content = bytes | Iterable[bytes]
+
+# Seconds. On Windows, virus scanners and the indexer hold each new file for a moment.
+_WAITS = (0.05, 0.15, 0.4, 0.9) if sys.platform == "win32" else ()
 
 
 @contextmanager
@@ -31,28 +38,63 @@ def read_file(path: Path) -> bytes:
     return path.read_bytes()
 
 
+def resolved(path: Path) -> Path:
+    """The one spelling of a path, with no link and no `..` in it. It need not exist."""
+    return Path(os.path.realpath(path))  # Path.resolve() raises RuntimeError on a loop of links.
+
+
+def is_same_file(first: Path, second: Path) -> bool:
+    first, second = resolved(first), resolved(second)
+    return first == second or (first.exists() and second.exists() and first.samefile(second))
+
+
 @file_errors()
-def write_file(path: Path, content: bytes | Iterable[bytes], check: Callable[[Path], None] | None = None) -> None:
-    """Put the content at `path` in one step, making its folder if needed. `check` may refuse the draft."""
+def write_file(path: Path, content: Content) -> None:
+    """Put the content at `path` in one step, with no backup. A file that may be the user's needs `replace_file`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    require_writable(path)
+    draft = draft_of(path, f"-{os.getpid()}")
     try:
-        with draft.open("wb") as file:
-            file.writelines([content] if isinstance(content, bytes) else content)
-        if check:
-            check(draft)
-        draft.replace(path)
+        write_new(draft, content)
+        move(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def keep_backup(path: Path) -> Path:
-    """Copy a file to the first free name of `NAME.bak`, `NAME.bak2` and so on, which the game does not load."""
-    names = (path.with_name(f"{path.name}.bak{number if number > 1 else ''}") for number in itertools.count(1))
-    backup = next(name for name in names if not name.exists())
-    with file_errors():
-        shutil.copy2(path, backup)
-    return backup
+def draft_of(path: Path, writer: str = "") -> Path:
+    """Where a file is written before it takes its place. The name is short, since a name's length is limited."""
+    digest = hashlib.blake2s(os.fsencode(path.name), digest_size=6).hexdigest()
+    return path.with_name(f".racekit-{digest}{writer}.tmp")
+
+
+def write_new(path: Path, content: Content, durable: bool = False) -> None:
+    """Make a file, never through a link that has its name. A durable one is on the disk when this returns."""
+    path.unlink(missing_ok=True)
+    with path.open("xb") as file:
+        file.writelines([content] if isinstance(content, bytes) else content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file or folder, waiting a little for a program that has it open. A failure names the target."""
+    for wait in (*_WAITS, None):
+        try:
+            source.replace(target)
+            return
+        except PermissionError as error:
+            if wait is None:
+                raise PermissionError(error.errno, error.strerror, str(target)) from error
+            time.sleep(wait)
+
+
+@file_errors()
+def require_writable(path: Path) -> None:
+    """Read-only is the user's word that a file is to stay, even where the system would let it be replaced."""
+    real = resolved(path)
+    if real.is_file() and not (real.stat().st_mode & stat.S_IWUSR and os.access(real, os.W_OK)):
+        raise RacekitError(f"{path} is read-only, so nothing was changed.", "Make it writable and try again.")
 
 
 @file_errors()
@@ -60,11 +102,11 @@ def require_replaceable(
     path: Path, force: bool, is_ours: Callable[[Path], bool] | None = None, inputs: Iterable[Path] = ()
 ) -> None:
     """Unless forced, a file may be replaced only if racekit wrote it and it is not an input."""
-    if force or not path.exists():
+    if force or not resolved(path).exists():
         return
-    if any(other.exists() and path.samefile(other) for other in inputs):
+    if any(is_same_file(path, other) for other in inputs):
         raise RacekitError(f"{path} is an input, and would be overwritten.", "Name another output, or pass --force.")
-    if not (is_ours and is_ours(path)):
+    if not (is_ours and is_ours(resolved(path))):
         cause = "already exists, and racekit did not write it, or it was edited since" if is_ours else "exists already"
         raise RacekitError(f"{path} {cause}.", "Name another output, or pass --force to replace it.")
 

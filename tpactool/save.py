@@ -1,10 +1,10 @@
 """Save a changed package safely: with a backup, read back, and its cache kept true."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from racekit_common import RacekitError, keep_backup, require_replaceable, write_file
+from racekit_common import RacekitError, is_same_file, replace_files, require_replaceable, resolved
 from tpactool.cache import CacheEntry, cache_chunks, cache_path, read_cache
 from tpactool.cooked import cook, input_hashes
 from tpactool.items import Item, Segment
@@ -22,41 +22,40 @@ class Saved:
 
 
 def save_package(path: Path, package: Package, guard: Guard, output: Path | None = None, force: bool = False) -> Saved:
-    """Write a package that was read from `path` and then changed: in place, or to `output`."""
-    in_place = output is None or (output.exists() and output.samefile(path))
+    """Write a package that was read from `path` and then changed: in place, or to `output`.
+
+    The caller holds `locked` from before it read the package.
+    """
     if output is not None:
         require_replaceable(output, force)
-    if output is not None and not in_place:
-        return Saved(output, write_package(output, package, guard))
+        if not is_same_file(output, path):
+            return Saved(output, write_package(output, package, guard))
     old = read_package(path)
     if _contents(old) == _contents(package):
         return Saved(path, None, changed=False)
     cache = cache_path(path, old.guid)
     entries = read_cache(cache) if cache else ()
     true_entries = _refreshed(entries, old, package)
-    backup = write_package(path.resolve(), package, guard)
-    if cache and true_entries != entries:
-        keep_backup(cache)
-        write_file(cache, cache_chunks(true_entries))
-    return Saved(path, backup)
+    stale = {cache: cache_chunks(true_entries)} if cache and true_entries != entries else {}
+    return Saved(path, write_package(path, package, guard, stale))
 
 
-def write_package(path: Path, package: Package, guard: Guard) -> Path | None:
-    """The file changes only once the new one has been read back whole. Returns the backup of the old one, if any."""
-    if path.exists():
+def write_package(
+    path: Path, package: Package, guard: Guard, beside: Mapping[Path, Iterable[bytes]] | None = None
+) -> Path | None:
+    """The file, and those `beside` it, change only once it has been read back whole. Returns its backup, if any."""
+    if resolved(path).exists():
         guard()
-    backup = None
 
-    def check(draft: Path) -> None:
-        nonlocal backup
+    def check(file: Path, draft: Path) -> None:
+        if file != path:
+            return
         written = read_package(draft)
         pairs = zip(_segments(written), _segments(package), strict=True)
         if _contents(written) != _contents(package) or any(a.stored_bytes() != b.stored_bytes() for a, b in pairs):
             raise RacekitError(f"{path} did not read back as written, so it was left as it was.", "Check the disk.")
-        backup = keep_backup(path) if path.exists() else None
 
-    write_file(path, package_chunks(package), check)
-    return backup
+    return replace_files({path: package_chunks(package), **(beside or {})}, check).get(path)
 
 
 def _segments(package: Package) -> list[Segment]:

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -50,7 +51,7 @@ def test_in_place_from_the_packages_own_meshes(run, tmp_path):
     assert result.exit_code == 0, result.output
     assert "Before:  Hit capsules hold none" in result.output
     assert "own biped" in result.output
-    assert (tmp_path / "troll_geo.tpac.bak").read_bytes() == old
+    assert Path(result.output.split("is kept as ")[1].splitlines()[0]).read_bytes() == old
     skeleton, physics = skeleton_in(package)
     assert (physics.usage, len(physics.joints)) == ("human", 34)
     assert judge(Body(skeleton, TROLL.meshes), physics)[0] >= 0.998

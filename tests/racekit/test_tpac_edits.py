@@ -72,7 +72,7 @@ def test_a_heads_parts_are_tagged(run, tmp_path, names, materials, words, expect
     saved = json.loads(run("tpac", "tag-head", module, "--json", *words).stdout)["saved"]
     assert tags(module) == [*expected, ""]
     after = files(module)
-    assert after.pop(module / saved["backup"]) == before[module / saved["path"]]
+    assert (module / saved["backup"]).read_bytes() == before[module / saved["path"]]
     assert [path for path in after if after[path] != before[path]] == [module / saved["path"]]
     assert run("tpac", "verify", module).exit_code == 0
     assert "Nothing was written" in run("tpac", "tag-head", module).stdout
@@ -158,4 +158,4 @@ def test_masters_that_name_no_skeleton_get_the_modules(run, tmp_path):
     assert run("tpac", "set-skeleton", path, "--name", "snake").exit_code == 2
     run("tpac", "set-skeleton", path, "--all", "--skeleton", "human_skeleton")
     assert owners() == {"fresh": kinds.HUMAN_SKELETON, "human": kinds.HUMAN_SKELETON, "snake": NO_GUID}
-    assert sorted(file.name for file in path.parent.glob("*.bak*")) == ["takes_geo.tpac.bak", "takes_geo.tpac.bak2"]
+    assert sorted(file.name for file in path.parent.iterdir()) == ["rig_geo.tpac", "takes_geo.tpac"]

@@ -1,7 +1,7 @@
 import pytest
 
 from racekit_common.errors import RacekitError
-from racekit_common.files import keep_backup, matching_files, read_file, require_replaceable, write_file
+from racekit_common.files import matching_files, read_file, require_replaceable, write_file
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -18,15 +18,6 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(RacekitError, match=r"absent\.glb"):
         read_file(tmp_path / "absent.glb")
-
-
-def test_a_backup_never_replaces_an_earlier_one(tmp_path):
-    file = tmp_path / "skins.xml"
-    backups = []
-    for content in (b"first", b"second"):
-        file.write_bytes(content)
-        backups.append(keep_backup(file))
-    assert [backup.read_bytes() for backup in backups] == [b"first", b"second"]
 
 
 def test_an_input_is_known_by_any_spelling_of_its_path(tmp_path):
