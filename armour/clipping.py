@@ -6,39 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from rig import Body, Pose, Skeleton, skin
-from rig.arrays import FORWARD, RIGHT, UP, Floats, Ints, unit
+from rig import Body, Pose, skin
+from rig.arrays import Floats, Ints, unit
 from rig.geometry import Volume, face_vectors, nearest_few, point_tree, signed_distance, solid_faces
-from rig.human import HUMAN, played_on
-from rig.rotations import about, multiply
 
 DEEP = 0.005
 """A vertex further inside the skin than this is clipped."""
 _CANDIDATES = 12
-_ARMS_DOWN = (("l_upperarm_twist", FORWARD, -35), ("r_upperarm_twist", FORWARD, 35))
-# Turns in degrees about the model's axes, as they lie at rest. About RIGHT, a hanging limb swings forward.
-_POSES = (
-    (*_ARMS_DOWN, ("l_thigh", RIGHT, 28), ("r_thigh", RIGHT, -18), ("r_calf", RIGHT, -20)),  # walking
-    (  # running
-        *_ARMS_DOWN,
-        *(("r_thigh", RIGHT, 50), ("r_calf", RIGHT, -55), ("l_thigh", RIGHT, -25), ("l_calf", RIGHT, -70)),
-        *(("spine", RIGHT, -10), ("l_foretwist", RIGHT, 70), ("r_foretwist", RIGHT, 70)),
-    ),
-    (  # on guard
-        *(("spine1", UP, -20), ("head", UP, 20), ("l_thigh", RIGHT, 30), ("l_calf", RIGHT, -35)),
-        *(("l_upperarm_twist", UP, -45), ("l_foretwist", UP, -70), ("r_foretwist", RIGHT, 80)),
-    ),
-    (  # about to strike
-        *(("spine", UP, -15), ("spine2", RIGHT, 10), ("head", RIGHT, -12), ("r_clavicle", FORWARD, -15)),
-        *(("r_upperarm_twist", FORWARD, -55), ("r_foretwist", RIGHT, 75)),
-    ),
-    (  # crouched behind a shield, looking aside
-        *(("spine", RIGHT, -25), ("spine1", RIGHT, -15), ("neck", RIGHT, 15), ("head", UP, 45), ("head", RIGHT, -15)),
-        *(("l_thigh", RIGHT, 75), ("l_calf", RIGHT, -95), ("r_thigh", RIGHT, 40), ("r_calf", RIGHT, -85)),
-        *(("l_clavicle", FORWARD, 15), ("l_upperarm_twist", RIGHT, 60), ("l_foretwist", RIGHT, 80)),
-        *(("r_upperarm_twist", FORWARD, 45), ("r_foretwist", RIGHT, 110)),
-    ),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,13 +90,3 @@ class ClippingMeter:
 
 def _some(piece: Body, most: int | None) -> slice:
     return slice(None, None, len(piece.positions) // most + 1 if most else 1)
-
-
-def trial_poses(skeleton: Skeleton) -> Pose:
-    """The poses (frames, bones) on a race's skeleton, played as the game plays a clip."""
-    rotations = np.tile(HUMAN.rotations, (len(_POSES), 1, 1))
-    for pose, turns in zip(rotations, _POSES, strict=True):
-        for name, axis, degrees in turns:
-            bone = HUMAN.index(name)
-            pose[bone] = multiply(pose[bone], about(axis @ HUMAN.rest.axes[bone], np.radians(degrees)))
-    return skeleton.pose(played_on(skeleton, rotations))

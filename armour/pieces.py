@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from armour.bind import repaired
-from armour.clipping import ClippingMeter, trial_poses
+from armour.clipping import ClippingMeter
 from armour.refit import refit_meshes
 from armour.rigid import as_drawn, depths_in_clips, on_slots
 from armour.target import RefitTarget
@@ -16,7 +16,7 @@ from armour.wearer import Wearer, WornBody
 from blobber import Box, SlotMeasurer
 from race_xml import ArmourItem
 from racekit_common import RacekitError
-from rig import Body, Mesh
+from rig import Body, Mesh, trial_poses
 from rig.arrays import Floats
 from rig.human import HUMAN
 from rig.names import level_of_detail

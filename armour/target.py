@@ -9,11 +9,11 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from armour.bone_warp import BoneWarp
-from armour.clipping import ClippingMeter, trial_poses
+from armour.clipping import ClippingMeter
 from armour.helmets import HEAD, skull_seat
 from armour.skin import OuterSkin
 from armour.wrap import Wrap
-from rig import Body, Material, Mesh, posed, strongest
+from rig import Body, Material, Mesh, posed, strongest, trial_poses
 from rig.arrays import dot
 from rig.geometry import face_vectors, vertex_normals
 from rig.human import FEET, HUMAN, SIDES, arm, grip, leg, leg_length, stance_pose, without_extra_bones

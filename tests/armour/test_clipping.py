@@ -3,11 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from armour.clipping import ClippingMeter, trial_poses
+from armour.clipping import ClippingMeter
 from armour.skin import OuterSkin
 from racekit.native import preset_body
 from rig.geometry.inside import Volume, solid_faces
 from rig.human import HUMAN
+from rig.trials import trial_poses
 from tests.support.garments import helmet, shirt, skirt, tube, worn
 
 

@@ -4,7 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from armour.clipping import ClippingMeter, trial_poses
+from armour.clipping import ClippingMeter
 from armour.refit import refit_meshes
 from armour.target import Fitting, body_size
 from racekit.inputs.armour import PieceLoader
@@ -13,6 +13,7 @@ from rig.body import Body
 from rig.geometry.surface import vertex_normals, weld
 from rig.human import HUMAN
 from rig.mesh import Morph
+from rig.trials import trial_poses
 from tests.support.garments import boots, helmet, scaled_by_bones, second_skin, shirt, skirt, tube, worn, written
 from tests.support.real_data import DATA, needs_data
 from tpactool.meshes import read_meshes

@@ -6,12 +6,13 @@ import pytest
 from lxml import etree
 
 from armour import batch
-from armour.clipping import ClippingMeter, trial_poses
+from armour.clipping import ClippingMeter
 from racekit.api.refit import refit_armour
 from rig.body import Body
 from rig.formats.files import read_model, write_model
 from rig.human import HUMAN
 from rig.mesh import Morph
+from rig.trials import trial_poses
 from tests.support.creatures import write_draft_knobs
 from tests.support.game import make_game
 from tests.support.garments import boots, helmet, shirt, skirt, worn, written
