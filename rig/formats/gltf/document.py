@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from racekit_common import RacekitError
 from rig.arrays import Floats, Ints
+from rig.formats.gltf.compression import DRACO, MESHOPT, unpack_draco, unpack_meshopt
 from rig.formats.images import stored_path
-from rig.formats.limits import UNPACKED_BYTES, Budget, DamageError, read_limited
+from rig.formats.limits import UNPACKED_BYTES, VERTICES, Budget, DamageError, read_limited
 
 Json = dict[str, Any]
 
@@ -26,11 +27,6 @@ COMPONENTS = {
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 CODES = {kind: code for code, kind in COMPONENTS.items()}
 _TYPES = {width: name for name, width in WIDTHS.items()}
-_COMPRESSIONS = {
-    "KHR_draco_mesh_compression": "Draco",
-    "EXT_meshopt_compression": "meshopt",
-    "KHR_meshopt_compression": "meshopt",
-}
 
 
 class GltfDocument:
@@ -45,6 +41,7 @@ class GltfDocument:
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, memoryview] = {}
         self._accessors: dict[int, NDArray[Any]] = {}
+        self._filled: set[int] = set()
         self._unpacked = Budget(UNPACKED_BYTES)
 
     def all(self, kind: str) -> list[Json]:
@@ -59,9 +56,30 @@ class GltfDocument:
     def view(self, index: int) -> memoryview:
         if index not in self._views:
             view = self.item("bufferViews", index)
-            start = view.get("byteOffset", 0)
-            self._views[index] = self.buffer(view["buffer"])[start : start + view["byteLength"]]
+            if packing := next(filter(None, (extension(view, name) for name in MESHOPT)), None):
+                self._unpacked.spend(int(packing["count"]) * int(packing["byteStride"]))
+                self._views[index] = unpack_meshopt(self._stretch(packing), packing)
+            else:
+                self._views[index] = self._stretch(view)
         return self._views[index]
+
+    def _stretch(self, place: Json) -> memoryview:
+        start = place.get("byteOffset", 0)
+        return self.buffer(place["buffer"])[start : start + place["byteLength"]]
+
+    def unpack(self, primitive: Json) -> None:
+        """Fill the accessors of a primitive that Draco holds. Its counts overrule theirs, which are often stale."""
+        packing = extension(primitive, DRACO)
+        if not packing or id(primitive) in self._filled:
+            return
+        self._filled.add(id(primitive))
+        VERTICES.check(self.item("accessors", primitive["attributes"]["POSITION"])["count"])
+        corners, columns = unpack_draco(self.view(packing["bufferView"]), packing["attributes"])
+        filled = {index: columns[name] for name, index in primitive["attributes"].items() if name in columns}
+        for index, values in (filled | ({primitive["indices"]: corners} if "indices" in primitive else {})).items():
+            self._unpacked.spend(values.nbytes)
+            self.item("accessors", index)["count"] = len(values)
+            self._accessors[index] = values
 
     def floats(self, index: int) -> Floats:
         """An accessor's elements (count, width), perhaps in single precision and read-only."""
@@ -156,13 +174,6 @@ def _refuse_unsupported(root: Json) -> None:
         raise RacekitError("it is JSON, but not glTF.", "Name a .glb, .gltf, .vrm, .fbx or .bvh file.")
     if str(root["asset"].get("version")).startswith("1"):
         raise _too_old()
-    for name in root.get("extensionsRequired") or ():
-        if name in _COMPRESSIONS:
-            raise RacekitError(
-                f"it is compressed with {_COMPRESSIONS[name]}, which racekit does not read.",
-                "Export it again with compression off (in Blender: Data > Compression), "
-                "or unpack it with: npx @gltf-transform/cli copy IN.glb OUT.glb",
-            )
 
 
 def data_uri(data: bytearray | memoryview) -> str:

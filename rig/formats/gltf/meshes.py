@@ -98,6 +98,7 @@ class GltfMeshReader:
 
 
 def vertex_count_of(document: GltfDocument, primitive: Json) -> int:
+    document.unpack(primitive)
     positions = primitive["attributes"].get("POSITION")
     return 0 if positions is None else int(document.item("accessors", positions)["count"])
 

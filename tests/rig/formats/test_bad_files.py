@@ -109,8 +109,6 @@ REFUSALS = {
     "not that of a .fbx": b"<!DOCTYPE html>",
     "not glTF": b"{}",
     "glTF 1": '{"asset": {"version": "1.0"}}',
-    "Draco": gltf_with(extensionsRequired=["KHR_draco_mesh_compression"]),
-    "meshopt": gltf_with(extensionsRequired=["EXT_meshopt_compression"]),
     "own ancestor": gltf_with(nodes=[{"children": [1]}, {"children": [0]}]),
     "9,000,000 vertices": gltf_with(**HUGE_MESH),
     "20,000 nodes": gltf_with(nodes=[{}] * 20_001),
