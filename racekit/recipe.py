@@ -136,7 +136,8 @@ class ClipsRecipe(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...] = ()
     roles: dict[str, str] = {}
     actions: dict[str, str] = {}
-    human_set: Literal["inherit", "retarget"] = "inherit"
+    mirror: tuple[str, ...] = ()  # names or patterns
+    human_set: Literal["auto", "inherit", "retarget"] = "auto"
     stance: str | None = None
     bones: dict[str, str] = {}
 
