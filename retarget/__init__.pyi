@@ -6,6 +6,7 @@ from .measures import (
     crouch_error as crouch_error,
     measure_all as measure_all,
 )
+from .mirror import mirrored as mirrored
 from .rest_pose import game_rig as game_rig, model_rig as model_rig
 from .rigs import RetargetRig as RetargetRig
 from .solve import SourceClip as SourceClip, is_same_rig as is_same_rig, retarget_all as retarget_all

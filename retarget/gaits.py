@@ -9,7 +9,7 @@ from retarget.edits import closed, completed, resampled, shifted, travel, turned
 from retarget.rigs import RetargetRig
 from retarget.solve import with_ankles_at
 from rig import Clip
-from rig.arrays import UP, Bools, Floats, Ints, length, unit
+from rig.arrays import FORWARD, UP, Bools, Floats, Ints, degrees_apart, length, unit
 
 FOOTFALLS = (0.4, 0.9)
 """When Native's feet land. All directions play at one phase, so a cycle that differs stumbles in a turn."""
@@ -51,6 +51,22 @@ def make_gait(rig: RetargetRig, clip: Clip, forward: bool = True) -> Gait:
     if not contacts.is_even:
         clip = with_ankles_at(rig, clip, _held_still(feet, contacts, (left, right)))
     return Gait(clip, float(length(stride(feet, contacts))), landings)
+
+
+def off_course(rig: RetargetRig, clip: Clip) -> tuple[float, float] | None:
+    """The degrees between where a gait goes and where its body faces, and between that and the front.
+
+    None if it goes nowhere. In a gait that stays in place, the planted feet show the way.
+    """
+    clip = _one_cycle(rig, completed(clip))
+    covered = stride(*_footwork(rig, clip)) if rig.has_legs else travel(clip)
+    if length(covered) < _LEAST_STRIDE * rig.leg_length:
+        return None
+    # A strafe turns the hips its way, while the chest and the head stay to the front.
+    pose = rig.poses(clip)
+    across = sum(rig.turn(pose, rig.bearer(role))[:, :, 0].mean(axis=0) for role in ("pelvis", "spine2", "head"))
+    way = np.append(covered, 0)
+    return float(degrees_apart(way, np.cross(UP, across))), float(degrees_apart(way, FORWARD))
 
 
 def _held_still(feet: Footwork, contacts: Contacts, stances: tuple[Ints, Ints]) -> Floats:

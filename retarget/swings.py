@@ -1,20 +1,31 @@
 """Cut an attack into the game's pieces: a wind-up that is held, a release, and a recoil."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from retarget.edits import resampled
 from retarget.rigs import RetargetRig
-from rig import Clip
+from retarget.two_hands import can_hold, hold_strength
+from rig import Clip, Pose
 from rig.arrays import Floats, length
-from rig.human import grip
+from rig.human import SIDES, grip
 
 CONTACT_IN_WINDOW = 0.42
 """Where in the hit window the blow is at its fastest, as EFSDK's working swings have it."""
 
+TWO_HANDED = re.compile(r"(?<![a-z0-9])2h(?![a-z])|(two|2).?hand|great.?sword", re.IGNORECASE)
+"""In a clip's name. Fists on one shaft don't always show it, since short arms hold one with a gap."""
+
+_CUT = re.compile("slash|slice|chop|swing|swipe|smash|overhead", re.IGNORECASE)
+_THRUST = re.compile("stab|thrust|pierce|poke", re.IGNORECASE)
 _WIND_UP_SPEED = 0.5  # of the blow's; the grip is slower than this where the wind-up turns into it
 _FOLLOW_THROUGH = 0.7  # of the blow's speed
+_BUSIER = 2.0  # a hand's top speed times its path, over the other's. A shield hand that only balances stays under it.
+_BLADE = 1.2  # arm lengths
+_SPENT = 0.3  # of the blow's speed
+_CHOPS = 0.5  # arm lengths that a blade's tip falls around its furthest point; a thrust's falls less
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +33,8 @@ class Swing:
     clip: Clip
     start: int  # the frame on which the wind-up ends
     contact: float
-    speeds: Floats  # of the right grip, from each frame to the next
-    is_left_handed: bool  # the game hits with the right grip all the same
+    speeds: Floats  # of the grip, from each frame to the next
+    direction: str  # up, thrust, left or right, which is where the blow comes from, as the game names them
 
     def ready(self) -> Clip:
         return resampled(self.clip, np.linspace(0, self.start, max(self.start, 1) + 1))
@@ -47,10 +58,22 @@ class Swing:
         return resampled(release, np.arange(len(release) - 1.0, -1, -1))
 
 
+def strikes_left_handed(rig: RetargetRig, clip: Clip) -> bool:
+    """The left hand is much the busier, gets further forward, and shares no weapon with the right."""
+    if TWO_HANDED.search(clip.name):
+        return False
+    pose = rig.poses(clip)
+    paths = [rig.path(pose, grip(side)) for side in SIDES]
+    left, right = (length(np.diff(path, axis=0)) for path in paths)
+    if left.max() * left.sum() <= _BUSIER * right.max() * right.sum() or paths[0][:, 1].max() < paths[1][:, 1].max():
+        return False
+    return not (can_hold(rig) and np.average(hold_strength(rig, pose)[1:], weights=left) > 0.5)
+
+
 def find_swing(rig: RetargetRig, clip: Clip) -> Swing:
     """The contact is where the right grip is fastest, on its way forward or down in front of the body."""
     pose = rig.poses(clip)
-    left, right = (rig.path(pose, grip(side)) for side in "lr")
+    right = rig.path(pose, grip("r"))
     speeds = length(np.diff(right, axis=0))
     ahead = (right - rig.path(pose, "pelvis"))[1:, 1]
     in_front = ahead >= min(0.0, float(ahead.max()))
@@ -65,4 +88,25 @@ def find_swing(rig: RetargetRig, clip: Clip) -> Swing:
     start = fastest
     while start > 0 and (speeds[start - 1] < speeds[start] or speeds[start] > _WIND_UP_SPEED * speeds[fastest]):
         start -= 1
-    return Swing(clip, start, fastest + 0.5, speeds, bool(length(np.diff(left, axis=0)).max() > 2 * speeds.max()))
+    return Swing(clip, start, fastest + 0.5, speeds, _direction(rig, clip.name, pose, start, fastest, speeds))
+
+
+def _direction(rig: RetargetRig, name: str, pose: Pose, start: int, fastest: int, speeds: Floats) -> str:
+    """From the way that the hand goes, and the tip of a blade in it.
+
+    A blow that goes mostly forward may be a thrust or a flat cut, and there the name decides if it can.
+    """
+    end = fastest + 1
+    while end < len(speeds) and speeds[end] > _SPENT * speeds[fastest] and speeds[end] < speeds[end - 1]:
+        end += 1
+    blow = pose[start : end + 1]
+    hand = rig.path(blow, grip("r"))
+    tip = hand + _BLADE * rig.arm_length * blow.axes[:, rig.bearer(grip("r")), :, 2]
+    right, forward, rise = hand[-1] - hand[0]
+    out = int(tip[:, 1].argmax())
+    across, _, down = tip[max(out - 2, 0)] - tip[min(out + 2, len(tip) - 1)]
+    is_straight = forward > max(2 * np.hypot(right, min(rise, 0)), rise) and down < _CHOPS * rig.arm_length
+    if (is_straight and not _CUT.search(name)) or (forward > np.hypot(right, rise) and _THRUST.search(name)):
+        return "thrust"
+    across, down = across - right, down - rise
+    return "up" if down > abs(across) else "right" if across > 0 else "left"

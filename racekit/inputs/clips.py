@@ -61,6 +61,13 @@ class Library:
             did_you_mean(name, names) + (f"The clips are: {listed(names, 12)}." if names else "No clips were found."),
         )
 
+    def matching(self, pattern: str, setting: str) -> list[SourceClip]:
+        """The clips of a name or a pattern. It is an error if there are none."""
+        found = [motion for motion in self.motions if _matches(motion.clip.name, pattern)]
+        if not found and not any(_matches(failure.name, pattern) for failure in self.failures):
+            self.find(pattern, setting)
+        return found
+
     def _add_file(self, path: Path) -> None:
         if path.suffix.lower() == PACKAGE_SUFFIX:
             from racekit.inputs.rigs import package_takes

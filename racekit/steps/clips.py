@@ -2,17 +2,28 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
-from race_xml import Game, default_slots, read_hit_windows, read_slots
+from race_xml import MELEE_RELEASE, Game, default_slots, read_hit_windows, read_slots
 from racekit.inputs.clips import Library, clip_files
 from racekit.inputs.model import SourceModel
 from racekit.race import BuildContext, Race
 from racekit.recipe import ClipsRecipe, Recipe
 from racekit.results import ClipReport
 from racekit_common import Progress, RacekitError, listed, no_progress, note_input, quoted
-from retarget import Measures, RetargetRig, SourceClip, crouch_error, game_rig, homed, measure_all, retarget_all
+from retarget import (
+    Measures,
+    RetargetRig,
+    SourceClip,
+    crouch_error,
+    game_rig,
+    homed,
+    measure_all,
+    mirrored,
+    retarget_all,
+)
 from retarget.actions import (
     AssetNames,
     Binder,
@@ -35,16 +46,13 @@ _MOVES_DEGREES = 5.0
 _FAR_OFF = 0.03  # of the body's height
 
 
-def footing_notice(body: Body) -> str | None:
-    """For the body as written."""
+def bad_footing(body: Body) -> str | None:
+    """What is wrong when the body, as written, plays the human's clips unchanged."""
     share = crouch_error(game_rig(body), game_rig())
     if abs(share) < _FAR_OFF:
         return None
     fault = "long for the human's clips: its feet float" if share > 0 else "short for the human's clips: its feet sink"
-    return (
-        f"Its legs are {fault} by about {abs(share):.0%} of its height as it crouches, and slide as it walks. "
-        'Set human_set = "retarget" under [clips] to convert them.'
-    )
+    return f"Its legs are {fault} by about {abs(share):.0%} of its height as it crouches, and slide as it walks."
 
 
 def unused_clips_notice(model: Model) -> str | None:
@@ -80,19 +88,23 @@ class BuiltClips:
     kept: tuple[KeptClip, ...] = ()  # of the human set, those that stay Native's
     notes: tuple[str, ...] = ()
 
+    def noting(self, note: str) -> "BuiltClips":
+        return replace(self, notes=(*self.notes, note))
+
 
 def with_clips(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     man, settings, own_skeleton = race.man, recipe.clips, race.spec.own_skeleton
-    if man and own_skeleton and not (settings and settings.human_set == "retarget"):
-        race = race.plus(notes=[footing_notice(man.body)])
+    body = man.body if man and own_skeleton else None
     if settings is None:
-        return race.plus(notes=[unused_clips_notice(man.source.model)] if man else [])
+        race = race.plus(notes=[unused_clips_notice(man.source.model)] if man else [])
+        if not (body and bad_footing(body)):
+            return race
     built = build_clips(
         settings,
         context.module,
         race.spec.id,
         source=man.source if man else None,
-        body=man.body if man and own_skeleton else None,
+        body=body,
         skeleton_guid=next((item.guid for item in race.items if item.kind == kinds.SKELETON), kinds.HUMAN_SKELETON),
         game=context.game,
         index=context.assets,
@@ -105,7 +117,7 @@ def with_clips(race: Race, recipe: Recipe, context: BuildContext) -> Race:
 
 
 def build_clips(
-    settings: ClipsRecipe,
+    settings: ClipsRecipe | None,
     module: str,
     race: str,
     *,
@@ -119,6 +131,7 @@ def build_clips(
 ) -> BuiltClips:
     """`body` is as it is written, so every distance here is in the skeleton's metres, before the skin's scale.
 
+    With no `settings`, the model's own clips stay unused.
     `index` holds the game's own packages. `has_face` says that the head has the channels that a clip can play.
     """
     target = game_rig(body)
@@ -131,11 +144,22 @@ def build_clips(
     packer = Packer(module, target.skeleton, skeleton_guid, has_face)
     binder = Binder(packer, AssetNames(race, taken), slots, index, windows)
 
-    built = _own_clips(settings, source, target, binder)
-    if settings.human_set == "inherit":
-        return built
-    if obstacle := _obstacle(body, game, index):
-        return replace(built, notes=(*built.notes, f'human_set = "retarget" converted nothing: {obstacle}'))
+    built = _own_clips(settings, source, target, binder) if settings else BuiltClips()
+    choice, obstacle = (settings or ClipsRecipe()).human_set, _obstacle(body, game, index)
+    if choice != "retarget":
+        footing = body and bad_footing(body)
+        if not footing:
+            return built
+        if choice == "inherit":
+            return built.noting(f'{footing} Set human_set = "retarget" under [clips] to convert them.')
+        if obstacle:
+            return built.noting(f"{footing} racekit would convert them, but {obstacle}")
+        built = built.noting(
+            "Its legs fit the human's clips badly, so the clips are converted for it. "
+            'Set human_set = "inherit" under [clips] for a smaller package, with feet that slide.'
+        )
+    elif obstacle:
+        return built.noting(f'human_set = "retarget" converted nothing: {obstacle}')
     # A clip that only our own bindings replace would never be played.
     left = replace(slots, bindings=tuple(pair for pair in slots.bindings if pair[0] not in built.action_clips))
     human = convert_human_set(target, packer, left, index, binder.names, progress)
@@ -143,24 +167,55 @@ def build_clips(
     return replace(built, items=built.items + human.items, clip_swaps=human.swaps, kept=human.kept, notes=notes)
 
 
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    source: SourceClip  # mirrored, if it is played so
+    clip: Clip  # on the race, frame for frame
+    cutter: Cutter
+
+
 def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: RetargetRig, binder: Binder) -> BuiltClips:
     library = _library(settings, source)
     motions = library.motions
     stance = library.find(settings.stance, "[clips] stance") if settings.stance else None
-    retargeted = retarget_all(motions, target, stance)
-    cutters = {motion: Cutter(target, homed(clip, target)) for motion, clip in zip(motions, retargeted, strict=True)}
+
+    def fit(some: Sequence[SourceClip], mirror: bool = False) -> dict[SourceClip, _Fitted]:
+        played = [mirrored(motion) for motion in some] if mirror else some
+        clips = retarget_all(played, target, mirrored(stance) if stance and mirror else stance)
+        made = (_Fitted(m, clip, Cutter(target, homed(clip, target))) for m, clip in zip(played, clips, strict=True))
+        return dict(zip(some, made, strict=True))
+
+    by_hand = [motion for pattern in settings.mirror for motion in library.matching(pattern, "[clips] mirror")]
+    fitted = fit([motion for motion in motions if motion not in by_hand]) | fit(by_hand, mirror=True)
+
+    @cache
+    def right_handed(motion: SourceClip) -> _Fitted:
+        if motion in by_hand or not fitted[motion].cutter.is_left_handed:
+            return fitted[motion]
+        return fit([motion], mirror=True)[motion]
 
     notes = [f'Left out "{failure.name}". {failure.error}'.replace("\n", " ") for failure in library.failures]
-    for action, name in settings.actions.items():
-        if motion := library.find(name, f"[clips] actions.{action}"):
-            notes += bind_action(binder, action, cutters[motion])
-    roles = choose_roles(settings.roles, settings.actions.values(), library.find, cutters)
+    found = {action: library.find(name, f"[clips] actions.{action}") for action, name in settings.actions.items()}
+    actions = {action: motion for action, motion in found.items() if motion}
+    cutters = {motion: fitted[motion].cutter for motion in motions}
+    roles = choose_roles(
+        settings.roles, settings.actions.values(), library.find, cutters, lambda motion: right_handed(motion).cutter
+    )
+    blows = [motion for role, motion in roles.items() if role.startswith("attack")]
+    blows += [motion for action, motion in actions.items() if binder.slots.types.get(action) == MELEE_RELEASE]
+    for motion in blows:
+        if right_handed(motion) is not fitted[motion]:
+            fitted[motion], cutters[motion] = right_handed(motion), right_handed(motion).cutter
+            notes.append(f'"{motion.clip.name}" strikes with the left hand, so it is mirrored to the weapon hand.')
+    for action, motion in actions.items():
+        notes += bind_action(binder, action, cutters[motion])
     notes += bind_roles(binder, {role: cutters[motion] for role, motion in roles.items()})
     for cutter in cutters.values():
         if cutter not in binder.made_from.values():
             binder.pack_unbound(cutter)
 
-    measured = zip(motions, measure_all(motions, target, retargeted), strict=True)
+    sources, results = [fitted[m].source for m in motions], [fitted[m].clip for m in motions]
+    measured = zip(motions, measure_all(sources, target, results), strict=True)
     reports = [_report(motion, measures, roles, cutters[motion], binder) for motion, measures in measured]
     notes += _loss_notes(reports)
     played = [
@@ -170,8 +225,8 @@ def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: Retarg
         notes.append(stiff)
     if motions and not roles and not settings.actions and not settings.roles:
         example = f'roles = {{ walk = "{motions[0].clip.name}" }}'
-        notes.append(f"No clip's name suggests a role, so none is played. Name them under [clips]: {example}")
-    if not motions and not library.failures and settings.human_set == "inherit":
+        notes.append(f"No clip's name and motion suggest a role, so none is played. Name them under [clips]: {example}")
+    if not motions and not library.failures and settings == ClipsRecipe(files=settings.files):
         notes.append("[clips] found no clips: the model has none, and `files` names none.")
     return BuiltClips(tuple(binder.items), binder.actions, {}, (*reports, *library.failures), (), tuple(notes))
 

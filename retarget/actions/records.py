@@ -9,9 +9,9 @@ import numpy as np
 
 from racekit_common import RacekitError
 from retarget.edits import closed, completed, in_place, travel
-from retarget.gaits import FOOTFALLS, Gait, in_phase, make_gait
+from retarget.gaits import FOOTFALLS, Gait, in_phase, make_gait, off_course
 from retarget.rigs import RetargetRig
-from retarget.swings import Swing, find_swing
+from retarget.swings import Swing, find_swing, strikes_left_handed
 from rig import GAME_FPS, Clip, Skeleton
 from rig.arrays import length
 from rig.human import HUMAN, leg_length
@@ -135,6 +135,14 @@ class Cutter:
     @cached_property
     def swing(self) -> Swing:
         return find_swing(self.rig, in_place(self.clip))
+
+    @cached_property
+    def is_left_handed(self) -> bool:
+        return strikes_left_handed(self.rig, in_place(self.clip))
+
+    @cached_property
+    def off_course(self) -> tuple[float, float] | None:
+        return off_course(self.rig, self.clip)
 
     @cached_property
     def _gait_as_it_goes(self) -> Gait:

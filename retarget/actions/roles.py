@@ -1,4 +1,4 @@
-"""The roles that clips' names suggest, and names for their files."""
+"""The role of each clip, from its name and its motion, and the actions that play each role."""
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -9,46 +9,62 @@ from racekit_common import RacekitError, did_you_mean
 from retarget.actions.bind import Binder
 from retarget.actions.records import Cutter
 from retarget.solve import SourceClip
+from retarget.swings import TWO_HANDED
 
 _ROLE_WORDS = {
     "idle": ("idle", "stand", "standing"),
-    "walk": ("walk", "walking"),
+    "walk": ("walk", "walking", "move"),
     "run": ("run", "running", "jog", "jogging", "sprint"),
-    "attack": ("attack", "slash", "swing", "weapon", "bite", "punch"),
+    "attack": (
+        *("attack", "slash", "swing", "weapon", "melee", "atk", "chop", "slice", "stab", "thrust", "strike", "smash"),
+        *("overhead", "swipe", "bite", "punch"),
+    ),
     "hit": ("hit", "hurt", "damage", "flinch"),
     "death": ("death", "die", "dying", "dead"),
 }
 ROLES = tuple(_ROLE_WORDS)
-_FILLER = {"loop", "cycle", "fwd", "forward", "anim", "in", "place", "ip", "react", "receive", "recieve", "get"}
+_FILLER = {"loop", "cycle", "f", "fwd", "forward", "anim", "in", "place", "ip", "react", "receive", "recieve", "get"}
 # A clip with one of these is a special case, which would be wrong as a role's only clip.
 _SPECIAL = {
     *("back", "backward", "backwards", "bwd", "strafe", "turn", "start", "stop", "enter", "exit", "to", "up"),
     *("crouch", "crouching", "swim", "swimming", "sit", "sitting", "jump", "fly", "flying", "air", "carry", "prone"),
-    *("pistol", "gun", "rifle", "shoot", "spell", "talking", "pose"),
+    *("pistol", "gun", "rifle", "shoot", "spell", "talking", "pose", "block", "parry", "ranged", "bow", "throw"),
+    *("kick", "cast", "wheelchair"),
 }
 _STRAFES = {"left", "right", "l", "r"}
+_UNARMED = {"unarmed", "punch", "bite"}
+_OTHER_GRIP = {"dual", "dualwield", "offhand", "spin", "spinning", "combo"}  # no plain blow of one weapon
+_SIDEWAYS = 50.0  # degrees between a gait's way and its facing; a fighter's stance turns the body less
+_STRAIGHT = 20.0  # degrees; a diagonal gait is at 45
 _ATTACKS = ("attack_up", "attack_thrust", "attack_left", "attack_right")
 _KINDS = {"idle": ("stand", "fidget"), "walk": ("walk",), "run": ("run",), "hit": ("hit",), "death": ("death",)}
 
 
+def _words(name: str) -> set[str]:
+    return set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
+def _plainness(role: str, name: str) -> tuple[int, int, int]:
+    """The lowest is the plainest."""
+    words, marks = _words(name), _ROLE_WORDS[role]
+    kind = 0
+    if role == "attack":
+        kind = 3 if words & _UNARMED else 2 if words & _OTHER_GRIP else 1 if TWO_HANDED.search(name) else 0
+    return kind, min(marks.index(word) for word in words & set(marks)), len(words - _FILLER)
+
+
 def guess_roles(names: Sequence[str], preferred: Collection[str] = ()) -> dict[str, list[str]]:
     """For each role that has any, the names that hold one of its words: plainest first, then the preferred."""
-    words = {name: set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())) for name in names}
+    words = {name: _words(name) for name in names}
     found = {}
     for role, marks in _ROLE_WORDS.items():
         unfit = _SPECIAL | (_STRAFES if role in ("walk", "run") else set())
         # "Run_Attack" is no run, and "Attack_Idle" no attack.
         unfit |= {other for other in ROLES if other != role}
+        if role == "attack":
+            unfit = (unfit | {"running", "walking"}) - {"up"}  # "up" is one of its directions
         fitting = [name for name in names if words[name] & set(marks) and not words[name] & unfit]
-        ranks = {
-            name: (
-                min(marks.index(word) for word in words[name] & set(marks)),
-                len(words[name] - _FILLER),
-                name not in preferred,
-                len(name),
-            )
-            for name in fitting
-        }
+        ranks = {name: (_plainness(role, name), name not in preferred, len(name)) for name in fitting}
         if ranks:
             found[role] = sorted(ranks, key=ranks.__getitem__)
     return found
@@ -59,10 +75,12 @@ def choose_roles(
     bound: Collection[str],
     find: Callable[[str, str], SourceClip | None],
     cutters: Mapping[SourceClip, Cutter],
+    right_handed: Callable[[SourceClip], Cutter],
 ) -> dict[str, SourceClip]:
-    """The recipe's choices, over guesses from the names. An empty name turns a role off.
+    """The recipe's choices, over guesses from names and motions. An empty name turns a role off.
 
     `bound` are the clips that single actions take, and `find` looks up the clip that a setting names.
+    `right_handed` gives a clip as it would be played for an attack.
     """
     known = (*ROLES, *_ATTACKS)
     for role in named:
@@ -72,24 +90,64 @@ def choose_roles(
                 f"{did_you_mean(role, known)}The roles are {', '.join(known)}. Bind anything else under `actions`.",
             )
     spoken_for = {name.casefold() for name in (*named.values(), *bound)}
-    free = {m.clip.name: cutter for m, cutter in cutters.items() if m.clip.name.casefold() not in spoken_for}
+    free = {m.clip.name: m for m in cutters if m.clip.name.casefold() not in spoken_for}
     # A file was listed to be played. Only a body with no legs has no use for another rig's gaits.
     listed = {motion.clip.name for motion, cutter in cutters.items() if motion.path and cutter.rig.has_legs}
-    guesses = {role: _best(role, fitting, free) for role, fitting in guess_roles(list(free), listed).items()}
+    guesses: dict[str, str] = {}
+    for role, fitting in guess_roles(list(free), listed).items():
+        moving = {name: cutters[free[name]] for name in fitting if _moves(cutters[free[name]])}
+        if role in named:
+            continue
+        if role == "attack":
+            guesses |= _attacks(moving, lambda name: right_handed(free[name]))
+        elif role in ("walk", "run") and moving:
+            guesses[role] = _forward_gait(role, moving)
+        else:
+            guesses[role] = next(iter(moving), fitting[0])
     names = {**guesses, **named}
     chosen = {role: find(name, f"[clips] roles.{role}") for role, name in names.items() if name}
     return {role: motion for role, motion in chosen.items() if motion}
 
 
-def _best(role: str, names: Sequence[str], cutters: Mapping[str, Cutter]) -> str:
+def _moves(cutter: Cutter) -> bool:
     """Files hold leftovers, such as a "Walk" in which nothing moves."""
+    return bool(np.ptp(cutter.clip.rotations, axis=0).max() > 1e-4 or np.ptp(cutter.clip.origins, axis=0).max() > 1e-6)
 
-    def serves(cutter: Cutter) -> bool:
-        if role in ("walk", "run") and cutter.rig.has_legs:
-            return cutter.forward_gait.stride is not None
-        return bool(np.ptp(cutter.clip.rotations, axis=0).max() > 1e-4 or np.ptp(cutter.clip.origins, axis=0).any())
 
-    return next((name for name in names if serves(cutters[name])), names[0])
+def _goes_astray(cutter: Cutter) -> bool:
+    return cutter.off_course is not None and cutter.off_course[0] > _SIDEWAYS
+
+
+def _forward_gait(role: str, cutters: Mapping[str, Cutter]) -> str:
+    """The plainest that goes forward and, of those as plain, the straightest. "" if all go another way."""
+    ahead = [name for name, cutter in cutters.items() if not _goes_astray(cutter)]
+
+    def rank(name: str) -> tuple[bool, tuple[int, ...], int]:
+        angles = cutters[name].off_course
+        is_still = angles is None and cutters[name].rig.has_legs
+        return is_still, _plainness(role, name), sum(angle > _STRAIGHT for angle in angles or ())
+
+    return min(ahead, key=rank, default="")
+
+
+def _attacks(cutters: Mapping[str, Cutter], right_handed: Callable[[str], Cutter]) -> dict[str, str]:
+    """The plainest for each direction that has a blow of its own, and the plainest of all for the others."""
+    kinds = {name: _plainness("attack", name)[0] for name in cutters}
+    # A punch or a two-handed blow does not go among the cuts of a sword.
+    names = [name for name in cutters if kinds[name] == min(kinds.values())]
+    names.sort(key=lambda name: (_plainness("attack", name)[1], cutters[name].is_left_handed))
+    if len(names) < 2:
+        return {"attack": names[0]} if names else {}
+    directions = {name: right_handed(name).swing.direction for name in names}
+    found = {f"attack_{directions[name]}": name for name in reversed(names)}
+    if len(found) == 1:
+        return {"attack": names[0]}
+    # A cut from the other side looks more like it than a chop or a thrust does.
+    cuts = [name for name in names if directions[name] in ("left", "right")]
+    for role in ("attack_left", "attack_right") if cuts else ():
+        found.setdefault(role, next((name for name in cuts if name not in found.values()), cuts[0]))
+    swung = next((name for name in names if directions[name] != "thrust"), names[0])
+    return found if len(found) == len(_ATTACKS) else {"attack": swung, **found}
 
 
 def bind_action(binder: Binder, action: str, cutter: Cutter) -> Iterator[str]:
@@ -125,6 +183,8 @@ def bind_roles(binder: Binder, roles: Mapping[str, Cutter]) -> Iterator[str]:
 def _gait_notes(binder: Binder, roles: Mapping[str, Cutter]) -> Iterator[str]:
     gaits = [roles[role] for role in ("walk", "run") if role in roles]
     for cutter in gaits:
+        if _goes_astray(cutter):
+            yield f'"{cutter.clip.name}" goes sideways or backward, and plays going forward, so its feet will slide.'
         if cutter.forward_gait.stride is None:
             yield f'No planted foot shows how far "{cutter.clip.name}" goes, so it is given the human\'s pace.'
     if binder.guessed_foot and any(cutter.forward_gait.landings for cutter in gaits):
@@ -145,5 +205,5 @@ def _bind_attacks(binder: Binder, roles: Mapping[str, Cutter]) -> Iterator[str]:
             "packages, since wrong ones crash it. Build with the game installed to bind them."
         )
     for cutter in dict.fromkeys(attacks.values()):
-        if cutter in bound and cutter.swing.is_left_handed:
+        if cutter in bound and cutter.is_left_handed:
             yield f'"{cutter.clip.name}" strikes with the left hand, and the game hits with the right. It may miss.'

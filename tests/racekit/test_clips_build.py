@@ -10,7 +10,7 @@ from race_xml.actions import default_slots, read_hit_windows, read_slots
 from race_xml.game import open_game
 from racekit.inputs.model import SourceModel
 from racekit.recipe import ClipsRecipe
-from racekit.steps.clips import build_clips, folded_motion_notice, footing_notice, unused_clips_notice
+from racekit.steps.clips import bad_footing, build_clips, folded_motion_notice, unused_clips_notice
 from racekit_common.errors import RacekitError
 from reframe.human_bones import reframe
 from reframe.size import size_for_game
@@ -197,7 +197,7 @@ def test_a_legless_body_moves_by_its_own_clips_in_every_direction():
     for action in ("act_walk_left_2h", "act_run_backward_bow"):
         assert built.record(action).usage("bip_mov_ik").values[0] > 1
     assert built.record("act_turn_1h").usage("bip_mov_ik").values[0] == 0
-    assert footing_notice(built.body) is None
+    assert bad_footing(built.body) is None
     rig = game_rig(built.body)
     feet = Footwork.of(rig, rig.poses(motions.walk()))
     assert not find_contacts(feet, rig.leg_length, rig.ground, 30).bearing.any()
@@ -271,9 +271,9 @@ def test_a_tail_that_a_clip_wags_is_said_to_stay_still():
 
 
 def test_notices():
-    assert footing_notice(ogre("skin")[1]) is None
-    assert "float" in footing_notice(ogre("skeleton", 4.0)[1])
-    assert "sink" in footing_notice(ogre("skeleton", 1.0)[1])
+    assert bad_footing(ogre("skin")[1]) is None
+    assert "float" in bad_footing(ogre("skeleton", 4.0)[1])
+    assert "sink" in bad_footing(ogre("skeleton", 1.0)[1])
     assert "idle, walk, attack, hit, death" in unused_clips_notice(ogre()[0].model)
 
 

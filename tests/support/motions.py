@@ -51,8 +51,11 @@ class Puppet:
         return Clip.from_root_motion(name, HUMAN, continuous(rotations), origins[:, 0] - HUMAN.origins[0])
 
 
-def walk(name="Walk", stride=1.2, frames=40, left_lands=0.0, cycles=1, travels=False, crouch=0.12, heel_lift=0):
-    """Each foot is down for 60% of a cycle. The last frame repeats the first."""
+def walk(
+    name="Walk", stride=1.2, frames=40, left_lands=0.0, cycles=1, travels=False, crouch=0.12, heel_lift=0, course=0
+):
+    """Each foot is down for 60% of a cycle. The last frame repeats the first. `course` is degrees to the left."""
+    way = to_matrix(about(UP, np.radians(course))) @ FORWARD
     time = np.arange(frames * cycles + 1) / frames
     puppet = Puppet(len(time)).move(-crouch * UP + 0.01 * np.cos(4 * np.pi * time)[:, None] * UP)
     sway = 6 * np.sin(2 * np.pi * time)
@@ -62,10 +65,10 @@ def walk(name="Walk", stride=1.2, frames=40, left_lands=0.0, cycles=1, travels=F
         swing = np.clip((phase - 0.6) / 0.4, 0, 1)
         ahead = stride * (0.3 - phase + smoothstep(0, 1, swing))
         lift = 0.12 * np.sin(np.pi * swing) ** 0.5
-        puppet.reach(leg(side), HUMAN.position(f"{side}_foot") + np.outer(ahead, FORWARD) + np.outer(lift, UP), -RIGHT)
+        puppet.reach(leg(side), HUMAN.position(f"{side}_foot") + np.outer(ahead, way) + np.outer(lift, UP), -RIGHT)
         puppet.turn(f"{side}_foot", UP, -sway).turn(f"{side}_foot", RIGHT, -heel_lift * np.sin(np.pi * swing))
         puppet.turn(arm(side)[0], RIGHT, -20 * np.cos(2 * np.pi * phase))
-    return (puppet.move(np.outer(stride * time, FORWARD)) if travels else puppet).clip(name)
+    return (puppet.move(np.outer(stride * time, way)) if travels else puppet).clip(name)
 
 
 def idle(name="Idle", frames=30):
@@ -80,6 +83,20 @@ def attack(name="Attack", frames=40, contact=25):
     time = np.arange(frames + 1.0)
     raised = 150 * smoothstep(0, contact - 6, time) - 130 * smoothstep(contact - 4, contact + 4, time)
     return Puppet(frames + 1).turn(arm("r")[0], FORWARD, 25).turn(arm("r")[0], RIGHT, raised).clip(name)
+
+
+def cut(name, side):
+    """The right arm, held level, sweeps across the front: from the right if `side` is 1, from the left if -1."""
+    time, shoulder = np.arange(31.0), arm("r")[0]
+    swept = side * (-60 * smoothstep(0, 16, time) + 120 * smoothstep(17, 25, time))
+    return Puppet(31).turn(shoulder, FORWARD, 30).turn(shoulder, RIGHT, 80).turn(shoulder, UP, swept).clip(name)
+
+
+def thrust(name):
+    time = np.arange(31.0)
+    ahead = 0.2 - 0.15 * smoothstep(0, 16, time) + 0.45 * smoothstep(17, 24, time)
+    goals = HUMAN.position(arm("r")[0]) + np.outer(ahead, FORWARD) + [0.05, 0, -0.2]
+    return Puppet(31).reach(arm("r"), goals, RIGHT).clip(name)
 
 
 def hit(name="Hit", frames=12):
