@@ -19,5 +19,5 @@ from .knob_files import (
     preset_knobs as preset_knobs,
     read_knobs as read_knobs,
 )
-from .manifest import manifest_bytes as manifest_bytes, read_manifest as read_manifest
+from .manifest import is_as_written as is_as_written
 from .slots import SlotMeasurer as SlotMeasurer

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import xxhash
 from msgspec import Struct
 
 from racekit_common import RacekitError, check_format, read_file, to_record
@@ -56,6 +57,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     slots: tuple[Slot, ...] = ()
     sockets: dict[str, Socket] = {}
     parts: PartFiles = PartFiles()
+    checksum: str = ""  # of the rest as racekit wrote it, by which an edit is told
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -99,13 +101,24 @@ def _check_frame(frame: Socket | Slot, subject: str) -> None:
             )
 
 
+def is_as_written(path: Path) -> bool:
+    """Whether racekit wrote this manifest, and nobody has changed it. One with no checksum goes by its layout."""
+    manifest = read_manifest(path)
+    return read_file(path) == (manifest_bytes(manifest) if manifest.checksum else _as_json(manifest))
+
+
 def manifest_bytes(manifest: Manifest) -> bytes:
+    checksum = xxhash.xxh32_hexdigest(_as_json(msgspec.structs.replace(manifest, checksum="")))
+    return _as_json(msgspec.structs.replace(manifest, checksum=checksum))
+
+
+def _as_json(manifest: Manifest) -> bytes:
     """The manifest as JSON, with each slot and socket on a line."""
 
     def line(value: object) -> str:
         return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
 
-    fields = {key: line(value) for key, value in msgspec.structs.asdict(manifest).items()}
+    fields = {key: line(value) for key, value in msgspec.structs.asdict(manifest).items() if value != ""}
     slots = ",".join(f"\n    {line(slot)}" for slot in manifest.slots)
     sockets = ",".join(f"\n    {line(name)}: {line(socket)}" for name, socket in manifest.sockets.items())
     fields |= {"slots": f"[{slots}\n  ]", "sockets": f"{{{sockets}\n  }}"}

@@ -1,13 +1,16 @@
 """The game's launcher: which modules are ticked in it, and whether it, the game or the Kit is running."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from race_xml.files import XmlError, find_path, list_names, read_xml
 from race_xml.game import Game
 from race_xml.stores import STEAM_APP, Computer, this_computer, wine_prefixes
 from racekit_common import RacekitError
+
+_Answer = TypeVar("_Answer")
 
 _SETTINGS = "Mount and Blade II Bannerlord/Configs/LauncherData.xml"
 _SHELL_FOLDERS = r"HKEY_CURRENT_USER\Software\Microsoft\Windows\CurrentVersion\Explorer\Shell Folders"
@@ -46,17 +49,23 @@ def running_programs() -> list[str]:
     import psutil
 
     found = set()
-    for process in psutil.process_iter(["name"]):
-        name = process.info["name"] or ""
+    for process in psutil.process_iter():
+        name = _asked(process.name) or ""
         if _WINE_NAME.match(name.lower()):
             # Under Proton a name is cut to 15 letters or is a thread's. The command line has the Windows path.
-            try:
-                details = process.as_dict(["exe", "cmdline"])
-            except psutil.NoSuchProcess:
-                continue
-            paths = [*(details["cmdline"] or ())[:1], details["exe"] or "", name]
+            paths = [*(_asked(process.cmdline) or [])[:1], _asked(process.exe) or "", name]
             found.add(next(filter(None, map(_program_at, paths)), None))
     return sorted(filter(None, found))
+
+
+def _asked(question: Callable[[], _Answer]) -> _Answer | None:
+    """A process may be gone or protected, and for some Windows gives an error that psutil passes on as it is."""
+    import psutil
+
+    try:
+        return question()
+    except (psutil.Error, OSError):
+        return None
 
 
 def _program_at(path: str) -> str | None:

@@ -1,17 +1,20 @@
-from .backups import keep_backup as keep_backup
+from .backups import backup_notes as backup_notes, keep_backup as keep_backup
 from .errors import Failure as Failure, RacekitError as RacekitError, did_you_mean as did_you_mean, nearest as nearest
 from .files import (
     file_errors as file_errors,
     file_stem as file_stem,
     is_same_file as is_same_file,
     matching_files as matching_files,
+    matching_paths as matching_paths,
     read_file as read_file,
     require_replaceable as require_replaceable,
+    require_writable as require_writable,
     resolved as resolved,
     write_file as write_file,
 )
 from .inputs import Stamps as Stamps, note_input as note_input, stamp as stamp, watching_inputs as watching_inputs
-from .replacement import replace_files as replace_files
+from .locks import locked as locked
+from .replacement import replace_file as replace_file, replace_files as replace_files
 from .settings import (
     check_format as check_format,
     path_in_settings as path_in_settings,

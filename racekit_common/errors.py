@@ -1,6 +1,8 @@
 """The one exception for bad input, and the record of one in a batch that went on."""
 
 import errno
+import os
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -25,6 +27,8 @@ class RacekitError(Exception):
 
 
 _LONGEST_NAME = 200  # Comparing longer ones takes seconds.
+_LONGEST_PATH = 260
+_ROOM_IN_A_FOLDER = 12  # Windows makes no folder that could not hold a file with a name this long.
 _OS_REMEDIES = {
     errno.ENOENT: "Check the path. Put it in quotes if it has spaces.",
     errno.EACCES: "Close any program that has it open, and check that you may use that folder.",
@@ -35,8 +39,24 @@ _OS_REMEDIES = {
 
 def describe_os_error(error: OSError) -> RacekitError:
     subject = f"{error.filename}: " if error.filename else ""
+    if _is_too_long_for_windows(error):
+        return RacekitError(
+            f"{subject}{error.strerror}. The path is very long, and Windows allows {_LONGEST_PATH} characters.",
+            'Move the folder nearer to the top of its drive, or turn on "Enable long paths" in Windows.',
+        )
     remedy = _OS_REMEDIES.get(error.errno or 0, "Check the path and try again.")
     return RacekitError(f"{subject}{error.strerror or error}.", remedy)
+
+
+def _is_too_long_for_windows(error: OSError) -> bool:
+    """Unless long paths are turned on, Windows says of such a path that it was not found."""
+    if sys.platform != "win32" or error.errno not in (errno.ENOENT, errno.ENAMETOOLONG):
+        return False
+    import ctypes
+
+    paths = [os.path.abspath(name) for name in (error.filename, error.filename2) if isinstance(name, str)]  # noqa: PTH100
+    are_on = getattr(ctypes.windll.ntdll, "RtlAreLongPathsEnabled", lambda: 0)() & 0xFF
+    return not are_on and any(len(path) >= _LONGEST_PATH - _ROOM_IN_A_FOLDER for path in paths)
 
 
 def nearest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:

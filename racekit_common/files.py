@@ -119,13 +119,15 @@ def matching_files(path: Path, suffixes: Collection[str] = (), deep: bool = True
     """
     if path.is_file():
         return [path]
-    if path.is_dir():
-        found = path.rglob("*") if deep else path.iterdir()
-    else:
-        pattern = re.sub(r"[^*?/\\]+", lambda text: _any_case(text[0]), str(path.relative_to(path.anchor)))
-        found = (Path(name) for name in glob.glob(path.anchor + pattern, recursive=True))  # noqa: PTH207
+    found = (path.rglob("*") if deep else path.iterdir()) if path.is_dir() else matching_paths(path)
     wanted = (file for file in found if file.name[0] != "." and (not suffixes or file.suffix.lower() in suffixes))
     return sorted(filter(Path.is_file, wanted))
+
+
+def matching_paths(pattern: Path) -> list[Path]:
+    """The files and folders that fit a pattern, in which only * and ? are special."""
+    text = re.sub(r"[^*?/\\]+", lambda part: _any_case(part[0]), str(pattern.relative_to(pattern.anchor)))
+    return sorted(map(Path, glob.glob(pattern.anchor + text, recursive=True)))  # noqa: PTH207
 
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)

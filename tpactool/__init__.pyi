@@ -94,6 +94,7 @@ from .skeletons import (
 from .verify import (
     Fault as Fault,
     FileCheck as FileCheck,
+    require_sound as require_sound,
     verify_cache as verify_cache,
     verify_package as verify_package,
 )

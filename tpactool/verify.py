@@ -1,8 +1,9 @@
 """Check a package or a cache: sizes, hashes, cached data, and that every known record rebuilds to its bytes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Literal
@@ -22,6 +23,7 @@ from tpactool.formats.texture import TextureRecord, pixel_hash
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.guids import Guid
 from tpactool.items import Item, Segment, Span, data_hash
+from tpactool.lookup import with_neighbours
 from tpactool.package import package_chunks, read_package
 from tpactool.vertex_data import frames_fault, geometry_fault
 
@@ -67,6 +69,26 @@ def verify_package(path: Path, find: FindItem) -> FileCheck:
             check.item(item, entries, find, editable=editable_module(path) is not None)
         check.loose_entries(entry for entry in entries if entry.item not in seen)
     return FileCheck(path, len(items), check.segments, check.rebuilt, tuple(check.faults), cache)
+
+
+def require_sound(path: Path, repaired: Collection[str] = ()) -> None:
+    """Refuse a package that fails the check, so that no damage is passed on. The caller mends `repaired` faults."""
+    index = cache(lambda: with_neighbours([path]))
+    check = verify_package(path, lambda guid: index().load_guid(kinds.MASTER, guid))
+    _refuse(fault for fault in check.faults if fault.code not in repaired)
+
+
+def require_sound_item(item: Item) -> None:
+    """The same for one item, where its package is too large to check, as the game's are."""
+    check = _Check()
+    check.item(item, (), lambda _: None, editable=False)
+    _refuse(check.faults)
+
+
+def _refuse(faults: Iterable[Fault]) -> None:
+    if errors := [fault for fault in faults if fault.severity == "error"]:
+        more = f" `racekit tpac verify` lists all {len(errors)} faults." if len(errors) > 1 else ""
+        raise RacekitError(errors[0].message, f"Nothing is built on a damaged package. {errors[0].fix}{more}")
 
 
 def verify_cache(path: Path) -> FileCheck:

@@ -9,7 +9,7 @@ from morphs.model_keys.find import ModelFile, ModelObject, Region
 from morphs.model_keys.order import Frames, Shapes, is_in_order, own_frames
 from morphs.model_keys.reports import Channel, ChannelsAdded, KeyedMesh
 from morphs.names import CHANNELS, HAND_CHANNELS, WORKING_COUNTS, Role
-from racekit_common import RacekitError, quoted, write_file
+from racekit_common import RacekitError, backup_notes, is_same_file, quoted, replace_file
 from rig.arrays import length
 from rig.formats import KeyList, require_edited_by_us, with_key_lists
 
@@ -43,7 +43,7 @@ def write_channels(
     holders = {one.shape.geometry: one for one in reversed(objects)}
     lists = {geometry: _key_list(file, one, role, shapes, frames[one]) for geometry, one in holders.items()}
     meshes = tuple(_keyed_mesh(one, lists[one.shape.geometry]) for one in objects)
-    if any(mesh.left_out for mesh in meshes) and not replace_keys and target.exists() and target.samefile(file.path):
+    if any(mesh.left_out for mesh in meshes) and not replace_keys and is_same_file(target, file.path):
         raise RacekitError(
             f"{file.path} has more keys of its own than there are spare frames, and would lose some.",
             "Write to another file, or pass --replace-keys.",
@@ -51,7 +51,7 @@ def write_channels(
     content = with_key_lists(file.path, lists, target.parent)
     if not force:
         require_edited_by_us(target, content)
-    write_file(target, content)
+    backup = replace_file(target, content)
     channels = tuple(_moving(file, role, shapes, frames))
     notes = [*shapes.notes, *_object_notes(file, region, role), *_key_notes(role, shapes, frames, meshes, replace_keys)]
     if any(channel.key_range for channel in channels):
@@ -59,7 +59,7 @@ def write_channels(
             "Give the skin's deform keys the ranges above as key_min and key_max. Many of Native's are off centre, "
             "and with those the middle of a slider is not the face as modelled."
         )
-    return ChannelsAdded(target, meshes, channels, tuple(notes))
+    return ChannelsAdded(target, meshes, channels, (*notes, *backup_notes([backup])))
 
 
 def _key_list(file: ModelFile, one: ModelObject, role: Role, shapes: Shapes, own: Frames) -> KeyList:

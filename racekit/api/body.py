@@ -12,16 +12,23 @@ from blobber import (
     check_creature,
     creature_files,
     generated,
+    is_as_written,
     is_manifest,
     knobs_text,
     load_creature,
     locate_body,
-    manifest_bytes,
     preset_knobs,
     read_knobs,
-    read_manifest,
 )
-from racekit_common import RacekitError, file_errors, read_file, require_replaceable, write_file
+from racekit_common import (
+    RacekitError,
+    backup_notes,
+    file_errors,
+    is_same_file,
+    read_file,
+    replace_files,
+    require_replaceable,
+)
 from rig.formats import is_our_model
 
 
@@ -32,6 +39,7 @@ class NewBody:
     height: float  # metres
     triangles: int  # with the first head and the tail
     bones: int
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,7 @@ def new_body(
     knobs = read_knobs(path) if path else preset_knobs(os.fspath(source))
     target = Path(folder) if folder is not None else path.parent if path else Path(os.fspath(source).lower())
     knobs_file = target / KNOBS_NAME
-    is_beside_knobs = path is not None and target.exists() and target.samefile(path.parent)
+    is_beside_knobs = path is not None and is_same_file(target, path.parent)
     files = {} if is_beside_knobs else {KNOBS_NAME: knobs_text(knobs).encode()}
     if files and not force and knobs_file.exists() and read_file(knobs_file) != files[KNOBS_NAME]:
         raise RacekitError(
@@ -64,12 +72,11 @@ def new_body(
         if (target / name).is_dir():
             raise RacekitError(f"{target / name} is a folder.", "Move it, or choose another output folder.")
         require_replaceable(target / name, force, _is_ours)
-    for name, content in files.items():
-        write_file(target / name, content)
+    backups = replace_files({target / name: content for name, content in files.items()})
     body = assemble(creature).model.body
-    return NewBody(
-        target, tuple(target / name for name in files), knobs.height, len(body.triangles), len(body.skeleton)
-    )
+    paths = tuple(target / name for name in files)
+    notes = tuple(backup_notes(backups.values()))
+    return NewBody(target, paths, knobs.height, len(body.triangles), len(body.skeleton), notes)
 
 
 @file_errors()
@@ -89,6 +96,6 @@ def _is_ours(path: Path) -> bool:
     if path.name != MANIFEST_NAME:
         return path.name == KNOBS_NAME or is_our_model(path)
     try:
-        return manifest_bytes(read_manifest(path)) == read_file(path)
+        return is_as_written(path)
     except RacekitError:
         return False

@@ -23,7 +23,7 @@ from morphs.model_keys import (
     still_shapes,
     write_channels,
 )
-from racekit_common import RacekitError, file_errors, quoted, require_replaceable
+from racekit_common import RacekitError, file_errors, locked, quoted, require_replaceable
 
 if TYPE_CHECKING:
     from tpactool import AssetIndex
@@ -51,11 +51,12 @@ def add_face_channels(
     The model's own keys are kept, unless `replace_keys` leaves only the channels that are made from them.
     """
     _refuse_sources(unchanged, donor or shape_keys)
-    file, target, head = _open("face", model, output, meshes, bones, replace_keys, force)
-    shapes = still_shapes("face")
-    if not unchanged and (replace_keys or _lacks_keys(head, "face")):
-        shapes = _face_shapes(file, head, shape_keys or {}, _path(donor), game, replace_keys)
-    return write_channels(file, head, "face", shapes, target, replace_keys=replace_keys, force=force)
+    with locked(Path(output or model)):  # The output may be the model.
+        file, target, head = _open("face", model, output, meshes, bones, replace_keys, force)
+        shapes = still_shapes("face")
+        if not unchanged and (replace_keys or _lacks_keys(head, "face")):
+            shapes = _face_shapes(file, head, shape_keys or {}, _path(donor), game, replace_keys)
+        return write_channels(file, head, "face", shapes, target, replace_keys=replace_keys, force=force)
 
 
 @file_errors()
@@ -73,11 +74,12 @@ def add_hand_channels(
 ) -> ChannelsAdded:
     """Write a copy of an FBX or glTF whose hands have the game's 26 channels as their first shape keys, all at 0."""
     _refuse_sources(unchanged, donor)
-    file, target, hands = _open("hands", model, output, meshes, bones, replace_keys, force)
-    shapes = still_shapes("hands")
-    if not unchanged and (replace_keys or _lacks_keys(hands, "hands")):
-        shapes = _hand_shapes(file, hands, _path(donor), game)
-    return write_channels(file, hands, "hands", shapes, target, replace_keys=replace_keys, force=force)
+    with locked(Path(output or model)):  # The output may be the model.
+        file, target, hands = _open("hands", model, output, meshes, bones, replace_keys, force)
+        shapes = still_shapes("hands")
+        if not unchanged and (replace_keys or _lacks_keys(hands, "hands")):
+            shapes = _hand_shapes(file, hands, _path(donor), game)
+        return write_channels(file, hands, "hands", shapes, target, replace_keys=replace_keys, force=force)
 
 
 @file_errors()

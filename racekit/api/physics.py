@@ -16,7 +16,7 @@ from physics import (
 )
 from race_xml import find_game, refuse_while_running
 from racekit.native import find_donor
-from racekit_common import RacekitError, file_errors, require_replaceable
+from racekit_common import RacekitError, file_errors, locked, require_replaceable
 from rig import Body, Physics, Skeleton
 from rig.formats import read_model
 from rig.human import HUMAN
@@ -31,6 +31,7 @@ from tpactool import (
     read_physics,
     read_skeleton,
     read_table,
+    require_sound,
     save_package,
     with_physics,
 )
@@ -85,27 +86,29 @@ def fill_physics(
     path, target = Path(package), None if output is None else Path(output)
     if target:
         require_replaceable(target, force, inputs=[Path(name) for name in (package, body, donor) if name])
-    index = AssetIndex(read_table(path))
-    item = read_item(choose_skeleton(index, skeleton, path))
-    bones = read_skeleton(item)
-    require_human_bones(bones, f"Skeleton {item.name}")
-    require_upright(bones, f"Skeleton {item.name}")
-    skinned = _own_body(path, index, bones) if body is None else _model_body(Path(body), bones)
-    install = None if donor else find_game(None if game is None else Path(game))
-    source = find_donor(Path(donor) if donor else None, install.folder if install else None)
+    with locked(path, target or path):
+        require_sound(path)
+        index = AssetIndex(read_table(path))
+        item = read_item(choose_skeleton(index, skeleton, path))
+        bones = read_skeleton(item)
+        require_human_bones(bones, f"Skeleton {item.name}")
+        require_upright(bones, f"Skeleton {item.name}")
+        skinned = _own_body(path, index, bones) if body is None else _model_body(Path(body), bones)
+        install = None if donor else find_game(None if game is None else Path(game))
+        source = find_donor(Path(donor) if donor else None, install.folder if install else None)
 
-    fitted, bare = fit_or_transfer(skinned, source, agent_scale)
-    old = read_physics(item).bones[: len(bones)] if item.segment(kinds.SKELETON_PHYSICS) else ()
-    before = measure_coverage(skinned, Physics(old, ()), agent_scale)
-    saved = None
-    if not dry_run:
-        saved = save_package(
-            path,
-            read_package(path).with_items([with_physics(item, fitted.physics)]),
-            refuse_while_running,
-            target,
-            force,
-        )
+        fitted, bare = fit_or_transfer(skinned, source, agent_scale)
+        old = read_physics(item).bones[: len(bones)] if item.segment(kinds.SKELETON_PHYSICS) else ()
+        before = measure_coverage(skinned, Physics(old, ()), agent_scale)
+        saved = None
+        if not dry_run:
+            saved = save_package(
+                path,
+                read_package(path).with_items([with_physics(item, fitted.physics)]),
+                refuse_while_running,
+                target,
+                force,
+            )
     return PhysicsReport(
         skeleton=item.name,
         donor=source.source,

@@ -1,13 +1,13 @@
 """Refit human armour onto a race."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from lxml import etree
 
-from armour import PieceReport, RefittedPiece, Wearer, borrowed_materials_note, package_items, refit_pieces
+from armour import MeshName, PieceReport, RefittedPiece, Wearer, borrowed_materials_note, package_items, refit_pieces
 from race_xml import (
     HUMAN_SKELETON,
     Catalogue,
@@ -20,9 +20,9 @@ from race_xml import (
     added_by,
     find_game,
     node,
-    serialise,
     stylesheet,
 )
+from racekit.api._refit_items import items_added_to
 from racekit.inputs.armour import PACKAGE, SUFFIXES, PieceLoader
 from racekit.race import BuildContext
 from racekit.recipe import PieceRecipe, Recipe, load_recipe, recipe_file
@@ -32,13 +32,15 @@ from racekit_common import (
     Failure,
     Progress,
     RacekitError,
+    backup_notes,
     file_errors,
+    locked,
     no_progress,
+    replace_files,
     require_replaceable,
-    write_file,
 )
-from rig import Body, Mesh
-from rig.formats import encode_model, is_our_model
+from rig import Body, Mesh, Skeleton
+from rig.formats import READ_SUFFIXES, encode_model, is_our_model, read_model
 from rig.human import HUMAN
 from rig.names import UNUSED
 from tpactool import (
@@ -47,9 +49,12 @@ from tpactool import (
     Guid,
     Item,
     Package,
+    kinds,
     package_chunks,
+    read_package,
     read_package_guid,
     read_textured,
+    require_sound,
     stable_guid,
     with_versions,
 )
@@ -65,21 +70,29 @@ def write_pieces(
     spec: RaceSpec,
     catalogue: Catalogue | None,
     force: bool,
-) -> list[Path]:
-    """Into a folder, with the items' XML, or into one file. Nothing is written unless every file may be."""
+) -> tuple[list[Path], list[str]]:
+    """Into a folder or one file, with the items' XML, all or nothing. Gives the files, and notes.
+
+    What earlier runs put there stays.
+    """
     files: dict[Path, list[RefittedPiece]] = {}
     for each in done:
         suffix = each.piece.file.suffix.lower() if each.piece.file else PACKAGE
         own = output / f"{each.name}{suffix if suffix in SUFFIXES else '.glb'}"
         files.setdefault(output if is_one_file(output) else own, []).append(each)
     items_file = output.with_suffix(".xml") if is_one_file(output) else output / f"{wearer.id}_items.xml"
-    for path in (*files, items_file):
-        require_replaceable(path, force, _is_ours, {each.piece.file for each in done if each.piece.file})
-    items = _items_xml(done, spec, catalogue)
-    for path, pieces in files.items():
-        write_file(path, _package(pieces, path, wearer) if _is_package(path) else _model(pieces, path, wearer, spec))
-    write_file(items_file, items)
-    return [*files, items_file]
+    with locked(*files, items_file):
+        for path in files:
+            require_replaceable(path, force, _is_ours, {each.piece.file for each in done if each.piece.file})
+        items, notes = items_added_to(items_file, _new_items(done, spec, catalogue), force)
+        contents: dict[Path, Iterable[bytes]] = {}
+        for path, pieces in files.items():
+            keep = is_one_file(output) and path.exists() and _is_ours(path)
+            contents[path] = (
+                _package(pieces, path, wearer, keep) if _is_package(path) else _model(pieces, path, wearer, spec, keep)
+            )
+        backups = replace_files({**contents, items_file: items})
+    return [*files, items_file], notes + backup_notes(backups.values())
 
 
 def is_one_file(output: Path) -> bool:
@@ -96,34 +109,49 @@ def _package_guid(path: Path) -> Guid:
 
 def _is_ours(path: Path) -> bool:
     if not _is_package(path):
-        return _MARK.encode() in path.read_bytes() if path.suffix == ".xml" else is_our_model(path)
+        return is_our_model(path)
     try:
         return read_package_guid(path) == _package_guid(path)
     except RacekitError:
         return False
 
 
-def _package(pieces: Sequence[RefittedPiece], path: Path, wearer: Wearer) -> Iterator[bytes]:
+def _package(pieces: Sequence[RefittedPiece], path: Path, wearer: Wearer, keep: bool) -> Iterator[bytes]:
+    """With `keep`, the file's other pieces stay in it."""
     items = [with_versions(item, wearer.versions) for item in package_items(pieces, wearer)]
-    return package_chunks(Package.of(_package_guid(path), items))
+    if keep:
+        require_sound(path)
+        guids, names = {item.guid for item in items}, {each.name for each in pieces}
+        items += (
+            item
+            for item in read_package(path).items
+            if item.guid not in guids and not (item.kind == kinds.METAMESH and MeshName.of(item.name).piece in names)
+        )
+    yield from package_chunks(Package.of(_package_guid(path), items))
 
 
-def _model(pieces: Sequence[RefittedPiece], path: Path, wearer: Wearer, spec: RaceSpec) -> bytes:
-    meshes: list[Mesh] = []
+def _model(pieces: Sequence[RefittedPiece], path: Path, wearer: Wearer, spec: RaceSpec, keep: bool) -> Iterator[bytes]:
+    skeleton = next((worn.body.skeleton for worn in wearer.bodies.values()), HUMAN)
+    meshes = _other_meshes(path, skeleton, {each.name for each in pieces}) if keep else []
     for variant in (variant for each in pieces for variant in each.variants.values()):
         meshes += (
             read_textured(variant, wearer.index or AssetIndex([]), lod=None) if isinstance(variant, Item) else variant
         )
-    body = Body(next((worn.body.skeleton for worn in wearer.bodies.values()), HUMAN), tuple(meshes))
-    return encode_model(body, path.suffix, armature=(spec.skeleton or HUMAN_SKELETON) + UNUSED)
+    yield encode_model(Body(skeleton, tuple(meshes)), path.suffix, armature=(spec.skeleton or HUMAN_SKELETON) + UNUSED)
 
 
-def _items_xml(done: Sequence[RefittedPiece], spec: RaceSpec, catalogue: Catalogue | None) -> bytes:
+def _other_meshes(path: Path, skeleton: Skeleton, names: Collection[str]) -> list[Mesh]:
+    body = read_model(path).body
+    meshes = [mesh for mesh in body.meshes if MeshName.of(mesh.name).piece not in names]
+    if meshes and body.skeleton.names != skeleton.names:
+        raise RacekitError(f"{path} holds pieces that are on other bones.", "Name another output.")
+    return meshes
+
+
+def _new_items(done: Sequence[RefittedPiece], spec: RaceSpec, catalogue: Catalogue | None) -> etree._Element:
     sheet = stylesheet([add_items(spec, spec.items)])
     needs_game = catalogue and any(each.piece.items for each in done)
-    root = added_by(sheet, catalogue.item_document if catalogue and needs_game else node("Items"))
-    root.insert(0, etree.Comment(_MARK))
-    return serialise(root)
+    return added_by(sheet, catalogue.item_document if catalogue and needs_game else node("Items"))
 
 
 @dataclass(frozen=True)
@@ -157,6 +185,12 @@ def refit_armour(
     `output` is a folder (default: `refitted` in the race's) or one .tpac, .fbx or .glb. With `slot`, the files
     are rigid pieces for that slot of a Blobber body. A piece that fails is listed, and the rest are written.
     """
+    if Path(to).is_file() and Path(to).suffix.lower() in (*READ_SUFFIXES, PACKAGE):
+        kind = "a package" if _is_package(Path(to)) else "a model file"
+        raise RacekitError(
+            f"{to} is {kind}, and armour is refitted onto a race that has a recipe.",
+            "Give --to the folder that holds its race.toml. To start one: racekit new ID --body MODEL",
+        )
     recipe, found = load_recipe(to), find_game(game)
     output = Path(output) if output else recipe_file(to).parent / "refitted"
     context = BuildContext(recipe.output.module or recipe.id, found, progress)
@@ -169,10 +203,9 @@ def refit_armour(
 
     wearer = wearer_of(recipe.id, written_bodies(recipe), context)
     done, failures = refit_pieces(loader.pieces, wearer, progress)
-    files = (
-        write_pieces(done, output, wearer, _spec(recipe, spec_items(done, loader)), catalogue, force) if done else []
-    )
-    reports, notes = (each.report for each in done), borrowed_materials_note(done, context.assets)
+    spec = _spec(recipe, spec_items(done, loader))
+    files, notes = write_pieces(done, output, wearer, spec, catalogue, force) if done else ([], [])
+    reports, notes = (each.report for each in done), borrowed_materials_note(done, context.assets) + notes
     return RefitResult(recipe.id, output, tuple(files), tuple(reports), (*loader.failures, *failures), tuple(notes))
 
 

@@ -5,13 +5,18 @@ import gc
 import importlib
 import io
 import os
+import re
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from racekit_common import RacekitError, file_errors
+from racekit_common import RacekitError, file_errors, matching_paths
+
+_MATCH_THEIR_OWN = ("refit", "retarget")  # They know which types of file a pattern may take.
+_HOME = re.compile(r"~([/\\]|$)")
 
 
 class BadInput(click.ClickException):
@@ -21,6 +26,12 @@ class BadInput(click.ClickException):
 class Commands(click.Group):
     """Loads a command only when it is asked for, and turns bad input into one message."""
 
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        """On Windows click would expand every word as a pattern, so that "orc [v2].glb" named "orc v.glb"."""
+        if args is None and sys.platform == "win32":
+            args = [os.path.expanduser(word) if _HOME.match(word) else word for word in sys.argv[1:]]  # noqa: PTH111
+        return super().main(args, *more, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(file.stem for file in Path(__file__).parent.glob("[a-z]*.py"))
 
@@ -28,6 +39,8 @@ class Commands(click.Group):
         if cmd_name not in self.list_commands(ctx):
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        if cmd_name not in _MATCH_THEIR_OWN:
+            _expand_lists(command)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -38,6 +51,24 @@ class Commands(click.Group):
             if isinstance(error.__cause__, BrokenPipeError):
                 raise error.__cause__ from None  # click ends quietly on `racekit ... | head`.
             raise BadInput(str(error)) from error
+
+
+def _expand_lists(command: click.Command) -> None:
+    """Let * and ? work in a command's list of paths, since no Windows shell expands them."""
+    for parameter in command.params:
+        if isinstance(parameter, click.Argument) and parameter.nargs == -1 and parameter.callback is None:
+            parameter.callback = _expanded
+    for below in command.commands.values() if isinstance(command, click.Group) else ():
+        _expand_lists(below)
+
+
+def _expanded(context: click.Context, parameter: click.Parameter, words: Sequence[str | Path]) -> tuple[object, ...]:
+    """A pattern that matches nothing stays, for the command to refuse."""
+    found: list[object] = []
+    for word in words:
+        is_pattern = set(str(word)) & set("*?") and not os.path.lexists(word)
+        found += map(type(word), map(str, matching_paths(Path(word)) or [word])) if is_pattern else [word]
+    return tuple(found)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from racekit.cli._options import PATH, force_option, json_option
-from racekit.cli._output import print_json, print_table
+from racekit.cli._output import print_json, print_notes, print_table
 
 
 @click.group("body")
@@ -32,6 +32,7 @@ def new(source: str, output: Path | None, force: bool, as_json: bool) -> None:
         return
     click.echo(f"{body.folder}: {body.height:g} m, {body.triangles:,} triangles, {body.bones} bones")
     click.echo(f"  {', '.join(file.name for file in body.files)}")
+    print_notes(body.notes)
 
 
 @command.command()

@@ -148,8 +148,11 @@ def test_the_launchers_list_is_read(computer, tmp_path, registry, documents):
     ],
 )
 def test_running_programs(monkeypatch, name, command, expected):
-    process = SimpleNamespace(info={"name": name}, as_dict=lambda _: {"exe": None, "cmdline": command and [command]})
-    monkeypatch.setattr(psutil, "process_iter", lambda _: [process])
+    def refuse():
+        raise OSError(22, "The parameter is incorrect")
+
+    process = SimpleNamespace(name=lambda: name, exe=refuse, cmdline=(lambda: [command]) if command else refuse)
+    monkeypatch.setattr(psutil, "process_iter", lambda: [SimpleNamespace(name=refuse), process])
     assert running_programs() == expected
     if expected:
         with pytest.raises(RacekitError, match=expected[0]):

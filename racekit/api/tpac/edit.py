@@ -2,12 +2,13 @@
 
 import tempfile
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
 from race_xml import game_modules, refuse_while_running
-from racekit_common import RacekitError, file_errors, require_replaceable
+from racekit_common import RacekitError, backup_notes, file_errors, locked, require_replaceable, require_writable
 from tpactool import (
     EDITABLE,
     FACE_TAGS,
@@ -32,6 +33,7 @@ from tpactool import (
     read_item,
     read_package,
     readable,
+    require_sound,
     save_package,
     select,
     select_some,
@@ -76,9 +78,13 @@ def tag_head(
     dry_run: bool = False,
 ) -> TaggedHead:
     """Tag the face, eyes, mouth and lashes of a head. A part that is not given is told by its mesh's name."""
-    entry = _head(AssetIndex.of_packages(find_packages(paths)), name)
+    packages = find_packages(paths)
     named = {part: mesh for part, mesh in zip(FACE_TAGS, (base, eye, mouth, eyelash), strict=True) if mesh}
-    item = with_face_tags(read_item(entry), named)
+    with _held(packages, output):
+        entry = _head(AssetIndex.of_packages(packages), name)
+        require_sound(entry.path)
+        item = with_face_tags(read_item(entry), named)
+        saved = None if dry_run else _save(entry.path, [item], output, force)
     meshes = [mesh for mesh in MetameshRecord.of(item).meshes if mesh.lod == 0]
     notes = []
     for mesh in meshes:
@@ -86,7 +92,6 @@ def tag_head(
             notes.append(f"{mesh.name} is none of the four parts, so the game paints it with the face's material.")
         if mesh.frame_count < _FACE_FRAMES:
             notes.append(f"{mesh.name} has {mesh.frame_count} morph frames, and a skin with deform keys needs 101.")
-    saved = None if dry_run else _save(entry.path, [item], output, force)
     return TaggedHead(readable(item.name), {readable(mesh.name): mesh.tags for mesh in meshes}, saved, tuple(notes))
 
 
@@ -104,33 +109,47 @@ def set_master_skeleton(
 ) -> MasterChanges:
     """Give a skeleton to the masters that name none and have its bone count. By default it is the module's own."""
     packages = find_packages(paths)
-    given = AssetIndex.of_packages(packages)
-    for error in given.faults.values():
-        raise error
-    masters = {item: MasterRecord.of(item) for item in map(read_item, select_some(given, "master", name))}
-    skeleton = skeleton or choose_skeleton(with_neighbours(packages), None, "The module").name
-    guid, bones = find_skeleton(with_neighbours(packages, game_modules(game)), skeleton)
-    unset = {item: r for item, r in masters.items() if r.skeleton == NO_GUID or (replace_set and r.skeleton != guid)}
-    unfit = [
-        f"{item} has {r.bone_count} bones, not {len(bones)}" for item, r in unset.items() if r.bone_count != len(bones)
-    ]
-    if unfit and len(unfit) == len(unset):
-        raise RacekitError(
-            f'{unfit[0]} as "{skeleton}" has.', "Name its skeleton with --skeleton, or export it without leaf bones."
-        )
-    changed: dict[Path, list[Item]] = {}
-    for item, record in unset.items():
-        if record.bone_count == len(bones) and item.path:
-            changed.setdefault(item.path, []).append(item.with_metadata(replace(record, skeleton=guid).build()))
-    if output is not None:
-        if len(packages) > 1:
+    with _held(packages, output):
+        given = AssetIndex.of_packages(packages)
+        for error in given.faults.values():
+            raise error
+        masters = {item: MasterRecord.of(item) for item in map(read_item, select_some(given, "master", name))}
+        skeleton = skeleton or choose_skeleton(with_neighbours(packages), None, "The module").name
+        guid, bones = find_skeleton(with_neighbours(packages, game_modules(game)), skeleton)
+        unset = {
+            item: r for item, r in masters.items() if r.skeleton == NO_GUID or (replace_set and r.skeleton != guid)
+        }
+        unfit = [
+            f"{item} has {r.bone_count} bones, not {len(bones)}"
+            for item, r in unset.items()
+            if r.bone_count != len(bones)
+        ]
+        if unfit and len(unfit) == len(unset):
             raise RacekitError(
-                f"There are {len(packages)} packages, and one output.", "Name one package, or leave out -o."
+                f'{unfit[0]} as "{skeleton}" has.',
+                "Name its skeleton with --skeleton, or export it without leaf bones.",
             )
-        changed.setdefault(packages[0], [])
-    saved = () if dry_run else tuple(_save(path, items, output, force) for path, items in changed.items())
+        changed: dict[Path, list[Item]] = {}
+        for item, record in unset.items():
+            if record.bone_count == len(bones) and item.path:
+                changed.setdefault(item.path, []).append(item.with_metadata(replace(record, skeleton=guid).build()))
+        if output is not None:
+            if len(packages) > 1:
+                raise RacekitError(
+                    f"There are {len(packages)} packages, and one output.", "Name one package, or leave out -o."
+                )
+            changed.setdefault(packages[0], [])
+        for path in changed:
+            require_sound(path)
+            if output is None and not dry_run:
+                require_writable(path)
+        saved = () if dry_run else tuple(_save(path, items, output, force) for path, items in changed.items())
     names = tuple(readable(item.name) for items in changed.values() for item in items)
     return MasterChanges(skeleton, names, saved, tuple(f"{reason}, and was left as it is." for reason in unfit))
+
+
+def _held(packages: Iterable[Path], output: PathLike | None) -> AbstractContextManager[None]:
+    return locked(*packages, *([] if output is None else [Path(output)]))
 
 
 def _save(path: Path, items: Iterable[Item], output: PathLike | None, force: bool) -> Saved:
@@ -182,10 +201,11 @@ def pack_module(module: PathLike, output: PathLike | None = None, *, force: bool
             f"{path} is inside Assets, where the game would load everything twice.", "Name another output."
         )
     require_replaceable(path, force)
-    index = AssetIndex.of_packages(packages)
     items, cooked = [], 0
-    with tempfile.TemporaryDirectory() as scratch, (Path(scratch) / "segments").open("wb") as spool:
+    with _held(packages, path), tempfile.TemporaryDirectory() as scratch, Path(scratch, "spool").open("wb") as spool:
+        index = AssetIndex.of_packages(packages)
         for package in packages:
+            require_sound(package, repaired=["cache-stale"])
             for item, count in published_items(package, lambda guid: index.load_guid(kinds.MASTER, guid)):
                 items.append(replace(item, segments=tuple(_spooled(segment, spool) for segment in item.segments)))
                 cooked += count
@@ -194,7 +214,7 @@ def pack_module(module: PathLike, output: PathLike | None = None, *, force: bool
             path, Package.of(stable_guid(folder.name, NO_GUID, path.name), items), refuse_while_running
         )
     notes = [f"{cooked} vertex streams or clips had no true cache entry, and were computed here."] * bool(cooked)
-    notes += [f"The package that was there is kept as {saved}."] * bool(saved)
+    notes += backup_notes([saved])
     if loaded_tree(folder) == assets and folder in path.resolve().parents:
         notes.append(
             "The game reads Assets while AssetSources exists. Ship the module without those two and RuntimeDataCache."

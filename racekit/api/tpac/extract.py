@@ -11,11 +11,12 @@ from racekit_common import (
     Failure,
     Progress,
     RacekitError,
+    backup_notes,
     file_errors,
     no_progress,
     read_file,
+    replace_file,
     require_replaceable,
-    write_file,
 )
 from rig import Body, encode_texture
 from rig.formats import WRITE_SUFFIXES, encode_model
@@ -97,13 +98,14 @@ def extract_assets(
     exporter = Exporter(index, find_skeleton(index, skeleton)[1] if skeleton else None)
     files: list[ExtractedFile] = []
     notes: list[str] = []
+    backups: list[Path | None] = []
     skipped: list[RacekitError] = []
     failures = [Failure.of(path, error) for path, error in given.faults.items()]
     for done, (entry, path) in enumerate(_places(entries, folder, models, images)):
         progress(done, len(entries))
         try:
             content = _encoded(given.load(entry), path.suffix, exporter, all_lods, notes)
-            _write(path, content, force)
+            backups.append(_write(path, content, force))
             files.append(ExtractedFile(kinds.kind_name(entry.kind), readable(entry.name), path))
         except (MissingDataError, UnknownLayoutError, NoSkeletonError) as error:
             skipped.append(error)
@@ -120,6 +122,7 @@ def extract_assets(
         )
     notes += [f"Skipped: {error.cause}" for error in skipped]
     notes += dict.fromkeys(error.remedy for error in skipped)
+    notes += backup_notes(backups)
     return Extraction(folder, tuple(files), tuple(notes), tuple(failures))
 
 
@@ -164,7 +167,8 @@ def _encoded(item: Item, suffix: str, exporter: Exporter, all_lods: bool, notes:
     return encode_model(body, suffix, armature=_UNUSED)
 
 
-def _write(path: Path, content: bytes, force: bool) -> None:
-    if not (path.exists() and read_file(path) == content):
-        require_replaceable(path, force)
-        write_file(path, content)
+def _write(path: Path, content: bytes, force: bool) -> Path | None:
+    if path.exists() and read_file(path) == content:
+        return None
+    require_replaceable(path, force)
+    return replace_file(path, content)
