@@ -28,6 +28,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         text = read_file(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
+        if path.suffix.lower() != ".toml":
+            raise RacekitError(f"{path} is not a TOML file.", "Name the .toml file, or its folder.") from error
         raise RacekitError(f"{path} is not UTF-8 text.", "Save it again with the encoding UTF-8.") from error
     try:
         return tomllib.loads(text)

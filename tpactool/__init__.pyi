@@ -95,6 +95,7 @@ from .verify import (
     Fault as Fault,
     FileCheck as FileCheck,
     require_sound as require_sound,
+    require_sound_item as require_sound_item,
     verify_cache as verify_cache,
     verify_package as verify_package,
 )

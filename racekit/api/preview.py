@@ -28,6 +28,7 @@ class Preview:
     page: Path
     model: Path  # with the clips, for any 3D viewer
     clips: tuple[str, ...]
+    backup: Path | None = None  # of a model that `force` replaced
 
 
 @file_errors()
@@ -49,9 +50,9 @@ def preview_race(
         race = read_race(report.id, report.assets, report.min_scale, index)
         clips = _clips(race, report, index)
         page, model = (report.preview.with_suffix(suffix) for suffix in (".html", ".glb"))
-        _write_at_game_size(model, race, race.body if race.body.meshes else human, clips, force)
+        backup = _write_at_game_size(model, race, race.body if race.body.meshes else human, clips, force)
         write_file(page, draw_page(race, report, build.audit, human, clips))
-        previews.append(Preview(report.id, page, model, tuple(clip.name for clip in clips)))
+        previews.append(Preview(report.id, page, model, tuple(clip.name for clip in clips), backup))
     return tuple(previews)
 
 
@@ -69,7 +70,9 @@ def _clips(race: DeliveredRace, report: RaceReport, index: AssetIndex) -> list[C
     return clips
 
 
-def _write_at_game_size(path: Path, race: DeliveredRace, body: Body, clips: list[Clip], force: bool) -> None:
+def _write_at_game_size(path: Path, race: DeliveredRace, body: Body, clips: list[Clip], force: bool) -> Path | None:
     scale = race.agent_scale
     dressed = Body(body.skeleton, body.meshes + next(iter(race.armour.values()), ()))  # more would overlap
-    write_model(path, dressed.moved(scale=scale), [replace(c, origins=scale * c.origins) for c in clips], force=force)
+    return write_model(
+        path, dressed.moved(scale=scale), [replace(c, origins=scale * c.origins) for c in clips], force=force
+    )

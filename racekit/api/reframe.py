@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from racekit_common import file_errors, require_replaceable
+from racekit_common import backup_notes, file_errors, locked, replace_file, require_replaceable
 from reframe import MappedBone, Posture, bone_map, override_line, reframe
-from rig.formats import is_our_model, read_model, write_model
+from rig.formats import encode_model, is_our_model, read_model
 from rig.humanoid import recognise
 
 
@@ -33,13 +33,14 @@ def reframe_rig(
     `bones` overrides the automatic map, from the human's name to the rig's.
     """
     path = Path(rig)
-    model = read_model(path)
-    target = path.with_name(f"{path.stem}_reframed.fbx") if output is None else Path(output)
-    require_replaceable(target, force, is_our_model, [path])
-    reframed = reframe(model.body, recognise(model, path, bones or {}), posture)
-    write_model(target, reframed.body, force=force)
+    target = path.parent / f"{path.stem}_reframed.fbx" if output is None else Path(output)
+    with locked(target):
+        model = read_model(path)
+        require_replaceable(target, force, is_our_model, [path])
+        reframed = reframe(model.body, recognise(model, path, bones or {}), posture)
+        backup = replace_file(target, encode_model(reframed.body, target.suffix))
 
-    notes = [*model.notes, *reframed.notes]
+    notes = [*model.notes, *reframed.notes, *backup_notes([backup])]
     if model.takes:
         notes.append(f"Its clips ({len(model.takes)}) are left out. To use them: racekit retarget RIG --to OUT")
     mapped = bone_map(reframed)

@@ -11,15 +11,15 @@ from racekit.results import ClipReport
 from racekit_common import (
     Progress,
     RacekitError,
+    backup_notes,
     did_you_mean,
     file_errors,
     file_stem,
     listed,
     no_progress,
     parallel_map,
-    read_file,
+    replace_file,
     require_replaceable,
-    write_file,
 )
 from retarget import RetargetRig, SourceClip, after_rest, game_rig, is_same_rig, measure_all, model_rig, retarget_all
 from rig import Body, Clip, Model
@@ -30,6 +30,7 @@ from rig.names import UNUSED
 
 HUMAN_NAME = "human"
 PathLike = str | os.PathLike[str]
+_Written = tuple[list[Clip], Path | None]  # a file's clips as read back, and its backup
 _File = tuple[Path, list[Clip]]
 
 _WORTH_WORKERS = 80  # files: fewer are written before the workers have started
@@ -90,6 +91,7 @@ def _own_clip(model: Model) -> Clip | None:
 class RetargetResult:
     output: Path
     clips: tuple[ClipReport, ...]  # those that were written, then those that failed
+    notes: tuple[str, ...] = ()
 
     @property
     def failed(self) -> tuple[ClipReport, ...]:
@@ -133,12 +135,13 @@ def retarget_clips(
     if rest_frame is None:  # The Kit counts a clip's travel from its first frame, so that must be the rest pose.
         rest_frame = not one_file or (target.is_for_the_game and out.suffix.lower() == ".fbx")
     jobs = [(path, [retargeted[place] for place in places]) for path, places in by_file.items()]
-    written = list(_write_all(jobs, target, rest_frame, progress))
+    results = list(_write_all(jobs, target, rest_frame, progress))
+    written = [clip for read_back, _ in results for clip in read_back]
     reports = (
         ClipReport(m.clip.name, m.path, len(m.clip), measures, notes=m.notes, file=path, first_frame=int(rest_frame))
         for m, measures, path in zip(motions, measure_all(motions, target.rig, written), paths, strict=True)
     )
-    return RetargetResult(out, (*reports, *library.failures))
+    return RetargetResult(out, (*reports, *library.failures), tuple(backup_notes(backup for _, backup in results)))
 
 
 def _is_one_file(out: Path) -> bool:
@@ -182,23 +185,22 @@ def _retargeted(motions: Sequence[SourceClip], target: Target, stance: SourceCli
     return [motion.clip if stays[motion.rig] else next(moved) for motion in motions]
 
 
-def _write_all(jobs: Sequence[_File], target: Target, rest_frame: bool, progress: Progress) -> Iterator[Clip]:
+def _write_all(jobs: Sequence[_File], target: Target, rest_frame: bool, progress: Progress) -> Iterator[_Written]:
     """An FBX holds the skeleton alone, as the Kit and engines expect of a clip. A glTF also has the skin."""
     body = Body(target.body.skeleton, ()) if jobs[0][0].suffix.lower() == ".fbx" else target.body
     work = partial(_write_and_read_back, body, target.armature, rest_frame)
-    for done, clips in enumerate(map(work, jobs) if len(jobs) < _WORTH_WORKERS else parallel_map(work, jobs), 1):
+    for done, written in enumerate(map(work, jobs) if len(jobs) < _WORTH_WORKERS else parallel_map(work, jobs), 1):
         progress(done, len(jobs))
-        yield from clips
+        yield written
 
 
-def _write_and_read_back(body: Body, armature: str, rest_frame: bool, job: _File) -> list[Clip]:
+def _write_and_read_back(body: Body, armature: str, rest_frame: bool, job: _File) -> _Written:
     (path, clips), skeleton = job, body.skeleton
     takes = [after_rest(clip, skeleton) for clip in clips] if rest_frame else clips
-    content = encode_model(body, path.suffix, takes, armature=armature)
-    if not path.exists() or read_file(path) != content:  # the Kit imports a file again whenever it is touched
-        write_file(path, content)
+    backup = replace_file(path, encode_model(body, path.suffix, takes, armature=armature))
     model = read_model(path)
     order = model.body.skeleton.indices(skeleton.names)
     frames = slice(int(rest_frame), None)
     loaded = (take.load() for take in model.takes)
-    return [replace(c, rotations=c.rotations[frames][:, order], origins=c.origins[frames][:, order]) for c in loaded]
+    clips = [replace(c, rotations=c.rotations[frames][:, order], origins=c.origins[frames][:, order]) for c in loaded]
+    return clips, backup

@@ -21,5 +21,7 @@ def command(folder: Path, show: bool, game: Path | None, force: bool, as_json: b
     for preview in previews:
         if not as_json:
             click.echo(f"Wrote {preview.page} and {preview.model}, with {len(preview.clips)} clips.")
+            if preview.backup:
+                click.echo(f"The old model is kept as {preview.backup}")
         if show:
             click.launch(preview.page.resolve().as_uri())

@@ -69,7 +69,7 @@ def command(
     else:
         written = [clip for clip in result.clips if not clip.error]
         print_table(["Clip", "Frames", "Foot error", "Slide", "Under ground", "Jump", "Stride"], map(_row, written))
-        print_notes([f"{clip.name}: {note}" for clip in written for note in clip.notes])
+        print_notes([*(f"{clip.name}: {note}" for clip in written for note in clip.notes), *result.notes])
         for clip in result.failed:
             click.echo(f"\nLeft out {clip.name}: {clip.error}", err=True)
         click.echo(f"\nWrote {len(written)} of {len(result.clips)} clips to {result.output}")

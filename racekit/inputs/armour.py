@@ -13,7 +13,7 @@ from racekit_common import Failure, RacekitError, did_you_mean, matching_files, 
 from rig import Mesh
 from rig.arrays import length
 from rig.formats import read_model
-from tpactool import AssetIndex, kinds, read_table
+from tpactool import AssetIndex, kinds, read_table, require_sound, require_sound_item
 
 PACKAGE = ".tpac"
 SUFFIXES = (".fbx", ".glb", ".gltf", PACKAGE)
@@ -97,6 +97,8 @@ class PieceLoader:
             entries = {variant: index.find(kinds.METAMESH, mesh + variant) for variant in VARIANTS}
             try:
                 if variants := {variant: index.load(entry) for variant, entry in entries.items() if entry}:
+                    for variant in variants.values():
+                        require_sound_item(variant)
                     self.pieces.append(Piece(mesh, dict(variants), items=tuple(users)))
                 else:
                     missing += users
@@ -134,6 +136,8 @@ def _in_package(path: Path) -> list[Piece]:
         families.setdefault(entry.name if name.tail else name.piece, {})["" if name.tail else name.variant] = (
             index.load(entry)
         )
+    if families:
+        require_sound(path)
     return [Piece(name, in_order(variants), path) for name, variants in families.items()]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from racekit_common import RacekitError, read_file, require_replaceable, write_file
+from racekit_common import RacekitError, read_file, replace_file, require_replaceable, write_file
 from rig import Body, Clip, Model
 from rig.formats.assembly import as_saved, assemble
 from rig.formats.limits import read_limited, reading
@@ -86,10 +86,14 @@ def encode_model(body: Body, suffix: str, clips: Sequence[Clip] = (), *, armatur
 
 def write_model(
     path: Path, body: Body, clips: Sequence[Clip] = (), *, armature: str = "Armature", force: bool = False
-) -> None:
-    """Write a model file whole or not at all. Only `force` replaces a file that racekit did not write."""
+) -> Path | None:
+    """Write a model file whole or not at all. Only `force` replaces a file that is not racekit's, with a backup."""
     require_replaceable(path, force, is_our_model)
-    write_file(path, encode_model(body, path.suffix, clips, armature=armature))
+    content = encode_model(body, path.suffix, clips, armature=armature)
+    if force:
+        return replace_file(path, content)
+    write_file(path, content)
+    return None
 
 
 def is_our_model(path: Path) -> bool:
