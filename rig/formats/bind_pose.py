@@ -23,6 +23,7 @@ def bind_pose(scene: Scene) -> tuple[Floats, dict[SkinBinding, Floats]]:
             sizes[shape.skin] = sizes.get(shape.skin, 0) + sum(len(mesh.positions) for mesh in shape.meshes)
     skins = sorted(sizes, key=lambda skin: (-len(skin.joints), -sizes[skin]))
     local = invert(scene.worlds)[scene.parents] @ scene.worlds
+    local[scene.parents < 0] = scene.worlds[scene.parents < 0]
     rest = scene.worlds.copy()
     bound = np.zeros(len(rest), dtype=bool)
     carried = bound.copy()
@@ -31,7 +32,7 @@ def bind_pose(scene: Scene) -> tuple[Floats, dict[SkinBinding, Floats]]:
         usable = ~is_flat(skin.inverse_binds)
         joints, inverse_binds = skin.joints[usable], skin.inverse_binds[usable]
         shown = rest[joints] @ inverse_binds
-        spaces[skin] = _space(skin, joints, shown, bound, carried)
+        spaces[skin] = _space(skin, joints, shown, bound, carried, local)
         new = ~bound[joints]
         if new.any():
             rest[joints[new]] = spaces[skin] @ invert(inverse_binds[new])
@@ -50,7 +51,7 @@ def _follow(rest: Floats, local: Floats, parents: Ints, bound: Bools) -> Bools:
     return carried
 
 
-def _space(skin: SkinBinding, joints: Ints, shown: Floats, bound: Bools, carried: Bools) -> Floats:
+def _space(skin: SkinBinding, joints: Ints, shown: Floats, bound: Bools, carried: Bools, local: Floats) -> Floats:
     """The mesh's world matrix at bind time. `shown` is where each joint puts the mesh as things stand."""
     if not len(joints):
         return np.asarray(skin.spaces[0])
@@ -69,7 +70,14 @@ def _space(skin: SkinBinding, joints: Ints, shown: Floats, bound: Bools, carried
     fits = np.abs(np.log(scales)) < _SAME_SCALE
     if not fits.any():
         return np.asarray(top)
-    return np.asarray(skin.spaces[fits][(np.trace(change, axis1=1, axis2=2) / scales)[fits].round(3).argmax()])
+    best = np.flatnonzero(fits)[(np.trace(change, axis1=1, axis2=2) / scales)[fits].round(3).argmax()]
+    space, scale = np.array(skin.spaces[best]), scales[best]
+    if abs(scale - 1) > _SAME * 10 and abs(np.linalg.det(local[joints.min()]) - 1) < _SAME * 10:
+        # The pose does not scale the top joint, so the scale is the mesh's own: quantising puts one in the binds.
+        joint = invert(skin.inverse_binds[skin.joints == joints.min()])[0, :, 3]
+        space[:3, :3] *= scale
+        space[:, 3] += (top - space) @ joint
+    return space
 
 
 def _agree(matrices: Floats, other: Floats, tolerance: float = _SAME) -> Bools:

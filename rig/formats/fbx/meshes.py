@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from rig import Mesh, Morph
 from rig.arrays import Floats, Ints
-from rig.formats.attributes import row_marks, sound_colours, sound_normals, sound_uvs, to_linear
+from rig.formats.attributes import row_marks, sound_colours, sound_normals, to_linear
 from rig.formats.fbx.deformers import Cluster, channels_of, read_morph, read_weights
 from rig.formats.fbx.document import FbxDocument, FbxObject
-from rig.formats.fbx.materials import NO_LOOK, FbxMaterial, FbxMaterials
+from rig.formats.fbx.materials import FbxMaterials
 from rig.formats.fbx.records import Fields
 from rig.formats.limits import MORPH_POINTS, VERTICES, Budget, Budgets, DamageError
 from rig.formats.polygons import triangulate
@@ -29,6 +30,7 @@ class _MeshLayer:
 class _Geometry:
     def __init__(self, item: FbxObject, triangle_budget: Budget) -> None:
         self._item = item
+        self._uv_layers: dict[str | int, _MeshLayer | None] = {}
         self.points = require_finite(item.fields.floats("Vertices"), "its vertices").reshape(-1, 3)
         VERTICES.check(len(self.points))
         stored = item.fields.ints("PolygonVertexIndex")
@@ -64,6 +66,11 @@ class _Geometry:
             return None
         return _MeshLayer(values, np.clip(index, 0, len(values) - 1)[rows] if len(index) else rows)
 
+    def uv_layer(self, name: str | int) -> _MeshLayer | None:
+        if name not in self._uv_layers:
+            self._uv_layers[name] = self.layer("UV", "UV", "UVIndex", 2, str(name or ""))
+        return self._uv_layers[name]
+
     def _mapped(self, mapping: str) -> Ints | None:
         if mapping == "ByPolygonVertex":
             return self._corners
@@ -94,26 +101,24 @@ class FbxMeshReader:
         colours = geometry.layer("Color", "Colors", "ColorIndex", 4)
         materials = self._document.sources(model.id, "Material")
         slots = np.clip(geometry.material_slots(), 0, max(len(materials) - 1, 0))
-        uv_sets: dict[str, _MeshLayer | None] = {}
         meshes = {}
         for slot in np.flatnonzero(np.bincount(slots)).tolist():
-            look = self._looks[materials[slot]] if materials else NO_LOOK
-            if look.uv_set not in uv_sets:
-                uv_sets[look.uv_set] = geometry.layer("UV", "UV", "UVIndex", 2, look.uv_set)
-            layers = (normals, uv_sets[look.uv_set], colours)
+            look = self._looks[materials[slot] if materials else None]
+            layers = (normals, geometry.uv_layer(look.placing.uv_set), colours)
             points, triangles, values = _split_vertices(geometry.triangles, layers, np.flatnonzero(slots == slot))
             self._budgets.meshes.spend(1)
             self._budgets.spend_on_vertices(len(points), weights.shape[1], len(morphs))
             positions = geometry.points.take(points, axis=0)
+            material, uvs = look.on(partial(_uv_set, geometry, layers[1], values[1]), positions, triangles)
             mesh = Mesh(
                 name=model.name,
                 positions=positions,
                 normals=sound_normals(values[0], positions, triangles),
-                uvs=sound_uvs(None if values[1] is None else _placed_uvs(values[1], look), positions),
+                uvs=uvs,
                 triangles=triangles,
                 bones=joints.take(points, axis=0),
                 weights=weights.take(points, axis=0),
-                material=look.material,
+                material=material,
                 colours=None if values[2] is None else to_linear(sound_colours(values[2])),
                 morphs=_morphs_at(morphs, points, still),
             )
@@ -121,9 +126,13 @@ class FbxMeshReader:
         return meshes
 
 
-def _placed_uvs(uvs: Floats, look: FbxMaterial) -> Floats:
-    """UVs with the texture's own placing applied, and V running down the image."""
-    return np.asarray((uvs * look.uv_scale + look.uv_offset) * (1, -1) + (0, 1))
+def _uv_set(geometry: _Geometry, layer: _MeshLayer | None, uvs: Floats | None, name: str | int) -> Floats | None:
+    """The mesh's UVs, with V running down the image, if the set of this name is the same as theirs."""
+    named = geometry.uv_layer(name)
+    if uvs is None or layer is None or named is None:
+        return None
+    same = named is layer or np.array_equal(named.values[named.rows], layer.values[layer.rows])
+    return np.asarray(uvs * (1, -1) + (0, 1)) if same else None
 
 
 def _morphs_at(morphs: Sequence[Morph], points: Ints, still: Floats) -> tuple[Morph, ...]:

@@ -11,10 +11,10 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from racekit_common import RacekitError
+from racekit_common import RacekitError, note_input
 from rig.arrays import Floats, Ints
+from rig.formats.folders import ModelFolders, stored_path
 from rig.formats.gltf.compression import DRACO, MESHOPT, unpack_draco, unpack_meshopt
-from rig.formats.images import stored_path
 from rig.formats.limits import UNPACKED_BYTES, VERTICES, Budget, DamageError, read_limited
 
 Json = dict[str, Any]
@@ -37,7 +37,7 @@ class GltfDocument:
         except ValueError as error:
             raise DamageError(f"its JSON can't be read ({error})") from error
         _refuse_unsupported(self.root)
-        self._folder = path.parent
+        self._folders = ModelFolders(path)
         self._buffers: dict[int, memoryview] = {}
         self._views: dict[int, memoryview] = {}
         self._accessors: dict[int, NDArray[Any]] = {}
@@ -127,13 +127,13 @@ class GltfDocument:
         return self._buffers[index]
 
     def _neighbour(self, stored: str) -> bytes:
-        """A buffer's file. Any bytes would pass for one, so it must lie in the model's folder or below."""
-        path = stored_path(stored)
-        stays_inside = not (path.is_absolute() or ".." in path.parts or ":" in stored)
-        same_name = (self._folder / name for name in os.listdir(self._folder) if name.lower() == path.name.lower())  # noqa: PTH208
-        for candidate in (*([self._folder / path] if stays_inside else []), *sorted(same_name)):
-            if os.path.isfile(candidate):  # noqa: PTH113 (unlike Path's, it takes any name)
-                return read_limited(candidate)
+        """A buffer's file: at its stored path, or else of that name beside the model."""
+        path, folders = stored_path(stored), self._folders
+        same_name = (Path(one) for one in folders.entries(folders.home) if one.name.lower() == path.name.lower())
+        for place in filter(None, (folders.place_of(path), *same_name)):
+            note_input(place)
+            if os.path.isfile(place) and folders.allows(place):  # noqa: PTH113 (unlike Path's, it takes any name)
+                return read_limited(place)
         raise RacekitError(
             f'its data is in "{path.name}", which is not in its folder.', "Put that file beside it, or export one GLB."
         )
@@ -176,8 +176,8 @@ def _refuse_unsupported(root: Json) -> None:
         raise _too_old()
 
 
-def data_uri(data: bytearray | memoryview) -> str:
-    return "data:application/octet-stream;base64," + binascii.b2a_base64(data, newline=False).decode()
+def data_uri(data: bytes | bytearray | memoryview, kind: str = "application/octet-stream") -> str:
+    return f"data:{kind};base64," + binascii.b2a_base64(data, newline=False).decode()
 
 
 def encode_document(root: Json, binary: bool, chunk: bytearray | None) -> bytes:

@@ -1,11 +1,10 @@
 """Add, order and remove the morph targets of a glTF file. New data goes after the old, which stays where it is."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +21,8 @@ from rig.formats.gltf.document import (
     extension,
 )
 from rig.formats.gltf.meshes import morph_names, vertex_count_of
-from rig.formats.objects import MARK, KeyList, NewKey
+from rig.formats.images import ImageFinder
+from rig.formats.objects import MARK, KeyList, NewKey, image_file
 
 
 def edit_gltf(data: bytes, path: Path, lists: Mapping[int, KeyList], folder: Path) -> bytes:
@@ -33,7 +33,7 @@ def edit_gltf(data: bytes, path: Path, lists: Mapping[int, KeyList], folder: Pat
     for number, keys in lists.items():
         _set_keys(document, store, number, keys)
     if folder.resolve() != path.parent.resolve():
-        _move_links(document, path.parent, folder)
+        _embed_files(document, ImageFinder(path))
     if json.dumps(document.root) == before:
         return data
     extras = document.root["asset"].setdefault("extras", {})
@@ -164,14 +164,14 @@ def _vrm_binds(root: Json, mesh: int, users: Mapping[int, Json]) -> Iterator[tup
             yield expression.get("morphTargetBinds", []), "node", set(users)
 
 
-def _move_links(document: GltfDocument, source: Path, folder: Path) -> None:
-    """For a copy in another folder: it takes its buffers in, and points back to its images."""
+def _embed_files(document: GltfDocument, finder: ImageFinder) -> None:
+    """A copy in another folder takes its buffers and images in, since it may not name files outside its own."""
     for number, buffer in enumerate(document.all("buffers")):
         if not buffer.get("uri", "data:").startswith("data:"):
             buffer["uri"] = data_uri(document.buffer(number))
     for image in document.all("images"):
-        if ":" not in image.get("uri", ":"):
-            file = source.resolve() / unquote(image["uri"])
-            on_one_drive = file.drive == folder.resolve().drive
-            link = Path(os.path.relpath(file, folder.resolve())).as_posix() if on_one_drive else None
-            image["uri"] = quote(link) if link else file.as_uri()
+        uri = image.get("uri", "data:")
+        if not uri.startswith("data:") and (texture := finder.find(unquote(uri), uri).texture):
+            data, suffix = image_file(texture, (".png", ".jpg", ".webp"))
+            kind = "image/" + suffix[1:].replace("jpg", "jpeg")
+            image |= {"name": image.get("name") or texture.name, "mimeType": kind, "uri": data_uri(data, kind)}

@@ -6,7 +6,7 @@ import numpy as np
 
 from rig import Mesh, Morph
 from rig.arrays import Floats, Ints
-from rig.formats.attributes import sound_colours, sound_normals, sound_uvs
+from rig.formats.attributes import sound_colours, sound_normals
 from rig.formats.gltf.document import GltfDocument, Json
 from rig.formats.gltf.materials import GltfMaterials
 from rig.formats.limits import VERTICES, Budgets, DamageError
@@ -76,8 +76,11 @@ class GltfMeshReader:
             )
 
         positions = require_finite(column("POSITION", 3), f'the vertices of "{name}"')
-        look = self._looks[primitive.get("material")]
-        uv_set = next((key for key in (f"TEXCOORD_{look.uv_set}", "TEXCOORD_0") if key in attributes), None)
+
+        def uvs_of(number: int) -> Floats | None:
+            return next((column(key, 2) for key in (f"TEXCOORD_{number}", "TEXCOORD_0") if key in attributes), None)
+
+        material, uvs = self._looks[primitive.get("material")].on(uvs_of, positions, triangles)
         none = np.empty((vertex_count, 0))
         weights = np.fmax(np.hstack([none, *(column(f"WEIGHTS_{n}", 4) for n in sets)]), 0)
         joints = np.where(weights > 0, np.hstack([none, *(column(f"JOINTS_{n}", 4) for n in sets)]), 0).astype(np.intp)
@@ -87,11 +90,11 @@ class GltfMeshReader:
             name=name,
             positions=positions,
             normals=sound_normals(column("NORMAL", 3) if "NORMAL" in attributes else None, positions, triangles),
-            uvs=sound_uvs(look.moved_uvs(column(uv_set, 2)) if uv_set else None, positions),
+            uvs=uvs,
             triangles=triangles,
             bones=joints,
             weights=weights,
-            material=look.material,
+            material=material,
             colours=sound_colours(column("COLOR_0", 3, 4)) if "COLOR_0" in attributes else None,
             morphs=tuple(morph(number, target) for number, target in enumerate(targets)),
         )

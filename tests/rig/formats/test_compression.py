@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from racekit_common import RacekitError
-from tests.rig.formats.builders import TRIANGLE, engine, two_bones
+from tests.rig.formats.builders import TRIANGLE, engine, shifted, two_bones
 
 
 def with_draco(damage=lambda data: data):
@@ -44,3 +44,15 @@ def test_a_compressed_mesh_keeps_its_shape_and_weights(tmp_path, packed):
 def test_damaged_compressed_data_is_named(tmp_path, packed):
     with pytest.raises(RacekitError, match="data can't be unpacked"):
         packed(lambda data: data[:20]).read(tmp_path)
+
+
+@pytest.mark.parametrize(("packing", "squash"), [(0.95, 1), (1, 0.95)])
+def test_a_posed_skin_keeps_the_scale_of_quantising_and_loses_that_of_its_pose(tmp_path, packing, squash):
+    gltf, unpack = two_bones(), shifted(y=0.5 * (packing != 1), scale=packing)
+    binds = np.linalg.inv(unpack) @ [shifted(y=1), shifted(y=2)]
+    gltf.skinned_mesh(3, [1, 2], binds, positions=(TRIANGLE - unpack[:3, 3]) / packing)
+    del gltf.root["skins"][0]
+    gltf.root["nodes"][3]["skin"] = 0
+    gltf.root["nodes"][1]["scale"] = [squash] * 3
+    gltf.root["nodes"][2]["rotation"] = [0, 0, 0.6, 0.8]
+    assert gltf.read(tmp_path).body.positions == pytest.approx(engine(TRIANGLE), abs=1e-5)

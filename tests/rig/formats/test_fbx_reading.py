@@ -188,10 +188,11 @@ def test_maps_are_embedded_placed_and_joined(tmp_path):
     fbx = Fbx("Blender")
     uvs = fbx_layer("UV", "AllSame", "light", UV=[0, 0]) + fbx_layer("UV", "AllSame", "paint", UV=[0.25, 0.25])
     material = fbx.add("Material", "skin", to=fbx.mesh(text=uvs)[0], properties={"DiffuseColor": (0, 0, 0)})
-    fbx.texture(material, "DiffuseColor", r"D:\art\hide.png", image(), UVSet="paint", Scaling=(2, 1, 1))
-    fbx.texture(material, "Bump", "hide_normal.png", image("blue"))
-    fbx.texture(material, "ShininessExponent", "hide_gloss.png", image((55, 55, 55)))
-    fbx.texture(material, "ReflectionFactor", "hide_metal.png", image((9, 9, 9)))
+    placing = {"UVSet": "paint", "Scaling": (2, 1, 1)}
+    fbx.texture(material, "DiffuseColor", r"D:\art\hide.png", image(), **placing)
+    fbx.texture(material, "Bump", "hide_normal.png", image("blue"), **placing)
+    fbx.texture(material, "ShininessExponent", "hide_gloss.png", image((55, 55, 55)), **placing)
+    fbx.texture(material, "ReflectionFactor", "hide_metal.png", image((9, 9, 9)), **placing)
     (mesh,) = fbx.read(tmp_path).body.meshes
     skin = mesh.material
     assert (skin.colour, skin.colour_map.name, skin.normal_map.data) == ((1, 1, 1, 1), "hide", image("blue"))

@@ -8,9 +8,9 @@ import pytest
 
 from rig.formats.fbx.document import FbxDocument
 from rig.formats.files import encode_model, read_model, read_scene, with_key_lists
-from rig.formats.gltf.document import GltfDocument
+from rig.formats.gltf.document import GltfDocument, data_of
 from rig.formats.objects import NewKey
-from tests.rig.formats.builders import TRIANGLE, Fbx, Gltf, full_body, random_clip
+from tests.rig.formats.builders import TRIANGLE, Fbx, Gltf, full_body, image, random_clip
 from tests.support.real_data import needs_data, rig_file
 
 STILL = NewKey("still", np.empty(0, int), np.empty((0, 3)))
@@ -107,9 +107,10 @@ def test_clips_and_expressions_follow_their_keys(tmp_path):
 
 def test_a_gltf_in_another_folder_still_has_its_data_and_images(tmp_path):
     (tmp_path / "far").mkdir()
+    (tmp_path / "a b.png").write_bytes(image())
     out, shape = edited(keyed_gltf(tmp_path), [0, 1, LIFT], tmp_path / "far")
     assert np.array_equal(shape.meshes[0].positions, TRIANGLE)
-    assert json.loads(out.read_bytes())["images"] == [{"uri": "../a%20b.png"}]
+    assert data_of(json.loads(out.read_bytes())["images"][0]["uri"]) == image()
 
 
 def test_a_glb_keeps_its_data_in_place(tmp_path):
