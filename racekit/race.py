@@ -76,6 +76,8 @@ class Race:
     clips: tuple[ClipReport, ...] = ()
     kept_clips: dict[str, str] = field(default_factory=dict)
     armour: tuple[PieceReport, ...] = ()
+    depends: tuple[str, ...] = ()  # the mods whose assets it uses
+    missing: tuple[str, ...] = ()  # a sentence on each thing that players would lack
 
     @property
     def man(self) -> WrittenBody | None:

@@ -84,6 +84,7 @@ class BuildResult:
     audit: AuditReport
     rebuilt: bool = True  # False when nothing had changed since the last build
     archive: Path | None = None
+    missing: tuple[str, ...] = ()  # a sentence on each material or piece that it lacks; any of them refuses the zip
 
     @property
     def all_notes(self) -> tuple[str, ...]:
