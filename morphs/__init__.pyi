@@ -25,6 +25,7 @@ from .parts import (
     head_parts as head_parts,
     is_placeholder as is_placeholder,
     morph_fault as morph_fault,
+    placeholder as placeholder,
     skin_parts as skin_parts,
     unkeyed as unkeyed,
     whole_body as whole_body,

@@ -32,7 +32,7 @@ _ARMS = HUMAN.indices([name for side in SIDES for name in (*arm(side), *arm_twis
 
 @dataclass(frozen=True)
 class MonsterMeasures:
-    """At scale 1: the game multiplies them by the agent's scale. Fields are named as the Monster's attributes."""
+    """At scale 1: the game scales them, and the weight by the cube. Fields are named as the Monster's attributes."""
 
     standing_eye_height: float
     crouch_eye_height: float
@@ -58,11 +58,10 @@ class MonsterMeasures:
         }
 
 
-def measure_monster(body: Body, eye: Floats | None = None, game_scale: float = 1.0) -> MonsterMeasures:
+def measure_monster(body: Body, eye: Floats | None = None) -> MonsterMeasures:
     """Measure a body whose first 28 bones are the human's, as it stands under the human's rest rotations.
 
-    `eye` is the point between the eyes in the bind pose, where the rig tells it. `game_scale`, the agent's
-    scale, sets only the weight, which the game does not scale.
+    `eye` is the point between the eyes in the bind pose, where the rig tells it.
     """
     rest, stance = body.skeleton.rest, stance_pose(body.skeleton)
     corners, shares = scatter(body.positions, body.triangles, _SKIN_POINTS)
@@ -92,7 +91,7 @@ def measure_monster(body: Body, eye: Floats | None = None, game_scale: float = 1
         eye_offset_wrt_head=(x, y, z),
         first_person_camera_offset_wrt_head=(x * _CAMERA_OVER_EYE, y, z),
         arm_length=max(_ARM_LENGTH * reach / _SHOULDER_TO_WRIST, _LEAST),
-        weight=max(round(_WEIGHT * tallness * game_scale), 1),
+        weight=max(round(_WEIGHT * tallness), 1),
         capsule_radius=radius,
         capsule_top=top,
         capsule_bottom=bottom,

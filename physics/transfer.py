@@ -9,12 +9,14 @@ import numpy as np
 from physics.placement import CHAINS, require_human_bones
 from rig import BonePhysics, Capsule, Joint, Physics, Skeleton, aiming_turns
 from rig.arrays import TINY, Floats, length, unit
-from rig.human import SIDES, arm, arm_twists, grip, leg
+from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, leg
 from rig.names import plain_bone_name
 from rig.rotations import multiply, to_quaternion
 
 LEAST_RADIUS = 0.006
 """Capsules under 5 mm give NaN poses (EFSDK)."""
+
+_ALIKE = 0.9  # The cosine between two axes that point the same way.
 
 _SPANS = {start: (start, end) for chain in CHAINS for start, end in pairwise(chain)}
 """The two joints that give a bone its direction and length. A head or a foot has none, and stays upright."""
@@ -37,8 +39,8 @@ class Donor:
 class _Transfer:
     """From a donor bone's frame to its counterpart's."""
 
-    turn: Floats  # (3, 3)
-    linear: Floats  # (3, 3), the turn with the stretch
+    turn: Floats  # (3, 3), of its joints' frames
+    linear: Floats  # (3, 3), of its points, with the stretch
     offset: Floats  # (3,)
 
     def points(self, points: Floats) -> Floats:
@@ -60,6 +62,9 @@ def transfer_physics(donor: Donor, skeleton: Skeleton) -> Physics:
         turn, linear = _world_maps(name, source, target, size)
         old, new = donor.skeleton.rest[theirs[name]], skeleton.rest[ours[name]]
         offset = target[name] + linear @ (old.positions - source[name]) - new.positions
+        if name in TRUNK and has_human_axes(skeleton, name):
+            # A cone that followed the hunch, and not the bone's own axes, would leave the bone resting outside it.
+            turn = new.axes @ HUMAN.rest.axes[HUMAN.index(name)].T
         transfer = _Transfer(new.axes.T @ turn @ old.axes, new.axes.T @ linear @ old.axes, new.axes.T @ offset)
         body = donor.physics.bones[theirs[name]]
         bodies[ours[name]] = _transferred_body(body, skeleton.names[ours[name]], transfer, size)
@@ -78,6 +83,16 @@ def transfer_physics(donor: Donor, skeleton: Skeleton) -> Physics:
 
     joints = (j for j in donor.physics.joints if {*map(plain_bone_name, (j.child, j.parent))} <= transfers.keys())
     return replace(donor.physics, bones=tuple(bodies), joints=tuple(map(transfer_joint, joints)), usage="human")
+
+
+def has_human_axes(skeleton: Skeleton, bone: str) -> bool:
+    """Whether the skeleton's bones run along X, and this bone of its trunk has Z to the side, as the human's do."""
+    bones, rest = skeleton.by_plain_name, skeleton.rest
+    hip, knee = (bones.get(name) for name in leg("l")[:2])
+    if hip is None or knee is None:
+        return False
+    along = unit(rest.positions[knee] - rest.positions[hip]) @ rest.axes[hip][:, 0]
+    return bool(min(along, rest.axes[bones[bone]][:, 2] @ HUMAN.rest.axes[HUMAN.index(bone)][:, 2]) > _ALIKE)
 
 
 def _landmarks(skeleton: Skeleton, subject: str) -> dict[str, Floats]:

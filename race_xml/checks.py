@@ -7,9 +7,10 @@ from race_xml.catalogue import ARMOUR_TYPES, BODY_PARTS, SLOTS, Catalogue
 from race_xml.documents import ACTION_TYPES, MONSTERS, load_official
 from race_xml.game import Game
 from race_xml.ids import MAX_CLIP_NAME, MONSTER_SUFFIXES, check_id, check_object_id, check_text
-from race_xml.spec import NewItem, NewTroop, Parts, RaceItem, RaceSpec, TroopSpec, WholeBody
+from race_xml.spec import NewItem, NewTroop, Parts, RaceItem, RaceSpec, Selection, TroopSpec, WholeBody
 from racekit_common import RacekitError, did_you_mean
 
+MOST_RACES = 50  # In one module. Each adds up to 0.7 MB to skins.xml, and racekit reads files of up to 50 MB.
 SCALE_LIMITS = (0.05, 20.0)
 GROUPS = ("Infantry", "Ranged", "Cavalry", "HorseArcher", "Skirmisher", "HeavyInfantry", "LightCavalry", "HeavyCavalry")
 _SKILLS = (
@@ -18,10 +19,34 @@ _SKILLS = (
     "Shipmaster",
 )  # fmt: skip
 _ARMOUR_VALUES = ("head_armor", "body_armor", "arm_armor", "leg_armor", "stealth_factor")
-_MATERIALS = ("None", "Cloth", "Leather", "Chainmail", "Plate")
+MATERIALS = ("None", "Cloth", "Leather", "Chainmail", "Plate")
+# Those that have fighters in the game or an expansion.
+_CULTURES = (
+    "empire", "sturgia", "aserai", "vlandia", "battania", "khuzait", "nord", "neutral_culture", "looters",
+    "sea_raiders", "mountain_bandits", "forest_bandits", "desert_bandits", "steppe_bandits", "southern_pirates",
+)  # fmt: skip
+
+
+def check_race_count(count: int) -> None:
+    if count > MOST_RACES:
+        raise RacekitError(
+            f"One module would hold {count} races, and the limit is {MOST_RACES}.",
+            "Give some of them another module under [output].",
+        )
+
+
+def check_selections(race: RaceSpec, catalogue: Catalogue | None) -> None:
+    """Each culture must choose somebody. With no game, it must be one of the game's."""
+    for culture in (name for spec in race.troops if not isinstance(spec, NewTroop) for name in spec.select.cultures):
+        if not (catalogue.select(Selection(cultures=(culture,))) if catalogue else culture in _CULTURES):
+            raise RacekitError(
+                f'[[troops]] of {race.id} names the culture "{culture}", which has no fighters in the game.',
+                did_you_mean(culture, set(_CULTURES) - {culture}) + "Name another, or list troops in ids or trees.",
+            )
 
 
 def check_races(races: Sequence[RaceSpec], game: Game | None) -> None:
+    check_race_count(len(races))
     owners = {monster.get("id"): "the game" for monster in load_official(game, MONSTERS)} if game else {}
     for race in races:
         _check_race(race)
@@ -108,8 +133,8 @@ def check_item(race: RaceSpec, item: RaceItem | NewItem, catalogue: Catalogue | 
     check_text(item.mesh or "", "An item's mesh name")
     if isinstance(item, RaceItem):
         check_object_id(item.source, "an item")
-        if item.invisible and not race.placeholder:
-            raise RacekitError(f"Invisible armour needs a whole body, which {race.id} lacks.", 'Use layout = "whole".')
+        if item.invisible and not race.hidden_mesh:
+            raise RacekitError(f"Invisible armour needs a body of its own, which {race.id} lacks.", "Add a [body].")
         if catalogue:
             catalogue.item(item.source)
         return
@@ -118,7 +143,7 @@ def check_item(race: RaceSpec, item: RaceItem | NewItem, catalogue: Catalogue | 
     _one_of(f"The slot of {item.id}", [item.slot], ARMOUR_TYPES)
     _one_of(f"An armour value of {item.id}", item.armour, _ARMOUR_VALUES)
     _one_of(f"A part that {item.id} covers", item.covers, BODY_PARTS)
-    _one_of(f"The material of {item.id}", [item.material], _MATERIALS)
+    _one_of(f"The material of {item.id}", [item.material], MATERIALS)
     _whole_numbers(item.id, item.armour.items())
     if not 0 <= item.weight <= 10_000:
         raise RacekitError(f"The weight of {item.id} cannot be {item.weight}.", "Give it in kilograms, as in 2.5.")

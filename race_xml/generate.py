@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from race_xml.action_sets import clone_action_sets
+from race_xml.attributes import SKIN_NAMES, check_attributes, check_matches
 from race_xml.checks import check_races
+from race_xml.covers import cover_notes, with_covers
 from race_xml.documents import ACTION_SETS, MONSTERS, SKINS, load_native
+from race_xml.files import MOST_XML_BYTES
 from race_xml.game import Game
 from race_xml.ids import check_module_id, check_text, name_from_id
-from race_xml.modules import ManagedFile, project, submodule
+from race_xml.modules import OFFICIAL_IDS, ManagedFile, parse_version, project, submodule
 from race_xml.monsters import clone_monsters
 from race_xml.skins import clone_skins
 from race_xml.spec import RaceSpec
@@ -46,7 +49,8 @@ def generate_module(
     game: Game | None,
     form: Form | None = None,
     name: str | None = None,
-    version: str = "v1.0.0",
+    version: str | None = None,
+    depends: Iterable[str] = (),
 ) -> GeneratedModule:
     """Every XML file of a module that holds these races, in this order. Plain by default, given a game."""
     races = list(races)
@@ -60,6 +64,12 @@ def generate_module(
     check_module_id(module_id)
     name = name or (races[0].display_name if [race.id for race in races] == [module_id] else name_from_id(module_id))
     check_text(name, "The module's name")
+    version = module_version(version or "v1.0.0")
+    depends = [_dependency(other, module_id, game) for other in depends]
+    for race in races:
+        check_attributes(race.attributes)
+        check_matches(race, "skins", SKIN_NAMES)
+    races = with_covers(races, module_id, game)
     roots = {}
     for stem, xml_id, root, clone in _RACE_FILES:
         sheet = stylesheet(map(clone, races))
@@ -76,9 +86,32 @@ def generate_module(
             roots |= {f"{part.file.stem}.xml": node(part.file.id), f"{part.file.stem}.xslt": part.stylesheet}
     roots["project.mbproj"] = project()
     managed = [ManagedFile(MONSTERS, "monsters"), *(part.file for part in troops.files)]
-    manifest = submodule(module_id, name, version, dict.fromkeys(["Native", *troops.depends]), managed)
+    manifest = submodule(module_id, name, version, dict.fromkeys(["Native", *troops.depends, *depends]), managed)
     files = {"SubModule.xml": serialise(manifest)} | {
         f"ModuleData/{path}": serialise(roots[path]) for path in sorted(roots)
     }
-    notes = (_STYLESHEET_NOTE, *troops.notes) if form == "xslt" else troops.notes
+    for path in (path for path, text in files.items() if len(text) > MOST_XML_BYTES):
+        raise RacekitError(
+            f"{path} of {module_id} would be over {MOST_XML_BYTES // 1_000_000} MB, the most that racekit reads.",
+            "Give some of its races another module under [output].",
+        )
+    notes = (*([_STYLESHEET_NOTE] if form == "xslt" else []), *troops.notes, *cover_notes(races))
     return GeneratedModule(files, form, troops.reports, notes)
+
+
+def module_version(text: str) -> str:
+    """As the game writes it. A bare 1.2.0 gets its v."""
+    version = parse_version(text) or parse_version(f"v{text.strip()}")
+    if version is None or max(version.numbers) >= 2**31:
+        raise RacekitError(f'The version cannot be "{text}".', 'Write v and three or four numbers, as in "v1.2.0".')
+    return str(version)
+
+
+def _dependency(name: str, module_id: str, game: Game | None) -> str:
+    """The id as its module spells it, since the launcher compares ids with case."""
+    check_text(name, "An entry of depends")
+    name = name.strip()
+    if not name or name.lower() == module_id.lower():
+        raise RacekitError(f'{module_id} cannot depend on "{name}".', "List the ids of other modules under depends.")
+    known = [*OFFICIAL_IDS, *(module.id for module in (game.modules if game else ()))]
+    return next((other for other in known if other.lower() == name.lower()), name)

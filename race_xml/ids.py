@@ -7,7 +7,8 @@ from race_xml.modules import OFFICIAL_IDS
 from racekit_common import RacekitError
 
 MAX_CLIP_NAME = 63  # bytes
-MAX_ID = 32  # Clip names begin with the id, and need the rest.
+MAX_SET_ID = 63  # bytes
+MAX_ID = 25  # The longest id of an action set adds 38 to the race's.
 MONSTER_SUFFIXES = ("", "_child", "_settlement", "_settlement_slow", "_settlement_fast")
 
 _WINDOWS_DEVICE = re.compile("con|prn|aux|nul|(com|lpt)[0-9]")
@@ -30,7 +31,8 @@ def check_id(race_id: str) -> None:
     if len(race_id) > MAX_ID:
         raise RacekitError(
             f'The id "{race_id}" has {len(race_id)} characters.',
-            f"Use {MAX_ID} at most: clip names begin with the id, and the game allows them {MAX_CLIP_NAME}.",
+            f"Use {MAX_ID} at most: the ids of its action sets hold it, and the game drops those over {MAX_SET_ID}. "
+            f'To update a module that is installed, also write module = "{race_id}" under [output].',
         )
     if race_id in _NATIVE_IDS:
         raise RacekitError(

@@ -1,6 +1,7 @@
 """A race's armour items: copies of the game's, and new ones."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from race_xml.catalogue import ARMOUR_TYPES, BODY_PARTS
 from race_xml.files import Element
@@ -16,6 +17,7 @@ from race_xml.xslt import (
     literal,
     node,
     number,
+    one_of,
     quoted,
     template,
     xsl,
@@ -25,8 +27,27 @@ from race_xml.xslt import (
 _HIDING = dict.fromkeys([*(f"covers_{part}" for part in BODY_PARTS), "body_mesh_type"])
 
 
+@dataclass(frozen=True)
+class EveryItem:
+    """Copies of all the game's armour for some slots. With no game at hand, nobody knows which the troops wear."""
+
+    slots: tuple[str, ...]
+    invisible: bool
+
+
 def copy_id(race: RaceSpec, item: RaceItem) -> str:
     return f"{race.id}_{item.source}{'_unseen' * item.invisible}"
+
+
+def any_copy_id(race: RaceSpec, items: EveryItem, source: str) -> str:
+    """`copy_id` in XPath, for an expression that gives the source's id."""
+    return f"concat('{race.id}_', {source}, '{'_unseen' * items.invisible}')"
+
+
+def bare_head(race: RaceSpec) -> NewItem:
+    """What a troop with no helmet wears, so as to have the race's cover types."""
+    assert race.hidden_mesh
+    return NewItem(f"{race.id}_bare_head", race.hidden_mesh, "Head", f"{race.display_name} Bare Head", weight=0.01)
 
 
 def name_after(race: RaceSpec) -> Computed:
@@ -41,35 +62,50 @@ def shown(name: str) -> str:
     return key + name[len(key) :].replace("{", "(").replace("}", ")")
 
 
-def add_items(race: RaceSpec, items: Sequence[RaceItem | NewItem]) -> Additions:
-    steps = [_copy(race, item) if isinstance(item, RaceItem) else literal(_new(race, item)) for item in items]
-    modes = sorted(
-        {(_mode(race, item), item.gender_variations, item.invisible) for item in items if isinstance(item, RaceItem)},
-        key=lambda row: row[0],
-    )
-    return Additions(steps, [part for mode in modes for part in _armour_templates(race, *mode)])
+def add_items(race: RaceSpec, items: Sequence[RaceItem | NewItem], every: Sequence[EveryItem] = ()) -> Additions:
+    steps = [
+        _copy(race, item, copy_id(race, item), f"Item[@id='{item.source}'][1]")
+        if isinstance(item, RaceItem)
+        else literal(_new(race, item))
+        for item in items
+    ]
+    copies = [item for item in items if isinstance(item, RaceItem)]
+    kinds = [RaceItem("", invisible=each.invisible) for each in every]
+    for each, kind in zip(every, kinds, strict=True):
+        types = one_of("@Type", map(ARMOUR_TYPES.__getitem__, each.slots))
+        done = one_of("@id", (item.source for item in copies if item.invisible == each.invisible))
+        # The game's own have a translation key. Another race's copies have none, and are not copied again.
+        sources = f"Item[{types}][starts-with(@name, '{{=')][not({done})]"
+        steps.append(_copy(race, kind, Computed(any_copy_id(race, each, "@id")), sources))
+    modes = {_mode(race, item): (item.gender_variations, item.invisible) for item in (*copies, *kinds)}
+    return Additions(steps, [part for mode in sorted(modes) for part in _armour_templates(race, mode, *modes[mode])])
 
 
 def _mode(race: RaceSpec, item: RaceItem) -> str:
     return f"{race.id}.{item.gender_variations}.{item.invisible}".lower()
 
 
-def _copy(race: RaceSpec, item: RaceItem) -> Element:
+def _copy(race: RaceSpec, item: RaceItem, new_id: str | Computed, sources: str) -> Element:
     # Nothing keeps a human from wearing it, so it stays out of the shops.
     attributes: dict[str, str | Computed | None] = {
-        "id": copy_id(race, item),
+        "id": new_id,
         "name": name_after(race),
         "is_merchandise": "false",
     }
     if item.invisible:
-        attributes |= {"mesh": race.placeholder, "using_tableau": None, "lod_atlas_index": None}
+        attributes |= {"mesh": race.hidden_mesh, "using_tableau": None, "lod_atlas_index": None}
     elif item.mesh:
         attributes["mesh"] = item.mesh
-    return xsl("for-each", changed_copy(attributes, apply(_mode(race, item))), select=f"Item[@id='{item.source}'][1]")
+    return xsl("for-each", changed_copy(attributes, apply(_mode(race, item))), select=sources)
+
+
+def _cover(race: RaceSpec) -> dict[str, str]:
+    return {"hair_cover_type": race.cover.hair, "beard_cover_type": race.cover.beard} if race.cover else {}
 
 
 def _armour_templates(race: RaceSpec, mode: str, gender_variations: bool | None, invisible: bool) -> list[Element]:
-    changes: dict[str, str | None] = dict(_HIDING) if race.placeholder else {}
+    changes: dict[str, str | Computed | None] = dict(_HIDING) if race.placeholder or invisible else {}
+    changes |= {name: Computed(quoted(kind), "../../@Type = 'HeadArmor'") for name, kind in _cover(race).items()}
     if invisible or gender_variations is not None:
         changes["has_gender_variations"] = "true" if gender_variations and not invisible else "false"
     return [
@@ -83,6 +119,7 @@ def _new(race: RaceSpec, item: NewItem) -> Element:
     armour = {name: str(value) for name, value in sorted(item.armour.items())}
     armour |= {f"covers_{part}": "true" for part in item.covers if not race.placeholder}
     armour |= {"has_gender_variations": str(item.gender_variations).lower(), "material_type": item.material}
+    armour |= _cover(race) if item.slot == "Head" else {}
     return node(
         "Item",
         node("ItemComponent", node("Armor", **armour)),

@@ -106,7 +106,7 @@ def _wrong(name: str, value: object, expected: str) -> RacekitError:
     return RacekitError(f"The Monster's {name} cannot be {shown}.", f"Give {expected}.")
 
 
-def _as_float(value: object) -> float:
+def as_float(value: object) -> float:
     """NaN for what is not a number, so that every range check fails."""
     try:
         return float(value) if isinstance(value, str | int | float) and not isinstance(value, bool) else math.nan
@@ -115,14 +115,14 @@ def _as_float(value: object) -> float:
 
 
 def _integer(name: str, value: object, low: int, high: int) -> str:
-    amount = _as_float(value)
+    amount = as_float(value)
     if not (low <= amount <= high and amount.is_integer()):
         raise _wrong(name, value, f"a whole number from {low} to {high:,}")
     return str(int(amount))
 
 
 def _decimal(name: str, value: object, *, signed: bool = False) -> str:
-    amount = _as_float(value)
+    amount = as_float(value)
     if not (-_LARGEST if signed else 0) <= amount <= _LARGEST:
         raise _wrong(name, value, f"a number{'' if signed else ' that is not negative'}, with a point as in 1.5")
     return number(amount)
@@ -130,7 +130,7 @@ def _decimal(name: str, value: object, *, signed: bool = False) -> str:
 
 def _vector(name: str, value: object) -> str:
     parts = value.split(",") if isinstance(value, str) else value if isinstance(value, Sequence) else ()
-    amounts = [_as_float(part) for part in parts]
+    amounts = [as_float(part) for part in parts]
     if len(amounts) != 3 or not all(abs(amount) <= _LARGEST for amount in amounts):
         raise _wrong(name, value, "three numbers, as in [0.13, 0.1, 0]")
     return ", ".join(map(number, amounts))
@@ -145,7 +145,7 @@ def _flag(name: str, value: object) -> str:
 def _capsule(name: str, value: object) -> dict[str, str]:
     if not isinstance(value, Mapping) or not value.keys() <= set(CAPSULE_PARTS):
         raise _wrong(name, value, "any of { radius = 0.37, pos1 = [0, 0, 1.55], pos2 = [0, 0, 0.8] }")
-    if "radius" in value and not _as_float(value["radius"]) > 0:
+    if "radius" in value and not as_float(value["radius"]) > 0:
         raise _wrong(f"{name}.radius", value["radius"], "a number above 0")
 
     given = [part for part in CAPSULE_PARTS if part in value]

@@ -5,18 +5,22 @@ from dataclasses import dataclass
 
 from race_xml.catalogue import ARMOUR_TYPES, Catalogue, item_of, kind_of
 from race_xml.files import Element
-from race_xml.items import copy_id
+from race_xml.items import EveryItem, any_copy_id, bare_head, copy_id
 from race_xml.spec import NewItem, NewTroop, RaceItem, RaceSpec, TroopSpec
 from race_xml.xslt import (
+    Additions,
     Computed,
+    apply,
     changed_copy,
     choose,
+    copy_the_rest,
     descend,
     literal,
     look_up,
     node,
     one_of,
     quoted,
+    reworked,
     table,
     template,
     xsl,
@@ -26,6 +30,7 @@ from racekit_common import RacekitError
 # XPath tests for the kinds of outfit that `kind_of` names.
 _CIVILIAN = "(@equipmentType = 'Civilian' or translate(@civilian, 'TRUE', 'true') = 'true')"
 _BATTLE = f"not({_CIVILIAN} or @equipmentType != 'Battle')"
+_DRESSED = "_worn_as_"  # In the id of a copy of a shared roster.
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,11 @@ class Dress:
     swaps: Mapping[str, str]  # Item id: the item worn in its place.
     keeps_others: bool  # Whether other armour stays on.
     copies: tuple[RaceItem, ...] = ()  # The items that it needs beyond the race's own.
+    every: EveryItem | None = None  # In place of `copies`, with no game.
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.swaps or self.keeps_others or self.every)
 
     def outfit(self, rows: Iterable[tuple[str, str]]) -> list[Element]:
         """<equipment> rows for pairs of a slot and an item id."""
@@ -46,24 +56,32 @@ class Dress:
 def plan_dress(race: RaceSpec, spec: TroopSpec, catalogue: Catalogue | None) -> Dress:
     if spec.armour == "none":
         return Dress({}, False)
-    if spec.armour == "invisible" and not (race.placeholder and catalogue):
+    if spec.armour == "invisible" and not race.hidden_mesh:
         raise RacekitError(
-            f"Invisible armour for {race.id} needs " + ("the game's items." if race.placeholder else "a whole body."),
-            "Name the game with --game." if race.placeholder else 'Use layout = "whole", or another kind of armour.',
+            f"Invisible armour for {race.id} needs a body of its own.", "Add a [body], or use another kind of armour."
         )
     swaps = {item.id: item.id for item in race.items if isinstance(item, NewItem)}
     if spec.armour != "invisible":
         swaps |= {item.source: copy_id(race, item) for item in race.items if isinstance(item, RaceItem)}
-    copies: tuple[RaceItem, ...] = ()
-    if race.placeholder and catalogue and spec.armour != "fitted":
-        invisible = spec.armour == "invisible" or race.own_skeleton
-        unfitted = (item.id for item in catalogue.worn_by_race([spec]) if item.id not in swaps)
-        copies = tuple(RaceItem(item, invisible=invisible) for item in unfitted)
-        swaps |= {item.source: copy_id(race, item) for item in copies}
-    return Dress(swaps, not race.own_skeleton and not race.placeholder, copies)
+    fits = not race.own_skeleton and not race.placeholder and spec.armour != "invisible"
+    if fits:
+        slots: tuple[str, ...] = ("Head",) if race.cover else ()  # A helmet's copy has the race's cover types.
+    else:
+        slots = tuple(ARMOUR_TYPES) if race.hidden_mesh and (spec.armour != "fitted" or race.refits_worn) else ()
+    invisible = not fits and (spec.armour != "auto" or race.own_skeleton)
+    if catalogue:
+        worn = [(item.slot, item.id) for item in catalogue.worn_by_race([spec])] if slots else []
+    else:
+        worn = [row for outfit in spec.outfits for row in outfit.items()] if isinstance(spec, NewTroop) else []
+    unfitted = dict.fromkeys(item for slot, item in worn if slot in slots and item not in swaps)
+    copies = tuple(RaceItem(item, invisible=invisible) for item in unfitted)
+    swaps |= {item.source: copy_id(race, item) for item in copies}
+    return Dress(swaps, fits, copies, EveryItem(slots, invisible) if slots and not catalogue else None)
 
 
-def dressing_templates(dress: Dress, spec: TroopSpec, mode: str, catalogue: Catalogue | None) -> list[Element]:
+def dressing_templates(
+    race: RaceSpec, dress: Dress, spec: TroopSpec, mode: str, catalogue: Catalogue | None
+) -> list[Element]:
     """Templates for a troop's <Equipments>."""
     own_outfits = spec.outfits if isinstance(spec, NewTroop) else ()
     templates = [descend("Equipments|EquipmentRoster", mode)]
@@ -71,17 +89,55 @@ def dressing_templates(dress: Dress, spec: TroopSpec, mode: str, catalogue: Cata
         rosters = (literal(node("EquipmentRoster", *dress.outfit(outfit.items()))) for outfit in own_outfits)
         others = xsl("apply-templates", select=f"*[not({_BATTLE})]", mode=mode)
         templates = [descend("EquipmentRoster", mode), template("Equipments", mode, changed_copy({}, *rosters, others))]
-    if dress.keeps_others and not dress.swaps:
+    if dress.keeps_others and not dress.swaps and not race.cover:
         return templates
-    swapped = changed_copy({"id": Computed("concat('Item.', $new)")})
+    if dress.every:
+        shared = template("EquipmentSet", mode, changed_copy({"id": _roster_id(race, dress.every)}))
+    else:
+        shared = _shared_rosters(dress, spec, mode, catalogue)
+    return [*templates, *_row_templates(race, dress, mode), shared]
+
+
+def _row_templates(race: RaceSpec, dress: Dress, mode: str) -> list[Element]:
+    other = [xsl("copy-of", select=".")] if dress.keeps_others else []
+    if other and race.cover:
+        other = [xsl("if", *other, test="@slot != 'Head'")]
+    if dress.every:
+        copied = changed_copy({"id": Computed(f"concat('Item.', {any_copy_id(race, dress.every, '$old')})")})
+        other = [choose(f"$old != '' and {one_of('@slot', dress.every.slots)}", [copied], other)]
     row = template(
         f"*[{one_of('@slot', ARMOUR_TYPES)}]",
         mode,
         xsl("variable", name="old", select="substring-after(@id, '.')"),
         xsl("variable", look_up(f"{mode}.items", "old"), name="new"),
-        choose("string($new)", [swapped], [xsl("copy-of", select=".")] if dress.keeps_others else []),
+        choose("string($new)", [changed_copy({"id": Computed("concat('Item.', $new)")})], other),
     )
-    return [*templates, *table(f"{mode}.items", dress.swaps), row, _shared_rosters(dress, spec, mode, catalogue)]
+    return [*table(f"{mode}.items", dress.swaps), row]
+
+
+def bare_head_template(race: RaceSpec, outfit: str, row: str, mode: str) -> Element:
+    """For finished outfits. The game draws each slot from any of a troop's outfits, so none may lack a `Head`."""
+    head = node(row, slot="Head", id=f"Item.{bare_head(race).id}")
+    return template(f"{outfit}[not(*[@slot='Head'])]", mode, changed_copy({}, xsl("copy-of", select="*"), head))
+
+
+def _roster_id(race: RaceSpec, every: EveryItem) -> Computed:
+    return Computed(f"concat(@id, '{_DRESSED}{race.id}{'_unseen' * every.invisible}')")
+
+
+def copy_rosters(race: RaceSpec, dress: Dress, mode: str) -> Additions:
+    """With no game, the shared rosters can be read only by a stylesheet on their own document, which copies them all.
+
+    The copies have no <Flags>, by which the game would pick them for its heroes.
+    """
+    assert dress.every
+    finish = f"{mode}.finish"
+    roster = changed_copy({"id": _roster_id(race, dress.every)}, reworked([apply(mode, "EquipmentSet")], finish))
+    step = xsl("for-each", roster, select=f"EquipmentRoster[not(contains(@id, '{_DRESSED}'))]")
+    templates = [copy_the_rest(mode), descend("EquipmentSet", mode), *_row_templates(race, dress, mode)]
+    return Additions(
+        [step], [*templates, copy_the_rest(finish), bare_head_template(race, "EquipmentSet", "Equipment", finish)]
+    )
 
 
 def _shared_rosters(dress: Dress, spec: TroopSpec, mode: str, catalogue: Catalogue | None) -> Element:
@@ -92,6 +148,8 @@ def _shared_rosters(dress: Dress, spec: TroopSpec, mode: str, catalogue: Catalog
 
     known = []
     for test, outfits in _shared_outfits(spec, catalogue).items() if catalogue else ():
+        if dress.is_bare and kind_of(outfits[0]) != "Battle":
+            continue  # One empty outfit, with a game as without.
         rows = ([(row.attrib["slot"], item_of(row)) for row in outfit.iterfind("*[@slot]")] for outfit in outfits)
         known.append(xsl("when", *map(roster, map(dress.outfit, rows)), test=test))
     # A roster that cannot be read here may hold anything, so it gives way to an empty outfit where one is needed.

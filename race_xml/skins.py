@@ -1,7 +1,9 @@
 """A race's ten skins, cloned from the human's."""
 
+from race_xml.attributes import attribute_templates
 from race_xml.files import Element
-from race_xml.spec import HUMAN_SKELETON, BodyKind, Meshes, Parts, RaceSpec, WholeBody
+from race_xml.spec import HUMAN_SKELETON, MESH_SLOTS, BodyKind, Meshes, Parts, RaceSpec, WholeBody
+from race_xml.tones import gradient, point_texts
 from race_xml.xslt import (
     Additions,
     Attributes,
@@ -10,9 +12,11 @@ from race_xml.xslt import (
     changed_copy,
     copy_the_rest,
     descend,
+    node,
     number,
     quoted,
     require,
+    reworked,
     rounded,
     template,
     xsl,
@@ -26,10 +30,7 @@ _SKINS: dict[BodyKind, tuple[str, str, str]] = {
     "man": ("male", "not(@gender='1')", _MAN),
     "woman": ("female", "@gender='1'", _WOMAN),
 }
-_OTHER_SLOTS = (
-    "body_meta_mesh_shoulders", "body_meta_mesh_upperbody", "legs_mesh", "hands_mesh", "face_meta_mesh",
-    "underwear_bottom_mesh", "underwear_top_mesh",
-)  # fmt: skip
+_OTHER_SLOTS = MESH_SLOTS[1:]
 
 
 def clone_skins(race: RaceSpec) -> Additions:
@@ -39,7 +40,12 @@ def clone_skins(race: RaceSpec) -> Additions:
         scale = _min_scale(body.scale if body else None, adult) or _min_scale(race.scale, _MAN)
         chosen.append(apply(mode, f"self::*[{test}]"))
         templates += _templates(race, body.meshes if body else None, scale, mode)
-    clone = changed_copy({"id": race.id}, xsl("for-each", *chosen, select="*"))
+    skins = xsl("for-each", *chosen, select="*")
+    if race.attributes.skins:
+        mode = f"{race.id}.set"
+        skins = reworked([skins], mode)
+        templates += [copy_the_rest(mode), *attribute_templates(race, "skins", mode)]
+    clone = changed_copy({"id": race.id}, skins)
     return Additions([require(f"{_HUMAN}/{_MAN}", "the human race"), xsl("for-each", clone, select=_HUMAN)], templates)
 
 
@@ -54,9 +60,12 @@ def _templates(race: RaceSpec, body: Meshes | None, min_scale: Computed | None, 
         attributes["min_scale"] = min_scale
     kept_first = {"name": Computed("@name")}
     templates = [copy_the_rest(mode), template("skin", mode, changed_copy(kept_first | attributes, apply(mode)))]
+    if body is not None or race.skin_tones:
+        points = (node("skin_color_gradient_point", point=text) for text in point_texts(gradient(race.skin_tones)))
+        templates.append(template("skin_color_gradient_points", mode, changed_copy({}, *points)))
     if body is not None:
         # Faces store positions in these lists, and an empty list crashes, so the entries stay and lose their meshes.
-        lists = ["hair", "beard", *(["eyebrow"] if isinstance(body, Parts) else [])]
+        lists = ("hair", "beard", "eyebrow")
         templates += [
             descend("|".join(f"{kind}_meshes" for kind in lists), mode),
             template("|".join(f"{kind}_mesh" for kind in lists), mode, xsl("copy", apply(mode))),

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from race_xml.ids import name_from_id
 
 HUMAN_SKELETON = "human_skeleton"
+MESH_SLOTS = (
+    "body_meta_mesh", "body_meta_mesh_shoulders", "body_meta_mesh_upperbody", "legs_mesh", "hands_mesh",
+    "face_meta_mesh", "underwear_bottom_mesh", "underwear_top_mesh",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class SkinBody:
 
 
 # What becomes of armour that has no RaceItem and does not suit the race as it is. Under "fitted" it is taken off.
-# Under "auto" a whole-body race gets copies: ones that don't hide it on the human's skeleton, else invisible ones.
+# Under "auto" the race gets copies: invisible ones on its own skeleton, else ones that don't hide a whole body.
 # "invisible" and "none" apply to all armour.
 Armour = Literal["auto", "fitted", "invisible", "none"]
 
@@ -103,7 +107,7 @@ class RaceItem:
     source: str
     mesh: str | None = None  # The refitted metamesh. Default: the source's.
     gender_variations: bool | None = None  # Whether `mesh` comes in female cuts too. Default: as the source.
-    invisible: bool = False  # Keeps the armour values and shows nothing. For a whole-body race.
+    invisible: bool = False  # Keeps the armour values and shows nothing.
 
 
 @dataclass(frozen=True)
@@ -121,6 +125,22 @@ class NewItem:
     gender_variations: bool = False
 
 
+class Cover(NamedTuple):
+    """The hair and beard cover types of a `Head` item."""
+
+    hair: str
+    beard: str
+
+
+@dataclass(frozen=True)
+class AttributeTables:
+    """By a skin's name, a troop's or item's id, or a pattern with *: attributes and their values."""
+
+    skins: dict[str, Any] = field(default_factory=dict)
+    troops: dict[str, Any] = field(default_factory=dict)
+    items: dict[str, Any] = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class RaceSpec:
     id: str
@@ -136,6 +156,10 @@ class RaceSpec:
     clip_swaps: Mapping[str, str] = field(default_factory=dict)  # Native's clip: the race's.
     troops: tuple[TroopSpec, ...] = ()  # Default: one soldier, RACE_warrior.
     items: tuple[RaceItem | NewItem, ...] = ()
+    refits_worn: bool = False  # Its troops' armour was to be refitted, so what is not in `items` could not be.
+    skin_tones: tuple[str, ...] = ()  # As #rrggbb. Default: white for its own bodies, and Native's for Native's.
+    attributes: AttributeTables = field(default_factory=AttributeTables)
+    cover: Cover | None = None  # Of all its Head items. It is chosen when the module is generated.
 
     @property
     def display_name(self) -> str:
@@ -149,6 +173,11 @@ class RaceSpec:
     def placeholder(self) -> str | None:
         """The hidden mesh of a whole-body race. Any other race has none."""
         return next((body.meshes.placeholder for body in self.bodies if isinstance(body.meshes, WholeBody)), None)
+
+    @property
+    def hidden_mesh(self) -> str | None:
+        """What its invisible items show. A race with Native's bodies has none."""
+        return self.placeholder or (f"{self.id}_hidden" if self.bodies else None)
 
     def body(self, kind: BodyKind) -> SkinBody | None:
         return next((body for wanted in (kind, "man") for body in self.bodies if body.kind == wanted), None)

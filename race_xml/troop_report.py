@@ -77,12 +77,15 @@ def troop_notes(
 
 def _armour_notes(plans: Sequence[TroopPlan], catalogue: Catalogue | None) -> Iterator[str]:
     race = plans[0].race
-    copies = {item for plan in plans for item in plan.dress.copies}
+    copies = {item for plan in plans if not plan.dress.keeps_others for item in plan.dress.copies}
     if count := sum(item.invisible for item in copies):
         yield f"{count} pieces of armour are invisible on {race.id} and keep their armour values."
     if count := sum(not item.invisible for item in copies):
         yield f"{count} pieces of armour are copied so as not to hide {race.id}. They keep the human's shape."
-    undressed = [plan for plan in plans if plan.spec.armour in ("auto", "fitted") and not plan.dress.keeps_others]
+    if any(plan.dress.every and plan.dress.every.invisible for plan in plans):
+        yield f"With no game, armour is invisible on {race.id} and keeps its armour values."
+    unfit = (plan for plan in plans if not plan.dress.keeps_others and not plan.dress.every)
+    undressed = [plan for plan in unfit if plan.spec.armour in ("auto", "fitted")]
     if any(not catalogue or {i.id for i in catalogue.worn_by_race([p.spec])} - p.dress.swaps.keys() for p in undressed):
         reason = "would hide a whole body" if race.placeholder else "does not fit its skeleton"
         yield f"Human armour {reason}, so the troops of {race.id} wear only what [armour] refits."

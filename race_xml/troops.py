@@ -1,17 +1,18 @@
 """A race's troops and their face range: new ones, copies of the game's, and the game's own switched to the race."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from race_xml.attributes import attribute_templates, check_matches, named_cultures
 from race_xml.catalogue import Catalogue, declare_selection, is_selected
-from race_xml.checks import check_item, check_new_ids, check_troop
-from race_xml.documents import BODY_PROPERTIES, ITEMS, TROOPS
+from race_xml.checks import check_item, check_new_ids, check_selections, check_troop
+from race_xml.documents import BODY_PROPERTIES, ITEMS, ROSTERS, TROOPS
 from race_xml.files import Element
 from race_xml.game import Game
 from race_xml.ids import name_from_id
-from race_xml.items import add_items, copy_id, name_after, shown
+from race_xml.items import add_items, bare_head, copy_id, name_after, shown
 from race_xml.modules import CAMPAIGNS, SINGLE_PLAYER, ManagedFile
-from race_xml.outfits import dressing_templates, plan_dress
+from race_xml.outfits import bare_head_template, copy_rosters, dressing_templates, plan_dress
 from race_xml.spec import CopyTroops, NewItem, NewTroop, RaceItem, RaceSpec, SwitchTroops, TroopSpec
 from race_xml.troop_report import TroopPlan, TroopReport, report_troops, troop_notes
 from race_xml.xslt import (
@@ -25,6 +26,7 @@ from race_xml.xslt import (
     descend,
     node,
     one_of,
+    reworked,
     stylesheet,
     template,
     xsl,
@@ -40,8 +42,28 @@ def face_id(race: RaceSpec) -> str:
 
 def clone_face(race: RaceSpec) -> Additions:
     """The skins keep the length of each of the human's lists, so every face of a human range is valid."""
-    clone = changed_copy({"id": face_id(race)}, xsl("copy-of", select="*"))
-    return Additions([xsl("for-each", clone, select=f"BodyProperty[@id='{HUMAN_FACE}'][1]")], [])
+    mode = race.id
+    clone = changed_copy({"id": face_id(race)}, apply(mode))
+    templates = [copy_the_rest(mode), *(_every_tone(mode) if race.skin_tones else ())]
+    return Additions([xsl("for-each", clone, select=f"BodyProperty[@id='{HUMAN_FACE}'][1]")], templates)
+
+
+def _every_tone(mode: str) -> Iterator[Element]:
+    """A key's skin colour is its fourth hexadecimal digit and the two low bits of its third."""
+    for bound, third, fourth in (("Min", "000044448888CCCCCCCC88", "0"), ("Max", "33337777BBBBFFFFFFFFBB", "F")):
+        digit = f"translate(substring(@key, 3, 1), '0123456789ABCDEFcdefab', '{third}')"
+        key = Computed(f"concat(substring(@key, 1, 2), {digit}, '{fourth}', substring(@key, 5))")
+        yield template(f"BodyProperties{bound}", mode, changed_copy({"key": key}))
+
+
+def _finished(plan: TroopPlan, troop: Element) -> Additions:
+    """The troop with a `Head` in every outfit, and with the recipe's attributes."""
+    race, mode = plan.race, f"{plan.mode}.finish"
+    if not (race.cover or race.attributes.troops):
+        return Additions([troop], [])
+    templates = [copy_the_rest(mode), *attribute_templates(race, "troops", mode), descend("Equipments", mode)]
+    templates += [bare_head_template(race, "EquipmentRoster", "equipment", mode)] if race.cover else []
+    return Additions([reworked([troop], mode)], templates)
 
 
 def add_troops(plan: TroopPlan, catalogue: Catalogue | None, condition: str = "true()") -> Additions:
@@ -53,8 +75,9 @@ def add_troops(plan: TroopPlan, catalogue: Catalogue | None, condition: str = "t
     else:
         sources = f"NPCCharacter[{is_selected(mode)}]"
         troop, declarations = _copied_troop(race, spec, mode)
-    declarations += [copy_the_rest(mode), *dressing_templates(plan.dress, spec, mode, catalogue)]
-    return Additions([xsl("for-each", troop, select=f"{sources}[{condition}]")], declarations)
+    declarations += [copy_the_rest(mode), *dressing_templates(race, plan.dress, spec, mode, catalogue)]
+    done = _finished(plan, xsl("for-each", troop, select=f"{sources}[{condition}]"))
+    return Additions(done.steps, declarations + done.declarations)
 
 
 def switching_stylesheet(plans: list[TroopPlan], races: list[str], catalogue: Catalogue | None) -> Element:
@@ -62,11 +85,12 @@ def switching_stylesheet(plans: list[TroopPlan], races: list[str], catalogue: Ca
     cases, declarations = [], []
     for plan in plans:
         assert isinstance(plan.spec, SwitchTroops)
-        switched = changed_copy({"id": Computed("@id"), "race": plan.race.id}, apply(plan.mode))
+        switched = _finished(plan, changed_copy({"id": Computed("@id"), "race": plan.race.id}, apply(plan.mode)))
         test = f"self::NPCCharacter and {is_selected(plan.mode)} and not({one_of('@race', races)})"
-        cases.append(xsl("when", switched, test=test))
+        cases.append(xsl("when", *switched.steps, test=test))
         declarations += [copy_the_rest(plan.mode), *declare_selection(plan.mode, plan.spec.select)]
-        declarations += dressing_templates(plan.dress, plan.spec, plan.mode, catalogue)
+        declarations += dressing_templates(plan.race, plan.dress, plan.spec, plan.mode, catalogue)
+        declarations += switched.declarations
     each = xsl("for-each", xsl("choose", *cases, xsl("otherwise", xsl("copy-of", select="."))), select="node()")
     return stylesheet([Additions([], declarations)], existing=each)
 
@@ -131,7 +155,12 @@ def generate_troops(races: Sequence[RaceSpec], game: Game | None) -> GeneratedTr
     campaign_only = {troop.attrib["id"] for troop in sources if catalogue and not _in_custom_battle(troop, catalogue)}
     reports = [report for plan in plans for report in report_troops(plan, catalogue, campaign_only)]
     _check_ids(plans, reports, catalogue)
-    files = [*_item_files(races, plans, catalogue), *_troop_files(races, plans, catalogue, campaign_only)]
+    _check_attributes(races, reports, catalogue)
+    files = [
+        *_item_files(races, plans, catalogue),
+        *_roster_files(plans),
+        *_troop_files(races, plans, catalogue, campaign_only),
+    ]
     if faced := list({plan.race.id: plan.race for plan in plans if isinstance(plan.spec, NewTroop)}.values()):
         faces = ManagedFile(BODY_PROPERTIES, "body_properties", SINGLE_PLAYER)
         source = catalogue.load(BODY_PROPERTIES) if catalogue else None
@@ -150,6 +179,7 @@ def _plan(race: RaceSpec, catalogue: Catalogue | None) -> list[TroopPlan]:
         check_item(race, item, catalogue)
     for spec in specs:
         check_troop(spec, catalogue)
+    check_selections(race, catalogue)
     return [TroopPlan(race, spec, plan_dress(race, spec, catalogue), f"{race.id}.{n}") for n, spec in enumerate(specs)]
 
 
@@ -178,15 +208,40 @@ def _check_ids(plans: Sequence[TroopPlan], reports: Sequence[TroopReport], catal
                 raise RacekitError(f'{spec.id} upgrades to "{target}", which does not exist.', remedy)
 
 
+def _check_attributes(races: Sequence[RaceSpec], reports: Sequence[TroopReport], catalogue: Catalogue | None) -> None:
+    for race in races:
+        if catalogue or all(isinstance(spec, NewTroop) for spec in race.troops):
+            check_matches(race, "troops", [report.id for report in reports if report.race == race.id])
+        for culture in sorted(named_cultures(race.attributes)):
+            if catalogue:
+                catalogue.check_culture(culture)
+
+
+def _roster_files(plans: Sequence[TroopPlan]) -> list[GeneratedFile]:
+    dresses = {(plan.race.id, plan.dress.every): plan for plan in plans if plan.dress.every}
+    sheet = stylesheet(copy_rosters(plan.race, plan.dress, plan.mode) for plan in dresses.values())
+    return [GeneratedFile(ManagedFile(ROSTERS, "rosters", SINGLE_PLAYER), sheet, None)] if dresses else []
+
+
 def _item_files(
     races: Sequence[RaceSpec], plans: Sequence[TroopPlan], catalogue: Catalogue | None
 ) -> list[GeneratedFile]:
     additions, ids = [], []
     for race in races:
-        copies = (item for plan in plans if plan.race is race for item in plan.dress.copies)
+        dresses = [plan.dress for plan in plans if plan.race is race]
+        copies = (item for dress in dresses for item in dress.copies)
         items: list[RaceItem | NewItem] = [*race.items, *(i for i in dict.fromkeys(copies) if i not in race.items)]
-        ids += [item.id if isinstance(item, NewItem) else copy_id(race, item) for item in items]
-        additions.append(add_items(race, items))
+        items += [bare_head(race)] if race.cover else []
+        every = list(dict.fromkeys(dress.every for dress in dresses if dress.every))
+        own = [item.id if isinstance(item, NewItem) else copy_id(race, item) for item in items]
+        if not every:
+            check_matches(race, "items", own)
+        ids += own
+        added, mode = add_items(race, items, every), f"{race.id}.set"
+        if race.attributes.items:
+            templates = [*added.declarations, copy_the_rest(mode), *attribute_templates(race, "items", mode)]
+            added = Additions([reworked(added.steps, mode)], templates)
+        additions.append(added)
     if not ids:
         return []
     check_new_ids("item", ids, catalogue.items if catalogue else ())

@@ -113,6 +113,12 @@ def descend(match: str, mode: str) -> Element:
     return template(match, mode, changed_copy({}, apply(mode)))
 
 
+def reworked(steps: Iterable[Element], mode: str) -> Element:
+    """A step that gives what these steps write to a mode's templates, and writes their result in its place."""
+    made = xsl("variable", *steps, name=f"{mode}.made")
+    return xsl("for-each", made, apply(mode, f"exsl:node-set(${mode}.made)/*"), select=".")
+
+
 def require(select: str, what: str) -> Element:
     """Without this, a race whose source has gone would be silently absent."""
     message = xsl("message", terminate="yes")

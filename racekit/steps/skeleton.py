@@ -20,7 +20,7 @@ def with_skeleton(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     # The bodies share the skeleton's capsules, which must hold them all.
     everyone = Body(man.body.skeleton, tuple(mesh for each in race.bodies for mesh in each.body.meshes))
     fitted = fit_physics(everyone, donor, man.size.agent_scale)
-    measures = measure_monster(man.body, man.eye, man.size.agent_scale)
+    measures = measure_monster(man.body, man.eye)
     item = skeleton_item(context.module, f"{race.spec.id}_skeleton", man.body.skeleton, fitted.physics)
     spec = replace(race.spec, skeleton=item.name, measures=measures.attributes() | measures.capsules())
     return replace(race.plus([item], spec=spec), physics=PhysicsFigures(donor.source, fitted.coverage))

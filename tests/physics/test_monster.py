@@ -97,10 +97,8 @@ def test_breadth_widens_the_capsule_but_wings_do_not():
     assert measure_monster(wearing(*wings, bone="spine2")).capsule_radius < 0.4
 
 
-def test_only_the_weight_takes_the_game_scale():
-    plain, giant = measure_monster(MAN), measure_monster(MAN, game_scale=2)
-    assert replace(giant, weight=plain.weight) == plain
-    assert giant.weight == pytest.approx(160, abs=4)
+def test_a_man_of_the_humans_written_size_has_the_humans_weight():
+    assert measure_monster(MAN).weight == pytest.approx(80, abs=2)
 
 
 @pytest.mark.parametrize("top", [2.0, 1.2], ids=["no head bone", "no head"])

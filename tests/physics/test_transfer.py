@@ -8,7 +8,7 @@ from physics.transfer import Donor, transfer_physics
 from racekit_common.errors import RacekitError
 from reframe.human_bones import reframe
 from rig.body import Body
-from rig.human import HUMAN
+from rig.human import HUMAN, TRUNK
 from rig.humanoid.bone_map import find_humanoid
 from rig.rotations import degrees_between
 from rig.skeleton import Pose, Skeleton
@@ -20,11 +20,11 @@ def ends(physics, skeleton, kind):
     return np.array([capsule[:2] for capsule in world_capsules(physics, skeleton.rest, kind).values()])
 
 
-def assert_same_in_the_world(physics, skeleton, other_physics, other):
+def assert_same_in_the_world(physics, skeleton, other_physics, other, but=()):
     for kind in ("hit", "ragdoll"):
         assert np.abs(ends(physics, skeleton, kind) - ends(other_physics, other, kind)).max() < 1e-6
     frames = world_joint_frames(physics, skeleton), world_joint_frames(other_physics, other)
-    assert degrees_between(*frames).max() < 1e-4
+    assert degrees_between(*frames)[[joint.child not in but for joint in physics.joints]].max() < 1e-4
 
 
 def test_onto_the_donors_own_skeleton_nothing_changes():
@@ -40,7 +40,11 @@ def test_a_rig_along_y_and_rolled_gets_what_the_reframed_rig_gets(posture):
     body = Body(rolled, troll.meshes)
     reframed = reframe(body, find_humanoid(body), posture).body.skeleton
 
-    assert_same_in_the_world(transfer_physics(BIPED, rolled), rolled, transfer_physics(BIPED, reframed), reframed)
+    physics = transfer_physics(BIPED, reframed)
+    assert_same_in_the_world(transfer_physics(BIPED, rolled), rolled, physics, reframed, but=TRUNK)
+    # However it hunches, each bone rests where the donor's does in its joint's cone.
+    turns = (np.array([joint.rotation for joint in each.joints]) for each in (physics, BIPED.physics))
+    assert degrees_between(*turns)[[joint.child in TRUNK for joint in physics.joints]].max() < 0.1
     with pytest.raises(AssertionError):
         assert_same_in_the_world(BIPED.physics, rolled, BIPED.physics, reframed)
 

@@ -227,7 +227,7 @@ def test_the_stylesheets_avoid_each_trap(game, with_game):
     race = replace(ORC, items=(*ORC.items, RaceItem("iron_cap", "cap")))
     files = generate_module("m", [TROLL, race], game if with_game else None, "xslt").files
     sheets = {path: etree.fromstring(text) for path, text in files.items() if path.endswith(".xslt")}
-    assert len(sheets) == 7
+    assert len(sheets) == (7 if with_game else 8)
     for path, root in sheets.items():
         assert not traps_in(root), path
         assert len(etree.fromstring(files[path.replace(".xslt", ".xml")])) == 0
@@ -269,7 +269,7 @@ def test_an_install_of_native_alone_gets_a_race_and_no_troop(tmp_path):
         ({"id": "../x"}, "cannot be a race id"),
         ({"id": "orc\n"}, "cannot be a race id"),
         ({"id": ""}, "cannot be a race id"),
-        ({"id": "x" * 33}, "32 at most"),
+        ({"id": "x" * 26}, "25 at most"),
         ({"id": "human"}, "already uses"),
         ({"id": "horse"}, "already uses"),
         ({"id": "com1"}, "Windows"),

@@ -39,14 +39,16 @@ def build(game, tmp_path):
         folder, module = generate(tmp_path, [replace(race, troops=troops, **changes)], game if with_game else None)
         documents = [load(game, [folder], xml_id) for xml_id in (TROOPS, ITEMS)]
         assert not documents[0].problems and not documents[1].problems
-        assert flat(load(game, [folder], ROSTERS).root) == flat(load(game, [], ROSTERS).root)
+        shared = flat(load(game, [], ROSTERS).root)[1:]
+        assert flat(load(game, [folder], ROSTERS).root)[1 : len(shared) + 1] == shared
         return by_id(documents[0].root), by_id(documents[1].root), module
 
     return build
 
 
 def armour(troop):
-    return {row.get("id").removeprefix("Item.") for row in troop.iter("equipment") if row.get("slot") in ARMOUR_TYPES}
+    worn = {row.get("id").removeprefix("Item.") for row in troop.iter("equipment") if row.get("slot") in ARMOUR_TYPES}
+    return worn - {"orc_bare_head"}
 
 
 def changed(game, troops):
@@ -107,7 +109,7 @@ def test_refitted_items_go_into_every_kind_of_roster(build):
     refits = tuple(
         RaceItem(name, f"fit_{name}", gender_variations=False) for name in ("town_robe", "short_cloak", "ring_shirt")
     )
-    troops, items, _ = build(OWN_PARTS, SwitchTroops(TREE), items=refits)
+    troops, items, _ = build(OWN_PARTS, SwitchTroops(TREE, "fitted"), items=refits)
     legionary = troops["imperial_legionary"]
     assert armour(legionary) == {"orc_town_robe", "orc_short_cloak", "orc_ring_shirt"}
     assert (len(legionary.findall("*/EquipmentRoster[@civilian='true']")), legionary.find("*/EquipmentSet")) == (
@@ -134,6 +136,32 @@ def test_nothing_that_a_whole_body_wears_hides_it(build, race, choice, mesh):
     assert [item.get("mesh") for item in worn if item.find("*/Armor").get("body_armor") == "30"] == [mesh]
 
 
+@pytest.mark.parametrize("with_game", [True, False])
+@pytest.mark.parametrize("choice", ["auto", "fitted", "invisible"])
+def test_armour_that_could_not_be_refitted_keeps_its_values_and_hides_nothing(build, choice, with_game):
+    troops, items, _ = build(OWN_PARTS, CopyTroops(TREE, choice), refits_worn=True, with_game=with_game)
+    worn = [items[name] for name in armour(troops["orc_imperial_legionary"])]
+    assert {item.get("mesh") for item in worn} == {"orc_hidden"}
+    assert {"30", "1"} <= {item.find("*/Armor").get("body_armor") for item in worn}
+    assert not [name for item in worn for name in item.find("*/Armor").attrib if "covers" in name or "mesh" in name]
+
+
+@pytest.mark.parametrize("with_game", [True, False])
+@pytest.mark.parametrize("kind", [CopyTroops, SwitchTroops])
+def test_a_culture_that_does_not_exist_is_refused(game, kind, with_game):
+    race = replace(HUMANLIKE, troops=(kind(Selection(cultures=("empire", "nobody"))),))
+    with pytest.raises(RacekitError, match='"nobody"'):
+        generate_module("m", [race], game if with_game else None)
+
+
+def test_a_culture_with_no_fighters_is_refused(tmp_path):
+    cultures = make_game(tmp_path) / "Modules/SandBoxCore/ModuleData/cultures.xml"
+    cultures.write_text('<SPCultures><Culture id="darshi"/></SPCultures>')
+    race = replace(HUMANLIKE, troops=(SwitchTroops(Selection(cultures=("darshi",))),))
+    with pytest.raises(RacekitError, match="no fighters"):
+        generate_module("m", [race], open_game(tmp_path))
+
+
 def test_armour_can_be_taken_off(build):
     troops, _, _ = build(HUMANLIKE, SwitchTroops(TREE, "none"))
     assert not armour(troops["imperial_legionary"]) and troops["imperial_legionary"].find("*/EquipmentSet") is None
@@ -143,7 +171,7 @@ def test_a_new_troop(build):
     chief = NewTroop(
         "chief", "Chief {of} Ten", level=30, culture="sturgia", group="Ranged", female=True,
         upgrades=("imperial_archer",), skills={"OneHanded": 1, "Bow": 90},
-        outfits=({"Item0": "ash_bov", "Head": "horns", "Body": "wool_tunic"},),
+        outfits=({"Item0": "ash_bov", "Head": "horns", "Body": "wool_tunic"},), armour="fitted",
     )  # fmt: skip
     horns = NewItem("horns", "horns_mesh", "Head", armour={"head_armor": 9}, covers=("head",))
     troops, items, module = build(OWN_PARTS, chief, items=(horns,))
@@ -197,7 +225,7 @@ def test_the_catalogue_knows_what_troops_wear(game):
         ([CopyTroops(Selection())], "names none"),
         ([CopyTroops(Selection(ids=("a' or 'b",)))], "cannot be the id"),
         ([CopyTroops(TREE), CopyTroops(Selection(ids=("imperial_archer",)))], "Two of the troops"),
-        ([CopyTroops(TREE, "invisible")], "whole body"),
+        ([CopyTroops(TREE, "invisible")], "body of its own"),
         ([NewTroop("imperial_archer")], "already has"),
         ([NewTroop("a", group="Archers")], "Ranged"),
         ([NewTroop("a", level=-1)], "whole number"),

@@ -1,0 +1,95 @@
+"""Keeping a race's heads to itself in battle.
+
+After v1.3.4 a soldier reuses the head of an earlier one with a like face, whatever its race. Only the hair and beard
+cover types of their `Head` items always keep two apart, so each race gets a pair of them that nobody else has.
+"""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+from race_xml.documents import ITEMS
+from race_xml.files import Element, XmlError, read_xml
+from race_xml.game import Game
+from race_xml.modules import Module
+from race_xml.spec import Cover, Parts, RaceSpec
+from racekit_common import listed, note_input
+
+COVER_TYPES = ("none", "type1", "type2", "type3", "type4", "all")
+BAREHEADED, NAKED = Cover("none", "none"), Cover("type4", "none")  # With no Head item; with no Body item either.
+
+_COVERS = [Cover(*pair) for pair in product(COVER_TYPES, repeat=2)]
+# The beard covers that v1.3.4's people have with each hair cover.
+_NATIVE = {
+    "none": ("none",),
+    "type1": ("none",),
+    "type2": ("none", "type2", "type3", "all"),
+    "type3": ("none", "type1", "type2", "all"),
+    "type4": ("none",),
+    "all": COVER_TYPES,
+}
+
+
+def cover_of(armour: Element | None) -> Cover:
+    """That of a `Head` item, from its <Armor>."""
+    if armour is None:
+        return BAREHEADED
+    return Cover(*(armour.get(f"{part}_cover_type", "none").strip().lower() for part in Cover._fields))
+
+
+def native_covers() -> set[Cover]:
+    return {Cover(hair, beard) for hair, beards in _NATIVE.items() for beard in beards}
+
+
+def with_covers(races: Sequence[RaceSpec], module_id: str, game: Game | None) -> list[RaceSpec]:
+    """Give each race with a head of its own the pair that the fewest others have. Native's head may be shared."""
+    if not any(race.bodies for race in races):
+        return list(races)
+    humans, mods = native_covers(), Counter[Cover]()
+    if game:
+        for module in game.modules:
+            if module.official:
+                humans.update(_covers_in(module))
+            elif module.id.lower() != module_id.lower():
+                mods.update(set(_covers_in(module)))
+    chosen: dict[str, Cover] = {}
+    faces, users = Counter[Cover](), Counter[Cover]()
+
+    def cost(race: RaceSpec, cover: Cover) -> tuple[int, ...]:
+        hides_features = cover.hair in ("type2", "type3", "all") or cover.beard == "all"  # The ears; the mouth.
+        # Modules that are built apart cannot see each other, so each id has its own order of choice.
+        luck = zlib.crc32(f"{race.id} {cover.hair} {cover.beard}".encode()) * 0x9E3779B1 % 2**32
+        return cover in humans, faces[cover], users[cover], mods[cover], hides_features and _has_face(race), luck
+
+    # Races with faces choose first. If pairs run out, whole bodies then share only their hidden heads.
+    for race in sorted((race for race in races if race.bodies), key=lambda race: not _has_face(race)):
+        chosen[race.id] = cover = min((cost(race, cover), cover) for cover in _COVERS)[1]
+        faces[cover] += _has_face(race)
+        users[cover] += 1
+    return [replace(race, cover=chosen.get(race.id)) for race in races]
+
+
+def cover_notes(races: Sequence[RaceSpec]) -> Iterator[str]:
+    users = Counter(race.cover for race in races if race.cover)
+    if crowded := [race.id for race in races if race.cover and users[race.cover] > 1]:
+        yield (
+            f"The game has cover types to keep only {len(users)} races' heads apart. "
+            f"In one battle, {listed(crowded)} can get each other's heads."
+        )
+
+
+def _has_face(race: RaceSpec) -> bool:
+    return any(isinstance(body.meshes, Parts) for body in race.bodies)
+
+
+def _covers_in(module: Module) -> Iterator[Cover]:
+    """A stylesheet is searched as a file is: racekit's hold the race's pair as written."""
+    paths = (path for entry in module.entries if entry.id == ITEMS for path in (entry.file, entry.stylesheet))
+    for path in filter(None, paths):
+        note_input(path)
+        try:
+            yield from map(cover_of, read_xml(path).root.iter("Armor"))
+        except XmlError:
+            continue  # The game loads no item from it either.
