@@ -7,7 +7,9 @@ from .actions import (
     read_hit_windows as read_hit_windows,
     read_slots as read_slots,
 )
+from .attributes import check_attributes as check_attributes
 from .catalogue import ArmourItem as ArmourItem, Catalogue as Catalogue
+from .checks import check_race_count as check_race_count
 from .documents import (
     ACTION_SETS as ACTION_SETS,
     ACTION_TYPES as ACTION_TYPES,
@@ -40,7 +42,7 @@ from .game import (
     open_game as open_game,
     sort_modules as sort_modules,
 )
-from .generate import generate_module as generate_module
+from .generate import generate_module as generate_module, module_version as module_version
 from .ids import (
     MAX_CLIP_NAME as MAX_CLIP_NAME,
     MONSTER_SUFFIXES as MONSTER_SUFFIXES,
@@ -60,6 +62,7 @@ from .monster_fields import BONE_LISTS as BONE_LISTS
 from .spec import (
     HUMAN_SKELETON as HUMAN_SKELETON,
     Armour as Armour,
+    AttributeTables as AttributeTables,
     BodyKind as BodyKind,
     CopyTroops as CopyTroops,
     Meshes as Meshes,
@@ -76,6 +79,7 @@ from .spec import (
     mesh_prefix as mesh_prefix,
 )
 from .stores import is_game as is_game
+from .tones import gradient as gradient
 from .troop_report import (
     CUSTOM_BATTLE_CULTURES as CUSTOM_BATTLE_CULTURES,
     CUSTOM_BATTLE_LISTS as CUSTOM_BATTLE_LISTS,

@@ -71,8 +71,10 @@ from .api.types import (
 )
 from .recipe import (
     ArmourRecipe as ArmourRecipe,
+    AttributesRecipe as AttributesRecipe,
     BodyRecipe as BodyRecipe,
     ClipsRecipe as ClipsRecipe,
+    LooksRecipe as LooksRecipe,
     MorphsRecipe as MorphsRecipe,
     OutputRecipe as OutputRecipe,
     PhysicsRecipe as PhysicsRecipe,

@@ -1,14 +1,15 @@
 """The pipeline: model -> reframe -> physics -> meshes -> clips -> armour -> packages and XML -> audit, preview."""
 
 from audit import RuleChoice, audit, named_modules, scopes_together
-from race_xml import Game, RaceSpec, generate_module
+from race_xml import Game, generate_module
 from racekit.module.folder import kept_note, place_module
 from racekit.module.plans import ModulePlan
 from racekit.race import BuildContext, Race
-from racekit.recipe import Recipe
+from racekit.recipe import Recipe, module_settings
 from racekit.results import BuildResult
 from racekit.steps.body import with_bodies
 from racekit.steps.clips import with_clips
+from racekit.steps.hidden import with_hidden_mesh
 from racekit.steps.meshes import with_meshes
 from racekit.steps.packages import package_files
 from racekit.steps.report import report_race
@@ -20,9 +21,11 @@ from tpactool import AssetIndex
 def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Progress) -> BuildResult:
     folder, output = plan.folder, plan.recipes[0].output
     context = BuildContext(folder.name, game, progress)
+    version, depends = module_settings(plan.recipes)
     races = [make_race(recipe, context) for recipe in plan.recipes]
 
-    xml = generate_module(context.module, [race.spec for race in races], game, output.xml)
+    specs = [race.spec for race in races]
+    xml = generate_module(context.module, specs, game, output.xml, version=version, depends=depends)
     files = {name: [data] for name, data in xml.files.items()} | package_files(races, output, context)
     kept = place_module(files, [race.spec.id for race in races], folder, force)
 
@@ -40,11 +43,11 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
 
 
 def make_race(recipe: Recipe, context: BuildContext) -> Race:
-    troops = tuple(troop.spec() for troop in recipe.troops)
-    race = Race(RaceSpec(recipe.id, recipe.name, monster=recipe.monster, sets=recipe.output.sets, troops=troops))
+    race = Race(recipe.spec())
     race = with_bodies(race, recipe)
     race = with_skeleton(race, recipe, context)
     race = with_meshes(race, recipe, context)
+    race = with_hidden_mesh(race, context)
     race = with_clips(race, recipe, context)
     if recipe.armour or (recipe.troops and race.bodies):
         from racekit.steps.armour import with_armour  # scipy takes long to load

@@ -1,7 +1,7 @@
 """The recipe of a race: `race.toml`, or the same thing made in code."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -12,14 +12,20 @@ from msgspec.structs import replace
 
 from race_xml import (
     Armour,
+    AttributeTables,
     BodyKind,
     CopyTroops,
     NewTroop,
+    RaceSpec,
     Selection,
     SwitchTroops,
     TroopSpec,
+    check_attributes,
     check_id,
     check_module_id,
+    check_race_count,
+    gradient,
+    module_version,
 )
 from racekit_common import RacekitError, check_format, file_errors, path_in_settings, read_toml, to_record
 
@@ -146,11 +152,28 @@ class PhysicsRecipe(Struct, frozen=True, kw_only=True):
     donor: str | None = None
 
 
+class LooksRecipe(Struct, frozen=True, kw_only=True):
+    skin_tones: tuple[str, ...] = ()  # multipliers of the textures
+
+
+class AttributesRecipe(Struct, frozen=True, kw_only=True):
+    """By a skin's name, a troop's or an item's id, or a pattern with *: a table of XML attributes."""
+
+    skins: dict[str, Any] = {}
+    troops: dict[str, Any] = {}
+    items: dict[str, Any] = {}
+
+    def tables(self) -> AttributeTables:
+        return AttributeTables(self.skins, self.troops, self.items)
+
+
 class OutputRecipe(Struct, frozen=True, kw_only=True):
     xml: Literal["plain", "xslt"] | None = None
     sets: Literal["inherit", "standalone"] = "inherit"
     packages: Literal["published", "editor"] = "published"
     module: str | None = None  # shared with the races beside it that name the same one
+    version: str | None = None
+    depends: tuple[str, ...] = ()  # ids of modules, beyond the game's own that it needs
 
 
 class Recipe(Struct, frozen=True):
@@ -169,6 +192,21 @@ class Recipe(Struct, frozen=True):
     troops: tuple[TroopRecipe, ...] = ()
     output: OutputRecipe = OutputRecipe()
     format: Annotated[int, Meta(ge=1)] = FORMAT
+    looks: LooksRecipe = LooksRecipe()
+    attributes: AttributesRecipe = AttributesRecipe()
+
+    def spec(self) -> RaceSpec:
+        """What the race's XML says before any body or clip is built."""
+        return RaceSpec(
+            self.id,
+            self.name,
+            monster=self.monster,
+            sets=self.output.sets,
+            troops=tuple(troop.spec() for troop in self.troops),
+            refits_worn=self.armour.worn if self.armour else bool(self.troops),
+            skin_tones=self.looks.skin_tones,
+            attributes=self.attributes.tables(),
+        )
 
     @property
     def bodies(self) -> dict[BodyKind, BodyRecipe]:
@@ -188,6 +226,16 @@ class Recipe(Struct, frozen=True):
             *(self.clips.files if self.clips else ()),
         ]
         return [path for path in named if path] + (self.armour.file_patterns() if self.armour else [])
+
+
+def module_settings(recipes: Sequence[Recipe]) -> tuple[str | None, list[str]]:
+    """The version and the dependencies of the module that these races share."""
+    check_race_count(len(recipes))
+    versions = {module_version(each.output.version): each.id for each in recipes if each.output.version}
+    if len(versions) > 1:
+        given = " and ".join(f"{version} ({race})" for version, race in versions.items())
+        raise RacekitError(f"The races of one module give it the versions {given}.", "Keep version in one recipe.")
+    return next(iter(versions), None), [name for each in recipes for name in each.output.depends]
 
 
 def recipe_file(path: str | os.PathLike[str]) -> Path:
@@ -225,6 +273,10 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
     check_id(recipe.id)
     if recipe.output.module is not None:
         check_module_id(recipe.output.module)
+    if recipe.output.version is not None:
+        module_version(recipe.output.version)
+    check_attributes(recipe.attributes.tables())
+    gradient(recipe.looks.skin_tones)
 
     def located(text: str) -> str:
         if not text.strip():
