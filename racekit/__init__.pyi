@@ -66,6 +66,7 @@ from .api.types import (
     Saved as Saved,
     SegmentDump as SegmentDump,
     Selection as Selection,
+    TextureSource as TextureSource,
     TroopReport as TroopReport,
     Unchecked as Unchecked,
 )

@@ -14,7 +14,9 @@ from racekit.steps.meshes import with_meshes
 from racekit.steps.packages import package_files
 from racekit.steps.report import report_race
 from racekit.steps.skeleton import with_skeleton
+from racekit.steps.textures import with_textures
 from racekit_common import Progress
+from rig.formats import allowing_folders, watching_textures
 from tpactool import AssetIndex
 
 
@@ -43,8 +45,14 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
 
 
 def make_race(recipe: Recipe, context: BuildContext) -> Race:
+    with allowing_folders(recipe.texture_folders):
+        return _run_steps(recipe, context)
+
+
+def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
     race = Race(recipe.spec())
-    race = with_bodies(race, recipe)
+    with watching_textures() as of_bodies:
+        race = with_bodies(race, recipe)
     race = with_skeleton(race, recipe, context)
     race = with_meshes(race, recipe, context)
     race = with_hidden_mesh(race, context)
@@ -52,5 +60,7 @@ def make_race(recipe: Recipe, context: BuildContext) -> Race:
     if recipe.armour or (recipe.troops and race.bodies):
         from racekit.steps.armour import with_armour  # scipy takes long to load
 
-        race = with_armour(race, recipe, context)
-    return race
+        with watching_textures() as of_armour:
+            race = with_armour(race, recipe, context)
+        return with_textures(race, of_bodies, of_armour)
+    return with_textures(race, of_bodies, ())

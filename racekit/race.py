@@ -15,6 +15,7 @@ from racekit_common import Progress
 from reframe import Reframed, Size, bone_map, doubt_notes
 from rig import Body, Mesh
 from rig.arrays import Floats
+from rig.formats import TextureSource
 from tpactool import AssetIndex, Item
 
 
@@ -78,6 +79,7 @@ class Race:
     armour: tuple[PieceReport, ...] = ()
     depends: tuple[str, ...] = ()  # the mods whose assets it uses
     missing: tuple[str, ...] = ()  # a sentence on each thing that players would lack
+    textures: tuple[TextureSource, ...] = ()
 
     @property
     def man(self) -> WrittenBody | None:

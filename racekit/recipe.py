@@ -191,6 +191,7 @@ class Recipe(Struct, frozen=True):
     armour: ArmourRecipe | None = None
     troops: tuple[TroopRecipe, ...] = ()
     output: OutputRecipe = OutputRecipe()
+    texture_folders: tuple[str, ...] = ()  # where models may take textures from, besides their own folders
     format: Annotated[int, Meta(ge=1)] = FORMAT
     looks: LooksRecipe = LooksRecipe()
     attributes: AttributesRecipe = AttributesRecipe()
@@ -250,7 +251,11 @@ def recipe_file(path: str | os.PathLike[str]) -> Path:
 def load_recipe(path: str | os.PathLike[str]) -> Recipe:
     """Read a race's folder or its `race.toml`. The result's paths hold from any working folder."""
     file = recipe_file(path)
-    return _recipe_from(read_toml(file), file.resolve().parent, str(file))
+    folder = file.resolve().parent
+    recipe = _recipe_from(read_toml(file), folder, str(file))
+    if not (recipe.bodies or recipe.armour):
+        return recipe
+    return replace(recipe, texture_folders=(*recipe.texture_folders, str(folder)))
 
 
 def checked(recipe: Recipe) -> Recipe:
@@ -299,10 +304,14 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
             f"{source} has [physics], and a race on the human's skeleton has the human's physics.",
             "Remove it, or give the race a [body] on its own skeleton.",
         )
+    texture_folders = tuple(map(located, recipe.texture_folders))
+    if absent := [one for one in texture_folders if not Path(one).is_dir()]:
+        raise RacekitError(f"{source} has {absent[0]} in texture_folders, and that is no folder.", "Correct the path.")
     clips, morphs, donor = recipe.clips, recipe.morphs, recipe.physics.donor
     head, hand = morphs.head_donor, morphs.hand_donor
     return replace(
         recipe,
+        texture_folders=texture_folders,
         body=with_model(recipe.body),
         female=with_model(recipe.female),
         morphs=replace(morphs, head_donor=head and located(head), hand_donor=hand and located(hand)),

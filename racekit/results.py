@@ -9,6 +9,7 @@ from physics import Coverage
 from race_xml import TroopReport
 from reframe import MappedBone
 from retarget import Measures
+from rig.formats import COLOUR, TextureSource
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class RaceReport:
     armour: tuple[PieceReport, ...]
     preview: Path
     notes: tuple[str, ...]
+    textures: tuple[TextureSource, ...] = ()  # of its bodies and armour files
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,12 @@ class BuildResult:
     def all_notes(self) -> tuple[str, ...]:
         """Its races' notes, then the module's."""
         return (*(note for race in self.races for note in race.notes), *self.notes)
+
+    @property
+    def missing_colour_maps(self) -> tuple[str, ...]:
+        """The cause and the remedy for each colour map that a model names and the module lacks."""
+        lost = (one for race in self.races for one in race.textures if one.use == COLOUR and one.problem)
+        return tuple(dict.fromkeys(f"{one.model.name}: {one.problem}" for one in lost))
 
     @property
     def ok(self) -> bool:

@@ -15,6 +15,7 @@ from physics import Coverage as Coverage, LeftOut as LeftOut
 from race_xml import Selection as Selection, TroopReport as TroopReport
 from reframe import MappedBone as MappedBone
 from retarget import FootMeasures as FootMeasures, Measures as Measures
+from rig.formats import TextureSource as TextureSource
 from tpactool import (
     AssetDump as AssetDump,
     Fault as Fault,

@@ -51,6 +51,10 @@ def _race_rows(race: "racekit.RaceReport") -> Iterator[tuple[str, str]]:
         yield "Body", f"{body.triangles:,} triangles on {skeleton} ({made} bones made, {folded} folded in); {weapons}"
     else:
         yield "Body", f"Native's meshes on human_skeleton; {weapons}"
+    images = dict.fromkeys((one.name, one.source) for one in race.textures)
+    inside = [f"{count} embedded"] if (count := sum(source == "embedded" for _, source in images)) else []
+    files = [source or f"{name}: not used" for name, source in images if source != "embedded"]
+    yield from (("" if number else "Textures", text) for number, text in enumerate([*inside, *files]))
     if race.physics:
         yield "Physics", f"from {race.physics.donor}"
         yield "", race.physics.coverage.summary()

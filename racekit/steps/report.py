@@ -35,6 +35,7 @@ def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
         armour=race.armour,
         preview=picture,
         notes=race.notes,
+        textures=race.textures,
     )
 
 

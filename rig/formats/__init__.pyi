@@ -11,6 +11,8 @@ from .files import (
     with_key_lists as with_key_lists,
     write_model as write_model,
 )
+from .folders import allowing_folders as allowing_folders
+from .images import COLOUR as COLOUR, TextureSource as TextureSource, watching_textures as watching_textures
 from .limits import reading as reading
 from .objects import KeyList as KeyList, NewKey as NewKey
 from .scene import Shape as Shape, affine as affine, invert as invert
