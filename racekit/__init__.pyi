@@ -61,6 +61,7 @@ from .api.types import (
     LeftOut as LeftOut,
     MappedBone as MappedBone,
     Measures as Measures,
+    MeshReport as MeshReport,
     PieceReport as PieceReport,
     Rule as Rule,
     Saved as Saved,

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from racekit.results import RaceAssets
-from reframe import stance
+from reframe import sole_and_crown
 from rig import Body, Mesh, Physics
 from rig.human import HUMAN, HUMAN_HEIGHT, HUMAN_SCALE
 from tpactool import AssetIndex, kinds, read_body, read_physics, read_skeleton
@@ -30,7 +28,8 @@ class DeliveredRace:
 
     @cached_property
     def height(self) -> float:
-        return self.agent_scale * (float(np.ptp(stance(self.body)[:, 2])) if self.body.meshes else HUMAN_HEIGHT)
+        sole, crown = sole_and_crown(self.body) if self.body.meshes else (0.0, HUMAN_HEIGHT)
+        return self.agent_scale * (crown - sole)
 
 
 def read_race(id: str, assets: RaceAssets, min_scale: float, index: AssetIndex) -> DeliveredRace:

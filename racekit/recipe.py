@@ -136,6 +136,9 @@ class BodyRecipe(Struct, frozen=True):
     posture: Literal["keep", "aim"] = "keep"
     size_in: Literal["skin", "skeleton"] = "skin"
     bones: dict[str, str] = {}
+    keep_meshes: tuple[str, ...] = ()
+    drop_meshes: tuple[str, ...] = ()
+    triangles: Annotated[int, Meta(ge=500)] | None = None
 
 
 class ClipsRecipe(Struct, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ from armour import PieceReport
 from audit import AuditReport
 from physics import Coverage
 from race_xml import TroopReport
-from reframe import MappedBone
+from reframe import MappedBone, MeshReport
 from retarget import Measures
 from rig.formats import COLOUR, TextureSource
 
@@ -32,6 +32,7 @@ class BodyFigures:
     triangles: int
     leg_ratio: float  # its legs' length in the game over the human's
     bones: tuple[MappedBone, ...]
+    meshes: tuple[MeshReport, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from morphs.model_keys import (
 )
 from physics import Coverage as Coverage, LeftOut as LeftOut
 from race_xml import Selection as Selection, TroopReport as TroopReport
-from reframe import MappedBone as MappedBone
+from reframe import MappedBone as MappedBone, MeshReport as MeshReport
 from retarget import FootMeasures as FootMeasures, Measures as Measures
 from rig.formats import TextureSource as TextureSource
 from tpactool import (

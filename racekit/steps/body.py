@@ -7,9 +7,10 @@ from race_xml import BodyKind
 from racekit.inputs.model import SourceModel, read_source
 from racekit.race import Race, WrittenBody
 from racekit.recipe import BodyRecipe, Recipe
-from reframe import Reframed, Size, reframe, size_for_game, sole_and_crown, with_firm_face, with_fists
+from racekit_common import RacekitError
+from reframe import MeshChoice, Reframed, Size, reframe, size_for_game, sole_and_crown, with_firm_face, with_fists
 from rig import Skeleton
-from rig.human import HUMAN, HUMAN_SCALE
+from rig.human import HUMAN, HUMAN_HEIGHT, HUMAN_SCALE
 
 
 def with_bodies(race: Race, recipe: Recipe) -> Race:
@@ -43,7 +44,12 @@ def written_body(recipe: BodyRecipe, scale: float | None = None) -> WrittenBody:
 def _reframed(recipe: BodyRecipe) -> tuple[SourceModel, Reframed]:
     source = read_source(Path(recipe.model), recipe.bones)
     socket = source.blobber.weapon if source.blobber else None
-    return source, reframe(source.model.body, source.humanoid, recipe.posture, socket.origin if socket else None)
+    choice = MeshChoice(recipe.keep_meshes, recipe.drop_meshes, recipe.triangles)
+    weapon = socket.origin if socket else None
+    try:
+        return source, reframe(source.model.body, source.humanoid, recipe.posture, weapon, choice)
+    except RacekitError as error:
+        raise RacekitError(f"{recipe.model}: {error.cause}", error.remedy) from error
 
 
 def _on_skeleton(
@@ -53,8 +59,9 @@ def _on_skeleton(
     from reframe import fitted_onto
 
     source, reframed = _reframed(recipe)
-    sized, size = size_for_game(reframed, recipe.height)
-    fitted = fitted_onto(replace(sized, notes=reframed.notes) if agent_scale else sized, skeleton, ground)
+    # With a scale, the model's own size plays no part, so there is nothing to doubt in it.
+    sized, size = size_for_game(reframed, recipe.height or (HUMAN_HEIGHT if agent_scale else None))
+    fitted = fitted_onto(sized, skeleton, ground)
     sole, crown = sole_and_crown(fitted.body)
     agent_scale = agent_scale or size.height / (crown - sole)
     return _finished(kind, recipe, source, fitted, Size(agent_scale * (crown - sole), agent_scale, agent_scale))

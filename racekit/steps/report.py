@@ -25,7 +25,9 @@ def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
         height=delivered.height,
         min_scale=delivered.min_scale,
         weapon_scale=delivered.agent_scale,
-        body=BodyFigures(len(man.body.triangles), man.size.leg_ratio, bone_map(man.reframed)) if man else None,
+        body=BodyFigures(len(man.body.triangles), man.size.leg_ratio, bone_map(man.reframed), man.reframed.meshes)
+        if man
+        else None,
         physics=race.physics,
         monster={name: _text(value) for name, value in {**spec.measures, **spec.monster}.items()},
         assets=assets,
