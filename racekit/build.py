@@ -2,8 +2,11 @@
 
 from audit import RuleChoice, audit, named_modules, scopes_together
 from race_xml import Game, generate_module
-from racekit.module.folder import kept_note, place_module
+from racekit.module.folder import place_module
+from racekit.module.order import races_in
+from racekit.module.originals import Originals
 from racekit.module.plans import ModulePlan
+from racekit.module.record import ModuleRecord
 from racekit.race import BuildContext, Race
 from racekit.recipe import Recipe, module_settings
 from racekit.results import BuildResult
@@ -29,7 +32,9 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
     specs = [race.spec for race in races]
     xml = generate_module(context.module, specs, game, output.xml, version=version, depends=depends)
     files = {name: [data] for name, data in xml.files.items()} | package_files(races, output, context)
-    kept = place_module(files, [race.spec.id for race in races], folder, force)
+    record = ModuleRecord(races=plan.races, game=str(game.version) if game else "")
+    left = [race for race in races_in(folder) if race not in plan.races]
+    placed = place_module(files, record, folder, force, Originals(plan.cache, folder))
 
     delivered = AssetIndex.of_modules([folder])
     pictures = [folder.with_name(f"preview_{race.spec.id}.png" if output.module else "preview.png") for race in races]
@@ -39,7 +44,8 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
         xml=xml.form,
         races=tuple(report_race(race, delivered, picture) for race, picture in zip(races, pictures, strict=True)),
         troops=xml.troops,
-        notes=(*xml.notes, *kept_note(kept, folder)),
+        notes=(*xml.notes, *(f"The race {race} is no longer in this build." for race in left), *placed.notes),
+        missing=tuple(lack for race in races for lack in race.missing),
         audit=audit(scopes_together(game, named_modules([folder], game), (), ()), RuleChoice.of((), ()), game),
     )
 

@@ -1,4 +1,4 @@
-from .backups import backup_notes as backup_notes, keep_backup as keep_backup
+from .backups import backup_notes as backup_notes, keep_backup as keep_backup, keep_backups as keep_backups
 from .errors import Failure as Failure, RacekitError as RacekitError, did_you_mean as did_you_mean, nearest as nearest
 from .files import (
     file_errors as file_errors,
@@ -6,6 +6,7 @@ from .files import (
     is_same_file as is_same_file,
     matching_files as matching_files,
     matching_paths as matching_paths,
+    move as move,
     read_file as read_file,
     require_replaceable as require_replaceable,
     require_writable as require_writable,

@@ -2,18 +2,33 @@
 
 import os
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from race_xml import Game, find_game, open_game
-from racekit.module.archive import write_archive
-from racekit.module.freshness import game_key, recall, remember
+from race_xml import GAME_VARIABLE, OFFICIAL_IDS, Game, find_game, is_game, open_game, read_module
+from racekit.module.archive import archive_of, files_for_players, left_out_notes, remove_stale_archive, write_archive
+from racekit.module.freshness import game_key, last_game, recall, remember
+from racekit.module.installed import folder_in_game, former_builds, in_game_order, leaving_notes, other_project
+from racekit.module.listing import entries_in
 from racekit.module.plans import ModulePlan, RecipeLike, plan_module, plan_modules
-from racekit.module.swap import holding
+from racekit.module.record import read_record, sort_contents
+from racekit.module.swap import finish_interrupted, holding
+from racekit.module.view import as_folder, relocated
 from racekit.results import BuildResult
-from racekit_common import Failure, Progress, RacekitError, file_errors, no_progress, parallel_map, watching_inputs
+from racekit_common import (
+    Failure,
+    Progress,
+    RacekitError,
+    file_errors,
+    is_same_file,
+    no_progress,
+    note_input,
+    parallel_map,
+    watching_inputs,
+)
 
 
 @dataclass(frozen=True)
@@ -24,6 +39,14 @@ class BuildBatch:
     @property
     def ok(self) -> bool:
         return not self.failures and all(build.ok for build in self.builds)
+
+
+@dataclass(frozen=True)
+class _Job:
+    plan: ModulePlan
+    game: Path | None
+    key: str  # the game's
+    force: bool
 
 
 @file_errors()
@@ -41,7 +64,7 @@ def build_race(
     A recipe made in code is built in `parent/ID/build/ID/`. Nothing is built again until something changes.
     """
     plan = plan_module(recipe, Path(parent))
-    batch = build_plans([plan], find_game(game), archive=archive, force=force, progress=progress)
+    batch = _build_in_place([plan], find_game(game), archive, force, progress)
     if batch.failures:
         raise RacekitError(batch.failures[0].cause, batch.failures[0].remedy)
     return batch.builds[0]
@@ -60,48 +83,122 @@ def build_races(
     """Build recipes, races' folders or folders of those, on all cores, going on past any that fail."""
     found = find_game(game)
     plans, failures = plan_modules(recipes, Path(parent))
-    batch = build_plans(plans, found, archive=archive, force=force, progress=progress)
+    batch = _build_in_place(plans, found, archive, force, progress)
     return replace(batch, failures=(*failures, *batch.failures))
 
 
-def build_plans(
-    plans: list[ModulePlan],
-    game: Game | None,
-    *,
-    archive: bool = False,
-    force: bool = False,
-    progress: Progress = no_progress,
+def _build_in_place(
+    plans: list[ModulePlan], found: Game | None, archive: bool, force: bool, progress: Progress
 ) -> BuildBatch:
-    key = game_key(game)
-    recalled = [None if force else recall(plan, key) for plan in plans]
-    stale = [plan for plan, result in zip(plans, recalled, strict=True) if result is None]
+    jobs, failures = [], []
+    for plan in plans:
+        try:
+            game = game_for(plan, found, force)
+            jobs.append((_as_installed(plan, game) if game else plan, game))
+        except RacekitError as error:
+            failures.append(Failure.of(plan.folder.name, error))
+    builds = []
+    for (plan, game), outcome in zip(jobs, build_plans(jobs, force, force, progress), strict=True):
+        try:
+            if isinstance(outcome, Failure):
+                failures.append(outcome)
+            else:
+                builds.append(_archived(outcome, game, force) if archive and outcome.ok else outcome)
+        except RacekitError as error:
+            failures.append(Failure.of(plan.folder.name, error))
+    return BuildBatch(tuple(builds), tuple(failures))
+
+
+@file_errors()
+def game_for(plan: ModulePlan, found: Game | None, force: bool = False) -> Game | None:
+    """The game that was named, else the one that the module was built against: without it, it would be less."""
+    record = read_record(plan.folder)
+    if record is None or (found and found.found_by in ("--game", GAME_VARIABLE)):
+        return found
+    if (last := last_game(plan)) and is_game(last):
+        return open_game(last)
+    is_plain = record.is_early and record.races and "ModuleData/skins.xslt" not in record.files
+    if not (found or force) and (record.game or is_plain):
+        raise RacekitError(
+            f"{plan.folder} was built against the game, which is not found now. Without it, the module would be less.",
+            f"Name the game with --game or {GAME_VARIABLE}, or run `racekit build --force` to build it without.",
+        )
+    return found
+
+
+@file_errors()
+def _as_installed(plan: ModulePlan, game: Game) -> ModulePlan:
+    target = folder_in_game(game, plan.folder.name)
+    if other_project(plan, target):
+        return plan
+    finish_interrupted(target)
+    plan = in_game_order(plan, target)
+    if is_same_file(target, plan.folder):  # It is linked into the game, so this build is an install.
+        leaving_notes(plan, target, ())
+    return plan
+
+
+def build_plans(
+    jobs: Sequence[tuple[ModulePlan, Game | None]], force: bool, again: bool, progress: Progress
+) -> list[BuildResult | Failure]:
+    """Each module against its game, unless it is up to date and not to be built `again`."""
+    keys = {folder: game_key(game) for folder, game in {game and game.folder: game for _, game in jobs}.items()}
+    work = [_Job(plan, game.folder if game else None, keys[game and game.folder], force) for plan, game in jobs]
+    recalled = [None if again else _recalled(job) for job in work]
+    stale = [job for job, result in zip(work, recalled, strict=True) if result is None]
     # One module reports its own progress. Several report theirs as a count.
-    is_single = len(stale) == 1
-    work = partial(_build, game.folder if game else None, key, force, progress if is_single else no_progress)
-    built = list(parallel_map(work, stale, no_progress if is_single else progress, if_lost=_failure))
-
-    outcomes = [result or built.pop(0) for result in recalled]
-    if archive:
-        outcomes = [_archived(outcome, force) for outcome in outcomes]
-    return BuildBatch(
-        tuple(outcome for outcome in outcomes if isinstance(outcome, BuildResult)),
-        tuple(outcome for outcome in outcomes if isinstance(outcome, Failure)),
-    )
+    own, count = (progress, no_progress) if len(stale) == 1 else (no_progress, progress)
+    built = list(parallel_map(partial(_build, own), stale, count, if_lost=_failure))
+    return [_tidied(job, result or built.pop(0)) for job, result in zip(work, recalled, strict=True)]
 
 
-def _build(game: Path | None, key: str, force: bool, progress: Progress, plan: ModulePlan) -> BuildResult | Failure:
+def _recalled(job: _Job) -> BuildResult | None:
+    with suppress(RacekitError, OSError):  # The build will say what is wrong.
+        record = read_record(job.plan.folder)
+        if record and not (job.force and sort_contents(job.plan.folder, record).edited):
+            return recall(job.plan, job.key)
+    return None
+
+
+def _build(progress: Progress, job: _Job) -> BuildResult | Failure:
     from racekit.build import build_module  # slow to import, and a batch with nothing stale never needs it
 
     try:
-        with file_errors(), holding(plan.folder), watching_inputs() as inputs:
-            result = build_module(plan, open_game(game) if game else None, force, progress)
-            remember(plan, key, inputs, result)
+        with file_errors(), holding(job.plan.folder), watching_inputs() as inputs:
+            game = open_game(job.game) if job.game else None
+            result = build_module(job.plan, game, job.force, progress)
+            _note_dependencies(result.module, game)
+            remember(job.plan, job.key, inputs, result, job.game)
     except Exception as error:  # The rest of the batch goes on, whatever it is.
-        return _failure(plan, error)
+        return _failure(job, error)
     return result
 
 
-def _failure(plan: ModulePlan, error: Exception) -> Failure:
+def _note_dependencies(module: Path, game: Game | None) -> None:
+    """The audit that is remembered read them, or missed them."""
+    for need in read_module(module).dependencies if game else ():
+        if game and need.id not in OFFICIAL_IDS:
+            mod = game.module(need.id)
+            for path in entries_in(mod.folder).values() if mod else [game.modules_folder, game.workshop_folder]:
+                if path:
+                    note_input(path)
+
+
+def _tidied(job: _Job, outcome: BuildResult | Failure) -> BuildResult | Failure:
+    """Leave no zip of an earlier build for somebody to upload."""
+    if isinstance(outcome, Failure):
+        return outcome
+    try:
+        with file_errors():
+            notes = remove_stale_archive(job.plan.folder)
+            notes += [note for old in former_builds(job.plan) for note in remove_stale_archive(old, is_abandoned=True)]
+    except RacekitError as error:
+        return _failure(job, error)
+    return replace(outcome, notes=(*outcome.notes, *notes))
+
+
+def _failure(job: _Job, error: Exception) -> Failure:
+    plan = job.plan
     if isinstance(error, RacekitError):
         return Failure.of(plan.folder.name, error)
     place = traceback.extract_tb(error.__traceback__)[-3:]
@@ -113,10 +210,37 @@ def _failure(plan: ModulePlan, error: Exception) -> Failure:
     )
 
 
-def _archived(outcome: BuildResult | Failure, force: bool) -> BuildResult | Failure:
-    if isinstance(outcome, Failure) or not outcome.ok:
-        return outcome
-    try:
-        return replace(outcome, archive=write_archive(outcome.module, force))
-    except RacekitError as error:
-        return Failure.of(outcome.module.name, error)
+@file_errors()
+def _archived(build: BuildResult, game: Game | None, force: bool) -> BuildResult:
+    """The build with its zip, or with the audit's errors in what the zip would hold."""
+    module = build.module
+    with holding(module):
+        lacks = [*getattr(build, "missing_colour_maps", ()), *build.missing, *_absent_dependencies(module, game)]
+        if lacks:
+            raise RacekitError(
+                f"{module} is built, but no zip was written, since players would miss something:"
+                + "".join(f"\n  {lack}" for lack in lacks),
+                "Mend that, and run `racekit build --zip` again.",
+            )
+        files = files_for_players(module)
+        notes = [*(note for note in build.notes if not note.startswith(str(archive_of(module))))]
+        notes += left_out_notes(module, files)
+        with as_folder(files, module) as view:
+            if view != module:
+                from racekit.api.audit import audit_modules
+
+                report = audit_modules(view, game=game, with_enabled=False, search=False)
+                findings = tuple(relocated(finding, view, files) for finding in report.findings)
+                build = replace(build, audit=replace(report, findings=findings))
+        if not build.ok:
+            return replace(build, notes=tuple(notes))
+        notes += write_archive(module, files, force)
+    return replace(build, notes=tuple(notes), archive=archive_of(module))
+
+
+def _absent_dependencies(module: Path, game: Game | None) -> list[str]:
+    return [
+        f'It depends on the module "{need.id}", which is not in the game. Install it, or correct [output] depends.'
+        for need in read_module(module).dependencies
+        if game and not (need.optional or need.id in OFFICIAL_IDS or game.module(need.id))
+    ]

@@ -2,20 +2,43 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from audit import Finding
-from race_xml import GAME_VARIABLE, OFFICIAL_IDS, Game, check_module_id, find_game, find_path, refuse_while_running
+from race_xml import GAME_VARIABLE, Game, find_game, refuse_while_running
 from racekit.api.build import build_plans
-from racekit.module.folder import files_to_keep, kept_note, place_module, remove_module
-from racekit.module.plans import RecipeLike, plan_modules
-from racekit.module.record import file_hash, files_in, read_record
+from racekit.module.folder import Outcome, place_module, remove_module, write_record
+from racekit.module.installed import (
+    folder_in_game,
+    former_installs,
+    in_game_order,
+    leaving_notes,
+    other_project,
+    refuse_former,
+    refuse_other_project,
+)
+from racekit.module.listing import game_files, is_clutter, is_link, may_load
+from racekit.module.originals import Originals
+from racekit.module.plans import CACHE_FOLDER, ModulePlan, RecipeLike, plan_modules
+from racekit.module.record import ModuleRecord, file_hash, read_record
+from racekit.module.review import Review, review_removal, review_update
 from racekit.module.swap import finish_interrupted, holding
-from racekit.recipe import RECIPE_FILE
+from racekit.module.view import as_folder, relocated
 from racekit.results import BuildResult
-from racekit_common import Failure, Progress, RacekitError, did_you_mean, file_errors, no_progress
+from racekit_common import (
+    Failure,
+    Progress,
+    RacekitError,
+    did_you_mean,
+    file_errors,
+    is_same_file,
+    listed,
+    no_progress,
+    resolved,
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +51,7 @@ class Change:
     kept: tuple[str, ...] = ()  # files that the user added or edited
     findings: tuple[Finding, ...] = ()  # the audit's errors and warnings; an error refuses it
     notes: tuple[str, ...] = ()
+    backup: Path | None = None  # the module as it was, when something of the user's had to go
 
 
 @dataclass(frozen=True)
@@ -41,6 +65,36 @@ class InstallBatch:
         return not self.failures and all(change.action != "refused" for change in self.changes)
 
 
+@dataclass(frozen=True)
+class _Options:
+    game: Game
+    dry_run: bool
+    force: bool
+    drop: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Placement:
+    plan: ModulePlan  # with its races in the game's order
+    target: Path
+    replaced: tuple[Path, ...]  # its modules in the game from before a change of id
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Update:
+    placement: _Placement
+    build: BuildResult
+    files: dict[str, Path]
+    record: ModuleRecord
+    review: Review
+    needs_audit: bool
+
+    @property
+    def module(self) -> str:
+        return self.build.module.name
+
+
 @file_errors()
 def install_races(
     recipes: RecipeLike | Iterable[RecipeLike],
@@ -49,36 +103,42 @@ def install_races(
     game: str | os.PathLike[str] | None = None,
     dry_run: bool = False,
     force: bool = False,
+    drop: str | Iterable[str] = (),
     progress: Progress = no_progress,
 ) -> InstallBatch:
-    """Build what is stale, audit it against the game and its other mods, and install what has no error."""
+    """Build what is stale, audit it as it will be in the game, beside the other mods, and install what has no error.
+
+    A race leaves the game only if `drop` names it.
+    """
     found = _writable_game(game, dry_run)
     plans, failures = plan_modules(recipes, Path(parent))
-    batch = build_plans(plans, found, progress=progress)
-    failures += batch.failures
+    options = _Options(found, dry_run, force, (drop,) if isinstance(drop, str) else tuple(drop))
+    placements: list[_Placement] = []
+    for plan in plans:
+        with _noting(failures, plan.folder.name):
+            if any(other.plan.folder.name.lower() == plan.folder.name.lower() for other in placements):
+                raise RacekitError(f"Two recipes make the module {plan.folder.name}.", "Give each race its own id.")
+            placements.append(_placement(plan, options))
+    if kept := [race for race in options.drop if any(race in plan.races for plan in plans)]:
+        raise RacekitError(
+            f"--drop names {listed(kept)}, which a recipe still makes.",
+            "Take that recipe out of the module first, or remove the whole module with `racekit uninstall`.",
+        )
+    builds = build_plans([(each.plan, found) for each in placements], force, False, progress)
 
-    changes, due = [], dict[str, tuple[BuildResult, Path]]()
-    for build in batch.builds:
-        try:
-            target = _target(found, build.module.name, dry_run)
-            if target.name.lower() in due:
-                raise RacekitError(f"Two recipes make the module {target.name}.", "Give each race its own id.")
-            _refuse_namesake(found, target, force)
-            kept = files_to_keep(target, force)
-            if _is_installed(build.module, target, kept):
-                changes.append(Change(build.module.name, target, "unchanged", kept, (), tuple(kept_note(kept, target))))
+    changes, updates = [], []
+    for placement, build in zip(placements, builds, strict=True):
+        with _noting(failures, placement.plan.folder.name):
+            if isinstance(build, Failure):
+                failures.append(build)
             else:
-                due[target.name.lower()] = build, target
-        except RacekitError as error:
-            failures.append(Failure.of(build.module.name, error))
-
-    findings = _audit([build.module for build, _ in due.values()], found)
-    for build, target in due.values():
-        try:
-            own = tuple(finding for finding in findings if finding.module == build.module.name)
-            changes.append(_install(build, target, own, dry_run, force))
-        except RacekitError as error:
-            failures.append(Failure.of(build.module.name, error))
+                updates.append(_update(placement, build, options))
+    findings = _audit([update for update in updates if update.needs_audit], found)
+    for update in updates:
+        with _noting(failures, update.module):
+            changes += _install(
+                update, tuple(f for f in findings if f.module.lower() == update.module.lower()), options
+            )
     return InstallBatch(tuple(changes), tuple(failures), dry_run)
 
 
@@ -90,19 +150,28 @@ def uninstall_races(
     dry_run: bool = False,
     force: bool = False,
 ) -> InstallBatch:
-    """Remove racekit's files from these modules of the game, and keep any that the user added or edited."""
+    """Remove racekit's files from these modules of the game, and keep those that the user added.
+
+    An edit to one of racekit's files stops that module's removal, unless `force` keeps a backup and goes on.
+    """
     found = _writable_game(game, dry_run)
-    changes, failures = [], []
+    changes, failures = [], list[Failure]()
     for module in [modules] if isinstance(modules, str) else modules:
-        try:
+        with _noting(failures, module):
             target = _target(found, module, dry_run)
-            if not target.exists():
+            if not (target.exists() or is_link(target)):
                 raise _not_installed(module, found)
-            kept = files_to_keep(target, force) if dry_run else remove_module(target, force)
-            changes.append(Change(module, target, "removed", kept, notes=tuple(kept_note(kept, target))))
-        except RacekitError as error:
-            failures.append(Failure.of(module, error))
+            changes.append(_remove(target, force, dry_run))
     return InstallBatch(tuple(changes), tuple(failures), dry_run)
+
+
+@contextmanager
+def _noting(failures: list[Failure], module: str) -> Iterator[None]:
+    try:
+        with file_errors():
+            yield
+    except RacekitError as error:
+        failures.append(Failure.of(module, error))
 
 
 def _writable_game(folder: str | os.PathLike[str] | None, dry_run: bool) -> Game:
@@ -114,13 +183,8 @@ def _writable_game(folder: str | os.PathLike[str] | None, dry_run: bool) -> Game
     return game
 
 
-@file_errors()
 def _target(game: Game, module: str, dry_run: bool) -> Path:
-    """The module's folder in the game, which need not exist."""
-    if module.lower() in map(str.lower, OFFICIAL_IDS):
-        raise RacekitError(f"{module} is one of the game's own modules.", "racekit never changes those.")
-    check_module_id(module)
-    target = find_path(game.modules_folder, module) or game.modules_folder / module
+    target = folder_in_game(game, module)
     if not dry_run:
         finish_interrupted(target)
     return target
@@ -141,56 +205,107 @@ def _not_installed(module: str, game: Game) -> RacekitError:
     if shared := next((name for name, record in ours.items() if module in record.races), None):
         return RacekitError(
             f"The race {module} is in the module {shared}.",
-            f"Uninstall {shared}, or take the race's recipe out of that module and install it again.",
+            f"Uninstall {shared}, or take the race's recipe out of it and run: racekit install --drop {module}",
         )
-    listed = f"racekit's modules there: {', '.join(ours)}." if ours else "racekit has installed nothing there."
-    return RacekitError(f"{game.modules_folder} has no module {module}.", did_you_mean(module, ours) + listed)
+    there = f"racekit's modules there: {', '.join(ours)}." if ours else "racekit has installed nothing there."
+    return RacekitError(f"{game.modules_folder} has no module {module}.", did_you_mean(module, ours) + there)
 
 
-@file_errors()
-def _is_installed(module: Path, target: Path, kept: tuple[str, ...]) -> bool:
-    record = read_record(target)
-    if record is None or record.files != {name: file_hash(path) for name, path in files_in(module).items()}:
-        return False
-    return all(name in kept or _has_hash(target / name, digest) for name, digest in record.files.items())
+def _placement(plan: ModulePlan, options: _Options) -> _Placement:
+    """All that can be refused before the build."""
+    target = _target(options.game, plan.folder.name, options.dry_run)
+    _refuse_namesake(options.game, target, options.force)
+    if not read_record(target):
+        review_removal(target, options.force)  # refuses a stranger's
+    plan = in_game_order(plan, target)
+    notes = leaving_notes(plan, target, options.drop)
+    former = former_installs(plan, options.game)
+    replaced = tuple(folder for folder in former if folder.name in options.drop)
+    if not options.force:
+        refuse_former(plan, [folder for folder in former if folder not in replaced])
+    for folder in replaced:
+        _remove(folder, options.force, dry_run=True)  # refuses an edit
+    return _Placement(plan, target, replaced, tuple(notes))
 
 
-def _has_hash(path: Path, digest: str) -> bool:
-    return path.is_file() and file_hash(path) == digest
+def _update(placement: _Placement, build: BuildResult, options: _Options) -> _Update:
+    plan, target = placement.plan, placement.target
+    with holding(build.module):
+        built = read_record(build.module) or ModuleRecord()
+        files = game_files(build.module)
+        hashes = {name: file_hash(path) for name, path in files.items()}
+    carried = tuple(name for name in files if built.files.get(name) != hashes[name])
+    record = ModuleRecord(races=plan.races, files=hashes, game=built.game, project=_text(plan.project), carried=carried)
+    if is_same_file(target, build.module):  # linked into the game
+        return _Update(placement, build, files, built, Review(is_same=True), build.rebuilt)
+    old = read_record(target)
+    if not options.force and old and old.files != hashes:
+        refuse_other_project(plan, target)
+    review = review_update(target, files, record, options.force, Originals(plan.cache, target))
+    return _Update(placement, build, files, record, review, bool(review.kept) or not review.is_same)
 
 
-def _audit(modules: list[Path], game: Game) -> list[Finding]:
-    if not modules:
+def _text(project: Path) -> str:
+    return str(resolved(project)).encode(errors="replace").decode()
+
+
+def _audit(updates: list[_Update], game: Game) -> list[Finding]:
+    """Of the modules as they will be in the game, with the user's files there."""
+    if not updates:
         return []
     from racekit.api.audit import audit_modules
 
-    report = audit_modules(modules, game=game, beside=game.modules)
-    return [*report.errors, *report.warnings]
+    leaving = {folder for update in updates for folder in update.placement.replaced}
+    with ExitStack() as stack:
+        views = {}
+        for update in updates:
+            target, kept = update.placement.target, update.review.kept
+            theirs = game_files(target, with_clutter=True).items() if kept else ()
+            files = update.files | {
+                name: path
+                for name, path in theirs
+                if (may_load(name) or not is_clutter(name)) and any(map(Path(name).is_relative_to, kept))
+            }
+            views[stack.enter_context(as_folder(files, update.build.module))] = files
+        report = audit_modules(views, game=game, beside=[mod for mod in game.modules if mod.folder not in leaving])
+    findings = [*report.errors, *report.warnings]
+    for view, files in views.items():
+        findings = [relocated(finding, view, files) for finding in findings]
+    return findings
 
 
-@file_errors()
-def _install(build: BuildResult, target: Path, findings: tuple[Finding, ...], dry_run: bool, force: bool) -> Change:
+def _install(update: _Update, findings: tuple[Finding, ...], options: _Options) -> list[Change]:
+    plan, target, build = update.placement.plan, update.placement.target, update.build
     if any(finding.severity == "error" for finding in findings):
-        return Change(build.module.name, target, "refused", findings=findings)
-    races, before = [race.id for race in build.races], read_record(target)
-    dropped = [race for race in before.races if race not in races] if before else []
-    with holding(build.module):
-        files = {name: _chunks(path) for name, path in files_in(build.module).items()}
-        kept = files_to_keep(target, force) if dry_run else place_module(files, races, target, force)
-    notes = [*(build.all_notes if build.rebuilt else ()), *kept_note(kept, target)]
-    notes += [f"The race {race} is no longer in this module." for race in dropped]
-    notes += [
-        f"This folder was built as {name} before. If you renamed the race, run: racekit uninstall {name}"
-        for name in _former_names(build.module)
-        if read_record(target.with_name(name))
-    ]
-    return Change(build.module.name, target, "installed", kept, findings, tuple(notes))
+        return [Change(update.module, target, "refused", findings=findings)]
+    if not options.force and any(finding.rule == "race-duplicate" for finding in findings):
+        note = (
+            "Two modules would have one race. Uninstall the other, or change the id. --force installs it all the same."
+        )
+        return [Change(update.module, target, "refused", findings=findings, notes=(note,))]
+    outcome = Outcome(target, update.review)
+    is_taken = update.review.is_same and not options.force and other_project(plan, target)
+    if not (options.dry_run or is_taken or is_same_file(target, build.module)):
+        with holding(build.module, target):
+            if update.review.is_same:
+                write_record(target, update.record)
+            else:
+                if {name: file_hash(path) for name, path in game_files(build.module).items()} != update.record.files:
+                    raise RacekitError(f"{build.module} changed while it was audited.", "Install it again.")
+                leaving_notes(plan, target, options.drop)  # Another racekit may have been there since.
+                files = {name: _chunks(path) for name, path in update.files.items()}
+                outcome = place_module(files, update.record, target, options.force, Originals(plan.cache, target))
+    notes = (*(build.all_notes if build.rebuilt else ()), *update.placement.notes, *outcome.notes)
+    action: Literal["installed", "unchanged"] = "unchanged" if update.review.is_same else "installed"
+    change = Change(update.module, target, action, outcome.review.kept, findings, notes, outcome.backup)
+    return [change, *(_remove(folder, options.force, options.dry_run) for folder in update.placement.replaced)]
 
 
-def _former_names(module: Path) -> list[str]:
-    """The other modules that were built in a race's own folder."""
-    beside = sorted(module.parent.iterdir()) if (module.parents[1] / RECIPE_FILE).exists() else []
-    return [path.name for path in beside if path != module and read_record(path)]
+def _remove(target: Path, force: bool, dry_run: bool) -> Change:
+    record = read_record(target)
+    originals = Originals(Path(record.project, CACHE_FOLDER), target) if record and record.project else None
+    outcome = remove_module(target, force, originals, dry_run)
+    return Change(target.name, target, "removed", outcome.review.kept, (), outcome.notes, outcome.backup)
 
 
 def _chunks(path: Path) -> Iterator[bytes]:

@@ -4,13 +4,14 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from race_xml import check_id, check_text, name_from_id
 from racekit.api.build import build_race
 from racekit.recipe import FORMAT, RECIPE_FILE, BodyRecipe, ClipsRecipe, Recipe, checked, is_blobber, is_preset
 from racekit.results import BuildResult
-from racekit_common import RacekitError, file_errors, toml_value, write_file
+from racekit_common import RacekitError, backup_notes, file_errors, replace_files, resolved, toml_value, write_file
 
 _COMMENT_COLUMN = 34
 _BLOBBER_CLIPS = ClipsRecipe(roles={name: name for name in ("idle", "walk", "attack", "hit", "death")})
@@ -88,8 +89,9 @@ def new_race(
             f"{taken} already exists.",
             f"Build that race with `racekit build {id}`, choose another id, or pass --force to start it again.",
         )
-    with _undone_on_failure(folder, files):
-        return build_race(folder, game=game, force=force)
+    with _undone_on_failure(folder, files) as backups:
+        build = build_race(folder, game=game, force=force)
+    return replace(build, notes=(*build.notes, *backup_notes(backups)))
 
 
 def _preset_text(name: str) -> str:
@@ -99,19 +101,19 @@ def _preset_text(name: str) -> str:
 
 
 @contextmanager
-def _undone_on_failure(folder: Path, files: Mapping[Path, str]) -> Iterator[None]:
+def _undone_on_failure(folder: Path, files: Mapping[Path, str]) -> Iterator[list[Path]]:
+    """Yields the backups of the files that it replaced."""
     is_new = not folder.exists()
     before = {path: path.read_bytes() for path in files if path.exists()}
     try:
-        for path, text in files.items():
-            write_file(path, text.encode())
-        yield
+        yield [*replace_files({path: text.encode() for path, text in files.items()}).values()]
     except BaseException:
         if is_new:
             shutil.rmtree(folder, ignore_errors=True)
         for path in () if is_new else files:
             if path in before:
-                write_file(path, before[path])
+                if path.read_bytes() != before[path]:
+                    write_file(resolved(path), before[path])
             else:
                 path.unlink(missing_ok=True)
         raise

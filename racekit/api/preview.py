@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from race_xml import find_game
-from racekit.api.build import build_race
+from racekit.api.build import build_race, game_for
 from racekit.delivered import DeliveredRace, read_race
-from racekit.module.plans import RecipeLike
+from racekit.module.plans import RecipeLike, plan_module
 from racekit.native import human_body
 from racekit.preview.page import draw_page
 from racekit.results import RaceReport
@@ -40,8 +40,8 @@ def preview_race(
     force: bool = False,
 ) -> tuple[Preview, ...]:
     """Write a page and a model beside the module, from its files, for each race in it. A stale race is built first."""
-    found = find_game(game)
-    build = build_race(recipe, parent=parent, game=game)
+    found = game_for(plan_module(recipe, Path(parent)), find_game(game))
+    build = build_race(recipe, parent=parent, game=found.folder if found else None)
     official = [module.folder for module in found.official_modules] if found else []
     index = AssetIndex.of_modules([*official, build.module])
     human = human_body(index)

@@ -1,79 +1,106 @@
-"""Write or remove a module's folder, whole or not at all, keeping the files that its user added or edited."""
+"""Write or remove a module's folder, whole or not at all, losing nothing that its user put there."""
 
+import os
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-from racekit.module.record import (
-    RECORD_FILE,
-    ModuleRecord,
-    file_hash,
-    files_in,
-    read_record,
-    record_bytes,
-    sort_contents,
-)
-from racekit.module.swap import holding, replacing
-from racekit_common import RacekitError, file_errors, listed, write_file
+from msgspec.structs import replace
+
+from racekit.module.listing import copy_link, entries_in, is_link
+from racekit.module.originals import Originals
+from racekit.module.record import RECORD_FILE, ModuleRecord, file_hash, read_record, record_bytes
+from racekit.module.review import Review, review_removal, review_update
+from racekit.module.swap import holding, staging, swap_in
+from racekit_common import file_errors, keep_backups, listed, resolved, write_file
 
 
-@file_errors()
-def files_to_keep(folder: Path, force: bool) -> tuple[str, ...]:
-    """The user's files in a module. `force` gives up edited ones, and all of a folder that racekit did not write."""
-    record = read_record(folder)
-    if record:
-        contents = sort_contents(folder, record)
-        return contents.added if force else (*contents.edited, *contents.added)
-    if not force and (folder.is_file() or files_in(folder)):
-        damaged = f"its {RECORD_FILE}, which tells racekit's files from yours, is damaged"
-        raise RacekitError(
-            f"{folder} exists, and {damaged if (folder / RECORD_FILE).exists() else 'racekit did not write it'}.",
-            "Move it somewhere safe or, to give up all that it holds, pass --force.",
+@dataclass(frozen=True)
+class Outcome:
+    folder: Path
+    review: Review
+    backup: Path | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        kept, given_up = self.review.kept, self.review.given_up
+        where = f"is kept in {self.backup}" if self.backup else "would get a backup"
+        return (
+            *([f"The module as it was, with {listed(given_up)}, {where}"] if given_up else []),
+            *([f"Kept what you added or edited in {self.folder}: {listed(kept, 5)}."] if kept else []),
         )
-    return ()
 
 
 @file_errors()
 def place_module(
-    files: Mapping[str, Iterable[bytes]], races: Sequence[str], folder: Path, force: bool
-) -> tuple[str, ...]:
-    """Write the files, and return the user's files that were kept."""
-    folder = folder.resolve()  # modders often link a module into the game
-    with holding(folder), replacing(folder) as new:
-        kept = files_to_keep(folder, force)
-        if force:  # A file that the user added gives way, too, where racekit now writes one of that name.
-            kept = tuple(name for name in kept if name not in files)
+    files: Mapping[str, Iterable[bytes]],
+    record: ModuleRecord,
+    folder: Path,
+    force: bool,
+    originals: Originals | None = None,
+) -> Outcome:
+    """Write the files, and `record` with their hashes."""
+    folder = resolved(folder)  # modders often link a module into the game
+    with holding(folder), staging(folder) as new:
         for name, chunks in files.items():
             write_file(new / name, chunks)
-        record = ModuleRecord(races=tuple(races), files={name: file_hash(new / name) for name in files})
+        drafts = {name: new / name for name in files}
+        record = replace(record, files={name: file_hash(draft) for name, draft in drafts.items()})
+        review = review_update(folder, drafts, record, force, originals)
+        if originals:
+            originals.keep(drafts, record.files)
+        if review.is_same:
+            write_record(folder, record)
+            return Outcome(folder, review)
         write_file(new / RECORD_FILE, record_bytes(record))
-        _copy(kept, folder, new)
-    return kept
+        return _commit(review, new, folder)
+
+
+def write_record(folder: Path, record: ModuleRecord) -> None:
+    if read_record(folder) != record:
+        write_file(folder / RECORD_FILE, record_bytes(record))
 
 
 @file_errors()
-def remove_module(folder: Path, force: bool) -> tuple[str, ...]:
-    """Remove racekit's files, and return the user's files that were kept."""
-    if folder.resolve() != folder.parent.resolve() / folder.name:
-        files_to_keep(folder, force)  # refuses a stranger's
-        folder.unlink()  # a link: what it points to is not the game's
-        return ()
-    with holding(folder), replacing(folder) as new:
-        kept, record = files_to_keep(folder, force), read_record(folder)
-        if kept and record:  # The record stays, so that a later install knows the folder.
-            _copy(kept, folder, new)
-            edited = {name: digest for name, digest in record.files.items() if name in kept}
-            write_file(new / RECORD_FILE, record_bytes(ModuleRecord(files=edited)))
-    return kept
+def remove_module(folder: Path, force: bool, originals: Originals | None = None, dry_run: bool = False) -> Outcome:
+    """Remove all of racekit's files or none. Those that the user added stay."""
+    if is_link(folder):  # What it points to is not the game's, and stays as it is.
+        if not read_record(folder):
+            review_removal(folder, force)  # refuses a stranger's
+        if not dry_run:
+            folder.unlink()
+        return Outcome(folder, Review())
+    if dry_run:
+        return Outcome(folder, review_removal(folder, force, originals))
+    with holding(folder), staging(folder) as new:
+        review = review_removal(folder, force, originals)
+        if review.kept:  # An empty record stays, so that a later install knows the folder.
+            write_file(new / RECORD_FILE, record_bytes(ModuleRecord(game="")))
+        return _commit(review, new, folder)
 
 
-def kept_note(kept: Sequence[str], folder: Path) -> list[str]:
-    note = f"Kept what you added or edited in {folder}: {listed(kept, 5)}. --force gives up edited files."
-    return [note] if kept else []
+def _commit(review: Review, new: Path, folder: Path) -> Outcome:
+    for name in review.kept:
+        _copy(folder / name, new / name)
+    backup = _back_up(folder) if review.given_up else None
+    swap_in(new, folder)
+    return Outcome(folder, review, backup)
 
 
-def _copy(names: Iterable[str], source: Path, target: Path) -> None:
-    for name in names:
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-        (target / name).unlink(missing_ok=True)
-        shutil.copy2(source / name, target / name, follow_symlinks=False)
+def _back_up(folder: Path) -> Path | None:
+    """What a link points to is not touched, so it needs no copy."""
+    entries = [folder] if folder.is_file() else entries_in(folder).values()
+    copies = keep_backups(path for path in entries if path.is_file() and not is_link(path))
+    return Path(os.path.commonpath([copy.parent for copy in copies.values()])) if copies else None
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    if is_link(source):
+        copy_link(source, target)
+    elif source.is_dir():
+        target.mkdir()
+    else:
+        shutil.copy2(source, target)

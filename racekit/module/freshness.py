@@ -12,6 +12,7 @@ import xxhash
 
 import rig
 from race_xml import Game
+from racekit.module.listing import entries_in, game_files
 from racekit.module.plans import ModulePlan
 from racekit.results import BuildResult
 from racekit_common import RacekitError, Stamps, matching_files, stamp, write_file
@@ -23,8 +24,15 @@ _GAME_FILES = ("SubModule.xml", "ModuleData/*", "ModuleData/*/*.xml", "AssetPack
 
 class _Memo(msgspec.Struct):
     key: str
+    game: str | None  # its folder
     inputs: Stamps
     result: BuildResult
+
+
+class _LastGame(msgspec.Struct):
+    """The part of a memo that every release can read."""
+
+    game: str | None = None
 
 
 def game_key(game: Game | None) -> str:
@@ -34,8 +42,9 @@ def game_key(game: Game | None) -> str:
     return _key_of(path for folder in folders for pattern in _GAME_FILES for path in folder.glob(pattern))
 
 
-def remember(plan: ModulePlan, game: str, inputs: Stamps, result: BuildResult) -> None:
-    memo = _Memo(_key(plan, game), inputs, result)
+def remember(plan: ModulePlan, game: str, inputs: Stamps, result: BuildResult, folder: Path | None = None) -> None:
+    """`game` is the key of the game in `folder`."""
+    memo = _Memo(_key(plan, game), str(folder.resolve()) if folder else None, inputs, result)
     with suppress(RacekitError, UnicodeEncodeError):  # The module is whole. It will only be built again.
         write_file(_memo_file(plan), msgspec.json.encode(memo, enc_hook=str))
 
@@ -55,16 +64,26 @@ def recall(plan: ModulePlan, game: str) -> BuildResult | None:
     return replace(memo.result, module=plan.folder, races=races, rebuilt=False) if is_fresh else None
 
 
+def last_game(plan: ModulePlan) -> Path | None:
+    """The folder of the game that the module was last built against."""
+    try:
+        game = msgspec.json.decode(_memo_file(plan).read_bytes(), type=_LastGame).game
+    except (OSError, UnicodeDecodeError, msgspec.DecodeError):
+        return None
+    return Path(game) if game else None
+
+
 def _memo_file(plan: ModulePlan) -> Path:
-    """Outside `build`, which holds only what is the same on every machine."""
-    return plan.folder.parent.parent / ".racekit" / f"{plan.folder.name}.json"
+    return plan.cache / f"{plan.folder.name}.json"
 
 
 def _key(plan: ModulePlan, game: str) -> str:
     named = (
         path for recipe in plan.recipes for pattern in recipe.file_patterns() for path in matching_files(Path(pattern))
     )
-    parts = [plan.recipes, game, _code_key(), _key_of(named), _key_of(plan.folder.resolve().rglob("*"))]
+    built = plan.folder.resolve()
+    written = [*entries_in(built).values(), *game_files(built).values()]
+    parts = [plan.recipes, game, _code_key(), _key_of(named), _key_of(written)]
     return xxhash.xxh3_128_hexdigest(repr(parts).encode())
 
 

@@ -1,22 +1,44 @@
 """From the recipes that were named to the modules that they make."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from racekit.module.record import read_record
+from racekit.module.order import races_in
+from racekit.module.swap import finish_interrupted
 from racekit.recipe import RECIPE_FILE, Recipe, checked, load_recipe, recipe_file
 from racekit_common import Failure, RacekitError, file_errors, read_toml
 
 RecipeLike = Recipe | str | os.PathLike[str]
+CACHE_FOLDER = ".racekit"  # Outside `build`, which holds only what is the same on every machine.
 
 
 @dataclass(frozen=True)
 class ModulePlan:
     folder: Path  # the module's, named for its id
     recipes: tuple[Recipe, ...]
+
+    @property
+    def project(self) -> Path:
+        """The race's folder or, for a shared module, the folder of the races' folders."""
+        return self.folder.parent.parent
+
+    @property
+    def cache(self) -> Path:
+        return self.project / CACHE_FOLDER
+
+    @property
+    def races(self) -> tuple[str, ...]:
+        return tuple(recipe.id for recipe in self.recipes)
+
+    def ordered(self, earlier: Sequence[str], fill_gaps: bool = False) -> "ModulePlan":
+        """The game numbers races by their order, so a new one goes last, or in the place of one that left."""
+        by_id = {recipe.id: recipe for recipe in self.recipes}
+        new = iter([recipe for recipe in self.recipes if recipe.id not in earlier])
+        places = [by_id.get(id) or (next(new, None) if fill_gaps else None) for id in dict.fromkeys(earlier)]
+        return replace(self, recipes=(*filter(None, places), *new))
 
 
 def plan_modules(named: RecipeLike | Iterable[RecipeLike], parent: Path) -> tuple[list[ModulePlan], list[Failure]]:
@@ -71,19 +93,26 @@ def _module_of(name: RecipeLike, parent: Path) -> tuple[Path, list[Recipe]]:
     # A shared module is always built whole, or building one of its races would drop the others from the game.
     above = home.resolve().parent
     files = [] if isinstance(name, Recipe) else _recipes_in(above)
-    return above / "build" / shared, [recipe, *(load_recipe(file) for file in files if _may_share(file, shared))]
+    return above / "build" / shared, [recipe, *filter(None, (_sibling(file, shared) for file in files))]
 
 
-def _may_share(file: Path, module: str) -> bool:
-    if module.encode() not in file.read_bytes():
-        return False
-    output = read_toml(file).get("output")
-    return isinstance(output, dict) and output.get("module") == module
+def _sibling(file: Path, module: str) -> Recipe | None:
+    """The recipe, if it is of this module. One that may be, and can't be read, stops the build."""
+    try:
+        if module.lower() not in repr(read_toml(file)).lower():
+            return None
+        recipe = load_recipe(file)
+    except RacekitError as error:
+        cause = f"The module {module} is built from all of its races, and one beside them can't be read. {error.cause}"
+        raise RacekitError(cause, error.remedy) from error
+    named = recipe.output.module or ""
+    if named != module and named.lower() == module.lower():
+        raise RacekitError(f'{file} has module = "{named}", and a race beside it has "{module}".', "Spell them alike.")
+    return recipe if named == module else None
 
 
 @file_errors()
 def _plan(folder: Path, recipes: list[Recipe]) -> ModulePlan:
-    """The game numbers races by their order, so a new one goes after those that the module already has."""
     recipes = [recipe for place, recipe in enumerate(recipes) if recipe not in recipes[:place]]
     ids = [recipe.id for recipe in recipes]
     if twice := next((id for id in ids if ids.count(id) > 1), None):
@@ -93,8 +122,5 @@ def _plan(folder: Path, recipes: list[Recipe]) -> ModulePlan:
             f"The races of {folder.name} ({', '.join(ids)}) differ in [output] xml or packages.",
             "A module has one form: give them all the same.",
         )
-    record = read_record(folder)
-    earlier = record.races if record else ()
-    return ModulePlan(
-        folder, tuple(sorted(recipes, key=lambda r: (earlier.index(r.id) if r.id in earlier else len(earlier), r.id)))
-    )
+    finish_interrupted(folder)
+    return ModulePlan(folder, tuple(sorted(recipes, key=lambda recipe: recipe.id))).ordered(races_in(folder))

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 import xxhash
 
+from racekit.module.listing import entries_in
 from racekit_common import check_format
 
 RECORD_FILE = "racekit.json"
@@ -17,15 +18,23 @@ class ModuleRecord(msgspec.Struct, frozen=True):
     format: int = FORMAT
     races: tuple[str, ...] = ()  # in the order that the game numbers them
     files: dict[str, str] = {}  # path in the module -> the XXH3 hash of what racekit wrote there
+    game: str | None = None  # the version that it was built against, or "" for none
+    project: str | None = None  # in the game: the folder that it was installed from
+    carried: tuple[str, ...] = ()  # in the game: the files that the user had added or edited in the build
+
+    @property
+    def is_early(self) -> bool:
+        """The first release kept edits beside newer files, and did not say which files came from the user."""
+        return self.game is None
 
 
 @dataclass(frozen=True)
 class Contents:
     """A folder's files, by their paths in it."""
 
-    untouched: dict[str, str]  # with their hashes
     edited: tuple[str, ...]
-    added: tuple[str, ...]
+    deleted: tuple[str, ...]
+    added: tuple[str, ...]  # with links and empty folders
 
 
 def read_record(folder: Path) -> ModuleRecord | None:
@@ -42,22 +51,20 @@ def record_bytes(record: ModuleRecord) -> bytes:
     return msgspec.json.format(msgspec.json.encode(record, order="deterministic")) + b"\n"
 
 
-def files_in(folder: Path) -> dict[str, Path]:
-    """Every file and link but the record."""
-    found = (path for path in sorted(folder.rglob("*")) if path.is_symlink() or not path.is_dir())
-    return {name: path for path in found if (name := path.relative_to(folder).as_posix()) != RECORD_FILE}
-
-
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
 
 
 def sort_contents(folder: Path, record: ModuleRecord) -> Contents:
-    found = files_in(folder)
-    ours = {name: file_hash(path) for name, path in found.items() if name in record.files and path.is_file()}
+    ours = [name for name in record.files if (folder / name).is_file()]
+    emptied = {folder / parent for name in record.files for parent in Path(name).parents}
     return Contents(
-        untouched={name: digest for name, digest in ours.items() if digest == record.files[name]},
-        edited=tuple(name for name, digest in ours.items() if digest != record.files[name]),
-        added=tuple(name for name in found if name not in ours),
+        edited=tuple(name for name in ours if file_hash(folder / name) != record.files[name]),
+        deleted=tuple(name for name in record.files if name not in ours),
+        added=tuple(
+            name
+            for name, path in entries_in(folder).items()
+            if name not in (RECORD_FILE, *ours) and (path not in emptied or path.is_file() or path.is_symlink())
+        ),
     )

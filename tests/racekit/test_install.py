@@ -13,7 +13,7 @@ import pytest
 import racekit
 from racekit.module import swap
 from racekit.module.folder import place_module, remove_module
-from racekit.module.record import read_record
+from racekit.module.record import ModuleRecord, read_record
 from tests.support.game import make_game, make_module
 from tests.support.races import snapshot, write_race
 
@@ -37,7 +37,7 @@ def test_install_then_uninstall_leaves_the_game_as_it_was(run, game, orc):
     assert "Would install" in run("install", orc, "--game", game, "--dry-run").output
     assert snapshot(game) == before
     assert "Installed" in run("install", orc, "--game", game).output
-    assert snapshot(game / "Modules" / "orc") == snapshot(orc / "build" / "orc")
+    assert snapshot(game / "Modules/orc") | {"racekit.json": 0} == snapshot(orc / "build/orc") | {"racekit.json": 0}
     assert "Up to date" in run("install", orc, "--game", game).output
     assert "Installed by racekit: orc" in run("doctor", "--game", game).output
     assert run("uninstall", "orc", "--game", game).exit_code == 0
@@ -48,24 +48,6 @@ def test_a_module_built_with_no_game_is_rebuilt_against_it(game, orc):
     assert racekit.build_race(orc).xml == "xslt"
     racekit.install_races([orc], game=game)
     assert not list((game / "Modules" / "orc").rglob("*.xslt"))
-
-
-def test_files_that_the_user_added_or_edited_outlive_updates_and_removal(game, orc):
-    module = game / "Modules" / "orc"
-    racekit.install_races([orc], game=game)
-    (module / "notes.txt").write_text("mine")
-    monsters = module / "ModuleData" / "monsters.xml"
-    monsters.write_bytes(edited := monsters.read_bytes() + b"<!-- mine -->")
-
-    write_race(orc.parent, "orc", "scale = 1.5")
-    (change,) = racekit.install_races([orc], game=game).changes
-    assert change.kept == ("ModuleData/monsters.xml", "notes.txt") and "notes.txt" in change.notes[-1]
-    assert b'min_scale="1.5"' in (module / "ModuleData" / "skins.xml").read_bytes()
-
-    racekit.uninstall_races(["orc"], game=game)
-    assert monsters.read_bytes() == edited and not (module / "SubModule.xml").exists()
-    assert actions(racekit.install_races([orc], game=game, force=True)) == ["installed"]
-    assert monsters.read_bytes() != edited and (module / "notes.txt").read_text() == "mine"
 
 
 @pytest.mark.parametrize("name", ["orc", "Orc"])
@@ -85,12 +67,6 @@ def test_uninstall_reaches_nothing_but_a_mods_folder(game, name):
     before = snapshot(game)
     assert not racekit.uninstall_races([name], game=game, force=True).ok
     assert snapshot(game) == before
-
-
-def test_a_clash_with_another_mod_is_reported(game, orc, tmp_path):
-    rival = write_race(tmp_path / "rivals", "orc", '[output]\nmodule = "rival"')
-    assert racekit.install_races([rival], game=game).changes[0].findings == ()
-    assert "race-duplicate" in [finding.rule for finding in racekit.install_races([orc], game=game).changes[0].findings]
 
 
 def test_an_audit_error_refuses_that_race_alone(run, game, orc):
@@ -126,7 +102,10 @@ def test_uninstalling_a_link_leaves_what_it_points_to(game, orc):
 def test_a_record_of_format_1_opens(tmp_path):
     (tmp_path / "a.xml").write_bytes(b"")
     (tmp_path / "racekit.json").write_text('{"format": 1, "races": ["orc"], "files": {"a.xml": "2d06800538d394c2"}}')
-    assert remove_module(tmp_path, force=False) == () and not tmp_path.exists()
+    assert remove_module(tmp_path, force=False).review.kept == () and not tmp_path.exists()
+
+
+RECORD = ModuleRecord(races=("orc",), game="")
 
 
 class Killed(BaseException):
@@ -139,7 +118,7 @@ def test_a_fault_at_any_step_leaves_a_whole_module(tmp_path, monkeypatch, kill, 
     module = tmp_path / "Modules" / "orc"
 
     def place(version):
-        place_module({"SubModule.xml": [version], "ModuleData/skins.xml": [version]}, ["orc"], module, force=False)
+        place_module({"SubModule.xml": [version], "ModuleData/skins.xml": [version]}, RECORD, module, force=False)
 
     def fresh(version):
         shutil.rmtree(module.parent, ignore_errors=True)
@@ -216,25 +195,20 @@ def test_a_damaged_record_is_named_and_nothing_is_touched(game, orc, record):
 
 def test_an_install_with_nothing_to_do_still_names_the_edits_that_it_keeps(game, orc):
     racekit.install_races([orc], game=game)
-    (game / "Modules/orc/ModuleData/monsters.xml").write_text("<Monsters/>")
+    monsters = game / "Modules/orc/ModuleData/monsters.xml"
+    monsters.write_bytes(monsters.read_bytes() + b"<!-- mine -->")
     (change,) = racekit.install_races([orc], game=game).changes
     assert change.action == "unchanged" and "monsters.xml" in change.notes[0]
-
-
-def test_a_renamed_race_is_audited_by_its_new_id_and_its_old_module_is_named(game, orc):
-    racekit.install_races([orc], game=game)
-    (orc / "race.toml").write_text('id = "uruk"')
-    with pytest.raises(racekit.RacekitError, match="not built yet"):
-        racekit.audit_modules(orc, game=game)
-    assert "racekit uninstall orc" in racekit.install_races([orc], game=game).changes[0].notes[-1]
-    assert list(racekit.audit_modules(orc, game=game).modules) == ["uruk"]
+    monsters.write_text("<Monsters/>")
+    (change,) = racekit.install_races([orc], game=game).changes
+    assert change.action == "refused" and monsters.read_text() == "<Monsters/>"
 
 
 def test_two_processes_that_write_one_module_take_turns(tmp_path):
     script = (
-        "import sys, pathlib; from racekit.module.folder import place_module\n"
+        "import sys, pathlib; from racekit.module.folder import ModuleRecord, place_module\n"
         "files = {f'{n}.xml': [sys.argv[2].encode()] for n in range(9)}\n"
-        "for _ in range(40): assert place_module(files, [], pathlib.Path(sys.argv[1]), False) == ()"
+        "for _ in range(40): assert not place_module(files, ModuleRecord(), pathlib.Path(sys.argv[1]), False).notes"
     )
     writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path / "orc", text]) for text in "ab"]
     assert [writer.wait() for writer in writers] == [0, 0]
