@@ -1,5 +1,6 @@
 from .finish import with_firm_face as with_firm_face, with_fists as with_fists
 from .human_bones import Posture as Posture, Reframed as Reframed, reframe as reframe
+from .mesh_choice import MeshChoice as MeshChoice, MeshReport as MeshReport
 from .onto_skeleton import fitted_onto as fitted_onto
 from .report import (
     MappedBone as MappedBone,

@@ -2,16 +2,30 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
-from reframe.loose import fully_weighted, without_floor, without_props, without_specks
+from reframe.loose import fully_weighted, without_specks
+from reframe.mesh_choice import MeshChoice, MeshReport, choose_meshes, left_out_notes
 from reframe.weights import shared_weights
-from rig import Body, Pose, Skeleton, aimed_children, aiming_turns, by_mesh, with_weights
+from rig import Body, Mesh, Pose, Skeleton, aimed_children, aiming_turns, by_mesh, with_weights
 from rig.arrays import Floats, Ints
+from rig.geometry import simplified
 from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
-from rig.humanoid import Hand, Humanoid, SkinRegions, complete_joints, evened, holding, measure_hand, own_joints
+from rig.humanoid import (
+    Hand,
+    Humanoid,
+    SkinRegions,
+    complete_joints,
+    evened,
+    holding,
+    measure_hand,
+    own_joints,
+    with_props_in_hands,
+)
+from rig.names import are_finest
 
 Posture = Literal["keep", "aim"]
 
@@ -50,6 +64,8 @@ class Reframed:
     hands: tuple[Hand, ...]  # left, right
     made: tuple[str, ...]  # the human's bones that the source lacks
     notes: tuple[str, ...]
+    meshes: tuple[MeshReport, ...] = ()  # all of the model's
+    left_out: tuple[Mesh, ...] = ()  # props and the like, on the bones of `source`, and turned and scaled with it
 
     @property
     def owners(self) -> Ints:
@@ -63,19 +79,35 @@ class Reframed:
             for hand in self.hands
         )
         body, source = (each.moved(scale=scale, offset=shift) for each in (self.body, self.source))
-        return replace(self, body=body, source=source, hands=hands)
+        left_out = tuple(mesh.transformed(scale * np.eye(3), shift) for mesh in self.left_out)
+        return replace(self, body=body, source=source, hands=hands, left_out=left_out)
 
 
-def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep", weapon: Floats | None = None) -> Reframed:
+def reframe(
+    body: Body,
+    humanoid: Humanoid,
+    posture: Posture = "keep",
+    weapon: Floats | None = None,
+    choice: MeshChoice | None = None,
+) -> Reframed:
     """`weapon` is where the right hand holds one, when the model says so."""
     weapon = None if weapon is None else humanoid.upright @ weapon
-    body, props = without_props(body, humanoid)
-    body, floor = without_floor(body, humanoid)
-    body, notes = fully_weighted(without_specks(body))
+    choice = choice or MeshChoice()
+    chosen = choose_meshes(body, humanoid, choice)
+    left_out = tuple(mesh.transformed(humanoid.upright, np.zeros(3)) for mesh in chosen.left_out)
+    body, notes = fully_weighted(without_specks(chosen.body))
+    if choice.triangles and len(body.triangles) > choice.triangles:
+        body, note = _lighter(body, choice.triangles)
+        notes.append(note)
+    used = np.unique(np.concatenate([np.empty(0, int), *(mesh.bones[mesh.weights > 0] for mesh in body.meshes)]))
+    humanoid = with_props_in_hands(body.skeleton, humanoid, used)
     source = body if np.array_equal(humanoid.upright, np.eye(3)) else body.moved(humanoid.upright)
     humanoid = replace(humanoid, upright=np.eye(3))
 
-    skin = SkinRegions.of(source, humanoid)
+    whole = skin = SkinRegions.of(source, humanoid)
+    bare = tuple(mesh for mesh in source.meshes if mesh.kind != "prop")
+    if 0 < len(bare) < len(source.meshes):  # A sword that is kept says nothing of the hand's size.
+        skin = SkinRegions.of(Body(source.skeleton, bare), humanoid)
     own = own_joints(source.skeleton, humanoid, skin)
     joints = complete_joints(own, source.skeleton, humanoid, skin)
     if posture == "keep" and "l_thigh" in own and "r_thigh" in own:
@@ -88,9 +120,21 @@ def reframe(body: Body, humanoid: Humanoid, posture: Posture = "keep", weapon: F
     joints[HUMAN.indices([grip(side) for side in SIDES])] = [hand.grip for hand in hands]
 
     skeleton = Skeleton.from_pose(HUMAN.names, HUMAN.parents, Pose(human_axes(joints, hands, posture), joints))
-    tables = by_mesh(shared_weights(skin, joints, own), source.meshes)
+    tables = by_mesh(shared_weights(whole, joints, own), source.meshes)
     meshes = tuple(
         replace(with_weights(m, table), parented=False) for m, table in zip(source.meshes, tables, strict=True)
     )
     made = tuple(name for name in HUMAN.names if name not in own)
-    return Reframed(Body(skeleton, meshes), source, humanoid, hands, made, (*notes, *floor, *props))
+    notes += left_out_notes(chosen.rows)
+    return Reframed(Body(skeleton, meshes), source, humanoid, hands, made, tuple(notes), chosen.rows, left_out)
+
+
+def _lighter(body: Body, triangles: int) -> tuple[Body, str]:
+    """The count is for the finest level of detail, since a build leaves out the model's others."""
+    finest = list(compress(body.meshes, are_finest([mesh.name for mesh in body.meshes])))
+    coarse = dict(zip(finest, simplified(finest, triangles), strict=True))
+    before, after = (sum(len(mesh.triangles) for mesh in meshes) for meshes in (finest, coarse.values()))
+    meshes = (coarse.get(mesh, mesh) for mesh in body.meshes)
+    gone = ", ".join(dict.fromkeys(f'"{mesh.name}"' for mesh in coarse.values() if not len(mesh.triangles)))
+    note = f"Simplified from {before:,} to {after:,} triangles." + (f" Some of {gone} vanished." if gone else "")
+    return Body(body.skeleton, tuple(mesh for mesh in meshes if len(mesh.triangles))), note

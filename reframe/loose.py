@@ -1,4 +1,4 @@
-"""Geometry that is no part of the skin: held props, scenery, specks, and vertices that the artist left unweighted."""
+"""Geometry that is no part of the skin: specks, and vertices that the artist left unweighted."""
 
 from dataclasses import replace
 
@@ -7,27 +7,8 @@ import numpy as np
 from rig import Body, Mesh, by_mesh, strongest
 from rig.arrays import Bools, Floats
 from rig.geometry import face_vectors, islands, point_tree, weld
-from rig.humanoid import Humanoid, held_vertices
 
-_TOUCHING = 0.1  # of the body's size: a mesh with no weights and further than this from the skin is scenery
-_UNDERFOOT = 0.01  # of its height
-
-
-def without_props(body: Body, humanoid: Humanoid) -> tuple[Body, list[str]]:
-    """The body with nothing in its hands, and a note for each thing that it held."""
-    meshes, names = [], []
-    for mesh, held in zip(body.meshes, by_mesh(held_vertices(body, humanoid), body.meshes), strict=True):
-        gone = _touching(mesh, held)
-        if gone.all():
-            names.append(f'"{mesh.name}"')
-        elif gone.any():
-            bones = set(mesh.bones[held][mesh.weights[held] > 0.5].tolist())
-            names += [f'the part of "{mesh.name}" on "{body.skeleton.names[bone]}"' for bone in sorted(bones)]
-            meshes.append(mesh.part(~gone))
-        else:
-            meshes.append(mesh)
-    reason = "which is held in a hand. The game gives troops their weapons."
-    return Body(body.skeleton, tuple(meshes)), [f"Left out {name}, {reason}" for name in dict.fromkeys(names)]
+_TOUCHING = 0.1  # of the body's size: a piece with no weights and further than this from the skin is scenery
 
 
 def without_specks(body: Body) -> Body:
@@ -42,22 +23,6 @@ def without_specks(body: Body) -> Body:
     parts = zip(body.meshes, by_mesh(outside, body.meshes), strict=True)
     meshes = (mesh.part(~_touching(mesh, out)) if out.any() else mesh for mesh, out in parts)
     return Body(body.skeleton, tuple(mesh for mesh in meshes if len(mesh.triangles)))
-
-
-def without_floor(body: Body, humanoid: Humanoid) -> tuple[Body, list[str]]:
-    """The body less a pedestal or a shadow: a mesh under its soles that follows a root bone, or none."""
-    if "l_thigh" not in humanoid.roles:
-        return body, []
-    roots = {*body.skeleton.ancestors(humanoid.roles["l_thigh"])} - {*humanoid.roles.values()}
-    limbs = np.array([bone for bone in range(len(body.skeleton)) if bone not in roots])
-    heights = {mesh: mesh.positions @ humanoid.upright[2] for mesh in body.meshes}
-    loose = [mesh for mesh in body.meshes if not mesh.weight_on(limbs).any()]
-    if len(loose) in (0, len(body.meshes)):
-        return body, []
-    own = np.concatenate([heights[mesh] for mesh in body.meshes if mesh not in loose])
-    floor = [mesh for mesh in loose if heights[mesh].max() < own.min() + _UNDERFOOT * np.ptp(own)]
-    notes = [f'Left out "{mesh.name}", which lies under the feet and does not follow them.' for mesh in floor]
-    return Body(body.skeleton, tuple(mesh for mesh in body.meshes if mesh not in floor)), list(dict.fromkeys(notes))
 
 
 def _touching(mesh: Mesh, vertices: Bools) -> Bools:
@@ -79,10 +44,8 @@ def fully_weighted(body: Body) -> tuple[Body, list[str]]:
             meshes.append(mesh)
             continue
         distances, nearest = tree.query(mesh.positions)
-        if not has_weights.any() and np.median(distances) > reach:
-            notes.append(f'Left out "{mesh.name}": it follows no bone and is not on the body.')
-            continue
-        stray = _stray_islands(mesh, has_weights | (distances <= reach))
+        # A whole mesh with no weights has been classified, and is here because it is wanted.
+        stray = _stray_islands(mesh, has_weights | (distances <= reach) | (not has_weights.any()))
         mesh = _with_missing_weights(mesh, body.weights[skinned[nearest]])
         if stray.any():
             mesh = mesh.part(~_touching(mesh, stray))

@@ -6,10 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from racekit_common import RacekitError
+from racekit_common import RacekitError, listed
 from reframe.human_bones import Reframed
+from reframe.mesh_choice import KEPT_BY_RECIPE
 from rig import Body, skin
-from rig.arrays import UP, Floats
+from rig.arrays import UP, Bools, Floats
+from rig.geometry import ROUNDED_WELD, islands, weld
 from rig.human import FEET, HUMAN, SIDES, arm, arm_twists, leg, leg_length, stance_pose
 from rig.names import are_finest
 
@@ -19,6 +21,8 @@ AGENT_SCALES = (0.65, 2.0)
 """The scales, against the human's, that modders report working."""
 PLAUSIBLE_HEIGHTS = (0.5, 5.0)
 FALLBACK_HEIGHT = 1.8
+_DOUBTFUL_HEIGHT = 3.6  # twice a man. Few are meant so, and many packs are modelled at such a size.
+_STOUT = 0.5  # A hump is at least this thick for what it rises above the head. A pole or a wing is thinner.
 _SHORT_LEG_LIFT = 0.08  # metres for each unit of s - k: about the human's mean crouch, which short legs can't match
 
 _FOOT_ROCK = np.radians(2)  # how far clips tip a planted foot, one way or another
@@ -26,6 +30,7 @@ _FOOT_ROCK = np.radians(2)  # how far clips tip a planted foot, one way or anoth
 _LEAST_COVER = 0.5  # of the height from the ankles to the head
 
 _UPRIGHT = HUMAN.indices(["l_foot", "pelvis", "head"])
+_HEAD = HUMAN.index("head")
 _ARMS = HUMAN.indices([name for side in SIDES for name in (*arm(side), *arm_twists(side))])
 
 
@@ -55,6 +60,11 @@ def size_for_game(
         if not PLAUSIBLE_HEIGHTS[0] <= height <= PLAUSIBLE_HEIGHTS[1]:
             notes += (f"The model is {height:.4g} m tall, so it is built at {FALLBACK_HEIGHT} m. Set its height.",)
             height = FALLBACK_HEIGHT
+        elif height >= _DOUBTFUL_HEIGHT:
+            notes += (
+                f"The model is {height:.2f} m tall, and is built so. That is probably the doing of the file's unit. "
+                f"Set its height in the recipe: height = {FALLBACK_HEIGHT} is a man's.",
+            )
     to_game = height / (crown - sole)
     has_legs = bool(body.weights[:, HUMAN.indices(leg("l") + leg("r"))].any())
     leg_ratio = to_game * leg_length(body.skeleton) / leg_length(HUMAN) if has_legs else 1.0
@@ -72,12 +82,19 @@ def size_for_game(
 
 def _finest_level(reframed: Reframed) -> Reframed:
     """Less the model's own coarser copies, which the Kit and other engines know by their names."""
-    kept = are_finest([mesh.name for mesh in reframed.body.meshes])
+    names = [mesh.name for mesh in reframed.body.meshes]
+    wanted = {row.name for row in reframed.meshes if row.reason == KEPT_BY_RECIPE}
+    kept = [is_finest or name in wanted for name, is_finest in zip(names, are_finest(names), strict=True)]
     if all(kept):
         return reframed
     body, source = (Body(b.skeleton, tuple(compress(b.meshes, kept))) for b in (reframed.body, reframed.source))
-    note = "Left out the model's own lower levels of detail. The build makes new ones."
-    return replace(reframed, body=body, source=source, notes=(*reframed.notes, note))
+    coarse = dict.fromkeys(name for name, stays in zip(names, kept, strict=True) if not stays)
+    rows = (
+        replace(r, kept=False, reason="it is a lower level of detail") if r.name in coarse else r
+        for r in reframed.meshes
+    )
+    note = f"Left out the model's own lower levels of detail ({listed(list(coarse))}). The build makes new ones."
+    return replace(reframed, body=body, source=source, meshes=tuple(rows), notes=(*reframed.notes, note))
 
 
 def _require_whole(body: Body) -> None:
@@ -96,11 +113,31 @@ def stance(body: Body) -> Floats:
 
 
 def sole_and_crown(body: Body) -> tuple[float, float]:
-    """Their heights in the human's stance. Long arms that hang lower, or reach higher, do not count."""
-    heights = stance(body) @ UP
+    """Their heights in the human's stance. Long arms do not count, nor does a pole on the back."""
+    points = stance(body)
     on_feet = body.weights[:, FEET].sum(axis=1) > 0.5
     off_arms = body.weights[:, _ARMS].sum(axis=1) < 0.5
-    return float(heights[on_feet if on_feet.any() else off_arms].min()), float(heights[off_arms].max())
+    return float(points[on_feet if on_feet.any() else off_arms, 2].min()), _crown(body, points, off_arms)
+
+
+def _crown(body: Body, points: Floats, off_arms: Bools) -> float:
+    heights, on_head = points @ UP, body.weights[:, body.skeleton.subtree(_HEAD)].sum(axis=1) > 0.5
+    if not on_head.any():
+        return float(heights[off_arms].max())
+    top = float(heights[on_head].max())
+    above = off_arms & (heights > top)
+    if not above.any():
+        return top
+    first, welded = weld(body.positions, ROUNDED_WELD)
+    labels = islands(welded[body.triangles[above[body.triangles].any(axis=1)]], len(first))[welded]
+    tops = [top]
+    for label in np.unique(labels[above]):
+        piece = points[above & (labels == label)]
+        plan = piece[:, :2] - piece[:, :2].mean(axis=0)
+        thickness = np.ptp(plan @ np.linalg.eigh(plan.T @ plan)[1], axis=0).min()
+        if thickness > _STOUT * (piece[:, 2].max() - top):
+            tops.append(float(piece[:, 2].max()))
+    return max(tops)
 
 
 def _mean_dip(body: Body) -> float:

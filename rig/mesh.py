@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rig.arrays import TINY, Bools, Floats, Ints, apply, dot, unit
+from rig.names import MeshKind
 
 GAME_INFLUENCES = 4
 """The most bones that may move one vertex in the game."""
@@ -64,10 +65,19 @@ class Mesh:
     colours: Floats | None = None  # (vertices, 4), linear RGBA from 0 to 1
     morphs: tuple[Morph, ...] = ()
     parented: bool = False  # the file hangs it on a bone and does not skin it: a helmet, an eye, a prop
+    kind: MeshKind | None = None  # None until its body is classified
 
     def weight_on(self, bones: Ints) -> Floats:
         """How much of each vertex (vertices,) these bones move."""
         return np.asarray((self.weights * np.isin(self.bones, bones)).sum(axis=1))
+
+    @property
+    def main_bones(self) -> Ints:
+        """Each vertex's strongest bone, or -1 where it has none."""
+        if not self.bones.size:
+            return np.full(len(self.positions), -1)
+        strongest = self.bones[np.arange(len(self.bones)), self.weights.argmax(axis=1)]
+        return np.where(self.weights.any(axis=1), strongest, -1)
 
     def transformed(self, linear: Floats, offset: Floats) -> Self:
         """The mesh under p -> linear p + offset, with one map (3, 3), (3,) for all or one for each vertex."""
@@ -158,6 +168,7 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
         material=meshes[0].material,
         colours=stacked([mesh.colours for mesh in meshes], [1.0] * 4),
         morphs=tuple(map(morph, zip(*(mesh.morphs for mesh in meshes), strict=True))),
+        kind=meshes[0].kind,
     )
 
 

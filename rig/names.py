@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal
+
+MeshKind = Literal["skin", "eyes", "mouth", "hair", "beard", "clothing", "prop"]
 
 _LEG = ("thigh", "calf", "foot", "toe0")
 _ARM = ("clavicle", "upperarm_twist", "upperarm_twist1", "foretwist", "foretwist1", "hand", "finger0")
@@ -15,15 +18,34 @@ UNUSED = "_notused"
 
 _BONE = re.compile(r"(?:.*[:|])?(?P<prefix>bip0?1_)?(?P<stem>.*?)(?:_(?P<number>\d{1,4}))?", re.DOTALL)
 _LEVEL = re.compile(r"[._ -]lod_?(\d+)", re.IGNORECASE)
-_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_A-Za-z]+")
+_AFTER_EYE = re.compile(r"eye (?=brow|lash|lid|line|patch|glass)")
 _HEAD = {"head", "face", "skull"}
-_FACE_PARTS = {
-    "eyelash": r"\b(eye)?lash(es)?\b",
-    "eye": r"(\b[lr]?|left|right)eye(ball)?s?[lr]?\b(?! (brow|lid|patch|glass))|\biris|cornea",
-    "mouth": "mouth|teeth|tooth|tongue",
-}
 _HANDS = {"hand", "hands"}
-_GEAR = {"helm", "helmet", "hat", "hood", "hair", "mask", "armor", "armour", "axe", "spear", "mace", "hammer", "arrow"}
+# Patterns for one word of a name, less a plural's s. A leading .* lets in a compound, such as longsword.
+_KIND_WORDS: dict[MeshKind, str] = {
+    "eyes": r"([lr]|left|right)?eye(ball)?s?(l|r|left|right|white|colou?r|ao|occlusion|moisture)?|iris.*|irid.*|pupil"
+    r"|cornea.*|sclera|.*[目瞳].*",
+    "mouth": r".*(mouth|teeth|tooth|tongue).*|gum|tusk|fang|.*[歯舌].*",
+    "beard": r".*beard|mo?ustache|goatee|sideburn|whisker|.*髭.*",
+    "hair": r"(?!chair).*hair.*|(eye)?(brow|lash|lashe)|ponytail|pigtail|braid|bang|mane|wig|mohawk|.*[髪眉].*",
+    "clothing": r".*(armou?r|cloth|clothe|clothing|shirt|skirt|coat|boot|shoe|glove|glasse|helmet|belt|suit|wear|pad)"
+    r"|helm|hat|cap|hood|mask|crown|visor|goggle|eyepatch|cape|cloak|robe|dress|gown|tunic|jacket|vest|hoodie|sweater"
+    r"|pant|trouser|short|jean|legging|sock|sandal|top|bottom|outfit|costume|uniform|apron|scarf|tie|sleeve|bra|gauntlet"
+    r"|bracer|greave|pauldron|strap|pouch|bag|backpack|quiver|sheath|scabbard|holster|necklace|ring|earring|bracelet"
+    r"|accessory|accessorie|.*[服靴帽].*",
+    "prop": r".*(sword|axe|hammer|shield|weapon|knife|knive|dagger|spear|staff|crossbow|longbow|gun|pistol|rifle"
+    r"|launcher)|mace|club|lance|halberd|glaive|trident|scythe|sickle|katana|sab(er|re)|cutlass|rapier|scimitar"
+    r"|machete|cleaver|hatchet|flail|wand|scept(er|re)|revolver|blaster|musket|smg|sniper|bazooka|grenade",
+    "skin": r".*(body|skin)|head|face|skull|jaw|torso|chest|neck|arm|forearm|hand|fist|palm|finger|thumb|claw|leg|foot"
+    r"|feet|tail|wing|horn|ear|nose|eyelid|eyeline|eyeliner|nail|.*[肌体顔].*",
+}
+_KINDS = {kind: re.compile(f"(?:{words})s?") for kind, words in _KIND_WORDS.items()}
+# Props only when a hand has them: a bow may be in the hair, and a blade a shoulder's.
+_CARRIED = re.compile(
+    r"(.*(book|prop)|bow|arrow|blade|bat|stick|cane|pole|rod|torch|lantern|mug|cup|bottle|potion|bomb|throwable|shovel"
+    r"|pan|wrench|guitar|lute|tool|item|phone|flag|banner)s?"
+)
 
 
 def plain_bone_name(name: str) -> str:
@@ -48,26 +70,41 @@ def are_finest(names: Sequence[str]) -> list[bool]:
     return [level == finest[stem] for stem, level in levels]
 
 
-def _words(name: str) -> set[str]:
-    return {word.lower() for word in _WORDS.findall(name)}
+def _words(name: str) -> list[str]:
+    return _AFTER_EYE.sub("eye", " ".join(_WORDS.findall(name)).lower()).split()
+
+
+def named_kinds(name: str) -> list[MeshKind]:
+    """What a mesh's or a material's name says that it is, the likeliest first.
+
+    The last word tells most: Axe_Warrior_Hat is a hat. One for a part of the body may only say where, as in Hair_Head.
+    """
+    kinds = (next((k for k, words in _KINDS.items() if words.fullmatch(word)), None) for word in _words(name)[::-1])
+    return sorted(dict.fromkeys(filter(None, kinds)), key=lambda kind: kind == "skin")
+
+
+def names_carried(name: str) -> bool:
+    return any(map(_CARRIED.fullmatch, _words(name)))
 
 
 def names_gear(name: str) -> bool:
-    return bool(_words(name) & _GEAR)
+    return bool({"clothing", "prop", "hair"} & {*named_kinds(name)}) or names_carried(name)
 
 
 def names_head(name: str) -> bool:
-    return bool(_words(name) & _HEAD) and not names_gear(name)
+    return bool(_HEAD.intersection(_words(name))) and not names_gear(name)
 
 
 def names_hands(name: str) -> bool:
-    return bool(_words(name) & _HANDS) and not names_gear(name)
+    return bool(_HANDS.intersection(_words(name))) and not names_gear(name)
 
 
 def face_part(name: str) -> str | None:
-    """Which of a face's loose parts a mesh is named for: eye, eyelash or mouth."""
-    words = " ".join(_WORDS.findall(name)).lower()
-    return next((part for part, pattern in _FACE_PARTS.items() if re.search(pattern, words)), None)
+    """Which of the game's loose parts of a face a mesh is named for: eye, eyelash or mouth."""
+    if any(re.fullmatch("(eye)?lash(es)?", word) for word in _words(name)):
+        return "eyelash"
+    kinds = named_kinds(name)
+    return "eye" if "eyes" in kinds else "mouth" if "mouth" in kinds else None
 
 
 def names_feature(name: str) -> bool:

@@ -1,6 +1,5 @@
 """Tell a head's islands apart: the skin of the face, the eyeballs, and what lies in the mouth."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +8,8 @@ from morphs.face.profiles import FrontView
 from morphs.face.surface import HeadSurface
 from rig.arrays import TINY, Bools, Floats, Ints, length
 from rig.geometry import nearest_points
+from rig.names import MeshKind, named_kinds
 
-_EYE_NAME = re.compile(r"eye(?!.?(brow|lash|lid|line|patch))|iris|pupil|cornea|sclera|目|瞳", re.IGNORECASE)
-_HAIR_NAME = re.compile(r"hair|brow(?!n)|lash|beard|髪|眉", re.IGNORECASE)
-_MOUTH_NAME = re.compile(r"teeth|tooth|tongue|gums|tusk|fang|mouth|歯|舌", re.IGNORECASE)
 # Lengths are in spans from the guessed eye. The bounds are wide, since the guess is rough.
 _CHEEKS_UP, _CHEEKS_DOWN, _CHEEKS_OUT = 0.15, 0.6, 0.55  # where hair and hats seldom cover the skin
 _SKIN_SHARE = 0.4  # of the island that shows most there; lets in the other half of a face, and no moustache
@@ -58,10 +55,11 @@ def measure_islands(surface: HeadSurface) -> Islands:
     labels = surface.islands
     order = np.argsort(labels, kind="stable")
     starts = np.searchsorted(labels[order], np.arange(labels.max() + 1))
-    names = [f"{mesh.name} {mesh.material.name}" for mesh in surface.body.meshes]
+    # A head that came without its body was never classified, so its names must do.
+    kinds = [{m.kind} if m.kind else {*named_kinds(f"{m.name} {m.material.name}")} for m in surface.body.meshes]
 
-    def named(pattern: re.Pattern[str]) -> Bools:
-        matches = np.array([bool(pattern.search(name)) for name in names])
+    def classed(*wanted: MeshKind) -> Bools:
+        matches = np.array([not own.isdisjoint(wanted) for own in kinds])
         return np.logical_and.reduceat(matches[surface.meshes[order]], starts)
 
     lows, highs = (extreme.reduceat(surface.points[order], starts) for extreme in (np.minimum, np.maximum))
@@ -70,9 +68,9 @@ def measure_islands(surface: HeadSurface) -> Islands:
         lows,
         highs,
         np.bincount(labels, surface.is_still) == 0,
-        named(_EYE_NAME),
-        named(_MOUTH_NAME),
-        named(_HAIR_NAME),
+        classed("eyes"),
+        classed("mouth"),
+        classed("hair", "beard"),
     )
 
 

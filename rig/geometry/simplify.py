@@ -32,7 +32,7 @@ def lod_chain(meshes: Sequence[Mesh]) -> Iterator[list[Mesh]]:
 
 def simplified(meshes: Sequence[Mesh], triangle_count: int) -> list[Mesh]:
     """The meshes with about this many triangles in all. They are welded first, so no seam or border opens."""
-    whole = joined(meshes)
+    whole = joined([replace(mesh, morphs=()) for mesh in meshes])
     starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
     first, points = weld(whole.positions)
     triangles = points[whole.triangles]

@@ -8,5 +8,6 @@ from .hand_frame import (
 )
 from .head_shape import HeadShape as HeadShape, measure_head as measure_head
 from .joints import SkinRegions as SkinRegions, complete_joints as complete_joints, own_joints as own_joints
-from .props import held_vertices as held_vertices
+from .mesh_kinds import ClassedMesh as ClassedMesh, classify_meshes as classify_meshes
+from .props import held_vertices as held_vertices, with_props_in_hands as with_props_in_hands
 from .roles import Finger as Finger, Humanoid as Humanoid, game_humanoid as game_humanoid
