@@ -2,6 +2,7 @@ from .finish import with_firm_face as with_firm_face, with_fists as with_fists
 from .human_bones import Posture as Posture, Reframed as Reframed, reframe as reframe
 from .mesh_choice import MeshChoice as MeshChoice, MeshReport as MeshReport
 from .onto_skeleton import fitted_onto as fitted_onto
+from .pose_checks import PoseFault as PoseFault, check_poses as check_poses
 from .report import (
     MappedBone as MappedBone,
     bone_map as bone_map,

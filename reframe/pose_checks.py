@@ -242,7 +242,7 @@ def _torn(sample: _Sample) -> Iterator[PoseFault]:
         return
     moved = skin(bound, body.weights[used], body.skeleton.rest, sample.trials)
     before, after = (length(p[..., triangles, :] - p[..., np.roll(triangles, 1, axis=1), :]) for p in (bound, moved))
-    torn = ((after > _STRETCH * before) & (after - before > _GROWTH * sample.height)).any(axis=-1)
+    torn = np.asarray(((after > _STRETCH * before) & (after - before > _GROWTH * sample.height)).any(axis=-1))
     shares = (length(face_vectors(moved, triangles)) * torn).sum(axis=1)
     shares /= length(face_vectors(body.positions, body.triangles)).sum()
     worst = int(shares.argmax())
@@ -276,7 +276,7 @@ def _sweep(sample: _Sample) -> Iterator[PoseFault]:
         moved = skin(sample.points[carried], sample.weights[carried], sample.body.skeleton.rest, sample.trials)
         for name, points, joints in zip(TRIAL_POSE_NAMES, moved, sample.trials.positions, strict=True):
             lines = ((joints[0], joints[_HEAD]), (joints[0], joints[_ANKLES].mean(axis=0)))
-            if min(_from_line(points, *line).min() for line in lines) < radius:
+            if min(float(_from_line(points, *line).min()) for line in lines) < radius:
                 share = float(reach.max()) / sample.height
                 text = f"a piece in its {_SIDE[side]} hand, {share:.0%} of its height long, sweeps through it in {name}"
                 yield PoseFault("sweep", False, share, text, (HUMAN.names[wrist],))

@@ -68,7 +68,7 @@ def classify_meshes(body: Body, humanoid: Humanoid) -> list[ClassedMesh]:
 def _less(mesh: Mesh, vertices: Bools) -> Mesh | None:
     if not vertices.any():
         return mesh
-    kept = ~vertices[mesh.triangles].any(axis=1)
+    kept = ~np.asarray(vertices[mesh.triangles].any(axis=1))
     return mesh.part(kept) if kept.any() else None
 
 
@@ -130,7 +130,7 @@ class _Kinds:
         is_loose = (bones < 0).all() or all(self._is_root(bone) for bone in np.unique(bones[bones >= 0]))
         if is_loose and points[:, 2].max() < low[2] + _UNDERFOOT * size[2]:
             return "it lies under the feet and does not follow them"
-        gaps = point_tree(self._core).query(points)[0]
+        gaps = np.asarray(point_tree(self._core).query(points)[0])
         if (np.median(gaps) if is_loose else gaps.min()) > _APART * size.max() and (is_loose or len(roles) == 1):
             return "it follows no bone of the body and is not on it"
         return None

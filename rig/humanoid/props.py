@@ -109,7 +109,8 @@ def _held(limb: _Arm, pieces: list[_Piece], opposite: list[_Piece], loose: froze
     hand_size = max(SMALLEST_HAND * limb.forearm, limb.reach(np.concatenate([limb.knuckles, limb.flesh])))
     palm = limb.flesh[limb.flesh @ limb.along > 0]
     has_hand = (palm @ limb.along).max(initial=0.0) > _LEAST_FLESH * limb.forearm
-    found, doubtful = [], []
+    found: list[_Piece] = []
+    doubtful: list[_Piece] = []
     for piece in pieces:
         points, in_hand = limb.points[piece.vertices], piece.bones <= limb.holders
         named = named_kinds(piece.name)[:1] if piece.is_object else []
