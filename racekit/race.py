@@ -77,6 +77,7 @@ class Race:
     clips: tuple[ClipReport, ...] = ()
     kept_clips: dict[str, str] = field(default_factory=dict)
     armour: tuple[PieceReport, ...] = ()
+    armour_materials: frozenset[str] = frozenset()  # those made from its armour's models, not taken from a mod
     depends: tuple[str, ...] = ()  # the mods whose assets it uses
     missing: tuple[str, ...] = ()  # a sentence on each thing that players would lack
     textures: tuple[TextureSource, ...] = ()
