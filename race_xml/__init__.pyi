@@ -8,8 +8,9 @@ from .actions import (
     read_slots as read_slots,
 )
 from .attributes import check_attributes as check_attributes
-from .catalogue import ArmourItem as ArmourItem, Catalogue as Catalogue
+from .catalogue import ArmourItem as ArmourItem, Catalogue as Catalogue, item_of as item_of, kind_of as kind_of
 from .checks import check_race_count as check_race_count
+from .covers import BAREHEADED as BAREHEADED, NAKED as NAKED, cover_of as cover_of, native_covers as native_covers
 from .documents import (
     ACTION_SETS as ACTION_SETS,
     ACTION_TYPES as ACTION_TYPES,
@@ -45,6 +46,8 @@ from .game import (
 from .generate import generate_module as generate_module, module_version as module_version
 from .ids import (
     MAX_CLIP_NAME as MAX_CLIP_NAME,
+    MAX_ID as MAX_ID,
+    MAX_SET_ID as MAX_SET_ID,
     MONSTER_SUFFIXES as MONSTER_SUFFIXES,
     check_id as check_id,
     check_module_id as check_module_id,
@@ -65,6 +68,7 @@ from .spec import (
     AttributeTables as AttributeTables,
     BodyKind as BodyKind,
     CopyTroops as CopyTroops,
+    Cover as Cover,
     Meshes as Meshes,
     NewItem as NewItem,
     NewTroop as NewTroop,
@@ -79,7 +83,7 @@ from .spec import (
     mesh_prefix as mesh_prefix,
 )
 from .stores import is_game as is_game
-from .tones import gradient as gradient
+from .tones import FEWEST_POINTS as FEWEST_POINTS, MOST_POINTS as MOST_POINTS, gradient as gradient
 from .troop_report import (
     CUSTOM_BATTLE_CULTURES as CUSTOM_BATTLE_CULTURES,
     CUSTOM_BATTLE_LISTS as CUSTOM_BATTLE_LISTS,

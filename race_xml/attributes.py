@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from race_xml.catalogue import ARMOUR_TYPES
 from race_xml.checks import GROUPS, MATERIALS, SCALE_LIMITS
@@ -104,7 +105,7 @@ def check_attributes(tables: AttributeTables) -> None:
 
 def check_matches(race: RaceSpec, table: str, known: Collection[str]) -> None:
     for pattern in getattr(race.attributes, table):
-        if not any(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))), name) for name in known):
+        if not any(fnmatchcase(name, pattern) for name in known):
             examples = f"It has {', '.join(list(known)[:10])}." if known else "Remove that table."
             raise RacekitError(
                 f'[attributes.{table}] names "{pattern}", which matches none of the {table} of {race.id}.',
@@ -115,6 +116,12 @@ def check_matches(race: RaceSpec, table: str, known: Collection[str]) -> None:
 def named_cultures(tables: AttributeTables) -> set[str]:
     changes = (change for table in _TABLES for change in _changes(tables, table))
     return {text.removeprefix("Culture.") for _, name, text in changes if name == "culture"}
+
+
+def mans_scale(race: RaceSpec) -> float | None:
+    """His min_scale as it is written, or None for Native's."""
+    changes = (change for change in _changes(race.attributes, "skins") if fnmatchcase("man", change[0]))
+    return next((float(text) for _, name, text in changes if name == "min_scale"), race.scale)
 
 
 def attribute_templates(race: RaceSpec, table: str, mode: str) -> list[Element]:

@@ -1,0 +1,92 @@
+"""What a skin keeps from the human's that does not suit a body of its own: the colours and the eyebrows."""
+
+from audit import numbers
+from audit.races import skin_name
+from audit.report import Doubt, Faults, Flaw, Severity
+from audit.rule import Scope, Topic
+from audit.rules.skins import skin_doubts
+from audit.used_assets import BODY_SLOTS, SkinAssets
+from race_xml import FEWEST_POINTS, MOST_POINTS, Element
+
+topic = Topic("skins", "Skin colour and eyebrows", skin_doubts)
+
+ENGINE = "a public decompile of the engine"
+_GRADIENT = "skin_color_gradient_points"
+
+
+def _points(skin: Element) -> list[list[float] | None]:
+    return [numbers.vector(point.get("point")) for point in skin.iterfind(f"{_GRADIENT}/*")]
+
+
+def _look(scope: Scope, skin: Element) -> SkinAssets | None:
+    meshes = [skin.get(slot) or None for slot in BODY_SLOTS]
+    return next((look for look in scope.assets.reach.looks if list(map(look.meshes.get, BODY_SLOTS)) == meshes), None)
+
+
+def _natives(scope: Scope, skin: Element) -> Element | None:
+    return scope.native_skins.get((skin.get("gender"), skin.get("mesh_maturity_type")))
+
+
+@topic.rule(
+    "warning",
+    "The game multiplies its textures by those tones, so it is darker and browner than it was painted.",
+    f"Give {_GRADIENT} two white points, or tones that suit the textures.",
+    ENGINE,
+)
+def skin_tinted(scope: Scope) -> Faults:
+    """A skin with a body of its own keeps the human's skin colours.
+
+    That is a fault on a whole body, whose cloth and teeth are tinted too, and on green or blue textures. A pale texture
+    may be painted for those tones.
+    """
+    for race, skin in scope.own_skins:
+        human, look = _natives(scope, skin), _look(scope, skin)
+        if human is None or look is None or not _points(skin) or _points(skin) != _points(human):
+            continue
+        if any(skin.get("body_meta_mesh") == other.get("body_meta_mesh") for other in scope.native_skins.values()):
+            continue
+        cause = f"The skin {skin_name(skin)} of {race.id} has a body of its own and the human's skin colours."
+        place = scope.skin_place(next(skin.iterfind(_GRADIENT)))
+        if look.is_whole_body or (is_coloured := _is_green_or_blue(scope, look)):
+            yield Flaw(f"{race.id}/{skin_name(skin)}", place, cause, same=race.id)
+        elif is_coloured is None:
+            yield Doubt(f"The textures of {race.id} are not here.")
+
+
+def _is_green_or_blue(scope: Scope, look: SkinAssets) -> bool | None:
+    from audit.decoded.colours import is_green_or_blue
+
+    return is_green_or_blue(scope.assets.index, look.body[0])
+
+
+@topic.rule(
+    "warning",
+    "The game reads past the end of the list, so such characters may get any colour.",
+    f"Give it from {FEWEST_POINTS} to {MOST_POINTS} points.",
+    ENGINE,
+)
+def skin_gradient_size(scope: Scope) -> Faults:
+    """A skin has over 32 skin colours. With only one it is a note, since shipped races have that."""
+    for race, skin in scope.own_skins:
+        count, human = len(_points(skin)), _natives(scope, skin) if scope.game else None
+        if count > MOST_POINTS or (human is not None and 0 < count < FEWEST_POINTS <= len(_points(human))):
+            cause = f"The skin {skin_name(skin)} of {race.id} has {count} in {_GRADIENT}."
+            place = scope.skin_place(next(skin.iterfind(_GRADIENT)))
+            severity: Severity | None = "note" if count == 1 else None
+            yield Flaw(f"{race.id}/{skin_name(skin)}", place, cause, severity=severity, same=race.id)
+
+
+@topic.rule(
+    "warning",
+    "They are drawn where the human's face would be, and can float in front of it.",
+    "Remove the name from each eyebrow_mesh, and keep the entries.",
+    ENGINE,
+)
+def eyebrows_on_whole_body(scope: Scope) -> Faults:
+    """A skin whose whole body is one mesh names the human's eyebrows."""
+    for race, skin in scope.own_skins:
+        if (look := _look(scope, skin)) and look.is_whole_body:
+            humans = {brow.get("name") for human in scope.native_skins.values() for brow in human.iter("eyebrow_mesh")}
+            if brows := [brow for brow in skin.iter("eyebrow_mesh") if brow.get("name") in humans - {None, ""}]:
+                cause = f"The skin {skin_name(skin)} of {race.id} is a whole body, and has the human's eyebrows."
+                yield Flaw(f"{race.id}/{skin_name(skin)}", scope.skin_place(brows[0]), cause, same=race.id)
