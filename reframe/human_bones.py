@@ -11,7 +11,7 @@ from reframe.loose import fully_weighted, without_specks
 from reframe.mesh_choice import MeshChoice, MeshReport, choose_meshes, left_out_notes
 from reframe.weights import shared_weights
 from rig import Body, Mesh, Pose, Skeleton, aimed_children, aiming_turns, by_mesh, with_weights
-from rig.arrays import TINY, Floats, Ints
+from rig.arrays import Floats, Ints
 from rig.geometry import simplified
 from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
 from rig.humanoid import (
@@ -29,7 +29,6 @@ from rig.names import are_finest
 
 Posture = Literal["keep", "aim"]
 
-_HEAD_ZOOM = 2.5  # Players look at faces, so an error there counts as so many times its size.
 _LIMBS = HUMAN.indices([name for side in SIDES for name in (*leg(side)[:2], *arm(side)[:2], *arm_twists(side))])
 
 
@@ -98,7 +97,7 @@ def reframe(
     left_out = tuple(mesh.transformed(humanoid.upright, np.zeros(3)) for mesh in chosen.left_out)
     body, notes = fully_weighted(without_specks(chosen.body))
     if choice.triangles and len(body.triangles) > choice.triangles:
-        body, note = _lighter(body, humanoid, choice.triangles)
+        body, note = _lighter(body, choice.triangles)
         notes.append(note)
     used = np.unique(np.concatenate([np.empty(0, int), *(mesh.bones[mesh.weights > 0] for mesh in body.meshes)]))
     humanoid = with_props_in_hands(body.skeleton, humanoid, used)
@@ -130,14 +129,10 @@ def reframe(
     return Reframed(Body(skeleton, meshes), source, humanoid, hands, made, tuple(notes), chosen.rows, left_out)
 
 
-def _lighter(body: Body, humanoid: Humanoid, triangles: int) -> tuple[Body, str]:
+def _lighter(body: Body, triangles: int) -> tuple[Body, str]:
     """The count is for the finest level of detail, since a build leaves out the model's others."""
     finest = list(compress(body.meshes, are_finest([mesh.name for mesh in body.meshes])))
-    head = np.flatnonzero([owner == "head" for owner in humanoid.owners])
-    points, on_head = np.vstack([m.positions for m in finest]), np.concatenate([m.weight_on(head) for m in finest])
-    middle = on_head @ points / max(on_head.sum(), TINY)
-    seen_as = points + (_HEAD_ZOOM - 1) * on_head[:, None] * (points - middle)
-    coarse = dict(zip(finest, simplified(finest, triangles, seen_as), strict=True))
+    coarse = dict(zip(finest, simplified(finest, triangles), strict=True))
     before, after = (sum(len(mesh.triangles) for mesh in meshes) for meshes in (finest, coarse.values()))
     meshes = (coarse.get(mesh, mesh) for mesh in body.meshes)
     gone = ", ".join(dict.fromkeys(f'"{mesh.name}"' for mesh in coarse.values() if not len(mesh.triangles)))

@@ -30,26 +30,19 @@ def lod_chain(meshes: Sequence[Mesh]) -> Iterator[list[Mesh]]:
         yield level
 
 
-def simplified(meshes: Sequence[Mesh], triangle_count: int, seen_as: Floats | None = None) -> list[Mesh]:
-    """The meshes with about this many triangles in all. They are welded first, so no seam or border opens.
-
-    Errors are measured on `seen_as` (vertices, 3), so a part that is larger there keeps more detail.
-    """
+def simplified(meshes: Sequence[Mesh], triangle_count: int) -> list[Mesh]:
+    """The meshes with about this many triangles in all. They are welded first, so no seam or border opens."""
     whole = joined([replace(mesh, morphs=()) for mesh in meshes])
     starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)])
     first, points = weld(whole.positions)
     triangles = points[whole.triangles]
-    shape = whole.positions[first] if seen_as is None else seen_as[first]
-    groups, centres = _collapsed(shape, triangles[has_three_corners(triangles)], triangle_count)
+    groups, centres = _collapsed(whole.positions[first], triangles[has_three_corners(triangles)], triangle_count)
     groups = groups[points]
     # Each group moves onto one of its own vertices, whose UV and weights are true there. One on a seam is best,
     # since it is true for both sides, and the border between two colours stays where it was.
     owners = np.repeat(np.arange(len(meshes)), np.diff(starts))
     charts, _ = unique_rows(np.column_stack([points, owners, np.rint(whole.uvs / _SEAM_GAP)]))
-    rank = (
-        length((whole.positions if seen_as is None else seen_as) - centres[groups]) / np.ptp(centres)
-        - np.bincount(points[charts])[points]
-    )
+    rank = length(whole.positions - centres[groups]) / np.ptp(centres) - np.bincount(points[charts])[points]
     leaders = _best_of(groups, rank)
     misses = length(whole.positions - whole.positions[leaders])
     coarse = []

@@ -22,6 +22,7 @@ _SHIELD_WIDTH, _SHIELD_THICKNESS, _SHIELD_OFF = 1.2, 0.4, 0.3  # wide, thin, and
 _SAME_AREA = 0.1  # The two of a pair differ by less.
 _LEAST_FLESH = 0.3  # in forearms beyond the wrist; less is a cuff or a stump
 _LEAST_PROP = 0.6  # of the hand's size; a ring or a claw is smaller
+_FAR_OUT = 3.0  # hand sizes; no name makes a lone piece that reaches so far a claw or a glove
 _WORN_OVER = 0.6  # of a hand lies in the box round its glove
 
 
@@ -34,6 +35,7 @@ class _Piece:
     vertices: Ints  # into the body's
     area: float
     is_object: bool  # its object has nothing else, but for the other arm's piece
+    is_paired: bool = False  # the other arm has one like it
 
 
 def with_props_in_hands(skeleton: Skeleton, humanoid: Humanoid, bones: Ints) -> Humanoid:
@@ -59,11 +61,17 @@ def held_vertices(body: Body, humanoid: Humanoid) -> Bools:
     pieces = {side: _pieces(body, hands[side], forearms[side], loose, on_arms) for side in SIDES}
     held = np.zeros(len(body.positions), dtype=bool)
     for side, other in zip(SIDES, SIDES[::-1], strict=True):
-        if pieces[side] and set(arm(side)[:2]) <= humanoid.roles.keys():
-            limb = _Arm.of(body, humanoid, side, hands[side], forearms[side], pieces[side])
-            for piece in _held(limb, pieces[side], pieces[other], loose):
+        own = [replace(piece, is_paired=_has_twin(piece, pieces[other])) for piece in pieces[side]]
+        # A pair that bends is hands or gloves. A lone thing that does may be a bow or a flail.
+        own = [piece for piece in own if len(piece.bones) == 1 or piece.bones <= loose or not piece.is_paired]
+        if own and set(arm(side)[:2]) <= humanoid.roles.keys():
+            for piece in _held(_Arm.of(body, humanoid, side, hands[side], forearms[side], own), own, loose):
                 held[piece.vertices] = True
     return held
+
+
+def _has_twin(piece: _Piece, opposite: list[_Piece]) -> bool:
+    return any(abs(other.area - piece.area) < _SAME_AREA * piece.area for other in opposite)
 
 
 def _bones_of(humanoid: Humanoid, *roles: str) -> Ints:
@@ -104,30 +112,33 @@ class _Arm:
         return float(length(points - places[:, None] * self.along).max(initial=0.0))
 
 
-def _held(limb: _Arm, pieces: list[_Piece], opposite: list[_Piece], loose: frozenset[int]) -> Iterator[_Piece]:
+def _held(limb: _Arm, pieces: list[_Piece], loose: frozenset[int]) -> Iterator[_Piece]:
     """`loose` are the bones that the map took for a prop's. A hand that is a rigid piece of its own may be on one."""
-    hand_size = max(SMALLEST_HAND * limb.forearm, limb.reach(np.concatenate([limb.knuckles, limb.flesh])))
     palm = limb.flesh[limb.flesh @ limb.along > 0]
     has_hand = (palm @ limb.along).max(initial=0.0) > _LEAST_FLESH * limb.forearm
+    paired = [] if has_hand else [limb.points[piece.vertices] for piece in pieces if piece.is_paired]
+    fists = [points for points in paired if _is_fist(points, limb.along)]  # a robot's palms
+    hand_size = max(SMALLEST_HAND * limb.forearm, limb.reach(np.concatenate([limb.knuckles, limb.flesh, *fists])))
     found: list[_Piece] = []
     doubtful: list[_Piece] = []
     for piece in pieces:
         points, in_hand = limb.points[piece.vertices], piece.bones <= limb.holders
-        named = named_kinds(piece.name)[:1] if piece.is_object else []
-        is_paired = any(abs(other.area - piece.area) < _SAME_AREA * piece.area for other in opposite)
-        if named in (["skin"], ["clothing"]):
+        reach = limb.reach(points) / hand_size
+        named = {*named_kinds(piece.name)} if piece.is_object else set()
+        is_worn, is_weapon = bool(named & {"skin", "clothing"}), "prop" in named
+        if is_worn and not is_weapon and (piece.is_paired or reach < _FAR_OUT):
             continue
-        if (
-            named == ["prop"]
-            or (piece.is_object and names_carried(piece.name))
-            or _is_shield(points + limb.along * limb.forearm / 2, limb.forearm)
-        ):
+        if piece.is_object and not is_worn and (is_weapon or names_carried(piece.name)):
             found.append(piece)
-        elif in_hand and limb.reach(points) > STICKS_OUT * hand_size:
-            is_odd = has_hand and not is_paired and (piece.is_object or piece.bones <= loose)
+        elif len(piece.bones) > 1 and not (has_hand or piece.bones <= loose):
+            continue  # It is the hand.
+        elif _is_shield(points + limb.along * limb.forearm / 2, limb.forearm):
+            found.append(piece)
+        elif in_hand and reach > STICKS_OUT:
+            is_odd = has_hand and not piece.is_paired and (piece.is_object or piece.bones <= loose)
             if is_odd or not _is_fist(points, limb.along):
                 found.append(piece)
-        elif in_hand and has_hand and piece.is_object and not is_paired:
+        elif in_hand and has_hand and piece.is_object and not piece.is_paired:
             axes, sizes, middle = _box(points)
             if (np.abs((palm - middle) @ axes) <= sizes / 2).all(axis=1).mean() < _WORN_OVER:
                 (found if sizes[-1] > _LEAST_PROP * hand_size else doubtful).append(piece)
@@ -152,10 +163,8 @@ def _pieces(body: Body, hand: Ints, forearm: Ints, loose: frozenset[int], on_arm
         own = np.concatenate([np.arange(starts[number], starts[number + 1]) for number in numbers])
         if not here[own].any():
             continue
-        # Hands or gloves of their own bend with the arm's bones. A bow or a flail bends with bones of its own.
-        used, others = np.unique(strongest[own[here[own]]]), np.unique(np.delete(strongest, own))
-        is_apart = len(used) == 1 or (np.isin(hand, others).any() and not np.isin(used, others).any())
-        if on_arms[own].all() and is_apart:
+        is_rigid = len(np.unique(strongest[own[here[own]]])) == 1
+        if on_arms[own].all() and (is_rigid or np.isin(hand, np.delete(strongest, own)).any()):
             groups.append((name, own[here[own]], True))
             continue
         rigid: dict[int, list[Ints]] = defaultdict(list)
