@@ -9,7 +9,8 @@ from racekit_common import RacekitError, did_you_mean
 _PAGES = (
     *("modules", "registration", "merged_xml", "stylesheets", "skins", "skin_lists"),
     *("monsters", "monster_values", "monster_bones", "action_sets", "families", "bindings", "troops", "faces"),
-    *("packages", "skeletons", "physics", "meshes", "morphs", "materials", "clip_data", "clip_settings", "fbx_sources"),
+    *("packages", "skeletons", "physics", "meshes", "poses", "morphs", "materials"),
+    *("clip_data", "clip_settings", "fbx_sources"),
 )
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"audit.rules.{page}").topic for page in _PAGES)
 RULES = {rule.name: rule for topic in TOPICS for rule in topic.checks}

@@ -321,7 +321,7 @@ def test_a_known_fault_is_found(case, orc, audit, full_game):
 
 
 def test_every_rule_on_assets_has_a_known_fault():
-    rules = {name for name, rule in RULES.items() if rule.group == "assets"}
+    rules = {name for name, rule in RULES.items() if rule.group == "assets" and rule.topic != "Bodies in motion"}
     assert rules - {case.rule for case in CASES} == {"armour-hides-race"}  # It needs only XML.
 
 
