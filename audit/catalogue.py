@@ -11,6 +11,7 @@ _PAGES = (
     *("monsters", "monster_values", "monster_bones", "action_sets", "families", "bindings", "troops", "faces"),
     *("packages", "skeletons", "physics", "meshes", "poses", "morphs", "materials"),
     *("clip_data", "clip_settings", "fbx_sources"),
+    *("skin_colours", "mass", "set_ids", "shared_heads", "joint_limits"),
 )
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"audit.rules.{page}").topic for page in _PAGES)
 RULES = {rule.name: rule for topic in TOPICS for rule in topic.checks}

@@ -7,7 +7,7 @@ from .actions import (
     read_hit_windows as read_hit_windows,
     read_slots as read_slots,
 )
-from .attributes import check_attributes as check_attributes
+from .attributes import check_attributes as check_attributes, mans_scale as mans_scale
 from .catalogue import ArmourItem as ArmourItem, Catalogue as Catalogue, item_of as item_of, kind_of as kind_of
 from .checks import check_race_count as check_race_count
 from .covers import BAREHEADED as BAREHEADED, NAKED as NAKED, cover_of as cover_of, native_covers as native_covers
@@ -83,7 +83,12 @@ from .spec import (
     mesh_prefix as mesh_prefix,
 )
 from .stores import is_game as is_game
-from .tones import FEWEST_POINTS as FEWEST_POINTS, MOST_POINTS as MOST_POINTS, gradient as gradient
+from .tones import (
+    FEWEST_POINTS as FEWEST_POINTS,
+    MOST_POINTS as MOST_POINTS,
+    colour_at as colour_at,
+    gradient as gradient,
+)
 from .troop_report import (
     CUSTOM_BATTLE_CULTURES as CUSTOM_BATTLE_CULTURES,
     CUSTOM_BATTLE_LISTS as CUSTOM_BATTLE_LISTS,

@@ -74,6 +74,7 @@ class RaceReport:
     preview: Path
     notes: tuple[str, ...]
     textures: tuple[TextureSource, ...] = ()  # of its bodies and armour files
+    skin_colour: tuple[float, float, float] = (1.0, 1.0, 1.0)  # its middle tone, which multiplies the textures
 
 
 @dataclass(frozen=True)

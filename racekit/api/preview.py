@@ -11,6 +11,7 @@ from racekit.delivered import DeliveredRace, read_race
 from racekit.module.plans import RecipeLike, plan_module
 from racekit.native import human_body
 from racekit.preview.page import draw_page
+from racekit.preview.tint import tinted
 from racekit.results import RaceReport
 from racekit_common import RacekitError, file_errors, write_file
 from rig import Body, Clip
@@ -47,7 +48,7 @@ def preview_race(
     human = human_body(index)
     previews = []
     for report in build.races:
-        race = read_race(report.id, report.assets, report.min_scale, index)
+        race = tinted(read_race(report.id, report.assets, report.min_scale, index), report.skin_colour)
         clips = _clips(race, report, index)
         page, model = (report.preview.with_suffix(suffix) for suffix in (".html", ".glb"))
         backup = _write_at_game_size(model, race, race.body if race.body.meshes else human, clips, force)

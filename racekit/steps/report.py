@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from race_xml import Parts, RaceSpec, WholeBody
+from race_xml import Parts, RaceSpec, WholeBody, colour_at, gradient, mans_scale
 from racekit.delivered import read_race
 from racekit.preview.picture import draw_picture
+from racekit.preview.tint import tinted
 from racekit.race import Race
 from racekit.results import BodyFigures, RaceAssets, RaceReport
 from racekit_common import write_file
@@ -17,8 +18,9 @@ from tpactool import AssetIndex
 
 def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
     spec, man, assets = race.spec, race.man, _assets(race.spec)
-    delivered = read_race(spec.id, replace(assets, armour=()), spec.scale or HUMAN_SCALE, index)
-    write_file(picture, draw_picture(delivered))
+    delivered = read_race(spec.id, replace(assets, armour=()), mans_scale(spec) or HUMAN_SCALE, index)
+    skin_colour = colour_at(gradient(spec.skin_tones), 0.5)
+    write_file(picture, draw_picture(tinted(delivered, skin_colour)))
     return RaceReport(
         id=spec.id,
         name=spec.display_name,
@@ -36,6 +38,7 @@ def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
         kept_clips=race.kept_clips,
         armour=race.armour,
         preview=picture,
+        skin_colour=skin_colour,
         notes=race.notes,
         textures=race.textures,
     )

@@ -15,6 +15,7 @@ from rig.mesh import Morph
 from rig.ragdoll import BonePhysics
 from rig.rotations import about, multiply
 from rig.skeleton import Pose, Skeleton
+from tests.audit.test_engine_rules import CASES as ENGINE_CASES
 from tests.support.audit_cases import Case, check
 from tests.support.audited import (
     MONSTERS,
@@ -322,7 +323,7 @@ def test_a_known_fault_is_found(case, orc, audit, full_game):
 
 def test_every_rule_on_assets_has_a_known_fault():
     rules = {name for name, rule in RULES.items() if rule.group == "assets" and rule.topic != "Bodies in motion"}
-    assert rules - {case.rule for case in CASES} == {"armour-hides-race"}  # It needs only XML.
+    assert rules - {case.rule for case in (*CASES, *ENGINE_CASES)} == {"armour-hides-race"}  # It needs only XML.
 
 
 @pytest.mark.parametrize(

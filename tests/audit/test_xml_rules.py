@@ -2,6 +2,7 @@ import pytest
 
 from audit.catalogue import RULES
 from racekit.api.audit import audit_modules
+from tests.audit.test_engine_rules import CASES as ENGINE_CASES
 from tests.support.audit_cases import Case, check
 from tests.support.audited import FACES, KEY, MANIFEST, MONSTERS, PROJECT, SETS, SKINS, TROOPS, Orc
 from tests.support.game import make_game, make_module
@@ -217,7 +218,7 @@ def test_a_known_fault_is_found(case, orc, audit):
 def test_every_rule_on_xml_has_a_known_fault():
     need_packages_or_an_install = {"skin-mesh-missing", "module-id-duplicate"}
     rules = {name for name, rule in RULES.items() if rule.group != "assets"}
-    assert rules - {case.rule for case in CASES} == need_packages_or_an_install
+    assert rules - {case.rule for case in (*CASES, *ENGINE_CASES)} == need_packages_or_an_install
 
 
 def test_the_sound_race_has_no_finding_and_nothing_unchecked(orc, audit):

@@ -40,6 +40,10 @@ _FACES = f"""<BodyProperties>
   <BodyProperty id="orc_face"><BodyPropertiesMin age="20" key="{KEY}"/></BodyProperty>
 </BodyProperties>
 """
+_ITEMS = """<Items><Item id="orc_cap" name="Cap" mesh="orc_feet" Type="HeadArmor">
+  <ItemComponent><Armor hair_cover_type="type4" beard_cover_type="type1"/></ItemComponent>
+</Item></Items>
+"""
 _SLOTS = {
     "body_meta_mesh": "orc_body",
     "legs_mesh": "orc_feet",
@@ -110,6 +114,8 @@ def _files(game, assets):
     if assets:
         for skin in skins.iter("skin"):
             skin.attrib.update(_SLOTS)
+            skin.find("*/eyebrow_mesh").attrib.clear()
+            skin.find("*/skin_color_gradient_point").set("point", "1, 1, 1")
         for row in sets[0]:
             row.set("animation", _CLIPS.get(row.get("type"), row.get("animation")))
 
@@ -118,7 +124,9 @@ def _files(game, assets):
         renamed = re.sub(r'((?: id|base_monster|_set)="(?:as_)?)human', r"\1orc", renamed)
         return renamed.replace("human_skeleton", "orc_skeleton") if assets else renamed
 
-    return {SKINS: text(skins), SETS: text(sets), MONSTERS: text(monsters), TROOPS: _TROOPS, FACES: _FACES}
+    files = {SKINS: text(skins), SETS: text(sets), MONSTERS: text(monsters), TROOPS: _TROOPS, FACES: _FACES}
+    helmeted = _TROOPS.replace("</EquipmentRoster>", '<equipment slot="Head" id="Item.orc_cap"/></EquipmentRoster>')
+    return files | ({TROOPS: helmeted, "ModuleData/items.xml": _ITEMS} if assets else {})
 
 
 def box_mesh(bones, frames=0):
