@@ -1,21 +1,21 @@
 """Refitted pieces as a package's assets, and as the items that show them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from armour.pieces import MeshName, RefittedPiece
 from armour.wearer import Wearer
 from racekit_common import listed
 from rig import Mesh
-from tpactool import NO_GUID, AssetIndex, Item, MeshPart, body_items, kinds
+from tpactool import NO_GUID, AssetIndex, Guid, Item, MeshPart, body_items, kinds
 from tpactool.formats import MetameshRecord
 
 
-def package_items(done: Sequence[RefittedPiece], wearer: Wearer) -> list[Item]:
-    """A model's meshes get materials, and LODs unless they have their own."""
+def package_items(done: Sequence[RefittedPiece], wearer: Wearer, lent: Mapping[Mesh, Guid] | None = None) -> list[Item]:
+    """A model's meshes get materials unless another mod has `lent` them one, and LODs unless they have their own."""
     variants = {each.name + suffix: variant for each in done for suffix, variant in each.variants.items()}
     items = [variant for variant in variants.values() if isinstance(variant, Item)]
     models = {
-        name: [_part(mesh, wearer.index) for mesh in variant]
+        name: [_part(mesh, wearer.index, lent or {}) for mesh in variant]
         for name, variant in variants.items()
         if isinstance(variant, tuple)
     }
@@ -25,10 +25,10 @@ def package_items(done: Sequence[RefittedPiece], wearer: Wearer) -> list[Item]:
     return items
 
 
-def _part(mesh: Mesh, index: AssetIndex | None) -> MeshPart:
+def _part(mesh: Mesh, index: AssetIndex | None, lent: Mapping[Mesh, Guid]) -> MeshPart:
     """As in the Kit, a material that has no texture and the name of one of the game's is that one."""
     entry = index.find(kinds.MATERIAL, mesh.material.name) if index and not mesh.material.colour_map else None
-    return MeshPart(mesh, entry.guid if entry else NO_GUID, MeshName.of(mesh.name).lod)
+    return MeshPart(mesh, lent.get(mesh, entry.guid if entry else NO_GUID), MeshName.of(mesh.name).lod)
 
 
 def borrowed_materials_note(done: Sequence[RefittedPiece], index: AssetIndex | None) -> list[str]:

@@ -29,6 +29,7 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
     version, depends = module_settings(plan.recipes)
     races = [make_race(recipe, context) for recipe in plan.recipes]
 
+    depends = list(dict.fromkeys([*depends, *(mod for race in races for mod in race.depends)]))
     specs = [race.spec for race in races]
     xml = generate_module(context.module, specs, game, output.xml, version=version, depends=depends)
     files = {name: [data] for name, data in xml.files.items()} | package_files(races, output, context)
@@ -68,5 +69,5 @@ def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
 
         with watching_textures() as of_armour:
             race = with_armour(race, recipe, context)
-        return with_textures(race, of_bodies, of_armour)
+        return with_textures(race, of_bodies, [one for one in of_armour if one.material in race.armour_materials])
     return with_textures(race, of_bodies, ())

@@ -215,7 +215,7 @@ def _archived(build: BuildResult, game: Game | None, force: bool) -> BuildResult
     """The build with its zip, or with the audit's errors in what the zip would hold."""
     module = build.module
     with holding(module):
-        lacks = [*getattr(build, "missing_colour_maps", ()), *build.missing, *_absent_dependencies(module, game)]
+        lacks = [*build.missing_colour_maps, *build.missing, *_absent_dependencies(module, game)]
         if lacks:
             raise RacekitError(
                 f"{module} is built, but no zip was written, since players would miss something:"

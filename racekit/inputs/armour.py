@@ -68,13 +68,7 @@ class PieceLoader:
         cultures: Iterable[str] = (),
         troops: Iterable[str] = (),
     ) -> None:
-        """The game's armour by item id, by culture, and by troop with its upgrade tree."""
-        finders: tuple[tuple[Iterable[str], Callable[[Catalogue, str], list[ArmourItem]]], ...] = (
-            (items, lambda game, name: [game.item(name.removeprefix("Item."))]),
-            (cultures, Catalogue.of_culture),
-            (troops, lambda game, name: game.worn_by(Selection(trees=(name,)))),
-        )
-        for name, find in ((name, find) for names, find in finders for name in names):
+        for name, find in named_armour(items, cultures, troops):
             try:
                 if not (catalogue and index):
                     raise RacekitError("No game was found to look it up in.", "Name the game with --game.")
@@ -105,6 +99,18 @@ class PieceLoader:
             except RacekitError as error:
                 self.failures.append(Failure.of(users[0].id, error))
         return missing
+
+
+def named_armour(
+    items: Iterable[str], cultures: Iterable[str], troops: Iterable[str]
+) -> list[tuple[str, Callable[[Catalogue, str], list[ArmourItem]]]]:
+    """Each name, with the way to find the game's armour for it: an item, a culture, or a troop with its upgrades."""
+    finders: tuple[tuple[Iterable[str], Callable[[Catalogue, str], list[ArmourItem]]], ...] = (
+        (items, lambda game, name: [game.item(name.removeprefix("Item."))]),
+        (cultures, Catalogue.of_culture),
+        (troops, lambda game, name: game.worn_by(Selection(trees=(name,)))),
+    )
+    return [(name, find) for names, find in finders for name in names]
 
 
 def _refuse_missing(items: list[ArmourItem]) -> None:

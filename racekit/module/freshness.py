@@ -14,6 +14,7 @@ import rig
 from race_xml import Game
 from racekit.module.listing import entries_in, game_files
 from racekit.module.plans import ModulePlan
+from racekit.module.record import RECORD_FILE
 from racekit.results import BuildResult
 from racekit_common import RacekitError, Stamps, matching_files, stamp, write_file
 
@@ -36,10 +37,11 @@ class _LastGame(msgspec.Struct):
 
 
 def game_key(game: Game | None) -> str:
-    """Text that changes with a game update."""
+    """Text that changes with a game update, and when a mod that racekit did not write comes or goes."""
     modules = game.official_modules if game else ()
     folders = [module.folder.resolve() for module in modules]
-    return _key_of(path for folder in folders for pattern in _GAME_FILES for path in folder.glob(pattern))
+    mods = [mod.id for mod in (game.modules if game else ()) if not (mod.folder / RECORD_FILE).exists()]
+    return _key_of(path for folder in folders for pattern in _GAME_FILES for path in folder.glob(pattern)) + repr(mods)
 
 
 def remember(plan: ModulePlan, game: str, inputs: Stamps, result: BuildResult, folder: Path | None = None) -> None:

@@ -7,33 +7,41 @@ from pathlib import Path
 
 from armour import (
     FEMALE_VARIANTS,
+    Piece,
     RefittedPiece,
     Wearer,
     WornBody,
-    borrowed_materials_note,
-    package_items,
     refit_pieces,
 )
-from race_xml import Catalogue, NewItem, RaceItem, RaceSpec
-from racekit.inputs.armour import PieceLoader
+from race_xml import ArmourItem, Catalogue, NewItem, RaceItem, RaceSpec
+from racekit.inputs.armour import SUFFIXES, PieceLoader, named_armour
+from racekit.inputs.lenders import Lenders
 from racekit.native import human_body
 from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import ArmourRecipe, PieceRecipe, Recipe
+from racekit.steps.materials import with_pieces
+from racekit_common import Failure, RacekitError, did_you_mean, matching_files, quoted
 
 
 def with_armour(race: Race, recipe: Recipe, context: BuildContext) -> Race:
-    settings, loader, notes = recipe.armour or ArmourRecipe(), PieceLoader(), []
+    settings, loader, notes, missing = recipe.armour or ArmourRecipe(), PieceLoader(), [], []
+    catalogue = Catalogue(context.game) if context.game else None
     _add_files(loader, settings)
+    named = _named_items(settings, catalogue) if catalogue else []
     if race.bodies:
-        notes += _add_the_games(loader, settings, race.spec, context)
+        missing += _add_named(loader, settings, named, context)
+        notes += _add_worn(loader, settings, race.spec, catalogue, context)
     elif settings.items or settings.cultures or settings.troops:
         notes.append("The race has the human's body, so the game's armour fits it as it is.")
     wearer = wearer_of(race.spec.id, race.bodies, context)
     done, failures = refit_pieces(loader.pieces, wearer, context.progress)
+    _require_files(settings, [each.piece for each in done], [*loader.failures, *failures])
     notes += [f"Armour left out: {each.subject}: {each.cause} {each.remedy}" for each in (*loader.failures, *failures)]
-    notes += borrowed_materials_note(done, context.assets)
     spec = replace(race.spec, items=tuple(spec_items(done, loader)))
-    return replace(race.plus(package_items(done, wearer), notes, spec), armour=tuple(each.report for each in done))
+    race = with_pieces(
+        race.plus((), [*notes, *missing], spec), done, wearer, Lenders(context.game, recipe.output.depends)
+    )
+    return replace(race, armour=tuple(each.report for each in done), missing=(*race.missing, *missing))
 
 
 def wearer_of(id: str, bodies: Sequence[WrittenBody], context: BuildContext) -> Wearer:
@@ -52,11 +60,51 @@ def _add_files(loader: PieceLoader, settings: ArmourRecipe) -> None:
         loader.add_files(pattern, skipped=described)
     for piece in settings.pieces:
         loader.add_file(Path(piece.file), piece)
+    _require_files(settings, loader.pieces, loader.failures)
 
 
-def _add_the_games(loader: PieceLoader, settings: ArmourRecipe, spec: RaceSpec, context: BuildContext) -> list[str]:
-    catalogue = Catalogue(context.game) if context.game else None
-    loader.add_named(catalogue, context.assets, settings.items, settings.cultures, settings.troops)
+def _require_files(settings: ArmourRecipe, pieces: Sequence[Piece], failures: Sequence[Failure]) -> None:
+    """Each path of the recipe must give armour. Only a folder or a wildcard may take in other things too."""
+    giving = {piece.file for piece in pieces}
+    for pattern in settings.file_patterns():
+        files = matching_files(Path(pattern), SUFFIXES)
+        if not files:
+            folder, name = Path(pattern).parent, Path(pattern).name
+            raise RacekitError(
+                f"[armour] names {pattern}, and no FBX, glTF or package is there.",
+                did_you_mean(name, (path.name for path in folder.glob("*"))) + "Correct the path, or take it out.",
+            )
+        failure = next((each for each in failures if Path(each.subject) in files), None)
+        if failure and (Path(pattern).is_file() or giving.isdisjoint(files)):
+            raise RacekitError(f"The armour {failure.subject} can't be used: {failure.cause}", failure.remedy)
+        if giving.isdisjoint(files):
+            raise RacekitError(f"[armour] names {pattern}, which holds no armour.", "Correct the path, or take it out.")
+
+
+def _named_items(settings: ArmourRecipe, catalogue: Catalogue) -> list[ArmourItem]:
+    items = []
+    for name, find in named_armour(settings.items, settings.cultures, settings.troops):
+        if not (found := find(catalogue, name)):
+            raise RacekitError(f'[armour] names "{name}", which has no armour.', "Correct it, or take it out.")
+        items += found
+    return list(dict.fromkeys(items))
+
+
+def _add_named(
+    loader: PieceLoader, settings: ArmourRecipe, items: list[ArmourItem], context: BuildContext
+) -> list[str]:
+    """Returns a sentence on what the recipe asks for and the module will lack."""
+    if context.assets is None:
+        names = quoted([*settings.items, *settings.cultures, *settings.troops])
+        return [f"The armour of {names} was not refitted, since no game was found. Name it with --game."] * bool(names)
+    lost = quoted(item.id for item in loader.add_items(items, context.assets))
+    remedy = "Check that --game names a full install, with its AssetPackages."
+    return [f"The game's packages have no mesh for {lost}, so that was not refitted. {remedy}"] * bool(lost)
+
+
+def _add_worn(
+    loader: PieceLoader, settings: ArmourRecipe, spec: RaceSpec, catalogue: Catalogue | None, context: BuildContext
+) -> list[str]:
     dressed = [troop for troop in spec.troops if troop.armour in ("auto", "fitted")]
     if not settings.worn or (spec.troops and not dressed):
         return []

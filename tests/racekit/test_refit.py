@@ -113,7 +113,7 @@ def test_workers_report_progress_and_leave_the_humans_armour_as_it_is(tmp_path, 
 def test_a_build_dresses_its_troops(run, tmp_path):
     text = """
         [armour]
-        items = ["wool_tunik"]
+        items = ["wool_tunic"]
         [[armour.pieces]]
         file = "pot.glb"
         id = "pot"
@@ -130,7 +130,6 @@ def test_a_build_dresses_its_troops(run, tmp_path):
     report = json.loads(run("build", race, "--game", game, "--json").stdout)["builds"][0]["races"][0]
     tunic, pot = report["armour"]
     assert list(pot["depths"]) == ["idle", "walk", "attack", "hit", "death"]
-    assert any('no armour item "wool_tunik"' in note for note in report["notes"])
 
     module = race / "build" / "dwarf"
     index, body = AssetIndex.of_modules([module]), read_built(module, "dwarf").body

@@ -1,7 +1,12 @@
 from .clip import MAX_NAME_BYTES as MAX_NAME_BYTES, ClipRecord as ClipRecord, Usage as Usage
 from .edit_data import EditData as EditData
 from .master import MasterKeys as MasterKeys, MasterRecord as MasterRecord
-from .material import PBR_METALLIC as PBR_METALLIC, SPECULAR_SLOT as SPECULAR_SLOT, MaterialRecord as MaterialRecord
+from .material import (
+    ALBEDO_SLOT as ALBEDO_SLOT,
+    PBR_METALLIC as PBR_METALLIC,
+    SPECULAR_SLOT as SPECULAR_SLOT,
+    MaterialRecord as MaterialRecord,
+)
 from .metamesh import (
     CLOTH_FLAGS as CLOTH_FLAGS,
     SIMULATED as SIMULATED,
