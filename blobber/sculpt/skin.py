@@ -16,7 +16,8 @@ from blobber.sculpt.face import Features
 from blobber.sculpt.field import Field
 from blobber.sculpt.mesh import Lens, cut, half_normals, largest_island, skin_of, skinned, with_twin
 from blobber.sculpt.plans import Sculpture
-from blobber.sculpt.texture import Bakery, unwrap
+from blobber.sculpt.texture import Bakery
+from blobber.sculpt.unwrap import unwrap
 from rig import Mesh, Skeleton
 from rig.arrays import UP, Bools, Floats, Ints, length, smoothstep, unit
 from rig.geometry import open_edges

@@ -1,4 +1,4 @@
-"""A skin's texture: unwrap the mesh, find each texel's point on the clay, and paint it."""
+"""A skin's texture: find each texel's point on the clay, and paint it."""
 
 import os
 from collections.abc import Sequence
@@ -6,36 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-import xatlas
 from scipy import ndimage
 
 from blobber.sculpt.clay import Dab
 from blobber.sculpt.coat import Painter
 from blobber.sculpt.field import Field
+from blobber.sculpt.unwrap import Atlas
 from rig import Material
 from rig.arrays import Floats, Ints, dot, reject, unit
 from rig.geometry import Fragments, rasterise, sum_by
 
-_PADDING = 4  # texels between charts
 _BATCH = 65_536  # texels
-
-
-@dataclass(frozen=True, eq=False)
-class Atlas:
-    sources: Ints  # (vertices,), the point that each vertex is a copy of
-    triangles: Ints
-    uvs: Floats
-
-
-def unwrap(points: Floats, triangles: Ints, size: int) -> Atlas:
-    atlas, charts, packing = xatlas.Atlas(), xatlas.ChartOptions(), xatlas.PackOptions()
-    # Few large charts, since every seam costs vertices. xatlas drops faces that are tiny in its units.
-    charts.max_cost, charts.normal_deviation_weight, charts.normal_seam_weight = 6.0, 1.0, 0.0
-    packing.resolution, packing.padding = min(size, 512), _PADDING // 2
-    atlas.add_mesh((100 * points).astype(np.float32), triangles.astype(np.uint32))
-    atlas.generate(charts, packing)
-    sources, corners, uvs = atlas[0]
-    return Atlas(sources.astype(np.intp), corners.astype(np.intp), uvs.astype(float))
 
 
 @dataclass(frozen=True, eq=False)

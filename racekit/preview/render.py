@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from rig import Mesh, Texture, decode_texture, to_linear, to_srgb
 from rig.arrays import FORWARD, UP, Floats, Pixels, unit
-from rig.geometry import Fragments, interpolate, rasterise
+from rig.geometry import Fragments, interpolate, rasterise_in_batches
 
 _TOWARD_VIEWER = {
     "front": (0.0, 1.0, 0.0),
@@ -61,16 +61,18 @@ def render(meshes: Sequence[Mesh], camera: Camera) -> Image.Image:
     picture = np.full((camera.height * camera.width, 3), BACKGROUND, dtype=np.uint8)
     nearest = np.full(len(picture), -np.inf)
     for mesh in meshes:
-        fragments = rasterise(camera.project(mesh.positions), mesh.triangles, camera.width, camera.height)
-        if mesh.material.alpha != "opaque":
-            fragments = fragments[np.flatnonzero(_colours(mesh, fragments)[:, 3] >= mesh.material.alpha_cutoff)]
-        depths = _at(mesh.positions @ camera.axes[2:].T, fragments)[:, 0]
-        np.maximum.at(nearest, fragments.pixels, depths)
-        seen = fragments[np.flatnonzero(depths == nearest[fragments.pixels])]
-        normals = unit(_at(mesh.normals @ camera.axes.T, seen))
-        normals[normals[:, 2] < -0.3] *= -1  # the inside of an open mesh
-        light = _AMBIENT + np.maximum(normals @ _LIGHTS.T, 0) @ _STRENGTHS
-        picture[seen.pixels] = to_srgb(_colours(mesh, seen)[:, :3] * light[:, None])
+        points, vertex_normals = camera.project(mesh.positions), mesh.normals @ camera.axes.T
+        vertex_depths = mesh.positions @ camera.axes[2:].T
+        for fragments in rasterise_in_batches(points, mesh.triangles, camera.width, camera.height):
+            if mesh.material.alpha != "opaque":
+                fragments = fragments[np.flatnonzero(_colours(mesh, fragments)[:, 3] >= mesh.material.alpha_cutoff)]
+            depths = _at(vertex_depths, fragments)[:, 0]
+            np.maximum.at(nearest, fragments.pixels, depths)
+            seen = fragments[np.flatnonzero(depths == nearest[fragments.pixels])]
+            normals = unit(_at(vertex_normals, seen))
+            normals[normals[:, 2] < -0.3] *= -1  # the inside of an open mesh
+            light = _AMBIENT + np.maximum(normals @ _LIGHTS.T, 0) @ _STRENGTHS
+            picture[seen.pixels] = to_srgb(_colours(mesh, seen)[:, :3] * light[:, None])
     return Image.fromarray(picture.reshape(camera.height, camera.width, 3))
 
 

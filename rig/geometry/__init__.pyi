@@ -13,7 +13,7 @@ from .inside import (
     enclosed as enclosed,
     solid_faces as solid_faces,
 )
-from .raster import Fragments as Fragments, rasterise as rasterise
+from .raster import Fragments as Fragments, rasterise as rasterise, rasterise_in_batches as rasterise_in_batches
 from .simplify import lod_chain as lod_chain, simplified as simplified
 from .surface import (
     GARMENT_WELD as GARMENT_WELD,

@@ -1,10 +1,13 @@
 """Which triangle each pixel shows, on whole arrays."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from rig.arrays import Floats, Ints, expand_ranges
+
+_BATCH = 500_000  # fragments, each of which takes some 300 bytes to shade
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,14 @@ def rasterise(points: Floats, triangles: Ints, width: int, height: int) -> Fragm
 
     shares = at_left_edge[spans] + slope[spans] * columns[:, None]
     return Fragments(rows[spans] * width + columns, triangles[row_triangles[spans]], shares)
+
+
+def rasterise_in_batches(points: Floats, triangles: Ints, width: int, height: int) -> Iterator[Fragments]:
+    """The same fragments, a few at a time, so that memory does not grow with how many layers overlap."""
+    corners = np.clip(points, 0, [width, height]).astype(np.float32)[triangles]
+    most = np.cumsum((np.ptp(corners, axis=1) + 1).prod(axis=1), dtype=float)  # by each one's bounding box
+    for batch in np.split(triangles, np.flatnonzero(np.diff(most // _BATCH)) + 1):
+        yield rasterise(points, batch, width, height)
 
 
 def _whole_numbers_between(lows: Floats, highs: Floats, limit: int) -> tuple[Ints, Ints]:
