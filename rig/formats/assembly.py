@@ -83,6 +83,10 @@ def as_saved(shape: Shape) -> Shape:
     return replace(shape, meshes=tuple(map(applied, shape.meshes)), morph_values=())
 
 
+def without_keys(shape: Shape) -> Shape:
+    return replace(shape, meshes=tuple(replace(mesh, morphs=()) for mesh in shape.meshes))
+
+
 def unique_names(names: Iterable[str], blank: str) -> list[str]:
     """The names, with blanks filled and later copies numbered."""
     wanted = [name.encode(errors="replace").decode() if name.strip() else blank for name in names]

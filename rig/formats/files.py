@@ -6,7 +6,7 @@ from pathlib import Path
 
 from racekit_common import RacekitError, read_file, replace_file, require_replaceable, write_file
 from rig import Body, Clip, Model
-from rig.formats.assembly import as_saved, assemble
+from rig.formats.assembly import as_saved, assemble, without_keys
 from rig.formats.limits import read_limited, reading
 from rig.formats.objects import GENERATOR, MARK, KeyList
 from rig.formats.scene import Scene
@@ -17,7 +17,7 @@ WRITE_SUFFIXES = (".glb", ".gltf", ".fbx")
 _HEAD_BYTES = 4096
 
 
-def read_model(path: Path, *, apply_shape_keys: bool = False) -> Model:
+def read_model(path: Path, *, apply_shape_keys: bool = False, keep_shape_keys: bool = True) -> Model:
     """A file's body in its bind pose and in engine space, with its takes.
 
     Shape keys that were saved turned on are read as 0, unless they are to be applied to the mesh.
@@ -26,6 +26,8 @@ def read_model(path: Path, *, apply_shape_keys: bool = False) -> Model:
         scene = read_scene(path)
         if apply_shape_keys:
             scene = replace(scene, shapes=tuple(map(as_saved, scene.shapes)))
+        if not keep_shape_keys:
+            scene = replace(scene, shapes=tuple(map(without_keys, scene.shapes)))
         return assemble(scene, path)
 
 

@@ -13,6 +13,7 @@ from racekit_common import RacekitError, file_errors, read_file
 
 _DECIMATE = "Reduce the mesh, with Blender's Decimate modifier for example, and export it again."
 _EXPORT_LESS = "Export only the body, its skeleton and the clips that you need."
+_FEWER_KEYS = "Delete the shape keys that you don't need."
 _SHORTEN = "Cut it into shorter clips and export it again."
 
 
@@ -29,12 +30,14 @@ class Limit:
 
 FILE_BYTES = Limit(1_000_000_000, "bytes", _EXPORT_LESS)
 UNPACKED_BYTES = Limit(1_000_000_000, "bytes of unpacked data", _EXPORT_LESS)
-TRIANGLES = Limit(3_000_000, "triangles", _DECIMATE)
-VERTICES = Limit(9_000_000, "vertices", _DECIMATE)
-WEIGHTS = Limit(60_000_000, "slots for skin weights", "Limit the number of bones on each vertex, and export it again.")
-MORPH_POINTS = Limit(60_000_000, "shape key points (keys times vertices)", "Delete the shape keys that you don't need.")
+TRIANGLES = Limit(1_000_000, "triangles", _DECIMATE)
+VERTICES = Limit(750_000, "vertices", _DECIMATE)
+WEIGHTS = Limit(16_000_000, "slots for skin weights", "Limit the number of bones on each vertex, and export it again.")
+MORPH_POINTS = Limit(12_000_000, "shape key points (keys times vertices)", _FEWER_KEYS)
+# Each step of a build holds its own copy of the keys that it keeps.
+BUILT_MORPH_POINTS = Limit(5_000_000, 'shape key points (keys times vertices) for layout = "parts"', _FEWER_KEYS)
 MESHES = Limit(10_000, "meshes", "Join the small parts, and export it again.")
-MORPHS = Limit(100_000, "shape keys", "Delete the shape keys that you don't need.")
+MORPHS = Limit(100_000, "shape keys", _FEWER_KEYS)
 NODES = Limit(20_000, "nodes", _EXPORT_LESS)
 BONES = Limit(4_000, "bones", "Export only the bones that deform the mesh.")
 NESTING = Limit(64, "levels of nested records", "Export it again from the program that made it.")

@@ -1,5 +1,6 @@
 """Fold the maps that files have into the few that a `Material` holds."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -56,7 +57,9 @@ def with_glow(material: Material, glow: Rgb, glow_map: Texture | None) -> Materi
     if glow_map in (None, material.colour_map):
         red, green, blue = map(max, material.colour[:3], glow)
         return replace(material, colour=(red, green, blue, material.colour[3]), colour_map=glow_map)
-    colours, light = map(_tinted, _decoded(material.colour_map, glow_map), (material.colour, glow))
+    if not decode_texture(glow_map).convert("RGB").getbbox():  # VRM gives every material a black one.
+        return material
+    colours, light = _tinted((material.colour_map, glow_map), (material.colour, glow))
     if not (light[..., :3] > colours[..., :3]).any():
         return material
     np.maximum(colours[..., :3], light[..., :3], out=colours[..., :3])
@@ -70,7 +73,7 @@ def with_specular(material: Material, specular: Rgb, gloss: float, shine_map: Te
         if max(material.colour[:3]) < _BLACK and max(specular) > _METAL_SHINE:
             return replace(material, metallic=1.0, colour=(specular[0], specular[1], specular[2], material.colour[3]))
         return material
-    colours, shine = map(_tinted, _decoded(material.colour_map, shine_map), (material.colour, specular))
+    colours, shine = _tinted((material.colour_map, shine_map), (material.colour, specular))
     dark, bright = to_srgb(np.array([_BLACK, _METAL_SHINE]))
     metal = (_brightest(colours) < dark) & (_brightest(shine) > bright)
     roughness = np.rint(255 - np.arange(256) * gloss).astype(np.uint8)[shine[..., 3]]
@@ -97,10 +100,12 @@ def _packed(material: Material, roughness: Pixels, metal: Pixels) -> Texture:
     )
 
 
-def _tinted(image: "Image", factors: Rgb) -> Pixels:
-    levels = np.arange(256, dtype=np.uint8)
-    tables = [to_srgb(to_linear(levels) * factor) for factor in factors[:3]]
-    return np.array(image.point(np.concatenate([*tables, levels]).tolist()))
+def _tinted(textures: tuple[Texture | None, ...], tints: tuple[Rgb, ...]) -> Iterator[Pixels]:
+    """Each texture times its factors, all at one size."""
+    images, levels = _decoded(*textures), np.arange(256, dtype=np.uint8)
+    for tint in tints:
+        tables = [to_srgb(to_linear(levels) * factor) for factor in tint[:3]]
+        yield np.array(images.pop(0).point(np.concatenate([*tables, levels]).tolist()))  # Large ones go at once.
 
 
 def _decoded(*textures: Texture | None) -> "list[Image]":

@@ -110,7 +110,7 @@ REFUSALS = {
     "not glTF": b"{}",
     "glTF 1": '{"asset": {"version": "1.0"}}',
     "own ancestor": gltf_with(nodes=[{"children": [1]}, {"children": [0]}]),
-    "9,000,000 vertices": gltf_with(**HUGE_MESH),
+    "750,000 vertices": gltf_with(**HUGE_MESH),
     "20,000 nodes": gltf_with(nodes=[{}] * 20_001),
     "damaged": '{"a":' + "[" * 100_000,
     "version 6100": SAMPLES[".fbx"][:23] + struct.pack("<I", 6100),
@@ -183,3 +183,20 @@ def test_a_buffer_must_lie_with_the_model(tmp_path):
             gltf.read(folder)
     (tmp_path / "data.bin").rename(folder / "DATA.bin")
     assert len(gltf.read(folder).body.positions) == 3
+
+
+def test_too_many_shape_keys_are_refused_before_they_are_read(tmp_path):
+    gltf = Gltf([{}])
+    primitive = gltf.mesh(0, np.ones((1029, 3)))
+    primitive["targets"] = [primitive["attributes"]] * 20_000
+    with pytest.raises(RacekitError, match="12,000,000 shape key points"):
+        gltf.read(tmp_path)
+
+
+def test_shape_keys_can_be_applied_and_left_out(tmp_path):
+    gltf = two_bones()
+    gltf.primitive["targets"] = [{"POSITION": gltf.accessor(np.ones((3, 3)))}]
+    gltf.root["meshes"][0]["weights"] = [0.5]
+    plain = gltf.read(tmp_path).body.positions
+    (mesh,) = read_model(tmp_path / "model.gltf", apply_shape_keys=True, keep_shape_keys=False).body.meshes
+    assert not mesh.morphs and mesh.positions - plain == pytest.approx(np.tile([-0.5, 0.5, 0.5], (3, 1)))
