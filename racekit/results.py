@@ -92,8 +92,13 @@ class BuildResult:
 
     @property
     def all_notes(self) -> tuple[str, ...]:
-        """Its races' notes, then the module's."""
-        return (*(note for race in self.races for note in race.notes), *self.notes)
+        """Its races' notes, then the module's. Where there are several races, each note names those that it is for."""
+        races: dict[str, list[str]] = {}
+        for race in self.races:
+            for note in race.notes:
+                races.setdefault(note, []).append(race.id)
+        named = (f"{', '.join(ids)}: {note}" if self.races[1:] else note for note, ids in races.items())
+        return (*named, *self.notes)
 
     @property
     def missing_colour_maps(self) -> tuple[str, ...]:

@@ -29,9 +29,9 @@ def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
             click.echo()
             print_pieces(pieces)
         print_notes(result.all_notes)
-    if findings := [*result.audit.errors, *result.audit.warnings]:
+    if result.audit.findings:
         click.echo()
-        print_findings(findings)
+        print_findings(result.audit.findings)
     if result.ok and not brief:
         click.echo(
             f"\nNext: look at {result.races[0].preview}, then run: racekit install {_quoted(result.module.parents[1])}"
