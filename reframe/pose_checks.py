@@ -114,10 +114,10 @@ _ON_THE_GROUND = 0.5  # but its wrists are over a leg's length above its ankles,
 
 def _four_legs(sample: _Sample) -> Iterator[PoseFault]:
     hips, ankles, shoulders, wrists = (sample.joints[b].mean(axis=0) for b in (_HIPS, _ANKLES, _SHOULDERS, _WRISTS))
-    up = unit(hips - ankles)
-    lean = float(degrees_apart(shoulders - hips, up))
-    low = (wrists - ankles) @ up < _ON_THE_GROUND * leg_length(sample.body.skeleton)
-    if sample.has_legs and sample.has_arms and lean > _LEVEL_TRUNK and low:
+    ups = np.array([UP, unit(hips - ankles)])  # Hind legs may slant, or the body may have been stood on its tail.
+    low = ups @ (wrists - ankles) < _ON_THE_GROUND * leg_length(sample.body.skeleton)
+    lean = float((degrees_apart(shoulders - hips, ups) * low).max())
+    if sample.has_legs and sample.has_arms and lean > _LEVEL_TRUNK:
         text = f"it stands on four legs: its trunk leans {lean:.0f} degrees and its hands are down by the ground"
         yield PoseFault("four_legs", True, lean, text, _names(_SHOULDERS))
 
@@ -285,4 +285,6 @@ def _sweep(sample: _Sample) -> Iterator[PoseFault]:
 
 def _from_line(points: Floats, start: Floats, end: Floats) -> Floats:
     span = end - start
-    return length(points - start - np.clip((points - start) @ span / max(span @ span, TINY), 0, 1)[:, None] * span)
+    return length(
+        points - start - np.clip((points - start) @ span / max(float(span @ span), TINY), 0, 1)[:, None] * span
+    )

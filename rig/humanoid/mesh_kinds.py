@@ -10,6 +10,7 @@ import numpy as np
 from rig import Body, Mesh, by_mesh
 from rig.arrays import TINY, Bools, Floats, Ints, dot, length, unit
 from rig.geometry import face_vectors, interpolate, islands, point_tree, scatter, weld
+from rig.human import TRUNK
 from rig.humanoid.props import held_vertices
 from rig.humanoid.roles import Humanoid
 from rig.names import MeshKind, level_of_detail, named_kinds
@@ -144,14 +145,14 @@ class _Kinds:
         mesh, roles = spread.mesh, self._roles[spread.bones]
         names = (mesh.material.name, mesh.name) if self._materials[mesh.name] > 1 else (mesh.name, mesh.material.name)
         on_head = np.isin(roles, ("head", "neck", "")).mean()
-        on_limbs = np.char.startswith(roles, "l_") | np.char.startswith(roles, "r_")
+        on_trunk = np.isin(roles, (*TRUNK, "l_clavicle", "r_clavicle", "")).mean()
         for kind in (kind for name in names for kind in named_kinds(name)):
             if kind == "skin" and names[1] == mesh.name and not named_kinds(names[0]) and on_head > _NEARLY_ALL:
                 return  # One colour of an object called Head may well be its eyes.
             if kind in ("eyes", "mouth"):
                 fits = on_head > _NEARLY_ALL
             elif kind in ("hair", "beard"):
-                fits = on_head > 0 and on_limbs.mean() < 1 - _NEARLY_ALL
+                fits = on_head > 0 and on_trunk > _NEARLY_ALL
             else:
                 fits = kind != "prop"
             if fits:

@@ -49,3 +49,8 @@ def test_each_fault_is_found_at_any_size(make, kind, is_error):
 
 def test_a_skeleton_with_no_skin_has_no_fault():
     assert check_poses(Body(HUMAN, ())) == []
+
+
+def test_four_legs_are_found_when_the_hind_ones_slant():
+    body = bodies.moved_joints(bodies.on_all_fours(), ["l_foot", "r_foot"], [0, -0.5, 0])
+    assert check_poses(body)[0].kind == "four_legs"
