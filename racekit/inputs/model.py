@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from racekit.recipe import is_blobber
 from racekit_common import RacekitError
 from rig import Model
-from rig.formats import read_model
+from rig.formats import BUILT_MORPH_POINTS, read_model, reading
 from rig.humanoid import Humanoid, recognise
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class SourceModel:
     blobber: "Assembly | None" = None  # its sockets, slots and other heads, when it keeps the Blobber contract
 
 
-def read_source(path: Path, bones: Mapping[str, str]) -> SourceModel:
+def read_source(path: Path, bones: Mapping[str, str], keep_shape_keys: bool = True) -> SourceModel:
     if is_blobber(path):
         from blobber import load_body
 
@@ -31,7 +31,9 @@ def read_source(path: Path, bones: Mapping[str, str]) -> SourceModel:
         return SourceModel(
             assembly.model, recognise(assembly.model, path, {**assembly.roles, **bones}, limbless), assembly
         )
-    model = read_model(path, apply_shape_keys=True)
+    model = read_model(path, apply_shape_keys=True, keep_shape_keys=keep_shape_keys)
+    with reading(path):
+        BUILT_MORPH_POINTS.check(sum(len(mesh.morphs) * len(mesh.positions) for mesh in model.body.meshes))
     if not any(mesh.weights.any() for mesh in model.body.meshes):
         lack = "no mesh is bound to a skeleton" if model.body.meshes else "it holds no mesh"
         raise RacekitError(

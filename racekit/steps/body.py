@@ -42,7 +42,7 @@ def written_body(recipe: BodyRecipe, scale: float | None = None) -> WrittenBody:
 
 
 def _reframed(recipe: BodyRecipe) -> tuple[SourceModel, Reframed]:
-    source = read_source(Path(recipe.model), recipe.bones)
+    source = read_source(Path(recipe.model), recipe.bones, keep_shape_keys=recipe.layout == "parts")
     socket = source.blobber.weapon if source.blobber else None
     choice = MeshChoice(recipe.keep_meshes, recipe.drop_meshes, recipe.triangles)
     weapon = socket.origin if socket else None

@@ -13,6 +13,6 @@ from .files import (
 )
 from .folders import allowing_folders as allowing_folders
 from .images import COLOUR as COLOUR, TextureSource as TextureSource, watching_textures as watching_textures
-from .limits import reading as reading
+from .limits import BUILT_MORPH_POINTS as BUILT_MORPH_POINTS, reading as reading
 from .objects import KeyList as KeyList, NewKey as NewKey
 from .scene import Shape as Shape, affine as affine, invert as invert
