@@ -29,7 +29,7 @@ def bind_pose(scene: Scene) -> tuple[Floats, dict[SkinBinding, Floats]]:
     carried = bound.copy()
     spaces = {}
     for skin in (*skins, *scene.bind_poses):
-        usable = ~is_flat(skin.inverse_binds)
+        usable = ~is_flat(skin.inverse_binds) & ~_placeholders(skin, scene)
         joints, inverse_binds = skin.joints[usable], skin.inverse_binds[usable]
         shown = rest[joints] @ inverse_binds
         spaces[skin] = _space(skin, joints, shown, bound, carried, local)
@@ -39,6 +39,17 @@ def bind_pose(scene: Scene) -> tuple[Floats, dict[SkinBinding, Floats]]:
             bound[joints] = True
             carried = _follow(rest, local, scene.parents, bound)
     return rest, spaces
+
+
+def _placeholders(skin: SkinBinding, scene: Scene) -> Bools:
+    """Sketchfab binds each joint that moves no skin with the identity, which would put it at the origin."""
+    meshes = [mesh for shape in scene.shapes if shape.skin is skin for mesh in shape.meshes]
+    blank = np.asarray((skin.inverse_binds == np.eye(4)).all(axis=(1, 2))) & bool(meshes)
+    if blank.any():
+        blank[skin.joints.argmin()] = False  # A root may well be there.
+        for mesh in meshes:
+            blank[mesh.bones[mesh.weights > 0]] = False
+    return blank
 
 
 def _follow(rest: Floats, local: Floats, parents: Ints, bound: Bools) -> Bools:

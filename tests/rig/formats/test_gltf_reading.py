@@ -208,3 +208,10 @@ def test_a_node_with_a_matrix_keeps_its_scale_under_keys(tmp_path):
     gltf.animate(0, "translation", [0], [[0, 1, 0]])
     model = gltf.read(tmp_path)
     near(model.takes[0].load().poses(model.body.skeleton).positions[0], [[0, 0, 3], [0, 0, 5]])
+
+
+def test_a_joint_with_no_skin_and_a_blank_bind_matrix_follows_its_parent(tmp_path):
+    gltf = two_bones()
+    gltf.root["nodes"][2]["children"] = [gltf.add("nodes", {"name": "crown", "translation": [0, 0.5, 0]})]
+    gltf.skinned_mesh(3, [1, 2, 4], [shifted(y=1), shifted(y=2), np.eye(4)])
+    near(gltf.read(tmp_path).body.skeleton.position("crown"), [0, 0, 2.5])
