@@ -1,5 +1,6 @@
 from .finish import with_firm_face as with_firm_face, with_fists as with_fists
 from .human_bones import Posture as Posture, Reframed as Reframed, reframe as reframe
+from .map_choice import chosen_by_posing as chosen_by_posing
 from .mesh_choice import MeshChoice as MeshChoice, MeshReport as MeshReport
 from .onto_skeleton import fitted_onto as fitted_onto
 from .pose_checks import PoseFault as PoseFault, check_poses as check_poses

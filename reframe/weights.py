@@ -12,7 +12,7 @@ _SKIRT_ON_THIGHS = 0.9
 
 
 def shared_weights(skin: SkinRegions, joints: Floats, own: Collection[str]) -> Floats:
-    """The weight table (vertices, 28), with skin on the twist bones, hands, feet, toes and spine."""
+    """The weight table (vertices, 28), with skin on the spine and on every bone of a limb."""
     table = skin.weights.copy()
     for side in SIDES:  # A twist bone that lay elsewhere on the limb hands its skin back first.
         for main, twist in zip(HUMAN.indices(arm(side)[:2]), HUMAN.indices(arm_twists(side)), strict=True):
@@ -38,10 +38,12 @@ def shared_weights(skin: SkinRegions, joints: Floats, own: Collection[str]) -> F
     for side in SIDES:
         shoulder, elbow, wrist = arm(side)
         upper_twist, lower_twist = arm_twists(side)
+        share(shoulder, elbow, at[elbow] - at[shoulder], -0.3, 0.3)
         share(elbow, wrist, at[wrist] - at[elbow], -0.1, 0.1)
         share(shoulder, upper_twist, at[elbow] - at[shoulder], -0.35, 0.3)
         share(elbow, lower_twist, at[wrist] - at[elbow], -0.35, 0.3)
-        _, knee, ankle, ball = leg(side)
+        hip, knee, ankle, ball = leg(side)
+        share(hip, knee, at[knee] - at[hip], -0.3, 0.3)
         share(knee, ankle, at[ankle] - at[knee], -0.12, 0.06)
         share(ankle, ball, FORWARD * ((at[ball] - at[ankle]) @ FORWARD), -0.25, 0.2)
     return table

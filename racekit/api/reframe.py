@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from racekit_common import backup_notes, file_errors, locked, replace_file, require_replaceable
-from reframe import MappedBone, Posture, bone_map, override_line, reframe
+from reframe import MappedBone, Posture, bone_map, chosen_by_posing, override_line, reframe
 from rig.formats import encode_model, is_our_model, read_model
 from rig.humanoid import recognise
 
@@ -37,7 +37,8 @@ def reframe_rig(
     with locked(target):
         model = read_model(path)
         require_replaceable(target, force, is_our_model, [path])
-        reframed = reframe(model.body, recognise(model, path, bones or {}), posture)
+        humanoid = chosen_by_posing(model.body, recognise(model, path, bones or {}))
+        reframed = reframe(model.body, humanoid, posture)
         backup = replace_file(target, encode_model(reframed.body, target.suffix))
 
     notes = [*model.notes, *reframed.notes, *backup_notes([backup])]

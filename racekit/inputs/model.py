@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from racekit.recipe import is_blobber
 from racekit_common import RacekitError
+from reframe import chosen_by_posing
 from rig import Model
 from rig.formats import BUILT_MORPH_POINTS, read_model, reading
 from rig.humanoid import Humanoid, recognise
@@ -40,4 +41,4 @@ def read_source(path: Path, bones: Mapping[str, str], keep_shape_keys: bool = Tr
             f"{path} has no skin: {lack}.",
             "Rig the body, give its vertices weights, and export the mesh together with its armature.",
         )
-    return SourceModel(model, recognise(model, path, bones))
+    return SourceModel(model, chosen_by_posing(model.body, recognise(model, path, bones)))

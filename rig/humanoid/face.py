@@ -37,7 +37,7 @@ def _jaw(tree: Tree, members: list[int], joints: Floats, centres: Floats, hints:
     """It hinges low in the middle of the head, and carries the chin: forward, and downward."""
     scores = {}
     for bone in members:
-        if abs(joints[bone, 0]) > _HINGE_ASIDE or hints.kind(bone) in ("other", "eye"):
+        if abs(joints[bone, 0]) > _HINGE_ASIDE or hints.kind(bone) in ("other", "appendage", "eye"):
             continue
         below = tree.subtree(bone)
         shares = tree.skin.shares[below]
@@ -63,7 +63,7 @@ def _eyes(tree: Tree, members: list[int], joints: Floats, centres: Floats, hints
         right = placed[int(gaps.argmin())]
         if gaps.min() > _SAME_EYE or x[right] < 0:
             continue
-        named = (hints.kind(left) == "eye") - (hints.kind(left) == "other")
+        named = (hints.kind(left) == "eye") - (hints.kind(left) in ("other", "appendage"))
         if tree.skinned[left]:
             is_rigid = skin.rigid_shares[left] > _BALL_RIGID * skin.shares[left]
             ball = is_rigid and length(centres[left] - joints[left]) < _BALL_OFF

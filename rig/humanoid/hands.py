@@ -7,6 +7,7 @@ import numpy as np
 
 from rig.arrays import TINY, Floats, dot, length, reject, unit
 from rig.humanoid.given import NO_BONE
+from rig.humanoid.hints import Hints
 from rig.humanoid.limbs import Limb
 from rig.humanoid.roles import Finger
 from rig.humanoid.tree import Tree
@@ -19,6 +20,7 @@ _LEAST_HAND = 0.3  # in forearms; less skin beyond a joint is no hand
 _TWIST_BACK, _DIGIT_BACK = 0.6, 0.3  # forearms behind the wrist: twists, and roots of digits
 _CHAIN_TIP, _LONE_TIP = 0.02, 0.15  # forearms past the wrist; a lone bone must go further
 _THUMB_ASIDE, _THUMB_REACH = 0.12, 0.8  # in forearms; a thumb goes sideways, and is short
+_LONGEST_FIST = 4  # in its own radii; a sword is longer
 _ALL_RIGID = 0.98  # of the skin; the rest may be slips of the brush
 _SECOND_FINGER = 0.5  # of the longest chain; a palm has two alike
 _THUMB_ODDNESS = 0.65  # a chain that stands out less is one more finger
@@ -45,7 +47,7 @@ class HandBones:
         return [Finger(side, self.thumb, True)] * bool(self.thumb) + ordered
 
 
-def read_hand(tree: Tree, limb: Limb, given: int | None) -> HandBones:
+def read_hand(tree: Tree, limb: Limb, hints: Hints, given: int | None) -> HandBones:
     """`given` is the bone that is known to be the hand, or NO_BONE."""
     bone = limb.bones[2] if given in (None, NO_BONE) else given
     wrist = limb.joints[2] if bone is None else tree.joints[bone]
@@ -60,12 +62,42 @@ def read_hand(tree: Tree, limb: Limb, given: int | None) -> HandBones:
             bone = None
     tops = [*([] if bone is None else tree.children[bone]), *strays]
     members = {member for top in tops for member in tree.subtree(top)}
-    props = {member for top in _props(tree, limb, bone, tops) for member in tree.subtree(top)}
+    holders = [member for member in members if _is_holder(tree, hints, member, bone)]
+    props = {member for holder in holders for member in tree.subtree(holder)}
+    tops = [top for top in tops if top not in props]
+    if bone is not None and len(tops) == 1 and _is_hand_itself(tree, hints, bone, tops[0], props):
+        tops = [child for child in tree.children[tops[0]] if child not in props]
+    loose = [top for top in tops if hints.kind(top) not in ("digit", "hand") and not props & {*tree.subtree(top)}]
+    props |= {member for top in _props(tree, limb, bone, tops) if top in loose for member in tree.subtree(top)}
     chains = _finger_chains(tree, [top for top in tops if top not in props])
+    chains = [tuple(link for link in chain if link not in props) for chain in chains if chain[0] not in props]
     thumb = _thumb(tree, chains, wrist, along)
     others = tuple(_without_metacarpal(tree, chain, wrist)[:_MOST_JOINTS] for chain in chains if chain != thumb)
     knuckles = tree.joints[[chain[0] for chain in others]]
     return HandBones(bone, frozenset(members), frozenset(props), thumb[:_MOST_JOINTS], others, knuckles)
+
+
+def _is_holder(tree: Tree, hints: Hints, bone: int, hand: int | None) -> bool:
+    """A bone for things to be held by, however small they are."""
+    if hints.kind(bone) == "holder":
+        return is_rigid_piece(tree, bone) or not tree.carried[bone]
+    has_flesh = hand is not None and tree.skinned[hand] and hints.kind(bone) not in ("digit", "hand")
+    return has_flesh and tree.only_holds(bone)
+
+
+def _is_hand_itself(tree: Tree, hints: Hints, wrist: int, bone: int, props: set[int]) -> bool:
+    """Whether the wrist is a short bone of its own, and this one child has the whole fist."""
+    is_last = not any(tree.skinned[below] and below not in props for below in tree.subtree(bone)[1:])
+    points = tree.skin.points[tree.skin.on([bone])] - tree.joints[bone]
+    if not (is_last and len(points)) or hints.kind(bone) == "digit":
+        return False
+    along = unit(tree.links[bone])
+    is_lump = (
+        length(reject(points, along)).max()
+        < (points @ along).max()
+        < _LONGEST_FIST * length(reject(points, along)).max()
+    )
+    return hints.kind(bone) == "hand" or bool(is_lump and tree.skin.shares[bone] > tree.skin.shares[wrist])
 
 
 def is_end_marker(tree: Tree, limb: Limb) -> bool:

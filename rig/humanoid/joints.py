@@ -19,6 +19,7 @@ Joints = dict[str, Floats]
 
 # The human's proportions, for joints that must be guessed.
 _WRIST_ALONG_FOREARM_AND_HAND = 0.6
+_WRIST_ALONG_ARM = 0.76
 _ANKLE_ALONG_CALF_AND_FOOT = 0.82
 _BALL_ALONG_FOOT = 0.68
 _CLAVICLE_TOWARD_SHOULDER = 0.25
@@ -124,9 +125,21 @@ def _fill_between(joints: Joints, chain: tuple[str, ...]) -> None:
 
 def _complete_arm(joints: Joints, side: str, skeleton: Skeleton, humanoid: Humanoid, skin: SkinRegions) -> None:
     shoulder, elbow, wrist = arm(side)
+    if shoulder not in joints and wrist in joints:  # a hand that floats beside the body
+        chest = next(joints[name] for name in ("spine2", "spine1", "spine", "pelvis") if name in joints)
+        level = max(chest[2], joints[wrist][2])
+        joints[shoulder] = reject((chest + joints[wrist]) / 2, UP) + level * UP
     if shoulder not in joints:
         return
-    middle = _midway(joints, shoulder, arm("l" if side == "r" else "r")[0])
+    if elbow not in joints:
+        joints.setdefault(wrist, _along_skin(joints[shoulder], skin.points(shoulder), _WRIST_ALONG_ARM))
+        _fill_between(joints, (shoulder, elbow, wrist))
+    other = arm("l" if side == "r" else "r")[0]
+    middle = (
+        _midway(joints, shoulder, other)
+        if other in joints
+        else joints[shoulder] * [0, 1, 1] + joints["pelvis"] * [1, 0, 0]
+    )
     joints.setdefault(f"{side}_clavicle", middle + _CLAVICLE_TOWARD_SHOULDER * (joints[shoulder] - middle))
     if wrist not in joints and elbow in joints:
         found = _wrist_from_fingers(side, skeleton, humanoid)
@@ -135,6 +148,14 @@ def _complete_arm(joints: Joints, side: str, skeleton: Skeleton, humanoid: Human
         joints[wrist] = 2 * joints[elbow] - joints[shoulder] if found is None else found
     upper_twist, lower_twist = arm_twists(side)
     _fill_between(joints, (shoulder, upper_twist, elbow, lower_twist, wrist))
+
+
+def _along_skin(start: Floats, points: Floats, share: float) -> Floats:
+    """So far along a limb of one bone. Where it has no skin, the limb shrinks to its joint."""
+    if not len(points):
+        return start
+    axis = unit(points.mean(axis=0) - start)
+    return np.asarray(start + share * ((points - start) @ axis).max() * axis)
 
 
 def _wrist_from_fingers(side: str, skeleton: Skeleton, humanoid: Humanoid) -> Floats | None:
@@ -169,8 +190,12 @@ def _narrowest(start: Floats, points: Floats, expected: float) -> Floats | None:
 
 def _complete_leg(joints: Joints, side: str, skin: SkinRegions) -> None:
     hip, knee, ankle, ball = leg(side)
+    if hip not in joints and ankle in joints:  # a foot with no leg
+        joints[hip] = reject(joints[ankle], UP) + joints["pelvis"][2] * UP
     if hip not in joints:
         return
+    if ankle not in joints and knee not in joints:
+        joints[ankle] = _ankle(joints[hip] + UP, joints[hip], skin.points(hip))
     if ankle not in joints and knee in joints:
         joints[ankle] = _ankle(joints[hip], joints[knee], skin.points(knee, ankle, ball))
     _fill_between(joints, (hip, knee, ankle))
@@ -178,6 +203,9 @@ def _complete_leg(joints: Joints, side: str, skin: SkinRegions) -> None:
         size = length(joints[ankle] - joints[knee]) / length(HUMAN.position(ankle) - HUMAN.position(knee))
         joints[ball] = joints[ankle] + size * (HUMAN.position(ball) - HUMAN.position(ankle))
         foot = skin.points(ankle, ball)
+        if not len(foot) and not skin.has(knee):  # The leg's one bone has the foot's skin too.
+            whole = skin.points(hip)
+            foot = whole[whole[:, 2] < joints[ankle][2]]
         if len(foot):
             reach = max(float(((foot - joints[ankle]) @ FORWARD).max()), 0)
             front = foot[(foot - joints[ankle]) @ FORWARD >= min(reach / 2, foot[:, 1].max() - joints[ankle][1])]

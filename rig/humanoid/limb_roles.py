@@ -20,7 +20,7 @@ def leg_roles(torso: Torso, trunk: Mapping[str, int]) -> dict[str, int | None]:
     roles: dict[str, int | None] = {}
     marked_ends = _marks_ends(torso.tree, trunk.get("head"))
     for side, limb in zip(SIDES, torso.legs.limbs if torso.legs else (), strict=False):
-        thigh, calf, foot = limb.bones
+        thigh, calf, foot = limb.players
         foot = None if is_end_marker(torso.tree, limb) else foot
         toe = None if foot is None else _toe(torso.tree, limb, foot, marked_ends)
         roles |= zip(leg(side), (thigh, calf, foot, toe), strict=True)
@@ -49,7 +49,7 @@ def arm_roles(torso: Torso, hands: Mapping[str, HandBones], trunk: Mapping[str, 
     for side, limb in zip(SIDES, torso.arms.limbs if torso.arms else (), strict=False):
         roles |= {
             f"{side}_clavicle": _clavicle(torso, limb, trunk),
-            **dict(zip(arm(side), (*limb.bones[:2], hands[side].bone), strict=True)),
+            **dict(zip(arm(side), (*limb.players[:2], hands[side].bone), strict=True)),
             **{role: _twist(torso.tree, limb, segment) for segment, role in enumerate(arm_twists(side))},
         }
     return roles
@@ -79,7 +79,7 @@ def _ends_at(torso: Torso, bone: int, shoulder: Floats) -> bool:
 
 def _twist(tree: Tree, limb: Limb, segment: int) -> int | None:
     """A bone in the chain, about halfway along. Twist bones beside the chain turn by other rules, and are folded."""
-    start, end = limb.bones[segment : segment + 2]
+    start, end = limb.players[segment : segment + 2]
     if start is None or end is None:
         return None
     between = limb.line[limb.line.index(start) + 1 : limb.line.index(end)]

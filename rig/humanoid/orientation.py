@@ -23,10 +23,11 @@ _FOOT_VOTE, _KNEE_VOTE, _ELBOW_VOTE, _THUMB_VOTE = 1.5, 0.6, 0.3, 0.4  # votes, 
 _FEATURES_VOTE, _SKULL_VOTE, _DETAIL_VOTE = 0.8, 0.5, 0.7  # the same for the head's signs
 _CLEAR_FOOT, _CLEAR_BEND, _CLEAR_AIM = 0.05, 0.06, 0.4  # what earns a whole vote: in limbs, and as a cosine
 _CLEAR_SKULL, _CLEAR_DETAIL = 0.12, 0.08  # likewise, in the head's depth
+_SHIN_SHARE = 0.6  # of a lower leg; its shin is measured below this, clear of the knee
 _FOOT_SHARE, _FEWEST_POINTS = 0.25, 20  # of a lower leg that has no foot bone; points to judge a face by
 
 
-def _nearest_axis(direction: Floats) -> Floats:
+def nearest_axis(direction: Floats) -> Floats:
     return np.asarray(_AXES[(_AXES @ direction).argmax()])
 
 
@@ -39,7 +40,7 @@ def body_axes(torso: Torso, trunk: Mapping[str, int]) -> tuple[Floats, Floats]:
     # A stooping body's true vertical lies somewhere among the lines from its feet to its hips, shoulders and head.
     lines = unit(np.array(marks) - base)
     up = unit(lines[:2].sum(axis=0))
-    axis = _nearest_axis(up)
+    axis = nearest_axis(up)
     if not torso.pairs:
         return axis, np.cross(frame(axis, FORWARD)[:, 1], axis)
     rows = unit(np.array([pair.across for pair in torso.pairs]))
@@ -50,7 +51,7 @@ def body_axes(torso: Torso, trunk: Mapping[str, int]) -> tuple[Floats, Floats]:
     plumb = degrees_apart(np.array([up, *lines]), axis).min() < (lean if torso.legs else _LEGLESS_LEAN)
     up = axis if (level and plumb) or _stands_on(torso, axis) else unit(reject(up, across))
     across = frame(up, across)[:, 1]
-    axis = _nearest_axis(across)
+    axis = nearest_axis(across)
     return up, axis if axis @ up == 0 and degrees_apart(across, axis) < twist else across
 
 
@@ -75,8 +76,9 @@ def facing_votes(torso: Torso, trunk: Mapping[str, int], thumbs: Sequence[Sequen
     tree = torso.tree
     votes = 0.0
     for limb in torso.legs.limbs if torso.legs else ():
-        votes += _FOOT_VOTE * _vote(_toes(torso, limb) @ forward, _CLEAR_FOOT * limb.length)
-        votes += _KNEE_VOTE * _vote(_bend(limb) @ forward, _CLEAR_BEND * limb.length)
+        votes += _FOOT_VOTE * _vote(toes_ahead(torso, limb) @ forward, _CLEAR_FOOT * limb.length)
+        if not tree.has_skin or (limb.bones[2] is not None and tree.carried[limb.bones[2]]):  # else it ends at a toe
+            votes += _KNEE_VOTE * _vote(_bend(limb) @ forward, _CLEAR_BEND * limb.length)
     for limb in torso.arms.limbs if torso.arms else ():
         votes -= _ELBOW_VOTE * _vote(_bend(limb) @ forward, _CLEAR_BEND * limb.length)
     for thumb in thumbs:
@@ -102,19 +104,23 @@ def _bend(limb: Limb) -> Floats:
     return np.asarray(reject(middle - top, unit(end - top)))
 
 
-def _toes(torso: Torso, limb: Limb) -> Floats:
+def toes_ahead(torso: Torso, limb: Limb) -> Floats:
     """From the ankle to the middle of the foot."""
     tree, skin = torso.tree, torso.tree.skin
     _, knee, ankle = limb.joints
-    shin = unit(ankle - knee)
     foot = limb.bones[2]
     if foot is not None and (centre := skin.centre_of(tree.subtree(foot))) is not None:
         return np.asarray(centre - ankle)
-    points = skin.points[skin.on(tree.subtree(limb.bones[1]))] - knee
-    if len(points):
+    points = skin.points[skin.on(tree.subtree(limb.bones[1]))] - tree.joints[limb.bones[1]]
+    if len(points):  # The foot is in the lower leg's skin, where it sticks out from the shin's line.
+        shin = unit(ankle - knee)
         depths = points @ shin
-        sole = reject(points[depths >= depths.max() - _FOOT_SHARE * np.ptp(depths)], shin)
-        return np.asarray(sole.mean(axis=0))
+        heights = (depths.max() - depths) / max(float(np.ptp(depths)), TINY)
+        beside = reject(points, shin)
+        above = beside[(heights > _FOOT_SHARE) & (heights < _SHIN_SHARE)]
+        # A leg of one bone is short and stout, so its toe cap may reach that high.
+        middle = above.mean(axis=0) * (0.5 if limb.players[1] is None else 1) if len(above) else 0
+        return np.asarray(beside[heights <= _FOOT_SHARE].mean(axis=0) - middle)
     return np.asarray((tree.joints[limb.line[-1]] - ankle) / 2)
 
 

@@ -28,6 +28,7 @@ class Humanoid:
     jaw: int | None = None
     eyes: tuple[int, ...] = ()
     doubts: Mapping[str, str] = field(default_factory=dict)  # role -> why its bone is only a guess
+    rivals: tuple["Humanoid", ...] = ()  # other maps that may be the true one, each with the doubts that it raises
 
 
 def game_humanoid(skeleton: Skeleton = HUMAN) -> Humanoid:

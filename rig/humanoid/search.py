@@ -1,25 +1,29 @@
-"""Choose which pair of limbs is the legs and which the arms, and refuse what is no humanoid."""
+"""Choose which pair of limbs is the legs and which the arms."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Literal
 
 import numpy as np
 
-from rig.arrays import TINY, Floats, degrees_apart, length, reject, unit
+from rig.arrays import TINY, UP, Floats, length, reject, unit
 from rig.human import SIDES, arm, leg
 from rig.humanoid.hints import Hints
 from rig.humanoid.limbs import ARM, LEG, Pair, find_pairs, likelihood
+from rig.humanoid.refusals import NotHumanoidError, hangs_on_chest, require_anatomy, require_biped, require_two_feet
+from rig.humanoid.single_bones import SINGLE_SCORE, single_bone_pairs
 from rig.humanoid.torso import Torso
 from rig.humanoid.tree import Tree
 from rig.humanoid.trunk import find_trunk
 from rig.humanoid.twins import twin_lines
 
+Evidence = Literal["told", "names", "shape"]
+"""What a reading's limbs rest on: the recipe or the file's own map, the bones' names, or geometry."""
+
 _CLOSE_CALL = 1.0
 _WORST_SCORE = -10.0
-_STEEPEST_STOOP = 62.0  # degrees between the legs and the torso
-_POOR_PAIR = -5.0
 _MOST_PAIRS = 12
 PART_ROLES = {
     "legs": [role for side in SIDES for role in leg(side)[:2]],
@@ -30,18 +34,14 @@ _LIMB_SKIN, _BARE_COST, _MOST_BARE_COST = 0.03, 1.2, 5.0  # a limb has this shar
 _MOST_TORSOS = 8  # finding a trunk is slow, so only the best torsos get one
 _TORSO_IN_LEGS, _TORSO_SPREAD = 0.7, 0.55  # the usual ratio, and the spread of its logarithm
 _ARMS_IN_TORSOS, _ARMS_SPREAD = 1.1, 0.45  # likewise
-_FLAT, _FOLDED, _DOUBLED = 60, 110, 125  # degrees of stoop: costs 1, starts to cost more, is refused
+_FLAT, _FOLDED = 60, 110  # degrees of stoop: costs 1, and starts to cost more
+_ON_ITS_HEAD_COST = 2.0  # files seldom hold a body upside down
 _DEGREES_A_POINT, _TWIST_COST, _SKEW_COST = 8, 8, 10  # for hips and shoulders that are not square
 _UPRIGHT, _MOST_SWEPT_COST, _SWEPT_COST = 30, 1.2, 2  # wings sweep back, on a body that stoops less than this
 _MOST_RAISED_COST, _RAISED_COST, _LEVEL = 1.5, 4, 0.1  # and they rise more than level arms do
 _HEADLESS_COST, _MOST_TRUNK_COST, _SHORT_TRUNK_COST = 5.0, 4.0, 1.5  # any head is better than none
 _HEAD_RISE, _RISE_COST = 0.4, 2.5  # in torsos; a second pair of arms is farther below the head
 _ON_AXIS, _MOST_ASIDE_COST, _ASIDE_COST = 0.08, 1.5, 8  # a chest is within so many torsos of the axis
-_UNEVEN, _UNEVEN_POOR = 1.8, 1.2  # one limb over its twin; a pair that fits well may differ more
-_UNDER_HIPS, _SPINE_STEP = 0.4, 0.2  # in torsos; a spine that goes so far under the hips goes on
-_CHEST, _ONE_SIDED = 0.3, 0.3  # in torsos; a branch so high and so far aside may be an arm
-_RIVAL_LEGS, _PLUMB = 3, 0.85  # more legs fit nearly as well, and stand upright
-_GROUNDED, _LONG_LEGS, _APART = 0.2, 0.6, 0.6  # in legs: they reach the ground, are long, and stand apart
 _LEAST_TORSO, _IN_LINE = 0.25, 0.6  # with one pair: a torso's least length in arms, and cosine to the legs
 _SHOULDER_LEVEL = 0.78  # of the way from the hips to the head, as on the human
 _TRACE = 0.001  # of the skin, so that bones with none are still ranked
@@ -57,19 +57,6 @@ class Reading:
     rivals: tuple["Reading", ...] = ()  # nearly as good
 
 
-class NotHumanoidError(Exception):
-    """Why a rig was refused, and which parts it lacks: "legs", "arms" or both."""
-
-    def __init__(self, reason: str, *lacks: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
-        self.lacks = lacks
-
-
-class QuadrupedError(NotHumanoidError):
-    """It has limbs enough, but does not stand on two of them."""
-
-
 @dataclass(frozen=True, eq=False)
 class Search:
     tree: Tree
@@ -79,10 +66,18 @@ class Search:
     arms: Sequence[Pair]
 
 
-def start_search(tree: Tree, hints: Hints, given: Mapping[str, int]) -> Search:
+def start_search(tree: Tree, hints: Hints, given: Mapping[str, int], single_bones: bool) -> Search:
     twins = twin_lines(tree)
-    legs, arms = (_ranked(tree, find_pairs(tree, twins, kind, hints, given)) for kind in (LEG, ARM))
-    return Search(tree, hints, given, legs, arms)
+    found = []
+    for kind in (LEG, ARM):
+        is_given = any(role in given for roles in kind.roles for role in roles)
+        # Where the other limbs are named and jointed, a lone bone with no such name is an ear or a fin.
+        is_tried = single_bones and (is_given or not any({*roles} <= given.keys() for roles in PART_ROLES.values()))
+        single = single_bone_pairs(tree, kind, hints, given) if is_tried else []
+        found.append(
+            _ranked(tree, single if single and is_given else single + find_pairs(tree, twins, kind, hints, given))
+        )
+    return Search(tree, hints, given, *found)
 
 
 def _ranked(tree: Tree, pairs: Sequence[Pair]) -> list[Pair]:
@@ -98,8 +93,11 @@ def _flesh(tree: Tree, pair: Pair) -> float:
     return max(-_MOST_BARE_COST, min(0.0, _BARE_COST * math.log(share / _LIMB_SKIN + TINY))) if tree.has_skin else 0.0
 
 
-def read_whole_body(search: Search, trusted: bool) -> Reading:
-    """The best reading with legs and arms. Unless the given bones are trusted, it must stand like a humanoid."""
+def read_whole_body(search: Search, evidence: Evidence) -> Reading:
+    """The best reading with legs and arms. The weaker the evidence for its limbs, the more it must look the part."""
+    trusted = evidence == "told"
+    if not trusted:
+        require_two_feet(search.tree, [*search.legs, *search.arms])
     torsos = [
         Torso(search.tree, legs.middles[0], arms.middles[0], legs, arms.turned_like(legs))
         for legs, arms in product(search.legs, search.arms)
@@ -115,8 +113,15 @@ def read_whole_body(search: Search, trusted: bool) -> Reading:
         trunk = find_trunk(torso, search.hints, search.given)
         readings.append(Reading(torso, trunk, score + _trunk_score(torso, trunk)))
     best, *others = sorted(readings, key=lambda reading: -reading.score)
-    if not trusted:
-        _check(best, search)
+    singles = sum(pair.limbs[0].players[1] is None for pair in best.torso.pairs)
+    if evidence == "shape" and best.score < _WORST_SCORE + singles * SINGLE_SCORE:
+        raise NotHumanoidError("its branches do not lie as legs and arms do", "legs", "arms")
+    if trusted:
+        require_two_feet(search.tree, best.torso.pairs)
+    else:
+        require_biped(best.torso, search.legs)
+    if evidence == "shape":
+        require_anatomy(best.torso, best.trunk)
     return replace(best, rivals=tuple(other for other in others if other.score > best.score - _CLOSE_CALL))
 
 
@@ -135,12 +140,6 @@ def _apart(tree: Tree, legs: Pair, arms: Pair) -> bool:
     )
 
 
-def _stoop(torso: Torso) -> float:
-    """Degrees between the line of the legs and the line of the torso."""
-    assert torso.legs
-    return float(degrees_apart(torso.hips - torso.legs.middles[2], torso.shoulders - torso.hips))
-
-
 def _build_score(torso: Torso) -> float:
     """How well two pairs make a body."""
     legs, arms = torso.legs, torso.arms
@@ -150,9 +149,10 @@ def _build_score(torso: Torso) -> float:
     score += likelihood(torso.length / legs.length, _TORSO_IN_LEGS, _TORSO_SPREAD)
     score += likelihood(arms.length / torso.length, _ARMS_IN_TORSOS, _ARMS_SPREAD)
     # Lying flat costs little, so that a quadruped is read as one and refused, and not read by its ears.
-    stoop = _stoop(torso)
+    stoop = torso.stoop
     score -= min(stoop, _FLAT) / _FLAT + max(0.0, stoop - _FOLDED) / _DEGREES_A_POINT
     score -= _TWIST_COST * (1 - float(unit(legs.across) @ unit(arms.across))) + _SKEW_COST * abs(float(along @ across))
+    score -= _ON_ITS_HEAD_COST * max(0.0, float(unit(legs.middles[2] - torso.shoulders) @ UP))
     # Wings sweep back and up.
     upper_arm = (arms.middles[1] - torso.shoulders) / arms.limbs[0].lengths[0]
     swept = abs(float(upper_arm @ unit(np.cross(along, across)))) * (stoop < _UPRIGHT)
@@ -170,63 +170,6 @@ def _trunk_score(torso: Torso, trunk: Mapping[str, int]) -> float:
     upper = joints[[trunk[role] for role in ("spine2", "neck", "head") if role in trunk]]
     aside = length(reject(upper - torso.shoulders, torso.axis)).min() / torso.length
     return max(-_MOST_TRUNK_COST, score - min(_MOST_ASIDE_COST, _ASIDE_COST * max(0.0, float(aside) - _ON_AXIS)))
-
-
-def _check(reading: Reading, search: Search) -> None:
-    torso = reading.torso
-    assert torso.legs and torso.arms
-    if reading.score < _WORST_SCORE or _stoop(torso) > _DOUBLED:
-        raise NotHumanoidError("its branches do not lie as legs and arms do", "legs", "arms")
-    for part, pair in (("legs", torso.legs), ("arms", torso.arms)):
-        short, long = sorted(limb.length for limb in pair.limbs)
-        if long > (_UNEVEN if pair.score > _POOR_PAIR else _UNEVEN_POOR) * short:
-            raise NotHumanoidError(f"it has no two {part} of about one length", part)
-    if _stoop(torso) > _STEEPEST_STOOP:
-        raise QuadrupedError("its back lies along the ground, as a four-legged animal's does", "arms")
-    if any(_also_stands(torso, pair) for pair in search.legs):
-        raise QuadrupedError("it stands on more than two legs", "legs")
-    if _hangs_on_chest(torso):
-        raise NotHumanoidError("its lowest limbs hang on its chest", "legs")
-    if _has_lone_arm(torso):
-        raise NotHumanoidError("it has only one arm", "arms")
-    if not reading.trunk.keys() - {"head"}:
-        raise NotHumanoidError("no trunk lies between its branches", "legs", "arms")
-
-
-def _hangs_on_chest(torso: Torso) -> bool:
-    """Whether the spine goes on below the "legs", which are then a second pair of arms."""
-    tree = torso.tree
-    below = {bone: float(torso.heights(tree.joints[bone])) for bone in torso.shared_ancestors(torso.legs)}
-    below = {bone: height for bone, height in below.items() if height < -_UNDER_HIPS}
-    return any(tree.skinned[bone] and height < max(below.values()) - _SPINE_STEP for bone, height in below.items())
-
-
-def _has_lone_arm(torso: Torso) -> bool:
-    """Whether the "arms" fit badly, and are outweighed by a branch on one side below them. They are then hair."""
-    tree, arms = torso.tree, torso.arms
-    assert arms
-    if arms.score > 0:
-        return False
-    trunk = tree.lineage(arms.limbs[0].line[0])[:-1]
-    heavier = max(tree.carried[limb.line[0]] for limb in arms.limbs)
-    chest = [bone for bone in trunk[:-1] if torso.heights(tree.joints[bone]) > _CHEST]
-    branches = [b for bone in chest for b in tree.children[bone] if b not in trunk and tree.carried[b] > heavier]
-    sides = [
-        (tree.joints[tree.main_line(b)[-1]] - torso.shoulders) @ unit(arms.across) / torso.length for b in branches
-    ]
-    return sum(1 if side > 0 else -1 for side in sides if abs(side) > _ONE_SIDED) != 0
-
-
-def _also_stands(torso: Torso, pair: Pair) -> bool:
-    """Whether another pair goes down to the ground, far in front of the legs or behind them."""
-    assert torso.legs and torso.arms
-    legs = torso.legs
-    up = unit(torso.hips - legs.middles[2])
-    if pair.limbs[0].line[0] in (limb.line[0] for limb in torso.arms.limbs) or pair.score < legs.score - _RIVAL_LEGS:
-        return False
-    top, _, foot = pair.middles - legs.middles[2]
-    stands = unit(top - foot) @ up > _PLUMB and foot @ up < _GROUNDED * legs.length
-    return bool(stands and pair.length > _LONG_LEGS * legs.length and length(reject(top, up)) > _APART * legs.length)
 
 
 def read_one_pair(search: Search) -> Reading | None:
@@ -247,7 +190,7 @@ def read_one_pair(search: Search) -> Reading | None:
     for pair, torso in readings:
         trunk = find_trunk(torso, search.hints, search.given)
         square = _SKEW_COST * abs(float(unit(pair.across) @ torso.axis))
-        if "head" in trunk and pair.score - square > _WORST_SCORE and not _hangs_on_chest(torso):
+        if "head" in trunk and pair.score - square > _WORST_SCORE and not hangs_on_chest(torso):
             found.append(Reading(torso, trunk, pair.score - square + _trunk_score(torso, trunk)))
     return max(found, key=lambda reading: reading.score, default=None)
 

@@ -24,6 +24,7 @@ class BoneSkin:
     bones: Ints  # (n,), each point's strongest bone
     shares: Floats  # (bones,), how much of the whole skin each bone moves
     rigid_shares: Floats  # (bones,), how much it moves alone
+    hung: Bools  # (bones,), those whose only skin is objects that the file hangs on them
     centres: Floats  # (bones, 3), of each bone's skin; its joint if it has none
 
     def on(self, bones: Collection[int]) -> Bools:
@@ -39,7 +40,7 @@ class BoneSkin:
 
 def no_skin(joints: Floats) -> BoneSkin:
     nowhere, nothing = np.empty((0, 3)), np.zeros(len(joints))
-    return BoneSkin(nowhere, nowhere, np.empty(0), np.empty(0, dtype=np.intp), nothing, nothing, joints)
+    return BoneSkin(nowhere, nowhere, np.empty(0), np.empty(0, dtype=np.intp), nothing, nothing, nothing > 0, joints)
 
 
 def sample_skin(body: Body) -> BoneSkin:
@@ -47,6 +48,7 @@ def sample_skin(body: Body) -> BoneSkin:
     meshes = [mesh for mesh in body.meshes if mesh.bones.size and len(mesh.triangles)]
     if not meshes:
         return no_skin(joints)
+    meshes, hung = _without_accessories(meshes, len(joints))
     rate = _SAMPLED_TRIANGLES / sum(len(mesh.triangles) for mesh in meshes)
     influences = max(mesh.bones.shape[1] for mesh in meshes)
     samples = zip(*(_sample(mesh, rate, influences) for mesh in meshes), strict=True)
@@ -60,7 +62,15 @@ def sample_skin(body: Body) -> BoneSkin:
     centres = np.where(sums[:, :1] > 0, sums[:, 2:] / np.maximum(sums[:, :1], TINY), joints)
     kept = np.flatnonzero(areas)
     strongest = bones[kept, weights[kept].argmax(axis=1)]
-    return BoneSkin(points[kept], unit(faces[kept]), areas[kept], strongest, sums[:, 0], sums[:, 1], centres)
+    return BoneSkin(points[kept], unit(faces[kept]), areas[kept], strongest, sums[:, 0], sums[:, 1], hung, centres)
+
+
+def _without_accessories(meshes: list[Mesh], count: int) -> tuple[list[Mesh], Bools]:
+    """Less the helmets and weapons that hang on bones with skin of their own, and the bones that have only such."""
+    skinned, hung = np.zeros((2, count), dtype=bool)
+    for mesh in meshes:
+        (hung if mesh.parented else skinned)[mesh.bones[mesh.weights > 0]] = True
+    return [mesh for mesh in meshes if not (mesh.parented and skinned[mesh.bones[0, 0]])], hung & ~skinned
 
 
 def _sample(mesh: Mesh, rate: float, influences: int) -> tuple[Floats, Floats, Ints, Floats]:

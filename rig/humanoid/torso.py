@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rig.arrays import TINY, Floats, unit
+from rig.arrays import TINY, Floats, degrees_apart, unit
 from rig.humanoid.limbs import Pair
 from rig.humanoid.tree import Tree
 
@@ -33,6 +33,12 @@ class Torso:
     @property
     def axis(self) -> Floats:
         return unit(self.shoulders - self.hips)
+
+    @property
+    def stoop(self) -> float:
+        """Degrees between the line of the legs and the line of the torso."""
+        assert self.legs
+        return float(degrees_apart(self.hips - self.legs.middles[2], self.shoulders - self.hips))
 
     def heights(self, points: Floats) -> Floats:
         """0 at the hips and 1 at the shoulders."""

@@ -80,6 +80,13 @@ class Tree:
         """The share of the skin that moves when a bone does."""
         return self.totals((self.skin.shares * self.skinned).tolist())
 
+    def only_holds(self, bone: int) -> bool:
+        """Whether a branch of a skinned body moves nothing but objects hung on it, as a weapon's slot does."""
+        flesh = [above for above in self.lineage(bone)[:-1] if self.skinned[above]]
+        if not flesh or self.skin.hung[flesh[-1]] or not self.carried[bone]:
+            return False
+        return all(self.skin.hung[below] for below in self.subtree(bone) if self.skinned[below])
+
     @cached_property
     def counts(self) -> list[float]:
         return self.totals([1.0] * len(self.parents))
@@ -179,15 +186,13 @@ def _loose_bones(tree: Tree) -> list[int]:
     if not tree.has_skin:
         hubs = [bone for bone in tree.order if tree.counts[bone] > _HUB * tree.counts[-1]]
         return [bone for hub in (-1, *hubs) for bone in tree.children[hub] if tree.counts[bone] <= 3]
-    under_skin = [False] * (len(tree.parents) + 1)
+    on_limb = [False] * (len(tree.parents) + 1)  # under skin that is not the whole body's
     for bone in tree.order:
-        under_skin[bone] = tree.skinned[bone] or under_skin[tree.parents[bone]]
+        on_limb[bone] = (tree.skinned[bone] and tree.carried[bone] <= _HUB) or on_limb[tree.parents[bone]]
     return [
         bone
         for bone, parent in enumerate(tree.parents)
-        if tree.skinned[bone]
-        and (not under_skin[parent] or tree.carried[parent] > _HUB)
-        and tree.carried[bone] < _PIECE
+        if tree.skinned[bone] and not on_limb[parent] and tree.carried[bone] < _PIECE
     ]
 
 
@@ -200,4 +205,5 @@ def _may_hang(tree: Tree, bone: int, host: int) -> bool:
         if tree.parents[host] == parent or (tree.has_skin and tree.link_lengths[bone] < _FAR_PARENT * beside):
             return False
         return tree.reach[bone] < _END_REACH * beside and stride / _LIKE_LENGTH < beside < _LIKE_LENGTH * stride
-    return not tree.children[bone] or tree.reach[bone] < _LIMB_REACH * beside  # A whole limb needs no host.
+    span = max(beside, tree.link_lengths[host])
+    return not tree.children[bone] or tree.reach[bone] < _LIMB_REACH * span  # A whole limb needs no host.

@@ -15,6 +15,7 @@ _NECK_BONES = (-1.2, 0.0, -0.5, -1.3)  # the score of having so many
 _MOST_ASIDE, _LOWEST = 0.25, 0.75  # in torsos; a head is near the middle, and high
 _HIGH, _LEAST_BULK = 0.95, 0.1  # a head has this share of the bulk above that height
 _MOST_TRIED, _TIE_BREAK = 12, 1e-3  # the bulkiest are scored; a tie goes to the middle
+_CLOSE_CALL, _NEAR_HEAD = 0.45, 0.15  # a rival is so near in score, and so many torsos away
 _NAME_BONUS, _FEATURES_BONUS = 0.6, 1.2  # scores for what speaks for a head
 _NECK_FEATURES_COST, _FACE_ROOT_COST = 2.5, 2.5  # costs: another bone is more like a head
 _LOW_COST, _ASTRAY_COST, _HIGH_COST = 10, 2, 3  # costs for each torso that it is out of place
@@ -39,7 +40,22 @@ _FAR_COST, _ABOVE_COST, _HANDLE_COST = 4, 4, 1.2  # it is near the hips, and not
 _AGAINST_COST, _NO_TOP_COST, _MOST_SPINES = 10, 0.05, 16  # given roles always win; a long spine is thinned, for speed
 
 
-def _find_head(torso: Torso, heights: list[float], hints: Hints, known: Mapping[str, int]) -> int | None:
+def rival_head(torso: Torso, hints: Hints, head: int) -> int | None:
+    """Another bone that would fit as the head nearly as well."""
+    scores = _head_scores(torso, torso.heights(torso.tree.joints).tolist(), hints, {})
+    # Where a neck has several bones, taking its last for the head hardly shows.
+    scores = {
+        b: score
+        for b, score in scores.items()
+        if b == head or math.dist(*torso.tree.joints[[b, head]]) > _NEAR_HEAD * torso.length
+    }
+    close = [
+        bone for bone, score in scores.items() if bone != head and score > scores.get(head, math.inf) - _CLOSE_CALL
+    ]
+    return max(close, key=scores.__getitem__, default=None)
+
+
+def _head_scores(torso: Torso, heights: list[float], hints: Hints, known: Mapping[str, int]) -> dict[int, float]:
     """Tell it from the neck below it, and from the face, hair and end markers above it."""
     tree = torso.tree
     pairs = torso.pairs
@@ -49,24 +65,31 @@ def _find_head(torso: Torso, heights: list[float], hints: Hints, known: Mapping[
     sideways = np.abs(sideways)
     central = (np.maximum(sideways, lopsided) < _MOST_ASIDE * torso.length).tolist()
     candidates = [b for b in torso.outside_limbs if b not in excluded and central[b] and heights[b] > _LOWEST]
+    candidates = [bone for bone in candidates if not hints.is_appendage(tree.main_line(bone)[:2])] or candidates
     if "neck" in known:
         candidates = [bone for bone in candidates if known["neck"] in tree.lineage(bone)] or candidates
     if not candidates:
-        return None
+        return {}
     # The head carries most of what is above the shoulders, be that skin or bones.
     bulk = tree.carried if any(tree.carried[bone] for bone in candidates) else tree.counts
     most = max((bulk[bone] for bone in candidates if heights[bone] > _HIGH), default=0.0)
     candidates = [bone for bone in candidates if bulk[bone] >= (_LEAST_BULK * most if bulk is tree.carried else 0)]
     candidates = sorted(candidates, key=lambda bone: -bulk[bone])[:_MOST_TRIED]
     nudges = _TIE_BREAK * sideways / torso.length
-    return max(candidates, key=lambda bone: _head_score(torso, bone, heights, hints) - nudges[bone])
+    lines = {bone: {*tree.lineage(bone), *tree.subtree(bone)} for bone in candidates}
+    return {
+        bone: _head_score(torso, bone, heights, hints, is_only_line=line.issuperset(candidates)) - nudges[bone]
+        for bone, line in lines.items()
+    }
 
 
-def _head_score(torso: Torso, bone: int, heights: Sequence[float], hints: Hints) -> float:
+def _head_score(torso: Torso, bone: int, heights: Sequence[float], hints: Hints, is_only_line: bool) -> float:
     tree = torso.tree
     above = [b for b in tree.lineage(bone)[:-1] if heights[b] > ABOVE_HIPS]
     necks = neck_bones(torso, distinct_joints(torso, above, [bone], set()), heights)
-    score = _NECK_BONES[min(len(necks), 3)] + _NAME_BONUS * {"head": 1, "other": -1}.get(hints.kind(bone), 0)
+    score = _NECK_BONES[min(len(necks), 3)] + _NAME_BONUS * {"head": 1, "other": -1, "appendage": -1}.get(
+        hints.kind(bone), 0
+    )
     score -= _unevenness(tree.joints[[*necks, bone]]) + _LOW_COST * max(0.0, 1 - heights[bone])
     score -= not tree.children[bone] and _toes_have_tips(torso)  # Then so has the head.
     score += _FEATURES_BONUS * _has_features(tree, bone)
@@ -78,7 +101,11 @@ def _head_score(torso: Torso, bone: int, heights: Sequence[float], hints: Hints)
     offset = tree.joints[bone] - torso.shoulders
     score -= _ASTRAY_COST * float(length(reject(offset, torso.axis))) / torso.length
     if tree.carried[bone]:  # A banner or a hump has skin too, but is not where a head is.
-        return score + _skull_score(torso, bone, necks) - _HIGH_COST * max(0.0, heights[bone] - _HIGHEST)
+        return (
+            score
+            + _skull_score(torso, bone, necks)
+            - _HIGH_COST * max(0.0, heights[bone] - _HIGHEST) * (not is_only_line)
+        )
     beyond = tree.reach[bone] / torso.length
     stub = _STUB_COST * (0 < beyond < _STUB)  # What ends so soon is the head's own joint, and not its crown.
     return score - min(_MOST_HEIGHT_COST, ((heights[bone] - _USUAL) / _SPREAD) ** 2 / 2) - stub
@@ -140,7 +167,8 @@ def find_trunk(torso: Torso, hints: Hints, given: Mapping[str, int]) -> dict[str
     heights = torso.heights(tree.joints).tolist()
     head = known.get("head")
     if head is None:
-        head = _find_head(torso, heights, hints, known)
+        scores = _head_scores(torso, heights, hints, known)
+        head = max(scores, key=scores.__getitem__, default=None)
     line = torso.shared_ancestors(torso.arms) if head is None else tree.lineage(head)[:-1]
     line = [bone for bone in _with_loose_spine(torso, line, heights) if bone != head]
     pelvis = known["pelvis"] if "pelvis" in known else _find_pelvis(torso, line, heights)

@@ -256,14 +256,14 @@ def ik_feet(f):
         f.helper(f"PoleTarget.{x}", "Root", f.limbs[f"{s}_leg"].at(1) + 0.5 * FORWARD)
 
 
-def _appendage(f, name, parent, start, steps, radius, toward=RIGHT):
+def appendage(f, name, parent, start, steps, radius, toward=RIGHT):
     joints = start + np.cumsum([(0, 0, 0), *steps], axis=0)
     f.limbs[name] = Limb(joints, round_rings(*((place, radius) for place in range(len(joints)))), toward, 6)
     f.chain(f.playing(parent), name, *((f"{name}_{place}", place) for place in range(len(steps))))
 
 
 def tail(f):
-    _appendage(f, "tail", "pelvis", f.limbs["trunk"].at(0) - 0.1 * FORWARD, [(0, -0.16, -0.11)] * 6, 0.04)
+    appendage(f, "tail", "pelvis", f.limbs["trunk"].at(0) - 0.1 * FORWARD, [(0, -0.16, -0.11)] * 6, 0.04)
 
 
 def _pair(name, parent, place, offset, steps, radius):
@@ -271,7 +271,7 @@ def _pair(name, parent, place, offset, steps, radius):
         for s in SIDES:
             mirror = np.array([SIGN[s], 1, 1])
             start = f.limbs["trunk"].at(place) + mirror * offset
-            _appendage(f, f"{name}_{s}", parent, start, mirror * steps, radius, FORWARD)
+            appendage(f, f"{name}_{s}", parent, start, mirror * steps, radius, FORWARD)
 
     return grow
 
@@ -280,28 +280,28 @@ def skirt(f):
     for number, angle in enumerate(np.radians(np.arange(22.5, 360, 45))):
         out = np.array([np.sin(angle), np.cos(angle), 0])
         start = f.limbs["trunk"].at(0.3) + out * [0.17, 0.12, 0]
-        _appendage(f, f"skirt{number}", "pelvis", start, [0.04 * out - 0.2 * UP] * 4, 0.04, out)
+        appendage(f, f"skirt{number}", "pelvis", start, [0.04 * out - 0.2 * UP] * 4, 0.04, out)
 
 
 def sleeves(f):
     for s in SIDES:
-        _appendage(f, f"sleeve_{s}", f"{s}_foretwist", f.limbs[f"{s}_arm"].at(2.5), [-0.2 * UP] * 3, 0.05)
+        appendage(f, f"sleeve_{s}", f"{s}_foretwist", f.limbs[f"{s}_arm"].at(2.5), [-0.2 * UP] * 3, 0.05)
 
 
 def banner(f):
-    _appendage(f, "banner", "spine2", f.limbs["trunk"].at(3.5) - 0.15 * FORWARD, [0.4 * UP] * 2, 0.15)
+    appendage(f, "banner", "spine2", f.limbs["trunk"].at(3.5) - 0.15 * FORWARD, [0.4 * UP] * 2, 0.15)
 
 
 def face(f):
     head = f.limbs["trunk"].at(5)
-    _appendage(f, "jaw", "head", head + 0.02 * FORWARD, [(0, 0.085, -0.035)], 0.03)
+    appendage(f, "jaw", "head", head + 0.02 * FORWARD, [(0, 0.085, -0.035)], 0.03)
     for s in SIDES:
-        _appendage(f, f"eye_{s}", "head", head + np.array([0.032 * SIGN[s], 0.075, 0.105]), [0.022 * FORWARD], 0.012)
+        appendage(f, f"eye_{s}", "head", head + np.array([0.032 * SIGN[s], 0.075, 0.105]), [0.022 * FORWARD], 0.012)
 
 
 def sword(f):
     holder = "r_hand" if any(bone.role == "r_hand" for bone in f.bones) else "r_foretwist"
-    _appendage(f, "sword", holder, f.limbs["r_arm"].at(3.7) - 0.1 * FORWARD, [FORWARD], 0.02, UP)
+    appendage(f, "sword", holder, f.limbs["r_arm"].at(3.7) - 0.1 * FORWARD, [FORWARD], 0.02, UP)
 
 
 LAYOUTS = {

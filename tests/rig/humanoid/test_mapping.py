@@ -140,7 +140,7 @@ def test_a_head_whose_skin_is_on_its_end_marker():
 @pytest.mark.parametrize("neck_rise", [0, 0.45, 1.5])
 @pytest.mark.parametrize("allow", [False, True])
 def test_a_quadruped_is_refused(skinned, neck_rise, allow):
-    with pytest.raises(RacekitError, match=r"(?s)four-legged.*l_upperarm_twist.*bones = \{"):
+    with pytest.raises(RacekitError, match=r"(?s)four-legged.*stands on two legs"):
         find_humanoid(make_quadruped(neck_rise=neck_rise, skinned=skinned), allow_missing_limbs=allow)
 
 
@@ -195,7 +195,7 @@ def test_a_body_with_no_front_is_doubted():
 
 
 def test_unlinked_bones_are_doubted():
-    body = make_rig("blobber")
+    body, _ = scrambled(make_rig("blobber"))
     skeleton = body.skeleton
     flat = Skeleton.from_pose(skeleton.names, np.full(len(skeleton), -1), skeleton.rest)
     assert "does not link" in find_humanoid(Body(flat, body.meshes)).doubts["l_calf"]

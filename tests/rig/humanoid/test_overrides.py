@@ -6,7 +6,7 @@ from rig.body import Body
 from rig.human import SIDES, arm, leg
 from rig.humanoid.bone_map import find_humanoid
 from rig.skeleton import Skeleton
-from tests.support.rig_edits import mapped_names, without
+from tests.support.rig_edits import mapped_names, reposed, without
 from tests.support.rigs import FAMILIES, make_labelled_rig, make_quadruped, make_rig
 
 
@@ -52,9 +52,18 @@ def test_the_other_sides_bone_turns_the_body_round_and_is_doubted():
 
 
 def test_overrides_map_a_refused_rig():
-    body = make_quadruped()
-    names = mapped_names(body, {"l_thigh": "hind0_l", "l_upperarm_twist": "fore1_l"})
-    assert [names[role] for role in ("r_thigh", "r_upperarm_twist", "pelvis")] == ["hind0_r", "fore1_r", "hips"]
+    rig = make_labelled_rig(arms=0.5)
+    body = reposed(rig.body, {"mixamorig:Spine": -100})
+    with pytest.raises(RacekitError, match=r"(?s)back lies along the ground.*bones = \{"):
+        find_humanoid(body)
+    names = mapped_names(body, {role: rig.roles[role] for role in ("l_thigh", "l_upperarm_twist")})
+    assert [names[role] for role in (*leg("r"), *arm("r"))] == [rig.roles[role] for role in (*leg("r"), *arm("r"))]
+
+
+def test_no_overrides_make_a_biped_of_a_horse():
+    bones = {f"{s}_{role}": f"{name}_{s}" for s in SIDES for role, name in (("thigh", "hind0"), ("foretwist", "fore2"))}
+    with pytest.raises(RacekitError, match="four-legged"):
+        find_humanoid(make_quadruped(), bones)
 
 
 def test_overrides_map_unlinked_bones_with_no_skin():
