@@ -94,7 +94,7 @@ def _build_in_place(
     for plan in plans:
         try:
             game = game_for(plan, found, force)
-            jobs.append((_as_installed(plan, game) if game else plan, game))
+            jobs.append((_as_installed(plan, game, archive) if game else plan, game))
         except RacekitError as error:
             failures.append(Failure.of(plan.folder.name, error))
     builds = []
@@ -103,7 +103,7 @@ def _build_in_place(
             if isinstance(outcome, Failure):
                 failures.append(outcome)
             else:
-                builds.append(_archived(outcome, game, force) if archive and outcome.ok else outcome)
+                builds.append(_archived(outcome, game, force) if archive else outcome)
         except RacekitError as error:
             failures.append(Failure.of(plan.folder.name, error))
     return BuildBatch(tuple(builds), tuple(failures))
@@ -127,13 +127,14 @@ def game_for(plan: ModulePlan, found: Game | None, force: bool = False) -> Game 
 
 
 @file_errors()
-def _as_installed(plan: ModulePlan, game: Game) -> ModulePlan:
+def _as_installed(plan: ModulePlan, game: Game, archive: bool) -> ModulePlan:
     target = folder_in_game(game, plan.folder.name)
     if other_project(plan, target):
         return plan
     finish_interrupted(target)
     plan = in_game_order(plan, target)
-    if is_same_file(target, plan.folder):  # It is linked into the game, so this build is an install.
+    # A zip is the players' install, and so is a build that is linked into the game.
+    if (archive and read_record(target)) or is_same_file(target, plan.folder):
         leaving_notes(plan, target, ())
     return plan
 
@@ -213,7 +214,9 @@ def _failure(job: _Job, error: Exception) -> Failure:
 @file_errors()
 def _archived(build: BuildResult, game: Game | None, force: bool) -> BuildResult:
     """The build with its zip, or with the audit's errors in what the zip would hold."""
-    module = build.module
+    module, refusal = build.module, "No zip was written, since the audit found an error."
+    if not build.ok:
+        return replace(build, notes=(*build.notes, refusal))
     with holding(module):
         lacks = [*build.missing_colour_maps, *build.missing, *_absent_dependencies(module, game)]
         if lacks:
@@ -233,7 +236,7 @@ def _archived(build: BuildResult, game: Game | None, force: bool) -> BuildResult
                 findings = tuple(relocated(finding, view, files) for finding in report.findings)
                 build = replace(build, audit=replace(report, findings=findings))
         if not build.ok:
-            return replace(build, notes=tuple(notes))
+            return replace(build, notes=(*notes, refusal))
         notes += write_archive(module, files, force)
     return replace(build, notes=tuple(notes), archive=archive_of(module))
 

@@ -225,6 +225,7 @@ def _placement(plan: ModulePlan, options: _Options) -> _Placement:
         refuse_former(plan, [folder for folder in former if folder not in replaced])
     for folder in replaced:
         _remove(folder, options.force, dry_run=True)  # refuses an edit
+    Originals(plan.cache, target).recover(plan.folder)
     return _Placement(plan, target, replaced, tuple(notes))
 
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from race_xml import Element
+from race_xml import MONSTER_SUFFIXES, Element
 from racekit_common import toml_value
 
 Place = tuple[tuple[str, str], ...]  # each element from below the root: its tag, and what tells it from its siblings
 Facts = dict[tuple[Place, str], str]
 
 _NAMING = ("id", "Id", "name", "slot", "type")
-_FOLLOWS, _TEXT, _COMMENT = "#follows", "#text", "#comment"
+_ELEMENT, _TEXT, _COMMENT = "#element", "#text", "#comment"
 _TABLES = {"skin": "skins", "NPCCharacter": "troops", "Item": "items"}
 _MOST_SHOWN = 8
 _WIDEST = 160
@@ -34,7 +34,8 @@ class Edit:
         old, edited, new = map(_facts, (self.original or self.new, self.edited, self.new))
         if old is None or edited is None or new is None:
             return False
-        return all(new.get(key) == edited.get(key) for key in _changed(old, edited))
+        keeps_order = _in_one_order(old, edited) or _in_one_order(new, edited)
+        return keeps_order and all(new.get(key) == edited.get(key) for key in _changed(old, edited))
 
     def lines(self) -> list[str]:
         """The edit in words. With no original, it is set against the new file."""
@@ -44,7 +45,8 @@ class Edit:
         told = [*_told(old, edited, was)] if old is not None and edited is not None else []
         told = told or _differing_lines(before, self.edited)
         more = [f"and {len(told) - _MOST_SHOWN} more changes"] * (len(told) > _MOST_SHOWN)
-        return [*told[:_MOST_SHOWN], *more]
+        caveat = ["racekit has no copy of what it wrote, so your changes to the recipe may show here too."]
+        return [*told[:_MOST_SHOWN], *more, *(caveat if self.new and not self.original else [])]
 
 
 def _facts(content: bytes | None) -> Facts | None:
@@ -59,7 +61,7 @@ def _facts(content: bytes | None) -> Facts | None:
         facts.update({(place, str(name)): str(value) for name, value in element.items()})
         if text := "".join(part.strip() for part in element.xpath("text()")):
             facts[place, _TEXT] = text
-        seen, previous = Counter[tuple[str, str]](), ""
+        seen = Counter[tuple[str, str]]()
         for child in element:
             if not isinstance(child.tag, str):
                 facts[(*place, ("comment", child.text or "")), _COMMENT] = ""
@@ -67,7 +69,7 @@ def _facts(content: bytes | None) -> Facts | None:
             step = child.tag, next(filter(None, map(child.get, _NAMING)), "")
             seen[step] += 1
             step = step if seen[step] == 1 else (step[0], f"{step[1]} #{seen[step]}".strip())
-            facts[(*place, step), _FOLLOWS], previous = previous, repr(step)
+            facts[(*place, step), _ELEMENT] = ""
             add(child, (*place, step))
 
     add(root, ())
@@ -78,7 +80,14 @@ def _changed(old: Facts, edited: Facts) -> list[tuple[Place, str]]:
     return [key for key in {**edited, **old} if old.get(key) != edited.get(key)]
 
 
+def _in_one_order(first: Facts, second: Facts) -> bool:
+    one, other = ([key for key in a if key[1] == _ELEMENT and key in b] for a, b in ((first, second), (second, first)))
+    return one == other
+
+
 def _told(old: Facts, edited: Facts, was: str) -> Iterator[str]:
+    if not _in_one_order(old, edited):
+        yield "Its elements are in another order. The recipe has no key for that."
     whole: set[Place] = set()  # elements that came or went, whose contents need no words
     for key in _changed(old, edited):
         place, name = key
@@ -86,9 +95,7 @@ def _told(old: Facts, edited: Facts, was: str) -> Iterator[str]:
             continue
         where = " > ".join(f'{tag} "{label}"' if label else tag for tag, label in place[-3:])[:_WIDEST] or "the root"
         value, recipe = edited.get(key), None
-        if name in (_FOLLOWS, _COMMENT):
-            if key in old and key in edited:
-                continue
+        if name in (_ELEMENT, _COMMENT):
             whole.add(place)
             line = f"{where} was {'removed' if value is None else 'added'}"
             if value is not None and place[-1][0] == "DependedModule":
@@ -111,7 +118,7 @@ def _recipe_key(place: Place, name: str, value: str) -> str | None:
             return f"[output] version = {toml_value(value)}"
         case ["Name"]:
             return f"name = {toml_value(value)}"
-        case [*_, "Monster"] | [*_, "Monster", "Flags"]:
+        case ["Monster"] | ["Monster", "Flags"] if not place[0][1].endswith(tuple(filter(None, MONSTER_SUFFIXES))):
             return f"[monster] {name} = {typed}"
         case [*_, "skin" | "NPCCharacter"] | [*_, "Item"] | [*_, "Item", "Flags"] | [*_, "Item", _, "Armor"]:
             tag, label = next(step for step in reversed(place) if step[0] in _TABLES)

@@ -21,7 +21,7 @@ def folder_in_game(game: Game, module: str) -> Path:
 
 
 def in_game_order(plan: ModulePlan, target: Path) -> ModulePlan:
-    return plan.ordered(races_in(target), fill_gaps=True)
+    return plan.ordered(races_in(target))
 
 
 def other_project(plan: ModulePlan, target: Path) -> Path | None:
@@ -62,10 +62,11 @@ def leaving_notes(plan: ModulePlan, target: Path, drop: Collection[str]) -> list
 
 
 def former_builds(plan: ModulePlan) -> list[Path]:
-    """The other modules that were built in a race's own folder, when it had another id."""
+    """The modules beside this one that were built from its races, when they or the module had another id."""
     is_own_folder = (plan.project / RECIPE_FILE).exists() and not plan.recipes[0].output.module
-    beside = sorted(plan.folder.parent.iterdir()) if is_own_folder and plan.folder.parent.is_dir() else []
-    return [path for path in beside if path.name.lower() != plan.folder.name.lower() and read_record(path)]
+    beside = sorted(plan.folder.parent.iterdir()) if plan.folder.parent.is_dir() else []
+    records = {path: _readable_record(path) for path in beside if path.name.lower() != plan.folder.name.lower()}
+    return [path for path, old in records.items() if old and (is_own_folder or {*old.races} & {*plan.races})]
 
 
 def former_installs(plan: ModulePlan, game: Game) -> list[Path]:

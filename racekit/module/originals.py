@@ -11,6 +11,7 @@ from pathlib import Path
 
 import xxhash
 
+from racekit.module.record import file_hash, read_record
 from racekit_common import RacekitError, resolved, write_file
 
 XML_SUFFIXES = (".xml", ".xslt", ".mbproj")
@@ -28,6 +29,17 @@ class Originals:
                 for digest, file in {hashes[n]: file for n, file in files.items() if n.endswith(XML_SUFFIXES)}.items():
                     archive.writestr(zipfile.ZipInfo(digest), file.read_bytes(), zipfile.ZIP_DEFLATED, 1)
             write_file(self._file, content.getvalue())
+
+    def recover(self, build: Path) -> None:
+        """If the copies are lost, take them from the build that was installed, before it is built again."""
+        record = None if self._file.exists() else read_record(self.module)
+        if record:
+            files = {name: build / name for name in record.files if name.endswith(XML_SUFFIXES)}
+            same = {
+                name: file for name, file in files.items() if file.is_file() and file_hash(file) == record.files[name]
+            }
+            if same:
+                self.keep(same, record.files)
 
     def find(self, digest: str) -> bytes | None:
         with suppress(OSError, KeyError, zipfile.BadZipFile, zlib.error), zipfile.ZipFile(self._file) as archive:

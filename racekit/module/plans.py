@@ -33,11 +33,11 @@ class ModulePlan:
     def races(self) -> tuple[str, ...]:
         return tuple(recipe.id for recipe in self.recipes)
 
-    def ordered(self, earlier: Sequence[str], fill_gaps: bool = False) -> "ModulePlan":
+    def ordered(self, earlier: Sequence[str]) -> "ModulePlan":
         """The game numbers races by their order, so a new one goes last, or in the place of one that left."""
         by_id = {recipe.id: recipe for recipe in self.recipes}
         new = iter([recipe for recipe in self.recipes if recipe.id not in earlier])
-        places = [by_id.get(id) or (next(new, None) if fill_gaps else None) for id in dict.fromkeys(earlier)]
+        places = [by_id.get(id) or next(new, None) for id in dict.fromkeys(earlier)]
         return replace(self, recipes=(*filter(None, places), *new))
 
 

@@ -56,6 +56,12 @@ def test_what_is_audited_is_what_it_would_hold(orc, tmp_path):
     assert all(finding.path.exists() for finding in zipped.audit.findings)
 
 
+def test_that_of_a_shared_module_goes_when_the_module_is_renamed(tmp_path):
+    archive = racekit.build_race(write_race(tmp_path, "orc", '[output]\nmodule = "horde"'), archive=True).archive
+    racekit.build_race(write_race(tmp_path, "orc", '[output]\nmodule = "legion"'))
+    assert not archive.exists()
+
+
 @pytest.mark.parametrize("recipe", ['id = "orc"\nscale = 1.3', 'id = "uruk"'])
 def test_a_stale_one_is_not_left_behind(orc, recipe):
     archive = racekit.build_race(orc, archive=True).archive

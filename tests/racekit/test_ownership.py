@@ -1,6 +1,7 @@
 """A build owns what it writes, and the installed module is the truth about its races."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import racekit
 from racekit.module.edits import Edit
 from racekit.module.order import races_in
 from racekit.module.record import read_record
-from tests.support.game import make_game
+from tests.support.game import make_game, make_module
 from tests.support.races import snapshot, write_race
 from tests.support.system import link
 
@@ -66,6 +67,20 @@ def test_an_edit_that_the_recipe_now_has_is_no_conflict(game, orc):
     assert b"hit_points='150'" in (install(orc, game).backup / MONSTERS).read_bytes()
 
 
+def test_the_keys_that_a_conflict_names_resolve_it(game, orc):
+    make_module(game / "Modules/Arms")
+    module = install(orc, game).folder
+    change(module / "SubModule.xml", b"v1.0.0", b"v1.2.0")
+    change(module / "SubModule.xml", b"<DependedModules>", b'<DependedModules><DependedModule Id="Arms"/>')
+    change(module / "ModuleData/skins.xml", b'min_scale="1.07"', b'min_scale="1.11"')
+    write_race(orc.parent, "orc")
+    tables = {}
+    for table, key in re.findall(r"In the recipe: (\[.*?\]) (.*)", refusal(orc, game)):
+        tables[table] = f"{tables.get(table, table)}\n{key}"
+    write_race(orc.parent, "orc", "\n".join(tables.values()))
+    assert install(orc, game).backup and b"v1.2.0" in (module / "SubModule.xml").read_bytes()
+
+
 def test_a_raised_version_never_stays_beside_newer_files(run, game, orc):
     manifest = racekit.build_race(orc, game=game).module / "SubModule.xml"
     edited = change(manifest, b"v1.0.0", b"v1.2.0")
@@ -97,6 +112,8 @@ def test_an_edit_is_shown_without_the_cache_too(game, orc):
     change(install(orc, game).folder / MONSTERS, b'hit_points="120"', b'hit_points="150"')
     shutil.rmtree(orc / ".racekit")
     write_race(orc.parent, "orc", "[monster]\nhit_points = 200")
+    assert 'hit_points is "150", and racekit wrote "120"' in refusal(orc, game)  # the old build had it
+    shutil.rmtree(orc / ".racekit")
     assert 'hit_points is "150", and racekit would write "200"' in refusal(orc, game)
 
 
@@ -105,7 +122,7 @@ def test_an_edit_is_shown_without_the_cache_too(game, orc):
     [
         (b'<a><b id="x"/><b id="y"/><!--why--></a>', 'comment "why" was added'),
         (b'<a><b id="y"/></a>', 'b "x" was removed'),
-        (b'<a><b id="y"/><b id="x"/></a>', '+<a><b id="y"/><b id="x"/></a>'),
+        (b'<a><b id="y"/><b id="x"/></a>', "another order"),
         (b'<a><b id="x"/><b id="y"/><DependedModule Id="Arms"/></a>', '[output] depends = ["Arms"]'),
         (b'<a><b id="x"/><b id="y"/>', "+<a>"),
     ],
@@ -213,6 +230,7 @@ def test_a_race_leaves_only_when_it_is_named(run, game, tmp_path):
     for force in (False, True):
         message = refusal(abe, game, force=force)
         assert "--drop bo" in message and "moves cy up" in message
+    assert "--drop bo" in run("build", abe, "--game", game, "--zip").stderr
     assert "still makes" in run("install", abe, "--game", game, "--drop", "cy").stderr
     write_race(tmp_path, "dee", SHARED)
     assert run("install", cy, "--game", game, "--drop", "bo").exit_code == 0
