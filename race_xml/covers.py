@@ -6,7 +6,7 @@ cover types of their `Head` items always keep two apart, so each race gets a pai
 
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -78,6 +78,12 @@ def cover_notes(races: Sequence[RaceSpec]) -> Iterator[str]:
             f"The game has cover types to keep only {len(users)} races' heads apart. "
             f"In one battle, {listed(crowded)} can get each other's heads."
         )
+
+
+def rivals(module: Module, others: Iterable[Module]) -> list[str]:
+    """The ids of the other modules that have one of the pairs which this one chose."""
+    own = set(_covers_in(module)) - native_covers()
+    return [other.id for other in others if other.id.lower() != module.id.lower() and own & {*_covers_in(other)}]
 
 
 def _has_face(race: RaceSpec) -> bool:

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
+from race_xml.covers import rivals
 from race_xml.documents import ITEMS, ROSTERS, TROOPS
 from race_xml.game import open_game
 from race_xml.generate import generate_module
+from race_xml.modules import read_module
 from race_xml.spec import CopyTroops, NewTroop, Parts, RaceSpec, Selection, SkinBody, SwitchTroops, WholeBody
 from tests.support.game import make_game, make_module
 from tests.support.real_data import needs_data
@@ -138,6 +140,13 @@ def test_a_race_avoids_the_pairs_of_every_installed_module(tmp_path):
     chosen = covers(World(open_game(folder), folders), races)
     shows_ears_and_mouth = {(hair, f"type{beard}") for hair in ("none", "type1", "type4") for beard in range(1, 5)}
     assert sorted(chosen) == sorted(shows_ears_and_mouth - {("type1", "type2")})
+
+
+def test_a_module_built_unseen_is_a_rival_until_it_is_built_again(tmp_path):
+    folder, races = make_game(tmp_path), [replace(RACES[0], id=f"race{n}", troops=()) for n in range(13)]
+    modules = [read_module(generate(folder / "Modules", [race], None)[0]) for race in races]
+    race = next(race for race, module in zip(races, modules, strict=True) if rivals(module, modules))
+    assert not rivals(read_module(generate(tmp_path / "again", [race], open_game(folder))[0]), modules)
 
 
 def test_when_pairs_run_out_only_hidden_heads_are_shared_and_the_build_says_so(game, tmp_path):

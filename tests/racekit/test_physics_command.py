@@ -8,7 +8,7 @@ import pytest
 from rig.arrays import RIGHT, UP
 from rig.body import Body
 from rig.formats.files import read_model, write_model
-from rig.human import HUMAN
+from rig.human import HUMAN, TRUNK
 from rig.ragdoll import BonePhysics, Physics
 from rig.rotations import about, degrees_between, to_matrix
 from tests.support.capsules import along_y_and_rolled, judge, world_capsules, world_joint_frames
@@ -74,7 +74,8 @@ def test_a_rolled_rig_gets_what_the_reframed_rig_gets(run, tmp_path):
         assert package.read_bytes() == old
         skeleton, physics = skeleton_in(package.with_suffix(".out"))
         ends = [capsule[:2] for capsule in world_capsules(physics, skeleton.rest, "ragdoll").values()]
-        results.append((np.array(ends), world_joint_frames(physics, skeleton)))
+        limbs = [joint.child not in TRUNK for joint in physics.joints]  # The trunk's cones follow its bones' axes.
+        results.append((np.array(ends), world_joint_frames(physics, skeleton)[limbs]))
     (ends, frames), (wanted_ends, wanted_frames) = results
     assert np.linalg.norm(ends - wanted_ends, axis=-1).max() < 0.001
     assert degrees_between(frames, wanted_frames).max() < 0.1
