@@ -1,3 +1,4 @@
+from .captures import clip_rig as clip_rig
 from .contacts import Footwork as Footwork, find_contacts as find_contacts, stride as stride
 from .edits import after_rest as after_rest, homed as homed, with_duration as with_duration
 from .measures import (

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from retarget.clearance import floor_under, raise_head
 from retarget.feet import dodge_ground, level_foot, needed_lift
 from retarget.limb_ik import PosedLimb, TurnLimit, bring_in_reach
 from retarget.plan import RetargetPlan
@@ -32,15 +33,19 @@ def place_hips_and_feet(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spa
     start, end = _anchor(theirs, walks), _anchor(ours, walks)
     offset = end + ours.ground * UP - plan.scale * (start + np.multiply.outer(ground, UP))
     _shift(plan, pose, plan.scale * _hips(theirs, source, walks) + offset - _hips(ours, pose, walks))
+    is_jointed = walks and all(ours.has_limb(leg(side)) for side in SIDES)
+    if is_jointed:
+        _lie_on_ground(plan, source, pose, spans, ground)
+    if (lift := raise_head(plan, pose, spans, floor_under(ours, pose))).any():
+        _shift(plan, pose, lift[:, None] * UP)
     if not walks:
         return
 
     floors = [ours.ground + np.minimum(plan.scale * (low - ground), 0) for low in lowest]
-    if not all(ours.has_limb(leg(side)) for side in SIDES):
+    if not is_jointed:
         depths = (floor - sole.outline.lowest(pose) for floor, sole in zip(floors, ours.soles, strict=True))
         _shift(plan, pose, np.maximum(np.maximum(*depths), 0)[:, None] * UP)
         return
-    _lie_on_ground(plan, source, pose, spans, ground)
     uneven = np.diff(ours.ankle_heights - plan.scale * theirs.ankle_heights) / 2
     apart = _extra_stance(plan, source, pose, spans) + uneven * UP
     goals = [

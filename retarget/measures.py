@@ -10,8 +10,8 @@ from retarget.limb_ik import degrees_a_frame
 from retarget.rigs import RetargetRig, size_ratio
 from retarget.solve import SourceClip, batches, by_rig, joined
 from rig import Clip, Pose
-from rig.arrays import RIGHT, Floats, length, unit
-from rig.human import HUMAN, SIDES, TRUNK, leg, played_on
+from rig.arrays import RIGHT, UP, Floats, degrees_apart, length, unit
+from rig.human import HUMAN, SIDES, TRUNK, arm, leg, played_on
 from rig.rotations import about, to_matrix
 
 _FULL_STRETCH = 0.999
@@ -25,12 +25,17 @@ class FootMeasures:
     slide: float  # how much further than the source's a planted ankle moves in a frame
     penetration: float  # how much deeper than the source's a sole is under the ground
     stride: float  # the ground covered in the whole clip, from the planted feet
+    hover: float = 0.0  # how far over the ground the soles stay, at their lowest. This ignores the source.
 
 
 @dataclass(frozen=True)
 class Measures:
     jump: float  # the most degrees that a joint turns in one frame beyond the source's
     feet: FootMeasures | None  # None when a body has no legs
+    # These look at the result alone, so they also show a source that was misread.
+    lean: float = 0.0  # degrees from upright of the line from the hips to the neck, on the median frame
+    twist: float = 0.0  # degrees between the line of the hips and that of the shoulders, likewise
+    sunk: float = 0.0  # metres that a hand, a forearm or the head goes under the ground
 
 
 def measure(
@@ -51,12 +56,38 @@ def _measure_together(
     their_bones, our_bones = _matched_bones(source, target)
     jumps = (_joint_steps(ours, our_bones) - _joint_steps(theirs, their_bones)).max(axis=1)
     feet = (Footwork.of(source, theirs), Footwork.of(target, ours)) if source.has_legs and target.has_legs else None
+    (leans, twists), depths = _posture(target, ours), _depths(target, ours, results)
     measures = []
     for clip, end in zip(originals, np.cumsum([len(clip) for clip in originals]).tolist(), strict=True):
         frames = slice(end - len(clip), end)
         jump = float(jumps[frames.start : end - 1].max(initial=0))
-        measures.append(Measures(jump, feet and _feet(source, target, feet[0][frames], feet[1][frames], clip.fps)))
+        footing = feet and _feet(source, target, feet[0][frames], feet[1][frames], clip.fps)
+        lean, twist = (float(np.sort(angles[frames])[len(clip) // 2]) for angles in (leans, twists))
+        measures.append(Measures(jump, footing, lean, twist, float(depths[frames].max(initial=0))))
     return measures
+
+
+def _posture(rig: RetargetRig, pose: Pose) -> tuple[Floats, Floats]:
+    """The lean and the twist on each frame, from the joints' places alone."""
+    hips, shoulders = ([pose.positions[:, rig.bearer(limb(side)[0])] for side in SIDES] for limb in (leg, arm))
+    top = rig.roles.get("neck", rig.bearer("head"))
+    across = hips[1] - hips[0], shoulders[1] - shoulders[0]
+    trunk = pose.positions[:, top] - (hips[0] + hips[1]) / 2
+    leans = np.where(length(trunk) > 0, degrees_apart(trunk, UP), 0)
+    return leans, np.where(length(across[0]) * length(across[1]) > 0, degrees_apart(*across), 0)
+
+
+def _depths(rig: RetargetRig, pose: Pose, clips: Sequence[Clip]) -> Floats:
+    """How far the head or a hand is under the ground on each frame, by every vertex. `pose` has no fingers."""
+    depths = np.zeros(len(pose.positions))
+    for part in rig.extremities.values():
+        if len(near := np.flatnonzero(part.nears(pose, np.array(rig.ground)))):
+            posed = pose[near]
+            if not rig.finger_bones.isdisjoint(part.points.bones.tolist()):
+                whole = joined(clips)
+                posed = rig.poses(Clip("", whole.rotations[near], whole.origins[near]))
+            depths[near] = np.maximum(depths[near], rig.ground - part.points.lowest(posed))
+    return depths
 
 
 def _matched_bones(source: RetargetRig, target: RetargetRig) -> list[dict[str, int]]:
@@ -95,7 +126,8 @@ def _feet(source: RetargetRig, target: RetargetRig, theirs: Footwork, ours: Foot
     slide = slides[contacts.planted | expected.planted].max(initial=0)
 
     deeper = (target.ground - ours.soles) - scale * np.maximum(ground - theirs.soles, 0)
-    return FootMeasures(float(error), float(slide), float(deeper.max(initial=0)), float(length(stride(ours, contacts))))
+    covered, hover = float(length(stride(ours, contacts))), max(float(ours.soles.min()) - target.ground, 0.0)
+    return FootMeasures(float(error), float(slide), float(deeper.max(initial=0)), covered, hover)
 
 
 def _stance(source: RetargetRig, target: RetargetRig, offsets: Floats) -> Floats:

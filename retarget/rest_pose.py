@@ -39,12 +39,16 @@ def standing_skeleton(rig: RetargetRig, clip: Clip) -> Skeleton:
     splay = min(abs(unit(rig.joints[f"{side}_foot"] - rig.joints[f"{side}_thigh"])[0]) for side in SIDES)
     if not lopsided and splay < _SPLAYED:
         return rig.skeleton
+    return stood_up(rig, clip, whole=lopsided)
 
-    turns = _square_trunk(rig) if lopsided else {}
+
+def stood_up(rig: RetargetRig, clip: Clip, whole: bool) -> Skeleton:
+    """With straight legs and flat feet. `whole` also squares the trunk to the front, and holds the arms out."""
+    turns = _square_trunk(rig) if whole else {}
     motion = rig.poses(clip)
     heights = []
     for side, outward in zip(SIDES, (-RIGHT, RIGHT), strict=True):
-        if lopsided and rig.has_limb(arm(side)):
+        if whole and rig.has_limb(arm(side)):
             chest = turns.get(rig.bearer("spine2"), np.eye(3))
             turns |= _straight_limb(rig, arm(side), chest, outward, FORWARD)
         turns |= _straight_limb(rig, leg(side)[:3], turns.get(rig.bearer("pelvis"), np.eye(3)), -UP, -FORWARD)
@@ -126,11 +130,7 @@ def _turned(rig: RetargetRig, turns: dict[int, Floats], ankle_height: float | No
     return Skeleton.from_pose(rig.skeleton.names, rig.skeleton.parents, Pose(upright.T @ axes, positions @ upright))
 
 
-def model_rig(body: Body, humanoid: Humanoid, clip: Clip | None = None) -> RetargetRig:
-    """`clip` is one of its own, by which a file that has no bind pose is stood up."""
-    if clip is not None:
-        skeleton = standing_skeleton(RetargetRig(body, humanoid), clip)
-        body = body if skeleton is body.skeleton else Body(skeleton, ())
+def model_rig(body: Body, humanoid: Humanoid) -> RetargetRig:
     upright = body if np.array_equal(humanoid.upright, np.eye(3)) else body.moved(humanoid.upright)
     standing = replace(humanoid, upright=np.eye(3))
     skin = SkinRegions.of(upright, standing)

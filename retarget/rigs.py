@@ -1,20 +1,36 @@
 """A humanoid, measured for retargeting."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from retarget.soles import Sole, guessed_ball
 from rig import Body, Clip, Pose, Skeleton, by_mesh, weight_table
 from rig.arrays import Bools, Floats, Ints, apply, length
-from rig.human import HUMAN, SIDES, TRUNK, arm, leg
+from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, leg
 from rig.humanoid import Hand, Humanoid
 
 _STANDS_ON_ZERO = (-0.05, 0.15)  # a bare skeleton's lowest joint, in leg lengths, when its ground is z = 0
 _BACK_POINTS = 1000
 _SAME_GROUND = 0.1  # leg lengths
+
+
+@dataclass(frozen=True, eq=False)
+class Extremity:
+    """A head, or a forearm with its hand. Few clips bring one near the ground, so its skin is weighed on request."""
+
+    bones: list[int]
+    radius: float  # all of it is this near to one of their joints
+    weigh: Callable[[], Sole]
+
+    @cached_property
+    def points(self) -> Sole:
+        return self.weigh()
+
+    def nears(self, pose: Pose, floor: Floats) -> Bools:
+        return np.asarray(pose.positions[:, self.bones, 2].min(axis=1) - self.radius < floor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,9 +181,36 @@ class RetargetRig:
         points = self._points(chosen)
         return points and points.outline
 
-    def _points(self, chosen: Bools) -> Sole | None:
-        if not chosen.any():
+    @cached_property
+    def extremities(self) -> dict[str, Extremity]:
+        """By the role of the head or the hand. With no skin, its joint and its grip stand for it."""
+        parts: dict[str, tuple[str, ...]] = {"head": ("head",)} if "head" in self.roles else {}
+        for side in SIDES:
+            shoulder, elbow, wrist = arm(side)
+            if shoulder in self.roles and wrist in self.joints:
+                below = (elbow, arm_twists(side)[1], wrist, grip(side))
+                parts[wrist] = below if elbow in self.roles else (shoulder, *below)
+        return {end: found for end, roles in parts.items() if (found := self._extremity(end, roles))}
+
+    def _extremity(self, end: str, roles: tuple[str, ...]) -> Extremity | None:
+        bones = sorted({self.bearer(roles[0]), self.bearer(end)})
+        if self.is_skinned:
+            chosen = self._share_of(roles) > 0.5
+            if end == "head":  # long hair and beards are left to hang
+                chosen &= self.skin[:, 2] > self.joints.get("neck", self.joints[end])[2]
+            points, weigh = self.skin[chosen], partial(self._weighed, chosen)
+        else:
+            points = np.array([self.joints[end], *(hand.grip for hand in self.hands if arm(hand.side)[2] == end)])
+            weigh = partial(Sole.of, points, np.eye(len(self.skeleton))[[self.bearer(end)] * len(points)], self.rest)
+        if not len(points):
             return None
+        radius = length(points[:, None] - self.rest.positions[bones]).min(axis=1).max()
+        return Extremity(bones, float(radius), weigh)
+
+    def _points(self, chosen: Bools) -> Sole | None:
+        return self._weighed(chosen) if chosen.any() else None
+
+    def _weighed(self, chosen: Bools) -> Sole:
         meshes = self.body.meshes
         masks = by_mesh(chosen, meshes)
         count = len(self.skeleton)

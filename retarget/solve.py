@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from retarget.clearance import floor_under, raise_hands, raise_head
 from retarget.legs import place_hips_and_feet, reach_goals
 from retarget.plan import RetargetPlan, plan_retarget
 from retarget.rigs import RetargetRig
@@ -124,7 +125,10 @@ def _retarget_together(plan: RetargetPlan, clips: Sequence[Clip]) -> list[Clip]:
     source = (plan.source.poses_without_fingers if has_no_use_for_fingers else plan.source.poses)(joined(clips))
     pose = retarget_turns(plan, source)
     place_hips_and_feet(plan, source, pose, spans)
+    floor = floor_under(plan.target, pose)
+    raise_head(plan, pose, spans, floor)  # again, as the hips may have given way to the legs
     keep_holds(plan, source, pose, spans)
+    raise_hands(plan, pose, spans, floor)
     return _keyed(plan, pose, clips, spans)
 
 

@@ -24,6 +24,13 @@ class Spans:
     def lasts(self) -> Ints:
         return np.cumsum(self.lengths) - 1
 
+    def around(self, flags: Bools) -> tuple[Ints, "Spans"]:
+        """The frames of the clips that have any of these flags (frames,), and those clips alone."""
+        kept = np.logical_or.reduceat(flags, self.firsts)
+        return np.flatnonzero(np.repeat(kept, self.lengths)), Spans(
+            self.lengths[kept], self.fps[kept], self.loops[kept]
+        )
+
     def split(self, values: Floats) -> list[Floats]:
         return np.split(values, self.firsts[1:])
 

@@ -21,7 +21,17 @@ from racekit_common import (
     replace_file,
     require_replaceable,
 )
-from retarget import RetargetRig, SourceClip, after_rest, game_rig, is_same_rig, measure_all, model_rig, retarget_all
+from retarget import (
+    RetargetRig,
+    SourceClip,
+    after_rest,
+    clip_rig,
+    game_rig,
+    is_same_rig,
+    measure_all,
+    model_rig,
+    retarget_all,
+)
 from rig import Body, Clip, Model
 from rig.formats import READ_SUFFIXES, WRITE_SUFFIXES, encode_model, is_our_model, read_model
 from rig.human import has_human_bones
@@ -58,7 +68,10 @@ def read_target(path: Path, bones: Mapping[str, str], skeleton: str | None) -> T
         rig, name = package_rig(path, skeleton)
         return Target(rig, rig.body, name.removesuffix(UNUSED) + UNUSED)
     model = read_model(path)
-    rig = model_rig(model.body, recognise(model, path, bones), _own_clip(model))
+    if clip := _own_clip(model):
+        rig = clip_rig(model.body, [clip], lambda body: recognise(replace(model, body=body), path, bones))
+    else:
+        rig = model_rig(model.body, recognise(model, path, bones))
     return Target(rig, model.body, path.stem + UNUSED if has_human_bones(model.body.skeleton) else "Armature")
 
 

@@ -9,6 +9,8 @@ from racekit.cli._output import print_json, print_notes, print_table, progress_b
 if TYPE_CHECKING:
     from racekit.results import ClipReport
 
+_COLUMNS = ["Clip", "Frames", "Foot error", "Slide", "Under ground", "Jump", "Stride", "Hover", "Sunk", "Lean", "Twist"]
+
 
 @click.command("retarget", short_help="Retarget clips from any humanoid onto any other.")
 @click.argument("clips", metavar="CLIP...", nargs=-1, required=True, type=PATH)
@@ -68,7 +70,7 @@ def command(
         print_json(result)
     else:
         written = [clip for clip in result.clips if not clip.error]
-        print_table(["Clip", "Frames", "Foot error", "Slide", "Under ground", "Jump", "Stride"], map(_row, written))
+        print_table(_COLUMNS, map(_row, written))
         print_notes([*(f"{clip.name}: {note}" for clip in written for note in clip.notes), *result.notes])
         for clip in result.failed:
             click.echo(f"\nLeft out {clip.name}: {clip.error}", err=True)
@@ -80,7 +82,10 @@ def command(
 
 
 def _row(clip: "ClipReport") -> list[object]:
-    feet = clip.measures and clip.measures.feet
+    if (measures := clip.measures) is None:
+        return [clip.name, clip.frames]
+    feet = measures.feet
     lengths = [f"{1000 * m:.1f} mm" for m in (feet.error, feet.slide, feet.penetration)] if feet else [""] * 3
-    jump = f"{clip.measures.jump:.0f}°" if clip.measures else ""
-    return [clip.name, clip.frames, *lengths, jump, f"{feet.stride:.3f} m" if feet else ""]
+    stride, hover = (f"{feet.stride:.3f} m", f"{1000 * feet.hover:.0f} mm") if feet else ("", "")
+    jump, lean, twist = (f"{degrees:.0f}°" for degrees in (measures.jump, measures.lean, measures.twist))
+    return [clip.name, clip.frames, *lengths, jump, stride, hover, f"{1000 * measures.sunk:.0f} mm", lean, twist]

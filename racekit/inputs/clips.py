@@ -12,11 +12,11 @@ import numpy as np
 from racekit.inputs.model import SourceModel
 from racekit.results import ClipReport
 from racekit_common import RacekitError, did_you_mean, file_errors, file_stem, listed, matching_files, note_input
-from retarget import RetargetRig, SourceClip, is_same_rig, model_rig, with_duration
-from rig import Clip, Model, Take
+from retarget import RetargetRig, SourceClip, clip_rig, is_same_rig, with_duration
+from rig import Body, Clip, Model, Take
 from rig.arrays import length
 from rig.formats import READ_SUFFIXES, read_model
-from rig.humanoid import recognise
+from rig.humanoid import Humanoid, recognise
 
 PACKAGE_SUFFIX = ".tpac"
 _COMES_APART = 0.2  # of a rig's size
@@ -34,7 +34,8 @@ class Library:
     motions: list[SourceClip] = field(default_factory=list)
     failures: list[ClipReport] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)
-    _rigs: list[tuple[Model, RetargetRig]] = field(default_factory=list)
+    _maps: list[tuple[Body, Humanoid]] = field(default_factory=list)
+    _rigs: list[RetargetRig] = field(default_factory=list)
 
     def add_files(self, paths: Iterable[Path]) -> None:
         for path in paths:
@@ -46,7 +47,7 @@ class Library:
     def add_source(self, source: SourceModel) -> None:
         """The clips of a recipe's own model."""
         if clips := self._load(source.model.takes, None):
-            self._keep(clips, model_rig(source.model.body, source.humanoid), None)
+            self._keep(clips, clip_rig(source.model.body, clips, lambda _: source.humanoid), None)
 
     def find(self, name: str, setting: str) -> SourceClip | None:
         """The clip that a setting names, or None if it is one that failed."""
@@ -84,15 +85,24 @@ class Library:
         if len(takes) == 1 and _UNNAMED.fullmatch(takes[0].name):
             takes = (replace(takes[0], name=path.stem),)
         if clips := self._load(takes, path):
-            self._keep(clips, self._rig(model, path, clips[0]), path)
+            self._keep(clips, self._rig(model, path, clips), path)
 
-    def _rig(self, model: Model, path: Path, clip: Clip) -> RetargetRig:
+    def _rig(self, model: Model, path: Path, clips: Sequence[Clip]) -> RetargetRig:
         """A rig is mapped once, however many files hold it."""
-        for known, rig in self._rigs:
-            if is_same_rig(known.body.skeleton, model.body.skeleton) and rig.skeleton is known.body.skeleton:
-                return rig
-        rig = model_rig(model.body, recognise(model, path, self.bones), clip)
-        self._rigs.append((model, rig))
+
+        def find(body: Body) -> Humanoid:
+            for known, humanoid in self._maps:
+                if is_same_rig(known.skeleton, body.skeleton):
+                    return humanoid
+            self._maps.append((body, recognise(replace(model, body=body), path, self.bones)))
+            return self._maps[-1][1]
+
+        for known in self._rigs:
+            if is_same_rig(known.skeleton, model.body.skeleton):
+                return known
+        rig = clip_rig(model.body, clips, find)
+        if rig.skeleton is model.body.skeleton:  # one that its clips had to correct serves only those
+            self._rigs.append(rig)
         return rig
 
     def _load(self, takes: Iterable[Take], path: Path | None) -> list[Clip]:

@@ -17,7 +17,7 @@ from rig.rotations import slerp, to_matrix, to_quaternion
 
 # The format names no unit, so take the usual one that makes the skeleton nearest to a person's size.
 _UNITS = (1.0, 0.1, 0.0254 / 0.45, 0.0254, 0.01, 0.001)  # the third is that of Carnegie Mellon's library
-_PERSON = 1.7
+_PERSON = 2.3  # metres along the bones from a toe to a fingertip, which no rest pose changes
 
 
 @dataclass
@@ -37,7 +37,7 @@ def read_bvh(data: bytes) -> Scene:
     parents = np.array([joint.parent for joint in joints], dtype=np.intp)
     offsets = require_finite(np.array([joint.offset for joint in joints]), "its offsets")
     worlds = chain(affine(np.tile(np.eye(3), (len(joints), 1, 1)), offsets), parents)
-    size = max(float(np.ptp(worlds[:, :3, 3], axis=0).max()), 1e-9)
+    size = max(_longest_path(parents, offsets), 1e-9)
     return Scene(
         names=[joint.name for joint in joints],
         parents=parents,
@@ -46,6 +46,14 @@ def read_bvh(data: bytes) -> Scene:
         joints=range(len(joints)),
         motions=[Motion("", partial(_keys, joints, parents, lines[split + 1 :]))],
     )
+
+
+def _longest_path(parents: Ints, offsets: Floats) -> float:
+    below, longest = np.zeros(len(parents)), 0.0
+    for joint in np.flatnonzero(parents >= 0)[::-1]:
+        parent, reach = parents[joint], below[joint] + float(np.linalg.norm(offsets[joint]))
+        longest, below[parent] = max(longest, below[parent] + reach), max(below[parent], reach)
+    return longest
 
 
 def _hierarchy(words: Iterator[str]) -> list[_Joint]:

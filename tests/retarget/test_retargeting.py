@@ -6,6 +6,7 @@ import pytest
 
 from retarget.actions.items import Packer
 from retarget.actions.records import PLAIN, Cutter
+from retarget.captures import clip_rig
 from retarget.edits import resampled
 from retarget.measures import crouch_error, measure
 from retarget.plan import plan_retarget
@@ -241,7 +242,7 @@ def test_a_file_whose_rest_is_a_frame_of_its_walk_is_stood_up():
         return degrees_between(retargeted(own, MAN, source).rotations, WALK.rotations)[:, HUMAN.index("l_foot")].max()
 
     assert worst_foot(model_rig(frozen, bare.humanoid)) > 20
-    assert worst_foot(model_rig(frozen, bare.humanoid, own)) < 8
+    assert worst_foot(clip_rig(frozen, [own], lambda _: bare.humanoid)) < 8
 
 
 def test_a_rig_that_lies_on_its_back_plays_as_if_it_stood():

@@ -1,0 +1,140 @@
+"""Keep heads and hands out of the ground. A long arm or a big head goes in where the source's only comes near."""
+
+import numpy as np
+
+from retarget.limb_ik import PosedLimb, TurnLimit
+from retarget.plan import RetargetPlan
+from retarget.rigs import Extremity, RetargetRig
+from retarget.soles import Sole, least_clearing
+from retarget.spans import Spans
+from rig import Pose
+from rig.arrays import FORWARD, RIGHT, TINY, UP, Bools, Floats, length, smoothstep, unit
+from rig.human import SIDES, arm
+from rig.rotations import about, to_matrix
+
+_TRIES = np.linspace(0, 1, 10)
+_TOUCHING = 0.003  # metres
+_BENDS = {"neck": np.radians(30), "spine1": np.radians(30), "spine": np.radians(30)}  # the most, in this order
+_ARM_SWING = np.radians(120)
+_TURN_STEP = np.radians(9)  # in a frame
+_BEND_STEP = np.radians(5)  # in a frame; the back is bent twice, before the legs are placed and after
+_STEEP = (0.15, 0.5)  # the sine of a trunk's angle from plumb. Near plumb, no bend lifts the head.
+_HANGS = (0.6, 0.85)  # the cosine of an arm's angle from plumb, at which it begins to bend rather than swing
+_MOST_SHORTER = 0.4  # of the way from the shoulder to the wrist
+# An arm swings up on the side that it slants to, with this much added away from the body. One that passes under
+# its shoulder would change sides too fast, and sinks again when slowed. So each further try leans further out.
+_OUTWARD = (0.35, 1.0, 2.0, 2.0, 2.0)
+_RISE_SPEED = 3.0  # limb lengths a second
+_IN_A_HOLE = 0.25  # leg lengths that both ankles are under the ground
+_GIVES_WAY = 8.0  # times as fast as a body sinks, so the floor is gone before that is far in
+
+
+def floor_under(rig: RetargetRig, pose: Pose) -> Floats:
+    """The ground (frames,). It falls away under a body that swims, or that climbs out of a hole."""
+    lowest = pose.positions[:, [rig.bearer("pelvis"), rig.bearer("spine2")], 2].max(axis=1)
+    if rig.has_legs:
+        ankles = np.maximum(*(rig.path(pose, f"{side}_foot")[:, 2] for side in SIDES))
+        lowest = np.minimum(lowest, ankles + _IN_A_HOLE * rig.leg_length)
+    return np.asarray(rig.ground + _GIVES_WAY * np.minimum(lowest - rig.ground, 0))
+
+
+def raise_head(plan: RetargetPlan, pose: Pose, spans: Spans, floor: Floats) -> Floats:
+    """Change the pose: bend the neck, then the back. Returns how far (frames,) the whole body must still rise."""
+    rig, lift = plan.target, np.zeros(len(floor))
+    head = rig.extremities.get("head")
+    if head is None or not (sunk := _depths(head, pose, floor) > 0).any():
+        return lift
+    frames, spans = spans.around(sunk)
+    part, floor, points = pose[frames], floor[frames], head.points.outline
+    for role, most in _BENDS.items():
+        if (
+            role in rig.roles
+            and rig.roles[role] != plan.hierarchy.hub
+            and (sunk := _depths(head, part, floor) > 0).any()
+        ):
+            way = unit(rig.follow(part, rig.bearer("head"), points.points.mean(axis=0)) - rig.path(part, role))
+            limits = -spans.ceiling(-most * smoothstep(*_STEEP, length(way[:, :2])), _BEND_STEP)
+            angles = _clearing_angles(plan, part, rig.roles[role], points, sunk, way, limits, floor)
+            _swing(plan, part, rig.roles[role], way, np.minimum(spans.ceiling(angles, _BEND_STEP), limits))
+    pose.axes[frames], pose.positions[frames] = part.axes, part.positions
+    lift[frames] = spans.ceiling(_depths(head, part, floor), spans.per_second(_RISE_SPEED * rig.leg_length))
+    return lift
+
+
+def raise_hands(plan: RetargetPlan, pose: Pose, spans: Spans, floor: Floats) -> None:
+    """Change the pose. An arm that hangs bends at the elbow, and any other swings up from the shoulder."""
+    for side in SIDES:
+        if hand := plan.target.extremities.get(arm(side)[2]):
+            depths = _depths(hand, pose, floor)
+            if depths.any():
+                frames, some = spans.around(depths > 0)
+                part = pose[frames]
+                _raise_hand(plan, part, some, floor[frames], side, depths[frames])
+                pose.axes[frames], pose.positions[frames] = part.axes, part.positions
+
+
+def _raise_hand(plan: RetargetPlan, pose: Pose, spans: Spans, floor: Floats, side: str, depths: Floats) -> None:
+    rig, (shoulder, _, wrist) = plan.target, arm(side)
+    hand, bone = rig.extremities[wrist], rig.roles[shoulder]
+    pace = TurnLimit.of(plan, pose, spans, arm(side))
+    if rig.has_limb(arm(side)):
+        _bend_elbow(plan, pose, spans, side, depths)
+        depths = _depths(hand, pose, floor)
+    outward = rig.turn(pose, rig.bearer("spine2")) @ (RIGHT if side == "r" else -RIGHT)
+    for bias in _OUTWARD:
+        if depths.any():
+            way = unit(rig.path(pose, wrist) - rig.path(pose, shoulder)) + bias * outward
+            most = np.full(len(floor), _ARM_SWING)
+            angles = _clearing_angles(plan, pose, bone, hand.points.outline, depths > 0, way, most, floor)
+            _swing(plan, pose, bone, way, spans.ceiling(angles, _TURN_STEP))
+        pace.enforce(pose)
+        depths = _depths(hand, pose, floor)
+        if depths.max() < _TOUCHING:
+            break
+
+
+def _depths(part: Extremity, pose: Pose, floor: Floats) -> Floats:
+    """How far (frames,) it is under the floor, beyond touching it."""
+    depths = np.zeros(len(floor))
+    if len(near := np.flatnonzero(part.nears(pose, floor))):
+        points = part.points.outline
+        rows = np.ix_(near, points.bones)
+        lowest = points.lowest_on(pose.axes[:, :, 2][rows], pose.positions[:, :, 2][rows])
+        depths[near] = np.maximum(floor[near] - lowest - _TOUCHING, 0)
+    return depths
+
+
+def _bend_elbow(plan: RetargetPlan, pose: Pose, spans: Spans, side: str, depths: Floats) -> None:
+    limb = PosedLimb.of(plan, pose, spans, arm(side), FORWARD)
+    reach = limb.end - limb.root
+    shares = np.minimum(np.maximum(depths, 0) / np.maximum(-reach[:, 2], TINY), _MOST_SHORTER)
+    shares *= smoothstep(*_HANGS, -unit(reach)[:, 2])
+    if shares.any():
+        own = np.abs(limb.chain.bend)
+        more = np.where(shares > 0, limb.chain.bend_to_reach((1 - shares) * length(reach)) - own, 0)
+        more = spans.ceiling(np.maximum(more, 0), _TURN_STEP)
+        bend = np.minimum(own + more, np.pi)
+        goal = limb.root + unit(reach) * limb.chain.reach(bend)[:, None]
+        limb.place(pose, limb.root, goal, bend, np.minimum(more / _TURN_STEP, 1))
+
+
+def _clearing_angles(
+    plan: RetargetPlan, pose: Pose, bone: int, points: Sole, sunk: Bools, way: Floats, most: Floats, floor: Floats
+) -> Floats:
+    """The least swing (frames,) of a bone that brings the points over the floor, up to `most`."""
+    tries = np.outer(most[sunk], _TRIES)
+    # What points up after a swing is this, in the space from before it.
+    toward = unit(way[sunk] * (1 - UP))[:, None]
+    ups = np.concatenate(
+        [np.sin(tries)[..., None] * toward[..., :2], np.dstack([np.cos(tries), np.ones_like(tries)])], -1
+    )
+    levers = points.levers(pose, np.flatnonzero(sunk), plan.hierarchy.carried_by(bone))
+    angles = np.zeros(len(floor))
+    angles[sunk] = least_clearing((ups.astype(np.float32) @ levers.mT).min(axis=2) - floor[sunk, None], tries)
+    return angles
+
+
+def _swing(plan: RetargetPlan, pose: Pose, bone: int, way: Floats, angles: Floats) -> None:
+    """Turn a bone so that `way` (frames, 3) rises."""
+    frames = np.flatnonzero(angles * length(way[:, :2]) > TINY)
+    plan.hierarchy.turn(pose, bone, frames, to_matrix(about(np.cross(way[frames], UP), angles[frames])))
