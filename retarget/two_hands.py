@@ -31,6 +31,14 @@ def keep_holds(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans) -> No
     holding = smoothstep(0, 1, spans.ceiling(smoothstep(0.5, 0.9, holding), spans.per_second(1 / _FADES_IN)))
     if not holding.any():
         return
+    frames, spans = spans.around(holding > 0)
+    part = pose[frames]
+    _hold(plan, source[frames], part, spans, holding[frames])
+    pose.axes[frames], pose.positions[frames] = part.axes, part.positions
+
+
+def _hold(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans, holding: Floats) -> None:
+    theirs, ours = plan.source, plan.target
     (their_left, their_right), (our_left, our_right) = grips(theirs, source), grips(ours, pose)
     wanted = (their_left - their_right) * ours.arm_length / theirs.arm_length
     half = holding[:, None] * (wanted - (our_left - our_right)) / 2

@@ -31,6 +31,7 @@ from retarget.actions import (
     HumanSet,
     KeptClip,
     Packer,
+    astray_notes,
     bind_action,
     bind_roles,
     choose_roles,
@@ -201,6 +202,7 @@ def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: Retarg
     roles = choose_roles(
         settings.roles, settings.actions.values(), library.find, cutters, lambda motion: right_handed(motion).cutter
     )
+    notes += astray_notes(settings.roles, roles, cutters)
     blows = [motion for role, motion in roles.items() if role.startswith("attack")]
     blows += [motion for action, motion in actions.items() if binder.slots.types.get(action) == MELEE_RELEASE]
     for motion in blows:

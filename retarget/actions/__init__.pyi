@@ -3,6 +3,7 @@ from .human_set import HumanSet as HumanSet, KeptClip as KeptClip, convert_human
 from .items import AssetNames as AssetNames, Packer as Packer
 from .records import Cutter as Cutter
 from .roles import (
+    astray_notes as astray_notes,
     bind_action as bind_action,
     bind_roles as bind_roles,
     choose_roles as choose_roles,

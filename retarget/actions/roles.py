@@ -118,6 +118,19 @@ def _goes_astray(cutter: Cutter) -> bool:
     return cutter.off_course is not None and cutter.off_course[0] > _SIDEWAYS
 
 
+def astray_notes(
+    named: Mapping[str, str], roles: Mapping[str, SourceClip], cutters: Mapping[SourceClip, Cutter]
+) -> Iterator[str]:
+    """Say why a clip that is named like a gait does not play as one."""
+    by_name = {motion.clip.name: cutter for motion, cutter in cutters.items()}
+    for role, names in guess_roles(list(by_name)).items():
+        if role in ("walk", "run") and role not in {*named, *roles} and _goes_astray(by_name[names[0]]):
+            yield (
+                f'"{names[0]}" goes sideways or backward, so the human\'s {role} stays. '
+                "If it should go forward, check which way the body faces in the preview."
+            )
+
+
 def _forward_gait(role: str, cutters: Mapping[str, Cutter]) -> str:
     """The plainest that goes forward and, of those as plain, the straightest. "" if all go another way."""
     ahead = [name for name, cutter in cutters.items() if not _goes_astray(cutter)]

@@ -53,7 +53,8 @@ def test_the_walk_is_the_one_that_goes_forward_whatever_its_name(travels):
     slanted = motions.walk("Walk_0", stride=0.8, travels=travels, course=40)
     assert roles(Built(with_takes(back, aside, ahead))) == {"walk": "Walk_B"}
     assert roles(Built(with_takes(slanted, replace(ahead, name="Walk_1")))) == {"walk": "Walk_1"}
-    assert roles(Built(with_takes(back, aside))) == {}
+    astray = Built(with_takes(back, aside))
+    assert (roles(astray), "so the human's walk stays" in astray.notes) == ({}, True)
     assert "goes sideways or backward" in Built(with_takes(back), roles={"walk": "Walk_A"}).notes
 
 
