@@ -28,8 +28,8 @@ class ActionSet:
 
     @property
     def whole(self) -> bool:
-        """Whether every base was found."""
-        return not self.chain[-1].element.get("base_set")
+        """Whether every base was found. The human's set stands first, and has none whatever it says."""
+        return self.chain[-1].id == HUMAN_SET or not self.chain[-1].element.get("base_set")
 
     def get(self, attribute: str) -> str:
         return next(filter(None, (link.element.get(attribute) for link in self.chain)), "")

@@ -11,7 +11,7 @@ from audit.race_data import RaceData
 from audit.reader import Reader, ReadFailure
 from audit.report import Doubt, Flaw, suggestion
 from audit.used_assets import Reach, SkinAssets, find_reach
-from race_xml import SKINS, Origin
+from race_xml import ITEMS, SKINS, Origin
 from racekit_common import RacekitError
 from rig.names import HUMAN_BONES
 from tpactool import (
@@ -54,7 +54,7 @@ class Assets:
     @cached_property
     def _modules(self) -> dict[Path, str]:
         """The module of each package, in load order."""
-        trees = ((module.id, loaded_tree(module.folder)) for module in self._scope.order)
+        trees = ((module.id, loaded_tree(self._scope.home(module))) for module in self._scope.order)
         return {path: name for name, folder in trees if folder for path in files_under(folder, ".tpac")}
 
     @cached_property
@@ -90,8 +90,9 @@ class Assets:
         """Each asset folder of an audited module that the game passes over, with its items."""
         found = []
         for module in self._scope.audited:
-            for folder in () if module.official else (tree(module.folder, name) for name in _TREES):
-                if folder and folder != loaded_tree(module.folder):
+            home = self._scope.home(module)
+            for folder in () if module.official else (tree(home, name) for name in _TREES):
+                if folder and folder != loaded_tree(home):
                     found.append((module.id, folder, AssetIndex.of_packages(files_under(folder, ".tpac")).entries))
         return found
 
@@ -131,6 +132,21 @@ class Assets:
             kinds.CLIP: {clip for _, clip in scope.native_sets.pairs} if scope.game else set(),
             kinds.SKELETON: {found.skeleton for found in scope.native_sets} if scope.game else set(),
         }
+
+    @cached_property
+    def official_item_meshes(self) -> set[str | None]:
+        document = self._scope.document(ITEMS)
+        return {
+            item.get("mesh") for item in self._scope.items(ITEMS).values() if self._scope.is_official(document, item)
+        }
+
+    def lacks_material(self, mesh: Entry) -> bool:
+        """Whether a part of the mesh has a material that is in no package. Its geometry is not read."""
+        from tpactool.formats import MetameshRecord
+
+        item = self.reader.item(mesh)
+        record = item and self.reader.record(MetameshRecord, item)
+        return bool(record and not all(self.index.by_guid(part.material) for part in record.meshes))
 
     @cached_property
     def _native_has_packages(self) -> bool:

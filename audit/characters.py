@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from audit.loaded import MULTIPLAYER, Loaded
+from audit import numbers
+from audit.loaded import CAMPAIGN, CUSTOM_BATTLE, MULTIPLAYER, STORY, Loaded
 from audit.registry import MP_TROOPS
-from race_xml import TROOPS, Document, Element
+from race_xml import CUSTOM_BATTLE_CULTURES, CUSTOM_BATTLE_LISTS, TROOPS, Document, Element
 
 _FIGHTERS = ("", "soldier", "mercenary", "bandit", "caravanguard", "bannerbearer", "notassigned", "special")
 
@@ -30,7 +31,39 @@ class Character:
     @property
     def lives_in_towns(self) -> bool:
         occupation = self.element.get("occupation", "").lower()
-        return self.game_type != MULTIPLAYER and (self.says("is_hero") or occupation not in _FIGHTERS)
+        return self.in_campaign and (self.says("is_hero") or occupation not in _FIGHTERS)
+
+    @property
+    def in_campaign(self) -> bool:
+        return self.game_type in (CAMPAIGN, STORY)
+
+    @property
+    def age(self) -> int | None:
+        return numbers.integer(self.element.get("age"))
+
+    @property
+    def has_own_age(self) -> bool:
+        """A hero is drawn at its own age, and so is one made from a template. Others take their face's."""
+        return self.says("is_template") or (self.says("is_hero") and self.age is not None)
+
+    @property
+    def bars_from_custom_battle(self) -> list[str]:
+        """Why it can't be picked there."""
+        element, culture = self.element, referenced_id(self.element.get("culture"))
+        group = element.get("default_group", "infantry").lower()
+        conditions = {
+            "does not load in CustomGame": self.game_type != CUSTOM_BATTLE,
+            "is not a soldier": "soldier" not in element.get("occupation", "").lower(),
+            "is obsolete": self.says("is_obsolete"),
+            "is not of one of the game's main cultures": culture not in CUSTOM_BATTLE_CULTURES,
+            "has a default_group with no slot": group not in CUSTOM_BATTLE_LISTS,
+        }
+        return [reason for reason, holds in conditions.items() if holds]
+
+    @property
+    def can_appear(self) -> bool:
+        """In its game type. Custom Battle loads many characters that it never offers."""
+        return not (self.bars_from_custom_battle if self.game_type == CUSTOM_BATTLE else self.says("is_obsolete"))
 
     @property
     def face_template(self) -> Element | None:

@@ -9,9 +9,12 @@ from audit.characters import Character, load_characters
 from audit.loaded import Loaded
 from audit.monsters import VARIANTS, Monster, Monsters
 from audit.races import AuditedRace, find_races
-from audit.report import CannotCheckError
+from audit.references import Reference, find_references
+from audit.registry import USAGE_SETS, VOICES
+from audit.report import LIKENESS, CannotCheckError, Doubt, Faults, Flaw
 from audit.unloaded import Unloaded, find_unloaded
-from race_xml import ACTION_SETS, ACTION_TYPES, MONSTERS, SKINS, Element, Origin
+from race_xml import ACTION_SETS, ACTION_TYPES, MONSTERS, SKINS, TROOPS, Element, LoadStep, Origin
+from racekit_common import nearest
 
 
 class RaceData(Loaded):
@@ -34,6 +37,11 @@ class RaceData(Loaded):
     def own_skins(self) -> list[tuple[AuditedRace, Element]]:
         document = self.document(SKINS)
         return [(race, skin) for race in self.races for skin in race.skins if self.touched(document, skin)]
+
+    @cached_property
+    def drawn_skins(self) -> list[tuple[AuditedRace, Element]]:
+        """Of the own skins, those that the modules' game types can show. Only campaigns have children."""
+        return [pair for pair in self.own_skins if self.has_campaign or pair[1].get("mesh_maturity_type") == "adult"]
 
     @cached_property
     def native_skins(self) -> dict[tuple[str | None, str | None], Element]:
@@ -133,6 +141,31 @@ class RaceData(Loaded):
         sets = [*self.combat_sets, *(found for race in self.races for found in self.sets_of(race))]
         return {link for found in sets for link in found.chain}
 
+    @cached_property
+    def used_sets(self) -> set[ActionSet]:
+        """Those that a race or any Monster plays clips from."""
+        names = (monster.get(name) for monster in self.monsters for name in ("action_set", "female_action_set"))
+        sets = [*filter(None, map(self.sets.get, names)), *(s for race in self.races for s in self.sets_of(race))]
+        return {link for found in sets for link in found.chain}
+
+    def lacks(self, action_set: ActionSet, model: ActionSet) -> list[str]:
+        """The model's actions that the set lacks, less those that only stand outside it, which is the fault then."""
+        strays = {action for link in action_set.chain for action in self._strays.get(link.id, ())}
+        return [action for action in self.sets.lacks(action_set, model) if action not in strays]
+
+    @cached_property
+    def _strays(self) -> dict[str, set[str]]:
+        """The actions that follow each set that was closed too early."""
+        found: dict[str, set[str]] = {}
+        for _, file in self.own_files(ACTION_SETS):
+            name = ""
+            for element in file.root.iterchildren("action_set", "action"):
+                if element.tag == "action_set":
+                    name = element.get("id", "")
+                else:
+                    found.setdefault(name, set()).add(element.get("type", ""))
+        return found
+
     def set_place(self, element: Element, attribute: str | None = None) -> Origin:
         return self.place(self.sets.document, element, attribute)
 
@@ -178,3 +211,86 @@ class RaceData(Loaded):
     @cached_property
     def unloaded(self) -> list[Unloaded]:
         return [file for module in self.audited if not module.official for file in find_unloaded(self, module)]
+
+    @cached_property
+    def references(self) -> list[Reference]:
+        has_race = bool(self.races) or any(troop.race != "human" for troop in self.own_characters)
+        return find_references(self, self.own_characters, campaign_too=has_race)
+
+    def required(self, xml_id: str) -> list[str]:
+        """The ids of this kind without which something that loads crashes or is lost."""
+        monsters = [monster.element for monster in self.own_monsters]
+        names: list[str | None]
+        if xml_id == SKINS:
+            names = [*(troop.race for troop in self.own_characters), *(race.id for race in self.races)]
+        elif xml_id == MONSTERS:
+            names = [*(race.id for race in self.races), *(monster.get("base_monster") for monster in monsters)]
+        elif xml_id == ACTION_SETS:
+            names = [monster.get(name) for monster in monsters for name in ("action_set", "female_action_set")]
+            names += (found.element.get("base_set") for found in self.own_sets)
+        elif xml_id == USAGE_SETS:
+            names = [monster.get("monster_usage") for monster in monsters]
+        else:
+            names = [reference.name for reference in self.references if reference.xml_id == xml_id]
+        return list(dict.fromkeys(filter(None, names)))
+
+    def wanted(self, xml_id: str) -> set[str]:
+        """The ids of this kind that something which loads asks for."""
+        names = set(self.required(xml_id))
+        if xml_id == MONSTERS:
+            names.update(race.id + suffix for race in self.races for suffix in VARIANTS)
+        elif xml_id == ACTION_SETS:
+            suffixes = self.native_sets.human_suffixes if self.game else ["_warrior"]
+            names.update(race.prefix + suffix for race in self.races for suffix in suffixes)
+        elif xml_id == ACTION_TYPES:
+            names.update(binding.action for binding in self.new_bindings)
+        elif xml_id == VOICES:
+            names.update(voice.get("name", "") for _, skin in self.own_skins for voice in skin.iter("voice_type"))
+        return names
+
+    @cached_property
+    def _in_unloaded_files(self) -> set[tuple[str, str]]:
+        return {(file.kind.id, name) for file in self.unloaded for name in file.ids}
+
+    def is_in_unloaded_file(self, xml_id: str, name: str) -> bool:
+        """If so, the one fault is that the file does not load."""
+        return (xml_id, name) in self._in_unloaded_files
+
+    @cached_property
+    def dead_entries(self) -> list[LoadStep]:
+        """The audited mods' entries that lead to nothing."""
+        mods = (module for module in self.audited if not module.official)
+        return [entry for module in mods for entry in module.entries if not (entry.file or entry.stylesheet)]
+
+    @cached_property
+    def foreign_races(self) -> list[str]:
+        """Those that characters name, and that are nowhere in sight, not even misspelt. They are another mod's."""
+        known = {"human", *self.race_ids, *(race.id for race in self.races)}
+        names = dict.fromkeys(troop.race for troop in self.own_characters if troop.race not in known)
+        return [n for n in names if not (nearest(n, known, LIKENESS) or self.is_in_unloaded_file(SKINS, n))]
+
+    def unknown(self, xml_id: str, name: str, flaw: Flaw, game_type: str | None = None) -> Faults:
+        """The flaw of naming what did not load, unless it may exist after all, or another finding names the cause."""
+        if self.is_in_unloaded_file(xml_id, name):
+            yield from filter(None, [self.absence()])
+            return
+        if doubt := self.gap(xml_id, game_type, official=game_type is None or _stem(name) not in self._own_stems):
+            yield doubt
+        elif dead := next((entry for entry in self.dead_entries if entry.id == xml_id), None):
+            yield Doubt(f'There is no file for "{dead.path}", which {dead.module} lists.')
+        elif game_type and self.foreign_races:
+            yield Doubt(f'The mod with the race "{self.foreign_races[0]}" is not loaded.')
+        else:
+            yield flaw
+
+    @cached_property
+    def _own_stems(self) -> set[str]:
+        """How the modules' races and characters begin their ids, where none of the game's characters does."""
+        document, characters = self.document(TROOPS), self.items(TROOPS)
+        theirs = {_stem(name) for name, element in characters.items() if self.is_official(document, element)}
+        ours = {_stem(name) for name, element in characters.items() if self.made(document, element)}
+        return (ours | {_stem(race.id) for race in self.races}) - theirs
+
+
+def _stem(name: str) -> str:
+    return name.partition("_")[0].lower()

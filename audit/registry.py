@@ -2,10 +2,23 @@
 
 from dataclasses import dataclass
 
-from race_xml import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS, TROOPS, Element
+from race_xml import (
+    ACTION_SETS,
+    ACTION_TYPES,
+    BODY_PROPERTIES,
+    CULTURES,
+    ITEMS,
+    MONSTERS,
+    ROSTERS,
+    SKINS,
+    TROOPS,
+    Element,
+)
 
 MP_TROOPS = "MPCharacters"
 MP_CULTURES = "BasicCultures"
+SKILL_SETS = "SkillSets"
+PARTIES = "partyTemplates"
 USAGE_SETS = "soln_monster_usage_sets"
 VOICES = "soln_voice_definitions"
 KIT_PLACEHOLDER = "replace_this_with_actual_nodes"
@@ -27,7 +40,7 @@ class XmlKind:
         return not self.row_type
 
     def ids(self, root: Element) -> list[str]:
-        return [item.get(self.key, "") for item in root.iterchildren(self.item)]
+        return [item.get(self.key, "") for item in root.iterchildren(self.item, *self.other_items) if item.attrib]
 
 
 KINDS = {
@@ -47,4 +60,16 @@ KINDS = {
         XmlKind(MP_TROOPS, "MPCharacters", "NPCCharacter", "character", "troops"),
     )
 }  # fmt: skip
-KINDS_BY_ROOT = {kind.root: kind for kind in KINDS.values()}
+# What characters and parties refer to. Only the references to these are checked, not their content.
+REFERRED_KINDS = {
+    kind.id: kind
+    for kind in (
+        XmlKind(ITEMS, "Items", "Item", "item", "troops", other_items=("CraftedItem",)),
+        XmlKind(ROSTERS, "EquipmentRosters", "EquipmentRoster", "equipment set", "troops"),
+        XmlKind(CULTURES, "SPCultures", "Culture", "culture", "troops"),
+        XmlKind(SKILL_SETS, "SkillSets", "SkillSet", "skill set", "troops"),
+        XmlKind(PARTIES, "partyTemplates", "MBPartyTemplate", "party template", "troops"),
+    )
+}
+ALL_KINDS = KINDS | REFERRED_KINDS
+KINDS_BY_ROOT = {kind.root: kind for kind in ALL_KINDS.values()}

@@ -12,9 +12,9 @@ from racekit_common import did_you_mean
 if TYPE_CHECKING:
     from audit.fixes.editor import Workspace
 
-Severity: TypeAlias = Literal["error", "warning", "note"]
+Severity: TypeAlias = Literal["error", "warning", "note", "remark"]  # A remark needs no action.
 GROUPS = ("modules", "skins", "action-sets", "monsters", "troops", "assets")
-SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note", "remark")
 LIKENESS = 0.8  # For a name to count as a slip for another. The game's names share long stems, so the bar is high.
 suggestion = partial(did_you_mean, likeness=LIKENESS)
 
@@ -49,6 +49,7 @@ class AuditReport:
     modules: tuple[str, ...]
     races: tuple[str, ...]
     game: str | None  # Its version.
+    remarks: tuple[Finding, ...] = ()  # True, but in need of no action. They are not among the findings.
 
     @property
     def errors(self) -> tuple[Finding, ...]:
@@ -83,6 +84,7 @@ class Flaw:
     same: Hashable = None  # A file's faults that share this have one cause, and become one finding.
     fixer: Fixer | None = None
     hint: str = ""  # A `suggestion`, to go before the remedy.
+    across_files: bool = False  # `same` holds for the whole module.
 
     @classmethod
     def of(cls, problem: Problem) -> "Flaw":

@@ -30,7 +30,8 @@ class Scope(RaceData):
         """The same audit of the files as they are now, or of copies of some of the modules, by id."""
         folders = folders or {module.id: module.folder for module in self.audited}
         fresh = {name: read_module(folder) for name, folder in folders.items()}
-        return Scope(self.game, [fresh.get(module.id, module) for module in self.order], list(fresh.values()))
+        order, homes = [fresh.get(m.id, m) for m in self.order], {m.id: self.home(m) for m in self.audited}
+        return Scope(self.game, order, list(fresh.values()), homes)
 
     @cached_property
     def assets(self) -> Assets:

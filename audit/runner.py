@@ -29,10 +29,8 @@ class RuleChoice:
         return cls(tuple(groups) or GROUPS, frozenset(find_rule(name).name for name in ignore))
 
 
-def run_rules(
-    scope: Scope, selection: RuleChoice, *, fixable_in: str | None = None
-) -> Iterator[tuple[Rule, Flaw | Doubt]]:
-    """A group also gets the errors in how its own files load. `fixable_in` keeps to one group's fixes."""
+def run_rules(scope: Scope, selection: RuleChoice) -> Iterator[tuple[Rule, Flaw | Doubt]]:
+    """A group also gets the errors in how its own files load."""
     kinds = ((entry, KINDS.get(entry.id)) for entry in scope.own_entries)
     elsewhere = {
         path
@@ -43,7 +41,7 @@ def run_rules(
     for topic in TOPICS:
         chosen = topic.group in selection.groups
         for rule, check in topic.checks.items() if chosen or topic.group == "modules" else ():
-            if rule.name in selection.ignored or (fixable_in and not (rule.fixable and rule.group == fixable_in)):
+            if rule.name in selection.ignored:
                 continue
             for case in _cases(scope, topic, check):
                 if isinstance(case, Doubt):
@@ -79,19 +77,26 @@ def audit(scopes: Iterable[Scope], selection: RuleChoice, game: Game | None) -> 
         modules += [module.id for module in scope.audited]
         races += [race.id for race in scope.races]
     findings.sort(key=lambda finding: (modules.index(finding.module), SEVERITIES.index(finding.severity)))
-    return AuditReport(
-        tuple(findings), tuple(unchecked), tuple(modules), tuple(races), str(game.version) if game else None
-    )
+    shown = tuple(finding for finding in findings if finding.severity != "remark")
+    remarks = tuple(finding for finding in findings if finding.severity == "remark")
+    version = str(game.version) if game else None
+    return AuditReport(shown, tuple(unchecked), tuple(modules), tuple(races), version, remarks)
 
 
 def findings_of(scope: Scope, faults: Iterable[tuple[Rule, Flaw]]) -> list[Finding]:
     """One finding for each cause. A fault that several game types share counts once."""
     causes: dict[tuple[Rule, object], dict[str, Flaw]] = {}
     for rule, fault in faults:
-        cause = (fault.origin, fault.cause) if fault.same is None else (fault.origin.file, fault.severity, fault.same)
-        causes.setdefault((rule, cause), {}).setdefault(fault.subject, fault)
+        causes.setdefault((rule, cause_of(fault)), {}).setdefault(fault.subject, fault)
     folders = {module.id: module.folder for module in scope.audited}
     return [_finding(rule, _as_one(list(alike.values())), folders) for (rule, _), alike in causes.items()]
+
+
+def cause_of(fault: Flaw) -> object:
+    """Equal for those of a rule's faults that make one finding."""
+    if fault.same is None:
+        return fault.origin, fault.cause
+    return fault.origin.module if fault.across_files else fault.origin.file, fault.severity, fault.same
 
 
 def _as_one(faults: list[Flaw]) -> Flaw:
@@ -99,7 +104,11 @@ def _as_one(faults: list[Flaw]) -> Flaw:
     if not others:
         return first
     cause = f"{first.cause} The same goes for {listed((fault.subject for fault in others), 2)}."
-    return replace(first, cause=cause, details=tuple(fault.cause for fault in faults))
+    if first.details and all(fault.details == first.details for fault in others):
+        return replace(first, cause=cause)
+    places = (f"{fault.origin.file.name}{f':{fault.origin.line}' if fault.origin.line else ''}" for fault in faults)
+    details = tuple(f"{place}: {fault.cause}" for place, fault in zip(places, faults, strict=True))
+    return replace(first, cause=cause, details=details, fixer=next(filter(None, (f.fixer for f in faults)), None))
 
 
 def _finding(rule: Rule, fault: Flaw, folders: dict[str, Path]) -> Finding:

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Literal
 
 from audit.loaded import Loaded
-from audit.registry import KINDS_BY_ROOT, XmlKind
+from audit.registry import ALL_KINDS, KINDS_BY_ROOT, REFERRED_KINDS, XmlKind
 from race_xml import Element, Folder, LoadStep, Module, Origin, XmlFile, find_path
-from tpactool import files_under
 
 
 @dataclass(frozen=True)
@@ -29,11 +28,6 @@ class Unloaded:
         return self.entry.origin if self.entry else self.file.origin(self.file.root)
 
 
-def data_files(module: Module, *suffixes: str) -> list[Path]:
-    folder = find_path(module.folder, "ModuleData")
-    return [path for suffix in suffixes for path in files_under(folder, suffix)] if folder else []
-
-
 def ignored_rows(module: Module) -> Iterator[tuple[Element, Path]]:
     """The rows of project.mbproj that are not <file> elements, with their files."""
     files = Folder(module.folder)
@@ -42,12 +36,25 @@ def ignored_rows(module: Module) -> Iterator[tuple[Element, Path]]:
             yield row, path
 
 
-def intended_path(module: Module, entry: LoadStep) -> str | None:
-    """What a row that leads nowhere should say, if it only has a folder or an extension too many or too few."""
+def intended_path(loaded: Loaded, module: Module, entry: LoadStep) -> str | None:
+    """What a row that leads nowhere should say, if only its folder or its extension is wrong."""
     stem = re.sub(r"^(\.?[\\/])?(ModuleData[\\/])?|(\.xml|\.xslt?)+$", "", entry.path.strip(), flags=re.IGNORECASE)
     if not Folder(module.folder).find_file(f"ModuleData/{stem}.xml"):
-        return None
+        data, moved = find_path(module.folder, "ModuleData"), _namesakes(loaded, module, entry, stem)
+        if len(moved) != 1 or data is None:
+            return None
+        stem = moved[0].relative_to(data).with_suffix("").as_posix()
     return stem if entry.managed else f"ModuleData/{stem}.xml"
+
+
+def _namesakes(loaded: Loaded, module: Module, entry: LoadStep, stem: str) -> list[Path]:
+    """The files of that name in other folders, which nothing lists, and which hold what the entry is for."""
+    taken, name = {other.file for other in module.entries}, f"{PureWindowsPath(stem).name}.xml".lower()
+    paths = [path for path in loaded.xml_files(module) if path.name.lower() == name and path not in taken]
+    files = [file for path in paths if isinstance(file := loaded.read(path, module.id), XmlFile)]
+    if kind := ALL_KINDS.get(entry.id):
+        return [file.path for file in files if file.root.find(kind.item) is not None]
+    return [file.path for file in files if not entry.managed]  # A translation often has its original's name.
 
 
 def find_unloaded(loaded: Loaded, module: Module) -> Iterator[Unloaded]:
@@ -55,12 +62,14 @@ def find_unloaded(loaded: Loaded, module: Module) -> Iterator[Unloaded]:
     misnamed: dict[Path | None, LoadStep] = {}
     for entry in module.entries:
         listed.setdefault(entry.file, []).append(entry)
-        if not entry.file and (path := intended_path(module, entry)):
+        if not entry.file and not entry.stylesheet and (path := intended_path(loaded, module, entry)):
             misnamed[find_path(module.folder, f"ModuleData/{path}.xml" if entry.managed else path)] = entry
     ignored = {path for _, path in ignored_rows(module)}
     if any(problem.kind in ("submodule-invalid", "mbproj-invalid") for problem in module.problems):
         return  # What its lists were meant to say is not known.
-    for file in (loaded.read(path, module.id) for path in data_files(module, ".xml") if _may_hold_race_data(path)):
+    sound = {path for path, entries in listed.items() if all(e.managed and e.id in REFERRED_KINDS for e in entries)}
+    paths = (path for path in loaded.xml_files(module) if path not in sound and _may_hold_race_data(path))
+    for file in (loaded.read(path, module.id) for path in paths):
         kind = KINDS_BY_ROOT.get(str(file.root.tag)) if isinstance(file, XmlFile) else None
         if not isinstance(file, XmlFile) or kind is None or not kind.ids(file.root):
             continue
@@ -83,7 +92,7 @@ def _loads(entry: LoadStep, kind: XmlKind) -> bool:
 
 
 def _may_hold_race_data(path: Path) -> bool:
-    """A look at its start, which spares parsing a large mod's items, maps and translations."""
+    """A look at its start, which spares parsing a large mod's maps and translations."""
     try:
         with path.open("rb") as file:
             start = file.read(1 << 16).replace(b"\0", b"")

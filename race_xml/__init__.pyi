@@ -25,6 +25,8 @@ from .documents import (
     load_document as load_document,
 )
 from .files import (
+    LFS_POINTER as LFS_POINTER,
+    NOT_READ as NOT_READ,
     Element as Element,
     Folder as Folder,
     Origin as Origin,
@@ -32,6 +34,7 @@ from .files import (
     XmlError as XmlError,
     XmlFile as XmlFile,
     find_path as find_path,
+    list_names as list_names,
     read_xml as read_xml,
 )
 from .game import (
@@ -62,6 +65,7 @@ from .launcher import (
 )
 from .modules import OFFICIAL_IDS as OFFICIAL_IDS, LoadStep as LoadStep, Module as Module, read_module as read_module
 from .monster_fields import BONE_LISTS as BONE_LISTS
+from .schemas import schema_for as schema_for
 from .spec import (
     HUMAN_SKELETON as HUMAN_SKELETON,
     Armour as Armour,

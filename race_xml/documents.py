@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from race_xml.files import Element, Origin, Problem, XmlError, read_xml
+from race_xml.files import NOT_READ, Element, Origin, Problem, XmlError, read_xml
 from race_xml.game import Game
 from race_xml.merge import Merger
 from race_xml.modules import LoadStep, Module
@@ -81,7 +81,7 @@ def load_whole(game: Game, modules: Iterable[Module], xml_id: str) -> Document:
     """A document that must load whole: a fault in it is bad input."""
     document = load_document(game, modules, xml_id)
     for problem in document.problems:
-        if problem.kind in ("xml-malformed", "xslt-fails"):
+        if problem.kind in ("xml-malformed", "xslt-fails", NOT_READ):
             raise XmlError(problem)
     return document
 

@@ -16,6 +16,8 @@ from racekit_common import RacekitError
 Element: TypeAlias = etree._Element
 
 MOST_XML_BYTES = 50_000_000
+NOT_READ = "xml-not-read"  # The kind of problem of a file that racekit does not read, although the game may.
+LFS_POINTER = b"version https://git-lfs"  # How the text begins that Git leaves in place of a large file.
 
 # The parser's words for the commonest slips mean nothing to an artist.
 _SLIPS = {
@@ -107,15 +109,20 @@ def read_xml(path: Path, module: str = "") -> XmlFile:
     def malformed(message: str, line: int = 1) -> XmlError:
         return XmlError(Problem("xml-malformed", message, Origin(module, path, line)))
 
+    def declined(message: str) -> XmlError:
+        return XmlError(Problem(NOT_READ, message, Origin(module, path, 1)))
+
     try:
         if path.stat().st_size > MOST_XML_BYTES:
-            raise malformed(f"The file is over {MOST_XML_BYTES // 1_000_000} MB, the most that racekit reads.")
+            raise declined(f"The file is too large to check: racekit reads up to {MOST_XML_BYTES // 1_000_000} MB.")
         text = _as_utf8(path.read_bytes())
         if not text.strip():
             raise malformed("The file is empty.")
+        if text.startswith(LFS_POINTER):
+            raise malformed("The file is only a Git LFS pointer. Run `git lfs pull` to fetch the real one.")
         root = parse_xml(text)
     except OSError as error:
-        raise malformed(f"The file cannot be read: {error.strerror}.") from error
+        raise declined(f"The file cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise malformed(f"The file is not in {error.encoding.upper()}. Save it as UTF-8.", line) from error
@@ -124,7 +131,7 @@ def read_xml(path: Path, module: str = "") -> XmlFile:
         raise malformed(f"The XML is not well-formed: {slip}.", error.lineno or 1) from error
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
-        raise malformed("The file declares entities, which racekit does not expand.")
+        raise declined("The file declares entities, which racekit does not expand.")
     if root.text and root.text.isspace():
         root.text = None
     return XmlFile(path, module, text, root)

@@ -1,6 +1,8 @@
 """Fixes to action sets and Monsters. What they add is modelled on the user's own Native."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 from audit import numbers
@@ -10,6 +12,7 @@ from audit.fixes.registration import last_file
 from audit.monsters import Monster, flags_of
 from audit.races import AuditedRace
 from audit.registry import KINDS
+from audit.report import Fixer
 from audit.rule import Scope
 from race_xml import ACTION_SETS, MONSTERS, monster_fields
 
@@ -20,12 +23,33 @@ def remove_from_root(path: Path, tag: str, workspace: Workspace) -> None:
         editor.remove(element)
 
 
-def fill_set(path: Path, name: str, model: ActionSet, actions: Iterable[str], workspace: Workspace) -> None:
+def move_strays_back(path: Path, item: str, tag: str, workspace: Workspace) -> None:
+    """Close each item after the elements that follow it. One that repeats what the item has says nothing, and goes."""
+    editor = workspace.edit(path)
+    for element in editor.find(item):
+        strays = list(takewhile(lambda other: other.tag == tag, element.itersiblings("*")))
+        inside = [dict(child.attrib) for child in element.iterchildren(tag)] if strays else []
+        repeats = [stray for stray in strays if not len(stray) and dict(stray.attrib) in inside]
+        for stray in repeats:
+            editor.remove(stray)
+        if kept := [stray for stray in strays if stray not in repeats]:
+            editor.close_after(element, kept[-1])
+
+
+def filling(scope: Scope, action_set: ActionSet, model: ActionSet | None, actions: list[str]) -> Fixer | None:
+    """The fix that copies these bindings of the model into the set, if that is written in one of the module's files."""
+    file = scope.set_place(action_set.element).file
+    in_file = file.suffix.lower() == ".xml" and scope.made(scope.sets.document, action_set.element)
+    return partial(_fill_set, file, action_set.id, model, actions) if in_file and model else None
+
+
+def _fill_set(path: Path, name: str, model: ActionSet, actions: Iterable[str], workspace: Workspace) -> None:
     editor = workspace.edit(path)
     for element in editor.find("action_set", id=name)[:1]:
         present = {row.get("type") for row in element}  # Bound to no clip: that is the author's to decide.
         wanted = (action for action in actions if action not in present and workspace.first(path, name, action))
-        editor.append(element, (NewElement("action", dict(model.own[action].attrib)) for action in wanted))
+        rows = (row for row in map(model.binding, wanted) if row is not None)
+        editor.append(element, (NewElement("action", dict(row.attrib)) for row in rows))
 
 
 def add_sets(scope: Scope, race: AuditedRace, suffixes: Sequence[str], workspace: Workspace) -> None:

@@ -74,12 +74,22 @@ class Editor:
             self._edits[start, start + size] = tag
 
     def remove(self, element: Element) -> None:
-        """Take it out, with its line if it has one to itself."""
-        span = self._spans[element]
-        indent = self._indent_at(span.start)
-        rest = re.compile(r"[ \t]*(?:\r\n|\n|\r)").match(self._text, span.end)
-        cut = (span.start - len(indent), rest.end()) if rest and indent is not None else (span.start, span.end)
-        self._edits[cut] = ""
+        self._cut(self._spans[element].start, self._spans[element].end)
+
+    def _cut(self, start: int, end: int) -> None:
+        """Take the text out, with its line if it has one to itself."""
+        indent = self._indent_at(start)
+        rest = re.compile(r"[ \t]*(?:\r\n|\n|\r)").match(self._text, end)
+        self._edits[(start - len(indent), rest.end()) if rest and indent is not None else (start, end)] = ""
+
+    def close_after(self, element: Element, sibling: Element) -> None:
+        """Move its end tag down, so that the siblings up to this one are inside it."""
+        span, end = self._spans[element], self._spans[sibling].end
+        if span.end_tag is None:
+            self._edits[len(self._text[: span.head_end - 2].rstrip()), span.head_end] = ">"
+        else:
+            self._cut(span.end_tag, span.end)
+        self._edits[end, end] = f"{self._newline}{self._indent_of(element) or ''}</{element.tag!s}>"
 
     def append(self, parent: Element, children: Iterable[NewElement]) -> None:
         self._appended.setdefault(parent, []).extend(children)

@@ -55,10 +55,6 @@ def make_file_rows(project: Path, tag: str, name: str, workspace: Workspace) -> 
         editor.rename(row, "file")
 
 
-def write_stub(path: Path, kind: XmlKind, workspace: Workspace) -> None:
-    workspace.create(path, kind.root)
-
-
 def last_file(scope: Scope, module: Module, kind: XmlKind, workspace: Workspace) -> Editor | None:
     """The module's file that loads last, so that what is added follows its bases. None while one is being made."""
     entries = [entry for entry in scope.entries(kind.id) if entry.module == module.id]

@@ -1,8 +1,10 @@
 """An action set's own attributes."""
 
-from audit.action_sets import HUMAN_SKELETON
+from dataclasses import replace
+
+from audit.action_sets import HUMAN_SET, HUMAN_SKELETON
 from audit.loaded import bad_base, repeated_ids
-from audit.report import Faults, Flaw
+from audit.report import Faults, Flaw, Severity
 from audit.rule import CODE, GUIDE, TAOM, Scope, Topic
 from race_xml import ACTION_SETS
 from tpactool import kinds
@@ -47,12 +49,25 @@ def set_duplicate(scope: Scope) -> Faults:
     "using default action set!",
 )
 def set_base_missing(scope: Scope) -> Faults:
-    """A set's `base_set` is unknown, comes later, or leads back to the set."""
+    """A set's `base_set` is unknown, comes later, or leads back to the set. If nothing uses the set, it is a warning.
+
+    On `as_human_warrior` itself, which is the first set and can have no base, it is a remark.
+    """
     for action_set in scope.own_sets:
         name = action_set.element.get("base_set")
-        if name and not action_set.base:
-            origin = scope.set_place(action_set.element, "base_set")
-            yield bad_base("set", action_set.id, name, origin, scope.sets.by_id.keys(), scope.gap(ACTION_SETS))
+        if not name or action_set.base:
+            continue
+        origin = scope.set_place(action_set.element, "base_set")
+        fault = bad_base("set", action_set.id, name, origin, scope.sets.by_id.keys())
+        if action_set.id == HUMAN_SET:
+            effect = "It is merged into Native's set of that id, which is the first and inherits nothing."
+            yield replace(fault, severity="remark", effect=effect, fix="Remove base_set from it.", hint="")
+            continue
+        if name == HUMAN_SET:
+            fault = replace(fault, effect="It inherits from whichever set loads first.")
+        if action_set not in scope.used_sets:
+            fault = replace(fault, severity="warning")
+        yield from [fault] if scope.sets.get(name) else scope.unknown(ACTION_SETS, name, fault)
 
 
 @topic.rule(
@@ -64,15 +79,20 @@ def set_base_missing(scope: Scope) -> Faults:
     "Skeleton model is empty",
 )
 def set_skeleton_missing(scope: Scope) -> Faults:
-    """A set neither names nor inherits a skeleton, or names one that is in no package."""
+    """A set neither names nor inherits a skeleton, or names one that is in no package.
+
+    If nothing uses the set, it is a warning.
+    """
     for action_set in scope.own_sets:
         name, origin = action_set.element.get("skeleton"), scope.set_place(action_set.element, "skeleton")
+        severity: Severity | None = None if action_set in scope.used_sets else "warning"
         if not name and not action_set.element.get("base_set"):
             cause = f"The set {action_set.id} has no skeleton and no base."
-            yield scope.gap(ACTION_SETS) or Flaw(action_set.id, origin, cause, same=True)
+            yield scope.gap(ACTION_SETS) or Flaw(action_set.id, origin, cause, severity=severity, same=True)
         elif name and name != HUMAN_SKELETON and not scope.assets.exists(kinds.SKELETON, name):
             cause = f'The skeleton of {action_set.id}, "{name}", is in no package.'
-            yield scope.assets.absent(kinds.SKELETON, name, Flaw(action_set.id, origin, cause, same=name))
+            fault = Flaw(action_set.id, origin, cause, severity=severity, same=name, across_files=True)
+            yield scope.assets.absent(kinds.SKELETON, name, fault)
 
 
 @topic.rule(

@@ -1,40 +1,50 @@
 """Which clip each action plays."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 
 from audit.action_sets import HUMAN_SET, MELEE_FAMILIES, ActionSet
-from audit.fixes.content import fill_set
+from audit.fixes.content import filling
 from audit.loaded import repeats
-from audit.report import Faults, Flaw, suggestion
+from audit.report import Doubt, Faults, Flaw, Severity, suggestion
 from audit.rule import GUIDE, NATIVE, TAOM, Scope, Topic
-from race_xml import ACTION_SETS, ACTION_TYPES, MAX_CLIP_NAME, Origin
-from racekit_common import counted, quoted
+from race_xml import ACTION_SETS, ACTION_TYPES, MAX_CLIP_NAME
+from racekit_common import counted
 from tpactool import kinds
 
 topic = Topic("action-sets", "Bindings", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))
 
+_AN_UPDATE = 3  # v1.3 dropped this many actions of the human's set. Fewer are more likely a slip.
 _FILL = f'Copy the missing bindings from {HUMAN_SET}. Or give the set base_set="{HUMAN_SET}", which follows updates.'
 
 
 def _behind(scope: Scope) -> Iterator[tuple[ActionSet, list[str]]]:
     """The sets to fix, each with what it lacks. What derived sets lack is put down to the set that they stand on."""
+    if scope.combat_sets or scope.races:
+        scope.require_game()
     lacking: dict[ActionSet, dict[str, None]] = {}
     for action_set in scope.combat_sets:
-        if action_set.whole and (lacks := scope.sets.lacks(action_set, scope.human_set)):
+        if action_set.whole and (lacks := scope.lacks(action_set, scope.human_set)):
             own = [link for link in action_set.chain if link in scope.own_sets]
             lacking.setdefault(own[-1] if own else action_set, {}).update(dict.fromkeys(lacks))
     return ((action_set, list(lacks)) for action_set, lacks in lacking.items())
 
 
-def _lack(scope: Scope, action_set: ActionSet, lacks: list[str], cause: str) -> Flaw:
+def _lack(scope: Scope, action_set: ActionSet, lacks: list[str], cause: str) -> Flaw | Doubt:
+    if len(lacks) > len(action_set.own) and (doubt := scope.absence()):
+        return doubt  # It may only add to a set of that module's.
     origin = scope.set_place(action_set.element)
     if not scope.owns(origin):  # Another mod's set, which one of these races uses.
         users = (race for race in scope.races if action_set in scope.sets_of(race))
         return Flaw(action_set.id, next(users).origin, cause, details=tuple(lacks))
-    in_file = origin.file.suffix.lower() == ".xml" and scope.made(scope.sets.document, action_set.element)
-    fixer = partial(fill_set, origin.file, action_set.id, scope.human_set, lacks) if in_file else None
-    return Flaw(action_set.id, origin, cause, details=tuple(lacks), fixer=fixer)
+    fixer = filling(scope, action_set, scope.human_set, lacks)
+    fault = Flaw(action_set.id, origin, cause, details=tuple(lacks), same=tuple(lacks), fixer=fixer, across_files=True)
+    unused = replace(fault, severity="note", effect="No Monster uses it yet. One that does will crash the game.")
+    return fault if action_set in scope.used_sets else unused
+
+
+def _melee(actions: list[str]) -> list[str]:
+    return [action for action in actions if action.startswith(MELEE_FAMILIES)]
 
 
 @topic.rule("error", "The game crashes when the race first needs one of them.", _FILL, GUIDE, fixable=True)
@@ -42,29 +52,30 @@ def set_behind_native(scope: Scope) -> Faults:
     """A set that a race fights with lacks actions of this install's `as_human_warrior`.
 
     A set that was copied whole falls behind at each game update. One copied before swimming was added crashes in
-    water.
+    water. If nothing uses the set, it is a note.
     """
-    if scope.combat_sets or scope.races:
-        scope.require_game()
     for action_set, lacks in _behind(scope):
-        example = next((action for action in lacks if action.startswith("act_dive_idle")), lacks[0])
-        version = scope.require_game().version
-        cause = f"{action_set.id} lacks {counted(len(lacks), 'action')} of {version}'s {HUMAN_SET}, such as {example}."
-        yield _lack(scope, action_set, lacks, cause)
+        if (melee := _melee(lacks)) != lacks:
+            example = next((action for action in lacks if action.startswith("act_dive_idle")), lacks[0])
+            count, model = counted(len(lacks), "action"), f"{scope.require_game().version}'s {HUMAN_SET}"
+            cause = f"{action_set.id} lacks {count} of {model}, such as {example}."
+            cause += f" {len(melee)} of them {'are' if melee[1:] else 'is'} for melee." if melee else ""
+            yield _lack(scope, action_set, lacks, cause)
 
 
 @topic.rule(
     "error", "The game crashes on the first such swing or block.", _FILL, GUIDE, "does not contain", fixable=True
 )
 def melee_unbound(scope: Scope) -> Faults:
-    """A set that a race fights with does not bind a release, quick release, blocked or quick blocked action."""
-    if scope.combat_sets or scope.races:
-        scope.require_game()
+    """A set that a race fights with does not bind a release, quick release, blocked or quick blocked action.
+
+    A set that lacks other actions too gets `set-behind-native` alone.
+    """
     for action_set, lacks in _behind(scope):
-        if melee := [action for action in lacks if action.startswith(MELEE_FAMILIES)]:
-            example = next(filter(scope.is_melee, melee), melee[0])
-            cause = f"{action_set.id} does not bind {counted(len(melee), 'melee action')}, such as {example}."
-            yield _lack(scope, action_set, melee, cause)
+        if _melee(lacks) == lacks:
+            example = next(filter(scope.is_melee, lacks), lacks[0])
+            cause = f"{action_set.id} does not bind {counted(len(lacks), 'melee action')}, such as {example}."
+            yield _lack(scope, action_set, lacks, cause)
 
 
 @topic.rule(
@@ -76,8 +87,7 @@ def melee_unbound(scope: Scope) -> Faults:
 def melee_clip_unkeyed(scope: Scope) -> Faults:
     """A melee action is bound to a new clip that has no row in the game's melee table.
 
-    A clip gets its row from its "Blends with animation" field. Balanced and ranged actions need none. Where the clip
-    can't be read, this is a warning that it may have none.
+    A clip gets its row from its "Blends with animation" field. Balanced and ranged actions need none.
     """
     for binding in scope.new_bindings:
         if not scope.is_melee(binding.action) or binding.action.endswith("_balanced") or "_balanced_" in binding.action:
@@ -90,9 +100,7 @@ def melee_clip_unkeyed(scope: Scope) -> Faults:
         elif record or not binding.clip or binding.clip in scope.native_melee_clips:
             continue
         elif scope.assets.exists(kinds.CLIP, binding.clip) or scope.assets.doubt_of_absence():
-            cause = f'The clip "{binding.clip}" is bound to {binding.action}, and its melee key is unchecked.'
-            effect = "Its package is not here to read. If it has no key, the game crashes on the first such swing."
-            yield Flaw(binding.clip, origin, cause, severity="warning", effect=effect, same=True)
+            yield scope.assets.doubt_of_absence() or Doubt("A clip that is bound to a melee action can't be read.")
 
 
 @topic.rule(
@@ -103,30 +111,32 @@ def melee_clip_unkeyed(scope: Scope) -> Faults:
     "Trying to use undefined action",
 )
 def action_undeclared(scope: Scope) -> Faults:
-    """A binding's `type` is declared in no action_types.xml."""
+    """A binding's `type` is declared in no action_types.xml.
+
+    In a whole copy of an older game's set, an action that the game has dropped since is a remark.
+    """
     unknown = [binding for binding in scope.new_bindings if binding.action not in scope.action_kinds]
-    if unknown and (doubt := scope.gap(ACTION_TYPES)):
-        yield doubt
-        return
-    by_file: dict[object, dict[str, Origin]] = {}
-    for binding in unknown:
+    copies = (s for s in scope.own_sets if 2 * len(s.own) > len(scope.human_set.own)) if unknown and scope.game else ()
+    aged = {scope.set_place(found.element).file for found in copies} if len(unknown) >= _AN_UPDATE else set()
+    for number, binding in enumerate(unknown):
         origin = scope.set_place(binding.element)
-        by_file.setdefault(origin.file, {}).setdefault(binding.action, origin)
-    for places in by_file.values():
-        first, origin = next(iter(places.items()))
-        cause = f"{origin.file.name} binds {counted(len(places), 'undeclared action')}: {quoted(places, 2)}."
-        hint = suggestion(first, scope.action_kinds) if len(places) == 1 else ""
-        yield Flaw(first if len(places) == 1 else origin.file.name, origin, cause, details=tuple(places), hint=hint)
+        cause = f'{binding.set.id} binds the undeclared action "{binding.action}".'
+        is_own = scope.assets.own(kinds.CLIP, [binding.clip]) or any(f"_{r.id}_" in binding.action for r in scope.races)
+        dropped = origin.file in aged and not is_own
+        hint = "" if number else suggestion(binding.action, scope.action_kinds)
+        fault = Flaw(binding.action, origin, cause, severity="remark" if dropped else None, same=True, hint=hint)
+        yield from scope.unknown(ACTION_TYPES, binding.action, replace(fault, across_files=True))
 
 
 @topic.rule("note", "Probably the last one plays.", "Remove the binding that is not meant.", NATIVE)
 def action_duplicate(scope: Scope) -> Faults:
-    """One set in one file binds an action twice."""
+    """One set in one file binds an action twice. With one clip both times, it is a remark."""
     for _, file in scope.own_files(ACTION_SETS):
         for action_set in file.root.iterchildren("action_set"):
-            for _, again in repeats(action_set.iterchildren("action"), "type"):
+            for first, again in repeats(action_set.iterchildren("action"), "type"):
                 cause = f"{action_set.get('id')} binds {again.get('type')} twice."
-                yield Flaw(again.attrib["type"], file.origin(again), cause, same=True)
+                severity: Severity | None = "remark" if first.get("animation") == again.get("animation") else None
+                yield Flaw(again.attrib["type"], file.origin(again), cause, severity=severity, same=True)
 
 
 @topic.rule(
@@ -165,7 +175,7 @@ def clip_name_long(scope: Scope) -> Faults:
 
 
 @topic.rule(
-    "note",
+    "remark",
     "The game picks at random within a group, so there is probably less variety.",
     "Keep Native's alternative_group when you rebind an action.",
     TAOM,

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from audit import numbers
-from audit.characters import referenced_id
-from audit.report import Faults, Flaw, suggestion
+from audit.report import Faults, Flaw
 from audit.rule import CODE, Scope, Topic
 from race_xml import BODY_PROPERTIES, Document, Element
 
@@ -27,6 +27,16 @@ def _ranges(scope: Scope) -> Iterator[tuple[str, Document, Element]]:
             yield troop.id, troop.document, face
 
 
+def _sets_an_age(scope: Scope, face: Element) -> bool:
+    """Whether some character that can appear takes its age from this face."""
+    if face.tag == "face":
+        users = (troop for troop in scope.own_characters if troop.element is face.getparent())
+    else:
+        uses = (use for use in scope.references if (use.xml_id, use.name) == (BODY_PROPERTIES, face.get("id")))
+        users = (use.character for use in uses if use.character)
+    return any(troop.can_appear and not troop.has_own_age for troop in users)
+
+
 def _bounds(face: Element) -> list[Element]:
     return list(face.iterchildren(*_BOUNDS))
 
@@ -38,39 +48,18 @@ def _bounds(face: Element) -> list[Element]:
     CODE,
 )
 def troop_face_missing(scope: Scope) -> Faults:
-    """After merging, a character has neither a face template nor a face of its own."""
+    """After merging, a character has neither a face template nor a face of its own.
+
+    For a hero with an age of its own it is a warning.
+    """
     for troop in scope.own_characters:
-        if troop.face_template is None and troop.element.find("face/BodyProperties") is None:
+        if troop.can_appear and troop.face_template is None and troop.element.find("face/BodyProperties") is None:
             origin = troop.document.origin(troop.element)
             fault = Flaw(troop.id, origin, f"{troop.id} has no face.", same=True)
+            if troop.has_own_age:
+                fault = replace(fault, severity="warning", effect="It gets a blank face.")
             is_patch = "name" not in troop.element.attrib  # Perhaps to a character that is not here.
             yield (is_patch and scope.absence(official=True)) or fault
-
-
-@topic.rule(
-    "error",
-    "It is drawn as a toddler.",
-    "Name a BodyProperty that loads in that game type.",
-    CODE,
-    "Null object reference found with ID:",
-)
-def troop_face_unknown(scope: Scope) -> Faults:
-    """A character's face template names no range."""
-    fixes: dict[str, str] = {}
-    for troop in scope.own_characters:
-        face = troop.face_template
-        name = "" if face is None else referenced_id(face.get("value"))
-        if face is None or not name or name in (known := scope.items(BODY_PROPERTIES, troop.game_type)):
-            continue
-        if scope.in_some_game_type(BODY_PROPERTIES, name):
-            continue  # That is game-type-gap.
-        if doubt := scope.gap(BODY_PROPERTIES, troop.game_type):
-            yield doubt
-            continue
-        if name not in fixes:
-            fixes[name] = f"{suggestion(name, known)}Name a BodyProperty that exists, or list its file."
-        cause = f'{troop.id} has the face "{name}", which does not exist.'
-        yield Flaw(troop.id, scope.place(troop.document, face, "value"), cause, fixes[name], same=name)
 
 
 @topic.rule(
@@ -96,27 +85,35 @@ def body_property_throws(scope: Scope) -> Faults:
 
 
 @topic.rule(
-    "error",
-    "The face is zeroed, and with no valid bound the character is drawn as a toddler.",
+    "warning",
+    "The face is not the one that was made.",
     "Copy the whole key again from the face editor: it has 128 hexadecimal digits.",
     CODE,
 )
 def body_key_invalid(scope: Scope) -> Faults:
-    """A face's key is not 128 hexadecimal digits."""
+    """A face's key is not 128 hexadecimal digits.
+
+    A key of another length zeroes its bound, age and all. That is an error only if no bound is left, and a character
+    takes its age from the face. A hero has its own.
+    """
     for name, document, face in _ranges(scope):
-        for bound in _bounds(face):
-            key = bound.get("key")
-            if key is not None and not re.fullmatch(f"[0-9A-Fa-f]{{{_KEY_DIGITS}}}", key):
+        keys = {bound: key for bound in _bounds(face) if (key := bound.get("key")) is not None}
+        for bound, key in keys.items():
+            if not re.fullmatch(f"[0-9A-Fa-f]{{{_KEY_DIGITS}}}", key):
                 has = f"has {len(key)} characters" if len(key) != _KEY_DIGITS else "has other characters than 0 to F"
-                yield Flaw(name, scope.place(document, bound, "key"), f"A face key of {name} {has}.", same=True)
+                origin = scope.place(document, bound, "key")
+                fault = Flaw(name, origin, f"A face key of {name} {has}.", same=True, across_files=True)
+                if all(len(other) != _KEY_DIGITS for other in keys.values()) and _sets_an_age(scope, face):
+                    fault = replace(fault, severity="error", effect="The face is lost, and is drawn as a toddler's.")
+                yield fault
 
 
 @topic.rule(
     "error", "Characters with that face are drawn as toddlers.", 'Give it a bound with an age such as "30".', CODE
 )
 def body_property_empty(scope: Scope) -> Faults:
-    """A face has no bound with an age above 0."""
+    """A face has no bound with an age above 0, and a character takes its age from it."""
     for name, document, face in _ranges(scope):
         ages = (numbers.decimal(bound.get("age", "30").replace(",", "")) for bound in _bounds(face))
-        if not any(age and age > 0 for age in ages):
+        if not any(age and age > 0 for age in ages) and _sets_an_age(scope, face):
             yield Flaw(name, scope.place(document, face), f"The face of {name} has no age above 0.", same=True)

@@ -1,15 +1,17 @@
 """The family of sets that the game asks for by name, outside battle."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from audit.action_sets import HUMAN_PREFIX, ActionSet
-from audit.fixes.content import add_sets
+from audit.fixes.content import add_sets, filling
+from audit.fixes.editor import Workspace
 from audit.races import AuditedRace
 from audit.report import Faults, Fixer, Flaw
 from audit.rule import CODE, GUIDE, TAOM, Scope, Topic
 from race_xml import ACTION_SETS, Origin
-from racekit_common import counted, listed, quoted
+from racekit_common import listed, quoted
 
 topic = Topic("action-sets", "A race's family of sets", lambda scope: filter(None, [scope.breakage(ACTION_SETS)]))
 
@@ -25,10 +27,17 @@ _CORE = {
 def _families(scope: Scope) -> Iterator[AuditedRace]:
     """One race for each prefix. Races whose Monsters descend from the human use the human's sets."""
     races = {race.prefix: race for race in reversed(scope.races) if race.monster and race.prefix != HUMAN_PREFIX}
-    unloaded = {name for file in scope.unloaded if file.kind.id == ACTION_SETS for name in file.ids}
-    for race in () if scope.breakage(ACTION_SETS) else reversed(races.values()):
-        if scope.sets.get(f"{race.prefix}_warrior") or f"{race.prefix}_warrior" not in unloaded:
-            yield race  # Otherwise the one fault is that its sets' file does not load.
+    return iter(() if scope.breakage(ACTION_SETS) else reversed(races.values()))
+
+
+def _is_asked_for(scope: Scope, race: AuditedRace, suffix: str) -> bool:
+    """With no campaign there are only previews, and only of the sexes that the race has."""
+    has_women = race.element is None or any(skin.get("gender") == "1" for skin in race.skins)
+    return scope.has_campaign or suffix == "_warrior" or (suffix == "_female_warrior" and has_women)
+
+
+def _family(scope: Scope, race: AuditedRace) -> list[ActionSet]:
+    return [found for found in scope.family(race) if _is_asked_for(scope, race, found.id.removeprefix(race.prefix))]
 
 
 def _is_core(suffix: str) -> bool:
@@ -36,7 +45,13 @@ def _is_core(suffix: str) -> bool:
 
 
 def _missing(scope: Scope, race: AuditedRace) -> list[str]:
-    return [suffix for suffix in scope.native_sets.human_suffixes if not scope.sets.get(race.prefix + suffix)]
+    """Less those that are pooled with another, or in a file that does not load. That is the one fault then."""
+    folded = {problem.message.split('"')[1] for problem in scope.sets.document.problems if problem.kind == "set-folded"}
+    names = {s: race.prefix + s for s in scope.native_sets.human_suffixes if _is_asked_for(scope, race, s)}
+    names = {suffix: name for suffix, name in names.items() if name not in folded}
+    return [
+        s for s, name in names.items() if not (scope.sets.get(name) or scope.is_in_unloaded_file(ACTION_SETS, name))
+    ]
 
 
 def _place(scope: Scope, race: AuditedRace) -> Origin:
@@ -77,8 +92,9 @@ def family_core_missing(scope: Scope) -> Faults:
     """A race lacks a `_warrior`, `_facegen`, `_poses`, `_map` or `_map_with_banner` set that Native's human has.
 
     The game names them `as_`, then the id at the top of the Monster's `base_monster` chain, then `_female` for a
-    woman, then the suffix. The Monster's `action_set` plays no part. On an own skeleton it is an error, because the
-    fallback is on the human's. A mod that patches this in C# can ignore the rule.
+    woman, then the suffix. The Monster's `action_set` plays no part. The fallback is the human's set, on the
+    human's skeleton. With no campaign only `_warrior` is asked for, and on the human's skeleton its absence is a
+    remark. A mod that patches this in C# can ignore the rule.
     """
     for race in _families(scope):
         missing = _missing(scope, race)
@@ -93,16 +109,19 @@ def family_core_missing(scope: Scope) -> Faults:
             cause = f"Race {race.id} has no {quoted(names)}."
         places = dict.fromkeys(_CORE[suffix.removeprefix("_female")] for suffix in core)
         seen = "it is put on the human's skeleton and twists" if race.has_own_skeleton else "it has the wrong poses"
-        yield Flaw(
+        fault = Flaw(
             race.id,
             _place(scope, race),
             cause + _misnamed_family(scope, race, missing),
             _how_to_add(race, core[-1]),
-            "error" if race.has_own_skeleton else None,
+            None if scope.has_campaign or race.has_own_skeleton else "remark",
             f"Battles work; {'everywhere else' if none else f'in {listed(places, 4)}'} {seen}.",
             tuple(race.prefix + suffix for suffix in (missing if none else core)),
+            same=(*core, race.has_own_skeleton),
             fixer=_fixer(scope, race, missing if none else core),
+            across_files=True,
         )
+        yield from scope.unknown(ACTION_SETS, names[0], fault)
 
 
 @topic.rule(
@@ -122,15 +141,18 @@ def family_role_missing(scope: Scope) -> Faults:
         roles = [suffix for suffix in missing if not _is_core(suffix)]
         if roles and len(missing) < total:
             names = tuple(race.prefix + suffix for suffix in roles)
-            yield Flaw(
+            fault = Flaw(
                 race.id,
                 _place(scope, race),
                 f"Race {race.id} has {total - len(missing)} of the human's {total} sets, and lacks {listed(names, 2)}.",
                 _how_to_add(race, roles[0]),
                 "warning" if race.townsperson else None,
                 details=names,
+                same=tuple(roles),
                 fixer=_fixer(scope, race, roles),
+                across_files=True,
             )
+            yield from scope.unknown(ACTION_SETS, names[0], fault)
 
 
 @topic.rule(
@@ -142,7 +164,7 @@ def family_role_missing(scope: Scope) -> Faults:
 def family_skeleton_mixed(scope: Scope) -> Faults:
     """A set of a race's family has, or inherits, another skeleton than the race's combat set."""
     for race in _families(scope):
-        family, drawn = scope.family(race), race.combat_set and race.combat_set.skeleton
+        family, drawn = _family(scope, race), race.combat_set and race.combat_set.skeleton
         others = [found for found in family if drawn and found.skeleton not in ("", drawn)]
         if others:
             origin = scope.set_place(others[0].element)
@@ -153,6 +175,8 @@ def family_skeleton_mixed(scope: Scope) -> Faults:
                 f"{'are' if others[1:] else 'is'} on {others[0].skeleton}, such as {others[0].id}.",
                 f'Base each on the race\'s own sets, or add skeleton="{drawn}" to each.',
                 details=tuple(found.id for found in others),
+                same=tuple(found.id.removeprefix(race.prefix) for found in others),
+                across_files=True,
             )
         if not all(found.skeleton for found in family):
             yield from filter(None, [scope.absence()])
@@ -165,23 +189,27 @@ def family_skeleton_mixed(scope: Scope) -> Faults:
     CODE,
 )
 def family_prefix_mismatch(scope: Scope) -> Faults:
-    """A race fights with a set of a mod's, which is not the `_warrior` set that previews ask for."""
+    """A race fights with a set of a mod's, which is unrelated to the `_warrior` set that previews ask for."""
     for race in _families(scope):
         used, asked = race.combat_set, f"{race.prefix}_warrior"
         preview = scope.sets.get(asked)
         if not used or used.id == asked or used.id.startswith(f"{HUMAN_PREFIX}_") or not race.monster:
             continue
-        if not (preview and preview.base is used and not preview.own):
+        if preview and not (preview.base is used and not preview.own) and used.base is not preview:
             cause = f"Race {race.id} fights with {used.id}, but previews ask for {asked}."
             yield Flaw(race.id, scope.monster_place(race.monster, "action_set"), cause)
 
 
+def _model(scope: Scope, race: AuditedRace, action_set: ActionSet) -> ActionSet | None:
+    return scope.native_sets.get(HUMAN_PREFIX + action_set.id.removeprefix(race.prefix))
+
+
 def _role_lacks(scope: Scope, race: AuditedRace, action_set: ActionSet) -> list[str]:
     """What it lacks of its Native counterpart, less what is reported for a combat set."""
-    model = scope.native_sets.get(HUMAN_PREFIX + action_set.id.removeprefix(race.prefix))
+    model = _model(scope, race, action_set)
     if not model or not action_set.whole or action_set in scope.combat_sets:
         return []
-    lacking = scope.sets.lacks(action_set, model)
+    lacking = scope.lacks(action_set, model)
     if any(link in scope.combat_sets for link in action_set.chain):
         return [action for action in lacking if action not in scope.human_set.own]
     return lacking
@@ -190,31 +218,39 @@ def _role_lacks(scope: Scope, race: AuditedRace, action_set: ActionSet) -> list[
 @topic.rule(
     "note",
     "Those poses are missing in towns and conversations.",
-    "Base each set on its human counterpart, or copy the missing bindings from that.",
+    "Copy the missing bindings from each set's human counterpart, or base the set on that.",
     GUIDE,
+    fixable=True,
 )
 def role_set_behind_native(scope: Scope) -> Faults:
-    """A set of a race's family lacks actions that its Native counterpart has. For `_facegen` it is a warning."""
+    """Sets of a race's family lack actions that their Native counterparts have. With `_facegen` it is a warning."""
     for race in _families(scope):
-        family = scope.family(race)
-        behind = {found: lacks for found in family if (lacks := _role_lacks(scope, race, found))}
-        for found, lacks in behind.items():
-            if found.id.endswith("_facegen"):
-                model = HUMAN_PREFIX + found.id.removeprefix(race.prefix)
-                yield Flaw(
-                    found.id,
-                    scope.set_place(found.element),
-                    f"{found.id} lacks {counted(len(lacks), 'action')} of {model}, such as {lacks[0]}.",
-                    f"Copy the missing bindings from {model}.",
-                    "warning",
-                    "In character creation the race lies down or holds the wrong pose.",
-                    tuple(lacks),
-                )
-        if rest := {found: lacks for found, lacks in behind.items() if not found.id.endswith("_facegen")}:
-            worst = max(rest, key=lambda found: len(rest[found]))
-            cause = (
-                f"{len(behind)} of the {len(family)} sets of {race.id} lack actions that Native's have: "
-                f"{worst.id} lacks {len(rest[worst])}."
-            )
-            details = tuple(f"{found.id} lacks {len(lacks)}: {listed(lacks)}" for found, lacks in rest.items())
-            yield Flaw(race.id, scope.set_place(worst.element), cause, details=details)
+        behind = {found: lacks for found in _family(scope, race) if (lacks := _role_lacks(scope, race, found))}
+        own = [found for found in behind if found in scope.own_sets]
+        if not own:
+            continue
+        creation = [found for found in own if found.id.endswith("_facegen")]
+        worst = max(creation or own, key=lambda found: len(behind[found]))
+        cause = (
+            f"{len(behind)} of the sets of {race.id} lack{'' if len(behind) > 1 else 's'} actions that Native's have: "
+            f"{worst.id} lacks {len(behind[worst])}, such as {behind[worst][0]}."
+        )
+        # A set is filled after its base, from which it may inherit all that it lacks.
+        tops = (found for found in own if not any(link in own for link in found.chain[1:]))
+        fixers = [fixer for top in tops if (fixer := filling(scope, top, _model(scope, race, top), behind[top]))]
+        fault = Flaw(
+            race.id,
+            scope.set_place(worst.element),
+            cause,
+            details=tuple(f"{found.id} lacks {len(lacks)}: {listed(lacks)}" for found, lacks in behind.items()),
+            same=tuple(behind[worst]),
+            fixer=partial(_run_all, fixers) if fixers else None,
+            across_files=True,
+        )
+        effect = "In character creation the race lies down or holds the wrong pose."
+        yield replace(fault, severity="warning", effect=effect) if creation else fault
+
+
+def _run_all(fixers: list[Fixer], workspace: Workspace) -> None:
+    for fixer in fixers:
+        fixer(workspace)

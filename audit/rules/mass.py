@@ -22,7 +22,7 @@ _MOST_OF_IT = 0.75
 )
 def weight_scaled_twice(scope: Scope) -> Faults:
     """A Monster's `weight` follows the scale of its race's skin. For a giant, which may be meant to be so heavy, it is
-    a note.
+    a remark.
     """
     for race, monster in scope.race_monsters():
         adult = next((skin for skin in race.skins if skin.get("mesh_maturity_type") == "adult"), None)
@@ -37,5 +37,5 @@ def weight_scaled_twice(scope: Scope) -> Faults:
                 f"{weight * scale**3:,.0f} kg beside the human's {_WEIGHT * _SCALE**3:.0f}."
             )
             yield Flaw(
-                monster.id, scope.monster_place(monster, "weight"), cause, severity="note" if scaling > 0 else None
+                monster.id, scope.monster_place(monster, "weight"), cause, severity="remark" if scaling > 0 else None
             )

@@ -46,7 +46,7 @@ def material_unresolved(scope: Scope) -> Faults:
         if slots := material.unresolved_slots:
             lack = f"has a texture that is in no package, in slot {listed(map(str, slots))}"
             yield assets.doubt_of_absence(by_guid=True) or assets.flaw(material.item, lack)
-    for race, skin in scope.own_skins:
+    for race, skin in scope.drawn_skins:
         for entry in skin.iter("face_texture", "mouth_texture"):
             for name in filter(None, map(entry.get, ("name", "lod_material"))):
                 if not assets.exists(kinds.MATERIAL, name):
@@ -90,7 +90,7 @@ def alpha_cut_away(scope: Scope) -> Faults:
 
 @topic.rule("error", "The game crashes when it loads the texture.", "Import the texture again.", MODDERS)
 def texture_invalid(scope: Scope) -> Faults:
-    """A texture's pixels do not fit its record or its hash. Sides that are not multiples of 4 are a note."""
+    """A texture's pixels do not fit its record or its hash. Sides that are not multiples of 4 are a remark."""
     for texture in scope.assets.surfaces.textures if scope.assets.surfaces else ():
         name, origin, record = texture.item.name, scope.assets.origin(texture.item), texture.record
         if texture.fault:
@@ -98,4 +98,4 @@ def texture_invalid(scope: Scope) -> Faults:
         if record.width % 4 or record.height % 4:
             cause = f"{label(texture.item)} is {record.width} by {record.height} pixels."
             fix, effect = "Make both sides multiples of 4.", "It can't be compressed, and wastes memory."
-            yield Flaw(name, origin, cause, fix, "note", effect, same=True)
+            yield Flaw(name, origin, cause, fix, "remark", effect, same=True)

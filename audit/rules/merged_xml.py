@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from lxml import etree
 
 from audit.action_sets import HUMAN_PREFIX
-from audit.fixes.content import remove_from_root
+from audit.fixes.content import move_strays_back, remove_from_root
 from audit.monsters import VARIANTS
 from audit.registry import KINDS, KIT_PLACEHOLDER
 from audit.report import Faults, Flaw
 from audit.rule import CODE, Scope, Topic
-from race_xml import ACTION_SETS, MONSTERS, SKINS, Document, Element, Origin, find_path
+from race_xml import ACTION_SETS, MONSTERS, SKINS, Document, Element, Origin, find_path, schema_for
 from racekit_common import counted, quoted
 
 topic = Topic("modules", "Merging")
+_CHILDREN = {ACTION_SETS: "action", SKINS: "skin"}  # What is left outside when an item is closed too early.
+_NO_ID = "with no id"
 _MANAGED = [kind.id for kind in KINDS.values() if kind.managed]
 
 
@@ -29,10 +32,11 @@ _MANAGED = [kind.id for kind in KINDS.values() if kind.managed]
 def stray_element(scope: Scope) -> Faults:
     """A file of skins, sets or actions has an element that the game's schema does not allow in that place.
 
-    The usual ones are an `<action>` outside any set, which Native had until v1.3, and the Modding Kit's
-    `<replace_this_with_actual_nodes>`. `--fix` removes these two. Before v1.3 it is a warning.
+    The usual ones are the `<action>` elements after a set that was closed too early, which `--fix` moves back in,
+    and the Modding Kit's `<replace_this_with_actual_nodes>`, which it removes. It is a warning before v1.3, and where
+    nothing is lost and no later file is loaded.
     """
-    crashes = not scope.game or scope.game.merges_by_key
+    keyed = not scope.game or scope.game.merges_by_key
     reported: set[Origin] = set()
     for entry, file in scope.own_files(*(kind.id for kind in KINDS.values() if not kind.managed)):
         kind = KINDS[entry.id]
@@ -40,20 +44,30 @@ def stray_element(scope: Scope) -> Faults:
             continue
         strays = [child for child in file.root.iterfind("*") if child.tag not in (kind.item, *kind.other_items)]
         reported.update(map(file.origin, strays))
+        entries = scope.entries(kind.id)
+        later = next((other.file for other in entries[entries.index(entry) + 1 :] if other.file), None)
+        has_schema = bool(schema_for(scope.game, kind.id, managed=False)) if strays else False
+        if later and has_schema:
+            crash = f"crashes at start-up when it merges {later.name}."
+        else:
+            crash = f"{'' if keyed else 'from v1.3 it '}crashes at start-up if a later mod has a file of this kind."
         for tag, count in Counter(str(child.tag) for child in strays).items():
             first = next(child for child in strays if child.tag == tag)
-            safe = tag == KIT_PLACEHOLDER or (kind.id, tag) == (ACTION_SETS, "action")
+            belongs = _CHILDREN.get(kind.id) == tag
+            if tag == KIT_PLACEHOLDER and keyed and not has_schema:
+                continue
+            fixer = partial(move_strays_back, file.path, kind.item, tag) if belongs else None
             yield Flaw(
                 file.path.name,
                 file.origin(first),
                 f"{file.path.name} has {counted(count, f'<{tag}> element')} outside any <{kind.item}>.",
                 "Remove it." if tag == KIT_PLACEHOLDER else f"Move each into its <{kind.item}>, or remove it.",
-                "error" if crashes else "warning",
-                "The game ignores such elements, and "
-                + ("crashes" if crashes else "from v1.3 it crashes")
-                + " at start-up if any later file of this kind is merged.",
-                tuple(f"line {file.origin(child).line}" for child in strays if child.tag == tag),
-                fixer=partial(remove_from_root, file.path, tag) if safe else None,
+                "error" if keyed and (belongs or (later and has_schema)) else "warning",
+                f"The game ignores such elements, and {crash}" if has_schema or not keyed else "The game ignores them.",
+                tuple(f"{file.path.name}:{file.origin(child).line}" for child in strays if child.tag == tag),
+                same=tag,
+                fixer=partial(remove_from_root, file.path, tag) if tag == KIT_PLACEHOLDER else fixer,
+                across_files=True,
             )
     for problem in scope.problems("merge-throws"):
         if problem.origin not in reported:
@@ -81,7 +95,7 @@ def module_schema(scope: Scope) -> Faults:
                 yield Flaw(path.name, Origin(module.id, path, 1), f"The module has its own schema for {xml_id}.")
 
 
-@topic.rule("note", "Every human changes.", "If only your race should change, edit its own copy.", CODE)
+@topic.rule("remark", "Every human changes.", "If only your race should change, edit its own copy.", CODE)
 def overrides_native(scope: Scope) -> Faults:
     """Native's human loses or changes a skin, a Monster or a binding through this module. New bindings don't count."""
     humans = {SKINS: ["human"], MONSTERS: [f"human{suffix}" for suffix in ("", *VARIANTS)]}
@@ -119,10 +133,15 @@ def _content(element: Element) -> list[object]:
     CODE,
 )
 def text_under_root(scope: Scope) -> Faults:
-    """Among Monsters, faces or troops there is text, a processing instruction, or an element with no id."""
+    """Among Monsters, faces or troops there is text, a processing instruction, or an element with no id.
+
+    Merging takes only a file's elements, so loose text in any file but the game's first is a remark.
+    """
     for _, file in scope.own_files(*_MANAGED):
         for beside, what in _interruptions(file.root):
-            yield Flaw(file.path.name, file.origin(beside), f"{file.path.name} has {what}.", same=True)
+            fault = Flaw(file.path.name, file.origin(beside), f"{file.path.name} has {what}.", same=True)
+            harmless = replace(fault, severity="remark", effect="The game drops it when it merges the file.")
+            yield fault if what.endswith(_NO_ID) else harmless
     for xml_id in _MANAGED:
         stylesheets = [e.stylesheet for e in scope.own_entries if e.id == xml_id and e.stylesheet]
         for document in scope.own_documents(xml_id) if stylesheets else ():
@@ -142,7 +161,7 @@ def _interruptions(root: Element) -> Iterator[tuple[Element, str]]:
         if isinstance(node.tag, str):
             beside = node
             if "id" not in node.attrib:
-                yield node, f"a <{node.tag}> with no id"
+                yield node, f"a <{node.tag}> {_NO_ID}"
         elif isinstance(node, etree._ProcessingInstruction):
             yield beside, "a processing instruction after this element"
         if text := (node.tail or "").strip():

@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator
 
-from audit.characters import referenced_id
-from audit.loaded import MULTIPLAYER
 from audit.registry import KINDS
-from audit.report import Faults, Flaw
+from audit.report import Doubt, Faults, Flaw
 from audit.rule import CODE, Scope, Topic
-from race_xml import ACTION_SETS, BODY_PROPERTIES, CULTURES, MONSTERS, SKINS, Document, Element, Module, Origin, Problem
+from race_xml import (
+    ACTION_SETS,
+    MONSTERS,
+    NOT_READ,
+    SKINS,
+    Document,
+    Element,
+    Module,
+    Origin,
+    Problem,
+)
 
 topic = Topic("modules", "Modules")
 
@@ -29,12 +37,14 @@ def xml_malformed(scope: Scope) -> Faults:
     """A registered file is empty, is not well-formed XML, or is not in an encoding that the game reads.
 
     The game reads UTF-8, or UTF-16 with a byte order mark, whatever the declaration says. The audit leaves the file
-    out and goes on.
+    out and goes on. A file that is too large for racekit is not checked.
     """
     for entry in scope.own_entries:
         if entry.file and entry.file.suffix.lower() == ".xml":
             file = scope.read(entry.file, entry.module)
-            if isinstance(file, Problem):
+            if isinstance(file, Problem) and file.kind == NOT_READ:
+                yield Doubt(f"{entry.module}'s {entry.file.name}: {file.message}")
+            elif isinstance(file, Problem):
                 yield Flaw(entry.file.name, file.origin, file.message)
 
 
@@ -89,41 +99,46 @@ def loads_before_native(scope: Scope) -> Faults:
     CODE,
 )
 def dependency_undeclared(scope: Scope) -> Faults:
-    """A module uses a Monster, set, race, face or culture that comes from a module on which it does not depend."""
-    needs = {module.id: scope.needs(module) | {"native"} for module in scope.audited}
-    for document, element, attribute, xml_id, game_type in _uses(scope):
-        name = element.get(attribute, "")
-        name = referenced_id(name) if xml_id in (CULTURES, BODY_PROPERTIES) else name
+    """A module uses a Monster, set, race, face, item or culture of a module on which it does not depend.
+
+    If that is one of the game's own, which every player has and the launcher puts first, it is a remark.
+    """
+    needs = {module.id: scope.needs(module) | {"native"} for module in scope.audited if not module.official}
+    for document, element, attribute, xml_id, name, game_type in _uses(scope) if needs else ():
         if not name or (item := scope.items(xml_id, game_type).get(name)) is None:
             continue
-        user, makers = document.modules(element)[0], scope.document(xml_id, game_type).modules(item)
+        source = scope.document(xml_id, game_type)
+        user, makers = document.modules(element)[0], source.modules(item)
         if user in needs and needs[user].isdisjoint(maker.lower() for maker in makers):
             fault = Flaw(
                 name,
                 document.origin(element, attribute),
                 f'"{name}" comes from {makers[0]}, on which {user} does not depend.',
                 f'Add <DependedModule Id="{makers[0]}"/> to <DependedModules> in SubModule.xml.',
+                "remark" if scope.is_official(source, item) else None,
                 same=makers[0],
+                across_files=True,
             )
-            yield (any(not scope.module(need) for need in needs[user]) and scope.absence(official=True)) or fault
+            yield scope.absence(official=True) or fault
     if doubt := scope.absence():
         yield doubt
 
 
-def _uses(scope: Scope) -> Iterator[tuple[Document, Element, str, str, str | None]]:
-    """An attribute of an element, with the id and the game type of the document in which it names something."""
-    for monster in scope.own_monsters:
-        yield scope.monsters.document, monster.element, "base_monster", MONSTERS, None
-        for attribute in ("action_set", "female_action_set"):
-            yield scope.monsters.document, monster.element, attribute, ACTION_SETS, None
-    for action_set in scope.own_sets:
-        yield scope.sets.document, action_set.element, "base_set", ACTION_SETS, None
+def _uses(scope: Scope) -> Iterator[tuple[Document, Element, str, str, str | None, str | None]]:
+    """An attribute of an element, then the id of the document in which it names something, the name and game type."""
+    for element in (monster.element for monster in scope.own_monsters):
+        for key, xml_id in (
+            ("base_monster", MONSTERS),
+            ("action_set", ACTION_SETS),
+            ("female_action_set", ACTION_SETS),
+        ):
+            yield scope.monsters.document, element, key, xml_id, element.get(key), None
+    for element in (action_set.element for action_set in scope.own_sets):
+        yield scope.sets.document, element, "base_set", ACTION_SETS, element.get("base_set"), None
     for troop in scope.own_characters:
-        yield troop.document, troop.element, "race", SKINS, None
-        if troop.game_type != MULTIPLAYER:
-            yield troop.document, troop.element, "culture", CULTURES, troop.game_type
-        if (face := troop.face_template) is not None:
-            yield troop.document, face, "value", BODY_PROPERTIES, troop.game_type
+        yield troop.document, troop.element, "race", SKINS, troop.element.get("race"), None
+    for use in scope.references:
+        yield use.document, use.element, use.attribute, use.xml_id, use.name, use.game_type
 
 
 @topic.rule(

@@ -14,6 +14,11 @@ def _skeleton(scope: Scope, monster: Monster) -> str:
     return action_set.skeleton if action_set else ""
 
 
+def _movement(scope: Scope, monster: Monster) -> str:
+    action_set = scope.sets.get(monster.get("action_set"))
+    return action_set.get("movement_system") if action_set else ""
+
+
 def _bones(monster: Monster) -> dict[str, str]:
     return {name: bone for name, bone in monster.element.items() if bone and names_bone(name)}
 
@@ -63,7 +68,7 @@ def monster_bone_gap(scope: Scope) -> Faults:
 def monster_bones_inherited(scope: Scope) -> Faults:
     """A derived Monster is on another skeleton than its base, and does not name its bones again.
 
-    It passes when both skeletons can be read and have those bones in the same places.
+    It passes when both skeletons have those bones in the same places. If one can't be read, two bipeds are not checked.
     """
     for monster in scope.own_monsters:
         if not monster.base:
@@ -76,6 +81,9 @@ def monster_bones_inherited(scope: Scope) -> Faults:
         if not isinstance(new, Doubt) and not isinstance(old, Doubt):
             kept = {first for first, second in zip(old, new, strict=False) if first == second}
             inherited = {name: bone for name, bone in inherited.items() if bone not in kept}
+        elif inherited and _movement(scope, monster) == _movement(scope, monster.base):
+            yield next(found for found in (new, old) if isinstance(found, Doubt))
+            continue
         if inherited:
             cause = f"The Monster {monster.id} is on {ours}, but inherits {listed(inherited, 2)} from {theirs}."
             yield Flaw(monster.id, scope.monster_place(monster, "action_set"), cause, details=tuple(inherited))

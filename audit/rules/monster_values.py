@@ -68,7 +68,7 @@ def monster_value_ignored(scope: Scope) -> Faults:
             yield _fault(scope, monster, element, name, "which is not three numbers", fix)
 
 
-@topic.rule("note", "It has no effect.", "Remove it, unless the mod's own code reads it.", CODE)
+@topic.rule("remark", "It has no effect.", "Remove it, unless the mod's own code reads it.", CODE)
 def monster_name_unknown(scope: Scope) -> Faults:
     """A Monster has an attribute, flag or capsule that the game does not read. A near miss is a warning."""
     for monster in scope.own_monsters:

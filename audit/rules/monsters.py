@@ -4,6 +4,7 @@ from functools import partial
 
 from audit import numbers
 from audit.action_sets import HUMAN_SKELETON
+from audit.characters import Character
 from audit.fixes.content import complete_variants
 from audit.loaded import bad_base, repeated_ids
 from audit.monsters import VARIANTS, Monster, list_entry
@@ -11,13 +12,14 @@ from audit.races import AuditedRace
 from audit.registry import USAGE_SETS
 from audit.report import LIKENESS, Faults, Flaw, suggestion
 from audit.rule import CODE, GUIDE, TAOM, Scope, Topic
-from race_xml import ACTION_SETS, MONSTERS
+from race_xml import ACTION_SETS, ACTION_TYPES, MONSTERS
 from racekit_common import counted, listed, nearest, quoted
 
 topic = Topic("monsters", "Monsters", lambda scope: filter(None, [scope.breakage(MONSTERS)]))
 
 _SETS = ("action_set", "female_action_set")
 _SLIP = 0.87  # A letter wrong, dropped or swapped in a short id. "orc_settlement_guard" is no slip for "..._fast".
+_COMING_OF_AGE = 18
 _HUMAN_MEASURES = ("standing_eye_height", "crouch_eye_height", "arm_length")
 
 
@@ -30,10 +32,11 @@ _HUMAN_MEASURES = ("standing_eye_height", "crouch_eye_height", "arm_length")
 def monster_missing(scope: Scope) -> Faults:
     """No Monster has the race's id, letter for letter."""
     for race in scope.races:
-        if not race.monster and not scope.in_some_game_type(MONSTERS, race.id):
+        if not race.monster and not scope.game_type_with(MONSTERS, race.id):
             near = nearest(race.id, scope.monsters.by_id.keys() - scope.race_monster_ids, LIKENESS)
             fix = f'Rename the Monster "{near}" to "{race.id}".' if near else ""
-            yield scope.gap(MONSTERS) or Flaw(race.id, race.origin, f"Race {race.id} has no Monster.", fix)
+            fault = Flaw(race.id, race.origin, f"Race {race.id} has no Monster.", fix)
+            yield from scope.unknown(MONSTERS, race.id, fault)
 
 
 def _misnamed(scope: Scope, race: AuditedRace, missing: list[str]) -> dict[str, str]:
@@ -46,6 +49,15 @@ def _misnamed(scope: Scope, race: AuditedRace, missing: list[str]) -> dict[str, 
         if wanted and wanted in missing and wanted not in renames.values():
             renames[monster.id] = wanted
     return renames
+
+
+def _variants_of(troop: Character) -> tuple[str, ...]:
+    """Those that a settlement may ask for to spawn it."""
+    if not troop.lives_in_towns:
+        return ()
+    if troop.age is not None and troop.age < _COMING_OF_AGE:
+        return ("_child",)
+    return ("_settlement",) if troop.says("is_hero") else ("_settlement", "_settlement_slow", "_settlement_fast")
 
 
 def _is_spare(scope: Scope, monster: Monster, race: AuditedRace) -> bool:
@@ -64,10 +76,12 @@ def _is_spare(scope: Scope, monster: Monster, race: AuditedRace) -> bool:
 def monster_variant_missing(scope: Scope) -> Faults:
     """A race lacks one of the Monsters `ID_child`, `ID_settlement`, `ID_settlement_slow` and `ID_settlement_fast`.
 
-    Settlements ask for them by name, with no fallback. A hero or townsperson of the race makes it an error.
+    Settlements ask for them by name, with no fallback, so only campaigns need them. It is an error if a hero,
+    townsperson or child of the race needs one that is missing.
     """
-    for race in scope.races:
-        suffixes = [suffix for suffix in VARIANTS if not scope.monsters.get(race.id + suffix)]
+    for race in scope.races if scope.has_campaign else ():
+        absent = [suffix for suffix in VARIANTS if not scope.monsters.get(race.id + suffix)]
+        suffixes = [suffix for suffix in absent if not scope.is_in_unloaded_file(MONSTERS, race.id + suffix)]
         if not race.monster or not suffixes or scope.breakage(MONSTERS):
             continue
         missing = [race.id + suffix for suffix in suffixes]
@@ -76,9 +90,9 @@ def monster_variant_missing(scope: Scope) -> Faults:
         if absent := [name for name in missing if name not in renames.values()]:
             which = quoted(absent) if renames else "them" if absent[1:] else "it"
             steps.append(f'Add {which}, with base_monster="{race.id}".')
-        person = race.townsperson
+        person = next((troop for troop in race.characters if set(_variants_of(troop)) & set(suffixes)), None)
         first = scope.monsters.get(next(iter(renames), ""))
-        yield Flaw(
+        fault = Flaw(
             race.id,
             scope.monster_place(first) if first else race.origin,
             f"Race {race.id} has no Monster{'s' if missing[1:] else ''} {quoted(missing)}.",
@@ -86,8 +100,11 @@ def monster_variant_missing(scope: Scope) -> Faults:
             "error" if person else None,
             f"Battles work; {'its children break' if suffixes == ['_child'] else 'it breaks'} in towns and villages"
             + (f", where {person.id} can appear." if person else "."),
+            same=None if renames else tuple(suffixes),
             fixer=partial(complete_variants, scope, race, renames, suffixes),
+            across_files=True,
         )
+        yield from [fault] if renames or not scope.game else scope.unknown(MONSTERS, missing[0], fault)
 
 
 @topic.rule(
@@ -102,7 +119,8 @@ def monster_base_missing(scope: Scope) -> Faults:
         name = monster.element.get("base_monster")
         if name and not monster.base:
             origin = scope.monster_place(monster, "base_monster")
-            yield bad_base("Monster", monster.id, name, origin, scope.monsters.by_id.keys(), scope.gap(MONSTERS))
+            fault = bad_base("Monster", monster.id, name, origin, scope.monsters.by_id.keys())
+            yield from [fault] if scope.monsters.get(name) else scope.unknown(MONSTERS, name, fault)
 
 
 @topic.rule("warning", "The later one partly overwrites the earlier.", "Remove or rename one of them.", CODE)
@@ -131,7 +149,7 @@ def monster_incomplete(scope: Scope) -> Faults:
         if lacks := [name for name in usual if not (name in optional or list_entry(name) or monster.get(name))]:
             cause = f"The Monster {monster.id} lacks {counted(len(lacks), 'value')} of the human's: {listed(lacks)}."
             origin, effect = scope.monster_place(monster), "The game takes 0, 1 or no bone for each."
-            yield Flaw(monster.id, origin, cause, severity="note", effect=effect, details=tuple(lacks), same=(*lacks,))
+            yield Flaw(monster.id, origin, cause, "", "note", effect, tuple(lacks), tuple(lacks), across_files=True)
 
 
 @topic.rule(
@@ -148,7 +166,8 @@ def monster_set_missing(scope: Scope) -> Faults:
             if name and not scope.sets.get(name):
                 origin, hint = scope.monster_place(monster, attribute), suggestion(name, scope.sets.by_id)
                 cause = f'The {attribute} of {monster.id}, "{name}", does not exist.'
-                yield scope.gap(ACTION_SETS) or Flaw(monster.id, origin, cause, same=name, hint=hint)
+                fault = Flaw(monster.id, origin, cause, same=name if hint else True, hint=hint)
+                yield from scope.unknown(ACTION_SETS, name, fault)
 
 
 @topic.rule(
@@ -164,9 +183,38 @@ def monster_usage_unknown(scope: Scope) -> Faults:
         name = monster.element.get("monster_usage")
         if name and name != "human" and name not in scope.items(USAGE_SETS):
             cause = f'The monster_usage of {monster.id}, "{name}", does not exist.'
-            yield scope.gap(USAGE_SETS) or Flaw(
-                monster.id, scope.monster_place(monster, "monster_usage"), cause, same=name
-            )
+            fault = Flaw(monster.id, scope.monster_place(monster, "monster_usage"), cause, same=name)
+            yield from scope.unknown(USAGE_SETS, name, fault)
+
+
+@topic.rule(
+    "error",
+    "The game crashes when one of the race is hit or falls, or first needs that action.",
+    'Copy the missing rows from Native\'s human usage set and declare each action, or use monster_usage="human".',
+    GUIDE,
+)
+def usage_set_incomplete(scope: Scope) -> Faults:
+    """A race's own usage set has no rows for strikes or for falls, or names an action that is not declared."""
+    for name in dict.fromkeys(monster.get("monster_usage") for _, monster in scope.race_monsters(variants=True)):
+        usage = scope.items(USAGE_SETS).get(name) if any(scope.own_files(USAGE_SETS)) else None
+        if usage is None or not scope.touched(document := scope.document(USAGE_SETS), usage):
+            continue
+        empty = (
+            []
+            if usage.get("base_set")
+            else [k for k in ("strike", "fall") if usage.find(f"*/monster_usage_{k}") is None]
+        )
+        faults = [f"has no {kind} rows" for kind in empty]
+        values = (value for row in usage.iter("*") for key, value in row.items() if key.endswith("action") and value)
+        unknown = [
+            action for action in dict.fromkeys(values) if action not in scope.action_kinds and action != "act_none"
+        ]
+        if unknown and (doubt := scope.gap(ACTION_TYPES)):
+            yield doubt
+        elif unknown:
+            faults.append(f"names {counted(len(unknown), 'undeclared action')}: {quoted(unknown)}")
+        if faults:
+            yield Flaw(name, scope.place(document, usage), f"The usage set {name} {listed(faults)}.")
 
 
 @topic.rule(
@@ -195,7 +243,7 @@ def monster_not_humanoid(scope: Scope) -> Faults:
 )
 def monster_prefix_foreign(scope: Scope) -> Faults:
     """A race has its own skeleton, but its Monster or a variant descends from a Monster on another skeleton."""
-    for race, monster in scope.race_monsters(variants=True):
+    for race, monster in scope.race_monsters(variants=scope.has_campaign):
         root = scope.monsters.get(monster.root_id)
         root_set = scope.sets.get(root.get("action_set")) if root else None
         theirs = HUMAN_SKELETON if monster.root_id == "human" else root_set and root_set.skeleton
@@ -213,7 +261,7 @@ def monster_prefix_foreign(scope: Scope) -> Faults:
 def female_set_skeleton(scope: Scope) -> Faults:
     """A Monster's `female_action_set` is on another skeleton than its `action_set`.
 
-    It is a note if the race has no female skin. An empty attribute does not clear an inherited one.
+    It is a remark if the race has no female skin. An empty attribute does not clear an inherited one.
     """
     for race, monster in scope.race_monsters():
         male, female = race.combat_set, scope.sets.get(monster.get("female_action_set"))
@@ -225,7 +273,9 @@ def female_set_skeleton(scope: Scope) -> Faults:
                 race.id,
                 scope.monster_place(monster, "female_action_set"),
                 f"Race {race.id} is on {male.skeleton}, but its female set {female.id} is on {female.skeleton}.",
-                severity="note" if race.skins and not women else None,
+                severity="remark" if race.skins and not women else None,
+                same=female.id,
+                across_files=True,
             )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from audit.assets import Assets, label
 from audit.report import Doubt, Faults, Flaw
 from audit.rule import MODDERS, TAOM, Scope, Topic
-from race_xml import Origin
+from race_xml import LFS_POINTER, Origin
 from racekit_common import RacekitError, counted, quoted
 from rig.names import UNUSED
 from tpactool import (
@@ -42,6 +42,12 @@ def _without_path(error: RacekitError, path: Path) -> str:
     return error.cause.replace(f"{path}: ", "The ").replace(str(path), path.name)
 
 
+def _is_lfs_pointer(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(LFS_POINTER)) == LFS_POINTER
+    return False
+
+
 def _unreadable(scope: Scope, path: Path, error: RacekitError) -> Flaw | Doubt:
     cause = _without_path(error, path)
     if isinstance(error, UnknownLayoutError):
@@ -57,9 +63,19 @@ def _unreadable(scope: Scope, path: Path, error: RacekitError) -> Flaw | Doubt:
     "Potential read/write miss match",
 )
 def package_corrupt(scope: Scope) -> Faults:
-    """A package's header, table, or range or compression of data is damaged."""
+    """A package's header, table, or range or compression of data is damaged, or a Git LFS pointer is in its place."""
     for path, package in scope.assets.containers.items():
-        if isinstance(package, RacekitError):
+        if isinstance(package, RacekitError) and _is_lfs_pointer(path):
+            yield Flaw(
+                path.name,
+                Origin(scope.assets.own_packages[path], path, 0),
+                f"{path.name} is only a Git LFS pointer, and not the package itself.",
+                "Run `git lfs pull`, or download a release. The archive of a repository holds only pointers.",
+                effect="None of its assets is there for the game.",
+                same="pointer",
+                across_files=True,
+            )
+        elif isinstance(package, RacekitError):
             yield _unreadable(scope, path, package)
     for failure in scope.assets.failures():
         if failure.data != kinds.OPTIMIZED and isinstance(scope.assets.containers[failure.entry.path], Package):
@@ -80,10 +96,10 @@ def package_padded(scope: Scope) -> Faults:
 
 @topic.rule("warning", "Mostly nothing shows, but one mesh was reported invisible.", _SAVE_AGAIN, TAOM)
 def hash_stale(scope: Scope) -> Faults:
-    """An item's checksum, or the hash of its data, is wrong. A hash of zero is a note."""
+    """An item's checksum, or the hash of its data, is wrong. A hash of zero is a remark."""
     for entry, stated in scope.assets.reader.stale.items() if scope.assets.read_all() else ():
         cause = f"{label(entry)} has {'a hash that does not match its data' if stated else 'no hash'}."
-        yield Flaw(entry.name, scope.assets.origin(entry), cause, severity=None if stated else "note", same=True)
+        yield Flaw(entry.name, scope.assets.origin(entry), cause, severity=None if stated else "remark", same=True)
 
 
 def _shelved(scope: Scope, *names: str) -> Iterator[tuple[Flaw, bool]]:
@@ -115,14 +131,14 @@ def tree_shadowed(scope: Scope) -> Faults:
     """Items are only in AssetPackages, and the module has Assets too.
 
     With AssetSources beside it, the game takes Assets. With none, reports differ, and it is a warning. If no race
-    needs the items, it is a note.
+    needs the items, it is a remark.
     """
     for fault, needed in _shelved(scope, PUBLISHED):
-        yield replace(fault, severity=None if needed else "note")
+        yield replace(fault, severity=None if needed else "remark")
     for module in scope.audited:
-        editable, published = tree(module.folder, EDITABLE), tree(module.folder, PUBLISHED)
+        editable, published = tree(scope.home(module), EDITABLE), tree(scope.home(module), PUBLISHED)
         packages = [path for path, name in scope.assets.own_packages.items() if name == module.id]
-        if editable and published and packages and not tree(module.folder, SOURCES):
+        if editable and published and packages and not tree(scope.home(module), SOURCES):
             cause = f"{module.id} has {editable.name} beside {published.name}."
             effect = f"If the game takes {editable.name}, nothing in {published.name} loads."
             yield Flaw(published.name, Origin(module.id, packages[0], 0), cause, severity="warning", effect=effect)
@@ -191,14 +207,14 @@ def _stale_caches(assets: Assets) -> Iterator[tuple[Item, Guid]]:
 
 @topic.rule("warning", "The game uses the old data, or freezes on it.", _COOK_AGAIN, TAOM)
 def cache_stale(scope: Scope) -> Faults:
-    """Cached data was computed from an older version of its item. A cache with no package is a note."""
+    """Cached data was computed from an older version of its item. A cache with no package is a remark."""
     assets = scope.assets
     for item, data in _stale_caches(assets):
         yield assets.flaw(item, f"has changed since its {kinds.kind_name(data)} was cached", same=True)
     for module in scope.audited:
         packages = [found for path, found in assets.containers.items() if assets.own_packages[path] == module.id]
-        folder = tree(module.folder, CACHES)
-        if folder and tree(module.folder, EDITABLE) and packages and all(isinstance(p, Package) for p in packages):
+        folder = tree(scope.home(module), CACHES)
+        if folder and tree(scope.home(module), EDITABLE) and packages and all(isinstance(p, Package) for p in packages):
             names = {cache_name(package.guid).lower() for package in packages if isinstance(package, Package)}
             if orphans := [path for path in files_under(folder, ".rdc") if path.name.lower() not in names]:
                 yield Flaw(
@@ -206,7 +222,7 @@ def cache_stale(scope: Scope) -> Faults:
                     Origin(module.id, orphans[0], 0),
                     f"{folder.name} has {counted(len(orphans), 'cache')} with no package.",
                     "Delete them.",
-                    "note",
+                    "remark",
                     "They waste space, and one was reported to precede a crash.",
                     tuple(path.name for path in orphans),
                 )
@@ -244,7 +260,7 @@ def guid_clash(scope: Scope) -> Faults:
 
 
 @topic.rule(
-    "note",
+    "remark",
     "The later one replaces the earlier everywhere, for humans too.",
     "Rename it, unless it is meant to replace the other.",
     MODDERS,

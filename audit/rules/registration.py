@@ -1,21 +1,26 @@
 """Whether each file is listed where the game looks for it."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from pathlib import PureWindowsPath
 
-from audit.characters import Character, referenced_id
-from audit.fixes.registration import can_register, change_rows, make_file_rows, register, write_stub
+from audit.characters import Character
+from audit.fixes.registration import can_register, change_rows, make_file_rows, register
 from audit.loaded import NO_GAME
-from audit.monsters import VARIANTS
-from audit.registry import KINDS, KIT_PLACEHOLDER, USAGE_SETS, VOICES, XmlKind
-from audit.report import LIKENESS, Doubt, Faults, Fixer, Flaw, suggestion
+from audit.registry import ALL_KINDS, KINDS, KIT_PLACEHOLDER, REFERRED_KINDS
+from audit.report import LIKENESS, Doubt, Faults, Fixer, Flaw, Severity, suggestion
 from audit.rule import CODE, EFSDK, Scope, Topic
-from audit.unloaded import Unloaded, data_files, ignored_rows, intended_path
-from race_xml import ACTION_SETS, ACTION_TYPES, BODY_PROPERTIES, MONSTERS, SKINS, LoadStep, Module, XmlFile, find_path
+from audit.unloaded import Unloaded, ignored_rows, intended_path
+from race_xml import ACTION_SETS, BODY_PROPERTIES, MONSTERS, ROSTERS, LoadStep, Module, XmlFile, find_path
 from racekit_common import counted, listed, nearest, quoted
 
 topic = Topic("modules", "Registration")
 _ABSENT = "The game loads none of it, and logs nothing."
+_GAPS: dict[str, tuple[Severity, str]] = {
+    MONSTERS: ("error", "There the game crashes when it spawns."),
+    BODY_PROPERTIES: ("error", "There it is drawn as a toddler."),
+    ROSTERS: ("error", "There the game stops reading: it and all later characters are lost."),
+}
 
 
 def _how_to_list(file: Unloaded) -> str:
@@ -35,41 +40,66 @@ def _holding(file: Unloaded) -> str:
     return f"{file.file.path.name} holds {counted(len(file.ids), file.kind.noun)}"
 
 
-def _wanted(scope: Scope, kind: XmlKind) -> set[str]:
-    """The ids of this kind that something loaded refers to."""
-    monsters = scope.own_monsters
-    if kind.id == SKINS:
-        return {troop.race for troop in scope.characters} | {race.id for race in scope.races}
-    if kind.id == MONSTERS:
-        return {race.id + suffix for race in scope.races for suffix in ("", *VARIANTS)}
-    if kind.id == ACTION_SETS:
-        named = {monster.get(name) for monster in monsters for name in ("action_set", "female_action_set")}
-        return named | {f"{race.prefix}_{role}" for race in scope.races for role in ("warrior", "facegen", "villager")}
-    faces = (troop.face_template for troop in scope.own_characters)
-    return {
-        BODY_PROPERTIES: {referenced_id(face.get("value")) for face in faces if face is not None},
-        ACTION_TYPES: {binding.action for binding in scope.new_bindings},
-        USAGE_SETS: {monster.get("monster_usage") for monster in monsters},
-        VOICES: {voice.get("name", "") for _, skin in scope.own_skins for voice in skin.iter("voice_type")},
-    }.get(kind.id, set())
+def _absent(scope: Scope, file: Unloaded) -> list[str]:
+    """Its ids that no loaded file has."""
+    kinds = [kind for kind in ALL_KINDS.values() if (kind.item, kind.key) == (file.kind.item, file.kind.key)]
+    present = {name for kind in kinds if scope.entries(kind.id) for name in kind.ids(scope.document(kind.id).root)}
+    return [name for name in file.ids if name not in present]
+
+
+def _needed(scope: Scope, file: Unloaded) -> list[str]:
+    absent = _absent(scope, file)
+    wanted = scope.wanted(file.kind.id) if absent else set()
+    return [name for name in absent if name in wanted]
+
+
+def _need(scope: Scope, file: Unloaded) -> str:
+    return f" The module needs {quoted(needed)} from it." if (needed := _needed(scope, file)) else ""
+
+
+def _is_copy(scope: Scope, file: Unloaded) -> bool:
+    """Whether most of it is loaded from other files. Native's sets are often copied whole, and left to age."""
+    if file.kind.id != ACTION_SETS:
+        return 2 * len(_absent(scope, file)) < len(file.ids)
+    pairs = [(row.get("type"), row.get("animation")) for row in file.file.root.iter("action")]
+    new_sets, new_pairs = len(_absent(scope, file)), sum(pair not in scope.sets.pairs for pair in pairs)
+    return 2 * new_sets < len(file.ids) and 2 * new_pairs <= len(pairs)
+
+
+def _graded(scope: Scope, file: Unloaded, fault: Flaw) -> Flaw:
+    """The fault of a file that does not load, by what is lost with it. Only what is missed is switched on."""
+    if need := _need(scope, file):
+        return replace(fault, cause=fault.cause + need, severity="error")
+    if _is_copy(scope, file):
+        effect = "Other files have the same ids, so this may be a spare copy. Edits to it have no effect."
+        return replace(fault, fix="Remove it if it is not needed.", severity="remark", effect=effect, fixer=None)
+    fix = f"{fault.fix} If it is not meant to load, move it away."
+    of_a_race = file.kind.group != "troops" or file.file.root.find("*[@race]") is not None
+    fixer = fault.fixer if of_a_race and file.why != "unlisted" else None
+    return replace(fault, fix=fix, severity="warning" if of_a_race else "remark", fixer=fixer)
 
 
 @topic.rule("error", _ABSENT, "Write the row as <file .../>.", CODE, fixable=True)
 def mbproj_row_ignored(scope: Scope) -> Faults:
     """A row of project.mbproj is not a `<file>` element, and its file has real content.
 
-    The game passes over `<Module>` rows, which are what the Modding Kit puts in a fresh module.
+    The game passes over `<Module>` rows, which are what the Modding Kit puts in a fresh module. It is an error if
+    something loaded needs the file. A copy of Native's data, or data that is not a race's, is a remark.
     """
+    unloaded = {file.file.path: file for file in scope.unloaded}
     for module in scope.audited:
         loaded = {entry.file for entry in module.entries if not entry.managed}
         for row, path in ignored_rows(module):
             file = scope.read(path, module.id)
             if not module.project or path in loaded or not isinstance(file, XmlFile):
                 continue
-            if any(item.attrib and item.tag != KIT_PLACEHOLDER for item in file.root.iterfind(".//*")):
+            cause = f"The row for {path.name} is a <{row.tag!s}>, not a <file>."
+            fault = Flaw(path.name, module.project.origin(row), cause, "Write the row as <file .../>.", same=True)
+            if path in unloaded and unloaded[path].why == "ignored row":
                 fixer = partial(make_file_rows, module.project.path, str(row.tag), row.attrib["name"])
-                cause = f"The row for {path.name} is a <{row.tag!s}>, not a <file>."
-                yield Flaw(path.name, module.project.origin(row), cause, fixer=fixer)
+                yield _graded(scope, unloaded[path], replace(fault, fixer=fixer))
+            elif any(item.attrib and item.tag != KIT_PLACEHOLDER for item in file.root.iterfind(".//*")):
+                yield replace(fault, severity="remark")
 
 
 def _known_ids(scope: Scope) -> set[str]:
@@ -83,9 +113,9 @@ def _id_fixer(file: Unloaded, entry: LoadStep) -> Fixer:
 
 @topic.rule("error", _ABSENT, "Use one of the ids in Native's project.mbproj.", CODE, fixable=True)
 def mbproj_unknown_id(scope: Scope) -> Faults:
-    """A row of project.mbproj has an id that the game never asks for. It is a note unless the file holds race data.
+    """A row of project.mbproj has an id that the game never asks for. Ids can't be made up.
 
-    Ids can't be made up. Several rows may share one.
+    If the file holds no race data it is a remark, since the mod's own code may read it, or for a near miss a note.
     """
     holding = {file.entry: file for file in scope.unloaded if file.why == "wrong id"}
     known = _known_ids(scope)
@@ -95,69 +125,90 @@ def mbproj_unknown_id(scope: Scope) -> Faults:
         cause = f'The game asks for no id "{entry.id}".'
         if file := holding.get(entry):
             fix = f'Change the id to "{file.kind.id}".'
-            yield Flaw(entry.id, entry.origin, f"{cause} {_holding(file)}.", fix, fixer=_id_fixer(file, entry))
+            fault = Flaw(entry.id, entry.origin, f"{cause} {_holding(file)}.", fix, fixer=_id_fixer(file, entry))
+            yield _graded(scope, file, fault)
         elif not scope.game:
             yield Doubt(NO_GAME)
         else:
-            fix = f"{suggestion(entry.id, known)}Leave it only if the mod's own code reads it."
-            yield Flaw(entry.id, entry.origin, cause, fix, "note")
+            hint, fix = suggestion(entry.id, known), "Leave it only if the mod's own code reads it."
+            yield Flaw(entry.id, entry.origin, cause, fix, "note" if hint and entry.file else "remark", hint=hint)
 
 
 @topic.rule(
     "warning", _ABSENT, "List it in project.mbproj or SubModule.xml, or move it away.", CODE, "opening ", fixable=True
 )
 def file_unregistered(scope: Scope) -> Faults:
-    """A file under ModuleData holds races, sets, Monsters, faces or troops, and no entry reaches it.
+    """A file under ModuleData holds races, sets, Monsters, faces, troops or their gear, and no entry reaches it.
 
     No file loads because of its name. It is an error if something loaded needs what is in it, and only then does
-    `--fix` list it. A spare copy of what does load is a note.
+    `--fix` list it. A spare copy, or a file with nothing of a race in it, is a remark.
     """
     for file in scope.unloaded:
-        if file.why != "unlisted":
-            continue
-        kinds = [kind for kind in KINDS.values() if kind.item == file.kind.item and kind.key == file.kind.key]
-        present = {name for kind in kinds if scope.entries(kind.id) for name in kind.ids(scope.document(kind.id).root)}
-        absent = [name for name in file.ids if name not in present]
-        wanted = _wanted(scope, file.kind) if absent else set()
-        name, cause = file.file.path.name, f"{_holding(file)}, and no entry lists it."
-        if needed := [name for name in absent if name in wanted]:
-            cause += f" The module needs {quoted(needed)} from it."
-            yield Flaw(name, file.origin, cause, _how_to_list(file), "error", fixer=_listing(file))
-        elif absent or file.kind.id == ACTION_SETS or set(file.ids) & {"human"}:
-            yield Flaw(name, file.origin, cause, f"{_how_to_list(file)} If it is not meant to load, move it away.")
-        else:
-            effect = "Other files have the same ids, so this may be a spare copy. Edits to it have no effect."
-            yield Flaw(name, file.origin, cause, "Move it out of ModuleData if it is not needed.", "note", effect)
+        if file.why == "unlisted" and _needed(scope, file) and scope.game and (doubt := scope.absence()):
+            yield doubt  # It may be a copy of what that module loads.
+        elif file.why == "unlisted":
+            cause = f"{_holding(file)}, and no entry lists it."
+            fault = Flaw(file.file.path.name, file.origin, cause, _how_to_list(file), fixer=_listing(file))
+            fault = _graded(scope, file, fault)
+            is_error = fault.severity == "error"
+            yield fault if is_error else replace(fault, same=(file.kind, file.file.path.parent), across_files=True)
 
 
 @topic.rule("error", _ABSENT, "List it in the other file.", CODE, fixable=True)
 def wrong_registry(scope: Scope) -> Faults:
-    """Skins or action sets are listed only in SubModule.xml, or Monsters, faces or troops only in project.mbproj."""
+    """Skins or action sets are listed only in SubModule.xml, or Monsters, faces or troops only in project.mbproj.
+
+    It is an error if something loaded needs the file.
+    """
     for file in scope.unloaded:
         if file.why == "wrong list":
             cause = f"{_holding(file)}, but only {file.origin.file.name} lists it."
-            yield Flaw(file.file.path.name, file.origin, cause, _how_to_list(file), fixer=_listing(file))
+            fault = Flaw(file.file.path.name, file.origin, cause, _how_to_list(file), fixer=_listing(file))
+            yield _graded(scope, file, fault)
 
 
-def _dead_entries(scope: Scope, *, managed: bool) -> Iterator[tuple[Module, LoadStep]]:
-    for module in scope.audited:
-        for entry in () if module.official else module.entries:
-            if entry.managed == managed and not entry.file and not (managed and entry.stylesheet):
-                yield module, entry
-
-
-def _misnamed(module: Module, entry: LoadStep, cause: str) -> Flaw | None:
+def _misnamed(scope: Scope, module: Module, entry: LoadStep, cause: str) -> Flaw | None:
+    """The fault of an entry whose file is there, under another path."""
     wanted = f"ModuleData/{entry.path}.xml" if entry.managed else entry.path
     if doubled := find_path(module.folder, f"{wanted}.xml") or find_path(module.folder, f"{wanted}.txt"):
         fix = f"Rename {doubled.name} to {doubled.stem}. Windows may be hiding its last extension."
-        return Flaw(entry.path, entry.origin, cause, fix)
-    path = intended_path(module, entry)
+        return Flaw(entry.path, entry.origin, cause, fix, "error" if _unfound(scope, entry) else None)
+    path = intended_path(scope, module, entry)
     if path is None:
         return None
-    key = "path" if entry.managed else "name"
-    return Flaw(
-        entry.path, entry.origin, cause, f'Write {key}="{path}".', fixer=partial(change_rows, entry, {key: path})
+    key, folders = "path" if entry.managed else "name", tuple(PureWindowsPath(p).parent for p in (entry.path, path))
+    fixer = partial(change_rows, entry, {key: path})
+    same = folders if folders[0] != folders[1] else None
+    fault = Flaw(entry.path, entry.origin, cause, f'Write {key}="{path}".', same=same, fixer=fixer)
+    file = next((file for file in scope.unloaded if file.entry == entry), None)
+    return _graded(scope, file, fault) if file and (_needed(scope, file) or _is_copy(scope, file)) else fault
+
+
+def _unfound(scope: Scope, entry: LoadStep) -> list[str]:
+    """What is required of the kind that the entry is for, and is surely nowhere."""
+    required = scope.required(entry.id) if entry.id in ALL_KINDS else []
+    if not required or any(scope.gap(entry.id, kind) for kind in scope.game_types):
+        return []
+    return [n for n in required if not (scope.game_type_with(entry.id, n) or scope.is_in_unloaded_file(entry.id, n))]
+
+
+def _dead(scope: Scope, entry: LoadStep, cause: str) -> Flaw:
+    module = scope.module(entry.module)
+    assert module
+    if fault := _misnamed(scope, module, entry, cause):
+        return fault
+    data = find_path(module.folder, "ModuleData") or module.folder
+    unlisted = (file.file.path for file in scope.unloaded if file.kind.id == entry.id and file.why == "unlisted")
+    paths = (
+        path.relative_to(data).with_suffix("") if entry.managed else path.relative_to(module.folder)
+        for path in unlisted
     )
+    hint = suggestion(entry.path, [path.as_posix() for path in paths])
+    if unfound := _unfound(scope, entry):
+        effect = f"The module needs {quoted(unfound)}, which no other file has."
+        return Flaw(entry.path, entry.origin, cause, "", "error", effect, tuple(unfound), entry.id, hint=hint)
+    severity: Severity | None = None if entry.id in ALL_KINDS else "remark"
+    return Flaw(entry.path, entry.origin, cause, severity=severity, same=hint, hint=hint)
 
 
 @topic.rule(
@@ -166,42 +217,37 @@ def _misnamed(module: Module, entry: LoadStep, cause: str) -> Flaw | None:
 def registered_file_missing(scope: Scope) -> Faults:
     """An entry of SubModule.xml leads to no XML file, folder or stylesheet.
 
-    Its path starts in ModuleData and has no extension.
+    Its path starts in ModuleData and has no extension. It is an error if something loaded needs such a file, and a
+    remark if the entry is for nothing that a race uses.
     """
-    for module, entry in _dead_entries(scope, managed=True):
-        cause = f'There is no file or folder for "{entry.path}".'
-        if fault := _misnamed(module, entry, cause):
-            yield fault
-        elif entry.id in KINDS:
-            data = find_path(module.folder, "ModuleData") or module.folder
-            stems = [path.relative_to(data).with_suffix("").as_posix() for path in data_files(module, ".xml")]
-            unlisted = set(stems) - {other.path for other in module.entries}
-            fix = f"{suggestion(entry.path, unlisted)}Correct the path, or remove the entry."
-            yield Flaw(entry.path, entry.origin, cause, fix, same=fix)
-        else:
-            yield Flaw(entry.path, entry.origin, cause, same="Correct the path, or remove the entry.")
+    for entry in scope.dead_entries:
+        if entry.managed:
+            yield _dead(scope, entry, f'There is no file or folder for "{entry.path}".')
 
 
 @topic.rule(
-    "warning",
-    "The game may crash at start-up.",
-    "Remove the row, or add the file. One that holds only its root element is enough.",
-    EFSDK,
-    fixable=True,
+    "warning", "Whatever it should hold is absent.", "Correct the path, or remove the row.", EFSDK, fixable=True
 )
 def mbproj_xml_missing(scope: Scope) -> Faults:
-    """The file of a project.mbproj row does not exist, even if its stylesheet does. For sounds it is an error."""
-    for module, entry in _dead_entries(scope, managed=False):
+    """The file of a project.mbproj row does not exist.
+
+    It is an error if something loaded needs such a file, and for sound events, where it crashed one mod at start-up.
+    It is a remark if the row has a stylesheet, as in many shipped mods, or is for nothing that a race uses.
+    """
+    for entry in scope.own_entries:
+        module = scope.module(entry.module)
+        if entry.managed or entry.file or not module or module.official:
+            continue
         cause = f'There is no file "{entry.path}".'
-        if fault := _misnamed(module, entry, cause):
-            yield fault
-        elif entry.stylesheet and entry.id in KINDS:
+        if entry.stylesheet:
             stub = entry.stylesheet.with_suffix(".xml")
-            fix = f"Put a {stub.name} that holds only <{KINDS[entry.id].root}/> beside the stylesheet."
-            fixer = None if stub.exists() else partial(write_stub, stub, KINDS[entry.id])
-            yield Flaw(entry.path, entry.origin, cause, fix, fixer=fixer)
+            fix = f"Nothing needs doing. A {stub.name} that holds only its root element would do no harm."
+            yield Flaw(entry.path, entry.origin, cause, fix, "remark", "Its stylesheet runs all the same.", same=True)
+        elif entry.id == "soln_sound_event_data":
+            fault = _dead(scope, entry, cause)
+            yield replace(fault, severity="error", effect="The game was reported to crash at start-up on such a row.")
         else:
-            yield Flaw(entry.path, entry.origin, cause, severity="error" if "sound" in entry.id else None, same=True)
+            yield _dead(scope, entry, cause)
 
 
 @topic.rule(
@@ -216,7 +262,8 @@ def wrong_root(scope: Scope) -> Faults:
     misfiled = {file.entry: file for file in scope.unloaded if file.why == "wrong id" and file.entry}
     for entry, file in misfiled.items():
         # A mod's own code may read a file under an id of its own in SubModule.xml. That is no near miss.
-        if entry.id in _known_ids(scope) or (entry.managed and nearest(entry.id, [file.kind.id], LIKENESS)):
+        slip = entry.managed and (nearest(entry.id, [file.kind.id], LIKENESS) or _needed(scope, file))
+        if slip or (entry.id in _known_ids(scope) and file.kind.id not in REFERRED_KINDS):
             cause = f'{_holding(file)}, but is listed as "{entry.id}".'
             fixer = None if entry.in_folder else _id_fixer(file, entry)
             yield Flaw(file.file.path.name, entry.origin, cause, f'Change the id to "{file.kind.id}".', fixer=fixer)
@@ -237,21 +284,31 @@ def wrong_root(scope: Scope) -> Faults:
     CODE,
 )
 def game_type_gap(scope: Scope) -> Faults:
-    """Some game type loads a troop without its Monster or its face range."""
-    gaps: dict[tuple[str, str], list[Character]] = {}
-    for troop in scope.own_characters:
-        face = troop.face_template
-        wanted = {MONSTERS: troop.race, BODY_PROPERTIES: "" if face is None else referenced_id(face.get("value"))}
-        for xml_id, name in wanted.items():
-            if name and name not in scope.items(xml_id, troop.game_type) and scope.in_some_game_type(xml_id, name):
-                gaps.setdefault((KINDS[xml_id].noun, name), []).append(troop)
-    for (noun, name), troops in gaps.items():
-        types = dict.fromkeys(troop.game_type for troop in troops)
+    """A troop can appear in a game type that does not load its Monster, face, equipment set or one of its items.
+
+    An equipment set is looked up as the troop is read, so that one counts even if the troop never appears there.
+    """
+    uses = [(troop, MONSTERS, troop.race) for troop in scope.own_characters if troop.can_appear]
+    uses += [(use.character, use.xml_id, use.name) for use in scope.references if use.character]
+    gaps: dict[tuple[str, object], list[tuple[Character, str]]] = {}
+    for troop, xml_id, name in uses:
+        if xml_id not in ALL_KINDS or name in scope.items(xml_id, troop.game_type):
+            continue
+        if found := scope.game_type_with(xml_id, name):
+            if doubt := scope.gap(xml_id, troop.game_type):
+                yield doubt
+                continue
+            source = scope.document(xml_id, found).file_of(scope.items(xml_id, found)[name])
+            gaps.setdefault((xml_id, source), []).append((troop, name))
+    for (xml_id, source), troops in gaps.items():
+        noun, types = ALL_KINDS[xml_id].noun, dict.fromkeys(troop.game_type for troop, _ in troops)
         rows = "".join(f'<GameType value="{game_type}"/>' for game_type in types)
-        for troop in troops:
+        fix = f"Add {rows} to the entry that lists that {noun}, or take it from the troop's entry."
+        severity, effect = _GAPS.get(xml_id, ("warning", f"There it has no {noun}."))
+        for troop, name in troops:
             cause = f'{troop.id} loads in {listed(types)}, but its {noun} "{name}" does not.'
             origin = scope.place(troop.document, troop.element)
-            yield Flaw(troop.id, origin, cause, f"Add {rows} to the entry that lists that {noun}.", same=(noun, name))
+            yield Flaw(troop.id, origin, cause, fix, severity, effect, same=source, across_files=True)
 
 
 @topic.rule(

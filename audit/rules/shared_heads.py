@@ -37,7 +37,7 @@ def _covers(scope: Scope, troop: Element, game_type: str) -> Iterator[Cover]:
 def head_shared(scope: Scope) -> Faults:
     """A soldier with its race's own head has the same hair and beard cover types as one with another head.
 
-    It is a note in v1.3.4 and before, which have no such cache, and for a module with C#, which may turn it off.
+    It is a remark in v1.3.4 and before, which have no such cache, and for a module with C#, which may turn it off.
     """
     soldiers = [c for c in scope.characters if c.game_type != MULTIPLAYER and not c.lives_in_towns]
     if not any(soldier.own and soldier.race != "human" for soldier in soldiers):
@@ -65,4 +65,4 @@ def head_shared(scope: Scope) -> Faults:
                     f"{cover.beard}, as soldiers of race {other} do."
                 )
                 place = scope.place(soldier.document, soldier.element)
-                yield Flaw(soldier.race, place, cause, severity="note" if is_old or has_code else None)
+                yield Flaw(soldier.race, place, cause, severity="remark" if is_old or has_code else None)

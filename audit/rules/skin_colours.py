@@ -66,13 +66,13 @@ def _is_green_or_blue(scope: Scope, look: SkinAssets) -> bool | None:
     ENGINE,
 )
 def skin_gradient_size(scope: Scope) -> Faults:
-    """A skin has over 32 skin colours. With only one it is a note, since shipped races have that."""
+    """A skin has over 32 skin colours. With only one it is a remark, since shipped races have that."""
     for race, skin in scope.own_skins:
         count, human = len(_points(skin)), _natives(scope, skin) if scope.game else None
         if count > MOST_POINTS or (human is not None and 0 < count < FEWEST_POINTS <= len(_points(human))):
             cause = f"The skin {skin_name(skin)} of {race.id} has {count} in {_GRADIENT}."
             place = scope.skin_place(next(skin.iterfind(_GRADIENT)))
-            severity: Severity | None = "note" if count == 1 else None
+            severity: Severity | None = "remark" if count == 1 else None
             yield Flaw(f"{race.id}/{skin_name(skin)}", place, cause, severity=severity, same=race.id)
 
 

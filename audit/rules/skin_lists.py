@@ -1,6 +1,7 @@
 """The lists inside a skin: hair, faces, tattoos, deform keys and voices."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from audit.races import AuditedRace, skin_name
 from audit.registry import KINDS, VOICES
@@ -22,7 +23,7 @@ def _size(skin: Element, name: str) -> int:
 
 def _whole_skins(scope: Scope) -> Iterator[tuple[AuditedRace, Element]]:
     """A skin with no skeleton is a patch to one that is not here, or is reported as invalid."""
-    return ((race, skin) for race, skin in scope.own_skins if skin.get("skeleton"))
+    return ((race, skin) for race, skin in scope.drawn_skins if skin.get("skeleton"))
 
 
 def _model(scope: Scope, skin: Element) -> Element | None:
@@ -35,7 +36,7 @@ def _fault(
     element = skin.find(part)
     origin = scope.skin_place(skin if element is None else element)
     cause = f"The skin {skin_name(skin)} of {race.id} {has}."
-    return Flaw(f"{race.id}/{skin_name(skin)}", origin, cause, severity=severity, same=race.id)
+    return Flaw(f"{race.id}/{skin_name(skin)}", origin, cause, severity=severity, same=has, across_files=True)
 
 
 @topic.rule(
@@ -45,7 +46,7 @@ def _fault(
     MODDERS,
 )
 def skin_list_short(scope: Scope) -> Faults:
-    """A skin has no eyebrow, face or mouth entry. With fewer than Native's skin has, it is a note."""
+    """A skin has no eyebrow, face or mouth entry. With fewer than Native's skin has, it is a remark."""
     for race, skin in _whole_skins(scope):
         if empty := [name for name in _UNCHECKED_LISTS if not _size(skin, name)]:
             model = _model(scope, skin) if scope.game else None
@@ -56,7 +57,7 @@ def skin_list_short(scope: Scope) -> Faults:
             short = [name for name in _UNCHECKED_LISTS if 0 < _size(skin, name) < _size(model, name)]
             sizes = listed(f"{_size(skin, name)} of Native's {_size(model, name)} {name}" for name in short)
             if short:
-                yield _fault(scope, race, skin, short[0], f"has {sizes}", "note")
+                yield _fault(scope, race, skin, short[0], f"has {sizes}", "remark")
 
 
 @topic.rule(
@@ -66,7 +67,7 @@ def skin_list_short(scope: Scope) -> Faults:
     TRIDKX,
 )
 def skin_hair_list_invalid(scope: Scope) -> Faults:
-    """A skin's `hair_meshes` is absent, is empty or has no `group_id`. An empty beard list is a note."""
+    """A skin's `hair_meshes` is absent, is empty or has no `group_id`. An empty beard list is a remark."""
     for race, skin in _whole_skins(scope):
         if not _size(skin, "hair_meshes"):
             yield _fault(scope, race, skin, "hair_meshes", "has no entry in hair_meshes")
@@ -75,7 +76,7 @@ def skin_hair_list_invalid(scope: Scope) -> Faults:
         if not _size(skin, "beard_meshes"):
             model = _model(scope, skin) if scope.game else None
             if model is None or _size(model, "beard_meshes"):
-                yield _fault(scope, race, skin, "beard_meshes", "has no entry in beard_meshes", "note")
+                yield _fault(scope, race, skin, "beard_meshes", "has no entry in beard_meshes", "remark")
 
 
 @topic.rule("warning", "A face key has no room for the rest.", "Remove entries from the end of the list.", TAOM)
@@ -88,7 +89,7 @@ def skin_list_long(scope: Scope) -> Faults:
 
 
 @topic.rule(
-    "note",
+    "remark",
     "Sliders and face keys may not match the face.",
     "Keep all of Native's keys for a head with morphs, or none for one without.",
     NATIVE,
@@ -102,7 +103,7 @@ def deform_keys_differ(scope: Scope) -> Faults:
             yield _fault(scope, race, skin, "deform_keys", has)
 
 
-@topic.rule("note", "What the game does with that constraint is not known.", "Correct or remove the term.", NATIVE)
+@topic.rule("remark", "What the game does with that constraint is not known.", "Correct or remove the term.", NATIVE)
 def constraint_key_unknown(scope: Scope) -> Faults:
     """A constraint names a deform key that the skin lacks, although it has others."""
     for race, skin in scope.own_skins:
@@ -121,4 +122,47 @@ def voice_unknown(scope: Scope) -> Faults:
         if (name := voice.get("name", "")) not in known:
             fix = f"{suggestion(name, known)}Correct the name, or list the voice's file in project.mbproj."
             cause = f'Race {race.id} uses the voice "{name}", which is not defined.'
-            yield scope.gap(VOICES) or Flaw(name, scope.skin_place(voice), cause, fix, same=race.id)
+            yield from scope.unknown(VOICES, name, Flaw(name, scope.skin_place(voice), cause, fix, same=race.id))
+
+
+@topic.rule(
+    "warning",
+    "Place 0 means no tattoo, so every character that should have none gets that one.",
+    "Put an empty <tattoo_material/> first, as Native has.",
+    NATIVE,
+)
+def tattoo_none_missing(scope: Scope) -> Faults:
+    """A skin's list of tattoos does not begin with the entry that has no name."""
+    for race, skin in _whole_skins(scope):
+        first = skin.find("tattoo_materials/*")
+        if first is not None and first.get("name"):
+            yield _fault(scope, race, skin, "tattoo_materials", "has no nameless entry at the start of its tattoos")
+
+
+@topic.rule(
+    "warning",
+    "The material was painted for another head, so the face is scrambled.",
+    "Give the skin the race's head, or Native's face materials.",
+    NATIVE,
+)
+def face_material_foreign(scope: Scope) -> Faults:
+    """A skin has Native's head, with a face material that the race puts on a head of its own.
+
+    On a child's skin it is a remark, unless the race has heroes or townsfolk.
+    """
+    if not scope.races:
+        return
+    native = scope.native_skins.values()
+    heads, materials = {skin.get("face_meta_mesh") for skin in native}, set().union(*map(_face_materials, native))
+    for race in scope.races:
+        painted = set().union(*(_face_materials(s) for s in race.skins if s.get("face_meta_mesh") not in heads))
+        skins = (skin for other, skin in _whole_skins(scope) if other is race and skin.get("face_meta_mesh") in heads)
+        wrong = {skin: foreign for skin in skins if (foreign := _face_materials(skin) & painted - materials)}
+        seen = race.townsperson or any(skin.get("mesh_maturity_type") == "adult" for skin in wrong)
+        for skin, foreign in wrong.items():
+            has = f"has Native's head {skin.get('face_meta_mesh')}, with the race's face material \"{min(foreign)}\""
+            yield replace(_fault(scope, race, skin, "face_textures", has, None if seen else "remark"), same=race.id)
+
+
+def _face_materials(skin: Element) -> set[str]:
+    return {entry.attrib["name"] for entry in skin.iterfind("face_textures/*[@name]")}

@@ -1,13 +1,14 @@
 """Races and their ten skins."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 from audit import numbers
 from audit.loaded import repeats
 from audit.races import SKIN_MESHES, skin_name
 from audit.report import Doubt, Faults, Flaw, suggestion
-from audit.rule import CODE, GUIDE, NATIVE, TAOM, Scope, Topic
+from audit.rule import CODE, GUIDE, MODDERS, NATIVE, TAOM, Scope, Topic
 from race_xml import SKINS, Element, Origin
 from racekit_common import listed
 from tpactool import kinds
@@ -83,38 +84,50 @@ def race_renumbered(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "What the game draws for them is not known, and the face editor lets any player pick one.",
+    "The game crashes on a face of that sex, and the face editor lets any player pick one.",
     "Copy the missing skins from Native's human, and give them the race's skeleton and meshes.",
-    NATIVE,
+    MODDERS,
 )
 def skin_missing(scope: Scope) -> Faults:
     """A race lacks one of the ten pairs of gender and maturity.
 
-    It is an error if the race has no skin at all, or lacks the adult skin that one of its troops needs.
+    It is an error if the race has no skin at all, or lacks the adult skin that one of its characters needs. Only
+    campaigns have children, and their skins are a note unless the race has heroes or townsfolk.
     """
     for race in scope.races:
         if race.element is None:
-            yield scope.gap(SKINS) or Flaw(
+            fault = Flaw(
                 race.id,
                 race.origin,
                 f'The Monster "{race.id}" looks like a race\'s, but no skins file has a race of that id.',
                 f'{suggestion(race.id, scope.race_ids)}Add <race id="{race.id}"> to a file listed as soln_skins.',
                 effect="No character can have the race.",
             )
+            if not race.characters:  # Those that there are get troop-race-unknown.
+                yield from scope.unknown(SKINS, race.id, fault)
             continue
         present = {(skin.get("mesh_maturity_type"), skin.get("gender")) for skin in race.skins}
-        absent = [pair for pair in product(_MATURITIES, _GENDERS) if pair not in present]
+        maturities = _MATURITIES if scope.has_campaign else _MATURITIES[:1]
+        absent = [pair for pair in product(maturities, _GENDERS) if pair not in present]
         if not absent:
             continue
         if not scope.made(scope.document(SKINS), race.element) or (_is_patch(race.skins) and scope.absence()):
             yield from filter(None, [scope.absence()])
             continue
         names = tuple(f"{maturity} {_GENDERS[gender]}" for maturity, gender in absent)
-        needy = [troop.id for troop in race.characters if ("adult", str(int(troop.says("is_female")))) in absent]
-        cause = f"Race {race.id} lacks {len(absent)} of the ten skins: {listed(names)}."
-        cause += f" The troop {needy[0]} needs one of them." if needy else ""
-        serious = bool(needy) or not race.skins
-        yield Flaw(race.id, scope.skin_place(race.element), cause, severity="error" if serious else None, details=names)
+        seen = (troop for troop in race.characters if troop.can_appear)
+        needy = [troop.id for troop in seen if ("adult", str(int(troop.says("is_female")))) in absent]
+        cause = f"Race {race.id} has no skin for {listed(names)}."
+        fault = Flaw(race.id, scope.skin_place(race.element), cause, details=names, same=names, across_files=True)
+        if needy or not race.skins:
+            who = f"{needy[0]}, who needs one" if needy else "one of the race"
+            yield replace(fault, severity="error", effect=f"The game crashes when it draws {who}.", same=None)
+        elif absent[0][0] == "adult":
+            effect = f"The game crashes on a {_GENDERS[absent[0][1]]} face of the race, which any player can pick."
+            yield replace(fault, effect=effect)
+        else:
+            effect = "What the game draws for the race's children is not known."
+            yield replace(fault, severity=None if race.townsperson else "note", effect=effect)
 
 
 def _is_patch(skins: list[Element]) -> bool:
@@ -130,7 +143,7 @@ def skin_duplicate(scope: Scope) -> Faults:
             yield Flaw(f"{race.id}/{skin_name(again)}", scope.skin_place(again), cause, same=race.id)
 
 
-@topic.rule("error", "The game may fail to build such a character.", "Correct the value.", NATIVE)
+@topic.rule("warning", "The game may fail to build such a character.", "Correct the value.", NATIVE)
 def skin_value_invalid(scope: Scope) -> Faults:
     """A skin's gender, maturity, `min_scale` or skeleton is absent, or is not a value that the game knows."""
     for race, skin in scope.own_skins:
@@ -186,7 +199,7 @@ def skin_skeleton_mismatch(scope: Scope) -> Faults:
 )
 def skin_mesh_missing(scope: Scope) -> Faults:
     """A skin names a body, hair, beard or eyebrow mesh that is in no package that the game loads."""
-    for race, skin in scope.own_skins:
+    for race, skin in scope.drawn_skins:
         uses = [(skin, slot) for slot in SKIN_MESHES]
         for entry in skin.iter("hair_mesh", "beard_mesh", "eyebrow_mesh"):
             uses += [(entry, name) for name in entry.attrib if name == "name" or name.startswith("cover_type")]
@@ -194,6 +207,6 @@ def skin_mesh_missing(scope: Scope) -> Faults:
             name = element.get(attribute)
             if name and not scope.assets.exists(kinds.METAMESH, name):
                 cause = f'Race {race.id} uses the mesh "{name}", which is in no package.'
-                same = name if element is skin else (race.id, str(element.tag))
+                same = (race.id, str(element.tag))
                 flaw = Flaw(name, scope.skin_place(element, attribute), cause, same=same)
                 yield scope.assets.absent(kinds.METAMESH, name, flaw)

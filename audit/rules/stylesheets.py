@@ -7,12 +7,11 @@ from dataclasses import replace
 from lxml import etree
 
 from audit.action_sets import HUMAN_SET
-from audit.loaded import NO_GAME
+from audit.loaded import NO_GAME, data_files
 from audit.registry import KINDS
 from audit.report import Doubt, Faults, Flaw
 from audit.rule import CODE, XSLT_TESTS, Scope, Topic
-from audit.unloaded import data_files
-from race_xml import ACTION_SETS, MONSTERS, SKINS, XSL, Element, LoadStep, Origin, Problem, XmlFile
+from race_xml import ACTION_SETS, MONSTERS, NOT_READ, SKINS, XSL, Element, LoadStep, Origin, Problem, XmlFile
 
 topic = Topic("modules", "Stylesheets")
 
@@ -85,7 +84,7 @@ def xslt_fails(scope: Scope) -> Faults:
     explained = set()
     for _, file in _stylesheets(scope):
         if isinstance(file, Problem):
-            yield Flaw.of(file)
+            yield Doubt(f"{file.origin.file.name}: {file.message}") if file.kind == NOT_READ else Flaw.of(file)
         elif any(_unportable(file)):
             explained.add(file.path)
     for case in _reported(scope, "xslt-fails"):
@@ -133,8 +132,14 @@ def xslt_drops_content(scope: Scope) -> Faults:
     CODE,
 )
 def xslt_no_effect(scope: Scope) -> Faults:
-    """A stylesheet's output equals its input."""
-    return _reported(scope, "xslt-no-effect")
+    """A stylesheet's output equals its input. If it only copies, as the Modding Kit's stubs do, that is a remark."""
+    for case in _reported(scope, "xslt-no-effect"):
+        file = scope.read(case.origin.file, case.origin.module) if isinstance(case, Flaw) else None
+        if isinstance(case, Flaw) and isinstance(file, XmlFile):
+            is_stub = len(file.root.findall(f"{_XSL}template")) <= 1
+            yield scope.absence(official=True) or replace(case, severity="remark" if is_stub else None)
+        else:
+            yield case
 
 
 @topic.rule(

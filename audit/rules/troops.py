@@ -1,24 +1,33 @@
 """Troops, heroes and townsfolk."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from audit import numbers
-from audit.characters import Character, referenced_id
-from audit.loaded import CAMPAIGN, CUSTOM_BATTLE, MULTIPLAYER, STORY, repeated_ids
-from audit.registry import MP_CULTURES, MP_TROOPS
+from audit.characters import Character
+from audit.loaded import MULTIPLAYER, repeated_ids
+from audit.registry import KINDS, MP_TROOPS
 from audit.report import Doubt, Faults, Flaw, suggestion
 from audit.rule import CODE, Scope, Topic
-from race_xml import CULTURES, CUSTOM_BATTLE_CULTURES, CUSTOM_BATTLE_LISTS, SKINS, TROOPS, Element
+from race_xml import (
+    SKINS,
+    TROOPS,
+    Element,
+    Folder,
+    XmlFile,
+    list_names,
+    read_module,
+)
 from racekit_common import counted, listed
 
 
-def _doubts(scope: Scope) -> Iterator[Doubt]:
+def troop_doubts(scope: Scope) -> Iterator[Doubt]:
     for xml_id in (TROOPS, MP_TROOPS):
         if any(entry.id == xml_id for entry in scope.own_entries) and scope.game and (doubt := scope.breakage(xml_id)):
             yield doubt
 
 
-topic = Topic("troops", "Troops", _doubts)
+topic = Topic("troops", "Troops", troop_doubts)
 
 _OCCUPATIONS = (
     "NotAssigned", "Tavernkeeper", "Mercenary", "Lord", "GoodsTrader", "ArenaMaster", "Villager", "Soldier",
@@ -41,21 +50,32 @@ def _loss(troop: Character) -> str:
     CODE,
 )
 def troop_race_unknown(scope: Scope) -> Faults:
-    """A character's `race` matches no race exactly."""
+    """A character's `race` matches no race exactly. It is misspelt, or its mod is not among the dependencies."""
     known, first = {"human", *scope.race_ids}, dict[str, tuple[str, str]]()
     for troop in scope.own_characters:
         if troop.race in known:
             continue
-        if doubt := scope.gap(SKINS):
-            yield doubt
-            continue
+        foreign = troop.race in scope.foreign_races
         if troop.race not in first:
             fix = f"{suggestion(troop.race, known)}Name a race letter for letter, or list its skins in project.mbproj."
-            first[troop.race] = fix, _loss(troop)
+            first[troop.race] = _how_to_depend(scope, troop.race) if foreign else fix, _loss(troop)
         fix, effect = first[troop.race]
-        cause = f'{troop.id} has the race "{troop.race}", which does not exist.'
+        cause = f'{troop.id} has the race "{troop.race}", which no loaded module has.'
         origin = scope.place(troop.document, troop.element, "race")
-        yield Flaw(troop.id, origin, cause, fix, effect=effect, same=troop.race)
+        flaw = Flaw(troop.id, origin, cause, fix, effect=effect, same=foreign or troop.race, across_files=True)
+        yield from scope.unknown(SKINS, troop.race, flaw)
+
+
+def _how_to_depend(scope: Scope, race: str) -> str:
+    """Names the module that has the race, if it is installed or lies beside this one."""
+    places = dict.fromkeys(module.folder.parent for module in scope.audited)
+    folders = (place / name for place in places for name in list_names(place))
+    beside = (read_module(folder) for folder in folders if Folder(folder).find_file("SubModule.xml"))
+    for module in chain(scope.game.modules if scope.game else (), beside):
+        files = (scope.read(e.file, module.id) for e in module.entries if e.id == SKINS and e.file)
+        if any(isinstance(file, XmlFile) and race in KINDS[SKINS].ids(file.root) for file in files):
+            return f'{module.id} has it. Add <DependedModule Id="{module.id}"/> to <DependedModules> in SubModule.xml.'
+    return "If it is another mod's race, add that mod as a dependency: a <DependedModule> in SubModule.xml."
 
 
 @topic.rule("warning", "The game does not read it, so the character is human.", 'Write race="...".', CODE)
@@ -76,15 +96,13 @@ def _bad_values(troop: Character, occupations: set[str | None]) -> Iterator[tupl
             yield element, name, f'{name}="{element.get(name)}"', "Write a whole number."
     if element.get("is_female", "true").strip().lower() not in ("true", "false"):
         yield element, "is_female", f'is_female="{element.get("is_female")}"', 'Write "true" or "false".'
-    if (
-        troop.game_type in (CAMPAIGN, STORY)
-        and (job := element.get("occupation", "Soldier")).strip() not in occupations
-    ):
+    if troop.in_campaign and (job := element.get("occupation", "Soldier")).strip() not in occupations:
         fix = f"{suggestion(job, _OCCUPATIONS)}Name one of the game's occupations, with its capitals."
         yield element, "occupation", f'occupation="{job}"', fix
     references = [(element, "culture", "Culture"), (element, "skill_template", "SkillSet")]
     references += [(face, "value", "BodyProperty") for face in element.iterfind("face/face_key_template")]
-    references += [(row, "id", "NPCCharacter") for row in element.iterfind("upgrade_targets/upgrade_target")]
+    upgrades = element.iterfind("upgrade_targets/upgrade_target") if troop.in_campaign else ()
+    references += [(row, "id", "NPCCharacter") for row in upgrades]
     for holder, name, kind in references:
         if "." not in (value := holder.get(name, ".")):
             yield holder, name, f'{name}="{value}"', f'Write "{kind}.{value}".'
@@ -135,7 +153,7 @@ def troop_duplicate(scope: Scope) -> Faults:
 def troop_no_equipment(scope: Scope) -> Faults:
     """A troop of a new race has no equipment for battle."""
     for troop in scope.own_characters:
-        if troop.race == "human" or troop.game_type == MULTIPLAYER or troop.lives_in_towns:
+        if troop.race == "human" or troop.game_type == MULTIPLAYER or troop.lives_in_towns or not troop.can_appear:
             continue
         civilian = (
             part.get("civilian", "").lower() == "true" or part.get("equipmentType", "Battle") != "Battle"
@@ -146,36 +164,8 @@ def troop_no_equipment(scope: Scope) -> Faults:
             yield Flaw(troop.id, origin, f"{troop.id} has no battle roster.", same=True)
 
 
-@topic.rule("warning", "The troop gets an empty culture, and may crash a campaign.", "Name a loaded culture.", CODE)
-def troop_culture_unknown(scope: Scope) -> Faults:
-    """A character's culture does not exist."""
-    fixes: dict[str, str] = {}
-    for troop in scope.own_characters:
-        xml_id = MP_CULTURES if troop.game_type == MULTIPLAYER else CULTURES
-        name = referenced_id(troop.element.get("culture"))
-        if not name or name in (known := scope.items(xml_id, troop.game_type)):
-            continue
-        if name not in fixes:
-            fixes[name] = f"{suggestion(name, known)}Name a culture that loads in {troop.game_type}."
-        cause = f'{troop.id} has the culture "{name}", which does not exist.'
-        origin = scope.place(troop.document, troop.element, "culture")
-        yield scope.gap(xml_id, troop.game_type) or Flaw(troop.id, origin, cause, fixes[name], same=name)
-
-
-def _unfit_for_custom_battle(troop: Character) -> list[str]:
-    element, culture = troop.element, referenced_id(troop.element.get("culture"))
-    conditions = {
-        "does not load in CustomGame": troop.game_type != CUSTOM_BATTLE,
-        "is not a soldier": "soldier" not in element.get("occupation", "").lower(),
-        "is obsolete": troop.says("is_obsolete"),
-        "is not of one of the game's main cultures": culture not in CUSTOM_BATTLE_CULTURES,
-        "has a default_group with no slot": element.get("default_group", "infantry").lower() not in CUSTOM_BATTLE_LISTS,
-    }
-    return [reason for reason, holds in conditions.items() if holds]
-
-
 @topic.rule(
-    "note",
+    "remark",
     "The race can't be picked there.",
     'To try it there, add a troop with occupation="Soldier" and culture="Culture.empire" that loads in CustomGame.',
     CODE,
@@ -184,13 +174,13 @@ def troop_not_in_custom_battle(scope: Scope) -> Faults:
     """No troop of a race can be picked in Custom Battle, whose list of cultures is fixed in the game's code."""
     for race in scope.races:
         troops = [troop for troop in race.characters if troop.game_type != MULTIPLAYER]
-        best = min(troops, key=lambda troop: len(_unfit_for_custom_battle(troop)), default=None)
-        if best and (reasons := _unfit_for_custom_battle(best)):
+        best = min(troops, key=lambda troop: len(troop.bars_from_custom_battle), default=None)
+        if best and (reasons := best.bars_from_custom_battle):
             origin = scope.place(best.document, best.element) if best.own else race.origin
             yield Flaw(race.id, origin, f"No troop of {race.id} is in Custom Battle: {best.id} {listed(reasons)}.")
 
 
-@topic.rule("note", "Players meet it only in the face editor.", 'Give a troop race="ID".', CODE)
+@topic.rule("remark", "Players meet it only in the face editor.", 'Give a troop race="ID".', CODE)
 def race_unused(scope: Scope) -> Faults:
     """No character has the race."""
     for race in scope.races:
@@ -198,4 +188,4 @@ def race_unused(scope: Scope) -> Faults:
             fault = Flaw(
                 race.id, race.origin, f"No character has the race {race.id}.", f'Give a troop race="{race.id}".'
             )
-            yield next(_doubts(scope), fault)
+            yield next(troop_doubts(scope), fault)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from audit import (
@@ -23,7 +23,7 @@ from audit import (
     scopes_together,
 )
 from race_xml import GAME_VARIABLE, Game, Module, enabled_ids, find_game, find_path
-from racekit_common import RacekitError, file_errors
+from racekit_common import RacekitError, file_errors, locked
 
 GameName = Game | str | os.PathLike[str] | None
 
@@ -36,11 +36,18 @@ class FileChange:
 
 
 @dataclass(frozen=True)
+class DeclinedFix:
+    finding: Finding
+    reason: str
+
+
+@dataclass(frozen=True)
 class FixReport:
     changes: tuple[FileChange, ...]
     mended: tuple[Finding, ...]  # In a dry run, those that would be.
     report: AuditReport  # Of the files as they now are.
     dry_run: bool
+    declined: tuple[DeclinedFix, ...] = ()  # The fixes that were tried on a copy, and dropped.
 
 
 @file_errors()
@@ -73,22 +80,38 @@ def fix_modules(
     ignore: Iterable[str] = (),
     dry_run: bool = False,
 ) -> FixReport:
-    """Make the safe fixes in the modules' XML, keeping a backup of each file, and audit the result."""
-    from audit import apply_rewrites, plan_rewrites
+    """Make the safe fixes in the modules' XML, keeping a backup of each file, and audit the result.
+
+    Each is tried on a copy first, and dropped if it adds a finding or changes the game's own characters.
+    """
+    from audit import apply_rewrites, plan_fixes
 
     selection, names = RuleChoice.of(groups, ignore), _names(modules)
     found = _game(game, names)
     scopes = _scopes(names, found)
-    before = audit(scopes, selection, found)
-    needy = {finding.module for finding in before.findings if finding.fixable}
-    fixable = (scope for scope in scopes if any(module.id in needy for module in scope.audited))
-    rewrites = [rewrite for scope in fixable for rewrite in plan_rewrites(scope, selection)]
-    backups = [None] * len(rewrites) if dry_run else apply_rewrites(rewrites)
+    folders = [module.folder for scope in scopes for module in scope.audited if not module.official]
+    with locked(*([] if dry_run else folders)):
+        scopes = [scope.read_again() for scope in scopes]  # As they are, now that no other run can change them.
+        before = audit(scopes, selection, found)
+        fixable = [finding for finding in before.findings if finding.fixable]
+        needy = (scope for scope in scopes if any(f.module == module.id for f in fixable for module in scope.audited))
+        plans = [plan_fixes(scope, selection) for scope in needy]
+        rewrites = [rewrite for plan in plans for rewrite in plan.rewrites]
+        backups = [None] * len(rewrites) if dry_run else apply_rewrites(rewrites)
+        after = before if dry_run or not rewrites else audit((scope.read_again() for scope in scopes), selection, found)
     changes = tuple(FileChange(new.path, new.diff(), old) for new, old in zip(rewrites, backups, strict=True))
-    after = before if dry_run or not rewrites else audit((scope.read_again() for scope in scopes), selection, found)
-    left = set() if dry_run else {(finding.module, finding.rule, finding.subject) for finding in after.findings}
-    mended = (f for f in before.findings if rewrites and f.fixable and (f.module, f.rule, f.subject) not in left)
-    return FixReport(changes, tuple(mended), after, dry_run)
+    left = {key for plan in plans for key in plan.left}
+    reasons = {key: reason for plan in plans for key, reason in plan.declined.items()}
+    declined = tuple(
+        DeclinedFix(finding, reasons[_key(finding)]) for finding in after.findings if _key(finding) in reasons
+    )
+    unfixable = tuple(replace(f, fixable=False) if _key(f) in reasons else f for f in after.findings)
+    mended = tuple(finding for finding in fixable if _key(finding) not in left)
+    return FixReport(changes, mended, replace(after, findings=unfixable), dry_run, declined)
+
+
+def _key(finding: Finding) -> tuple[str, str, str]:
+    return finding.module, finding.rule, finding.subject
 
 
 def list_rules() -> tuple[Rule, ...]:

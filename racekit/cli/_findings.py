@@ -13,7 +13,7 @@ from racekit_common import counted, listed
 if TYPE_CHECKING:
     from audit import AuditReport, Finding
 
-_COLOURS = {"error": "red", "warning": "yellow", "note": "blue"}
+_COLOURS = {"error": "red", "warning": "yellow", "note": "blue", "remark": "cyan"}
 _WIDEST = 110
 
 
@@ -29,33 +29,20 @@ def paragraph(text: str, indent: str = "  ") -> str:
 
 def print_findings(findings: Sequence["Finding"], verbose: bool = False) -> None:
     several = len({finding.module for finding in findings}) > 1
-    for finding, alike in _with_repeats(findings, verbose):
+    for finding in findings:
         place = (f"{finding.module}/" if several else "") + finding.file + (f":{finding.line}" if finding.line else "")
         severity = click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True)
         lines = [
             f"{click.style(place, bold=True)}  {severity}  {finding.rule}{'  [--fix]' if finding.fixable else ''}",
             paragraph(finding.message),
             click.style(paragraph(finding.fix), fg="green"),
-            *([paragraph(f"Likewise for {', '.join(alike)}.")] if alike else []),
             *(f"    {detail}" for detail in finding.details if verbose),
         ]
         click.echo("\n".join(lines) + "\n")
 
 
-def _with_repeats(findings: Sequence["Finding"], verbose: bool) -> list[tuple["Finding", list[str]]]:
-    """A module's further notes of one rule are only named, so that notes do not push errors off the screen."""
-    shown: dict[object, tuple[Finding, list[str]]] = {}
-    for number, finding in enumerate(findings):
-        key = (finding.module, finding.rule) if finding.severity == "note" and not verbose else number
-        if key in shown:
-            shown[key][1].append(finding.subject)
-        else:
-            shown[key] = finding, []
-    return list(shown.values())
-
-
 def print_report(report: "AuditReport", verbose: bool = False) -> None:
-    print_findings(report.findings, verbose)
+    print_findings([*report.findings, *(report.remarks if verbose else ())], verbose)
     _print_unchecked(report, verbose)
     names = ", ".join(report.modules) if len(report.modules) <= 3 else f"{len(report.modules)} modules"
     against = f"against Bannerlord {report.game}" if report.game else "with no game"
@@ -66,7 +53,7 @@ def print_report(report: "AuditReport", verbose: bool = False) -> None:
     hints = []
     if fixable := sum(finding.fixable for finding in report.findings):
         hints.append(f"--fix fixes {fixable} of them, and --dry-run shows how.")
-    if not verbose and (report.notes[1:] or any(finding.details for finding in report.findings)):
+    if not verbose and any(finding.details for finding in report.findings):
         hints.append("--verbose lists every name.")
     if report.findings:
         click.echo(paragraph(" ".join([*hints, "`racekit explain RULE` says more."]), ""))

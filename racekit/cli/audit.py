@@ -22,7 +22,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @click.option("--fix", is_flag=True, help="Make the safe fixes, keeping a backup of each file.")
 @click.option("--dry-run", is_flag=True, help="Show what --fix would change, and write nothing.")
 @click.option("--ignore", multiple=True, metavar="RULE", help="Leave a rule out. Repeat it, or use commas.")
-@click.option("-v", "--verbose", is_flag=True, help="List every name behind a count.")
+@click.option("-v", "--verbose", is_flag=True, help="List every name behind a count, and what needs no action.")
 @game_option
 @json_option
 def command(
@@ -48,7 +48,7 @@ def command(
     modules, ignored = words[len(groups) :], [name for names in ignore for name in names.split(",") if name.strip()]
     if fix or dry_run:
         fixed = fix_modules(modules, game=game, groups=groups, ignore=ignored, dry_run=dry_run)
-        report, extra = fixed.report, {"changes": fixed.changes, "mended": fixed.mended, "dry_run": dry_run}
+        report, extra = fixed.report, {name: value for name, value in vars(fixed).items() if name != "report"}
     else:
         fixed, report, extra = None, audit_modules(modules, game=game, groups=groups, ignore=ignored), {}
     if as_json:
@@ -70,12 +70,14 @@ def _print_diffs(fixed: "FixReport") -> None:
 
 
 def _print_changes(fixed: "FixReport") -> None:
+    for declined in fixed.declined:
+        click.echo(f"--fix leaves {declined.finding.rule} on {declined.finding.subject} alone. {declined.reason}")
     if not fixed.changes:
-        click.echo("There was nothing for --fix to fix.")
+        click.echo("Nothing was changed." if fixed.declined else "There was nothing for --fix to fix.")
         return
     verb = "--fix would fix" if fixed.dry_run else "Fixed"
     click.echo(f"\n{verb} {counted(len(fixed.mended), 'finding')}, in:")
     for change in fixed.changes:
-        click.echo(f"  {change.path}" + (f" (the old one is {change.backup.name})" if change.backup else ""))
+        click.echo(f"  {change.path}" + (f" (the old one is {change.backup})" if change.backup else ""))
     if fixed.dry_run:
         click.echo("Nothing was written.")

@@ -204,21 +204,21 @@ CASES = [
     Case("monster-bone-unknown", sub(MONSTERS, '"pelvis"', '"hips"'), "orc_skeleton lacks"),
 
     Case("package-corrupt", bytes_of(lambda data: data[:-100]), "damaged"),
-    Case("package-corrupt", bytes_of(lambda data: b"JUNK" + data[4:]), "TPAC", also=("melee-clip-unkeyed",)),
+    Case("package-corrupt", bytes_of(lambda data: b"JUNK" + data[4:]), "TPAC"),
     Case("package-corrupt", put(lambda orc: [orc.items["orc_feet"].with_metadata(b"\1\0\0\0")]), "orc_feet"),
     Case("package-padded", after(pad), "gap at offset"),
     Case("hash-stale", put(lambda orc: [replace(orc.items["orc_body"], stored_checksum=5)]), "does not match"),
-    Case("hash-stale", put(lambda orc: [replace(orc.items["orc_body"], stored_checksum=0)]), "no hash", "note"),
+    Case("hash-stale", put(lambda orc: [replace(orc.items["orc_body"], stored_checksum=0)]), "no hash", "remark"),
     Case("tree-shadowed", both(sub(SETS, '"orc_swing"', '"release_overswing_1h"'), after(
          lambda folder: [(folder / name).mkdir() for name in ("Assets", "AssetSources")])), "orc_"),
     Case("tree-shadowed", after(lambda folder: (folder / "Assets").mkdir()), "beside", "warning"),
     Case("tree-unread", after(lambda folder: (folder / "AssetPackages").rename(folder / "DsAssetPackages")),
-         "DsAssetPackages alone", also=("melee-clip-unkeyed",)),
+         "DsAssetPackages alone"),
     Case("cache-missing", both(editable, lambda orc: orc.drop("orc_body", kinds.VERTEX_STREAM)), "vertex stream"),
     Case("cache-stale", both(editable, lambda orc: orc.after.append(lambda folder: restore_old_cache(folder, orc))),
          "orc_body"),
     Case("cache-stale", both(editable, after(lambda folder: (folder / "RuntimeDataCache/A.rdc").touch())),
-         "no package", "note"),
+         "no package", "remark"),
     Case("guid-clash", second_package(lambda orc: replace(orc.items["orc_body"], name="elf_body")), "orc_body"),
     Case("name-clash", second_package(lambda orc: replace(orc.items["orc_feet"], guid=b"1" * 16)), "orc_feet"),
     Case("name-clash", put(lambda orc: clip_items("cheer_1", walk(0.0, 3))[1:]), "Native's", "error"),
@@ -389,3 +389,36 @@ def test_a_race_with_a_weighted_tail_is_checked_by_every_rule(distance, rules, o
         orc.items[name] = clip_item("Orcs", name, ClipRecord.of(orc.items[name]), master, clip, tailed)
     report = audit(orc, game=full_game)
     assert ([finding.rule for finding in report.findings], report.unchecked) == (rules, ())
+
+
+def wearing(orc, mesh):
+    orc.files["ModuleData/items.xml"] = f'<Items><Item id="orc_tunic" mesh="{mesh}"/></Items>'
+    orc.sub("ModuleData/troops.xml", "wool_tunic", "orc_tunic")
+    return orc
+
+
+@pytest.mark.parametrize(
+    ("mesh", "says"), [("orc_feet", None), ("wool_tunic_mesh", None), ("cloak", '"cloak", is in no')]
+)
+def test_a_worn_items_mesh_is_looked_for(mesh, says, orc, audit, full_game):
+    findings = audit(wearing(orc, mesh), game=full_game).findings
+    assert [(f.rule, says in f.message) for f in findings] == ([("item-mesh-missing", True)] if says else [])
+
+
+def test_a_worn_items_material_is_looked_for(orc, audit, full_game):
+    orc.items["cloak"] = metamesh_item("Orcs", "cloak", [MeshPart(box_mesh(["pelvis"]), b"7" * 16)], 28)
+    (finding,) = audit(wearing(orc, "cloak"), game=full_game).findings
+    assert (finding.rule, "has a material" in finding.message) == ("item-mesh-missing", True)
+
+
+def test_an_items_mesh_that_may_be_the_games_is_unchecked(orc, audit):
+    report = audit(wearing(orc, "cloak"))
+    assert report.findings == ()
+    assert "item-mesh-missing" in {row.rule for row in report.unchecked}
+
+
+def test_a_git_lfs_pointer_is_called_one(orc, audit, full_game):
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
+    orc.after.append(lambda folder: (folder / "AssetPackages/Orcs.tpac").write_text(pointer))
+    (finding,) = audit(orc, game=full_game).findings
+    assert "Git LFS pointer" in finding.message

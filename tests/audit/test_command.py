@@ -55,6 +55,13 @@ def test_only_verbose_lists_every_name(orc, game, run, tmp_path):
     assert "act_fall_left" in run("audit", folder, "--game", game, "--verbose").output
 
 
+def test_only_verbose_shows_what_needs_no_action(orc, game, run, tmp_path):
+    orc.sub(MONSTERS, "</Monsters>", '<Monster id="human" hit_points="5"/></Monsters>')
+    folder = orc.write(tmp_path / "Orcs")
+    assert "overrides-native" not in run("audit", folder, "--game", game).output
+    assert "remark  overrides-native" in run("audit", folder, "--game", game, "--verbose").output
+
+
 def test_groups_and_ignoring(faulty, game, run):
     common = faulty, "--game", game, "--json"
     monsters = run("audit", "monsters", *common)

@@ -72,10 +72,10 @@ CASES = [
     Case("skin-gradient-size", tones(33), "has 33"),
     Case("eyebrows-on-whole-body", both(whole_body, human_brows), "the human's eyebrows"),
     Case("weight-scaled-twice", sized(0.65, 49), "13 kg"),
-    Case("weight-scaled-twice", sized(1.9, 160), "1,097 kg", "note"),
+    Case("weight-scaled-twice", sized(1.9, 160), "1,097 kg", "remark"),
     Case("set-id-long", new_set("x" * 64), "64 bytes", "warning"),
-    Case("head-shared", no_helmet, "hair cover type4 with the beard cover none", "note"),
-    Case("head-shared", edit(ITEMS, '"type4"', '"All"'), "race human", "note"),
+    Case("head-shared", no_helmet, "hair cover type4 with the beard cover none", "remark"),
+    Case("head-shared", edit(ITEMS, '"type4"', '"All"'), "race human", "remark"),
     Case("joint-rests-outside-limit", neck_turned(90), "neck rests 90°"),
 ]
 SOUND = {
@@ -120,10 +120,10 @@ def test_a_combat_set_whose_id_overflows_is_an_error(orc, audit):
     assert [(f.rule, f.severity) for f in ours(audit(orc)).findings] == [("set-id-long", "error")]
 
 
-@pytest.mark.parametrize(("has_code", "severity"), [(False, "warning"), (True, "note")])
+@pytest.mark.parametrize(("has_code", "severity"), [(False, "warning"), (True, "remark")])
 def test_shared_heads_need_action_in_a_game_with_the_cache(orc, audit, tmp_path, has_code, severity):
     no_helmet(orc)
     if has_code:
         orc.sub(MANIFEST, "</Module>", "<SubModules><SubModule/></SubModules></Module>")
     report = audit(orc, game=make_game(tmp_path / "game", "v1.4.7"))
-    assert [(f.rule, f.severity) for f in ours(report).findings] == [("head-shared", severity)]
+    assert [f.severity for f in (*report.findings, *report.remarks) if f.rule == "head-shared"] == [severity]

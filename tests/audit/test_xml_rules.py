@@ -1,7 +1,7 @@
 import pytest
 
 from audit.catalogue import RULES
-from racekit.api.audit import audit_modules
+from racekit.api.audit import audit_modules, fix_modules
 from tests.audit.test_engine_rules import CASES as ENGINE_CASES
 from tests.support.audit_cases import Case, check
 from tests.support.audited import FACES, KEY, MANIFEST, MONSTERS, PROJECT, SETS, SKINS, TROOPS, Orc
@@ -13,6 +13,11 @@ RENAME = """<xsl:template match="action_set[@id='as_horse']"><xsl:copy-of select
 <xsl:copy><xsl:copy-of select="@*"/><xsl:attribute name="id">as_pony</xsl:attribute></xsl:copy></xsl:template>"""
 WARRIOR = '<action_set id="as_orc_warrior"[^>]*>'
 LONG_NAME = "x" * 64
+ITEMS, ROSTERS = "ModuleData/items.xml", "ModuleData/rosters.xml"
+OUTFIT = """<EquipmentRosters><EquipmentRoster id="orc_outfit">
+<EquipmentSet><Equipment slot="Body" id="Item.{}"/></EquipmentSet></EquipmentRoster></EquipmentRosters>"""
+USAGE_ROWS = """<monster_usage_strikes><monster_usage_strike action="act_strike_chest_front"/></monster_usage_strikes>
+<monster_usage_falls><monster_usage_fall action="act_fall_back"/></monster_usage_falls>"""
 
 
 def sub(path, old, new, count=1):
@@ -52,6 +57,36 @@ def backup_in_folder(orc):
 own_skeleton = both(sub(SETS, "human_skeleton", "orc_skeleton"), sub(SKINS, "human_skeleton", "orc_skeleton", 0))
 townsman = sub(TROOPS, '"Soldier"', '"Townsfolk"')
 campaign_only = '\\g<0><IncludedGameTypes><GameType value="Campaign"/></IncludedGameTypes>'
+hero = sub(TROOPS, 'level="6"', 'is_hero="true" age="40"')
+multiplayer = sub(MANIFEST, "</Module>", '<ModuleCategory value="Multiplayer"/></Module>')
+own_faces = sub(SKINS, '<face_texture name="[^"]*"', '<face_texture name="orc_face"', 0)
+own_item = both(add(ITEMS, '<Items><Item id="orc_tunic"/></Items>'), sub(TROOPS, "wool_tunic", "orc_tunic"))
+stylesheet_alone = both(
+    stylesheet("more", COPY), sub(PROJECT, "</base>", '<file id="soln_skins" name="ModuleData/more.xml"/></base>')
+)
+
+
+def wears_set(name):
+    return sub(TROOPS, "</Equipments>", f'<EquipmentSet id="{name}"/></Equipments>')
+
+
+def upgrades_to(name):
+    return sub(
+        TROOPS, "</face>", f'</face><upgrade_targets><upgrade_target id="NPCCharacter.{name}"/></upgrade_targets>'
+    )
+
+
+def party(troop):
+    stack = f'<stacks><PartyTemplateStack troop="NPCCharacter.{troop}"/></stacks>'
+    text = f'<partyTemplates><MBPartyTemplate id="band">{stack}</MBPartyTemplate></partyTemplates>'
+    row = '<XmlNode><XmlName id="partyTemplates" path="bands"/></XmlNode></Xmls>'
+    return both(add("ModuleData/bands.xml", text), sub(MANIFEST, "</Xmls>", row))
+
+
+def usage_set(rows):
+    text = f'<monster_usage_sets><monster_usage_set id="orc">{rows}</monster_usage_set></monster_usage_sets>'
+    return both(add("ModuleData/monster_usage_sets.xml", text), sub(MONSTERS, 'usage="human"', 'usage="orc"'))
+
 
 # fmt: off
 CASES = [
@@ -67,22 +102,18 @@ CASES = [
     Case("loads-before-native", both(depends(), sub(TROOPS, ' culture="[^"]*"', ""), sub(MANIFEST, "</Module>",
          '<ModulesToLoadAfterThis><Module Id="Native"/></ModulesToLoadAfterThis></Module>')), "before Native",
          "error", ("race-renumbered",)),
-    Case("dependency-undeclared", depends("Native"), 'Id="SandBoxCore"'),
-    Case("mbproj-row-ignored", sub(PROJECT, '<file (id="soln_action_sets")', r"<Module \1"), "<Module>",
-         also=("monster-set-missing",)),
-    Case("mbproj-unknown-id", sub(PROJECT, "soln_action_sets", "soln_orc_sets"), '"soln_action_sets"',
-         also=("monster-set-missing",)),
-    Case("file-unregistered", unlisted("action_sets"), '<file id="soln_action_sets"', "error",
-         ("monster-set-missing",)),
+    Case("dependency-undeclared", depends("Native"), 'Id="SandBoxCore"', "remark"),
+    Case("mbproj-row-ignored", sub(PROJECT, '<file (id="soln_action_sets")', r"<Module \1"), "<Module>"),
+    Case("mbproj-unknown-id", sub(PROJECT, "soln_action_sets", "soln_orc_sets"), '"soln_action_sets"'),
+    Case("file-unregistered", unlisted("action_sets"), '<file id="soln_action_sets"', "error"),
     Case("file-unregistered", add("ModuleData/more.xml", '<Monsters><Monster id="warg"/></Monsters>'), 'path="more"'),
-    Case("file-unregistered", lambda orc: add("ModuleData/old.xml", orc.files[TROOPS])(orc), "spare copy", "note"),
+    Case("file-unregistered", lambda orc: add("ModuleData/old.xml", orc.files[TROOPS])(orc), "spare copy", "remark"),
     Case("wrong-registry", both(unlisted("skins"), sub(MANIFEST, "</Xmls>",
-         '<XmlNode><XmlName id="Skins" path="skins"/></XmlNode></Xmls>')), "only SubModule.xml",
-         also=("skin-missing", "troop-race-unknown")),
+         '<XmlNode><XmlName id="Skins" path="skins"/></XmlNode></Xmls>')), "only SubModule.xml"),
     Case("registered-file-missing", sub(MANIFEST, 'path="troops"', 'path="troops.xml"'), 'Write path="troops"'),
     Case("mbproj-xml-missing", sub(PROJECT, "</base>", '<file id="soln_skins" name="a.xml"/></base>'), '"a.xml"'),
-    Case("mbproj-xml-missing", sub(PROJECT, "</base>", '<file id="soln_module_sound" name="a.xml"/></base>'), "a.xml",
-         "error"),
+    Case("mbproj-xml-missing", sub(PROJECT, "</base>", '<file id="soln_sound_event_data" name="a.xml"/></base>'),
+         "a.xml", "error"),
     Case("wrong-root", sub(FACES, "BodyProperties>", "Faces>", 0), "<Faces>"),
     Case("game-type-gap", sub(MANIFEST, '<XmlName id="Monsters"[^>]*>', campaign_only), "CustomGame"),
     Case("stray-copy-loaded", backup_in_folder, "orcs - Copy.xml"),
@@ -92,7 +123,7 @@ CASES = [
     Case("overrides-native", monster('<Monster id="human" hit_points="5"/>'), 'Monster "human"'),
     Case("overrides-native", sub(SETS, "</action_sets>", '<action_set id="as_human_warrior">'
          '<action type="act_cheer_1" animation="fall_back"/></action_set></action_sets>'), "act_cheer_1"),
-    Case("text-under-root", monster("oops"), '"oops"'),
+    Case("text-under-root", monster("oops"), '"oops"', "remark"),
     Case("text-under-root", monster("<Monster/>"), "no id"),
     Case("text-under-root", stylesheet("monsters", COPY, '<xsl:template match="Monster[1]"><xsl:copy-of select="."/>'
          "<xsl:text>.</xsl:text></xsl:template>"), "output"),
@@ -102,7 +133,8 @@ CASES = [
          "document()"),
     Case("xslt-drops-content", stylesheet("skins", '<xsl:template match="/"/>'), "no root"),
     Case("xslt-drops-content", stylesheet("skins", COPY, '<xsl:template match="race"/>'), 'no race "human"'),
-    Case("xslt-no-effect", stylesheet("skins", COPY), "changes nothing"),
+    Case("xslt-no-effect", stylesheet("skins", COPY), "changes nothing", "remark"),
+    Case("xslt-no-effect", stylesheet("skins", COPY, '<xsl:template match="rase"/>'), "changes nothing"),
     Case("xslt-reorders-id", stylesheet("action_sets", COPY, RENAME), "id again"),
 
     Case("race-id-invalid", sub(SKINS, "</skins>", "<race/></skins>"), "no id"),
@@ -115,7 +147,7 @@ CASES = [
     Case("skin-value-invalid", sub(SKINS, '"1.07"', '"1,07"'), 'min_scale="1,07"'),
     Case("skin-skeleton-mismatch", sub(SKINS, "human_skeleton", "orc_skeleton"), "as_orc_warrior"),
     Case("skin-list-short", sub(SKINS, "<eyebrow_mesh [^>]*>", ""), "eyebrow_meshes"),
-    Case("skin-list-short", sub(SKINS, "<face_texture [^>]*>", ""), "1 of Native's 2", "note"),
+    Case("skin-list-short", sub(SKINS, "<face_texture [^>]*>", ""), "1 of Native's 2", "remark"),
     Case("skin-hair-list-invalid", sub(SKINS, ' group_id="7"', "", 0), "group_id"),
     Case("skin-hair-list-invalid", sub(SKINS, "<hair_meshes.*?</hair_meshes>", ""), "no entry in hair_meshes"),
     Case("skin-list-long", sub(SKINS, "<tattoo_material/>", "<tattoo_material/>" * 65), "limit is 64"),
@@ -125,8 +157,8 @@ CASES = [
 
     Case("monster-missing", sub(MONSTERS, '="orc"', '="Orc"', 0), 'Rename the Monster "Orc" to "orc"'),
     Case("monster-variant-missing", sub(MONSTERS, '"orc_child"', '"ork_child"'), 'Rename "ork_child" to "orc_child"'),
-    Case("monster-variant-missing", both(townsman, sub(MONSTERS, '<Monster id="orc_child"[^>]*>', "")), "orc_grunt",
-         "error"),
+    Case("monster-variant-missing", both(townsman, sub(MONSTERS, '<Monster id="orc_settlement_slow"[^>]*>', "")),
+         "orc_grunt", "error"),
     Case("monster-base-missing", monster('<Monster id="boss" base_monster="orcs"/>'), 'Did you mean "orc"'),
     Case("monster-base-missing", monster('<Monster id="a" base_monster="b"/><Monster id="b"/>'), "comes after"),
     Case("monster-duplicate", monster('<Monster id="orc_child"/>'), "twice"),
@@ -136,7 +168,7 @@ CASES = [
     Case("monster-usage-unknown", sub(MONSTERS, 'usage="human"', 'usage="orc"'), '"orc"'),
     Case("monster-not-humanoid", sub(MONSTERS, "IsHumanoid", "Mountable"), "is Mountable"),
     Case("monster-prefix-foreign", both(own_skeleton, sub(MONSTERS, 'base_monster="orc"', 'base_monster="human"')),
-         "descends from human", also=("monster-bones-inherited",)),
+         "descends from human"),
     Case("female-set-skeleton", both(own_skeleton, sub(MONSTERS, "as_orc_female", "as_human_female")), "women"),
     Case("monster-human-measures", both(own_skeleton, sub(MONSTERS, '"1.75"', '"1.7"')), "human's measures"),
     Case("monster-value-throws", sub(MONSTERS, 'for_ik="6"', 'for_ik="600"'), "-128 to 127"),
@@ -156,7 +188,7 @@ CASES = [
 
     Case("set-id-not-first", sub(SETS, '(id="as_orc_map") (base_set="[^"]*")', r"\2 \1"), "begins with base_set"),
     Case("set-id-not-first", sub(SETS, '(id="as_orc_(?:map|poses)") (base_set="[^"]*")', r"\2 \1", 0), "as_orc_poses",
-         "error", ("family-core-missing",)),
+         "error"),
     Case("set-duplicate", sub(SETS, '<action_set id="as_orc_map"[^>]*>', r"\g<0>\g<0>"), "twice"),
     Case("set-base-missing", sub(SETS, 'base_set="as_orc_facegen"', 'base_set="as_orc_poses"'), "comes after"),
     Case("set-base-missing", sub(SETS, 'base_set="as_orc_facegen"', 'base_set="as_orc_facgen"'), '"as_orc_facegen"'),
@@ -164,23 +196,24 @@ CASES = [
     Case("set-movement-invalid", sub(SETS, "bipedal", "biped"), '"biped"'),
     Case("family-core-missing", sub(SETS, '<action_set id="as_orc_female_map"[^>]*>', ""), "campaign map"),
     Case("family-core-missing", both(own_skeleton, sub(SETS, "as_orc_", "as_ork_", 0),
-         sub(MONSTERS, "as_orc_", "as_ork_", 0)), "never asks for as_ork_*", "error"),
+         sub(MONSTERS, "as_orc_", "as_ork_", 0)), "never asks for as_ork_*"),
     Case("family-role-missing", sub(SETS, '<action_set id="as_orc_female_child"[^>]*>', ""), "13 of the human's 14"),
     Case("family-role-missing", both(townsman, sub(SETS, '<action_set id="as_orc_female_child"[^>]*>', "")), "child",
          "warning"),
     Case("family-skeleton-mixed", both(own_skeleton, sub(SETS, 'base_set="as_orc_map"', 'base_set="as_human_map"')),
          "1 of its 14"),
-    Case("family-prefix-mismatch", sub(MONSTERS, '"as_orc_warrior"', '"as_orc_hideout_bandit"'), "previews ask"),
-    Case("role-set-behind-native", sub(SETS, '<action type="act_sit_1"[^>]*>', ""), "5 of the 14"),
-    Case("role-set-behind-native", sub(SETS, '(facegen" base_set="as_orc_warrior">).*?/>', r"\1"), "lacks 1 action",
+    Case("family-prefix-mismatch", sub(MONSTERS, '"as_orc_warrior"', '"as_orc_villager"'), "previews ask"),
+    Case("role-set-behind-native", sub(SETS, '<action type="act_sit_1"[^>]*>', ""), "5 of the sets"),
+    Case("role-set-behind-native", sub(SETS, '(facegen" base_set="as_orc_warrior">).*?/>', r"\1"), "facegen lacks 1",
          "warning"),
     Case("set-behind-native", sub(SETS, '<action type="act_(dive|cheer)[^>]*>', "", 0), "lacks 2 actions"),
-    Case("melee-unbound", sub(SETS, '<action type="act_blocked_thrust_1h"[^>]*>', ""), "act_blocked_thrust_1h",
-         also=("set-behind-native",)),
-    Case("melee-clip-unkeyed", sub(SETS, '"release_thrust_1h"', '"orc_stab"'), "unchecked", "warning"),
+    Case("melee-unbound", sub(SETS, '<action type="act_blocked_thrust_1h"[^>]*>', ""), "act_blocked_thrust_1h"),
+    Case("set-behind-native", sub(SETS, '<action type="act_(dive|blocked_thrust)[^>]*>', "", 0), "1 of them is for"),
     Case("action-undeclared", sub(SETS, WARRIOR, r'\g<0><action type="act_cheer_l" animation="cheer_1"/>'),
          'Did you mean "act_cheer_1"'),
-    Case("action-duplicate", sub(SETS, '<action type="act_cheer_1"[^>]*>', r"\g<0>\g<0>"), "act_cheer_1 twice"),
+    Case("action-duplicate", sub(SETS, '<action type="act_cheer_1"[^>]*>', r"\g<0>\g<0>"), "act_cheer_1 twice",
+         "remark"),
+    Case("action-duplicate", sub(SETS, WARRIOR, r'\g<0><action type="act_cheer_1" animation="fall_back"/>'), "twice"),
     Case("clip-missing", sub(SETS, '"villager_walk_forward_unarmed"', '""'), "to no clip"),
     Case("clip-name-long", sub(SETS, '"cheer_1"', f'"{LONG_NAME}"'), "64 characters"),
     Case("alternative-group-dropped", sub(SETS, '"idle_unarmed_1" alt[^/]*', '"cheer_1"'), "idle_unarmed"),
@@ -201,8 +234,39 @@ CASES = [
     Case("troop-face-missing", sub(TROOPS, "<face>.*</face>", ""), "toddler"),
     Case("troop-face-unknown", sub(TROOPS, "orc_face", "orc_faces"), 'Did you mean "orc_face"'),
     Case("body-property-throws", sub(FACES, f' key="{KEY}"', ""), "no key"),
-    Case("body-key-invalid", sub(FACES, KEY, KEY[1:]), "127 characters"),
+    Case("body-key-invalid", sub(FACES, KEY, KEY[1:]), "127 characters", "error"),
     Case("body-property-empty", sub(FACES, 'age="20"', 'age="0"'), "no age"),
+    Case("troop-equipment-set-unknown", wears_set("town_clothe"), 'Did you mean "town_clothes"'),
+    Case("troop-upgrade-unknown", upgrades_to("orc_chief"), "party screen"),
+    Case("troop-item-unknown", sub(TROOPS, "wool_tunic", "wool_tunik"), 'Did you mean "wool_tunic"'),
+    Case("troop-item-unknown", both(add(ROSTERS, OUTFIT.format("orc_axe")), wears_set("orc_outfit")), '"orc_axe"'),
+    Case("troop-item-unknown", both(sub(TROOPS, ' race="orc"', ""), sub(TROOPS, "wool_", "")), '"tunic"', "warning"),
+    Case("troop-item-unknown", both(depends("Native", "SandBoxCore", "StoryMode", "Bannerlord.Harmony"),
+         sub(TROOPS, "wool_", "orc_")), '"orc_tunic"'),
+    Case("troop-skills-unknown", sub(TROOPS, 'level="6"', 'skill_template="SkillSet.orc_skills"'), '"orc_skills"'),
+    Case("campaign-reference-unknown", party("orc_grunts"), 'Did you mean "orc_grunt"'),
+    Case("file-unregistered", both(own_item, sub(MANIFEST, '<XmlNode>\\s*<XmlName id="Items".*?</XmlNode>', "")),
+         'needs "orc_tunic"', "error"),
+    Case("registered-file-missing", both(own_item, sub(MANIFEST, 'path="items"', 'path="gear/items"')),
+         'Write path="items"', "error"),
+    Case("game-type-gap", both(add(ROSTERS, OUTFIT.format("wool_tunic")), wears_set("orc_outfit"),
+         sub(MANIFEST, '<XmlName id="EquipmentRosters"[^>]*>', campaign_only)), "later characters are lost"),
+    Case("mbproj-xml-missing", lambda orc: orc.after.append(lambda folder: (folder / SKINS).unlink()), 'needs "orc"',
+         "error"),
+    Case("mbproj-xml-missing", sub(PROJECT, "ModuleData/action_sets", "ModuleData/anim/action_sets"),
+         'Write name="ModuleData/action_sets.xml"', "error"),
+    Case("mbproj-xml-missing", stylesheet_alone, "runs all the same", "remark"),
+    Case("usage-set-incomplete", usage_set(""), "no strike rows"),
+    Case("usage-set-incomplete", usage_set(USAGE_ROWS.replace("act_fall_back", "act_orc_fall")), '"act_orc_fall"'),
+    Case("tattoo-none-missing", sub(SKINS, "<tattoo_material/>", '<tattoo_material name="a"/>', 0), "nameless"),
+    Case("face-material-foreign", both(own_faces, sub(SKINS, 'face_meta_mesh="head_male', 'face_meta_mesh="orc', 0)),
+         '"orc_face"'),
+    Case("skin-missing", sub(SKINS, '<skin gender="1" name="woman".*?</skin>', ""), "crashes on a female face"),
+    Case("body-key-invalid", both(hero, sub(FACES, KEY, KEY[1:])), "not the one that was made"),
+    Case("troop-face-missing", both(hero, sub(TROOPS, "<face>.*</face>", "")), "blank face", "warning"),
+    Case("set-base-missing", sub(SETS, "</action_sets>",
+         '<action_set id="as_human_warrior" base_set="as_human_warrior"/></action_sets>'), "merged into", "remark"),
+    Case("stray-element", sub(SETS, '(<action type="act_dive.*?)(</action_set>)', r"\2\1"), "outside any"),
     Case("armour-hides-race", sub(SKINS, '(legs_mesh|hands_mesh|face_meta_mesh)="[^"]*"', r'\1="box_a"', 0),
          "wool_tunic"),
 ]
@@ -216,7 +280,12 @@ def test_a_known_fault_is_found(case, orc, audit):
 
 
 def test_every_rule_on_xml_has_a_known_fault():
-    need_packages_or_an_install = {"skin-mesh-missing", "module-id-duplicate"}
+    need_packages_or_an_install = {
+        "skin-mesh-missing",
+        "module-id-duplicate",
+        "melee-clip-unkeyed",
+        "item-mesh-missing",
+    }
     rules = {name for name, rule in RULES.items() if rule.group != "assets"}
     assert rules - {case.rule for case in (*CASES, *ENGINE_CASES)} == need_packages_or_an_install
 
@@ -246,6 +315,22 @@ ALLOWED = {
                                         sub(MANIFEST, 'path="monsters"', 'path="Monsters"')),
     "a Kit stub, unlisted": both(add("ModuleData/stub.xml", "<skins><replace_this_with_actual_nodes/></skins>"),
         sub(PROJECT, "</base>", '<Module id="soln_skins" name="ModuleData/stub.xml"/></base>')),
+    "sets, upgrades, items and parties that exist": both(wears_set("town_clothes"), upgrades_to("imperial_recruit"),
+        own_item, party("orc_grunt")),
+    "a character's outfits as an equipment set": wears_set("imperial_recruit"),
+    "a whole usage set of its own": usage_set(USAGE_ROWS),
+    "Native's head, painted anew": own_faces,
+    "a hero's face with no age": both(hero, sub(FACES, 'age="20"', 'age="0"')),
+    "a row with only a stylesheet": stylesheet_alone,
+    "an override of Native": monster('<Monster id="human" hit_points="5"/>'),
+    "no towns or children in multiplayer": both(multiplayer,
+        sub(MONSTERS, '<Monster id="orc_.*</Monsters>', "</Monsters>"),
+        sub(SKINS, '<skin [^>]*name="(kid|toddler).*?</skin>', "", 0),
+        sub(SETS, '<action_set id="as_orc_(map|poses|female_map)[^>]*/>', "", 0)),
+    "a face that Custom Battle lacks, on a troop that it never offers": both(townsman,
+        sub(MANIFEST, '<XmlName id="BodyProperties"[^>]*>', campaign_only),
+        sub(MANIFEST, '<GameType value="Campaign"/>',
+        r'\g<0><GameType value="CampaignStoryMode"/>')),
     "a humanoid Monster that is no race": monster('<Monster id="orc_settlement_guard" base_monster="orc"/>'),
 }
 # fmt: on
@@ -277,3 +362,32 @@ def test_a_stray_element_only_warns_before_keyed_merging(tmp_path):
     orc.sub(SKINS, "</skins>", "<replace_this_with_actual_nodes/></skins>")
     (finding,) = audit_modules(orc.write(tmp_path / "Orcs"), game=game).findings
     assert (finding.rule, finding.severity) == ("stray-element", "warning")
+
+
+def test_sets_that_may_be_in_an_absent_dependency_are_unchecked_and_not_written(orc, game, tmp_path):
+    orc.depends += ("OrcAnimations",)
+    orc.files.pop(SETS)
+    fixed = fix_modules(orc.write(tmp_path / "Orcs"), game=game)
+    assert (fixed.report.findings, fixed.changes) == ((), ())
+    assert "family-core-missing" in {row.rule for row in fixed.report.unchecked if "OrcAnimations" in row.reason}
+
+
+@pytest.mark.parametrize(("beside", "says"), [(True, '<DependedModule Id="Orcs"/>'), (False, "as a dependency")])
+def test_troops_of_another_mods_races_are_one_finding(beside, says, orc, game, tmp_path):
+    if beside:
+        orc.write(tmp_path / "Orcs")
+    files = {f"ModuleData/army/{n}.xml": orc.files[TROOPS].replace("orc_grunt", f"grunt_{n}") for n in range(10)}
+    folder = make_module(tmp_path / "Army", files, depends=["Native", "SandBoxCore"])
+    listed = '<Xmls><XmlNode><XmlName id="NPCCharacters" path="army"/></XmlNode></Xmls>'
+    (folder / MANIFEST).write_text((folder / MANIFEST).read_text().replace("<Xmls/>", listed))
+    (finding,) = audit_modules(folder, game=game).findings
+    assert (finding.rule, len(finding.details)) == ("troop-race-unknown", 10)
+    assert says in finding.fix
+
+
+def test_a_file_too_large_to_read_is_unchecked(orc, audit, monkeypatch):
+    orc.sub(TROOPS, "</NPCCharacters>", " " * 200_000 + "</NPCCharacters>")
+    monkeypatch.setattr("race_xml.files.MOST_XML_BYTES", 200_000)
+    report = audit(orc)
+    assert report.findings == ()
+    assert any("too large to check" in row.reason for row in report.unchecked if row.rule == "xml-malformed")

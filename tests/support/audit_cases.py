@@ -14,7 +14,7 @@ class Case:
 
 
 def check(case, report, usual_severity):
-    found = [finding for finding in report.findings if finding.rule == case.rule]
+    found = [finding for finding in (*report.findings, *report.remarks) if finding.rule == case.rule]
     assert found, report.findings
     assert len(found) == 1, "one cause is one finding"
     assert case.says in f"{found[0].message} {found[0].fix}"
