@@ -16,7 +16,6 @@ from .files import (
 from .inputs import Stamps as Stamps, note_input as note_input, stamp as stamp, watching_inputs as watching_inputs
 from .locks import locked as locked
 from .replacement import replace_file as replace_file, replace_files as replace_files
-from .replacement import replace_files as replace_files
 from .settings import (
     check_format as check_format,
     path_in_settings as path_in_settings,

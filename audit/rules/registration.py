@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
 from audit.characters import Character
 from audit.fixes.registration import can_register, change_rows, make_file_rows, register
@@ -290,7 +290,7 @@ def game_type_gap(scope: Scope) -> Faults:
     """
     uses = [(troop, MONSTERS, troop.race) for troop in scope.own_characters if troop.can_appear]
     uses += [(use.character, use.xml_id, use.name) for use in scope.references if use.character]
-    gaps: dict[tuple[str, object], list[tuple[Character, str]]] = {}
+    gaps: dict[tuple[str, Path], list[tuple[Character, str]]] = {}
     for troop, xml_id, name in uses:
         if xml_id not in ALL_KINDS or name in scope.items(xml_id, troop.game_type):
             continue
