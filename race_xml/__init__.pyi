@@ -10,7 +10,13 @@ from .actions import (
 from .attributes import check_attributes as check_attributes, mans_scale as mans_scale
 from .catalogue import ArmourItem as ArmourItem, Catalogue as Catalogue, item_of as item_of, kind_of as kind_of
 from .checks import check_race_count as check_race_count
-from .covers import BAREHEADED as BAREHEADED, NAKED as NAKED, cover_of as cover_of, native_covers as native_covers
+from .covers import (
+    BAREHEADED as BAREHEADED,
+    NAKED as NAKED,
+    cover_of as cover_of,
+    native_covers as native_covers,
+    rivals as rivals,
+)
 from .documents import (
     ACTION_SETS as ACTION_SETS,
     ACTION_TYPES as ACTION_TYPES,
