@@ -32,6 +32,7 @@ VARIANTS = ("", "_male", "_slim", *FEMALE_VARIANTS)
 Variant = Item | tuple[Mesh, ...]
 """A package's metamesh, or a model's meshes weighted to the human's bones."""
 _MEASURED = 800  # vertices of a piece, for the figures that need not look at all of them
+_MOST_VERTICES = 300_000  # of one piece, which takes about 4 KB for each while it is refitted
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,11 @@ class Refitter:
         notes: list[str] = []
         for suffix, (variant, target) in self.plan(piece).items():
             before, lods = _meshes_of(variant)
+            if (count := sum(len(mesh.positions) for mesh in before)) > _MOST_VERTICES:
+                raise RacekitError(
+                    f"It has {count:,} vertices with its LODs, and the limit is {_MOST_VERTICES:,}.",
+                    "Decimate it, or export its parts as separate pieces.",
+                )
             before, fallbacks = repaired(before)
             after = refit_meshes(before, target.fitting)
             if not variants:

@@ -18,6 +18,7 @@ Element: TypeAlias = etree._Element
 MOST_XML_BYTES = 50_000_000
 NOT_READ = "xml-not-read"  # The kind of problem of a file that racekit does not read, although the game may.
 LFS_POINTER = b"version https://git-lfs"  # How the text begins that Git leaves in place of a large file.
+_MOST_NODES = 2_500_000  # elements and attributes, of which each takes up to 300 bytes in every copy of a document
 
 # The parser's words for the commonest slips mean nothing to an artist.
 _SLIPS = {
@@ -120,6 +121,8 @@ def read_xml(path: Path, module: str = "") -> XmlFile:
             raise malformed("The file is empty.")
         if text.startswith(LFS_POINTER):
             raise malformed("The file is only a Git LFS pointer. Run `git lfs pull` to fetch the real one.")
+        if len(text) > 4 * _MOST_NODES and text.count(b"<") - text.count(b"</") + text.count(b"=") > _MOST_NODES:
+            raise declined(f"The file has over {_MOST_NODES:,} elements and attributes, the most that racekit reads.")
         root = parse_xml(text)
     except OSError as error:
         raise declined(f"The file cannot be read: {error.strerror}.") from error

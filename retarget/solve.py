@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from racekit_common import RacekitError
 from retarget.clearance import floor_under, raise_hands, raise_head
 from retarget.legs import place_hips_and_feet, reach_goals
 from retarget.plan import RetargetPlan, plan_retarget
@@ -24,6 +25,7 @@ _SHARED_ROLLS = np.radians([0, -130, 130, 0])
 _ON_FOREARM = 0.25  # how far a twist bone may be from the line of the forearm, in forearm lengths
 _BATCH = 40_000  # keys solved together: enough to hide numpy's cost for each call, and few enough for the cache
 _SAME_POSE = np.cos(np.radians(0.5) / 2)
+_MOST_POSES = 2_500_000  # one clip's frames times the bones of both rigs: some 500 bytes each
 _Result = TypeVar("_Result")
 
 
@@ -160,6 +162,13 @@ class SourceClip:
 
 def retarget_all(motions: Sequence[SourceClip], target: RetargetRig, stance: SourceClip | None) -> list[Clip]:
     """`stance` counts for the rigs that have its bones."""
+    for motion in motions:
+        most = _MOST_POSES // (len(motion.rig.skeleton) + len(target.skeleton))
+        if len(motion.clip) > most:
+            raise RacekitError(
+                f'"{motion.clip.name}" has {len(motion.clip):,} frames, and on these rigs the limit is {most:,}.',
+                "Cut it into shorter clips, or leave it out.",
+            )
 
     def work(source: RetargetRig, places: list[int]) -> list[Clip]:
         fits = stance is not None and stance.rig.skeleton.names == source.skeleton.names
