@@ -33,6 +33,7 @@ _OS_REMEDIES = {
     errno.ENOENT: "Check the path. Put it in quotes if it has spaces.",
     errno.EACCES: "Close any program that has it open, and check that you may use that folder.",
     errno.EISDIR: "Name a file, not a folder.",
+    errno.ENOMEM: "Close other programs, or give it less at once.",
     errno.ENOSPC: "Free some disk space and try again.",
 }
 

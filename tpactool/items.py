@@ -14,7 +14,7 @@ from tpactool.errors import DamagedError, MissingDataError
 from tpactool.guids import Guid
 
 _LZ4_BEST_RATIO = 255
-_LARGEST_UNPACKED = 500_000_000  # An 8192 x 8192 texture of raw pixels has 358 MB.
+_LARGEST_UNPACKED = 400_000_000  # An 8192 x 8192 texture of raw pixels has 358 MB.
 
 
 def data_hash(payload: bytes) -> int:
@@ -74,16 +74,16 @@ class Segment:
 
     def read(self) -> bytes:
         """The payload. Its hash is not checked, since the game loads data with a stale one."""
+        if self.compressed and self.size > _LZ4_BEST_RATIO * self.stored_size:
+            raise self._damaged(f"{self.stored_size} compressed bytes can't hold {self.size}")
+        if max(self.size, self.stored_size) > _LARGEST_UNPACKED:
+            raise self._damaged(f"it unpacks to more than {_LARGEST_UNPACKED:,} bytes, the most that racekit reads")
         payload = self._unpacked() if self.compressed else self.stored_bytes()
         if len(payload) != self.size:
             raise self._damaged(f"{len(payload)} bytes where the table says {self.size}")
         return payload
 
     def _unpacked(self) -> bytes:
-        if self.size > _LZ4_BEST_RATIO * self.stored_size:
-            raise self._damaged(f"{self.stored_size} compressed bytes can't hold {self.size}")
-        if self.size > _LARGEST_UNPACKED:
-            raise self._damaged(f"it unpacks to more than {_LARGEST_UNPACKED:,} bytes, the most that racekit reads")
         try:
             return bytes(lz4.block.decompress(self.stored_bytes(), uncompressed_size=self.size))
         except lz4.block.LZ4BlockError:

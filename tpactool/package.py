@@ -28,6 +28,7 @@ _DEPENDENCY = struct.Struct("<16s16s16s")
 _U32 = struct.Struct("<I")
 _U64 = struct.Struct("<Q")
 _LONGEST_NAME = 4096
+_MOST_ITEMS, _LARGEST_TABLE = 200_000, 50_000_000  # An edit holds every item, several times over.
 
 
 class Entry(NamedTuple):
@@ -65,16 +66,19 @@ class Package:
 
 
 class _MappedPackage:
-    """An open package. It is mapped, so only the pages of the table are read however large it is."""
+    """An open package's table. It is mapped, so only the pages that are asked for are read."""
 
-    def __init__(self, path: Path, view: mmap.mmap) -> None:
-        self.path, self.view = path, view
+    def __init__(self, path: Path, view: mmap.mmap, file_size: int) -> None:
+        self.path, self.view, self.file_size = path, view, file_size
         magic, self.version, self.guid, self.count, table_size = _HEADER.unpack_from(view)
         self.table_end: int = _HEADER.size + table_size
         if magic != _MAGIC:
             raise DamagedError(str(path), 0, "it does not begin with TPAC, so it is not a package")
         if self.version not in _ITEM_HEADS:
             raise UnknownLayoutError(str(path), f"container version {self.version} at offset 4")
+        if self.table_end <= file_size and (table_size > _LARGEST_TABLE or self.count > _MOST_ITEMS):
+            limit = f"{_MOST_ITEMS:,} items in {_LARGEST_TABLE // 1_000_000} MB, the most that racekit reads"
+            raise DamagedError(str(path), 24, f"its table has more than {limit}")
         self.head = _ITEM_HEADS[self.version]
 
     def entries(self) -> list[Entry]:
@@ -119,7 +123,7 @@ class _MappedPackage:
         rows, at = self._rows(_SEGMENT, end + _U64.size)
         segments = []
         for offset, size, length, owner, kind, hash_, data_version, storage in _SEGMENT.iter_unpack(rows):
-            span = checked_span(Span(self.path, offset, length, subject), kind, storage, self.table_end, len(view))
+            span = checked_span(Span(self.path, offset, length, subject), kind, storage, self.table_end, self.file_size)
             segments.append(Segment(owner, kind, data_version, size, hash_, bool(storage), span))
         return Item(
             entry.kind,
@@ -154,8 +158,9 @@ def _opened(path: Path) -> Iterator[_MappedPackage]:
     with file_errors(), path.open("rb") as file:
         if (size := os.fstat(file.fileno()).st_size) < _HEADER.size:
             raise DamagedError(str(path), size, "it ends before the header does")
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
-            yield _MappedPackage(path, view)
+        table_size = min(_HEADER.unpack(file.read(_HEADER.size))[-1], _LARGEST_TABLE)
+        with mmap.mmap(file.fileno(), min(size, _HEADER.size + table_size), access=mmap.ACCESS_READ) as view:
+            yield _MappedPackage(path, view, size)
 
 
 def read_table(path: Path) -> list[Entry]:

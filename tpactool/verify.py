@@ -148,10 +148,15 @@ class _Check:
         if item.kind not in ITEM_RECORDS:
             self.note("opaque", f"{item} is of a type that racekit does not decode. It is copied unchanged.")
         whole = with_cached(item, entries)
-        decoded = {
-            (segment.kind, segment.owner): self.payload(str(item), segment, cached=place >= len(item.segments))
-            for place, segment in enumerate(whole.segments)
-        }
+        owned: dict[Guid, list[tuple[Segment, bool]]] = {}
+        meshes: dict[Guid, list[MeshRecord]] = {}
+        for place, segment in enumerate(whole.segments):
+            owned.setdefault(segment.owner, []).append((segment, place >= len(item.segments)))
+        for mesh in record.meshes if isinstance(record, MetameshRecord) else ():
+            meshes.setdefault(mesh.guid, []).append(mesh)
+        for owner in owned | meshes:
+            texture = record if isinstance(record, TextureRecord) and owner == item.guid else None
+            self.owned_data(item, owned.get(owner, ()), meshes.get(owner, ()), texture)
         if record is None:
             return
         with self.reporting():
@@ -162,14 +167,25 @@ class _Check:
             if editable and (missing := missing_data(whole)):
                 message = f"{item}: no cache holds its {kinds.kind_name(missing[0][0])}, so the game can't use it."
                 self.faults.append(Fault("cache-missing", "warning", message, _COOK_AGAIN))
-        if isinstance(record, MetameshRecord):
-            for mesh in record.meshes:
-                data, stream = (decoded.get((kind, mesh.guid)) for kind in (kinds.EDIT_DATA, kinds.VERTEX_STREAM))
-                if fault := _mesh_fault(mesh, data, stream):
-                    self.fail("mesh-data-mismatch", f'{item} (mesh "{mesh.name}"): {fault}.')
-        elif isinstance(record, TextureRecord) and (
-            fault := _pixel_fault(record, decoded.get((kinds.PIXELS, item.guid)))
-        ):
+
+    def owned_data(
+        self,
+        item: Item,
+        segments: Iterable[tuple[Segment, bool]],
+        meshes: Iterable[MeshRecord],
+        texture: TextureRecord | None,
+    ) -> None:
+        """One mesh's or texture's segments, each with whether it is cached. No more than these are held at once."""
+        decoded = {}
+        for segment, cached in segments:
+            if segment.kind in (kinds.EDIT_DATA, kinds.VERTEX_STREAM, kinds.PIXELS):
+                decoded[segment.kind] = self.payload(str(item), segment, cached)
+            else:
+                self.payload(str(item), segment, cached)
+        for mesh in meshes:
+            if fault := _mesh_fault(mesh, decoded.get(kinds.EDIT_DATA), decoded.get(kinds.VERTEX_STREAM)):
+                self.fail("mesh-data-mismatch", f'{item} (mesh "{mesh.name}"): {fault}.')
+        if texture and (fault := _pixel_fault(texture, decoded.get(kinds.PIXELS))):
             self.fail("texture-invalid", f"{item}: {fault}.")
 
     def payload(self, owner: str, segment: Segment, cached: bool) -> Record | bytes | None:

@@ -10,9 +10,10 @@ from tpactool.guids import NO_GUID
 from tpactool.items import Segment
 
 
-def test_a_segment_past_the_limit_is_not_unpacked():
-    segment = replace(Segment.of(NO_GUID, kinds.PIXELS, b""), stored=bytes(3_000_000), size=600_000_000)
-    with pytest.raises(RacekitError, match="more than 500,000,000 bytes"):
+@pytest.mark.parametrize("compressed", [True, False])
+def test_a_segment_past_the_limit_is_not_read(compressed):
+    segment = replace(Segment.of(NO_GUID, kinds.PIXELS, b"", compressed), stored=bytes(3_000_000), size=600_000_000)
+    with pytest.raises(RacekitError, match="more than 400,000,000 bytes"):
         segment.read()
 
 
