@@ -31,7 +31,7 @@ _KIND_WORDS: dict[MeshKind, str] = {
     "hair": r"(?!chair).*hair.*|(eye)?(brow|lash|lashe)|ponytail|pigtail|braid|bang|mane|wig|mohawk|.*[髪眉].*",
     "clothing": r".*(armou?r|cloth|clothe|clothing|shirt|skirt|coat|boot|shoe|glove|glasse|helmet|belt|suit|wear|pad)"
     r"|helm|hat|cap|hood|mask|crown|visor|goggle|eyepatch|cape|cloak|robe|dress|gown|tunic|jacket|vest|hoodie|sweater"
-    r"|pant|trouser|short|jean|legging|sock|sandal|top|bottom|outfit|costume|uniform|apron|scarf|tie|sleeve|bra|gauntlet"
+    r"|pant|trouser|shorts|jean|legging|sock|sandal|tops|bottoms|outfit|costume|uniform|apron|scarf|tie|sleeve|bra|gauntlet"
     r"|bracer|greave|pauldron|strap|pouch|bag|backpack|quiver|sheath|scabbard|holster|necklace|ring|earring|bracelet"
     r"|accessory|accessorie|.*[服靴帽].*",
     "prop": r".*(sword|axe|hammer|shield|weapon|knife|knive|dagger|spear|staff|crossbow|longbow|gun|pistol|rifle"
@@ -40,6 +40,7 @@ _KIND_WORDS: dict[MeshKind, str] = {
     "skin": r".*(body|skin)|head|face|skull|jaw|torso|chest|neck|arm|forearm|hand|fist|palm|finger|thumb|claw|leg|foot"
     r"|feet|tail|wing|horn|ear|nose|eyelid|eyeline|eyeliner|nail|.*[肌体顔].*",
 }
+_GEAR = re.compile(r"helm(et)?|hat|hood|mask|armou?r|arrow")
 _KINDS = {kind: re.compile(f"(?:{words})s?") for kind, words in _KIND_WORDS.items()}
 # Props only when a hand has them: a bow may be in the hair, and a blade a shoulder's.
 _CARRIED = re.compile(
@@ -88,7 +89,8 @@ def names_carried(name: str) -> bool:
 
 
 def names_gear(name: str) -> bool:
-    return bool({"clothing", "prop", "hair"} & {*named_kinds(name)}) or names_carried(name)
+    """Whether it is no part of a head or a hand. Other clothes say too little: a whole figure may be called Dress."""
+    return bool({"prop", "hair"} & {*named_kinds(name)}) or any(map(_GEAR.fullmatch, _words(name)))
 
 
 def names_head(name: str) -> bool:
