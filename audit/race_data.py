@@ -264,8 +264,8 @@ class RaceData(Loaded):
 
     @cached_property
     def foreign_races(self) -> list[str]:
-        """Those that characters name, and that are nowhere in sight, not even misspelt. They are another mod's."""
-        known = {"human", *self.race_ids, *(race.id for race in self.races)}
+        """Those that characters name, and that no skins have, not even misspelt. They are likely another mod's."""
+        known = {"human", *self.race_ids}
         names = dict.fromkeys(troop.race for troop in self.own_characters if troop.race not in known)
         return [n for n in names if not (nearest(n, known, LIKENESS) or self.is_in_unloaded_file(SKINS, n))]
 

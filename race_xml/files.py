@@ -115,7 +115,7 @@ def read_xml(path: Path, module: str = "") -> XmlFile:
 
     try:
         if path.stat().st_size > MOST_XML_BYTES:
-            raise declined(f"The file is too large to check: racekit reads up to {MOST_XML_BYTES // 1_000_000} MB.")
+            raise declined(f"The file is over {MOST_XML_BYTES // 1_000_000} MB, which is too large to check.")
         text = _as_utf8(path.read_bytes())
         if not text.strip():
             raise malformed("The file is empty.")

@@ -102,8 +102,9 @@ def skin_missing(scope: Scope) -> Faults:
                 f'The Monster "{race.id}" looks like a race\'s, but no skins file has a race of that id.',
                 f'{suggestion(race.id, scope.race_ids)}Add <race id="{race.id}"> to a file listed as soln_skins.',
                 effect="No character can have the race.",
+                same=True,
             )
-            if not race.characters:  # Those that there are get troop-race-unknown.
+            if not race.characters and not scope.foreign_races:  # Otherwise troop-race-unknown names the cause.
                 yield from scope.unknown(SKINS, race.id, fault)
             continue
         present = {(skin.get("mesh_maturity_type"), skin.get("gender")) for skin in race.skins}

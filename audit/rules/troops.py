@@ -75,7 +75,7 @@ def _how_to_depend(scope: Scope, race: str) -> str:
         files = (scope.read(e.file, module.id) for e in module.entries if e.id == SKINS and e.file)
         if any(isinstance(file, XmlFile) and race in KINDS[SKINS].ids(file.root) for file in files):
             return f'{module.id} has it. Add <DependedModule Id="{module.id}"/> to <DependedModules> in SubModule.xml.'
-    return "If it is another mod's race, add that mod as a dependency: a <DependedModule> in SubModule.xml."
+    return "Add the mod that has the race as a dependency in SubModule.xml, or list your own skins in project.mbproj."
 
 
 @topic.rule("warning", "The game does not read it, so the character is human.", 'Write race="...".', CODE)

@@ -52,7 +52,7 @@ def print_report(report: "AuditReport", verbose: bool = False) -> None:
     click.echo(f"{names} ({counted(len(report.races), 'race')}), {against}: {summary(report)}.")
     hints = []
     if fixable := sum(finding.fixable for finding in report.findings):
-        hints.append(f"--fix fixes {fixable} of them, and --dry-run shows how.")
+        hints.append(f"--fix tries to fix {fixable} of them, and --dry-run shows how.")
     if not verbose and any(finding.details for finding in report.findings):
         hints.append("--verbose lists every name.")
     if report.findings:

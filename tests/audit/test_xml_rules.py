@@ -268,7 +268,7 @@ CASES = [
          '<action_set id="as_human_warrior" base_set="as_human_warrior"/></action_sets>'), "merged into", "remark"),
     Case("stray-element", sub(SETS, '(<action type="act_dive.*?)(</action_set>)', r"\2\1"), "outside any"),
     Case("armour-hides-race", sub(SKINS, '(legs_mesh|hands_mesh|face_meta_mesh)="[^"]*"', r'\1="box_a"', 0),
-         "wool_tunic"),
+         "wool_tunic", also=("eyebrows-on-whole-body",)),
 ]
 # fmt: on
 
@@ -391,3 +391,11 @@ def test_a_file_too_large_to_read_is_unchecked(orc, audit, monkeypatch):
     report = audit(orc)
     assert report.findings == ()
     assert any("too large to check" in row.reason for row in report.unchecked if row.rule == "xml-malformed")
+
+
+def test_a_mod_whose_skins_and_items_are_an_undeclared_mods_gets_one_finding(orc, audit):
+    orc.files.pop(SKINS)
+    orc.sub(TROOPS, "wool_tunic", "armoury_tunic")
+    report = audit(orc)
+    assert [finding.rule for finding in report.findings] == ["troop-race-unknown"]
+    assert "troop-item-unknown" in {row.rule for row in report.unchecked}
