@@ -226,7 +226,8 @@ def _off_bones(body: Body) -> Iterator[PoseFault]:
 
 
 _MOST_TRIANGLES = 6000
-_STRETCH, _GROWTH = 3.0, 0.18  # A torn edge is so many times its length, and longer by this share of the height.
+# A torn edge is so many times its length, and longer by this share of the height. A blob's armpit stretches to 4.
+_STRETCH, _GROWTH = 5.0, 0.18
 _SPIKES, _SHEETS = 0.002, 0.05  # the torn triangles' area, as a share of the skin's
 
 

@@ -81,7 +81,7 @@ def _faults(scope: Scope, *kinds: str) -> Faults:
 def body_torn(scope: Scope) -> Faults:
     """A body's skin lies away from most of its bones, or its edges tear in a pose.
 
-    A torn edge is over three times its length, and longer by 18% of the body's height. A skirt between the legs
+    A torn edge is over five times its length, and longer by 18% of the body's height. A skirt between the legs
     does not count. It is a warning when the torn triangles have under 5% of the skin's area.
     """
     return _faults(scope, "torn")
