@@ -1,4 +1,5 @@
 from .api.audit import (
+    DeclinedFix as DeclinedFix,
     FileChange as FileChange,
     FixReport as FixReport,
     audit_modules as audit_modules,
