@@ -152,7 +152,7 @@ def item_mesh_missing(scope: Scope) -> Faults:
         seen.add(use.name)
         origin = scope.place(document, item, "mesh")
         if entry := assets.find(kinds.METAMESH, mesh):
-            if assets.lacks_material(entry):
+            if mesh not in assets.reach.meshes and assets.lacks_material(entry):  # A skin's is material-unresolved.
                 cause = f'The mesh "{mesh}" of the item {use.name} has a material that is in no package.'
                 yield assets.doubt_of_absence(by_guid=True) or Flaw(use.name, origin, cause, same="material")
         elif not assets.exists(kinds.METAMESH, mesh) and mesh not in assets.official_item_meshes:

@@ -392,8 +392,7 @@ def test_a_race_with_a_weighted_tail_is_checked_by_every_rule(distance, rules, o
 
 
 def wearing(orc, mesh):
-    orc.files["ModuleData/items.xml"] = f'<Items><Item id="orc_tunic" mesh="{mesh}"/></Items>'
-    orc.sub("ModuleData/troops.xml", "wool_tunic", "orc_tunic")
+    orc.sub("ModuleData/items.xml", 'mesh="orc_feet"', f'mesh="{mesh}"')
     return orc
 
 
