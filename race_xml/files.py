@@ -18,7 +18,7 @@ Element: TypeAlias = etree._Element
 MOST_XML_BYTES = 50_000_000
 NOT_READ = "xml-not-read"  # The kind of problem of a file that racekit does not read, although the game may.
 LFS_POINTER = b"version https://git-lfs"  # How the text begins that Git leaves in place of a large file.
-_MOST_NODES = 2_500_000  # elements and attributes, of which each takes up to 300 bytes in every copy of a document
+_MOST_NODES = 2_000_000  # elements and attributes, of which each takes up to 300 bytes in every copy of a document
 
 # The parser's words for the commonest slips mean nothing to an artist.
 _SLIPS = {

@@ -30,7 +30,7 @@ def test_a_packages_table(tmp_path, count, size):
 
 def test_the_elements_of_an_xml_file(tmp_path):
     (tmp_path / "a.xml").write_bytes(b"<Items>" + b"<a/>" * 2_500_001 + b"</Items>")
-    with pytest.raises(RacekitError, match="2,500,000 elements"):
+    with pytest.raises(RacekitError, match="2,000,000 elements"):
         files.read_xml(tmp_path / "a.xml")
 
 
