@@ -76,6 +76,7 @@ from .recipe import (
     ArmourRecipe as ArmourRecipe,
     AttributesRecipe as AttributesRecipe,
     BodyRecipe as BodyRecipe,
+    CampaignRecipe as CampaignRecipe,
     ClipsRecipe as ClipsRecipe,
     LooksRecipe as LooksRecipe,
     MorphsRecipe as MorphsRecipe,

@@ -170,6 +170,10 @@ class AttributesRecipe(Struct, frozen=True, kw_only=True):
         return AttributeTables(self.skins, self.troops, self.items)
 
 
+class CampaignRecipe(Struct, frozen=True, kw_only=True):
+    player: bool = False  # a new campaign starts as the race
+
+
 class OutputRecipe(Struct, frozen=True, kw_only=True):
     xml: Literal["plain", "xslt"] | None = None
     sets: Literal["inherit", "standalone"] = "inherit"
@@ -177,6 +181,7 @@ class OutputRecipe(Struct, frozen=True, kw_only=True):
     module: str | None = None  # shared with the races beside it that name the same one
     version: str | None = None
     depends: tuple[str, ...] = ()  # ids of modules, beyond the game's own that it needs
+    runtime: Literal["auto"] | bool = "auto"
 
 
 class Recipe(Struct, frozen=True):
@@ -198,6 +203,7 @@ class Recipe(Struct, frozen=True):
     format: Annotated[int, Meta(ge=1)] = FORMAT
     looks: LooksRecipe = LooksRecipe()
     attributes: AttributesRecipe = AttributesRecipe()
+    campaign: CampaignRecipe = CampaignRecipe()
 
     def spec(self) -> RaceSpec:
         """What the race's XML says before any body or clip is built."""
@@ -221,6 +227,11 @@ class Recipe(Struct, frozen=True):
     @property
     def own_skeleton(self) -> bool:
         return self.body is not None and self.body.skeleton == "own"
+
+    @property
+    def needs_runtime(self) -> bool:
+        """Whether `runtime = "auto"` compiles it."""
+        return self.campaign.player
 
     def file_patterns(self) -> list[str]:
         """The paths, some with wildcards, that it names."""
@@ -301,6 +312,11 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
     if recipe.morphs != MorphsRecipe() and not any(body.layout == "parts" for body in recipe.bodies.values()):
         raise RacekitError(
             f"{source} has [morphs], and a whole body has no channels.", 'Set layout = "parts" under [body].'
+        )
+    if recipe.campaign.player and recipe.output.runtime is False:
+        raise RacekitError(
+            f"{source} has player = true and runtime = false, and only the runtime can give the player a race.",
+            "Remove one.",
         )
     if recipe.physics.donor and not recipe.own_skeleton:
         raise RacekitError(
