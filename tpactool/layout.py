@@ -15,7 +15,7 @@ from tpactool.formats.master import MasterRecord
 from tpactool.formats.metamesh import MetameshRecord
 from tpactool.formats.skeleton import SkeletonRecord
 from tpactool.formats.source import FbxSettings, MeshSettings, Product, SourceRecord
-from tpactool.formats.texture import TextureRecord, TextureSettings, TextureSource
+from tpactool.formats.texture import SourceImage, TextureRecord, TextureSettings
 from tpactool.guids import NO_GUID, Guid, stable_guid
 from tpactool.index import AssetIndex
 from tpactool.items import Item, Segment, data_hash
@@ -125,7 +125,7 @@ def _with_image(module: str, item: Item, file_name: str, image: bytes) -> Item:
     """The texture as if imported from a DDS file, whose blocks the Kit takes as they are."""
     record = replace(TextureRecord.of(item), source_path=_source_path(module, file_name), source_hash=data_hash(image))
     usage = "normalmap" if record.format == "BC5" else "specularmap" if item.name.endswith("_s") else "albedo"
-    source = TextureSource(
+    source = SourceImage(
         width=record.width, height=record.height, mip_count=record.mip_count, format=record.format, file_size=len(image)
     )
     pixels = Segment.of(item.guid, kinds.PIXELS, item.data(kinds.PIXELS), compressed=False)

@@ -11,7 +11,7 @@ from rig import Material, Texture
 from rig.arrays import Floats, Ints
 from rig.formats.attributes import sound_uvs
 from rig.formats.images import COLOUR, FoundImage, ImageFinder
-from rig.formats.wrap import Span, Wrap, spread, unwrapped
+from rig.formats.wrap import Window, Wrap, spread, unwrapped
 
 GLOW, NORMAL, OCCLUSION, PACKED = "emissive", "normal", "occlusion", "metallic-roughness"
 
@@ -43,7 +43,7 @@ class Look:
         finder: ImageFinder,
     ) -> None:
         self._name, self._maps, self._make, self._finder = name, maps, make, finder
-        self._made: dict[tuple[tuple[str, ...], tuple[Span, Span]], Material] = {}
+        self._made: dict[tuple[tuple[str, ...], tuple[Window, Window]], Material] = {}
         order = [use for use in (COLOUR, GLOW, NORMAL, *maps) if use in maps and maps[use][0].texture]
         order = order or list(maps)
         self.placing = maps[order[0]][1] if order else Placing()  # The map that shows most decides.
@@ -69,7 +69,7 @@ class Look:
             self._made[key] = self._material(*key)
         return self._made[key], np.column_stack([u, v])
 
-    def _material(self, kept: tuple[str, ...], spans: tuple[Span, Span]) -> Material:
+    def _material(self, kept: tuple[str, ...], spans: tuple[Window, Window]) -> Material:
         images = {use: image for use, (image, _) in self._maps.items()}
         for use, image in images.items():
             if image.texture and use not in kept:
@@ -86,9 +86,9 @@ class Look:
             self._finder.record(self._name, use, image)
         return material
 
-    def _finished(self, images: Mapping[str, FoundImage], spans: tuple[Span, Span]) -> Material:
+    def _finished(self, images: Mapping[str, FoundImage], spans: tuple[Window, Window]) -> Material:
         material = self._make({use: image.texture for use, image in images.items() if image.texture})
-        if spans == (Span(), Span()):
+        if spans == (Window(), Window()):
             return material
         maps = {field: texture for field in _MAP_FIELDS if (texture := getattr(material, field))}
         wider = {texture: spread(texture, spans) for texture in set(maps.values())}

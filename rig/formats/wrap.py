@@ -17,7 +17,7 @@ _LARGEST = 4096  # pixels a side to which a texture may grow
 
 
 @dataclass(frozen=True)
-class Span:
+class Window:
     """What a new texture shows along one axis, counted in widths of the old one."""
 
     wrap: Wrap = "repeat"
@@ -25,25 +25,25 @@ class Span:
     tiles: int = 1
 
 
-def unwrapped(values: Floats, triangles: Ints, wrap: Wrap) -> tuple[Floats, Span]:
+def unwrapped(values: Floats, triangles: Ints, wrap: Wrap) -> tuple[Floats, Window]:
     """One UV coordinate (vertices,) for a texture that repeats, and what that texture must show."""
     if wrap == "repeat" or (values.min() >= -_SLACK and values.max() <= 1 + _SLACK):
-        return values, Span()
+        return values, Window()
     low, high = values[triangles].min(axis=1), values[triangles].max(axis=1)
     if wrap == "mirror":
         if (np.floor(low + _SLACK) >= np.floor(high - _SLACK)).all():  # No triangle lies across a fold.
-            return 1 - np.abs(values % 2 - 1), Span()
-        return values / 2, Span(wrap, 0.0, 2)
+            return 1 - np.abs(values % 2 - 1), Window()
+        return values / 2, Window(wrap, 0.0, 2)
     # Only triangles that touch the picture need their true UVs: the others are all of the edge's colour.
     touching = (high > 0) & (low < 1)
     reach = max(-low[touching].min(initial=0), high[touching].max(initial=1) - 1)
     margin = 0.25  # keeps clear of the new edge, where the two sides blend
     tiles = min(1 << ceil(log2(1 + 2 * (reach + margin))), _MOST_TILES)
     start = (1 - tiles) / 2
-    return (np.clip(values, start + margin, start + tiles - margin) - start) / tiles, Span(wrap, start, tiles)
+    return (np.clip(values, start + margin, start + tiles - margin) - start) / tiles, Window(wrap, start, tiles)
 
 
-def spread(texture: Texture, spans: tuple[Span, Span]) -> Texture:
+def spread(texture: Texture, spans: tuple[Window, Window]) -> Texture:
     """The texture over these spans of U and V."""
     image = decode_texture(texture)
     width, height = (min(side, max(side, _LARGEST) // span.tiles) for side, span in zip(image.size, spans, strict=True))

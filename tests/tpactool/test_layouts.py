@@ -20,7 +20,7 @@ from tpactool.formats.metamesh import MetameshRecord, NameTable
 from tpactool.formats.optimized import Optimized
 from tpactool.formats.skeleton import SkeletonDefinition, SkeletonPhysics, SkeletonRecord
 from tpactool.formats.source import FbxSettings, SourceRecord
-from tpactool.formats.texture import TextureRecord, TextureSettings, TextureSource
+from tpactool.formats.texture import SourceImage, TextureRecord, TextureSettings
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.package import package_chunks, read_package
 
@@ -470,7 +470,7 @@ RECORDS = [
     *((MaterialRecord, 0, material(version)) for version in range(3)),
     *((TextureRecord, 0, texture(version, description)) for version in range(4) for description in range(3)),
     *((TextureSettings, version, TEXTURE_SETTINGS) for version in (3, 4)),
-    (TextureSource, 0, TEXTURE_SOURCE),
+    (SourceImage, 0, TEXTURE_SOURCE),
 ]
 
 

@@ -10,7 +10,7 @@ from tpactool.formats.optimized import Optimized
 from tpactool.formats.record import Record
 from tpactool.formats.skeleton import SkeletonDefinition, SkeletonPhysics, SkeletonRecord
 from tpactool.formats.source import FbxSettings, SourceRecord
-from tpactool.formats.texture import TextureRecord, TextureSettings, TextureSource
+from tpactool.formats.texture import SourceImage, TextureRecord, TextureSettings
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.guids import Guid
 
@@ -34,5 +34,5 @@ SEGMENT_RECORDS: dict[Guid, type[Record]] = {
     kinds.NAME_TABLE: NameTable,
     kinds.VERTEX_STREAM: VertexStream,
     kinds.TEXTURE_SETTINGS: TextureSettings,
-    kinds.TEXTURE_SOURCE: TextureSource,
+    kinds.TEXTURE_SOURCE: SourceImage,
 }

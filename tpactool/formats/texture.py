@@ -102,7 +102,7 @@ class TextureSettings(Record):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TextureSource(Record):
+class SourceImage(Record):
     DATA = kinds.TEXTURE_SOURCE
 
     width: U32
