@@ -93,7 +93,7 @@ def complete_joints(own: Joints, skeleton: Skeleton, humanoid: Humanoid, skin: S
     """All the joints (28, 3), in the human's order. A made grip is only roughly placed."""
     joints = dict(own)
     if "pelvis" not in joints:
-        lowest = next(name for name in ("l_thigh", *TRUNK) if name in joints)
+        lowest = next(name for name in ("l_thigh", *TRUNK, *joints) if name in joints)
         joints["pelvis"] = _midway(joints, lowest, "r_thigh") if lowest == "l_thigh" else joints[lowest]
     _fill_between(joints, TRUNK)
     for side in SIDES:

@@ -29,6 +29,7 @@ _CROWD_COST, _UNLIKE_COST, _UNLIKE_START_COST = 2.5, 3, 0.5  # costs: a skirt's 
 _CHORD = 1.9  # under 2, so that of straight stretches the shortest goes first
 _FAN_AT_ELBOW, _FAN_AT_WRIST = 1.0, 1.5  # for fingers that start at an elbow or a wrist
 _THIRD_FINGER, _MOST_IN_FINGER, _PALM_SPREAD = 0.5, 6, 0.55  # of the longest; bones; of the way to the knuckles
+_PAST_FAN_COST = 1.0  # for a wrist beyond the bone that fingers start from, on an arm that has bones enough
 _FINGER_COST = 3.0  # for a palm as the forearm, or a finger as the hand
 _LONGEST_END = 0.7  # of a limb; longer skin at its end is a held thing
 _SECOND_FINGER, _SAME_START = 0.55, 0.05  # fingers are alike in length, and start together
@@ -36,6 +37,7 @@ _STRAIGHT, _EARLY, _LATE = 1.0001, 0.6, 1.6  # a twist bone is on the line, and 
 _IN_LINE_COST = 2.0  # for a knee or elbow that is dead straight, where the reading passes over a joint that is not
 _ZIGZAG, _HOCK_COST, _LONG_FOOT_COST = 45, 1.5, 5  # degrees; to pass over a hock; for a foot longer than the thigh
 _PAST_SKIN_COST = 1.0  # for an end marker as the hand or foot, on a limb that has bones enough
+_PAST_KNEE_COST = 2.5  # for a thigh with such a bend in it
 _WITH_END = 1.2  # how much longer a lower bone is with its hand or foot
 _DETOUR_COST, _SKIP_COST, _TWISTS_BONUS = 25, 0.25, 1.5  # for the joints that a reading passes over
 _BARE_END_COST, _SHORT_END_COST = 0.7, 1.4  # the most for a missing hand or foot: many rigs stop short
@@ -229,6 +231,9 @@ def _fit_limb(
             fans = any(_fans_out(tree, bone) for bone in group)
             bonus[1] += _FAN_AT_ELBOW * fans
             bonus[2] += _FAN_AT_WRIST * (fans or _starts_with_others(tree, group[0]))
+    fan = next((n for n, g in enumerate(groups) if n > 2 and any(_fans_out(tree, b) for b in g)), len(groups))
+    for bonus in bonuses[fan + 1 :] if kind is ARM and tree.has_skin else ():
+        bonus[2] -= _PAST_FAN_COST
     if kind is ARM and (palm := next((n for n, g in enumerate(groups) if any(_is_palm(tree, b) for b in g)), None)):
         for station, bonus in enumerate(bonuses[palm:]):
             bonus[1] -= _FINGER_COST
@@ -339,6 +344,8 @@ def _readings(
     last = len(points) - 1
     halves = {step for step in range(1, last) if _is_halfway(*points[step - 1 : step + 2])}
     toes = _toes(points) if kind is LEG else []
+    steps = np.diff(points, axis=0)
+    bends = (np.flatnonzero(degrees_apart(steps[:-1], steps[1:]) > _ZIGZAG) + 1).tolist()
     in_line = {step for step in range(1, last) if _is_in_line(*points[step - 1 : step + 2])}
     for u, m, e in combinations(range(len(points)), 3):
         upper, lower = math.dist(points[u], points[m]) + TINY, math.dist(points[m], points[e]) + TINY
@@ -361,7 +368,8 @@ def _readings(
             turns = math.dist(points[m], points[last]) ** 2 < lower**2 + foot**2 + _FOOT_TURN * lower * foot
             score += _FOOT_BONUS * (turns and e < last)
             score -= _BEFORE_HIP_COST * max(0.0, math.dist(points[0], points[u]) / both - _BEFORE_HIP)
-            score -= _TOE_COST * (e in toes)
+            score -= _TOE_COST * (e in toes) + _IN_LINE_COST * (u in in_line)
+            score -= _PAST_KNEE_COST * any(u < bend < m for bend in bends)
             outer = [point for point in points[:u] if 2 * math.dist(point, middle) > math.dist(points[u], middle)]
             above = max((math.dist(point, points[e]) for point in outer), default=0.0) - math.dist(points[u], points[e])
             score -= _THIGH_ABOVE_COST * max(0.0, above / both - _THIGH_ABOVE)

@@ -136,6 +136,8 @@ def _bends(tree: Tree, before: int, bone: int, after: int) -> bool:
 def _is_segment(tree: Tree, upper: int, lower: int, end: int | None) -> bool:
     """Whether the first of two bones is long enough to be the upper half of the limb, and no collarbone."""
     rest = tree.reach[lower] if end is None else math.dist(tree.points[lower], tree.points[end])
+    if tree.skinned[lower] and not tree.skinned[upper]:
+        return False
     is_whole = end is None or tree.parents[end] == lower
     return is_whole and math.dist(tree.points[upper], tree.points[lower]) > _SHORT_ROOT * rest
 

@@ -15,11 +15,8 @@ _STEEPEST_STOOP, _DOUBLED = 62.0, 125.0  # degrees between the legs and the tors
 _CROUCHING, _ON_FLOOR = 42.0, 0.04  # a frog leans less, but its hands are within this share of its height of the floor
 _LEANING_LEGS = 25  # degrees; legs so near an axis of the file stand along it
 _LEVEL_BACK = 56  # degrees from upright, from one pair that stands to another; an ape on its knuckles is steeper
-_UPRIGHT_LIMB, _FORELEG, _FLESHED = (
-    0.75,
-    0.5,
-    0.005,
-)  # one that stands: a cosine, in the other pair's length, of the skin
+# One that stands: a cosine, in the other pair's length, of the skin.
+_UPRIGHT_LIMB, _FORELEG, _FLESHED = 0.75, 0.5, 0.005
 _SPINE_BETWEEN = 0.25  # of the way from one pair to the other
 _POOR_PAIR = -5.0
 _UNEVEN, _UNEVEN_POOR = 1.8, 1.2  # one limb over its twin; a pair that fits well may differ more
@@ -27,7 +24,7 @@ _UNDER_HIPS, _SPINE_STEP = 0.4, 0.2  # in torsos; a spine that goes so far under
 _CHEST, _ONE_SIDED = 0.3, 0.3  # in torsos; a branch so high and so far aside may be an arm
 _RIVAL_LEGS, _PLUMB = 3, 0.85  # more legs fit nearly as well, and stand upright
 _GROUNDED, _LONG_LEGS, _APART = 0.2, 0.6, 0.6  # in legs: they reach the ground, are long, and stand apart
-_WING_BACK, _WING_UP = 0.4, 0.15  # sines: no arm rests so far behind its shoulder and above it
+_WING_BACK, _WING_UP = 0.25, 0.2  # sines: no arm rests so far behind its shoulder and above it
 
 
 class NotHumanoidError(Exception):
@@ -112,10 +109,11 @@ def require_anatomy(torso: Torso, trunk: Mapping[str, int]) -> None:
 
 def _has_wings_for_arms(torso: Torso) -> bool:
     assert torso.legs and torso.arms
-    level = unit(np.cross(torso.axis, torso.legs.across))
+    up = nearest_axis(torso.hips - torso.legs.middles[2])
+    level = unit(np.cross(up, torso.legs.across))
     forward: Floats = level * np.sign(sum(toes_ahead(torso, limb) @ level for limb in torso.legs.limbs))
-    ways = [unit(limb.joints[2] - limb.joints[0]) for limb in torso.arms.limbs]
-    return all(way @ forward < -_WING_BACK and way @ torso.axis > _WING_UP for way in ways)
+    ways = [unit(limb.joints[1] - torso.tree.joints[limb.line[0]]) for limb in torso.arms.limbs]
+    return all(way @ forward < -_WING_BACK and way @ up > _WING_UP for way in ways)
 
 
 def hangs_on_chest(torso: Torso) -> bool:

@@ -35,7 +35,8 @@ _MOST_TORSOS = 8  # finding a trunk is slow, so only the best torsos get one
 _TORSO_IN_LEGS, _TORSO_SPREAD = 0.7, 0.55  # the usual ratio, and the spread of its logarithm
 _ARMS_IN_TORSOS, _ARMS_SPREAD = 1.1, 0.45  # likewise
 _FLAT, _FOLDED = 60, 110  # degrees of stoop: costs 1, and starts to cost more
-_ON_ITS_HEAD_COST = 2.0  # files seldom hold a body upside down
+# Files seldom hold a body upside down: the cost of that, its cosine, and how well such a body must then fit.
+_ON_ITS_HEAD_COST, _ON_ITS_HEAD, _WORST_ON_ITS_HEAD = 2.0, -0.5, -6.5
 _DEGREES_A_POINT, _TWIST_COST, _SKEW_COST = 8, 8, 10  # for hips and shoulders that are not square
 _UPRIGHT, _MOST_SWEPT_COST, _SWEPT_COST = 30, 1.2, 2  # wings sweep back, on a body that stoops less than this
 _MOST_RAISED_COST, _RAISED_COST, _LEVEL = 1.5, 4, 0.1  # and they rise more than level arms do
@@ -114,7 +115,8 @@ def read_whole_body(search: Search, evidence: Evidence) -> Reading:
         readings.append(Reading(torso, trunk, score + _trunk_score(torso, trunk)))
     best, *others = sorted(readings, key=lambda reading: -reading.score)
     singles = sum(pair.limbs[0].players[1] is None for pair in best.torso.pairs)
-    if evidence == "shape" and best.score < _WORST_SCORE + singles * SINGLE_SCORE:
+    worst = _WORST_ON_ITS_HEAD if best.torso.axis @ UP < _ON_ITS_HEAD else _WORST_SCORE + singles * SINGLE_SCORE
+    if evidence == "shape" and best.score < worst:
         raise NotHumanoidError("its branches do not lie as legs and arms do", "legs", "arms")
     if trusted:
         require_two_feet(search.tree, best.torso.pairs)

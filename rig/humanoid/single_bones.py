@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from rig.arrays import UP, Floats, length, reject, unit
+from rig.humanoid.hands import is_rigid_piece
 from rig.humanoid.hints import Hints
 from rig.humanoid.limbs import LEG, Limb, LimbKind, Pair
 from rig.humanoid.tree import Tree
@@ -21,17 +22,14 @@ _LEAST_LEG, _LEAST_ARM, _LOWEST_ARM = 0.06, 0.1, 0.15  # likewise
 _END_PAST = 0.68  # of the limb's skin; a second bone that starts further down is its hand or foot
 _MIDDLE, _END = 0.42, 0.8  # of the limb's skin: its knee or elbow, and its ankle or wrist
 _LUMP = 0.3  # of its size; skin whose middle is nearer to its joint is a loose hand or foot
-_MADE_HIP, _MADE_SHOULDER, _INWARD = (
-    0.3,
-    0.55,
-    0.5,
-)  # above loose ends: heights in the body's, and a share of their spread
+_MADE_HIP, _MADE_SHOULDER = 0.3, 0.55  # of the height, above loose feet and hands
+_HIGHEST_AIM = 0.42  # a sine; ears and horns point up more steeply than arms
 _MOST_TRIED = 16
 
 
 def single_bone_pairs(tree: Tree, kind: LimbKind, hints: Hints, given: Mapping[str, int]) -> list[Pair]:
     """With given bones, only their pair, the left limb first."""
-    if not len(tree.skin.points):
+    if not len(tree.skin.points) or not np.ptp(tree.skin.points @ UP):
         return []
     wanted = [[given[role] for role in roles if given.get(role, -1) >= 0] for roles in kind.roles]
     if any(given.get(roles[1], -1) >= 0 for roles in kind.roles):
@@ -82,44 +80,47 @@ def _are_mirrored(tree: Tree, a: int, b: int) -> bool:
 def _limb(
     tree: Tree, kind: LimbKind, bone: int, middle: Floats, ends: Collection[int | None], is_given: bool
 ) -> Limb | None:
-    skin, top, is_end = tree.skin, tree.joints[bone], bone in ends
-    beyond = _fleshed(tree, bone)
-    points = skin.points[skin.on([bone, *beyond])]
-    if not len(points) or (len(beyond) > 1 and not is_end):
+    top, beyond = tree.joints[bone], _fleshed(tree, bone)
+    points = tree.skin.points[tree.skin.on([bone, *beyond])]
+    if not len(points):
         return None
-    floor, height = float((skin.points @ UP).min()), float(np.ptp(skin.points @ UP))
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
-    along = -UP if kind is LEG and centre @ UP < top @ UP else unit(centre - top)
-    size = float(((points - top) @ along).max())
-    is_end = is_end or (not is_given and length(centre - top) < _LUMP * np.ptp(points, axis=0).max())
+    along = -UP if kind is LEG else unit(centre - top)
+    is_lump = length(centre - top) < _LUMP * np.ptp(points, axis=0).max() and is_rigid_piece(tree, bone)
+    is_end = bone in ends or (is_lump and not is_given)
     if not is_given:
-        if beyond and (is_end or _fleshed(tree, beyond[0])):
+        points_up = not is_end and along @ UP > _HIGHEST_AIM
+        is_jointed = bool(beyond) and (is_end or bool(_fleshed(tree, beyond[0])))
+        if points_up or is_jointed or not _is_in_place(tree, kind, top, points):
             return None
-        lowest, extent = float((points @ UP).min()) - floor, float(np.ptp(points, axis=0).max())
-        if kind is LEG:
-            fits = (
-                lowest < _ON_FLOOR * height
-                and top @ UP - floor < _HIGHEST_HIP * height
-                and extent > _LEAST_LEG * height
-            )
-        else:
-            fits = (
-                top @ UP - floor > _LOWEST_ARM * height and lowest > _ON_FLOOR * height and extent > _LEAST_ARM * height
-            )
-            fits = fits and (is_end or along @ UP < _MIDDLE)  # Ears and horns point up.
-        if not fits:
-            return None
-    line = tuple(tree.main_line(bone))
     if is_end:
-        level = max(floor + height * (_MADE_HIP if kind is LEG else _MADE_SHOULDER), float(top @ UP))
-        start = reject(top if kind is LEG else middle + _INWARD * (top - middle), UP) + level * UP
-        start = start + (start == top).all() * _LEAST_LEG * height * UP
-        joints = np.array([start, (start + top) / 2, top])
-        return Limb(line, (bone, bone, bone), joints, (float(length(top - start)) / 2,) * 2, 0.0)
+        return _loose_end(tree, kind, bone, middle)
+    size = float(((points - top) @ along).max())
     end = beyond[0] if beyond else None
-    if end is not None and end not in ends and (tree.joints[end] - top) @ along < _END_PAST * size:
+    if len(beyond) > 1 or (end is not None and end not in ends and (tree.joints[end] - top) @ along < _END_PAST * size):
         return None
     last = top + _END * size * along if end is None else tree.joints[end]
     joints = np.array([top, top + _MIDDLE / _END * (last - top), last])
     upper, lower = length(np.diff(joints, axis=0)).tolist()
-    return Limb(line, (bone, bone, end), joints, (upper, lower), 0.0) if lower else None
+    return Limb(tuple(tree.main_line(bone)), (bone, bone, end), joints, (upper, lower), 0.0) if lower else None
+
+
+def _is_in_place(tree: Tree, kind: LimbKind, top: Floats, points: Floats) -> bool:
+    """A leg stands on the floor, and an arm is clear of it."""
+    levels = tree.skin.points @ UP
+    start, lowest = (np.array([top @ UP, (points @ UP).min()]) - levels.min()) / np.ptp(levels)
+    extent = np.ptp(points, axis=0).max() / np.ptp(levels)
+    if kind is LEG:
+        return bool(lowest < _ON_FLOOR and start < _HIGHEST_HIP and extent > _LEAST_LEG)
+    return bool(lowest > _ON_FLOOR and start > _LOWEST_ARM and extent > _LEAST_ARM)
+
+
+def _loose_end(tree: Tree, kind: LimbKind, bone: int, middle: Floats) -> Limb:
+    """A hand or foot that has no limb, under a made-up one by which to measure the body."""
+    levels, end = tree.skin.points @ UP, tree.joints[bone]
+    usual = levels.min() + np.ptp(levels) * (_MADE_HIP if kind is LEG else _MADE_SHOULDER)
+    level = max(usual, end @ UP + _LEAST_LEG * np.ptp(levels))
+    start = reject(end if kind is LEG else (middle + end) / 2, UP) + level * UP
+    half = float(length(end - start)) / 2
+    joints = np.array([start, (start + end) / 2, end])
+    return Limb(tuple(tree.main_line(bone)), (bone, bone, bone), joints, (half, half), 0.0)

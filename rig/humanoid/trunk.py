@@ -64,7 +64,13 @@ def _head_scores(torso: Torso, heights: list[float], hints: Hints, known: Mappin
     lopsided = np.abs(tree.totals(sideways)[:-1]) / tree.counts[:-1]
     sideways = np.abs(sideways)
     central = (np.maximum(sideways, lopsided) < _MOST_ASIDE * torso.length).tolist()
-    candidates = [b for b in torso.outside_limbs if b not in excluded and central[b] and heights[b] > _LOWEST]
+    # On a body that is mostly head, the head's joint may lie far under the arms.
+    is_last = [
+        skinned and not any(tree.carried[c] for c in below)
+        for skinned, below in zip(tree.skinned, tree.children, strict=False)
+    ]
+    tops = np.where(is_last, np.maximum(heights, torso.heights(tree.skin.centres)), heights).tolist()
+    candidates = [b for b in torso.outside_limbs if b not in excluded and central[b] and tops[b] > _LOWEST]
     candidates = [bone for bone in candidates if not hints.is_appendage(tree.main_line(bone)[:2])] or candidates
     if "neck" in known:
         candidates = [bone for bone in candidates if known["neck"] in tree.lineage(bone)] or candidates
@@ -72,7 +78,7 @@ def _head_scores(torso: Torso, heights: list[float], hints: Hints, known: Mappin
         return {}
     # The head carries most of what is above the shoulders, be that skin or bones.
     bulk = tree.carried if any(tree.carried[bone] for bone in candidates) else tree.counts
-    most = max((bulk[bone] for bone in candidates if heights[bone] > _HIGH), default=0.0)
+    most = max((bulk[bone] for bone in candidates if tops[bone] > _HIGH), default=0.0)
     candidates = [bone for bone in candidates if bulk[bone] >= (_LEAST_BULK * most if bulk is tree.carried else 0)]
     candidates = sorted(candidates, key=lambda bone: -bulk[bone])[:_MOST_TRIED]
     nudges = _TIE_BREAK * sideways / torso.length

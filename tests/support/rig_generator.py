@@ -1,4 +1,4 @@
-"""Seeded rigs in far more variety than there are files: a family's rig with some of the oddities that real ones have."""
+"""Seeded rigs in more variety than there are files: a family's rig with some of the oddities that real ones have."""
 
 from dataclasses import dataclass, replace
 
