@@ -44,7 +44,7 @@ def bind_pose(scene: Scene) -> tuple[Floats, dict[SkinBinding, Floats]]:
 def _placeholders(skin: SkinBinding, scene: Scene) -> Bools:
     """Sketchfab binds each joint that moves no skin with the identity, which would put it at the origin."""
     meshes = [mesh for shape in scene.shapes if shape.skin is skin for mesh in shape.meshes]
-    blank = np.asarray((skin.inverse_binds == np.eye(4)).all(axis=(1, 2))) & bool(meshes)
+    blank: Bools = np.asarray((skin.inverse_binds == np.eye(4)).all(axis=(1, 2))) & bool(meshes)
     if blank.any():
         blank[skin.joints.argmin()] = False  # A root may well be there.
         for mesh in meshes:
