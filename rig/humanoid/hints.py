@@ -38,6 +38,7 @@ _WORDS = {
     + r"|twist|lid\b|brow|blink|lash|捩|ik$",
     "digit": r"finger|thumb|index|middle|\bring\b|pinky|digit|\btoe|\bball\b|\bdedo|doigt|zehe|палец|指|つま先|足先",
     "clavicle": r"clav|collar|scapula|schlussel|ключица|锁骨|鎖骨",
+    "pelvis": "pelvis|becken|bassin|таз",
     "forearm": _half(_LOWER, _ARM)
     + r"|fore ?arm|elbow|radius|unterarm|onderarm|ell(en)?bogen|avant ?bras|\bcoude|ante ?bra"
     r"|\bcodo\b|cotovelo|avambraccio|gomito|przedrami|lokiec|\bhiji\b|предплеч|локоть|ひじ|肘|前臂|前腕|小臂|下臂|팔꿈치",

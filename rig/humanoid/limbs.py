@@ -315,7 +315,7 @@ def _bonus(bone: int, joint: int, kind: LimbKind, hints: Hints, wanted: Mapping[
     if joint in wanted.values():
         return 0.0 if wanted.get(bone) == joint else _AGAINST_GIVEN
     word = hints.kind(bone)
-    unlikely = word in ("digit", "appendage", "holder", "clavicle") or (word == "other" and joint < 2)
+    unlikely = word in ("digit", "appendage", "holder", "clavicle", "pelvis") or (word == "other" and joint < 2)
     likely = word == kind.words[joint] or (word == kind.whole and joint < 2)
     return _NAME_BONUS * (likely - unlikely) + _AGAINST_GIVEN * (bone in wanted)
 

@@ -20,6 +20,7 @@ _ODDEST = 5.0  # one segment's length over the other's
 _KNEE_BEND = 25  # degrees; a twist bone in line bends less
 _SHORT_ROOT = 0.45  # of the next segment; a shorter "shoulder" or "hip" belongs to the trunk
 _LOOSE_NEAR, _LOOSE_FAR = 0.35, 2.5  # in upper segments: from a knee or elbow to a foot or hand that hangs elsewhere
+_ROOTS = 3  # a bone with no skin that is no deeper in the hierarchy may be a control
 _MOST_CHAINS = 64  # a centipede's names decide nothing, and would be slow to compare
 
 
@@ -155,13 +156,15 @@ def _is_one_of_several(tree: Tree, hints: Hints, end: int) -> bool:
 
 
 def _loose_end(tree: Tree, hints: Hints, kind: LimbKind, upper: int, lower: int) -> int | None:
-    """A foot or hand with skin that hangs on a control, outside its limb."""
+    """A foot or hand that hangs on a control, outside its limb."""
     segment = math.dist(tree.points[upper], tree.points[lower])
     inside = tree.subtree(upper)
     ends = (
         bone
         for bone in tree.order
-        if hints.kind(bone) == kind.words[2] and tree.skinned[bone] and hints.side(bone) == hints.side(lower) != 0
+        if hints.kind(bone) == kind.words[2]
+        and tree.skinned[bone] == tree.has_skin
+        and hints.side(bone) == hints.side(lower) != 0
         if bone not in inside
         and _LOOSE_NEAR * segment < math.dist(tree.points[bone], tree.points[lower]) < _LOOSE_FAR * segment
     )
@@ -205,7 +208,7 @@ def _named_head(tree: Tree, hints: Hints, limbs: list[int]) -> dict[str, int]:
     """Of several, the one that carries the most. A control that hangs on the root is none."""
     taken = {bone for limb in limbs for bone in (*tree.lineage(limb), *tree.subtree(limb))}
     heads = [b for b in tree.order if hints.kind(b) == "head" and b not in taken and not hints.side(b)]
-    heads = [bone for bone in heads if tree.carried[bone] or 2 * tree.counts[tree.parents[bone]] < tree.counts[-1]]
+    heads = [bone for bone in heads if tree.carried[bone] or len(tree.lineage(bone)) > _ROOTS]
     if not heads:
         return {}
     return {"head": max(heads, key=lambda bone: (tree.carried[bone], tree.skinned[bone], tree.counts[bone]))}
