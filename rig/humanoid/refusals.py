@@ -24,7 +24,7 @@ _UNDER_HIPS, _SPINE_STEP = 0.4, 0.2  # in torsos; a spine that goes so far under
 _CHEST, _ONE_SIDED = 0.3, 0.3  # in torsos; a branch so high and so far aside may be an arm
 _RIVAL_LEGS, _PLUMB = 3, 0.85  # more legs fit nearly as well, and stand upright
 _GROUNDED, _LONG_LEGS, _APART = 0.2, 0.6, 0.6  # in legs: they reach the ground, are long, and stand apart
-_WING_BACK, _WING_UP = 0.25, 0.2  # sines: no arm rests so far behind its shoulder and above it
+_WING_BACK, _WING_UP, _WING_TRAILS = 0.25, 0.2, 0.08  # sines: no arm rests so far behind its shoulder and above it
 
 
 class NotHumanoidError(Exception):
@@ -113,7 +113,9 @@ def _has_wings_for_arms(torso: Torso) -> bool:
     level = unit(np.cross(up, torso.legs.across))
     forward: Floats = level * np.sign(sum(toes_ahead(torso, limb) @ level for limb in torso.legs.limbs))
     ways = [unit(limb.joints[1] - torso.tree.joints[limb.line[0]]) for limb in torso.arms.limbs]
-    return all(way @ forward < -_WING_BACK and way @ up > _WING_UP for way in ways)
+    # A collarbone may slope so too, but the arm then goes on level or forward.
+    trails = all(unit(limb.joints[2] - limb.joints[0]) @ forward < -_WING_TRAILS for limb in torso.arms.limbs)
+    return trails and all(way @ forward < -_WING_BACK and way @ up > _WING_UP for way in ways)
 
 
 def hangs_on_chest(torso: Torso) -> bool:
