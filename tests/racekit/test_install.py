@@ -16,6 +16,7 @@ from racekit.module.folder import place_module, remove_module
 from racekit.module.record import ModuleRecord, read_record
 from tests.support.game import make_game, make_module
 from tests.support.races import snapshot, write_race
+from tests.support.system import link
 
 
 @pytest.fixture
@@ -92,7 +93,7 @@ def test_with_no_game_install_and_doctor_say_how_to_name_it(run, orc):
 
 def test_uninstalling_a_link_leaves_what_it_points_to(game, orc):
     module = racekit.build_race(orc, game=game).module
-    (game / "Modules" / "orc").symlink_to(module)
+    link(game / "Modules" / "orc", module)
     before = snapshot(module)
     assert actions(racekit.install_races([orc], game=game)) == ["unchanged"]
     assert racekit.uninstall_races(["orc"], game=game).ok
