@@ -220,7 +220,7 @@ def _packed(charts: list[_Chart], area: float, cells: int) -> Floats:
         far = np.add((row, column), footprint.shape)
         taken = np.pad(taken, [(0, more) for more in np.maximum(far - taken.shape, 0)])
         taken[row : far[0], column : far[1]] |= footprint
-    return np.concatenate(flats) / taken.shape[::-1]
+    return np.asarray(np.concatenate(flats) / taken.shape[::-1])
 
 
 def _upright(flat: Floats) -> Floats:

@@ -67,7 +67,7 @@ def _expanded(context: click.Context, parameter: click.Parameter, words: Sequenc
     found: list[object] = []
     for word in words:
         is_pattern = set(str(word)) & set("*?") and not os.path.lexists(word)
-        found += map(type(word), map(str, matching_paths(Path(word)) or [word])) if is_pattern else [word]
+        found += map(type(word), map(str, matching_paths(Path(word)) or [Path(word)])) if is_pattern else [word]
     return tuple(found)
 
 

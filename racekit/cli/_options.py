@@ -8,7 +8,7 @@ import click
 PATH = click.Path(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-force_option = click.option("--force", is_flag=True, help="Replace files that racekit did not write.")
+force_option = click.option("--force", is_flag=True, help="Replace files that racekit did not write, keeping a backup.")
 game_option = click.option("--game", type=PATH, metavar="DIR", help="The game's folder. Default: BANNERLORD_GAME_DIR.")
 
 
