@@ -65,7 +65,7 @@ class GltfMaterials:
         angle, (wide, high) = float(transform.get("rotation", 0)), transform.get("scale", (1, 1))
         turn = (wide * cos(angle), -wide * sin(angle), high * sin(angle), high * cos(angle))
         placing = Placing(
-            int(transform.get("texCoord", link.get("texCoord") or 0)),
+            int(transform.get("texCoord", link.get("texCoord")) or 0),
             (*turn, *transform.get("offset", (0, 0))),
             (_WRAPS.get(sampler.get("wrapS", 0), "repeat"), _WRAPS.get(sampler.get("wrapT", 0), "repeat")),
         )
