@@ -77,9 +77,9 @@ def load_native(game: Game, xml_id: str) -> Element:
     return load_whole(game, [game.native], xml_id).root
 
 
-def load_whole(game: Game, modules: Iterable[Module], xml_id: str) -> Document:
+def load_whole(game: Game, modules: Iterable[Module], xml_id: str, game_type: str = "Campaign") -> Document:
     """A document that must load whole: a fault in it is bad input."""
-    document = load_document(game, modules, xml_id)
+    document = load_document(game, modules, xml_id, game_type)
     for problem in document.problems:
         if problem.kind in ("xml-malformed", "xslt-fails", NOT_READ):
             raise XmlError(problem)

@@ -125,6 +125,67 @@ class NewItem:
     gender_variations: bool = False
 
 
+@dataclass(frozen=True)
+class Hero:
+    """A companion or a lord. What is not given is as in the game's character `like`."""
+
+    id: str
+    name: str = ""  # A companion's may hold {FIRSTNAME}, for a name of the culture's.
+    role: Literal["companion", "lord"] = "companion"
+    story: str = ""
+    female: bool = False
+    age: int = 30
+    culture: str | None = None  # Default: the clan's, else the first that the race turns, else the Empire.
+    like: str | None = None  # Default: one of the same role, sex and culture.
+    voice: str | None = None
+    group: str | None = None
+    skills: Mapping[str, int] = field(default_factory=dict)
+    traits: Mapping[str, int] = field(default_factory=dict)
+    outfit: Mapping[str, str] | None = None  # Slot: item id.
+    civilian_outfit: Mapping[str, str] | None = None
+    armour: Armour = "auto"
+    lines: Mapping[str, str] = field(default_factory=dict)  # What is said before and after a companion's story.
+    count: int | None = None  # How many of a companion can be alive at once.
+    clan: str | None = None
+    kingdom: str | None = None  # For a clan that has no table of its own.
+    spouse: str | None = None
+    father: str | None = None
+    mother: str | None = None
+
+
+@dataclass(frozen=True)
+class Clan:
+    id: str
+    name: str = ""
+    kind: Literal["noble", "minor", "bandits"] = "noble"
+    kingdom: str | None = None  # A noble clan's.
+    home: str | None = None  # A settlement's id or English name.
+    culture: str | None = None
+    tier: int | None = None
+    troops: tuple[str, ...] = ()  # Those of its parties. Default: all of the race's.
+    banner: str | None = None  # The code that the game's banner editor copies.
+    story: str = ""
+
+
+@dataclass(frozen=True)
+class CampaignSpec:
+    cultures: tuple[str, ...] = ()  # All their people become the race.
+    taverns: tuple[str, ...] = ()  # Cultures whose towns hire out the race's troops.
+    bandits: tuple[str, ...] = ()  # The game's bandit clans whose bands the race's troops join.
+    troops: tuple[str, ...] = ()  # Those for taverns and bands. Default: the first of each of the race's trees.
+    armour: Armour = "auto"  # Of the cultures' people.
+    heroes: tuple[Hero, ...] = ()
+    clans: tuple[Clan, ...] = ()
+
+    @property
+    def has_heroes(self) -> bool:
+        return bool(self.cultures or self.heroes) or any(clan.kind != "bandits" for clan in self.clans)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.cultures or self.taverns or self.bandits or self.heroes or self.clans)
+
+
 class Cover(NamedTuple):
     """The hair and beard cover types of a `Head` item."""
 
@@ -159,7 +220,9 @@ class RaceSpec:
     refits_worn: bool = False  # Its troops' armour was to be refitted, so what is not in `items` could not be.
     skin_tones: tuple[str, ...] = ()  # As #rrggbb. Default: white for its own bodies, and Native's for Native's.
     attributes: AttributeTables = field(default_factory=AttributeTables)
-    cover: Cover | None = None  # Of all its Head items. It is chosen when the module is generated.
+    campaign: CampaignSpec = CampaignSpec()
+    cover: Cover | None = None  # Of all its Head items. Default: chosen when the module is generated.
+    stand_ins: tuple[RaceItem, ...] = ()  # Copies that its campaign's people need beyond `items`. Found then too.
 
     @property
     def display_name(self) -> str:

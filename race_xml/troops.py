@@ -229,7 +229,7 @@ def _item_files(
     additions, ids = [], []
     for race in races:
         dresses = [plan.dress for plan in plans if plan.race is race]
-        copies = (item for dress in dresses for item in dress.copies)
+        copies = [*(item for dress in dresses for item in dress.copies), *race.stand_ins]
         items: list[RaceItem | NewItem] = [*race.items, *(i for i in dict.fromkeys(copies) if i not in race.items)]
         items += [bare_head(race)] if race.cover else []
         every = list(dict.fromkeys(dress.every for dress in dresses if dress.every))
