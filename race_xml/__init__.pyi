@@ -8,11 +8,14 @@ from .actions import (
     read_slots as read_slots,
 )
 from .attributes import check_attributes as check_attributes, mans_scale as mans_scale
+from .campaign.wardrobe import armour_to_refit as armour_to_refit
 from .catalogue import ArmourItem as ArmourItem, Catalogue as Catalogue, item_of as item_of, kind_of as kind_of
 from .checks import check_race_count as check_race_count
 from .covers import (
     BAREHEADED as BAREHEADED,
     NAKED as NAKED,
+    CoverChoice as CoverChoice,
+    chosen_covers as chosen_covers,
     cover_of as cover_of,
     native_covers as native_covers,
     rivals as rivals,

@@ -83,16 +83,17 @@ class Catalogue:
     `core_only` leaves out the campaign and the expansions, so that what is made from it does not come to need them.
     """
 
-    def __init__(self, game: Game, *, core_only: bool = False) -> None:
+    def __init__(self, game: Game, *, core_only: bool = False, game_type: str = "Campaign") -> None:
         self.game = game
+        self._game_type = game_type
         self._modules = [m for m in game.official_modules if not core_only or m.id in ("Native", "SandBoxCore")]
 
     def load(self, xml_id: str) -> Element:
-        return load_whole(self.game, self._modules, xml_id).root
+        return load_whole(self.game, self._modules, xml_id, self._game_type).root
 
     @cached_property
     def troop_document(self) -> Document:
-        return load_whole(self.game, self._modules, TROOPS)
+        return load_whole(self.game, self._modules, TROOPS, self._game_type)
 
     @cached_property
     def item_document(self) -> Element:
@@ -100,20 +101,20 @@ class Catalogue:
 
     @cached_property
     def troops(self) -> dict[str, Element]:
-        return _by_id(self.troop_document.root)
+        return by_id(self.troop_document.root)
 
     @cached_property
     def items(self) -> dict[str, Element]:
-        return _by_id(self.item_document)
+        return by_id(self.item_document)
 
     @cached_property
     def _rosters(self) -> dict[str, Element]:
-        return _by_id(self.load(ROSTERS))
+        return by_id(self.load(ROSTERS))
 
     @cached_property
     def _cultures(self) -> set[str]:
         of_troops = {culture_of(troop) or "" for troop in self.troops.values()}
-        return of_troops | _by_id(self.load(CULTURES)).keys()
+        return of_troops | by_id(self.load(CULTURES)).keys()
 
     @cached_property
     def armour(self) -> dict[str, ArmourItem]:
@@ -168,6 +169,15 @@ class Catalogue:
         outfits = [] if roster is None else roster.findall("EquipmentSet")
         return [outfit for outfit in outfits if kind_of(outfit) == kind_of(reference)]
 
+    def outfits(self, troop: Element, kind: str) -> list[dict[str, str]]:
+        """Its own and its shared ones of a kind that hold anything, each as its item ids by slot."""
+        outfits = [outfit for outfit in troop.iterfind("Equipments/EquipmentRoster") if kind_of(outfit) == kind]
+        for reference in troop.iterfind("Equipments/EquipmentSet"):
+            outfits += self.shared_outfits(reference) if kind_of(reference) == kind else []
+        common = troop.findall("Equipments/*[@slot]") if kind == "Battle" else []
+        rows = ([*outfit.iterfind("*[@slot]"), *common] for outfit in outfits if outfit.find("*[@slot]") is not None)
+        return [{row.attrib["slot"]: item_of(row) for row in outfit if item_of(row)} for outfit in rows]
+
     def _rows(self, troop: Element) -> Iterator[Element]:
         yield from troop.iterfind("Equipments//*[@slot]")
         for reference in troop.iterfind("Equipments/EquipmentSet"):
@@ -186,6 +196,10 @@ def item_of(row: Element) -> str:
     return row.get("id", "").removeprefix("Item.")
 
 
+def is_true(element: Element, attribute: str) -> bool:
+    return element.get(attribute, "").strip().lower() == "true"
+
+
 def culture_of(element: Element) -> str | None:
     return element.get("culture", "").removeprefix("Culture.") or None
 
@@ -201,7 +215,7 @@ def kind_of(outfit: Element) -> str:
     return outfit.get("equipmentType") or ("Civilian" if outfit.get("civilian", "").lower() == "true" else "Battle")
 
 
-def _by_id(root: Element) -> dict[str, Element]:
+def by_id(root: Element) -> dict[str, Element]:
     return {element.attrib["id"]: element for element in root.iterfind("*[@id]")}
 
 

@@ -1,7 +1,7 @@
 """Refuse specs that would give a broken module. One bad value loses every later troop or item."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from race_xml.catalogue import ARMOUR_TYPES, BODY_PARTS, SLOTS, Catalogue
 from race_xml.documents import ACTION_TYPES, MONSTERS, load_official
@@ -103,7 +103,7 @@ def _check_actions(races: Sequence[RaceSpec], game: Game) -> None:
 
 
 def check_troop(spec: TroopSpec, catalogue: Catalogue | None) -> None:
-    _one_of("A troop's armour", [spec.armour], ("auto", "fitted", "invisible", "none"))
+    check_choices("A troop's armour", [spec.armour], ("auto", "fitted", "invisible", "none"))
     if not isinstance(spec, NewTroop):
         names = (*spec.select.ids, *spec.select.trees, *spec.select.cultures)
         if not names:
@@ -114,19 +114,28 @@ def check_troop(spec: TroopSpec, catalogue: Catalogue | None) -> None:
     for troop_id in (spec.id, spec.like, *spec.upgrades):
         check_object_id(troop_id, "a troop")
     check_text(spec.name, f"The name of {spec.id}")
-    _one_of(f"The group of {spec.id}", filter(None, [spec.group]), GROUPS)
-    _one_of(f"A skill of {spec.id}", spec.skills, _SKILLS)
-    _whole_numbers(spec.id, {"level": 1 if spec.level is None else spec.level, **spec.skills}.items())
+    check_choices(f"The group of {spec.id}", filter(None, [spec.group]), GROUPS)
+    _whole_numbers(spec.id, [("level", 1 if spec.level is None else spec.level)])
+    check_skills(spec.id, spec.skills)
     if spec.culture is not None:
         check_object_id(spec.culture, "a culture")
         if catalogue:
             catalogue.check_culture(spec.culture)
     for outfit in spec.outfits:
-        _one_of(f"A slot of {spec.id}", outfit, SLOTS)
-        for slot, item in outfit.items():
-            check_object_id(item, "an item")
-            if catalogue and item in catalogue.armour and slot != (right := catalogue.armour[item].slot):
-                raise RacekitError(f'{spec.id} cannot wear "{item}" in the slot {slot}.', f"Put it in {right}.")
+        check_outfit(spec.id, outfit, catalogue)
+
+
+def check_skills(owner: str, skills: Mapping[str, int]) -> None:
+    check_choices(f"A skill of {owner}", skills, _SKILLS)
+    _whole_numbers(owner, skills.items())
+
+
+def check_outfit(owner: str, outfit: Mapping[str, str], catalogue: Catalogue | None) -> None:
+    check_choices(f"A slot of {owner}", outfit, SLOTS)
+    for slot, item in outfit.items():
+        check_object_id(item, "an item")
+        if catalogue and item in catalogue.armour and slot != (right := catalogue.armour[item].slot):
+            raise RacekitError(f'{owner} cannot wear "{item}" in the slot {slot}.', f"Put it in {right}.")
 
 
 def check_item(race: RaceSpec, item: RaceItem | NewItem, catalogue: Catalogue | None) -> None:
@@ -140,10 +149,10 @@ def check_item(race: RaceSpec, item: RaceItem | NewItem, catalogue: Catalogue | 
         return
     check_object_id(item.id, "an item")
     check_text(item.name, f"The name of {item.id}")
-    _one_of(f"The slot of {item.id}", [item.slot], ARMOUR_TYPES)
-    _one_of(f"An armour value of {item.id}", item.armour, _ARMOUR_VALUES)
-    _one_of(f"A part that {item.id} covers", item.covers, BODY_PARTS)
-    _one_of(f"The material of {item.id}", [item.material], MATERIALS)
+    check_choices(f"The slot of {item.id}", [item.slot], ARMOUR_TYPES)
+    check_choices(f"An armour value of {item.id}", item.armour, _ARMOUR_VALUES)
+    check_choices(f"A part that {item.id} covers", item.covers, BODY_PARTS)
+    check_choices(f"The material of {item.id}", [item.material], MATERIALS)
     _whole_numbers(item.id, item.armour.items())
     if not 0 <= item.weight <= 10_000:
         raise RacekitError(f"The weight of {item.id} cannot be {item.weight}.", "Give it in kilograms, as in 2.5.")
@@ -162,7 +171,7 @@ def check_new_ids(kind: str, ids: Iterable[str], of_the_game: Collection[str]) -
         seen.add(new_id)
 
 
-def _one_of(subject: str, words: Iterable[str], choices: Collection[str]) -> None:
+def check_choices(subject: str, words: Iterable[str], choices: Collection[str]) -> None:
     for word in words:
         if word not in choices:
             remedy = did_you_mean(word, choices) + f"Use one of: {', '.join(choices)}."

@@ -6,7 +6,7 @@ cover types of their `Head` items always keep two apart, so each race gets a pai
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -43,32 +43,44 @@ def native_covers() -> set[Cover]:
     return {Cover(hair, beard) for hair, beards in _NATIVE.items() for beard in beards}
 
 
+class CoverChoice:
+    """Chooses among the pairs that an install leaves."""
+
+    def __init__(self, game: Game | None) -> None:
+        modules = game.modules if game else ()
+        self._humans = native_covers().union(*(_covers_in(module) for module in modules if module.official))
+        self._mods = {module.id.lower(): {*_covers_in(module)} for module in modules if not module.official}
+
+    def choose(self, heads: Mapping[str, bool], module_id: str, beside: Iterable[Cover] = ()) -> dict[str, Cover]:
+        """For each race the pair that the fewest others have. `heads` says by race whether its face shows."""
+        mods = Counter(cover for other, own in self._mods.items() if other != module_id.lower() for cover in own)
+        mods.update(beside)
+        chosen: dict[str, Cover] = {}
+        faces, users = Counter[Cover](), Counter[Cover]()
+
+        def cost(race: str, cover: Cover) -> tuple[int, ...]:
+            hides_features = cover.hair in ("type2", "type3", "all") or cover.beard == "all"  # The ears; the mouth.
+            # Modules that are built apart cannot see each other, so each id has its own order of choice.
+            luck = zlib.crc32(f"{race} {cover.hair} {cover.beard}".encode()) * 0x9E3779B1 % 2**32
+            return cover in self._humans, faces[cover], users[cover], mods[cover], hides_features and heads[race], luck
+
+        # Races with faces choose first. If pairs run out, whole bodies then share only their hidden heads.
+        for race in sorted(heads, key=lambda race: not heads[race]):
+            chosen[race] = cover = min((cost(race, cover), cover) for cover in _COVERS)[1]
+            faces[cover] += heads[race]
+            users[cover] += 1
+        return chosen
+
+
 def with_covers(races: Sequence[RaceSpec], module_id: str, game: Game | None) -> list[RaceSpec]:
-    """Give each race with a head of its own the pair that the fewest others have. Native's head may be shared."""
-    if not any(race.bodies for race in races):
-        return list(races)
-    humans, mods = native_covers(), Counter[Cover]()
-    if game:
-        for module in game.modules:
-            if module.official:
-                humans.update(_covers_in(module))
-            elif module.id.lower() != module_id.lower():
-                mods.update(set(_covers_in(module)))
-    chosen: dict[str, Cover] = {}
-    faces, users = Counter[Cover](), Counter[Cover]()
+    """Give a pair to each race that has a head of its own and no pair yet. Native's head may be shared."""
+    heads = {race.id: _has_face(race) for race in races if race.bodies and not race.cover}
+    chosen = CoverChoice(game).choose(heads, module_id, filter(None, (race.cover for race in races))) if heads else {}
+    return [replace(race, cover=chosen.get(race.id, race.cover)) for race in races]
 
-    def cost(race: RaceSpec, cover: Cover) -> tuple[int, ...]:
-        hides_features = cover.hair in ("type2", "type3", "all") or cover.beard == "all"  # The ears; the mouth.
-        # Modules that are built apart cannot see each other, so each id has its own order of choice.
-        luck = zlib.crc32(f"{race.id} {cover.hair} {cover.beard}".encode()) * 0x9E3779B1 % 2**32
-        return cover in humans, faces[cover], users[cover], mods[cover], hides_features and _has_face(race), luck
 
-    # Races with faces choose first. If pairs run out, whole bodies then share only their hidden heads.
-    for race in sorted((race for race in races if race.bodies), key=lambda race: not _has_face(race)):
-        chosen[race.id] = cover = min((cost(race, cover), cover) for cover in _COVERS)[1]
-        faces[cover] += _has_face(race)
-        users[cover] += 1
-    return [replace(race, cover=chosen.get(race.id)) for race in races]
+def chosen_covers(module: Module) -> set[Cover]:
+    return set(_covers_in(module)) - native_covers()
 
 
 def cover_notes(races: Sequence[RaceSpec]) -> Iterator[str]:
@@ -82,7 +94,7 @@ def cover_notes(races: Sequence[RaceSpec]) -> Iterator[str]:
 
 def rivals(module: Module, others: Iterable[Module]) -> list[str]:
     """The ids of the other modules that have one of the pairs which this one chose."""
-    own = set(_covers_in(module)) - native_covers()
+    own = chosen_covers(module)
     return [other.id for other in others if other.id.lower() != module.id.lower() and own & {*_covers_in(other)}]
 
 

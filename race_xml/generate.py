@@ -1,18 +1,23 @@
 """A module's XML. One set of stylesheets is either shipped, or run on the game to give plain files."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from race_xml.action_sets import clone_action_sets
 from race_xml.attributes import SKIN_NAMES, check_attributes, check_matches
+from race_xml.campaign.files import GeneratedCampaign, generate_campaign
+from race_xml.campaign.plan import CampaignPlan, plan_campaigns
+from race_xml.campaign.retired import retire
+from race_xml.catalogue import by_id
 from race_xml.checks import check_races
 from race_xml.covers import cover_notes, with_covers
-from race_xml.documents import ACTION_SETS, MONSTERS, SKINS, load_native
-from race_xml.files import MOST_XML_BYTES
+from race_xml.documents import ACTION_SETS, BODY_PROPERTIES, MONSTERS, SKINS, TROOPS, load_native
+from race_xml.files import MOST_XML_BYTES, Element
 from race_xml.game import Game
 from race_xml.ids import check_module_id, check_text, name_from_id
-from race_xml.modules import OFFICIAL_IDS, ManagedFile, parse_version, project, submodule
+from race_xml.modules import OFFICIAL_IDS, ManagedFile, Module, parse_version, project, submodule
 from race_xml.monsters import clone_monsters
 from race_xml.skins import clone_skins
 from race_xml.spec import RaceSpec
@@ -51,8 +56,12 @@ def generate_module(
     name: str | None = None,
     version: str | None = None,
     depends: Iterable[str] = (),
+    installed: Module | None = None,
 ) -> GeneratedModule:
-    """Every XML file of a module that holds these races, in this order. Plain by default, given a game."""
+    """Every XML file of a module that holds these races, in this order. Plain by default, given a game.
+
+    `installed` is its earlier build in the game, whose characters it keeps.
+    """
     races = list(races)
     form = form or ("plain" if game else "xslt")
     if form == "plain" and game is None:
@@ -70,23 +79,28 @@ def generate_module(
         check_attributes(race.attributes)
         check_matches(race, "skins", SKIN_NAMES)
     races = with_covers(races, module_id, game)
-    roots = {}
-    for stem, xml_id, root, clone in _RACE_FILES:
-        sheet = stylesheet(map(clone, races))
-        if game and form == "plain":
-            roots[f"{stem}.xml"] = added_by(sheet, load_native(game, xml_id))
-        else:
-            # Some of the game's loaders open a listed file unchecked, so each stylesheet has an empty one beside it.
-            roots |= {f"{stem}.xml": node(root), f"{stem}.xslt": sheet}
+    plans = plan_campaigns(races, game)
+    races = [next((plan.race for plan in plans if plan.race.id == race.id), race) for race in races]
+    roots = _race_roots(races, game if form == "plain" else None)
     troops = generate_troops(races, game)
+    rows = defaultdict[str, dict[str, Element]](dict)  # What the module adds to each document, by id.
     for part in troops.files:
-        if form == "plain" and part.source is not None:
-            roots[f"{part.file.stem}.xml"] = added_by(part.stylesheet, part.source)
+        added = None
+        if part.source is not None and (form == "plain" or plans or installed):
+            added = added_by(part.stylesheet, part.source)
+            rows[part.file.id] |= by_id(added)
+        if form == "plain" and added is not None:
+            roots[f"{part.file.stem}.xml"] = added
         else:
             roots |= {f"{part.file.stem}.xml": node(part.file.id), f"{part.file.stem}.xslt": part.stylesheet}
+    campaign = _campaign(plans, races, rows, game, installed)
+    for each in campaign.files:
+        roots[f"{each.file.stem}.xml"] = each.root
+        roots |= {} if each.stylesheet is None else {f"{each.file.stem}.xslt": each.stylesheet}
     roots["project.mbproj"] = project()
-    managed = [ManagedFile(MONSTERS, "monsters"), *(part.file for part in troops.files)]
-    manifest = submodule(module_id, name, version, dict.fromkeys(["Native", *troops.depends, *depends]), managed)
+    managed = [ManagedFile(MONSTERS, "monsters"), *(p.file for p in troops.files), *(p.file for p in campaign.files)]
+    needed = ["Native", *troops.depends, *campaign.depends, *depends]
+    manifest = submodule(module_id, name, version, needed, managed, campaign.follows)
     files = {"SubModule.xml": serialise(manifest)} | {
         f"ModuleData/{path}": serialise(roots[path]) for path in sorted(roots)
     }
@@ -95,8 +109,39 @@ def generate_module(
             f"{path} of {module_id} would be over {MOST_XML_BYTES // 1_000_000} MB, the most that racekit reads.",
             "Give some of its races another module under [output].",
         )
-    notes = (*([_STYLESHEET_NOTE] if form == "xslt" else []), *troops.notes, *cover_notes(races))
+    notes = (*([_STYLESHEET_NOTE] if form == "xslt" else []), *troops.notes, *cover_notes(races), *campaign.notes)
     return GeneratedModule(files, form, troops.reports, notes)
+
+
+def _race_roots(races: Sequence[RaceSpec], game: Game | None) -> dict[str, Element]:
+    """Plain files, given a game."""
+    roots = {}
+    for stem, xml_id, root, clone in _RACE_FILES:
+        sheet = stylesheet(map(clone, races))
+        if game:
+            roots[f"{stem}.xml"] = added_by(sheet, load_native(game, xml_id))
+        else:
+            # Some of the game's loaders open a listed file unchecked, so each stylesheet has an empty one beside it.
+            roots |= {f"{stem}.xml": node(root), f"{stem}.xslt": sheet}
+    return roots
+
+
+def _campaign(
+    plans: Sequence[CampaignPlan],
+    races: Sequence[RaceSpec],
+    rows: defaultdict[str, dict[str, Element]],
+    game: Game | None,
+    installed: Module | None,
+) -> GeneratedCampaign:
+    made = generate_campaign(plans, rows[TROOPS], rows[BODY_PROPERTIES])
+    if not (game and installed):
+        return made
+    for each in made.files:
+        rows[each.file.id] |= by_id(each.root)
+    kept = retire(installed, game, races, rows)
+    return GeneratedCampaign(
+        made.files + kept.files, made.depends + kept.depends, made.follows, made.notes + kept.notes
+    )
 
 
 def module_version(text: str) -> str:

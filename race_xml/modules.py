@@ -213,7 +213,18 @@ class ManagedFile:
     game_types: tuple[str, ...] = ()  # None listed means all.
 
 
-def submodule(module_id: str, name: str, version: str, depends: Iterable[str], files: Iterable[ManagedFile]) -> Element:
+def submodule(
+    module_id: str,
+    name: str,
+    version: str,
+    depends: Iterable[str],
+    files: Iterable[ManagedFile],
+    follows: Iterable[str] = (),
+) -> Element:
+    """It loads after the modules in `follows`, and also without them."""
+    needs = {other: node("DependedModule", Id=other) for other in depends}
+    needs |= {other: node("DependedModule", Id=other, Optional="true") for other in follows if other not in needs}
+
     def row(file: ManagedFile) -> Element:
         types = node("IncludedGameTypes", *(node("GameType", value=game_type) for game_type in file.game_types))
         return node("XmlNode", node("XmlName", id=file.id, path=file.stem), *([types] if file.game_types else []))
@@ -226,7 +237,7 @@ def submodule(module_id: str, name: str, version: str, depends: Iterable[str], f
         node("DefaultModule", value="false"),
         node("ModuleCategory", value="Singleplayer"),
         node("ModuleType", value="Community"),
-        node("DependedModules", *(node("DependedModule", Id=other) for other in depends)),
+        node("DependedModules", *needs.values()),
         node("SubModules"),
         node("Xmls", *map(row, files)),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from race_xml.catalogue import ARMOUR_TYPES, Catalogue, item_of, kind_of
 from race_xml.files import Element
 from race_xml.items import EveryItem, any_copy_id, bare_head, copy_id
-from race_xml.spec import NewItem, NewTroop, RaceItem, RaceSpec, TroopSpec
+from race_xml.spec import Armour, NewItem, NewTroop, RaceItem, RaceSpec, TroopSpec
 from race_xml.xslt import (
     Additions,
     Computed,
@@ -28,9 +28,12 @@ from race_xml.xslt import (
 from racekit_common import RacekitError
 
 # XPath tests for the kinds of outfit that `kind_of` names.
-_CIVILIAN = "(@equipmentType = 'Civilian' or translate(@civilian, 'TRUE', 'true') = 'true')"
-_BATTLE = f"not({_CIVILIAN} or @equipmentType != 'Battle')"
-_DRESSED = "_worn_as_"  # In the id of a copy of a shared roster.
+CIVILIAN = "(@equipmentType = 'Civilian' or translate(@civilian, 'TRUE', 'true') = 'true')"
+BATTLE = f"not({CIVILIAN} or @equipmentType != 'Battle')"
+DRESSED = "_worn_as_"  # In the id of a copy of a shared roster.
+# In the ids of the game's rosters that no character names, and of those that no fighter does.
+_OF_SCENES = ("_education_", "_char_creation_", "_cutscene_", "_duel_preset_", "child_template_", "teenager_template_")
+_OF_HEROES = ("_bat_template_", "_civ_template_", "_king_template_", "_noncom_template_", "spc_", "npc_companion_")
 
 
 @dataclass(frozen=True)
@@ -54,29 +57,34 @@ class Dress:
 
 
 def plan_dress(race: RaceSpec, spec: TroopSpec, catalogue: Catalogue | None) -> Dress:
-    if spec.armour == "none":
+    if catalogue:
+        worn = [(item.slot, item.id) for item in catalogue.worn_by_race([spec])]
+    else:
+        worn = [row for outfit in spec.outfits for row in outfit.items()] if isinstance(spec, NewTroop) else []
+    return dress_for(race, spec.armour, worn, is_all=catalogue is not None)
+
+
+def dress_for(race: RaceSpec, armour: Armour, worn: Iterable[tuple[str, str]], *, is_all: bool = True) -> Dress:
+    """`worn` has pairs of a slot and an item id. With no game they are not all that is worn."""
+    if armour == "none":
         return Dress({}, False)
-    if spec.armour == "invisible" and not race.hidden_mesh:
+    if armour == "invisible" and not race.hidden_mesh:
         raise RacekitError(
             f"Invisible armour for {race.id} needs a body of its own.", "Add a [body], or use another kind of armour."
         )
     swaps = {item.id: item.id for item in race.items if isinstance(item, NewItem)}
-    if spec.armour != "invisible":
+    if armour != "invisible":
         swaps |= {item.source: copy_id(race, item) for item in race.items if isinstance(item, RaceItem)}
-    fits = not race.own_skeleton and not race.placeholder and spec.armour != "invisible"
+    fits = not race.own_skeleton and not race.placeholder and armour != "invisible"
     if fits:
         slots: tuple[str, ...] = ("Head",) if race.cover else ()  # A helmet's copy has the race's cover types.
     else:
-        slots = tuple(ARMOUR_TYPES) if race.hidden_mesh and (spec.armour != "fitted" or race.refits_worn) else ()
-    invisible = not fits and (spec.armour != "auto" or race.own_skeleton)
-    if catalogue:
-        worn = [(item.slot, item.id) for item in catalogue.worn_by_race([spec])] if slots else []
-    else:
-        worn = [row for outfit in spec.outfits for row in outfit.items()] if isinstance(spec, NewTroop) else []
+        slots = tuple(ARMOUR_TYPES) if race.hidden_mesh and (armour != "fitted" or race.refits_worn) else ()
+    invisible = not fits and (armour != "auto" or race.own_skeleton)
     unfitted = dict.fromkeys(item for slot, item in worn if slot in slots and item not in swaps)
     copies = tuple(RaceItem(item, invisible=invisible) for item in unfitted)
     swaps |= {item.source: copy_id(race, item) for item in copies}
-    return Dress(swaps, fits, copies, EveryItem(slots, invisible) if slots and not catalogue else None)
+    return Dress(swaps, fits, copies, EveryItem(slots, invisible) if slots and not is_all else None)
 
 
 def dressing_templates(
@@ -87,18 +95,19 @@ def dressing_templates(
     templates = [descend("Equipments|EquipmentRoster", mode)]
     if own_outfits:
         rosters = (literal(node("EquipmentRoster", *dress.outfit(outfit.items()))) for outfit in own_outfits)
-        others = xsl("apply-templates", select=f"*[not({_BATTLE})]", mode=mode)
+        others = xsl("apply-templates", select=f"*[not({BATTLE})]", mode=mode)
         templates = [descend("EquipmentRoster", mode), template("Equipments", mode, changed_copy({}, *rosters, others))]
     if dress.keeps_others and not dress.swaps and not race.cover:
         return templates
     if dress.every:
-        shared = template("EquipmentSet", mode, changed_copy({"id": _roster_id(race, dress.every)}))
+        copied = changed_copy({"id": _roster_id(race, dress.every)})
+        shared = template("EquipmentSet", mode, choose(_may_be_worn(race), [copied], [_emptied()]))
     else:
         shared = _shared_rosters(dress, spec, mode, catalogue)
-    return [*templates, *_row_templates(race, dress, mode), shared]
+    return [*templates, *row_templates(race, dress, mode), shared]
 
 
-def _row_templates(race: RaceSpec, dress: Dress, mode: str) -> list[Element]:
+def row_templates(race: RaceSpec, dress: Dress, mode: str) -> list[Element]:
     other = [xsl("copy-of", select=".")] if dress.keeps_others else []
     if other and race.cover:
         other = [xsl("if", *other, test="@slot != 'Head'")]
@@ -108,7 +117,7 @@ def _row_templates(race: RaceSpec, dress: Dress, mode: str) -> list[Element]:
     row = template(
         f"*[{one_of('@slot', ARMOUR_TYPES)}]",
         mode,
-        xsl("variable", name="old", select="substring-after(@id, '.')"),
+        xsl("variable", name="old", select="substring(@id, 1 + 5 * starts-with(@id, 'Item.'))"),  # Some lack it.
         xsl("variable", look_up(f"{mode}.items", "old"), name="new"),
         choose("string($new)", [changed_copy({"id": Computed("concat('Item.', $new)")})], other),
     )
@@ -122,19 +131,29 @@ def bare_head_template(race: RaceSpec, outfit: str, row: str, mode: str) -> Elem
 
 
 def _roster_id(race: RaceSpec, every: EveryItem) -> Computed:
-    return Computed(f"concat(@id, '{_DRESSED}{race.id}{'_unseen' * every.invisible}')")
+    return Computed(f"concat(@id, '{DRESSED}{race.id}{'_unseen' * every.invisible}')")
+
+
+def _may_be_worn(race: RaceSpec) -> str:
+    """An XPath test on a shared roster's id, which is all that both the troops' stylesheet and the rosters' can see."""
+    names = {spec.like for spec in race.troops if isinstance(spec, NewTroop)}
+    selections = (spec.select for spec in race.troops if not isinstance(spec, NewTroop))
+    names |= {name for selection in selections for name in (*selection.ids, *selection.trees)}
+    # A culture stands for its fighters. Any other name may be a lord's.
+    words = _OF_SCENES if names - {NewTroop.like} else _OF_SCENES + _OF_HEROES
+    return "not(" + " or ".join(f"contains(@id, '{word}')" for word in words) + ")"
 
 
 def copy_rosters(race: RaceSpec, dress: Dress, mode: str) -> Additions:
-    """With no game, the shared rosters can be read only by a stylesheet on their own document, which copies them all.
+    """With no game, the shared rosters can be read only by a stylesheet on their own document, which copies them.
 
     The copies have no <Flags>, by which the game would pick them for its heroes.
     """
     assert dress.every
     finish = f"{mode}.finish"
     roster = changed_copy({"id": _roster_id(race, dress.every)}, reworked([apply(mode, "EquipmentSet")], finish))
-    step = xsl("for-each", roster, select=f"EquipmentRoster[not(contains(@id, '{_DRESSED}'))]")
-    templates = [copy_the_rest(mode), descend("EquipmentSet", mode), *_row_templates(race, dress, mode)]
+    step = xsl("for-each", roster, select=f"EquipmentRoster[not(contains(@id, '{DRESSED}'))][{_may_be_worn(race)}]")
+    templates = [copy_the_rest(mode), descend("EquipmentSet", mode), *row_templates(race, dress, mode)]
     return Additions(
         [step], [*templates, copy_the_rest(finish), bare_head_template(race, "EquipmentSet", "Equipment", finish)]
     )
@@ -142,20 +161,23 @@ def copy_rosters(race: RaceSpec, dress: Dress, mode: str) -> Additions:
 
 def _shared_rosters(dress: Dress, spec: TroopSpec, mode: str, catalogue: Catalogue | None) -> Element:
     """Humans wear the shared rosters too, so a troop gets its own copies of their outfits."""
-
-    def roster(rows: Iterable[Element] = ()) -> Element:
-        return node("EquipmentRoster", xsl("copy-of", select="@*[name() != 'id']"), *map(literal, rows))
-
     known = []
     for test, outfits in _shared_outfits(spec, catalogue).items() if catalogue else ():
         if dress.is_bare and kind_of(outfits[0]) != "Battle":
             continue  # One empty outfit, with a game as without.
         rows = ([(row.attrib["slot"], item_of(row)) for row in outfit.iterfind("*[@slot]")] for outfit in outfits)
-        known.append(xsl("when", *map(roster, map(dress.outfit, rows)), test=test))
-    # A roster that cannot be read here may hold anything, so it gives way to an empty outfit where one is needed.
-    emptied = xsl("if", roster(), test=f"not({_BATTLE} and ../EquipmentRoster[{_BATTLE}])")
-    unknown = xsl("copy-of", select=".") if dress.keeps_others else emptied
+        known.append(xsl("when", *map(_roster, map(dress.outfit, rows)), test=test))
+    unknown = xsl("copy-of", select=".") if dress.keeps_others else _emptied()
     return template("EquipmentSet", mode, xsl("choose", *known, xsl("otherwise", unknown)) if known else unknown)
+
+
+def _roster(rows: Iterable[Element] = ()) -> Element:
+    return node("EquipmentRoster", xsl("copy-of", select="@*[name() != 'id']"), *map(literal, rows))
+
+
+def _emptied() -> Element:
+    """A roster that cannot be read here may hold anything, so it gives way to an empty outfit where one is needed."""
+    return xsl("if", _roster(), test=f"not({BATTLE} and ../EquipmentRoster[{BATTLE}])")
 
 
 def _shared_outfits(spec: TroopSpec, catalogue: Catalogue) -> dict[str, list[Element]]:
@@ -164,7 +186,7 @@ def _shared_outfits(spec: TroopSpec, catalogue: Catalogue) -> dict[str, list[Ele
     for troop in catalogue.sources(spec):
         for reference in troop.iterfind("Equipments/EquipmentSet[@id]"):
             kind = kind_of(reference)
-            of_kind = {"Battle": _BATTLE, "Civilian": _CIVILIAN}.get(kind, f"@equipmentType = {quoted(kind)}")
+            of_kind = {"Battle": BATTLE, "Civilian": CIVILIAN}.get(kind, f"@equipmentType = {quoted(kind)}")
             if outfits := catalogue.shared_outfits(reference):
                 cases[f"@id = {quoted(reference.attrib['id'])} and {of_kind}"] = outfits
     return cases

@@ -1,0 +1,78 @@
+"""Telling the user what a campaign will show, what an existing save will, and what it costs."""
+
+from collections.abc import Iterator
+
+from race_xml.campaign.cast import FIRST_NAME
+from race_xml.campaign.heroes import SPECIALITY_OVER, speciality
+from race_xml.campaign.plan import CampaignPlan
+from race_xml.catalogue import ARMOUR_TYPES
+from race_xml.spec import Hero
+from racekit_common import counted, did_you_mean, listed
+
+# A new template's chance of being among the wanderers at the start, inferred from the game's quotas for specialities.
+_PLAIN_CHANCE, _SPECIALIST_CHANCE = 2 / 3, 1 / 3
+
+
+def campaign_notes(plan: CampaignPlan) -> Iterator[str]:
+    race, campaign = plan.race, plan.race.campaign
+    for culture in dict.fromkeys(campaign.cultures):
+        yield f"The {counted(len(plan.world.people([culture])), 'character')} of {culture} become {race.id}."
+    if campaign.taverns:
+        yield f"The taverns of {listed(campaign.taverns, 8)} hire out the troops of {race.id}, in turn with their own."
+    for clan in plan.cast.clans:
+        if clan.kind == "bandits":
+            yield f"The clan {clan.id} roams as looters do, and can add as many parties as they have to the map."
+    yield from plan.cast.notes
+    yield from (_chance(p.hero) for p in plan.cast.people if p.hero.role == "companion" and p.hero.count)
+    yield from _clothes(plan)
+    yield _saves(plan)
+
+
+def _chance(hero: Hero) -> str:
+    skill, count = speciality(hero), hero.count or 1
+    chance = 1 - (1 - (_SPECIALIST_CHANCE if skill else _PLAIN_CHANCE)) ** count
+    who = hero.id if FIRST_NAME in hero.name else hero.name
+    levers = [f"{skill} at {SPECIALITY_OVER} or less raises that"] if skill else []
+    levers += ["count = 2 raises that, but two of them can then meet"] if count == 1 else []
+    return (
+        f"{who} is in some tavern at the start of about {min(round(chance * 10), 9)} in 10 campaigns, and can come "
+        f"later in the others. The encyclopedia says where.{''.join(f' {lever}.' for lever in levers)}"
+    )
+
+
+def _clothes(plan: CampaignPlan) -> Iterator[str]:
+    race, known = plan.race, plan.world.catalogue.items
+    if count := sum(item.invisible for item in race.stand_ins):
+        yield f"{count} pieces of the campaign's armour are invisible on {race.id} and keep their armour values."
+    for person, dress in plan.dresses.items():
+        rows = (row for outfit in person.outfits.values() for row in outfit.items())
+        for item in dict.fromkeys(item for slot, item in rows if slot in ARMOUR_TYPES):
+            if item not in known and item not in dress.swaps and not dress.keeps_others:
+                yield f'{person.hero.id} goes without "{item}", which is not in the game. {did_you_mean(item, known)}'
+    if not race.campaign.has_heroes:
+        return
+    if race.placeholder:
+        yield (
+            f"{race.id} has a whole body, so its heroes vanish in most of the body armour that a player can give them. "
+            'Remove layout = "whole", and the head always shows.'
+        )
+    elif race.own_skeleton:
+        yield (
+            f"Heroes of {race.id} stay visible in any item, since the body is in parts. Bought or looted armour keeps "
+            "the human's shape on them. With skeleton = \"human\" it fits, and the race takes the human's proportions."
+        )
+
+
+def _saves(plan: CampaignPlan) -> str:
+    campaign, people = plan.race.campaign, plan.cast.people
+    seen = [
+        *(["the troops for hire come as the taverns restock"] if campaign.taverns else []),
+        *(["new bands of bandits have the race's troops"] if campaign.bandits else []),
+        *(["a companion waits for a vacancy"] if any(person.hero.role == "companion" for person in people) else []),
+    ]
+    lacking = [
+        *(["turned heroes change race but keep their faces and human clothes"] if campaign.cultures else []),
+        *(["new clans and lords are absent"] if plan.cast.clans or any(not p.is_template for p in people) else []),
+    ]
+    advice = "Start a new campaign." if lacking else "No new campaign is needed."
+    return f"{advice} In an existing save, {'; '.join([*lacking, *seen])}."
