@@ -5,8 +5,8 @@ import numpy as np
 from armour.clipping import DEEP
 from armour.skin import OuterSkin
 from armour.wrap import Wrap
-from rig.arrays import Bools, Floats, Ints, smoothstep
-from rig.geometry import face_vectors, interpolate, nearest_points, scatter
+from rig.arrays import Bools, Floats, Ints, length, smoothstep
+from rig.geometry import face_vectors, interpolate, islands, nearest_points, scatter
 from rig.human import HUMAN
 from rig.rotations import Similarity, fit_similarity
 
@@ -21,6 +21,8 @@ _SLACK = 1.15  # of its old distance from the skin
 _STRAY = 0.003  # the share of sunken points that is worth straying by one spread
 _UNSEEN = 0.004  # With no larger share of its points in the skin, a helmet is not bent.
 _BEND = (0.03, 0.07)  # metres around a sunken point, over which the bend fades
+_PLATE = 0.9  # A connected part with this share of its points on the head alone is a plate. A coif has fewer.
+_FACE = (0.0, 0.06)  # metres in front of the head's joint, over which a plate becomes the faceplate
 
 
 def skull_seat(wrap: Wrap) -> Similarity:
@@ -70,3 +72,21 @@ def unbent(points: Floats, skin: OuterSkin, scale: float) -> Floats:
     if sunk.mean() <= _UNSEEN:
         return np.ones(len(points))
     return smoothstep(*_BEND, nearest_points(points, points[sunk])[1] / scale)
+
+
+def plates(triangles: Ints, shell: Bools) -> Bools:
+    """Those of the points on the head alone whose whole part is so."""
+    labels = islands(triangles, len(shell))
+    return shell & (np.bincount(labels, shell)[labels] >= _PLATE * np.bincount(labels)[labels])
+
+
+def faceplate(home: Floats, triangles: Ints, shell: Bools) -> Floats:
+    """1 for each point that never gives: a beard or a chest that is in its way goes through it."""
+    return plates(triangles, shell) * smoothstep(*_FACE, home[:, 1] - HUMAN.position("head")[1])
+
+
+def out_of_shape(before: Floats, after: Floats) -> float:
+    """How far the furthest point of some plates lies from a plain scaling of them, over their size."""
+    upper = before[:, 2] >= np.median(before[:, 2])  # Fitted to all, a bend would drag the scaling along.
+    plain = fit_similarity(before[upper], after[upper]).points(before)
+    return float(length(after - plain).max() / np.ptp(plain, axis=0).max())

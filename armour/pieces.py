@@ -9,7 +9,7 @@ import numpy as np
 
 from armour.bind import repaired
 from armour.clipping import ClippingMeter
-from armour.refit import refit_meshes
+from armour.refit import helmet_bend, refit_meshes
 from armour.rigid import as_drawn, depths_in_clips, on_slots
 from armour.target import RefitTarget
 from armour.wearer import Wearer, WornBody
@@ -49,6 +49,7 @@ class PieceReport:
     distortion: float | None = None  # of a rigid piece: its largest stretch over its smallest
     depths: dict[str, float] = field(default_factory=dict)  # of a rigid piece: metres inside the skin, in each clip
     notes: tuple[str, ...] = ()
+    out_of_shape: float | None = None  # of a helmet: its plates' furthest point from a plain scaling, over their size
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,7 +202,8 @@ def _meshes_of(variant: Variant) -> tuple[tuple[Mesh, ...], list[int]]:
 def _measured(piece: Piece, name: str, old: Body, new: Body, scale: float, target: RefitTarget) -> PieceReport:
     clipping, before = target.meter.measure(new, _MEASURED), target.human_meter.stand_off(old, _MEASURED)
     stand_off = clipping.stand_off / scale / before if before else None
-    return PieceReport(piece.source, name, (), len(new.positions), clipping.at_rest, clipping.in_motion, stand_off)
+    figures = (len(new.positions), clipping.at_rest, clipping.in_motion, stand_off)
+    return PieceReport(piece.source, name, (), *figures, out_of_shape=helmet_bend(old, new))
 
 
 def _cloth_note(variant: Variant) -> list[str]:

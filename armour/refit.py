@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from armour.clearance import Garment, cleared
-from armour.helmets import HEAD, probes, seated, unbent
+from armour.helmets import HEAD, faceplate, out_of_shape, plates, probes, seated, unbent
 from armour.skin import OuterSkin
 from armour.target import HANDS, Fitting, sole_height
 from rig import Body, Mesh, Morph, bone_transforms, by_mesh, strongest, weight_table
@@ -27,6 +27,7 @@ _ON_HEAD = (0.5, 0.98)  # the head weights between which a piece turns into a ri
 _HELMET = 0.25  # With less of it on the head, a piece is a garment with a hood, and has the body's size.
 _GIVES = (0.02, 0.06)  # metres from the shoulders, between which a neck guard turns from cloth to shell
 _CLOSE = (0.01, 0.05)  # metres off the skin, between which cloth stops following the very spot under it
+_FEWEST_IN_PLATE = 8  # points
 _LARGE_FACE = 2e-4  # square metres
 _STANCE_CELLS = (0.1, 0.06, 0.04, 0.025)
 _REST_CELLS = (0.04,)
@@ -48,6 +49,7 @@ class _Draft:
     rigid: Floats  # (n,), 1 on a helmet's shell
     scale: float = 1.0
     is_guard: bool = False  # It spans the head and the shoulders, and so hangs as a skirt does.
+    firm: Floats | float = 0.0  # (n, 1), 1 where it is not even dented
 
 
 def refit_meshes(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
@@ -65,12 +67,14 @@ def refit_meshes(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
         draft = _as_helmet(draft, home, point_of[piece.triangles], on_head, fitting)
     garment = _garment(home, point_of[piece.triangles], clearances, own, draft.rigid, fitting.human)
     points = cleared(garment, draft.points, fitting.standing, _STANCE_CELLS, 0.0, fitting.drapes)
+    points += draft.firm * (draft.points - points)
 
     bones, weights = strongest(_worn_weights(points, draft, fitting))
     points, turns = _unposed(points, weight_table(bones, weights, len(HUMAN)), fitting)
     if fitting.resting is not fitting.standing:
         sole = sole_height(fitting.wearer)
-        points = cleared(garment, points, fitting.resting, _REST_CELLS, 0.0 if sole > -_GAP else sole)
+        lifted = cleared(garment, points, fitting.resting, _REST_CELLS, 0.0 if sole > -_GAP else sole)
+        points = lifted + draft.firm * (points - lifted)
 
     points, linear = fitting.size * points, fitting.size * turns @ draft.linear
     shares = by_mesh(point_of, meshes)
@@ -89,14 +93,23 @@ def _as_helmet(draft: _Draft, home: Floats, triangles: Ints, on_head: Floats, fi
     points = draft.points + on_head[:, None] * (seat.points(home) - draft.points)
     linear = np.where(shell[:, None, None], seat.scale * np.eye(3), draft.linear)
     scale = seat.scale if on_head.mean() > _HELMET else 1.0
+    firm = faceplate(home, triangles, shell)
     if shell.all():
-        return _Draft(points, draft.weights, linear, unbent(points, fitting.standing, scale), scale)
+        rigid = np.maximum(unbent(points, fitting.standing, scale), firm)
+        return _Draft(points, draft.weights, linear, rigid, scale, firm=firm[:, None])
     below = fitting.below_head.clearance(points)
     over_body = fitting.standing.weights[fitting.standing.clearance(points).nearest, HEAD] < 0.9
     gaps = np.where(over_body, below.distances, np.abs(below.distances)) / np.sqrt(seat.scale)
     rigid = on_head * smoothstep(*_GIVES, gaps / (1 + _GUARD * smoothstep(*_JAW[::-1], home[:, 2])))
     weights = draft.weights + on_head[:, None] * (fitting.below_head.weights[below.nearest] - draft.weights)
-    return _Draft(points, weights, linear, rigid, scale, is_guard=True)
+    return _Draft(points, weights, linear, np.maximum(rigid, firm), scale, is_guard=True, firm=firm[:, None])
+
+
+def helmet_bend(before: Body, after: Body) -> float | None:
+    """How far a refit has put a piece's plates out of shape, if it has any on the head."""
+    first, point_of = weld(before.positions, GARMENT_WELD)
+    rows = first[plates(point_of[before.triangles], before.weights[first, HEAD] >= _ON_HEAD[1])]
+    return out_of_shape(before.positions[rows], after.positions[rows]) if len(rows) >= _FEWEST_IN_PLATE else None
 
 
 def _worn_weights(points: Floats, draft: _Draft, fitting: Fitting) -> Floats:

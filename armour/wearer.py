@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from armour.bare_body import without_hair, without_tail
 from armour.target import RefitTarget
 from blobber import Assembly
 from race_xml import BodyKind
@@ -23,6 +24,11 @@ class WornBody:
     blobber: Assembly | None  # has the slots for rigid pieces
     source: Body  # on its own bones, at the written size
     owners: Ints  # for each of those, the written bone that it follows
+
+    @property
+    def bare(self) -> Body:
+        """Only a whole body has fists, and the game hides no part of one."""
+        return without_hair(without_tail(self.body, self.source, self.owners), shows_under_helmets=self.fists)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +51,11 @@ class Wearer:
 
     def target(self, kind: BodyKind) -> RefitTarget:
         human, worn = self.human(kind), self.bodies.get(kind) or self.bodies.get("man")
-        return RefitTarget(_bare(human), _bare(worn.body if worn else human), bool(worn and worn.fists))
+        human = _light(without_hair(human))
+        return RefitTarget(human, _light(worn.bare) if worn else human, bool(worn and worn.fists))
 
 
-def _bare(body: Body) -> Body:
+def _light(body: Body) -> Body:
     """Without the textures, shape keys and fine detail, which no fit needs and every worker would get a copy of."""
     meshes = [replace(mesh, material=Material(""), morphs=()) for mesh in body.meshes]
     if len(body.triangles) > _MOST_TRIANGLES:

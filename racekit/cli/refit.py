@@ -63,10 +63,11 @@ def print_pieces(pieces: Sequence["PieceReport"]) -> None:
             f"{piece.clipped_at_rest:.1%}",
             f"{piece.clipped_in_motion:.1%}",
             "" if piece.stand_off is None else f"x{piece.stand_off:.2f}",
+            "" if piece.out_of_shape is None else f"{piece.out_of_shape:.0%}",
         ]
         for piece in pieces
     )
-    print_table(["Armour", "Vertices", "In the skin at rest", "In motion", "Stand-off"], rows)
+    print_table(["Armour", "Vertices", "In the skin at rest", "In motion", "Stand-off", "Out of shape"], rows)
     for piece in pieces:
         if piece.distortion is not None:
             depths = ", ".join(f"{clip} {1000 * depth:.0f} mm" for clip, depth in piece.depths.items())
