@@ -1,5 +1,7 @@
 """The pipeline: model -> reframe -> physics -> meshes -> clips -> armour -> packages and XML -> audit, preview."""
 
+from dataclasses import replace
+
 from audit import RuleChoice, audit, named_modules, scopes_together
 from race_xml import Game, generate_module
 from racekit.module.folder import place_module
@@ -15,6 +17,7 @@ from racekit.steps.clips import with_clips
 from racekit.steps.hidden import with_hidden_mesh
 from racekit.steps.meshes import with_meshes
 from racekit.steps.packages import package_files
+from racekit.steps.people import check_people, installed_module
 from racekit.steps.report import report_race
 from racekit.steps.skeleton import with_skeleton
 from racekit.steps.textures import with_textures
@@ -30,8 +33,9 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
     races = [make_race(recipe, context) for recipe in plan.recipes]
 
     depends = list(dict.fromkeys([*depends, *(mod for race in races for mod in race.depends)]))
-    specs = [race.spec for race in races]
-    xml = generate_module(context.module, specs, game, output.xml, version=version, depends=depends)
+    specs = [replace(race.spec, cover=plan.covers.get(race.spec.id)) for race in races]
+    installed = installed_module(context)
+    xml = generate_module(context.module, specs, game, output.xml, None, version, depends, installed)
     files = {name: [data] for name, data in xml.files.items()} | package_files(races, output, context)
     record = ModuleRecord(races=plan.races, game=str(game.version) if game else "")
     left = [race for race in races_in(folder) if race not in plan.races]
@@ -58,13 +62,14 @@ def make_race(recipe: Recipe, context: BuildContext) -> Race:
 
 def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
     race = Race(recipe.spec())
+    check_people(race, context)
     with watching_textures() as of_bodies:
         race = with_bodies(race, recipe)
     race = with_skeleton(race, recipe, context)
     race = with_meshes(race, recipe, context)
     race = with_hidden_mesh(race, context)
     race = with_clips(race, recipe, context)
-    if recipe.armour or (recipe.troops and race.bodies):
+    if recipe.armour or (race.spec.refits_worn and race.bodies):
         from racekit.steps.armour import with_armour  # scipy takes long to load
 
         with watching_textures() as of_armour:

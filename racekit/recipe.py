@@ -14,7 +14,10 @@ from race_xml import (
     Armour,
     AttributeTables,
     BodyKind,
+    CampaignSpec,
+    Clan,
     CopyTroops,
+    Hero,
     NewTroop,
     RaceSpec,
     Selection,
@@ -132,7 +135,7 @@ class BodyRecipe(Struct, frozen=True):
     model: str
     height: Annotated[float, Meta(ge=0.2, le=20)] | None = None
     skeleton: Literal["own", "human"] = "own"
-    layout: Literal["whole", "parts"] = "whole"
+    layout: Literal["auto", "whole", "parts"] = "auto"  # parts for a race with heroes, else whole
     posture: Literal["keep", "aim"] = "keep"
     size_in: Literal["skin", "skeleton"] = "skin"
     bones: dict[str, str] = {}
@@ -172,6 +175,11 @@ class AttributesRecipe(Struct, frozen=True, kw_only=True):
 
 class CampaignRecipe(Struct, frozen=True, kw_only=True):
     player: bool = False  # a new campaign starts as the race
+    cultures: tuple[str, ...] = ()  # all their people become the race
+    taverns: tuple[str, ...] = ()  # these cultures' towns hire out the race's troops
+    bandits: tuple[str, ...] = ()  # the race's troops join these bandits' bands
+    troops: tuple[str, ...] = ()  # which, for both. Default: the first of each tree.
+    armour: Armour = "auto"  # of the cultures' people
 
 
 class OutputRecipe(Struct, frozen=True, kw_only=True):
@@ -204,6 +212,8 @@ class Recipe(Struct, frozen=True):
     looks: LooksRecipe = LooksRecipe()
     attributes: AttributesRecipe = AttributesRecipe()
     campaign: CampaignRecipe = CampaignRecipe()
+    heroes: tuple[Hero, ...] = ()
+    clans: tuple[Clan, ...] = ()
 
     def spec(self) -> RaceSpec:
         """What the race's XML says before any body or clip is built."""
@@ -213,9 +223,10 @@ class Recipe(Struct, frozen=True):
             monster=self.monster,
             sets=self.output.sets,
             troops=tuple(troop.spec() for troop in self.troops),
-            refits_worn=self.armour.worn if self.armour else bool(self.troops),
+            refits_worn=self.armour.worn if self.armour else bool(self.troops) or not self.campaign_spec.is_empty,
             skin_tones=self.looks.skin_tones,
             attributes=self.attributes.tables(),
+            campaign=self.campaign_spec,
         )
 
     @property
@@ -229,9 +240,20 @@ class Recipe(Struct, frozen=True):
         return self.body is not None and self.body.skeleton == "own"
 
     @property
+    def campaign_spec(self) -> CampaignSpec:
+        keys = self.campaign
+        return CampaignSpec(
+            keys.cultures, keys.taverns, keys.bandits, keys.troops, keys.armour, self.heroes, self.clans
+        )
+
+    @property
+    def has_heroes(self) -> bool:
+        return self.campaign.player or self.campaign_spec.has_heroes
+
+    @property
     def needs_runtime(self) -> bool:
         """Whether `runtime = "auto"` compiles it."""
-        return self.campaign.player
+        return self.has_heroes
 
     def file_patterns(self) -> list[str]:
         """The paths, some with wildcards, that it names."""
@@ -286,9 +308,17 @@ def checked(recipe: Recipe) -> Recipe:
     return _recipe_from(msgspec.to_builtins(recipe, enc_hook=plain), Path.cwd(), source)
 
 
+def _with_layouts(recipe: Recipe) -> Recipe:
+    """Heroes change clothes, and most body armour hides a whole body, head and all."""
+    layout = "parts" if recipe.has_heroes else "whole"
+    tables = ((key, getattr(recipe, key)) for key in recipe.__struct_fields__)
+    open_tables = {key: body for key, body in tables if isinstance(body, BodyRecipe) and body.layout == "auto"}
+    return replace(recipe, **{key: replace(body, layout=layout) for key, body in open_tables.items()})
+
+
 def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
     check_format(table.get("format", FORMAT), FORMAT, source)
-    recipe = to_record(table, Recipe, source)
+    recipe = _with_layouts(to_record(table, Recipe, source))
     check_id(recipe.id)
     if recipe.output.module is not None:
         check_module_id(recipe.output.module)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from race_xml import GAME_VARIABLE, OFFICIAL_IDS, Game, find_game, is_game, open_game, read_module
 from racekit.module.archive import archive_of, files_for_players, left_out_notes, remove_stale_archive, write_archive
+from racekit.module.covers import share_covers
 from racekit.module.freshness import game_key, last_game, recall, remember
 from racekit.module.installed import folder_in_game, former_builds, in_game_order, leaving_notes, other_project
 from racekit.module.listing import entries_in
@@ -146,7 +147,11 @@ def build_plans(
     keys = {folder: game_key(game) for folder, game in {game and game.folder: game for _, game in jobs}.items()}
     work = [_Job(plan, game.folder if game else None, keys[game and game.folder], force) for plan, game in jobs]
     recalled = [None if again else _recalled(job) for job in work]
-    stale = [job for job, result in zip(work, recalled, strict=True) if result is None]
+    stale = []
+    for place, covers in enumerate(share_covers(jobs, [result is not None for result in recalled])):
+        if covers is not None:
+            recalled[place] = None
+            stale.append(replace(work[place], plan=replace(work[place].plan, covers=covers)))
     # One module reports its own progress. Several report theirs as a count.
     own, count = (progress, no_progress) if len(stale) == 1 else (no_progress, progress)
     built = list(parallel_map(partial(_build, own), stale, count, if_lost=_failure))

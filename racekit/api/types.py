@@ -12,7 +12,7 @@ from morphs.model_keys import (
     KeyedMesh as KeyedMesh,
 )
 from physics import Coverage as Coverage, LeftOut as LeftOut
-from race_xml import Selection as Selection, TroopReport as TroopReport
+from race_xml import Clan as Clan, Hero as Hero, Selection as Selection, TroopReport as TroopReport
 from reframe import MappedBone as MappedBone, MeshReport as MeshReport
 from retarget import FootMeasures as FootMeasures, Measures as Measures
 from rig.formats import TextureSource as TextureSource

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
+from race_xml import Cover
 from racekit.module.order import races_in
 from racekit.module.swap import finish_interrupted
 from racekit.recipe import RECIPE_FILE, Recipe, checked, load_recipe, recipe_file
@@ -19,6 +20,7 @@ CACHE_FOLDER = ".racekit"  # Outside `build`, which holds only what is the same 
 class ModulePlan:
     folder: Path  # the module's, named for its id
     recipes: tuple[Recipe, ...]
+    covers: dict[str, Cover] = field(default_factory=dict, compare=False)  # by race, where a batch has chosen them
 
     @property
     def project(self) -> Path:

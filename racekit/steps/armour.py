@@ -13,7 +13,7 @@ from armour import (
     WornBody,
     refit_pieces,
 )
-from race_xml import ArmourItem, Catalogue, NewItem, RaceItem, RaceSpec
+from race_xml import ArmourItem, Catalogue, NewItem, RaceItem, RaceSpec, armour_to_refit
 from racekit.inputs.armour import SUFFIXES, PieceLoader, named_armour
 from racekit.inputs.lenders import Lenders
 from racekit.native import human_body
@@ -106,11 +106,14 @@ def _add_worn(
     loader: PieceLoader, settings: ArmourRecipe, spec: RaceSpec, catalogue: Catalogue | None, context: BuildContext
 ) -> list[str]:
     dressed = [troop for troop in spec.troops if troop.armour in ("auto", "fitted")]
-    if not settings.worn or (spec.troops and not dressed):
+    has_troops = dressed or not spec.troops
+    of_people = armour_to_refit(spec, context.game) if settings.worn else []
+    if not (settings.worn and (has_troops or of_people)):
         return []
     if not (catalogue and context.assets):
         return ["The troops' armour was not refitted, since no game was found. Name it with --game."]
-    missing = loader.add_items(catalogue.worn_by_race(dressed), context.assets)
+    worn = [*(catalogue.worn_by_race(dressed) if has_troops else ()), *of_people]
+    missing = loader.add_items(dict.fromkeys(worn), context.assets)
     if not missing:
         return []
     return [

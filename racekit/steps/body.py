@@ -68,5 +68,6 @@ def _on_skeleton(
 
 
 def _finished(kind: BodyKind, recipe: BodyRecipe, source: SourceModel, reframed: Reframed, size: Size) -> WrittenBody:
-    body = with_fists(reframed) if recipe.layout == "whole" else reframed.body
-    return WrittenBody(kind, source, reframed, size, with_firm_face(body), recipe.layout)
+    in_parts = recipe.layout == "parts"
+    body = reframed.body if in_parts else with_fists(reframed)
+    return WrittenBody(kind, source, reframed, size, with_firm_face(body), "parts" if in_parts else "whole")
