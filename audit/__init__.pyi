@@ -1,6 +1,7 @@
 from .catalogue import RULES as RULES, find_rule as find_rule, rules_for_log_line as rules_for_log_line
 from .fixes.apply import apply_rewrites as apply_rewrites, plan_fixes as plan_fixes
 from .fixes.editor import Editor as Editor, NewElement as NewElement, encoding_of as encoding_of
+from .log.explain import LogFinding as LogFinding, LogReport as LogReport, explain_log as explain_log
 from .module_choice import (
     ModuleName as ModuleName,
     game_around as game_around,

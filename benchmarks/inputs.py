@@ -1,5 +1,6 @@
 """The files that the jobs read. Each is made once, when a job first asks for it."""
 
+import itertools
 import json
 import os
 import shutil
@@ -169,6 +170,22 @@ class Inputs:
         items = _listed_items(assets)
         for number in range(150):
             write_package(path / f"pack{number}.tpac", items[number::150])
+
+    @_once
+    def log(self, path: Path, kind: str, suffix: str) -> None:
+        """200 MB. Half of its lines matter."""
+        lines = (
+            "as_orc_warrior does not contain act_release_slashright_{}",
+            "Render Requested: scene_thumbnail_{} with the default environment and no shadows",
+            "Unable to find material plate_{}",
+            "Could not find the event index for: event:/mission/combat/impact_{}",
+        )
+        with path.open("w", encoding="utf-8", newline="\r\n") as file:
+            for start in itertools.count(0, 1000):
+                names = (number % 50 if kind == "repeats" else number for number in range(start, start + 1000))
+                file.writelines(f"[20:14:48.{n:03}] {lines[n % 4].format(name)}\n" for n, name in enumerate(names))
+                if file.tell() >= 200_000_000:
+                    break
 
     @_once
     def huge_package(self, path: Path, suffix: str) -> None:

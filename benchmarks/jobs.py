@@ -227,6 +227,13 @@ def _audits(files: Inputs) -> Iterator[Case]:
     for count in (5, 50):
         yield Case("audit", f"{count} stylesheet mods", lambda _, count=count: whole(files.game_with_sheets(count)))
 
+    def log(kind: str) -> Job:
+        path, game = files.log(kind, ".txt"), files.game_with_races(10)
+        return Job(("audit", "--log", path, "--game", game), "audit_log", (path,), {"game": game}, codes=(0, 1))
+
+    for kind, label in (("repeats", "a few lines repeat"), ("differs", "no two lines alike")):
+        yield Case("audit --log", f"200 MB, {label}", lambda _, kind=kind: log(kind))
+
 
 def _packages(files: Inputs) -> Iterator[Case]:
     for count in (4000, 40_000, 400_000):

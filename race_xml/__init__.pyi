@@ -74,6 +74,16 @@ from .launcher import (
 )
 from .modules import OFFICIAL_IDS as OFFICIAL_IDS, LoadStep as LoadStep, Module as Module, read_module as read_module
 from .monster_fields import BONE_LISTS as BONE_LISTS
+from .programs import (
+    CLIENT_FOLDERS as CLIENT_FOLDERS,
+    EDITOR_FOLDER as EDITOR_FOLDER,
+    client_folder as client_folder,
+    game_logs as game_logs,
+    game_program as game_program,
+    logs_in as logs_in,
+    start_arguments as start_arguments,
+    with_dll as with_dll,
+)
 from .schemas import schema_for as schema_for
 from .spec import (
     HUMAN_SKELETON as HUMAN_SKELETON,

@@ -17,6 +17,7 @@ from .api.install import (
     install_races as install_races,
     uninstall_races as uninstall_races,
 )
+from .api.log import audit_log as audit_log
 from .api.morphs import (
     add_face_channels as add_face_channels,
     add_hand_channels as add_hand_channels,
@@ -24,6 +25,7 @@ from .api.morphs import (
 )
 from .api.new import new_race as new_race
 from .api.physics import FittedBone as FittedBone, PhysicsReport as PhysicsReport, fill_physics as fill_physics
+from .api.play import PlayResult as PlayResult, play_races as play_races
 from .api.preview import Preview as Preview, preview_race as preview_race
 from .api.refit import RefitResult as RefitResult, refit_armour as refit_armour
 from .api.reframe import ReframeResult as ReframeResult, reframe_rig as reframe_rig
@@ -62,6 +64,8 @@ from .api.types import (
     Hero as Hero,
     KeyedMesh as KeyedMesh,
     LeftOut as LeftOut,
+    LogFinding as LogFinding,
+    LogReport as LogReport,
     MappedBone as MappedBone,
     Measures as Measures,
     MeshReport as MeshReport,
@@ -97,4 +101,5 @@ from .results import (
     PhysicsFigures as PhysicsFigures,
     RaceAssets as RaceAssets,
     RaceReport as RaceReport,
+    RuntimeReport as RuntimeReport,
 )

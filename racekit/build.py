@@ -19,6 +19,7 @@ from racekit.steps.meshes import with_meshes
 from racekit.steps.packages import package_files
 from racekit.steps.people import check_people, installed_module
 from racekit.steps.report import report_race
+from racekit.steps.runtime import with_runtime
 from racekit.steps.skeleton import with_skeleton
 from racekit.steps.textures import with_textures
 from racekit_common import Progress
@@ -36,7 +37,8 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
     specs = [replace(race.spec, cover=plan.covers.get(race.spec.id)) for race in races]
     installed = installed_module(context)
     xml = generate_module(context.module, specs, game, output.xml, None, version, depends, installed)
-    files = {name: [data] for name, data in xml.files.items()} | package_files(races, output, context)
+    xml_and_dll, runtime = with_runtime(xml.files, plan, races, game, force)
+    files = {name: [data] for name, data in xml_and_dll.items()} | package_files(races, output, context)
     record = ModuleRecord(races=plan.races, game=str(game.version) if game else "")
     left = [race for race in races_in(folder) if race not in plan.races]
     placed = place_module(files, record, folder, force, Originals(plan.cache, folder))
@@ -50,7 +52,11 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
         races=tuple(report_race(race, delivered, picture) for race, picture in zip(races, pictures, strict=True)),
         troops=xml.troops,
         notes=(*xml.notes, *(f"The race {race} is no longer in this build." for race in left), *placed.notes),
-        missing=tuple(lack for race in races for lack in race.missing),
+        missing=(
+            *(lack for race in races for lack in race.missing),
+            *([runtime.lack] if runtime and runtime.lack else []),
+        ),
+        runtime=runtime,
         audit=audit(scopes_together(game, named_modules([folder], game), (), ()), RuleChoice.of((), ()), game),
     )
 

@@ -78,6 +78,20 @@ class RaceReport:
 
 
 @dataclass(frozen=True)
+class RuntimeReport:
+    dll: str | None  # its name; None if it could not be compiled
+    compiler: Path | None
+    lack: str | None = None  # why not, what the races then lack, and the remedy
+
+    @property
+    def note(self) -> str:
+        return self.lack or (
+            f"The module has code, {self.dll}, so the launcher warns of unverified code at every start. "
+            "Whoever downloads the module may have to tick Unblock in the Properties of the zip, before unpacking it."
+        )
+
+
+@dataclass(frozen=True)
 class BuildResult:
     module: Path
     game: str | None  # the version that it was built against
@@ -89,6 +103,7 @@ class BuildResult:
     rebuilt: bool = True  # False when nothing had changed since the last build
     archive: Path | None = None
     missing: tuple[str, ...] = ()  # a sentence on each material or piece that it lacks; any of them refuses the zip
+    runtime: RuntimeReport | None = None  # None when no race asks for it
 
     @property
     def all_notes(self) -> tuple[str, ...]:
@@ -98,7 +113,7 @@ class BuildResult:
             for note in race.notes:
                 races.setdefault(note, []).append(race.id)
         named = (f"{', '.join(ids)}: {note}" if self.races[1:] else note for note, ids in races.items())
-        return (*named, *self.notes)
+        return (*named, *self.notes, *([self.runtime.note] if self.runtime else []))
 
     @property
     def missing_colour_maps(self) -> tuple[str, ...]:

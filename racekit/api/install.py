@@ -28,6 +28,7 @@ from racekit.module.review import Review, review_removal, review_update
 from racekit.module.swap import finish_interrupted, holding
 from racekit.module.view import as_folder, relocated
 from racekit.results import BuildResult
+from racekit.runtime.sources import has_runtime
 from racekit_common import (
     Failure,
     Progress,
@@ -242,6 +243,8 @@ def _update(placement: _Placement, build: BuildResult, options: _Options) -> _Up
     old = read_record(target)
     if not options.force and old and old.files != hashes:
         refuse_other_project(plan, target)
+        if build.runtime and build.runtime.lack and has_runtime(old.files):
+            raise RacekitError(f"{target} has the runtime, and this build would take it away.", build.runtime.lack)
     review = review_update(target, files, record, options.force, Originals(plan.cache, target))
     return _Update(placement, build, files, record, review, bool(review.kept) or not review.is_same)
 

@@ -1,7 +1,14 @@
 """The types from other packages that results and recipes hold, so that `racekit` can export them."""
 
 from armour import PieceReport as PieceReport
-from audit import AuditReport as AuditReport, Finding as Finding, Rule as Rule, Unchecked as Unchecked
+from audit import (
+    AuditReport as AuditReport,
+    Finding as Finding,
+    LogFinding as LogFinding,
+    LogReport as LogReport,
+    Rule as Rule,
+    Unchecked as Unchecked,
+)
 from blobber import Clause as Clause
 from morphs.model_keys import (
     Channel as Channel,

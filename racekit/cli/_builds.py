@@ -18,6 +18,7 @@ def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
     click.secho(f"{'Built' if result.rebuilt else 'Up to date:'} {result.module}", bold=True)
     xml = f"plain, from the game {result.game}" if result.xml == "plain" else "stylesheets that clone Native's human"
     rows = [row for race in result.races for row in _race_rows(race)]
+    rows += [("Runtime", result.runtime.dll or "not compiled")] if result.runtime else []
     rows += [*_troop_rows(result), ("XML", xml), ("Audit", summary(result.audit))]
     for label, text in [*([] if brief else rows), *([("Archive", str(result.archive))] if result.archive else [])]:
         click.echo(f"  {label:<9}{text}")

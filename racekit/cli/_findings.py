@@ -27,11 +27,15 @@ def paragraph(text: str, indent: str = "  ") -> str:
     )
 
 
+def styled_severity(severity: str) -> str:
+    return click.style(severity, fg=_COLOURS[severity], bold=True)
+
+
 def print_findings(findings: Sequence["Finding"], verbose: bool = False) -> None:
     several = len({finding.module for finding in findings}) > 1
     for finding in findings:
         place = (f"{finding.module}/" if several else "") + finding.file + (f":{finding.line}" if finding.line else "")
-        severity = click.style(finding.severity, fg=_COLOURS[finding.severity], bold=True)
+        severity = styled_severity(finding.severity)
         lines = [
             f"{click.style(place, bold=True)}  {severity}  {finding.rule}{'  [--fix]' if finding.fixable else ''}",
             paragraph(finding.message),

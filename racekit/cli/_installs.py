@@ -10,15 +10,19 @@ _DONE = {"installed": "Installed", "unchanged": "Up to date:", "refused": "Refus
 _DRY = {**_DONE, "installed": "Would install", "refused": "Would refuse", "removed": "Would remove"}
 
 
+def print_changes(batch: "racekit.InstallBatch") -> None:
+    for change in batch.changes:
+        click.echo(f"{(_DRY if batch.dry_run else _DONE)[change.action]} {change.folder}")
+        for note in change.notes:
+            click.echo(f"  - {note}")
+        print_findings(change.findings)
+
+
 def finish_install(batch: "racekit.InstallBatch", as_json: bool) -> None:
     if as_json:
         print_json(batch)
     else:
-        for change in batch.changes:
-            click.echo(f"{(_DRY if batch.dry_run else _DONE)[change.action]} {change.folder}")
-            for note in change.notes:
-                click.echo(f"  - {note}")
-            print_findings(change.findings)
+        print_changes(batch)
         if not batch.dry_run and any(change.action == "installed" for change in batch.changes):
             click.echo("\nNext: tick the module in the game's launcher, and start a Custom Battle.")
     finish_batch(batch.failures, batch.ok)

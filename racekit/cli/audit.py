@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from racekit.cli._findings import print_report
+from racekit.cli._logs import print_log
 from racekit.cli._options import game_option, json_option
 from racekit.cli._output import print_json
 from racekit_common import counted
@@ -21,6 +22,7 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @click.argument("words", nargs=-1, metavar="[GROUP]... [MODULE]...")
 @click.option("--fix", is_flag=True, help="Make the safe fixes, keeping a backup of each file.")
 @click.option("--dry-run", is_flag=True, help="Show what --fix would change, and write nothing.")
+@click.option("--log", is_flag=True, help="Explain the game's newest log, or the one that is named in place of MODULE.")
 @click.option("--ignore", multiple=True, metavar="RULE", help="Leave a rule out. Repeat it, or use commas.")
 @click.option("-v", "--verbose", is_flag=True, help="List every name behind a count, and what needs no action.")
 @game_option
@@ -29,6 +31,7 @@ def command(
     words: tuple[str, ...],
     fix: bool,
     dry_run: bool,
+    log: bool,
     ignore: tuple[str, ...],
     verbose: bool,
     game: Path | None,
@@ -44,6 +47,11 @@ def command(
     from audit import GROUPS
     from racekit.api.audit import audit_modules, fix_modules
 
+    if log:
+        if words[1:] or fix or dry_run or ignore:
+            raise click.UsageError("--log takes one file at most, and does not go with --fix, --dry-run or --ignore.")
+        _explain_log(words[0] if words else None, game, as_json)
+        return
     groups = list(takewhile(GROUPS.__contains__, words))
     modules, ignored = words[len(groups) :], [name for names in ignore for name in names.split(",") if name.strip()]
     if fix or dry_run:
@@ -60,6 +68,15 @@ def command(
         if fixed:
             _print_changes(fixed)
     if report.errors:
+        raise SystemExit(1)
+
+
+def _explain_log(file: str | None, game: Path | None, as_json: bool) -> None:
+    from racekit.api.log import audit_log
+
+    report = audit_log(file, game=game)
+    (print_json if as_json else print_log)(report)
+    if not report.ok:
         raise SystemExit(1)
 
 

@@ -16,6 +16,7 @@ from racekit.module.listing import entries_in, game_files
 from racekit.module.plans import ModulePlan
 from racekit.module.record import RECORD_FILE
 from racekit.results import BuildResult
+from racekit.runtime.compiler import find_compiler
 from racekit_common import RacekitError, Stamps, matching_files, stamp, write_file
 
 _PACKAGES = "racekit audit reframe physics morphs retarget armour blobber race_xml tpactool rig racekit_common"
@@ -58,10 +59,12 @@ def recall(plan: ModulePlan, game: str) -> BuildResult | None:
         return None
     # Its paths are as they were typed then, maybe in another working folder.
     races = tuple(replace(race, preview=plan.folder.with_name(race.preview.name)) for race in memo.result.races)
+    runtime = memo.result.runtime
     is_fresh = (
         memo.key == _key(plan, game + _rivals(plan, memo.game))
         and all(stamp(Path(path)) == then for path, then in memo.inputs.items())
         and all(race.preview.exists() for race in races)
+        and not (runtime and runtime.lack and runtime.compiler != find_compiler())
     )
     return replace(memo.result, module=plan.folder, races=races, rebuilt=False) if is_fresh else None
 

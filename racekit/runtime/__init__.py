@@ -1,0 +1,1 @@
+"""The C# runtime: its source, and how it becomes a DLL on the user's PC."""

@@ -1,0 +1,4 @@
+namespace TaleWorlds.ObjectSystem
+{
+    public class MBObjectBase { public string StringId { get; set; } }
+}
