@@ -95,7 +95,7 @@ def unskinned():
         (["orc", "--body", "absent.glb"], None, "absent.glb"),
         (["orc", "--body", "ogr"], None, "presets"),
         (["orc"], unskinned, "has no skin"),
-        (["orc"], make_quadruped, "bones = "),
+        (["orc"], make_quadruped, "stands on two legs"),
         (["Orc Lord"], None, "Orc Lord"),
         (["../orc"], None, "../orc"),
         (["orc", "--height", "2"], None, "--scale"),
