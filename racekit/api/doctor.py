@@ -7,6 +7,7 @@ from physics import BIPED
 from race_xml import GAME_VARIABLE, Game, find_game, find_path, running_programs
 from racekit.module.record import read_record
 from racekit.native import find_donor
+from racekit.runtime.compiler import find_compiler
 from racekit_common import file_errors
 from tpactool import AssetIndex, kinds
 
@@ -67,6 +68,11 @@ def _checks(game: Game) -> tuple[Check, ...]:
             "human meshes",
             index.find(kinds.METAMESH, "body_male_a") and "in Native's packages",
             "The game's armour can't be refitted, and faces can't borrow the human's expressions.",
+        ),
+        check(
+            "C# compiler",
+            find_compiler(),
+            "Modules get no runtime, so no race can be the player's. Off Windows, install Mono.",
         ),
         check("schemas", game.schemas_folder, "The audit merges XML by the keys that modders have reported."),
     )
