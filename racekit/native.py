@@ -52,10 +52,11 @@ def native_body(index: AssetIndex | None, female: bool = False) -> Body | None:
 
 @cache
 def preset_body() -> Body:
+    """A plain man, bald and in a loincloth, as the game's own is."""
     from blobber import assemble, generate, knobs_from
     from reframe import fitted_onto
 
-    assembly = assemble(generate(knobs_from({"preset": "human", "detail": _DRAFT}, "human")))
+    assembly = assemble(generate(knobs_from({"head": {"hair": 0}, "faces": [], "detail": _DRAFT}, "human")))
     body = assembly.model.body
     return fitted_onto(reframe(body, find_humanoid(body, assembly.roles)), HUMAN).body
 
