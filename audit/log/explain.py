@@ -75,7 +75,7 @@ def _findings(sign: Sign, scan: LogScan, owners: Owners, loaded: dict[int, str])
             by_module.setdefault(module, {})[text] = hit
     findings = [_finding(sign, module, lines) for module, lines in by_module.items()]
     if findings and scan.unlisted[sign.text] > 0:
-        more = f"{scan.unlisted[sign.text]:,} more such lines were too many to tie to a module."
+        more = f"{scan.unlisted[sign.text]:,} more like it were not tied to a module."
         findings[-1] = replace(findings[-1], meaning=f"{findings[-1].meaning} {more}")
     yield from findings
 

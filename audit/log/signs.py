@@ -20,7 +20,7 @@ class Sign:
     text: str
     severity: Severity
     meaning: str
-    rules: tuple[str, ...] = ()
+    rule: str = ""  # Default: the rules that list the text.
     remedy: str = ""  # Default: run the audit.
     # "stage": every log has it, and it matters only as the last line. "mod": the plain game logs it too.
     matters: Literal["always", "stage", "mod"] = "always"
@@ -28,52 +28,53 @@ class Sign:
     goes_on: bool = False  # In the lines below it, which have no time.
     while_loading: str = ""  # If the line holds this, it is about the module whose packages were named last.
 
-
-def _rules_of(text: str) -> tuple[str, ...]:
-    return tuple(rule.name for rule in RULES.values() if text in rule.log)
+    @property
+    def rules(self) -> tuple[str, ...]:
+        return (self.rule,) if self.rule else tuple(rule.name for rule in RULES.values() if self.text in rule.log)
 
 
 def _of_rules(text: str) -> Sign:
-    rules = [RULES[name] for name in _rules_of(text)]
+    rules = [rule for rule in RULES.values() if text in rule.log]
     severity = min((rule.severity for rule in rules), key=SEVERITIES.index)
     meaning = rules[0].summary if len(rules) == 1 else "Any of these rules may be broken."
-    return Sign(text, "note" if severity == "remark" else severity, meaning, _rules_of(text))
-
-
-def _known(text: str, severity: Severity, meaning: str, *rules: str, **more: str | bool) -> Sign:
-    return Sign(text, severity, meaning, (*_rules_of(text), *rules), **more)  # type: ignore[arg-type]
+    return Sign(text, "note" if severity == "remark" else severity, meaning)
 
 
 _OTHER_VERSION = "A DLL was built for another version of the game."
 _REBUILD = "Run `racekit install` again for a module of racekit's. For another, get the release for this version."
 _ENDS = "The log ends while the game"
 _KNOWN = (
-    _known(PACKAGES, "error", f"{_ENDS} reads this module's packages.", "package-corrupt", matters="stage"),
-    _known("Initializing items", "error", f"{_ENDS} sets up assets.", "clip-name-overflow", matters="stage"),
-    _known("opening ", "error", f"{_ENDS} reads this file.", "xml-malformed", matters="stage", needs="ModuleData"),
-    _known("Body mesh name fetched", "error", f"{_ENDS} loads a skin's mesh.", matters="stage"),
-    _known("does not contain", "error", "An action was asked for that the set does not bind.", needs="as_"),
-    _known("Null object reference found with ID:", "error", "XML names an id that nothing defines."),
-    _known("using default action set!", "error", "An action set is unknown, so the human's is played."),
-    _known("Overriding item", "note", "An asset replaces another of its name, which may be meant.", matters="mod"),
-    _known("Unable to find item to add dependency", "warning", "This asset names one that is absent.", matters="mod"),
-    _known("Sound not found:", "note", "A clip names an unknown sound.", matters="mod"),
-    _known("Could not find face animation record", "note", "A clip names an unknown expression.", matters="mod"),
-    _known("Unable to find DiffuseMap of material", "warning", "The material's texture is not loaded."),
-    _known("Mapping data could not be found between", "warning", "Hair, a beard or an eyebrow can't follow a head."),
-    _known("Potential read/write miss match", "error", "A package was misread.", while_loading="Potential"),
-    _known("rglBuffer::read_void", "error", "A package's data ended early.", while_loading="rglBuffer"),
-    _known("Assertion Failed!", "error", "One of the game's checks failed.", goes_on=True, while_loading="rglBuffer"),
-    _known("Error while getting types and loading", "error", _OTHER_VERSION, remedy=_REBUILD),
-    _known("Loader Exceptions:", "error", _OTHER_VERSION, remedy=_REBUILD, goes_on=True),
-    _known(
+    Sign(PACKAGES, "error", f"{_ENDS} reads this module's packages.", "package-corrupt", matters="stage"),
+    Sign("Initializing items", "error", f"{_ENDS} sets up assets.", "clip-name-overflow", matters="stage"),
+    Sign("opening ", "error", f"{_ENDS} reads this file.", "xml-malformed", matters="stage", needs="ModuleData"),
+    Sign("Body mesh name fetched", "error", f"{_ENDS} loads a skin's mesh.", matters="stage"),
+    Sign("does not contain", "error", "An action was asked for that the set does not bind.", needs="as_"),
+    Sign("Null object reference found with ID:", "error", "XML names an id that nothing defines."),
+    Sign("using default action set!", "error", "An action set is unknown, so the human's is played."),
+    Sign("Overriding item", "note", "An asset replaces another of its name, which may be meant.", matters="mod"),
+    Sign("Unable to find item to add dependency", "warning", "This asset names one that is absent.", matters="mod"),
+    Sign("Sound not found:", "note", "A clip names an unknown sound.", matters="mod"),
+    Sign("Could not find face animation record", "note", "A clip names an unknown expression.", matters="mod"),
+    Sign(
+        "Unable to find DiffuseMap of material",
+        "warning",
+        "The material's texture is not loaded.",
+        "material-unresolved",
+    ),
+    Sign("Mapping data could not be found between", "warning", "Hair, a beard or an eyebrow can't follow a head."),
+    Sign("Potential read/write miss match", "error", "A package was misread.", while_loading="Potential"),
+    Sign("rglBuffer::read_void", "error", "A package's data ended early.", while_loading="rglBuffer"),
+    Sign("Assertion Failed!", "error", "One of the game's checks failed.", goes_on=True, while_loading="rglBuffer"),
+    Sign("Error while getting types and loading", "error", _OTHER_VERSION, remedy=_REBUILD),
+    Sign("Loader Exceptions:", "error", _OTHER_VERSION, remedy=_REBUILD, goes_on=True),
+    Sign(
         "Cannot load",
         "error",
         "A DLL did not load. Windows blocks one that came in a downloaded zip.",
         remedy="Open the DLL's Properties, and tick Unblock.",
         needs=".dll",
     ),
-    _known(
+    Sign(
         RUNTIME,
         "error",
         "This feature of racekit's runtime failed, and stayed off until the game was closed.",

@@ -46,11 +46,12 @@ def compile_dll(name: str, sources: Mapping[str, bytes], game: Game | None, comp
 
 def command_line(compiler: Path, output: str, sources: Iterable[str], references: Iterable[str]) -> list[str]:
     options = ["nologo", "target:library", "optimize+", "platform:x64", "langversion:5", "utf8output", f"out:{output}"]
-    if compiler.with_name("netstandard.dll").is_file():  # The game is built on it. Mono finds its own.
-        references = [*references, "netstandard.dll"]
-    options += [f"reference:{name}" for name in references]
-    mark = "/" if compiler.suffix.lower() == ".exe" else "-"
-    return [str(compiler), *(mark + option for option in options), *sources]
+    is_csc = compiler.suffix.lower() == ".exe"
+    # The game is built on .NET Standard. Each compiler seeks a reference in its own libraries' folder too.
+    libraries = compiler.parent if is_csc else compiler.resolve().parents[1] / "lib/mono/4.5"
+    standard = "netstandard.dll" if is_csc else "Facades/netstandard.dll"
+    options += [f"reference:{name}" for name in (*references, *[standard] * (libraries / standard).is_file())]
+    return [str(compiler), *(("/" if is_csc else "-") + option for option in options), *sources]
 
 
 def _assemblies(game: Game | None) -> list[Path]:

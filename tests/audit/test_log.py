@@ -76,7 +76,9 @@ def test_a_usual_line_matters_once_it_names_a_mod(read):
     ]
 
 
-def test_an_assertion_goes_to_the_module_that_was_loading(read):
+@pytest.mark.parametrize("singly", [0, 1000])
+def test_an_assertion_goes_to_the_module_that_was_loading(read, monkeypatch, singly):
+    monkeypatch.setattr(scan, "_MOST_TAKEN_SINGLY", singly)
     loading = "Loading packages $BASE/Modules/{}/Assets..."
     failed = "Assertion Failed!\nC:\\src\\rglBuffer.cpp:12\nExpression: size > 0"
     report = read(loading.format("orcs_v2"), failed, loading.format("Elves"), "Bye")
@@ -105,14 +107,17 @@ def test_every_sign_is_found(read, sign):
 
 def test_every_rule_with_a_line_has_a_sign():
     assert {text for rule in RULES.values() for text in rule.log} <= {sign.text for sign in SIGNS}
+    assert [(a.text, b.text) for a in SIGNS for b in SIGNS if a is not b and a.text in b.text] == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_however_it_was_saved_and_cut_into_blocks(read, tmp_path, game, monkeypatch, encoding):
+@pytest.mark.parametrize(("block", "singly"), [(100, 0), (100, 1000), (100_000, 0)])
+def test_however_it_was_saved_and_cut_into_blocks(read, tmp_path, game, monkeypatch, encoding, block, singly):
     lines = [*USUAL, "é", "Could not find animation: orc_swing"] * 9 + ["Initializing items"]
     expected = read(*lines)
     assert rows(expected) == [("error", None, 118, 1), ("warning", "Orcs", 13, 9)]
-    monkeypatch.setattr(scan, "_BLOCK", 100)
+    monkeypatch.setattr(scan, "_BLOCK", block)
+    monkeypatch.setattr(scan, "_MOST_TAKEN_SINGLY", singly)
     (tmp_path / "log.txt").write_text(text_of(lines), encoding, newline="\r\n")
     assert racekit.audit_log(tmp_path / "log.txt", game=game) == expected
 
@@ -121,7 +126,7 @@ def test_too_many_different_lines_are_counted(read, monkeypatch):
     monkeypatch.setattr(scan, "_MOST_DISTINCT", 10)
     monkeypatch.setattr(scan, "_BLOCK", 1000)
     (finding,) = read(*(f"Unable to find material m{number}" for number in range(100))).findings
-    assert (finding.count, "90 more such lines" in finding.meaning) == (10, True)
+    assert (finding.count, "90 more like it" in finding.meaning) == (10, True)
 
 
 def test_the_command_takes_the_newest_log(run, tmp_path, game, monkeypatch):

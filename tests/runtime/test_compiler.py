@@ -10,6 +10,7 @@ import pytest
 
 import racekit
 from racekit.runtime.repeatable import repeatable
+from racekit_common.files import write_file
 from tests.support.dotnet import ASSEMBLIES, CLIENT, add_empty_assemblies, put_compiler
 from tests.support.game import make_game
 from tests.support.races import snapshot, write_race
@@ -41,14 +42,15 @@ def compiled(module, dll=DLL):
 
 
 def test_the_command_line_in_paths_with_spaces_and_an_ampersand(tmp_path, game, compiler):
-    (compiler.parent / "netstandard.dll").write_bytes(b"")
+    standard = "netstandard.dll" if sys.platform == "win32" else "Facades/netstandard.dll"
+    write_file(compiler.parent / ("" if sys.platform == "win32" else "../lib/mono/4.5") / standard, b"")
     (game / CLIENT / "TaleWorlds.Engine.dll").write_bytes(b"")
     built = racekit.build_race(write_race(tmp_path / "R & D", "orc", PLAYER), game=game)
     words, sources = compiled(built.module)
     mark, name = ("/", "csc.exe") if sys.platform == "win32" else ("-", "mcs")
     assert (built.ok, built.runtime.compiler, compiler.name) == (True, compiler, name)
     options = ["nologo", "target:library", "optimize+", "platform:x64", "langversion:5", "utf8output"]
-    options += ["out:orc_racekit.dll", "reference:netstandard.dll"]
+    options += ["out:orc_racekit.dll", f"reference:{standard}"]
     options += [f"reference:TaleWorlds.{name}.dll" for name in (*ASSEMBLIES, "Engine")]
     assert sorted(words) == sorted([*(mark + option for option in options), *sources])
     assert 'PlayerRace = "orc"' in sources["Settings.cs"]

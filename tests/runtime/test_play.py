@@ -75,7 +75,7 @@ def test_a_crash_leaves_a_report_with_nothing_private(start, game, tmp_path, mon
     result = start()
     assert (result.exit_code, "crashed, with the exit code 3" in result.output) == (1, True)
     report = (tmp_path / "orc/.racekit/play-report.txt").read_text("utf-8")
-    assert "error, orc, 1 times: tree-shadowed package-corrupt" in report
+    assert "error, orc, 1 times: package-corrupt" in report
     assert "Outcome: crashed" in report
     assert [word for word in ("Ann", "Lee", "JÖRG", "steamapps", tmp_path.name) if word in report] == []
 

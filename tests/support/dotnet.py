@@ -43,12 +43,12 @@ def add_empty_assemblies(game, folder=CLIENT):
 def put_compiler(folder, monkeypatch):
     """A program where racekit looks for the compiler: csc.exe on Windows, else mcs. See `stand_in/compiler.py`."""
     is_windows = sys.platform == "win32"
-    home = folder / "Microsoft.NET/Framework64/v4.0.30319" if is_windows else folder
+    home = folder / "Microsoft.NET/Framework64/v4.0.30319" if is_windows else folder / "bin"
     home.mkdir(parents=True, exist_ok=True)
     shutil.copy(SOURCES / "stand_in/compiler.py", home / "stand_in_compiler.py")
     maker = ScriptMaker(None, str(home))
     maker.variants, maker.set_mode, maker.executable = {""}, True, enquote_executable(sys.executable)
     (program,) = maker.make(f"{'csc' if is_windows else 'mcs'} = stand_in_compiler:main")
-    monkeypatch.setenv("WINDIR" if is_windows else "PATH", str(folder))
+    monkeypatch.setenv("WINDIR" if is_windows else "PATH", str(folder if is_windows else home))
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(home), *sys.path]))
     return Path(program)

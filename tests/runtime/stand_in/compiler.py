@@ -14,7 +14,7 @@ def main():
         return 1
     options = [word[1:].partition(":") for word in words if word[0] in "/-"]
     for name in (value for key, _, value in options if key == "reference"):
-        assert Path(name).exists() or (home / name).exists(), name
+        assert any((place / name).exists() for place in (Path(), home, home.parent / "lib/mono/4.5")), name
     sources = {word: Path(word).read_text() for word in words if word[0] not in "/-"}
     header = b"MZ".ljust(0x3C, b"\0") + struct.pack("<I4sHH4s", 0x40, b"PE", 0x8664, 1, os.urandom(4))
     streams = b"BSJB\1\0\1\0" + struct.pack("<II8s", 24, 16, b"#GUID") + os.urandom(16)
