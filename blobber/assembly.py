@@ -9,7 +9,8 @@ import numpy as np
 from blobber.contract import ARMS, HUMAN_ROLES, LEGS, bone_numbers, sections_of, spelled
 from blobber.creature import Anchor, Box, Creature, anchor_of
 from racekit_common import RacekitError
-from rig import Body, Clip, Mesh, Model, Pose, Skeleton, Take
+from rig import Body, Clip, Mesh, Model, Pose, Skeleton, Take, weight_table, with_weights
+from rig.arrays import smoothstep
 from rig.formats import unique_names
 
 
@@ -22,22 +23,43 @@ class Assembly:
     has_legs: bool
     slots: tuple[Box, ...]
     other_heads: tuple[tuple[Mesh, ...], ...]  # placed and weighted as the first is
+    styles: tuple[Mesh, ...] = ()  # the hair and beards that are not worn, in the model's space and on its bones
 
 
 def assemble(creature: Creature) -> Assembly:
     model = with_tail(creature, with_head(creature, 0))
     skeleton, own = model.body.skeleton, creature.body.body.skeleton
     numbers, sections = bone_numbers(own.names), sections_of(own.names)
+    worn = tuple(_draped(mesh, model.body) for mesh in model.body.meshes)
     weapon = creature.manifest.sockets.get("weapon")
     return Assembly(
-        model,
+        replace(model, body=Body(skeleton, worn)),
         {role: own.names[numbers[bone]] for role, bone in HUMAN_ROLES.items() if bone in numbers},
         anchor_of(weapon, own) if weapon else None,
         ARMS in sections,
         LEGS in sections,
         tuple(Box(slot.kind, anchor_of(slot, own), np.array(slot.size)) for slot in creature.manifest.slots),
         tuple(_other_head(creature, number, skeleton) for number in range(1, len(creature.heads))),
+        tuple(_draped(mesh, model.body) for mesh in creature.styles),
     )
+
+
+def is_hair(mesh: Mesh) -> bool:
+    return mesh.kind in ("hair", "beard")
+
+
+def _draped(mesh: Mesh, body: Body) -> Mesh:
+    """Generated hair, with what hangs below the head handed to the neck and chest: bones that a head's file lacks."""
+    if not is_hair(mesh):
+        return mesh
+    skeleton = body.skeleton
+    head = skeleton.index("head")
+    skin = next(each for each in body.meshes if each.name == "head").positions[:, 2]
+    below = (skin.min() - mesh.positions[:, 2:]) / np.ptp(skin)  # in heights of the head
+    neck, chest = np.eye(len(skeleton))[[skeleton.parents[head], skeleton.index("chest")]]
+    table = weight_table(mesh.bones, mesh.weights, len(skeleton))
+    table += smoothstep(0, 0.45, below) * (neck + smoothstep(0.1, 0.6, below) * (chest - neck) - table)
+    return with_weights(mesh, table)
 
 
 def with_head(creature: Creature, number: int) -> Model:

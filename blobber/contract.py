@@ -82,7 +82,7 @@ HUMAN_ROLES = {"pelvis": "hips", "spine": "spine", "spine2": "chest", "neck": "n
 """The bone that plays each of the game human's."""
 
 _ROOTED = re.compile("tooth|teeth|tusk|fang|claw|spike|shard|horn", re.IGNORECASE)
-_WORN = re.compile("cloth|eye", re.IGNORECASE)
+_WORN = re.compile("cloth|hair|beard|eye", re.IGNORECASE)
 
 
 def is_rooted(mesh_name: str) -> bool:

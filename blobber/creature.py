@@ -7,7 +7,7 @@ import numpy as np
 from blobber.contract import bone_numbers, spelled
 from blobber.manifest import Manifest, Slot, Socket, Vector
 from racekit_common import RacekitError, did_you_mean
-from rig import Model, Skeleton
+from rig import Mesh, Model, Skeleton
 from rig.arrays import Floats
 from rig.rotations import nearest_rotation
 
@@ -18,6 +18,7 @@ class Creature:
     body: Model
     heads: tuple[Model, ...] = ()  # each with its origin at the neck socket; none when the head is welded on
     tail: Model | None = None  # with its origin at the tail socket
+    styles: tuple[Mesh, ...] = ()  # more hair and beards, placed and weighted as on the assembled body
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,10 +3,12 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal, overload
 
 from blobber.assembly import Assembly, assemble
 from blobber.checks.neck import check_neck
 from blobber.creature import Creature
+from blobber.kin import Kind, relative
 from blobber.knob_files import PRESETS, preset_knobs, read_knobs
 from blobber.knobs import Knobs
 from blobber.manifest import manifest_bytes, read_manifest
@@ -55,9 +57,22 @@ def read_creature(path: Path) -> Creature:
     )
 
 
-def load_body(source: str | os.PathLike[str]) -> Assembly:
-    """A preset, a `body.toml` or a `body.json` as one model, with its head and tail on. An open neck gets a note."""
-    creature = load_creature(locate_body(source, (MANIFEST_NAME, KNOBS_NAME)), source)
+@overload
+def load_body(source: str | os.PathLike[str], kind: Literal["man"] = "man") -> Assembly: ...
+@overload
+def load_body(source: str | os.PathLike[str], kind: Kind) -> Assembly | None: ...
+def load_body(source: str | os.PathLike[str], kind: Kind = "man") -> Assembly | None:
+    """A preset, a `body.toml` or a `body.json` as one model, with its head and tail on. An open neck gets a note.
+
+    Only knobs of a body with legs have a woman and a child.
+    """
+    path = locate_body(source, (MANIFEST_NAME, KNOBS_NAME))
+    if kind == "man":
+        creature = load_creature(path, source)
+    elif not is_manifest(path) and (knobs := relative(_knobs(path, source), kind)):
+        creature = generated(knobs)
+    else:
+        return None
     assembly = assemble(creature)
     gaps = (clause for clause in check_neck(creature) if clause.name == "neck-gap" and not clause.passed)
     notes = (*assembly.model.notes, *(f"{gap.subject}: {gap.message} {gap.fix}" for gap in gaps))
@@ -89,7 +104,11 @@ def is_manifest(path: Path | None) -> bool:
 def load_creature(path: Path | None, source: str | os.PathLike[str]) -> Creature:
     if path and is_manifest(path):
         return read_creature(path)
-    return generated(read_knobs(path) if path else preset_knobs(os.fspath(source)))
+    return generated(_knobs(path, source))
+
+
+def _knobs(path: Path | None, source: str | os.PathLike[str]) -> Knobs:
+    return read_knobs(path) if path else preset_knobs(os.fspath(source))
 
 
 def generated(knobs: Knobs) -> Creature:

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from blobber.assembly import is_hair
 from blobber.checks.posed_frames import Hull, PosedFrames
 from blobber.contract import HEAD_BONES, is_rooted, sections_of
 from blobber.creature import Anchor, Creature, slot_of, socket_of
+from blobber.kin import as_sculpted
 from blobber.knobs import Knobs
 from blobber.manifest import Manifest, PartFile, PartFiles
 from blobber.motion.clips import make_clips
@@ -49,8 +51,9 @@ def _drawn_in(mesh: Mesh, film: PosedFrames, skin: Hull) -> Mesh:
 
 
 def generate(knobs: Knobs) -> Creature:
+    knobs = as_sculpted(knobs)
     whole = build_serpent(knobs) if knobs.plan == "serpent" else build_sculpted(knobs)
-    scale = knobs.height / float(whole.worn.positions[:, 2].max())
+    scale = knobs.height / max(float(mesh.positions[:, 2].max()) for mesh in whole.worn.meshes if not is_hair(mesh))
     skeleton, clips = whole.body.skeleton, make_clips(whole, knobs)
 
     def model(bones: Sequence[str], meshes: Sequence[Mesh], origin: Floats | None = None) -> Model:
@@ -61,7 +64,9 @@ def generate(knobs: Knobs) -> Creature:
     body = model([name for name in skeleton.names if name not in loose], whole.body.meshes)
     heads = tuple(model(HEAD_BONES, meshes, skeleton.position("head")) for meshes in whole.heads)
     tail = model(tail_bones, [whole.tail], whole.rump) if whole.tail else None
-    return Creature(_manifest(whole, body.body.skeleton, scale), body, heads, tail)
+    worn = [*body.body.skeleton.names, *(["jaw"] if whole.heads else [])]
+    styles = _taken_off(Body(skeleton, whole.styles), (), worn, None, scale).body.meshes
+    return Creature(_manifest(whole, body.body.skeleton, scale), body, heads, tail, styles)
 
 
 def _taken_off(whole: Body, clips: Sequence[Clip], bones: Sequence[str], origin: Floats | None, scale: float) -> Model:

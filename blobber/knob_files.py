@@ -16,6 +16,8 @@ from racekit_common import RacekitError, check_format, did_you_mean, read_toml
 
 PRESETS: Mapping[str, Mapping[str, Any]] = tomllib.loads(files("blobber").joinpath("presets.toml").read_text("utf-8"))
 MOST_FACES = 8
+# A file that names no preset lists every knob that it knows, and must not gain the human's clothes or styles.
+_PLAIN_MAN = {"head": {"hair": 0.4}, "faces": PRESETS["human"]["faces"]}
 
 
 def preset_knobs(name: str) -> Knobs:
@@ -34,14 +36,16 @@ def knobs_from(table: Mapping[str, Any], source: str) -> Knobs:
     prefix = f"{source}: " if source else ""
     given = dict(table)
     check_format(given.pop("format", FORMAT), FORMAT, source)
-    name = given.pop("preset", "human")
-    preset = PRESETS.get(str(name).lower())
+    name = given.pop("preset", None)
+    preset = _PLAIN_MAN if name is None else PRESETS.get(str(name).lower())
     if preset is None:
         raise RacekitError(
             f'{prefix}There is no preset "{name}".',
             f"{did_you_mean(str(name), PRESETS)}The presets are {', '.join(PRESETS)}.",
         )
     _check(given, inspect.type_info(Knobs), "", prefix)
+    if "loincloth" in given and "clothes" not in given:  # It says all that the man wears.
+        preset = {key: value for key, value in preset.items() if key != "clothes"}
     merged = {**preset, **given}
     merged |= {key: preset[key] | value for key, value in given.items() if key in preset and isinstance(value, dict)}
     first_face = {key: value for key, value in merged.get("head", {}).items() if key in FaceKnobs.__struct_fields__}
@@ -105,6 +109,8 @@ def _allowed(kind: inspect.Type) -> str:
             return "one of " + ", ".join(f'"{value}"' for value in kind.values)
         case inspect.StrType():
             return 'a colour such as "#7d7a5c"'
+        case inspect.VarTupleType(item_type=inspect.LiteralType() as item):
+            return f"a list of names, each {_allowed(item)}"
         case inspect.VarTupleType():
             return f"a list of {kind.min_length} to {kind.max_length} numbers" if kind.max_length else "[[tables]]"
     return "true or false" if isinstance(kind, inspect.BoolType) else "a [table]"

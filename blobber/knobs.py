@@ -6,6 +6,11 @@ from msgspec import Meta, Struct
 
 FORMAT = 1
 """The newest `body.toml` that this release reads."""
+GROWN = 18
+"""The age from which a body is an adult's."""
+
+HairStyle = Literal["crop", "swept", "shaggy", "long", "tail", "bun", "braids", "topknot", "crest", "mane", "tonsure"]
+BeardStyle = Literal["short", "full", "forked", "braided", "goatee", "whiskers", "moustache"]
 
 
 def _knob(low: float, high: float, meaning: str) -> Meta:
@@ -34,6 +39,8 @@ class FaceKnobs(Struct, frozen=True):
     brow: Annotated[float, _knob(0.5, 2.5, "weight of the brow ridge")] = 1.0
     scowl: Annotated[float, _knob(0, 1, "knits the brows and turns the mouth down")] = 0.1
     eyes: Annotated[float, _knob(0.7, 1.5, "size")] = 1.0
+    lids: Annotated[float, _knob(0, 1, "how far the upper lids come down")] = 0.0
+    soft: Annotated[float, _knob(0, 1, "0 is gaunt and lined, 1 smooth and young")] = 0.0
     cheeks: Annotated[float, _knob(0.5, 1.8, "size of the cheekbones")] = 1.0
     nose: Annotated[float, _knob(0, 2.5, "how far it stands out")] = 1.0
     nose_width: Annotated[float, _knob(0.6, 2.2, "across the nostrils")] = 1.0
@@ -49,12 +56,15 @@ class FaceKnobs(Struct, frozen=True):
 
 class HeadKnobs(FaceKnobs, frozen=True):
     size: Annotated[float, _knob(0.8, 1.8, "against the body")] = 1.0
+    seat: Annotated[float, _knob(0, 1, "how far it sits down over the neck, whose joints stay")] = 0.0
     fangs: Annotated[float, _knob(0, 1, "0 is blunt teeth, 1 long and sharp")] = 0.0
     tusks: Annotated[float, _knob(0, 2, "length; 0 is none")] = 0.0
     horns: Annotated[float, _knob(0, 2, "length; 0 is none")] = 0.0
-    hair: Annotated[float, _knob(0, 1, "0 is bald, 1 reaches the nape")] = 0.0
-    mane: Annotated[float, _knob(0, 1, "length of the locks on the crown; 0 is none")] = 0.0
+    hair: Annotated[float, _knob(0, 1, "length; 0 is bald")] = 0.0
+    hair_style: Annotated[HairStyle, _says("of the hair that is worn")] = "swept"
+    mane: Annotated[float, _knob(0, 1, "length of the locks on a bald crown; 0 is none")] = 0.0
     beard: Annotated[float, _knob(0, 1, "length; 0 is none")] = 0.0
+    beard_style: Annotated[BeardStyle, _says("of the beard that is worn")] = "full"
     welded: Annotated[bool, _says("part of the body, not a file of its own")] = False
 
 
@@ -69,6 +79,32 @@ class Coat(Struct, frozen=True):
     eyes: Annotated[str, _colour("of the iris")] = "#4d6472"
     hair: Annotated[str, _colour("of hair, brows and beard")] = "#3b2a1e"
     cloth: Annotated[str, _colour("of the loincloth")] = "#6e5a41"
+
+
+class Styles(Struct, frozen=True):
+    """What a race's people may wear in place of the hair and beard of [head]."""
+
+    hair: Annotated[tuple[HairStyle, ...], _says("for men, from those of hair_style")] = ()
+    beards: Annotated[tuple[BeardStyle, ...], _says("from those of beard_style")] = ()
+    women: Annotated[tuple[HairStyle, ...], _says("for women and girls, who wear the first")] = ()
+    children: Annotated[tuple[HairStyle, ...], _says("for boys, who wear the first")] = ()
+
+
+class Clothes(Struct, frozen=True):
+    """A man's. Women and children wear at least a shirt, a skirt and trousers."""
+
+    shirt: Annotated[bool, _says("from the collar to the belt")] = False
+    sleeves: Annotated[float, _knob(0, 1, "length; 1 reaches the wrist")] = 0.0
+    skirt: Annotated[float, _knob(0, 1, "length below the belt; 0 is none, 1 reaches the ankle")] = 0.0
+    trousers: Annotated[float, _knob(0, 1, "length; 0 is none, 1 reaches the ankle")] = 0.0
+    boots: Annotated[float, _knob(0, 1, "height; 0 is none, 1 reaches the knee")] = 0.0
+    stuff: Annotated[Literal["plain", "embroidered", "quilted", "hide"], _says("of the shirt and skirt")] = "plain"
+    colour: Annotated[str, _colour("of a man's shirt and skirt")] = "#a89c82"
+    dress: Annotated[str, _colour("of a woman's")] = "#6d4a3c"
+    smock: Annotated[str, _colour("of a child's")] = "#8a7c5c"
+    trim: Annotated[str, _colour("of their borders")] = "#54402f"
+    hose: Annotated[str, _colour("of the trousers")] = "#4d4438"
+    leather: Annotated[str, _colour("of the boots and belt")] = "#4a3424"
 
 
 class Tail(Struct, frozen=True):
@@ -98,7 +134,9 @@ class Serpent(Struct, frozen=True):
 
 class Knobs(Struct, frozen=True):
     plan: Annotated[Literal["biped", "four_armed", "sack", "serpent"], _says("of the body")] = "biped"
-    height: Annotated[float, _knob(0.5, 5, "metres from sole to crown")] = 1.811
+    sex: Annotated[Literal["male", "female"], _says("the other knobs describe the man of the same people")] = "male"
+    age: Annotated[int, _knob(4, 100, f"in a human's years; from {GROWN} on, all are alike")] = 30
+    height: Annotated[float, _knob(0.5, 5, "metres from sole to crown, of a grown man")] = 1.811
     legs: Annotated[float, _knob(0.55, 1.25, "length")] = 1.0
     arms: Annotated[float, _knob(0.7, 1.5, "length")] = 1.0
     trunk: Annotated[float, _knob(0.8, 1.3, "length")] = 1.0
@@ -110,9 +148,11 @@ class Knobs(Struct, frozen=True):
     neck_girth: Annotated[float, _knob(0.75, 1.9, "of the neck")] = 1.0
     muscle: Annotated[float, _knob(0, 1, "bulk and sharpness of the muscles")] = 0.4
     belly: Annotated[float, _knob(0, 1.5, "size of the paunch")] = 0.0
-    hunch: Annotated[float, _knob(0, 50, "degrees that the chest leans forward")] = 0.0
+    hunch: Annotated[float, _knob(-10, 50, "degrees that the chest leans forward")] = 0.0
     slope: Annotated[float, _knob(0, 25, "degrees that the shoulders fall from level")] = 14.0
     crouch: Annotated[float, _knob(0, 45, "degrees of bend in the knees")] = 0.0
+    stance: Annotated[float, _knob(-3, 8, "degrees that the legs stand wider than a man's")] = 0.0
+    arm_drop: Annotated[float, _knob(-10, 20, "degrees that the arms hang lower than a man's")] = 0.0
     hands: Annotated[float, _knob(0.8, 2, "size")] = 1.0
     feet: Annotated[float, _knob(0.8, 1.7, "size")] = 1.0
     fingers: Annotated[int, _knob(3, 5, "on a hand, with the thumb")] = 5
@@ -129,5 +169,21 @@ class Knobs(Struct, frozen=True):
     head: HeadKnobs = HeadKnobs()
     faces: tuple[FaceKnobs, ...] = ()  # the race's other heads
     coat: Coat = Coat()
+    styles: Styles = Styles()
+    clothes: Clothes = Clothes()
     tail: Tail = Tail()
     serpent: Serpent = Serpent()
+
+    @property
+    def has_legs(self) -> bool:
+        return self.plan in ("biped", "four_armed")
+
+    @property
+    def youth(self) -> float:
+        """0 when grown, and 1 at birth."""
+        return max(1 - self.age / GROWN, 0)
+
+    @property
+    def womanhood(self) -> float:
+        """1 for a grown woman, and 0 for a man or a child."""
+        return float(self.sex == "female" and not self.youth)

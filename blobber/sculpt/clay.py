@@ -11,7 +11,7 @@ from rig.arrays import Floats, unit
 from rig.rotations import about, frame, to_matrix
 
 Triple = Sequence[float] | Floats
-Paint = Literal["back", "belly", "flush", "hair", "cloth", "nail", "shadow", "crease", "gullet", "stone"]
+Paint = Literal["back", "belly", "flush", "hair", "lash", "cloth", "nail", "shadow", "crease", "gullet", "stone"]
 
 FAR = 0.08
 """The distance given to points that no mass is near."""

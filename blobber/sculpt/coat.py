@@ -33,6 +33,7 @@ class Painter:
     seed: int
     height: float  # the creature's, in metres
     scale: float  # from the kit's units to metres
+    softness: float = 0.0  # 1 all but leaves out the painted shading of furrows
 
     @property
     def tile(self) -> float:
@@ -48,6 +49,8 @@ class Painter:
             "cloth": 0.5 * paints["cloth"] + 0.12 * paints["back"],
             "nail": 0.6 * paints["belly"] + 0.3 * paints["flush"],
             "shadow": 0.16 * (paints["back"] + paints["flush"]),
+            "hair": 0.6 * paints["hair"],
+            "lash": 0.15 * paints["hair"],
             "crease": paints["back"] * 0.6,
             "gullet": linear("#3c1416"),
             "stone": 0.6 * paints["back"] + 0.4 * linear("#8f897c"),
@@ -73,9 +76,6 @@ class Painter:
             )
             if dab.paint == "crease":
                 heights[near] -= share
-            elif dab.paint == "hair":
-                strands = 0.45 * grain.wrap(grain.noise(4, 0.4, 12), points[near] * 5, normals[near])
-                heights[near] += (strands - heights[near]) * share
             else:
                 heights[near] *= 1 - share * _HIDES_GRAIN.get(dab.paint, 0.4)
         return self.grained(colours, heights), heights
@@ -92,6 +92,7 @@ class Painter:
 
     def shaded(self, colours: Floats, openness: Floats, hollowness: Floats, normals: Floats) -> Floats:
         """Light from above, furrows darkened and ridges worn pale, as a miniature is painted."""
+        openness, hollowness = openness + 0.45 * self.softness * (1 - openness), hollowness * (1 - 0.75 * self.softness)
         colours = mix(colours, 0.5 * colours + self.paints["shadow"], 0.6 * (1 - openness))
         light = (0.36 + 0.68 * openness) * (1 + 0.15 * normals[:, 2]) * (1 - np.clip(hollowness, -0.22, 0.5))
         return np.asarray(colours * light[:, None])

@@ -92,6 +92,9 @@ def sculpt_foot(clay: Clay, leg: Leg, knobs: Knobs) -> None:
     )
     bones = (foot.egg((x, -0.003, z), (0.012, 0.015, 0.016)) for x, z in ((-0.021, 0.092), (0.022, 0.08)))
     clay.add("leg", 0.01 * size, *bones)
+    if knobs.clothes.boots:  # The toes are one, as a last's are.
+        clay.add("leg", 0.02 * size, foot.egg((-0.005, 0.125, 0.014), (0.046, 0.068, 0.022)))
+        return
     first = len(clay.masses)
     _toes(clay, foot, knobs)
     clay.refine((mass.shape for mass in clay.masses[first + 1 :: 2]), 0.004 * size)

@@ -8,55 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from blobber.knobs import HeadKnobs
+from blobber.sculpt.axial import curve
 from blobber.sculpt.clay import Clay, Horn, Mass, Place, spindle, turned
 from blobber.sculpt.mouth import sculpt_mouth
-from blobber.sculpt.shapes import Egg, Rod, Slit, TaperedLine, coordinates
+from blobber.sculpt.shapes import Rod, Slit, TaperedLine, coordinates
 from rig.arrays import FORWARD, UP, Floats, smoothstep
 
 FACE_STEP = 0.0022
 """The grid's step across a man's head."""
 _EYE = 0.122
-
-
-def sculpt_hair(clay: Clay, place: Place, head: HeadKnobs) -> None:
-    """Hair, manes and beards, as masses painted over."""
-    size, low = place.size, 1 - head.skull
-    locks: list[Egg | Rod] = []
-    if head.hair:
-        locks += [
-            place.egg((0, -0.008, 0.178 - 0.08 * low), (0.072, 0.096, 0.057), pitch=27),
-            place.egg((0, -0.04, 0.16 - 0.04 * head.hair), (0.071, 0.066, 0.06 + 0.035 * head.hair), pitch=-8),
-            place.egg((0.052, -0.008, 0.162), (0.023, 0.05, 0.036), pitch=10),
-            place.rod((0.066, 0.014, 0.15), (0.062, 0.02, 0.112), 0.008, 0.005),
-        ]
-        clay.dab("hair", 0.003 * size, 1, place.egg((0, -0.03, 0.2 - 0.08 * low), (0.07, 0.08, 0.06)))
-    if head.mane:  # Lank locks, swept back from the crown.
-        for across, back in ((0, 0.035), (0.017, 0.02), (0.007, -0.005), (0.029, -0.005), (0.018, -0.03), (0, -0.04)):
-            start = clay.surface(place.at(across, back, 0.12), UP, 0.15 * size)
-            bend = start + size * np.array([0.25 * across, -0.035, 0.55 * back - 0.001])
-            tip = bend + size * head.mane * np.array([0.4 * across, -0.045 - 0.4 * back, -0.014 + 0.4 * back])
-            locks += [
-                Rod(start - 0.004 * size * UP, bend, 0.007 * size, 0.011 * size),
-                Rod(bend, tip, 0.011 * size, 0.004 * size),
-            ]
-    if head.beard:
-        drop = 0.1 * head.beard
-        locks += [
-            place.rod((0.057, 0.022, 0.1), (0.044, 0.05, 0.032), 0.01, 0.025),
-            spindle(
-                place.at(0.044, 0.05, 0.06), place.at(0.012, 0.098, -0.75 * drop), FORWARD, 0.03 * size, 0.03 * size
-            ),
-            spindle(place.at(0, 0.078, 0.04), place.at(0, 0.11, -0.02 - drop), FORWARD, 0.027 * size, 0.04 * size),
-            place.rod((0.006, 0.099, 0.064), (0.034, 0.09, 0.054), 0.0075, 0.008),
-        ]
-    clay.add("head", 0.006 * size, *locks)
-    clay.dab("hair", 0.003 * size, 1, *(_grown(lock, 0.0048 * size) for lock in locks))
-
-
-def _grown(shape: Egg | Rod, by: float) -> Egg | Rod:
-    if isinstance(shape, Egg):
-        return replace(shape, radii=shape.radii + by)
-    return replace(shape, start_radius=shape.start_radius + by, end_radius=shape.end_radius + by)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +47,6 @@ def sculpt_head(joint: Place, head: HeadKnobs, coarseness: float) -> Features:
     slit = sculpt_mouth(clay, place, head, 1.5 * FACE_STEP * place.size * coarseness)
     _nose(clay, place, head)
     _wrinkles(clay, place, head)
-    sculpt_hair(clay, place, head)
     _ear(clay, place, head)
     clay.refine(
         [place.egg((0, 0.04 + 0.04 * head.snout, 0.1), (0.09, 0.09 + 0.04 * head.snout, 0.08))], FACE_STEP * place.size
@@ -101,7 +60,6 @@ def _ball(centre: Floats, radius: float) -> Rod:
 
 
 def _skull(clay: Clay, place: Place, head: HeadKnobs) -> None:
-    """Hair, manes and beards, as masses painted over."""
     size, low = place.size, 1 - head.skull
     clay.add(
         "head",
@@ -120,7 +78,9 @@ def _skull(clay: Clay, place: Place, head: HeadKnobs) -> None:
         place.egg((0.039 + 0.005 * cheek, 0.054, 0.1), (0.016 * cheek, 0.02 * cheek, 0.011 * cheek), roll=-18),
         place.rod((0.052, 0.044, 0.104), (0.058, 0.005, 0.108), 0.007 * cheek, 0.005),
     )
-    clay.dab("flush", 0.03 * size, 0.22, place.egg((0.045, 0.075, 0.088), (0.014, 0.02, 0.012)))
+    plump = place.egg((0.028, 0.049, 0.08), np.array([0.027, 0.036, 0.033]) * (0.4 + 0.6 * head.soft**0.3))
+    clay.add("head", (0.004 + 0.012 * head.soft) * size, plump)
+    clay.dab("flush", 0.03 * size, 0.22 + 0.1 * head.soft, place.egg((0.045, 0.075, 0.088), (0.014, 0.02, 0.012)))
     if not head.hair:
         clay.dab("back", 0.06 * size, 0.6, place.egg((0, -0.04, 0.22 - 0.09 * low), (0.07, 0.1, 0.05)))
     if head.horns:
@@ -158,7 +118,7 @@ def _eye(clay: Clay, place: Place, head: HeadKnobs) -> Place:
     centre = place.at(0.0315 + 0.013 * head.snout**2, 0.0705 - 0.008 * head.snout**2, _EYE)
     eye = Place(centre, gaze, np.full(3, radius))
     lids = replace(eye, axes=gaze @ turned(roll=-4 - 14 * head.scowl, yaw=-8))
-    socket = lids.egg((0, 1.9, 0.1), (1.55, 1.2, 1.0))
+    socket = lids.egg((0, 1.9 + 0.3 * head.soft, 0.1), (1.55, 1.2, 1.0 - 0.15 * head.soft))
     clay.carve(0.009 * size, socket)
 
     heavy, knit = head.brow, 0.007 * head.scowl
@@ -171,19 +131,38 @@ def _eye(clay: Clay, place: Place, head: HeadKnobs) -> Place:
     thick = size * (0.0035 + 0.0036 * heavy)
     clay.add("head", 0.012 * size, Rod(brow[0], brow[1], thick, thick), Rod(brow[1], brow[2], thick, 0.75 * thick))
     clay.add("head", 0.004 * size, lids.egg((0, 0, 0), (1.35, 1.2, 1.2)))
-    clay.add("head", 0.003 * size, lids.egg((0.1, 0.5, -0.85), (1.15, 0.35 + 0.16 * heavy, 0.42)))  # the bag below
-    opening = lids.egg((0, 1.0, -0.06), (1.15, 0.85, 0.4))
+    clay.add(
+        "head", 0.003 * size, lids.egg((0.1, 0.5 - 0.4 * head.soft, -0.85), (1.15, 0.35 + 0.16 * heavy, 0.42))
+    )  # the bag below
+    opening = lids.egg((0, 1.0, -0.06 - 0.05 * head.lids), (1.15 - 0.12 * head.lids, 0.85, 0.4 - 0.12 * head.lids))
     clay.carve(0.0015 * size, opening)
     clay.dab("shadow", 0.014 * size, 0.16 * heavy, lids.egg((0, 0.8, 0), (1.5, 1.0, 0.95)))
-    clay.dab("shadow", 0.002 * size, 0.8, lids.egg((0, 0.8, 0.02), (1.22, 1.0, 0.52)))
-    if head.hair:
+    clay.dab(
+        "shadow",
+        0.002 * size,
+        0.8,
+        lids.egg((0, 0.8, 0.02 - 0.06 * head.lids), (1.22 - 0.1 * head.lids, 1.0, 0.52 - 0.14 * head.lids)),
+    )
+    clay.dab(
+        "lash",
+        0.0012 * size,
+        min(1.5 * head.lids, 0.9),
+        lids.egg((0.08, 0.8, 0.08 - 0.08 * head.lids), (1.18, 1.0, 0.44 - 0.1 * head.lids)),
+    )
+    if head.hair or head.beard:
         line = clay.surface(
-            np.array(brow) + np.array([[0.005 * size, 0, 0], [0, 0, 0], [0, 0, 0]]),
+            np.array(brow) + size * np.array([[0.008, 0, 0.002], [0, 0, -0.001], [0, 0, 0]]),
             np.array([[0, 1, 0], [0.2, 1, 0.1], [0.6, 1, 0]]),
             0.04 * size,
         )
-        clay.dab("hair", 0.003 * size, 0.85, TaperedLine(line, 0.6 * thick))
+        clay.dab("hair", 0.003 * size, 0.9, TaperedLine(_arched(line), size * (0.003 + 0.0013 * heavy)))
     return eye
+
+
+def _arched(points: Floats) -> Floats:
+    """A curve through three points."""
+    start, middle, end = points
+    return curve(np.array([start, 2 * middle - (start + end) / 2, end]), np.linspace(0, 1, 7))
 
 
 def _wrinkles(clay: Clay, place: Place, head: HeadKnobs) -> None:
@@ -197,7 +176,9 @@ def _wrinkles(clay: Clay, place: Place, head: HeadKnobs) -> None:
     ]
     for line in lines:
         points = clay.surface(np.array([place.at(x, 0.01, z) for x, z in line]), FORWARD, 0.15 * place.size)
-        clay.dab("crease", 0.0045 * place.size, 0.62 * head.scowl, TaperedLine(points, 0.0008 * place.size))
+        clay.dab(
+            "crease", 0.0045 * place.size, 0.62 * head.scowl * (1 - head.soft), TaperedLine(points, 0.0008 * place.size)
+        )
 
 
 def _nose(clay: Clay, place: Place, head: HeadKnobs) -> None:
@@ -213,7 +194,7 @@ def _nose(clay: Clay, place: Place, head: HeadKnobs) -> None:
         Rod(top + (tip - top) * t, nose.at(0, -0.008, 0.006 + 0.03 * (1 - t)), size * bulb * 0.6, size * bulb * 1.1)
         for t in (0.35, 0.7, 1)
     ]
-    clay.add("head", 0.005 * size, bridge, *walls)
+    clay.add("head", (0.005 + 0.003 * head.soft) * size, bridge, *walls)
     wing = nose.egg(
         (0.003 + 0.0075 * broad, 0.005 * long - 0.004, 0.004), np.array([0.72, 0.9 + 0.15 * long, 0.7]) * bulb, yaw=20
     )
@@ -221,12 +202,12 @@ def _nose(clay: Clay, place: Place, head: HeadKnobs) -> None:
     nostril = nose.egg((0.002 + 0.006 * broad, 0.006 * long, 0.004 - 0.62 * bulb), np.array([0.4, 0.55, 0.34]) * bulb)
     clay.carve(0.002 * size, nostril)
     clay.dab("flush", 0.016 * size, 0.4, _ball(tip, size * bulb * 1.2))
-    clay.dab("shadow", 0.003 * size, 0.85, replace(nostril, radii=nostril.radii * 1.2))
+    clay.dab("shadow", 0.003 * size, 0.85 - 0.3 * head.soft, replace(nostril, radii=nostril.radii * 1.2))
     # The fold from the nose's wing past the corner of the mouth.
     ends = np.array([place.at(0.012 + 0.011 * broad, 0.03, 0.084), place.at(0.019 + 0.015 * head.mouth, 0.02, 0.058)])
     start, end = clay.surface(ends, np.array([0.1, 1, 0]), 0.2 * size)
     fold = size * 0.008 * head.cheeks
-    sunk = (1.2 - 0.6 * head.scowl) * fold * np.array([0.45, 0.9, 0])
+    sunk = (1.2 - 0.6 * head.scowl + 0.3 * head.soft) * fold * np.array([0.45, 0.9, 0])
     clay.add("head", 0.005 * size, Rod(start - sunk, end - sunk, fold, 0.95 * fold))
 
 

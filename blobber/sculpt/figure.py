@@ -54,7 +54,7 @@ def lay_out(knobs: Knobs) -> Figure:
         return Place(origin, turned(-lean * hunch), np.array([width, depth, knobs.trunk]))
 
     pelvis = stacked(leg.thigh.origin * [0, 1, 1], 0.1, _hip_width(knobs), girth**0.9)
-    waist = stacked(pelvis.at(0, 0, 0.094), 0.25, girth, girth)
+    waist = stacked(pelvis.at(0, 0, 0.094), 0.25, girth * (1 - 0.08 * knobs.womanhood), girth)
     ribs = stacked(waist.at(0, -0.005, 0.157), 0.65, (girth + broad) / 2, girth)
     chest = stacked(ribs.at(0, -0.003, 0.139), 1.0, broad, girth)
     neck_root = chest.at(0, -0.005 + 0.0007 * hunch, 0.161 - 0.0004 * hunch)
@@ -69,12 +69,12 @@ def lay_out(knobs: Knobs) -> Figure:
     if knobs.plan == "four_armed":
         arms = [_arm(knobs, "", shoulder, 22, 1), _folded(_arm(knobs, "_low", ribs.at(0.145, 0.05, 0.03), 55, 0.66))]
     else:
-        arms = [_arm(knobs, "", shoulder, 33.5 + 0.25 * hunch, 1)]
+        arms = [_arm(knobs, "", shoulder, 33.5 + 0.25 * hunch + knobs.arm_drop, 1)]
     return Figure(pelvis, waist, ribs, chest, neck, head, tuple(arms), leg)
 
 
 def _hip_width(knobs: Knobs) -> float:
-    return float((knobs.girth**0.8 + knobs.leg_girth**0.8) / 2)
+    return float((knobs.girth**0.8 + knobs.leg_girth**0.8) / 2 * (1 + 0.09 * knobs.womanhood))
 
 
 def _arm(knobs: Knobs, tag: str, shoulder: Floats, drop: float, size: float) -> Arm:
@@ -107,7 +107,7 @@ def _folded(arm: Arm) -> Arm:
 
 def _leg(knobs: Knobs) -> Leg:
     bend = np.tan(np.radians(knobs.crouch / 2))
-    splay = 0.077 + 0.07 * max(knobs.leg_girth - 1, 0)
+    splay = 0.077 + 0.07 * max(knobs.leg_girth - 1, 0) + np.tan(np.radians(knobs.stance))
     hip = np.array([0.1 * _hip_width(knobs), 0.02, 0])
     knee = hip + unit(np.array([splay + 0.25 * bend, bend - 0.065 + 0.2 * bend, -1])) * THIGH * knobs.legs
     ankle = knee + unit(np.array([splay - 0.1 * bend, -0.7 * bend - 0.12, -1])) * SHIN * knobs.legs

@@ -12,6 +12,8 @@ from rig import Material, Mesh, Skeleton, joined, strongest
 from rig.arrays import Bools, Floats, Ints, length, unit
 from rig.geometry import islands, open_edges, unique_rows, vertex_normals
 
+_MIDDLE_SEAM = 0.03  # An open edge further out is a pinhole left by culling, and must not be drawn to the middle.
+
 
 @dataclass(frozen=True, eq=False)
 class Lens:
@@ -39,7 +41,8 @@ def skin_of(field: Field, count: int, lens: Lens) -> tuple[Floats, Ints]:
     points, triangles = compact(field.points(cells), triangles[largest_island(triangles, len(cells))])
     points, triangles = fast_simplification.simplify(lens.enlarge(points), triangles, target_count=count, agg=5)
     points, triangles = compact(lens.restore(points), _without_fins(triangles))
-    points[open_edges(triangles), 0] = 0
+    edge = open_edges(triangles).ravel()
+    points[edge[points[edge, 0] < _MIDDLE_SEAM], 0] = 0
     return np.maximum(points, [0, -np.inf, 0]), triangles
 
 
@@ -59,11 +62,11 @@ def compact(points: Floats, triangles: Ints) -> tuple[Floats, Ints]:
     return points[used], (np.cumsum(used) - 1)[triangles]
 
 
-def cut(points: Floats, triangles: Ints, levels: Floats) -> tuple[Floats, Ints, Bools]:
+def cut(points: Floats, triangles: Ints, levels: Floats, snap: float = 0.3) -> tuple[Floats, Ints, Bools]:
     """The surface with edges along the line where the level is 0, and which of its triangles lie below."""
     levels = levels.copy()
     starts, ends = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
-    is_near = (levels[starts] * levels[ends] < 0) & (np.abs(levels[starts]) < 0.3 * np.abs(levels[ends]))
+    is_near = (levels[starts] * levels[ends] < 0) & (np.abs(levels[starts]) < snap * np.abs(levels[ends]))
     levels[starts[is_near]] = 0  # The line takes in a vertex that it would pass closely, and leaves no sliver.
     # Each round splits one crossed edge of a triangle, and none has more than two.
     edges = np.column_stack([starts, ends])[levels[starts] * levels[ends] < 0]

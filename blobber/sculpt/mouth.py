@@ -14,7 +14,7 @@ _MOUTH = 0.049  # the height of the lips' parting, on a man
 
 
 def sculpt_mouth(clay: Clay, place: Place, head: HeadKnobs, gap: float) -> Slit:
-    size, droop = place.size, place.size * (0.001 + 0.006 * head.scowl) * (1 - 1.3 * head.snout**2)
+    size, droop = place.size, place.size * (0.001 + 0.006 * head.scowl - 0.0035 * head.soft) * (1 - 1.3 * head.snout**2)
     shares = np.linspace(0, 1, 5)
     sweep = np.radians(12 + 20 * head.mouth + 25 * head.snout**2) * shares ** (1 + head.snout)
     ways = np.column_stack([np.sin(sweep), np.cos(sweep), np.zeros(len(sweep))])
@@ -31,7 +31,10 @@ def sculpt_mouth(clay: Clay, place: Place, head: HeadKnobs, gap: float) -> Slit:
             "flush",
             0.0035 * size,
             0.85 - 0.3 * head.scowl,
-            *(replace(r, start_radius=r.start_radius * 1.4, end_radius=r.end_radius * 1.25) for r in lip),
+            *(
+                replace(r, start_radius=r.start_radius * (1.4 + 0.1 * head.soft), end_radius=r.end_radius * 1.25)
+                for r in lip
+            ),
         )
 
     parting = (rows[0] + rows[1]) / 2

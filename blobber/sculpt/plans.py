@@ -32,7 +32,8 @@ def sculpt(knobs: Knobs, coarseness: float) -> Sculpture:
         figure, (head, rump, beds) = None, _sack(clay, armature, knobs)
     else:
         figure = lay_out(knobs)
-        head, rump, beds = figure.head, figure.pelvis.at(0, -0.03, 0.035), _limbed(clay, armature, figure, knobs)
+        head = replace(figure.head, origin=figure.head.at(0, 0, -0.03 * knobs.head.seat))
+        rump, beds = figure.pelvis.at(0, -0.03, 0.035), _limbed(clay, armature, figure, knobs)
     grow(clay, beds, knobs)
     face = sculpt_head(head, knobs.head, coarseness)
     armature.add("jaw", "head", 0, ChainJoint("jaw", face.hinge, UP, 1))

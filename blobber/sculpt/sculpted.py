@@ -10,12 +10,15 @@ from blobber.knobs import Knobs
 from blobber.sculpt.axial import Axial, curve, profile_at
 from blobber.sculpt.bones import MIRROR, upright_skeleton
 from blobber.sculpt.clay import Horn, bounds_of
-from blobber.sculpt.cloth import loincloth
+from blobber.sculpt.cloth import skirt
+from blobber.sculpt.clothes import dress
 from blobber.sculpt.coat import Painter
 from blobber.sculpt.extremities import grip_of
 from blobber.sculpt.face import Features, sculpt_head
+from blobber.sculpt.hair import grow_hair
 from blobber.sculpt.mesh import skinned, with_twin
 from blobber.sculpt.plans import Sculpture, sculpt
+from blobber.sculpt.scalp import Scalp
 from blobber.sculpt.skin import DRAFT, coarseness, skin_sculpture
 from blobber.sculpt.trim import count_triangles, eye_mesh, horn_meshes
 from blobber.sculpt.whole import Whole
@@ -65,7 +68,9 @@ def build_sculpted(knobs: Knobs) -> Whole:
     sculpture = sculpt(knobs, coarseness(knobs))
     clay, face, figure = sculpture.clay, sculpture.face, sculpture.figure
     height = float(bounds_of(mass.shape for mass in clay.masses if mass.part)[1, 2])
-    painter = Painter(knobs.coat, knobs.seed, knobs.height, knobs.height / height)
+    painter = Painter(
+        knobs.coat, knobs.seed, knobs.height, knobs.height / height, knobs.head.soft * (knobs.coat.pattern == "skin")
+    )
     skeleton, tail = grow_tail(sculpture.armature.skeleton(), sculpture.rump, knobs, height, painter)
 
     trim = _FITTINGS + count_triangles(_paired(clay.horns + face.clay.horns), knobs.detail)
@@ -73,10 +78,13 @@ def build_sculpted(knobs: Knobs) -> Whole:
     skin = skin_sculpture(sculpture, skeleton, knobs, count, painter)
     trunk = Body(skeleton, (skin.body,))
     meshes = [skin.body, *horn_meshes(_paired(clay.horns), trunk, knobs.detail)]
-    if knobs.loincloth and figure:
-        meshes.append(loincloth(trunk, figure, knobs, painter))
+    if figure:
+        clothes = dress(trunk, figure, knobs, painter, 128 if knobs.detail < DRAFT else 512)
+        meshes += filter(None, (clothes, skirt(trunk, figure, knobs, painter)))
     eyes = with_twin(eye_mesh(face.eye, np.eye(len(skeleton))[skeleton.index("head")], knobs.coat), skeleton)
-    head = (skin.head, eyes, *horn_meshes(_paired(face.clay.horns), Body(skeleton, (skin.head,)), knobs.detail))
+    bare = Body(skeleton, (skin.head,))
+    hair, styles = grow_hair(Scalp.of(face, knobs.head, clay, bare), knobs, skeleton)
+    head = (skin.head, eyes, *horn_meshes(_paired(face.clay.horns), bare, knobs.detail), *hair)
 
     heads = [] if knobs.head.welded else [head]
     for other in knobs.faces if heads else ():
@@ -86,7 +94,7 @@ def build_sculpted(knobs: Knobs) -> Whole:
         heads.append(tuple(_reshaped(mesh, face, features, skin.rim) for mesh in head))
     body = Body(skeleton, (*meshes, *(() if heads else head)))
     neck = np.array([skin.rim[:, 0].max(), np.ptp(skin.rim[:, 1]) / 2])
-    return Whole(body, tuple(heads), tail, _weapon(sculpture), sculpture.rump, neck, figure)
+    return Whole(body, tuple(heads), tail, _weapon(sculpture), sculpture.rump, neck, figure, styles)
 
 
 def _paired(horns: list[Horn]) -> list[Horn]:
@@ -111,7 +119,7 @@ def _reshaped(mesh: Mesh, start: Features, end: Features, rim: Floats) -> Mesh:
     pull = (squares + (0.014 * size) ** 2) ** -3
     from_rim = length(np.column_stack([np.abs(points[:, 0]), points[:, 1:]])[:, None] - rim).min(axis=1)
     moves = (
-        pull @ (after - before) / pull.sum(axis=1, keepdims=True) * smoothstep(0.012, 0.05, from_rim / size)[:, None]
+        pull @ (after - before) / pull.sum(axis=1, keepdims=True) * smoothstep(0.016, 0.05, from_rim / size)[:, None]
     )
     first, point = weld(points)
     old, new = (vertex_normals(at[first], point[mesh.triangles])[point] for at in (points, points + moves))

@@ -75,7 +75,7 @@ def skin_sculpture(
 ) -> SculptedSkin:
     """The skin in about `count` triangles."""
     field, face, size = Field.of(sculpture.clay, coarseness(knobs)), sculpture.face, knobs.head.size
-    lens = Lens(face.eye.origin * [0, 1, 1] - 0.02 * size * UP, 0.06 * size, 2.0)
+    lens = Lens(face.eye.origin * [0, 1, 1] - 0.02 * size * UP, 0.06 * size, 2.0 + 2.0 * knobs.head.soft**0.5)
     points, triangles, on_head = _cut_at_neck(*skin_of(field, count // 2, lens), face)
     in_head, in_body = (np.isin(np.arange(len(points)), triangles[side]) for side in (on_head, ~on_head))
     rim = points[in_head & in_body]

@@ -34,7 +34,7 @@ class Bakery:
         batches = (texels[start : start + _BATCH] for start in range(0, len(texels.pixels), _BATCH))
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             painted = pool.map(lambda batch: self._painted(batch, values, reach), batches)
-            nearest = _nearest_texels(texels.pixels, size)
+            nearest = nearest_texels(texels.pixels, size)
             colours, heights, bumps = (np.concatenate(parts)[nearest] for parts in zip(*painted, strict=True))
         return self.painter.material(name, colours, heights, bumps)
 
@@ -67,7 +67,7 @@ def _tangents(points: Floats, atlas: Atlas) -> list[Floats]:
     return [unit(sum_by(atlas.triangles.ravel(), np.repeat(unit(way), 3, axis=0), len(points))) for way in ways]
 
 
-def _nearest_texels(pixels: Ints, size: int) -> Ints:
+def nearest_texels(pixels: Ints, size: int) -> Ints:
     """An image of which painted texel each one shows, so that no filter reaches an empty one."""
     numbers = np.full(size * size, -1)
     numbers[pixels] = np.arange(len(pixels))

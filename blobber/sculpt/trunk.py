@@ -6,7 +6,7 @@ from blobber.knobs import Knobs
 from blobber.sculpt.bones import Armature, ChainJoint
 from blobber.sculpt.clay import Clay, spindle
 from blobber.sculpt.figure import Figure
-from blobber.sculpt.shapes import Egg, Rod
+from blobber.sculpt.shapes import Band, Egg, Rod
 from rig.arrays import FORWARD, RIGHT, UP
 
 
@@ -34,7 +34,12 @@ def sculpt_trunk(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -
     clay.dab("belly", 0.09, 0.85, waist.egg((0, 0.13 + 0.08 * knobs.belly, 0.1), (0.1, 0.11, 0.19)))
     clay.dab("belly", 0.08, 0.55, chest.egg((0, 0.12, 0.03), (0.11, 0.07, 0.12)))
     clay.dab("back", 0.16, knobs.coat.mottle, chest.egg((0, -0.13, 0.05), (0.2, 0.1, 0.27)))
-    if knobs.loincloth:
+    if knobs.sex == "female" or knobs.youth:  # A shift is painted on, for when armour hides their clothes.
+        shift = Band(
+            waist.at(0, 0, 0.1), waist.axes[:, [2, 0, 1]], np.array([0.33 * knobs.trunk, *[0.25 * knobs.girth] * 2])
+        )
+        clay.dab("cloth", 0.006, 1, shift)
+    elif knobs.loincloth or knobs.clothes.trousers or knobs.clothes.skirt:
         clay.dab("cloth", 0.006, 1, pelvis.egg((0, 0, -0.045), (0.075, 0.2, 0.075)))
 
 
@@ -105,7 +110,7 @@ def _back(clay: Clay, figure: Figure, knobs: Knobs) -> None:
             (0.02, -0.066, 0.075 + 0.03 * hump), (0.06 + 0.06 * hump, 0.04 * bulk + 0.055 * hump, 0.135 + 0.02 * hump)
         ),
     )
-    nape = figure.neck.at(0.012, -0.024, 0.045 + 0.025 * knobs.muscle)
+    nape = figure.neck.at(0.012, -0.024, 0.045 + 0.025 * knobs.muscle + 0.02 * knobs.head.seat)
     tip = shoulder + chest.axes @ np.array([-0.012, -0.003, 0.034]) * knobs.arm_girth**0.5
     clay.add("clavicle", 0.025, Rod(nape, tip, 0.034 * knobs.neck_girth, 0.028 * girth))
     yoke = spindle(chest.at(-0.03, -0.025, 0.185), tip, chest.toward(0, 0, 1), 0.042 * girth * bulk, 0.06 * girth)
@@ -127,7 +132,9 @@ def _breast(clay: Clay, figure: Figure, knobs: Knobs) -> None:
     outward, slant = figure.ribs.toward(1, 0.45, 0), figure.ribs.toward(-0.5, 0.75, -0.5) * 0.04 * girth
     for seat in clay.surface(sides, outward) - outward * girth * (0.014 - 0.005 * knobs.muscle + 0.004 * knobs.belly):
         clay.add("trunk", blend * 0.6, spindle(seat - slant, seat + slant, outward, 0.012 * girth, 0.015 * girth))
-    if knobs.coat.pattern != "scales":
+    if knobs.womanhood and knobs.coat.pattern != "scales":
+        clay.add("trunk", 0.03, chest.egg((0.062, 0.092, -0.005), (0.06, 0.056, 0.058)))
+    if knobs.coat.pattern != "scales" and not knobs.clothes.shirt:
         nipple = clay.surface(chest.at(0.092, 0, 0.0), chest.toward(0.1, 1, 0))
         clay.dab("flush", 0.005, 0.7, Rod(nipple, nipple, 0.01 * girth, 0.01 * girth))
 
@@ -136,7 +143,12 @@ def _neck(clay: Clay, figure: Figure, knobs: Knobs) -> None:
     neck, head, thick = figure.neck, figure.head, knobs.neck_girth
     top = min(0.052 * thick, 0.062 * head.size)
     clay.add("neck", 0.02, Rod(neck.at(0, -0.002, -0.01), head.at(0, -0.018, 0.07), 0.057 * thick, top))
-    tendon = Rod(head.at(0.042, -0.018, 0.075), figure.chest.at(0.016, 0.056, 0.135), 0.015 * thick, 0.01 * thick)
+    tendon = Rod(
+        head.at(0.042, -0.018, 0.075),
+        figure.chest.at(0.016, 0.056 - 0.015 * knobs.head.soft, 0.135),
+        0.015 * thick,
+        0.01 * thick,
+    )
     throat = Rod(head.at(0, 0.02, 0.02), neck.at(0, 0.03, 0), 0.021 * thick, 0.018 * thick)
     clay.add("neck", 0.012, tendon, throat)
     clay.dab("belly", 0.04, 0.6, throat)

@@ -17,6 +17,7 @@ class Whole:
     rump: Floats  # where a tail leaves
     neck: Floats  # (2,), half its width and half its depth
     figure: Figure | None
+    styles: tuple[Mesh, ...] = ()  # the hair and beards that are not worn
 
     @property
     def worn(self) -> Body:

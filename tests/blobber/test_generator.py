@@ -31,7 +31,8 @@ def broken(creature):
 def test_preset_keeps_the_contract_at_its_height(preset):
     assert broken(draft(preset)) == []
     model = assemble(draft(preset)).model
-    assert model.body.positions[:, 2].max() == pytest.approx(preset_knobs(preset).height)
+    crown = max(mesh.positions[:, 2].max() for mesh in model.body.meshes if mesh.kind != "hair")
+    assert crown == pytest.approx(preset_knobs(preset).height)
     assert model.body.positions[:, 2].min() == pytest.approx(0, abs=0.02)
     assert {take.name: len(take.load()) - 1 for take in model.takes} == CLIP_FRAMES
     for mesh in model.body.meshes:
