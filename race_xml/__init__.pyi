@@ -8,8 +8,23 @@ from .actions import (
     read_slots as read_slots,
 )
 from .attributes import check_attributes as check_attributes, mans_scale as mans_scale
+from .campaign.heroes import WANDERER_STRINGS as WANDERER_STRINGS
 from .campaign.wardrobe import armour_to_refit as armour_to_refit
-from .catalogue import ArmourItem as ArmourItem, Catalogue as Catalogue, item_of as item_of, kind_of as kind_of
+from .campaign.world import (
+    CLANS as CLANS,
+    HEROES as HEROES,
+    KINGDOMS as KINGDOMS,
+    PLAYERS_FAMILY as PLAYERS_FAMILY,
+    SETTLEMENTS as SETTLEMENTS,
+    TEXTS as TEXTS,
+)
+from .catalogue import (
+    ArmourItem as ArmourItem,
+    Catalogue as Catalogue,
+    is_true as is_true,
+    item_of as item_of,
+    kind_of as kind_of,
+)
 from .checks import check_race_count as check_race_count
 from .covers import (
     BAREHEADED as BAREHEADED,

@@ -69,7 +69,7 @@ def generate_campaign(plans: Sequence[CampaignPlan], troops: Troops, faces: Coll
         tuple(file for file in files if len(file.root) or file.stylesheet is not None),
         tuple(dict.fromkeys(needed)),
         tuple(dict.fromkeys(["StoryMode", *peopled])) if turning else (),
-        tuple(dict.fromkeys(note.strip() for plan in plans for note in campaign_notes(plan))),
+        campaign_notes(plans),
     )
 
 

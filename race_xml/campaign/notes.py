@@ -1,6 +1,6 @@
 """Telling the user what a campaign will show, what an existing save will, and what it costs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from race_xml.campaign.cast import FIRST_NAME
 from race_xml.campaign.heroes import SPECIALITY_OVER, speciality
@@ -13,7 +13,11 @@ from racekit_common import counted, did_you_mean, listed
 _PLAIN_CHANCE, _SPECIALIST_CHANCE = 2 / 3, 1 / 3
 
 
-def campaign_notes(plan: CampaignPlan) -> Iterator[str]:
+def campaign_notes(plans: Sequence[CampaignPlan]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*(note.strip() for plan in plans for note in _race_notes(plan)), _saves(plans)]))
+
+
+def _race_notes(plan: CampaignPlan) -> Iterator[str]:
     race, campaign = plan.race, plan.race.campaign
     for culture in dict.fromkeys(campaign.cultures):
         yield f"The {counted(len(plan.world.people([culture])), 'character')} of {culture} become {race.id}."
@@ -25,13 +29,12 @@ def campaign_notes(plan: CampaignPlan) -> Iterator[str]:
     yield from plan.cast.notes
     yield from (_chance(p.hero) for p in plan.cast.people if p.hero.role == "companion" and p.hero.count)
     yield from _clothes(plan)
-    yield _saves(plan)
 
 
 def _chance(hero: Hero) -> str:
     skill, count = speciality(hero), hero.count or 1
     chance = 1 - (1 - (_SPECIALIST_CHANCE if skill else _PLAIN_CHANCE)) ** count
-    who = hero.id if FIRST_NAME in hero.name else hero.name
+    who = hero.name.replace(FIRST_NAME, "Somebody")
     levers = [f"{skill} at {SPECIALITY_OVER} or less raises that"] if skill else []
     levers += ["count = 2 raises that, but two of them can then meet"] if count == 1 else []
     return (
@@ -63,16 +66,19 @@ def _clothes(plan: CampaignPlan) -> Iterator[str]:
         )
 
 
-def _saves(plan: CampaignPlan) -> str:
-    campaign, people = plan.race.campaign, plan.cast.people
-    seen = [
-        *(["the troops for hire come as the taverns restock"] if campaign.taverns else []),
-        *(["new bands of bandits have the race's troops"] if campaign.bandits else []),
-        *(["a companion waits for a vacancy"] if any(person.hero.role == "companion" for person in people) else []),
-    ]
-    lacking = [
-        *(["turned heroes change race but keep their faces and human clothes"] if campaign.cultures else []),
-        *(["new clans and lords are absent"] if plan.cast.clans or any(not p.is_template for p in people) else []),
-    ]
-    advice = "Start a new campaign." if lacking else "No new campaign is needed."
-    return f"{advice} In an existing save, {'; '.join([*lacking, *seen])}."
+def _saves(plans: Sequence[CampaignPlan]) -> str:
+    """The game reads heroes and clans only for a new campaign, and everything else at each load."""
+    keys = [plan.race.campaign for plan in plans]
+    people = [person for plan in plans for person in plan.cast.people]
+    lacking = {
+        "turned heroes change race but keep their faces and human clothes": any(each.cultures for each in keys),
+        "new clans and lords are absent": any(plan.cast.clans for plan in plans)
+        or any(person.hero.role == "lord" for person in people),
+    }
+    seen = {
+        "the troops for hire come as the taverns restock": any(each.taverns for each in keys),
+        "new bands of bandits have the race's troops": any(each.bandits for each in keys),
+        "a companion waits for a vacancy": any(person.hero.role == "companion" for person in people),
+    }
+    advice = "Start a new campaign." if any(lacking.values()) else "No new campaign is needed."
+    return f"{advice} In an existing save, {'; '.join(fact for fact, holds in (lacking | seen).items() if holds)}."

@@ -53,8 +53,9 @@ def bands_sheet(plans: Sequence[CampaignPlan], troops: Troops) -> Element | None
 
 
 def party_of(plan: CampaignPlan, clan: Clan, troops: Troops) -> Element | None:
-    """None for nobles of a race that has only the game's troops: they keep their culture's."""
-    if clan.kind == "noble" and not clan.troops and all(each.get("race") != plan.race.id for each in troops.values()):
+    """None for nobles who keep their culture's: its troops are the race, or the race has no others."""
+    has_own = any(each.get("race") == plan.race.id for each in troops.values())
+    if clan.kind == "noble" and not clan.troops and (clan.culture in plan.race.campaign.cultures or not has_own):
         return None
     members = _named(f"The clan {clan.id}", clan.troops, troops) if clan.troops else _own(plan, troops)
     return node("MBPartyTemplate", node("stacks", *_stacks(members, troops, *_PARTY[clan.kind])), id=f"{clan.id}_party")

@@ -7,9 +7,19 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from race_xml import check_id, check_text, name_from_id
+from race_xml import Armour, Hero, check_id, check_text, name_from_id
 from racekit.api.build import build_race
-from racekit.recipe import FORMAT, RECIPE_FILE, BodyRecipe, ClipsRecipe, Recipe, checked, is_blobber, is_preset
+from racekit.recipe import (
+    FORMAT,
+    RECIPE_FILE,
+    BodyRecipe,
+    ClipsRecipe,
+    Recipe,
+    TroopRecipe,
+    checked,
+    is_blobber,
+    is_preset,
+)
 from racekit.results import BuildResult
 from racekit_common import RacekitError, backup_notes, file_errors, replace_files, resolved, toml_value, write_file
 
@@ -33,8 +43,28 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
     if recipe.clips:
         lines += ["", _remarked("[clips]", "without this table, the race plays the human's clips")]
         lines.append(f"roles = {toml_value(recipe.clips.roles)}")
+    for troop in recipe.troops:
+        lines += ["", _remarked("[[troops]]", "for Custom Battle"), f"id = {toml_value(troop.id or '')}"]
+        lines += [f"name = {toml_value(troop.name)}", "female = true", *_armour(troop.armour)]
+    for hero in recipe.heroes:
+        lines += [
+            "",
+            _remarked("[[heroes]]", "a companion, to be met in a tavern"),
+            f"id = {toml_value(hero.id)}",
+            f"name = {toml_value(hero.name)}",
+            *(["female = true"] if hero.female else []),
+            *_armour(hero.armour),
+            _key("story", None, '"I was born..."', "told when you first meet"),
+            _key("skills", None, "{ Bow = 150 }", "over those of a seasoned fighter"),
+            _key("traits", None, "{ Valor = 1 }", "from -2 to 2"),
+        ]
     lines += ["", _remarked("[monster]", "any Monster attribute or flag"), "# hit_points = 100", "# CanRide = true"]
     return "\n".join(lines) + "\n"
+
+
+def _armour(kind: Armour) -> list[str]:
+    meaning = 'keeps the clothes of the model; "auto" shows refitted armour'
+    return [] if kind == "auto" else [_remarked(f"armour = {toml_value(kind)}", meaning)]
 
 
 def _key(key: str, value: float | Mapping[str, str] | None, example: str, meaning: str) -> str:
@@ -61,13 +91,16 @@ def new_race(
     body: str | os.PathLike[str] | None = None,
     height: float | None = None,
     bones: Mapping[str, str] | None = None,
+    female: bool = False,
+    companion: bool = False,
     parent: str | os.PathLike[str] = ".",
     game: str | os.PathLike[str] | None = None,
     force: bool = False,
 ) -> BuildResult:
     """Write `parent/ID/race.toml` and build it. When the build fails, nothing is left behind.
 
-    `body` is a model file, a Blobber manifest or `body.toml`, or the name of a preset.
+    `body` is a model file, a Blobber manifest or `body.toml`, or the name of a preset. `companion` adds a hero of the
+    race's name, and `female` makes that hero and the race's soldier women.
     """
     check_id(id)
     check_text(name or "", "The name")
@@ -81,7 +114,12 @@ def new_race(
         body = folder / "body.toml"
     settings = None if body is None else BodyRecipe(os.fspath(body), height, bones=dict(bones or {}))
     clips = _BLOBBER_CLIPS if body is not None and is_blobber(Path(body)) else None
-    recipe = checked(Recipe(id, name or name_from_id(id), scale, settings, clips=clips))
+    name = name or name_from_id(id)
+    # A model of one character comes dressed, and the game's clothes would hide its own.
+    armour: Armour = "auto" if body is None or is_blobber(Path(body)) else "invisible"
+    troops = (TroopRecipe(id=f"{id}_warrior", name=name, female=True, armour=armour),) if female else ()
+    heroes = (Hero(f"{id}_companion", name, female=female, armour=armour),) if companion else ()
+    recipe = checked(Recipe(id, name, scale, settings, clips=clips, troops=troops, heroes=heroes))
     files = {folder / RECIPE_FILE: recipe_text(recipe, folder), **files}
 
     if not force and (taken := next((path for path in files if path.exists()), None)):

@@ -14,6 +14,8 @@ from racekit.cli._output import finish_batch, print_json
 @click.option("--height", type=float, metavar="M", help="The body's height in metres. Default: the model's own.")
 @click.option("--scale", type=float, metavar="X", help="The adult man's min_scale. The human's is 1.07.")
 @click.option("--name", help="The name that players see. Default: from the id.")
+@click.option("--female", is_flag=True, help="The race's soldier, and its companion, are women.")
+@click.option("--companion", is_flag=True, help="Add a hero of that name, to be met in a tavern. Needs the game.")
 @bones_option
 @game_option
 @force_option
@@ -24,6 +26,8 @@ def command(
     height: float | None,
     scale: float | None,
     name: str | None,
+    female: bool,
+    companion: bool,
     bones: dict[str, str],
     game: Path | None,
     force: bool,
@@ -34,8 +38,20 @@ def command(
     \b
     racekit new cave_troll --scale 1.9
     racekit new orc --body orc.glb --height 2.1
+    racekit new aria --body aria.vrm --female --companion
     """
-    result = racekit.new_race(id, name=name, scale=scale, body=body, height=height, bones=bones, game=game, force=force)
+    result = racekit.new_race(
+        id,
+        name=name,
+        scale=scale,
+        body=body,
+        height=height,
+        bones=bones,
+        female=female,
+        companion=companion,
+        game=game,
+        force=force,
+    )
     if as_json:
         print_json(result)
     else:
