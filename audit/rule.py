@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from audit.assets import Assets
+from audit.campaign import Campaign
 from audit.race_data import RaceData
 from audit.report import Doubt, Faults, Severity
 from race_xml import read_module
@@ -36,6 +37,10 @@ class Scope(RaceData):
     @cached_property
     def assets(self) -> Assets:
         return Assets(self)
+
+    @cached_property
+    def campaign(self) -> Campaign:
+        return Campaign(self)
 
 
 Check: TypeAlias = Callable[[Scope], Faults]

@@ -13,7 +13,7 @@ import pytest
 import racekit
 from racekit.cli import main
 from racekit_common.settings import to_record
-from tests.support.game import make_game
+from tests.support.campaign import make_campaign
 from tests.support.races import model_bytes
 
 ROOT = Path(__file__).parents[1]
@@ -34,7 +34,7 @@ def commands(page, *languages):
 
 @pytest.fixture
 def workshop(tmp_path, monkeypatch):
-    monkeypatch.setenv("BANNERLORD_GAME_DIR", str(make_game(tmp_path / "game")))
+    monkeypatch.setenv("BANNERLORD_GAME_DIR", str(make_campaign(tmp_path / "game")))
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("build", ".racekit"))
     (tmp_path / "ogre.fbx").write_bytes(model_bytes("unreal5", ".fbx"))

@@ -5,11 +5,11 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from audit.assets import label
-from audit.characters import Character, referenced_id
+from audit.characters import Character
 from audit.report import Doubt, Faults, Flaw
 from audit.rule import CODE, EFSDK, MODDERS, TAOM, Scope, Topic
 from audit.rules.skins import skin_doubts
-from race_xml import ITEMS, ROSTERS, Element
+from race_xml import ITEMS, ROSTERS, Element, item_of
 from racekit_common import listed
 from tpactool import kinds
 
@@ -122,7 +122,7 @@ def _worn(scope: Scope, troop: Character) -> Iterator[tuple[Element, str]]:
         shared = scope.items(ROSTERS, troop.game_type).get(part.get("id", "")) if part.tag == "EquipmentSet" else None
         for row in (part if shared is None else shared).iter("equipment", "Equipment"):
             if row.get("slot") in ("Head", "Body", "Leg", "Gloves", "Cape"):
-                yield row if shared is None else part, referenced_id(row.get("id"))
+                yield row if shared is None else part, item_of(row)
 
 
 @topic.rule(
@@ -142,7 +142,10 @@ def armour_hides_race(scope: Scope) -> Faults:
                     yield from filter(None, [scope.gap(ITEMS, troop.game_type)])
                 elif any(map(_hides, item.iter("Armor"))):
                     cause = f'{troop.id} wears "{name}", which hides the body mesh.'
-                    yield Flaw(troop.id, scope.place(troop.document, element), cause, same=race.id)
+                    origin = scope.place(troop.document, element)
+                    # One of the game's own characters may have got only the race from the module.
+                    origin = origin if scope.owns(origin) else scope.place(troop.document, troop.element)
+                    yield Flaw(troop.id, origin, cause, same=race.id)
 
 
 def _hides(armour: Element) -> bool:

@@ -1,4 +1,5 @@
 import pytest
+from tests.audit.test_campaign_rules import CASES as CAMPAIGN_CASES
 
 from audit.catalogue import RULES
 from racekit.api.audit import audit_modules, fix_modules
@@ -287,7 +288,7 @@ def test_every_rule_on_xml_has_a_known_fault():
         "item-mesh-missing",
     }
     rules = {name for name, rule in RULES.items() if rule.group != "assets"}
-    assert rules - {case.rule for case in (*CASES, *ENGINE_CASES)} == need_packages_or_an_install
+    assert rules - {case.rule for case in (*CASES, *CAMPAIGN_CASES, *ENGINE_CASES)} == need_packages_or_an_install
 
 
 def test_the_sound_race_has_no_finding_and_nothing_unchecked(orc, audit):
