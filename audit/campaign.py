@@ -60,13 +60,13 @@ class Campaign:
 
     @cached_property
     def heroes(self) -> dict[str, Element]:
-        """Of those, the heroes and the templates from which the game makes lords and wanderers."""
-        return {key: each for key, each in self.raced.items() if is_true(each, "is_hero") or is_hero_template(each)}
+        """Of those, the ones with a <Hero>, and the templates from which the game makes lords and wanderers."""
+        return {key: each for key, each in self.raced.items() if is_hero_template(each) or key in self.all(HEROES)}
 
     @cached_property
     def wanderers(self) -> dict[str, Element]:
         made = self.own(TROOPS, made=True) if self.raced else {}
-        return {key: each for key, each in self.heroes.items() if key in made and each.get("occupation") == "Wanderer"}
+        return {key: each for key, each in self.raced.items() if key in made and each.get("occupation") == "Wanderer"}
 
     @cached_property
     def turned(self) -> dict[str, str]:

@@ -1,8 +1,8 @@
 import pytest
-from tests.audit.test_campaign_rules import CASES as CAMPAIGN_CASES
 
 from audit.catalogue import RULES
 from racekit.api.audit import audit_modules, fix_modules
+from tests.audit.test_campaign_rules import CASES as CAMPAIGN_CASES
 from tests.audit.test_engine_rules import CASES as ENGINE_CASES
 from tests.support.audit_cases import Case, check
 from tests.support.audited import FACES, KEY, MANIFEST, MONSTERS, PROJECT, SETS, SKINS, TROOPS, Orc

@@ -1,0 +1,79 @@
+from itertools import count
+
+import pytest
+
+import racekit
+from race_xml.covers import CoverChoice, chosen_covers
+from race_xml.game import open_game
+from race_xml.modules import read_module
+from tests.support.campaign import Played, make_campaign
+from tests.support.races import model_bytes
+from tests.support.xml import load
+
+
+@pytest.fixture
+def land(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "aria.glb").write_bytes(model_bytes("unreal5", ".glb"))
+    return make_campaign(tmp_path / "game")
+
+
+def test_one_command_makes_a_companion_who_shows_in_any_item(run, land, tmp_path):
+    result = run("new", "aria", "--body", "aria.glb", "--female", "--companion", "--game", str(land))
+    assert result.exit_code == 0 and "Aria is in some tavern" in result.output, result.output
+    game, module = open_game(land), tmp_path / "aria/build/aria"
+    new = Played(game, [module])
+    aria = new.people["aria_companion"]
+    assert (aria.get("race"), aria.get("is_female"), new.people["aria_warrior"].get("is_female")) == (
+        "aria",
+        "true",
+        "true",
+    )
+    assert {item.get("mesh") for item in new.armour(aria)} == {"aria_hidden"} and not new.dangling()
+    skin = load(game, [module], "soln_skins").root.find("race[@id='aria']/skin[@name='woman']")
+    assert len({skin.get(slot) for slot in ("body_meta_mesh", "face_meta_mesh", "hands_mesh", "legs_mesh")}) == 4
+
+
+def test_a_companion_with_no_game_is_one_message_and_leaves_nothing(run, land, tmp_path):
+    result = run("new", "aria", "--body", "aria.glb", "--companion")
+    assert result.exit_code == 2 and "no game was found" in result.output and not (tmp_path / "aria").exists()
+
+
+@pytest.mark.parametrize(
+    ("keys", "layout"),
+    [("", "whole"), ("[campaign]\ntaverns = ['empire']", "whole"), ("[campaign]\ncultures = ['empire']", "parts"),
+     ("[[heroes]]\nid = 'a'", "parts"), ("layout = 'whole'\n[[heroes]]\nid = 'a'", "whole")],
+)  # fmt: skip
+def test_heroes_bring_parts_unless_the_recipe_says_otherwise(tmp_path, keys, layout):
+    (tmp_path / "race.toml").write_text(f"id = 'orc'\n[body]\nmodel = 'orc'\n{keys}")
+    assert racekit.load_recipe(tmp_path).body.layout == layout
+
+
+def test_an_install_keeps_a_dropped_hero_and_refuses_a_second_claim(land):
+    def install(race, **keys):
+        return racekit.install_races(racekit.Recipe(race, **keys), game=land).changes[0]
+
+    sturgia = racekit.CampaignRecipe(cultures=("sturgia",))
+    assert install("giant", campaign=sturgia, heroes=(racekit.Hero("grom"),)).action == "installed"
+    change = install("giant", campaign=sturgia)
+    assert change.action == "installed" and any("grom" in note and "obsolete" in note for note in change.notes)
+    assert Played(open_game(land), [change.folder]).people["grom"].get("is_obsolete") == "true"
+    assert install("giant", campaign=sturgia).action == "unchanged"
+    refused = install("elf", campaign=sturgia)
+    assert (refused.action, refused.findings[0].rule) == ("refused", "culture-turned-twice")
+
+
+@pytest.mark.parametrize("built_before", [False, True])
+def test_modules_of_one_batch_get_different_cover_pairs(land, built_before):
+    def alone(race):
+        return CoverChoice(open_game(land)).choose({race: False}, race)[race]
+
+    twin = next(race for race in (f"b{n}" for n in count()) if alone(race) == alone("a"))
+    recipes = [racekit.Recipe(race, body=racekit.BodyRecipe("aria.glb")) for race in ("a", twin)]
+    for recipe in recipes * built_before:
+        assert chosen_covers(read_module(racekit.build_race(recipe, game=land).module)) == {alone("a")}
+    builds = racekit.build_races(recipes, game=land).builds
+    assert [build.rebuilt for build in builds] == [not built_before, True]
+    first, second = (chosen_covers(read_module(build.module)) for build in builds)
+    assert first == {alone("a")} != second
+    assert not any(build.rebuilt for build in racekit.build_races(recipes, game=land).builds)
