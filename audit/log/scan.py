@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, islice
 from pathlib import Path
 
-from ahocorasick_rs import AhoCorasick, MatchKind
-
 from audit.fixes.editor import encoding_of
+from audit.log.sieve import Sieve
 
 _TIME = r"\[\d\d:\d\d:\d\d\.\d\d\d\] ?"
 _ENTRY_START = re.compile(f"\n{_TIME}")
@@ -38,24 +37,24 @@ class LogScan:
 
 
 def scan_log(path: Path, texts: Collection[str], going_on: Collection[str]) -> LogScan:
-    """No text may hold another. A line that holds one of `going_on` comes with the lines below it that have no time."""
+    """A line that holds one of `going_on` comes with the lines below it that have no time."""
     scan = LogScan({text: {} for text in texts})
-    searcher = AhoCorasick(list(scan.hits), MatchKind.LeftmostFirst)
+    sieve = Sieve(texts)
     with path.open("rb") as start:
         encoding = encoding_of(start.read(4))
     with path.open(encoding=encoding, errors="replace", newline="\n") as file:
         while block := file.read(_BLOCK) + file.readline(_BLOCK):
             block = "\n" + block.removeprefix("\ufeff")
-            _scan_block(scan, block, searcher, going_on)
+            _scan_block(scan, block, sieve, going_on)
             scan.lines += block.count("\n", 0, -1)
             if last := block.rstrip("\0\r\n\t ").rpartition("\n")[2]:  # A crash may leave zeros at the end.
                 scan.last = re.sub(f"^{_TIME}", "", last)[:_LONGEST_TEXT]
     return scan
 
 
-def _scan_block(scan: LogScan, block: str, searcher: AhoCorasick, going_on: Collection[str]) -> None:
+def _scan_block(scan: LogScan, block: str, sieve: Sieve, going_on: Collection[str]) -> None:
     scan.has_times = scan.has_times or bool(_ENTRY_START.search(block))
-    totals = Counter(searcher.find_matches_as_strings(block))
+    totals = {text: count for text in sieve.may_stand_in(block) if (count := block.count(text))}
     scan.unlisted.update(totals)
     sought = [text for text in totals if len(scan.hits[text]) < _MOST_DISTINCT]
     is_crowded = sum(totals[text] for text in sought) > _MOST_TAKEN_SINGLY

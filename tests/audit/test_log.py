@@ -8,6 +8,7 @@ import pytest
 import racekit
 from audit.catalogue import RULES
 from audit.log import scan
+from audit.log.sieve import Sieve
 from audit.log.signs import SIGNS
 from race_xml import programs
 from race_xml.stores import Computer
@@ -107,7 +108,14 @@ def test_every_sign_is_found(read, sign):
 
 def test_every_rule_with_a_line_has_a_sign():
     assert {text for rule in RULES.values() for text in rule.log} <= {sign.text for sign in SIGNS}
-    assert [(a.text, b.text) for a in SIGNS for b in SIGNS if a is not b and a.text in b.text] == []
+
+
+def test_the_sieve_keeps_a_text_wherever_it_stands_and_drops_the_rest():
+    texts = [sign.text for sign in SIGNS]
+    sieve = Sieve(texts)
+    for text in texts:
+        assert all(text in sieve.may_stand_in("é" + "x" * shift + text) for shift in range(4))
+    assert sieve.may_stand_in("[20:14:48.304] Render Requested") == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
