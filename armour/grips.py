@@ -85,7 +85,7 @@ def gripped_weapon(
 
     neck = _END.start + int(spans[_END, 1].argmin())  # past a pommel
     wide = np.flatnonzero(spans[neck:, 1] > _GUARD * spans[neck, 1])
-    handle = (neck + wide[0]) / _SLICES if len(wide) else 1.0
+    handle = (neck + wide[0] + 0.5) / _SLICES if len(wide) else 1.0
     is_hilt, by_hand = bool(handle < _HILT), grip is None and at is not None and not flip
     if grip is None:
         grip = at if at is not None and by_hand else max(handle - _UNDER_GUARD, handle / 2) if is_hilt else usual_grip

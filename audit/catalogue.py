@@ -9,7 +9,7 @@ from racekit_common import RacekitError, did_you_mean
 _PAGES = (
     *("modules", "registration", "merged_xml", "stylesheets", "skins", "skin_lists"),
     *("monsters", "monster_values", "monster_bones", "action_sets", "families", "bindings", "troops", "faces"),
-    *("references", "heroes", "cultures"),
+    *("references", "heroes", "cultures", "sounds", "weapons", "languages"),
     *("packages", "skeletons", "physics", "meshes", "poses", "morphs", "materials"),
     *("clip_data", "clip_settings", "fbx_sources"),
     *("skin_colours", "mass", "set_ids", "shared_heads", "joint_limits"),

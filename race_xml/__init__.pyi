@@ -31,9 +31,11 @@ from .covers import (
     NAKED as NAKED,
     CoverChoice as CoverChoice,
     chosen_covers as chosen_covers,
+    cover_in as cover_in,
     cover_of as cover_of,
     native_covers as native_covers,
     rivals as rivals,
+    with_covers as with_covers,
 )
 from .documents import (
     ACTION_SETS as ACTION_SETS,
@@ -78,6 +80,7 @@ from .ids import (
     MONSTER_SUFFIXES as MONSTER_SUFFIXES,
     check_id as check_id,
     check_module_id as check_module_id,
+    check_object_id as check_object_id,
     check_text as check_text,
     name_from_id as name_from_id,
 )
@@ -100,6 +103,7 @@ from .programs import (
     with_dll as with_dll,
 )
 from .schemas import schema_for as schema_for
+from .sounds import SOUND_CATEGORIES as SOUND_CATEGORIES, read_sounds as read_sounds, sound_seconds as sound_seconds
 from .spec import (
     HUMAN_SKELETON as HUMAN_SKELETON,
     Armour as Armour,
@@ -113,13 +117,16 @@ from .spec import (
     Meshes as Meshes,
     NewItem as NewItem,
     NewTroop as NewTroop,
+    NewWeapon as NewWeapon,
     Parts as Parts,
     RaceItem as RaceItem,
     RaceSpec as RaceSpec,
     Selection as Selection,
     SkinBody as SkinBody,
     SwitchTroops as SwitchTroops,
+    TroopChanges as TroopChanges,
     TroopSpec as TroopSpec,
+    Voice as Voice,
     WholeBody as WholeBody,
     mesh_prefix as mesh_prefix,
 )
@@ -135,4 +142,6 @@ from .troop_report import (
     CUSTOM_BATTLE_LISTS as CUSTOM_BATTLE_LISTS,
     TroopReport as TroopReport,
 )
+from .voices import MODULE_SOUNDS as MODULE_SOUNDS, SOUND_FOLDER as SOUND_FOLDER
+from .weapons import WEAPON_KINDS as WEAPON_KINDS, kind_like as kind_like
 from .xslt import XSL as XSL, added_by as added_by, node as node, serialise as serialise, stylesheet as stylesheet

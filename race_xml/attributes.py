@@ -10,8 +10,8 @@ from race_xml.checks import GROUPS, MATERIALS, SCALE_LIMITS
 from race_xml.covers import COVER_TYPES
 from race_xml.files import Element
 from race_xml.ids import check_text
-from race_xml.items import shown
 from race_xml.monster_fields import as_float
+from race_xml.names import shown
 from race_xml.spec import MESH_SLOTS, AttributeTables, RaceSpec
 from race_xml.xslt import apply, attribute, descend, node, number, one_of, quoted, template, xsl
 from racekit_common import RacekitError, did_you_mean

@@ -160,7 +160,8 @@ class Catalogue:
         for spec in tuple(specs) or (NewTroop("default"),):
             own = [item for outfit in spec.outfits for item in outfit.values()] if isinstance(spec, NewTroop) else []
             rows = (row for troop in self.sources(spec) for row in self._rows(troop) if row.get("slot") in ARMOUR_TYPES)
-            ids += [item_of(row) for row in rows if not own or kind_of(next(row.iterancestors())) != "Battle"] + own
+            worn = [item_of(row) for row in rows if not own or kind_of(next(row.iterancestors())) != "Battle"] + own
+            ids += [*(item for item in worn if item not in spec.changes.swaps), *spec.changes.swaps.values()]
         return [self.armour[item_id] for item_id in dict.fromkeys(ids) if item_id in self.armour]
 
     def shared_outfits(self, reference: Element) -> list[Element]:

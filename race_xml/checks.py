@@ -152,9 +152,13 @@ def check_item(race: RaceSpec, item: RaceItem | NewItem, catalogue: Catalogue | 
     check_choices(f"The slot of {item.id}", [item.slot], ARMOUR_TYPES)
     check_choices(f"An armour value of {item.id}", item.armour, _ARMOUR_VALUES)
     check_choices(f"A part that {item.id} covers", item.covers, BODY_PARTS)
-    check_choices(f"The material of {item.id}", [item.material], MATERIALS)
+    check_choices(f"The material of {item.id}", filter(None, [item.material]), MATERIALS)
     _whole_numbers(item.id, item.armour.items())
-    if not 0 <= item.weight <= 10_000:
+    if item.like is not None:
+        check_object_id(item.like, "an item")
+        if catalogue and item.slot != (slot := catalogue.item(item.like).slot):
+            raise RacekitError(f'{item.id} is for {item.slot}, and "{item.like}" for {slot}.', "Change slot or like.")
+    if not 0 <= (item.weight or 0) <= 10_000:
         raise RacekitError(f"The weight of {item.id} cannot be {item.weight}.", "Give it in kilograms, as in 2.5.")
 
 

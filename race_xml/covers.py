@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 
 from race_xml.documents import ITEMS
 from race_xml.files import Element, XmlError, read_xml
@@ -81,6 +82,13 @@ def with_covers(races: Sequence[RaceSpec], module_id: str, game: Game | None) ->
 
 def chosen_covers(module: Module) -> set[Cover]:
     return set(_covers_in(module)) - native_covers()
+
+
+def cover_in(folder: Path, race: str) -> Cover | None:
+    """The pair that a race has in a module which racekit built, if that is there."""
+    paths = (folder / "ModuleData" / name for name in ("items.xml", "items.xslt"))
+    found = (read_xml(path).root.find(f".//Item[@id='{race}_bare_head']//Armor") for path in paths if path.is_file())
+    return next((cover_of(armour) for armour in found if armour is not None), None)
 
 
 def cover_notes(races: Sequence[RaceSpec]) -> Iterator[str]:

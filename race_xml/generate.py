@@ -19,10 +19,12 @@ from race_xml.game import Game
 from race_xml.ids import check_module_id, check_text, name_from_id
 from race_xml.modules import OFFICIAL_IDS, ManagedFile, Module, parse_version, project, submodule
 from race_xml.monsters import clone_monsters
+from race_xml.names import STRINGS_FILE, own_texts, strings_file
 from race_xml.skins import clone_skins
 from race_xml.spec import RaceSpec
 from race_xml.troop_report import TroopReport
 from race_xml.troops import generate_troops
+from race_xml.voices import VOICES, clone_voices, module_sounds, with_known_voices, with_own_voices
 from race_xml.xslt import Additions, added_by, node, serialise, stylesheet
 from racekit_common import RacekitError
 
@@ -30,7 +32,8 @@ Form = Literal["plain", "xslt"]
 
 # File name, document id, root, and what a race adds.
 _RACE_FILES: tuple[tuple[str, str, str, Callable[[RaceSpec], Additions]], ...] = (
-    ("skins", SKINS, "skins", clone_skins),
+    ("skins", SKINS, "skins", lambda race: with_own_voices(race, clone_skins(race))),
+    ("voice_definitions", VOICES, "voice_definitions", clone_voices),
     ("monsters", MONSTERS, "Monsters", clone_monsters),
     ("action_sets", ACTION_SETS, "action_sets", clone_action_sets),
 )
@@ -78,7 +81,7 @@ def generate_module(
     for race in races:
         check_attributes(race.attributes)
         check_matches(race, "skins", SKIN_NAMES)
-    races = with_covers(races, module_id, game)
+    races = with_covers(with_known_voices(races, game), module_id, game)
     plans = plan_campaigns(races, game)
     races = [next((plan.race for plan in plans if plan.race.id == race.id), race) for race in races]
     roots = _race_roots(races, game if form == "plain" else None)
@@ -86,7 +89,7 @@ def generate_module(
     rows = defaultdict[str, dict[str, Element]](dict)  # What the module adds to each document, by id.
     for part in troops.files:
         added = None
-        if part.source is not None and (form == "plain" or plans or installed):
+        if part.source is not None:
             added = added_by(part.stylesheet, part.source)
             rows[part.file.id] |= by_id(added)
         if form == "plain" and added is not None:
@@ -97,7 +100,12 @@ def generate_module(
     for each in campaign.files:
         roots[f"{each.file.stem}.xml"] = each.root
         roots |= {} if each.stylesheet is None else {f"{each.file.stem}.xslt": each.stylesheet}
-    roots["project.mbproj"] = project()
+    named = [*(row for added in rows.values() for row in added.values()), *(e for f in campaign.files for e in f.root)]
+    if game and (plans or any(race.troops or race.items or race.weapons for race in races)):
+        roots[STRINGS_FILE] = strings_file(own_texts(named) | troops.renamed)
+    sound_list, sounds = module_sounds(races)
+    roots |= {"module_sounds.xml": sound_list} if sounds else {}
+    roots["project.mbproj"] = project(roots)
     managed = [ManagedFile(MONSTERS, "monsters"), *(p.file for p in troops.files), *(p.file for p in campaign.files)]
     needed = ["Native", *troops.depends, *campaign.depends, *depends]
     manifest = submodule(module_id, name, version, needed, managed, campaign.follows)
@@ -110,13 +118,15 @@ def generate_module(
             "Give some of its races another module under [output].",
         )
     notes = (*([_STYLESHEET_NOTE] if form == "xslt" else []), *troops.notes, *cover_notes(races), *campaign.notes)
-    return GeneratedModule(files, form, troops.reports, notes)
+    return GeneratedModule(files | sounds, form, troops.reports, notes)
 
 
 def _race_roots(races: Sequence[RaceSpec], game: Game | None) -> dict[str, Element]:
     """Plain files, given a game."""
     roots = {}
     for stem, xml_id, root, clone in _RACE_FILES:
+        if xml_id == VOICES and not any(race.voice for race in races):
+            continue
         sheet = stylesheet(map(clone, races))
         if game:
             roots[f"{stem}.xml"] = added_by(sheet, load_native(game, xml_id))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from race_xml.catalogue import ARMOUR_TYPES, BODY_PARTS
 from race_xml.files import Element
 from race_xml.ids import name_from_id
+from race_xml.names import ITEM_KEY, keyed, name_after
 from race_xml.spec import NewItem, RaceItem, RaceSpec
 from race_xml.xslt import (
     Additions,
@@ -50,23 +51,11 @@ def bare_head(race: RaceSpec) -> NewItem:
     return NewItem(f"{race.id}_bare_head", race.hidden_mesh, "Head", f"{race.display_name} Bare Head", weight=0.01)
 
 
-def name_after(race: RaceSpec) -> Computed:
-    """The race's name and then the old one. Its translation key goes, or the game would show the old name."""
-    key_length = "starts-with(@name, '{=') * (string-length(substring-before(@name, '}')) + 1)"
-    return Computed(f"concat({quoted(shown(race.display_name) + ' ')}, substring(@name, 1 + {key_length}))")
-
-
-def shown(name: str) -> str:
-    """A name for the game's text engine, which takes what stands in braces for a variable."""
-    key = name[: name.find("}") + 1] if name.startswith("{=") else ""
-    return key + name[len(key) :].replace("{", "(").replace("}", ")")
-
-
 def add_items(race: RaceSpec, items: Sequence[RaceItem | NewItem], every: Sequence[EveryItem] = ()) -> Additions:
     steps = [
         _copy(race, item, copy_id(race, item), f"Item[@id='{item.source}'][1]")
         if isinstance(item, RaceItem)
-        else literal(_new(race, item))
+        else _new(race, item)
         for item in items
     ]
     copies = [item for item in items if isinstance(item, RaceItem)]
@@ -74,8 +63,8 @@ def add_items(race: RaceSpec, items: Sequence[RaceItem | NewItem], every: Sequen
     for each, kind in zip(every, kinds, strict=True):
         types = one_of("@Type", map(ARMOUR_TYPES.__getitem__, each.slots))
         done = one_of("@id", (item.source for item in copies if item.invisible == each.invisible))
-        # The game's own have a translation key. Another race's copies have none, and are not copied again.
-        sources = f"Item[{types}][starts-with(@name, '{{=')][not({done})]"
+        # The game's own have a translation key. Another race's copies have racekit's, and are not copied again.
+        sources = f"Item[{types}][starts-with(@name, '{{=')][not(contains(@name, '{ITEM_KEY}') or {done})]"
         steps.append(_copy(race, kind, Computed(any_copy_id(race, each, "@id")), sources))
     modes = {_mode(race, item): (item.gender_variations, item.invisible) for item in (*copies, *kinds)}
     return Additions(steps, [part for mode in sorted(modes) for part in _armour_templates(race, mode, *modes[mode])])
@@ -86,12 +75,13 @@ def _mode(race: RaceSpec, item: RaceItem) -> str:
 
 
 def _copy(race: RaceSpec, item: RaceItem, new_id: str | Computed, sources: str) -> Element:
-    # Nothing keeps a human from wearing it, so it stays out of the shops.
+    own_id = quoted(new_id) if isinstance(new_id, str) else new_id.select
     attributes: dict[str, str | Computed | None] = {
         "id": new_id,
-        "name": name_after(race),
-        "is_merchandise": "false",
+        "name": name_after(race, f"'{ITEM_KEY}', {own_id}"),
     }
+    if not item.sold:  # Nothing keeps a human from wearing it.
+        attributes["is_merchandise"] = "false"
     if item.invisible:
         attributes |= {"mesh": race.hidden_mesh, "using_tableau": None, "lod_atlas_index": None}
     elif item.mesh:
@@ -118,16 +108,19 @@ def _armour_templates(race: RaceSpec, mode: str, gender_variations: bool | None,
 def _new(race: RaceSpec, item: NewItem) -> Element:
     armour = {name: str(value) for name, value in sorted(item.armour.items())}
     armour |= {f"covers_{part}": "true" for part in item.covers if not race.placeholder}
-    armour |= {"has_gender_variations": str(item.gender_variations).lower(), "material_type": item.material}
+    armour |= {"has_gender_variations": str(item.gender_variations).lower()}
+    armour |= {"material_type": item.material or "Leather"} if item.material or not item.like else {}
     armour |= _cover(race) if item.slot == "Head" else {}
-    return node(
-        "Item",
-        node("ItemComponent", node("Armor", **armour)),
-        node("Flags", Civilian="true"),
-        id=item.id,
-        name=shown(item.name or name_from_id(item.id)),
-        mesh=item.mesh,
-        weight=number(item.weight),
-        is_merchandise="false",
-        Type=ARMOUR_TYPES[item.slot],
-    )
+    own = {"id": item.id, "name": keyed(item.name or name_from_id(item.id), ITEM_KEY + item.id), "mesh": item.mesh}
+    if item.weight is not None or not item.like:
+        own["weight"] = number(1.0 if item.weight is None else item.weight)
+    own |= {"is_merchandise": str(item.sold).lower(), "Type": ARMOUR_TYPES[item.slot]}
+    if not item.like:
+        return literal(
+            node("Item", node("ItemComponent", node("Armor", **armour)), node("Flags", Civilian="true"), **own)
+        )
+    # What the other item hides, and how it is painted, are facts about its own mesh.
+    values = xsl("for-each", changed_copy({**_HIDING, **armour}), select="ItemComponent/Armor")
+    flags = xsl("for-each", changed_copy({"UseTeamColor": None}), select="Flags")
+    copy = changed_copy({**own, "using_tableau": None, "lod_atlas_index": None}, node("ItemComponent", values), flags)
+    return xsl("for-each", copy, select=f"Item[@id='{item.like}'][1]")

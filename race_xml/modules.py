@@ -1,7 +1,7 @@
 """A module's SubModule.xml and project.mbproj, read and written. No file loads unless one of them lists it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -21,6 +21,10 @@ _PROJECT_ROWS = {
     "skins": ("soln_skins", "skin"),
     "action_sets": ("soln_action_sets", "action_set"),
     "monsters": ("soln_monsters", "monster"),
+}
+_OPTIONAL_ROWS = {
+    "voice_definitions": ("soln_voice_definitions", "voice_definitions"),
+    "module_sounds": ("soln_module_sound", "module_sound"),
 }
 
 
@@ -243,6 +247,8 @@ def submodule(
     )
 
 
-def project() -> Element:
-    rows = (node("file", id=i, name=f"ModuleData/{stem}.xml", type=kind) for stem, (i, kind) in _PROJECT_ROWS.items())
+def project(files: Collection[str] = ()) -> Element:
+    """`files` are the names of those in ModuleData."""
+    listed = _PROJECT_ROWS | {stem: row for stem, row in _OPTIONAL_ROWS.items() if f"{stem}.xml" in files}
+    rows = (node("file", id=i, name=f"ModuleData/{stem}.xml", type=kind) for stem, (i, kind) in listed.items())
     return node("base", *rows, type="solution")

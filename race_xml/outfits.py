@@ -1,7 +1,7 @@
 """What a race's troops wear in place of the human's armour, and the templates that rewrite their rosters."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from race_xml.catalogue import ARMOUR_TYPES, Catalogue, item_of, kind_of
 from race_xml.files import Element
@@ -30,6 +30,7 @@ from racekit_common import RacekitError
 # XPath tests for the kinds of outfit that `kind_of` names.
 CIVILIAN = "(@equipmentType = 'Civilian' or translate(@civilian, 'TRUE', 'true') = 'true')"
 BATTLE = f"not({CIVILIAN} or @equipmentType != 'Battle')"
+_ITEM = "substring(@id, 1 + 5 * starts-with(@id, 'Item.'))"  # A row's item. Some lack the prefix.
 DRESSED = "_worn_as_"  # In the id of a copy of a shared roster.
 # In the ids of the game's rosters that no character names, and of those that no fighter does.
 _OF_SCENES = ("_education_", "_char_creation_", "_cutscene_", "_duel_preset_", "child_template_", "teenager_template_")
@@ -42,6 +43,7 @@ class Dress:
     keeps_others: bool  # Whether other armour stays on.
     copies: tuple[RaceItem, ...] = ()  # The items that it needs beyond the race's own.
     every: EveryItem | None = None  # In place of `copies`, with no game.
+    replaced: Mapping[str, str] = field(default_factory=dict)  # The recipe's swaps, which come before the others.
 
     @property
     def is_bare(self) -> bool:
@@ -51,7 +53,7 @@ class Dress:
         """<equipment> rows for pairs of a slot and an item id."""
         worn = (
             (slot, self.swaps.get(item, item if self.keeps_others else None) if slot in ARMOUR_TYPES else item)
-            for slot, item in rows
+            for slot, item in ((slot, self.replaced.get(item, item)) for slot, item in rows)
         )
         return [node("equipment", slot=slot, id=f"Item.{item}") for slot, item in worn if item]
 
@@ -61,6 +63,7 @@ def plan_dress(race: RaceSpec, spec: TroopSpec, catalogue: Catalogue | None) -> 
         worn = [(item.slot, item.id) for item in catalogue.worn_by_race([spec])]
     else:
         worn = [row for outfit in spec.outfits for row in outfit.items()] if isinstance(spec, NewTroop) else []
+        worn += [(slot, item) for slot, item in spec.changes.swaps.items() if item]
     return dress_for(race, spec.armour, worn, is_all=catalogue is not None)
 
 
@@ -97,14 +100,26 @@ def dressing_templates(
         rosters = (literal(node("EquipmentRoster", *dress.outfit(outfit.items()))) for outfit in own_outfits)
         others = xsl("apply-templates", select=f"*[not({BATTLE})]", mode=mode)
         templates = [descend("EquipmentRoster", mode), template("Equipments", mode, changed_copy({}, *rosters, others))]
-    if dress.keeps_others and not dress.swaps and not race.cover:
+    if dress.keeps_others and not (dress.swaps or race.cover or spec.changes.swaps):
         return templates
     if dress.every:
         copied = changed_copy({"id": _roster_id(race, dress.every)})
         shared = template("EquipmentSet", mode, choose(_may_be_worn(race), [copied], [_emptied()]))
     else:
         shared = _shared_rosters(dress, spec, mode, catalogue)
-    return [*templates, *row_templates(race, dress, mode), shared]
+    return [*templates, *row_templates(race, dress, mode), *_replacing_templates(race, dress, mode), shared]
+
+
+def _replacing_templates(race: RaceSpec, dress: Dress, mode: str) -> list[Element]:
+    """What takes an item's place is then dressed like any other."""
+    if not dress.replaced:
+        return []
+    after = f"{mode}.replaced"
+    new = xsl("if", changed_copy({"id": Computed("concat('Item.', $new)")}), test="string($new)")
+    steps = xsl("variable", name="old", select=_ITEM), xsl("variable", look_up(after, "old"), name="new")
+    row = template(f"*[@slot][{one_of(_ITEM, dress.replaced)}]", mode, *steps, reworked([new], after))
+    row.set("priority", "1")
+    return [*table(after, dress.replaced), row, copy_the_rest(after), *row_templates(race, dress, after)]
 
 
 def row_templates(race: RaceSpec, dress: Dress, mode: str) -> list[Element]:
@@ -117,7 +132,7 @@ def row_templates(race: RaceSpec, dress: Dress, mode: str) -> list[Element]:
     row = template(
         f"*[{one_of('@slot', ARMOUR_TYPES)}]",
         mode,
-        xsl("variable", name="old", select="substring(@id, 1 + 5 * starts-with(@id, 'Item.'))"),  # Some lack it.
+        xsl("variable", name="old", select=_ITEM),
         xsl("variable", look_up(f"{mode}.items", "old"), name="new"),
         choose("string($new)", [changed_copy({"id": Computed("concat('Item.', $new)")})], other),
     )

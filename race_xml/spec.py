@@ -65,6 +65,20 @@ class Selection:
 
 
 @dataclass(frozen=True)
+class TroopChanges:
+    """How troops differ from the game's that they are made of."""
+
+    rename: str = ""  # A pattern of {race} and {name}.
+    rename_words: Mapping[str, str] = field(default_factory=dict)  # Replaced in the old name first.
+    swaps: Mapping[str, str] = field(default_factory=dict)  # An item's id, a pattern or a slot: an item, or "".
+    add_levels: int = 0
+
+    @property
+    def renames(self) -> bool:
+        return bool(self.rename or self.rename_words)
+
+
+@dataclass(frozen=True)
 class NewTroop:
     """What is not given is as in the game's troop `like`, whose upgrades are not taken."""
 
@@ -79,6 +93,7 @@ class NewTroop:
     outfits: tuple[Mapping[str, str], ...] = ()  # For battle. Slot: item id.
     upgrades: tuple[str, ...] = ()
     armour: Armour = "auto"
+    changes: TroopChanges = TroopChanges()
 
 
 @dataclass(frozen=True)
@@ -87,6 +102,7 @@ class CopyTroops:
 
     select: Selection
     armour: Armour = "auto"
+    changes: TroopChanges = TroopChanges()
 
 
 @dataclass(frozen=True)
@@ -95,6 +111,7 @@ class SwitchTroops:
 
     select: Selection
     armour: Armour = "auto"
+    changes: TroopChanges = TroopChanges()
 
 
 TroopSpec = NewTroop | CopyTroops | SwitchTroops
@@ -108,6 +125,7 @@ class RaceItem:
     mesh: str | None = None  # The refitted metamesh. Default: the source's.
     gender_variations: bool | None = None  # Whether `mesh` comes in female cuts too. Default: as the source.
     invisible: bool = False  # Keeps the armour values and shows nothing.
+    sold: bool = False
 
 
 @dataclass(frozen=True)
@@ -120,9 +138,44 @@ class NewItem:
     name: str = ""
     armour: Mapping[str, int] = field(default_factory=dict)  # head_armor, body_armor, arm_armor, leg_armor
     covers: tuple[str, ...] = ()  # The parts that it hides: head, body, hands, legs. A whole body is never hidden.
-    weight: float = 1.0
-    material: str = "Leather"
+    weight: float | None = None
+    material: str | None = None
     gender_variations: bool = False
+    like: str | None = None  # The game's item that gives the values which are not given.
+    sold: bool = False
+
+
+@dataclass(frozen=True)
+class NewWeapon:
+    """A melee weapon or a shield. A figure that is not given is that of the game's item `like`, or its kind's."""
+
+    id: str
+    mesh: str
+    kind: str
+    centimetres: int  # From the grip to the tip, or a shield's height, before the skin's scale.
+    is_round: bool = False  # Of a shield.
+    name: str = ""
+    like: str | None = None
+    sold: bool = False
+    weight: float | None = None
+    speed: int | None = None
+    swing_damage: int | None = None
+    thrust_damage: int | None = None
+    hit_points: int | None = None
+
+
+@dataclass(frozen=True)
+class Sound:
+    type: str  # One of the game's voice types.
+    sex: str  # "male", "female", or "" for both
+    suffix: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Voice:
+    pitch: float = 1.0  # Over the human's.
+    sounds: tuple[Sound, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -220,6 +273,8 @@ class RaceSpec:
     refits_worn: bool = False  # Its troops' armour was to be refitted, so what is not in `items` could not be.
     skin_tones: tuple[str, ...] = ()  # As #rrggbb. Default: white for its own bodies, and Native's for Native's.
     attributes: AttributeTables = field(default_factory=AttributeTables)
+    weapons: tuple[NewWeapon, ...] = ()
+    voice: Voice | None = None  # Default: the human's.
     campaign: CampaignSpec = CampaignSpec()
     cover: Cover | None = None  # Of all its Head items. Default: chosen when the module is generated.
     stand_ins: tuple[RaceItem, ...] = ()  # Copies that its campaign's people need beyond `items`. Found then too.
@@ -227,6 +282,13 @@ class RaceSpec:
     @property
     def display_name(self) -> str:
         return self.name.strip() or name_from_id(self.id)
+
+    @property
+    def every_troop(self) -> tuple[TroopSpec, ...]:
+        """Its one default soldier carries its first weapon and its first shield."""
+        held = {"Item1" if weapon.kind == "shield" else "Item0": weapon.id for weapon in reversed(self.weapons)}
+        soldier = NewTroop(f"{self.id}_warrior", self.display_name, armour="fitted", changes=TroopChanges(swaps=held))
+        return self.troops or (soldier,)
 
     @property
     def own_skeleton(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 from race_xml.catalogue import Catalogue, culture_of, name_of
 from race_xml.files import Element
 from race_xml.ids import name_from_id
-from race_xml.items import shown
+from race_xml.names import new_name, shown, unkeyed
 from race_xml.outfits import Dress
 from race_xml.spec import CopyTroops, NewTroop, RaceSpec, TroopSpec
 from racekit_common import did_you_mean
@@ -47,16 +47,17 @@ def report_troops(plan: TroopPlan, catalogue: Catalogue | None, campaign_only: s
         known = dict(sources[0].attrib) if sources else _RECRUIT if spec.like == NewTroop.like else {}
         culture = spec.culture or known.get("culture", "").removeprefix("Culture.")
         place = None if spec.like in campaign_only else _place(culture, spec.group or known.get("default_group"))
-        yield TroopReport(spec.id, shown(spec.name or name_from_id(spec.id)), race.id, "new", spec.like, place)
+        yield TroopReport(spec.id, unkeyed(shown(spec.name or name_from_id(spec.id))), race.id, "new", spec.like, place)
         return
     for troop in sources:
         source = troop.attrib["id"]
         place = _place_of(troop) if source not in campaign_only else None
         if isinstance(spec, CopyTroops):
-            name = f"{shown(race.display_name)} {name_of(troop)}"
+            name = new_name(race, spec.changes, name_of(troop))
             yield TroopReport(f"{race.id}_{source}", name, race.id, "copied", source, place)
         else:
-            yield TroopReport(source, name_of(troop), race.id, "switched", source, place)
+            name = new_name(race, spec.changes, name_of(troop)) if spec.changes.renames else name_of(troop)
+            yield TroopReport(source, name, race.id, "switched", source, place)
 
 
 def troop_notes(
@@ -90,7 +91,8 @@ def _armour_notes(plans: Sequence[TroopPlan], catalogue: Catalogue | None) -> It
         reason = "would hide a whole body" if race.placeholder else "does not fit its skeleton"
         yield f"Human armour {reason}, so the troops of {race.id} wear only what [armour] refits."
     if catalogue:
-        known = catalogue.items.keys() if any(isinstance(p.spec, NewTroop) and p.spec.outfits for p in plans) else ()
+        has_outfits = any(isinstance(p.spec, NewTroop) and p.spec.outfits for p in plans)
+        known = {*(catalogue.items if has_outfits else ()), *(weapon.id for weapon in race.weapons)}
         for plan in plans:
             outfits = plan.spec.outfits if isinstance(plan.spec, NewTroop) else ()
             for item in dict.fromkeys(item for outfit in outfits for item in outfit.values()):

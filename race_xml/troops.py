@@ -1,7 +1,7 @@
 """A race's troops and their face range: new ones, copies of the game's, and the game's own switched to the race."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from race_xml.attributes import attribute_templates, check_matches, named_cultures
 from race_xml.catalogue import Catalogue, declare_selection, is_selected
@@ -10,11 +10,21 @@ from race_xml.documents import BODY_PROPERTIES, ITEMS, ROSTERS, TROOPS
 from race_xml.files import Element
 from race_xml.game import Game
 from race_xml.ids import name_from_id
-from race_xml.items import add_items, bare_head, copy_id, name_after, shown
+from race_xml.items import add_items, bare_head, copy_id
 from race_xml.modules import CAMPAIGNS, SINGLE_PLAYER, ManagedFile
+from race_xml.names import TROOP_KEY, keyed, troop_name
 from race_xml.outfits import bare_head_template, copy_rosters, dressing_templates, plan_dress
-from race_xml.spec import CopyTroops, NewItem, NewTroop, RaceItem, RaceSpec, SwitchTroops, TroopSpec
+from race_xml.spec import CopyTroops, NewItem, NewTroop, RaceItem, RaceSpec, SwitchTroops
+from race_xml.troop_changes import (
+    check_changes,
+    item_swaps,
+    levelling_templates,
+    raised_level,
+    skill_at,
+    with_slots_filled,
+)
 from race_xml.troop_report import TroopPlan, TroopReport, report_troops, troop_notes
+from race_xml.weapons import weapon_item
 from race_xml.xslt import (
     Additions,
     Attributes,
@@ -24,6 +34,7 @@ from race_xml.xslt import (
     choose,
     copy_the_rest,
     descend,
+    literal,
     node,
     one_of,
     reworked,
@@ -59,11 +70,12 @@ def _every_tone(mode: str) -> Iterator[Element]:
 def _finished(plan: TroopPlan, troop: Element) -> Additions:
     """The troop with a `Head` in every outfit, and with the recipe's attributes."""
     race, mode = plan.race, f"{plan.mode}.finish"
+    filled = with_slots_filled(troop, plan.spec.changes, plan.dress, plan.mode)
     if not (race.cover or race.attributes.troops):
-        return Additions([troop], [])
+        return filled
     templates = [copy_the_rest(mode), *attribute_templates(race, "troops", mode), descend("Equipments", mode)]
     templates += [bare_head_template(race, "EquipmentRoster", "equipment", mode)] if race.cover else []
-    return Additions([reworked([troop], mode)], templates)
+    return Additions([reworked(filled.steps, mode)], [*filled.declarations, *templates])
 
 
 def add_troops(plan: TroopPlan, catalogue: Catalogue | None, condition: str = "true()") -> Additions:
@@ -82,10 +94,11 @@ def add_troops(plan: TroopPlan, catalogue: Catalogue | None, condition: str = "t
 
 def switching_stylesheet(plans: list[TroopPlan], races: list[str], catalogue: Catalogue | None) -> Element:
     """Repeating a troop's id in a file would add outfits to its old ones, so only a stylesheet can switch it."""
-    cases, declarations = [], []
+    cases, declarations = [], list[Element]()
     for plan in plans:
         assert isinstance(plan.spec, SwitchTroops)
-        switched = _finished(plan, changed_copy({"id": Computed("@id"), "race": plan.race.id}, apply(plan.mode)))
+        switched = _finished(plan, _changed_troop(plan.race, plan.spec, plan.mode, {}))
+        declarations += levelling_templates(plan.spec.changes, plan.mode)
         test = f"self::NPCCharacter and {is_selected(plan.mode)} and not({one_of('@race', races)})"
         cases.append(xsl("when", *switched.steps, test=test))
         declarations += [copy_the_rest(plan.mode), *declare_selection(plan.mode, plan.spec.select)]
@@ -102,11 +115,16 @@ def _new_troop(race: RaceSpec, spec: NewTroop, mode: str) -> Element:
         "default_group": spec.group,
         "is_female": None if spec.female is None else str(spec.female).lower(),
     }
-    attributes = {"id": spec.id, "name": shown(spec.name or name_from_id(spec.id)), "race": race.id}
+    attributes = {
+        "id": spec.id,
+        "name": keyed(spec.name or name_from_id(spec.id), TROOP_KEY + spec.id),
+        "race": race.id,
+    }
     attributes |= {name: value for name, value in given.items() if value}
     skills = [node("skill", id=skill, value=str(value)) for skill, value in sorted(spec.skills.items())]
     upgrades = [node("upgrade_target", id=f"NPCCharacter.{target}") for target in spec.upgrades]
-    kept_skills = xsl("copy-of", select=f"skills/skill[not({one_of('@id', spec.skills)})]")
+    follows = {"id": Computed("@id"), "value": skill_at(str(spec.level))} if spec.level else {}
+    kept_skills = xsl("for-each", changed_copy(follows), select=f"skills/skill[not({one_of('@id', spec.skills)})]")
     return changed_copy(
         {**attributes, "occupation": "Soldier", "is_basic_troop": None, "is_hero": None, "upgrade_requires": None},
         node("face", node("face_key_template", value=f"BodyProperty.{face_id(race)}")),
@@ -116,11 +134,21 @@ def _new_troop(race: RaceSpec, spec: NewTroop, mode: str) -> Element:
     )
 
 
+def _changed_troop(race: RaceSpec, spec: CopyTroops | SwitchTroops, mode: str, others: Attributes) -> Element:
+    changes, prefix = spec.changes, f"{race.id}_" if isinstance(spec, CopyTroops) else ""
+    variables, name = troop_name(race, changes, prefix)
+    attributes: dict[str, str | Computed] = {"id": Computed(f"concat('{prefix}', @id)")}
+    attributes |= {"name": name} if prefix or changes.renames else {}
+    attributes |= {"race": race.id}
+    attributes |= {"level": Computed(raised_level(changes.add_levels), "@level >= 0")} if changes.add_levels else {}
+    return xsl("for-each", *variables, changed_copy({**attributes, **others}, apply(mode)), select=".")
+
+
 def _copied_troop(race: RaceSpec, spec: CopyTroops | SwitchTroops, mode: str) -> tuple[Element, list[Element]]:
-    attributes: Attributes = {"id": Computed(f"concat('{race.id}_', @id)"), "name": name_after(race), "race": race.id}
     target = "substring-after(@id, '.')"
     renamed = changed_copy({"id": Computed(f"concat('NPCCharacter.{race.id}_', {target})")})
-    return changed_copy({**attributes, "is_basic_troop": None, "is_hero": None}, apply(mode)), [
+    return _changed_troop(race, spec, mode, {"is_basic_troop": None, "is_hero": None}), [
+        *levelling_templates(spec.changes, mode),
         *declare_selection(mode, spec.select),
         descend("upgrade_targets", mode),
         # An upgrade that is not copied would promote the troop into a human.
@@ -141,10 +169,11 @@ class GeneratedTroops:
     depends: tuple[str, ...] = ()
     reports: tuple[TroopReport, ...] = ()
     notes: tuple[str, ...] = ()
+    renamed: dict[str, str] = field(default_factory=dict)  # The new names of switched troops, by their keys.
 
 
 def generate_troops(races: Sequence[RaceSpec], game: Game | None) -> GeneratedTroops:
-    only_defaults = not any(race.troops or race.items for race in races)
+    only_defaults = not any(race.troops or race.items or race.weapons for race in races)
     catalogue = Catalogue(game, core_only=only_defaults) if game else None
     if catalogue and only_defaults and NewTroop.like not in catalogue.troops:
         return GeneratedTroops(
@@ -170,17 +199,22 @@ def generate_troops(races: Sequence[RaceSpec], game: Game | None) -> GeneratedTr
     else:
         depends = ["Sandbox"] if any(race.troops for race in races) else []
     notes = troop_notes(plans, reports, catalogue)
-    return GeneratedTroops(tuple(files), tuple(dict.fromkeys(["SandBoxCore", *depends])), tuple(reports), tuple(notes))
+    renaming = (plan for plan in plans if isinstance(plan.spec, SwitchTroops) and plan.spec.changes.renames)
+    renamed = {TROOP_KEY + each.id: each.name for plan in renaming for each in report_troops(plan, catalogue, set())}
+    needed = tuple(dict.fromkeys(["SandBoxCore", *depends]))
+    return GeneratedTroops(tuple(files), needed, tuple(reports), tuple(notes), renamed)
 
 
 def _plan(race: RaceSpec, catalogue: Catalogue | None) -> list[TroopPlan]:
-    specs: Sequence[TroopSpec] = race.troops or [NewTroop(f"{race.id}_warrior", race.display_name, armour="fitted")]
+    specs = race.every_troop
     for item in race.items:
         check_item(race, item, catalogue)
     for spec in specs:
         check_troop(spec, catalogue)
+        check_changes(race, spec.changes)
     check_selections(race, catalogue)
-    return [TroopPlan(race, spec, plan_dress(race, spec, catalogue), f"{race.id}.{n}") for n, spec in enumerate(specs)]
+    dresses = (replace(plan_dress(race, s, catalogue), replaced=item_swaps(race, s.changes, catalogue)) for s in specs)
+    return [TroopPlan(race, *pair, f"{race.id}.{n}") for n, pair in enumerate(zip(specs, dresses, strict=True))]
 
 
 def _in_custom_battle(troop: Element, catalogue: Catalogue) -> bool:
@@ -234,10 +268,12 @@ def _item_files(
         items += [bare_head(race)] if race.cover else []
         every = list(dict.fromkeys(dress.every for dress in dresses if dress.every))
         own = [item.id if isinstance(item, NewItem) else copy_id(race, item) for item in items]
+        own += [weapon.id for weapon in race.weapons]
         if not every:
             check_matches(race, "items", own)
         ids += own
         added, mode = add_items(race, items, every), f"{race.id}.set"
+        added.steps.extend(literal(weapon_item(weapon, catalogue)) for weapon in race.weapons)
         if race.attributes.items:
             templates = [*added.declarations, copy_the_rest(mode), *attribute_templates(race, "items", mode)]
             added = Additions([reworked(added.steps, mode)], templates)

@@ -91,6 +91,8 @@ from .recipe import (
     PieceRecipe as PieceRecipe,
     Recipe as Recipe,
     TroopRecipe as TroopRecipe,
+    VoiceRecipe as VoiceRecipe,
+    WeaponRecipe as WeaponRecipe,
     load_recipe as load_recipe,
 )
 from .results import (

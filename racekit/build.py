@@ -22,6 +22,7 @@ from racekit.steps.report import report_race
 from racekit.steps.runtime import with_runtime
 from racekit.steps.skeleton import with_skeleton
 from racekit.steps.textures import with_textures
+from racekit.steps.voice import with_voice
 from racekit_common import Progress
 from rig.formats import allowing_folders, watching_textures
 from tpactool import AssetIndex
@@ -71,14 +72,23 @@ def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
     check_people(race, context)
     with watching_textures() as of_bodies:
         race = with_bodies(race, recipe)
+    race = with_voice(race, recipe.voice)
     race = with_skeleton(race, recipe, context)
     race = with_meshes(race, recipe, context)
     race = with_hidden_mesh(race, context)
     race = with_clips(race, recipe, context)
+    with watching_textures() as of_gear:
+        race = _with_gear(race, recipe, context)
+    return with_textures(race, of_bodies, [one for one in of_gear if one.material in race.armour_materials])
+
+
+def _with_gear(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     if recipe.armour or (race.spec.refits_worn and race.bodies):
         from racekit.steps.armour import with_armour  # scipy takes long to load
 
-        with watching_textures() as of_armour:
-            race = with_armour(race, recipe, context)
-        return with_textures(race, of_bodies, [one for one in of_armour if one.material in race.armour_materials])
-    return with_textures(race, of_bodies, ())
+        race = with_armour(race, recipe, context)
+    if recipe.weapons:
+        from racekit.steps.weapons import with_weapons
+
+        race = with_weapons(race, recipe.weapons, context)
+    return race

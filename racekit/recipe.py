@@ -22,6 +22,7 @@ from race_xml import (
     RaceSpec,
     Selection,
     SwitchTroops,
+    TroopChanges,
     TroopSpec,
     check_attributes,
     check_id,
@@ -74,20 +75,29 @@ class TroopRecipe(Struct, frozen=True, kw_only=True, omit_defaults=True):
     skills: dict[str, int] = {}
     outfits: tuple[dict[str, str], ...] = ()
     upgrades: tuple[str, ...] = ()
+    swaps: dict[str, str] = {}  # an item's id, a pattern or a slot -> an item, or "" for none
+    rename: str = ""  # a pattern of {race} and {name}
+    rename_words: dict[str, str] = {}
+    add_levels: Annotated[int, Meta(ge=-50, le=50)] = 0
 
     def spec(self) -> TroopSpec:
         chosen = self.copy or self.switch
+        changes = TroopChanges(self.rename, self.rename_words, self.swaps, self.add_levels)
         if self.id and not chosen:
+            if changes.renames or changes.add_levels:
+                raise RacekitError(
+                    f"{self.id} is a new troop, and rename and add_levels are for copy and switch.",
+                    "Give it a name and a level.",
+                )
             details = (self.level, self.culture, self.group, self.female, self.skills, self.outfits, self.upgrades)
-            return NewTroop(self.id, self.name, self.like, *details, self.armour)
-        if chosen and self in (
-            TroopRecipe(copy=chosen, armour=self.armour),
-            TroopRecipe(switch=chosen, armour=self.armour),
-        ):
+            return NewTroop(self.id, self.name, self.like, *details, self.armour, changes)
+        rest = replace(self, armour="auto", swaps={}, rename="", rename_words={}, add_levels=0)
+        if chosen and rest in (TroopRecipe(copy=chosen), TroopRecipe(switch=chosen)):
             selection = Selection(trees=(chosen,)) if isinstance(chosen, str) else chosen
-            return (CopyTroops if self.copy else SwitchTroops)(selection, self.armour)
+            return (CopyTroops if self.copy else SwitchTroops)(selection, self.armour, changes)
         raise RacekitError(
-            "A [[troops]] table must have exactly one of id, copy and switch, and only armour goes with the last two.",
+            "A [[troops]] table must have exactly one of id, copy and switch, and only armour, swaps, rename, "
+            "rename_words and add_levels go with the last two.",
             'Write id = "..." for a new troop, or copy = "imperial_recruit", each under its own [[troops]].',
         )
 
@@ -101,14 +111,16 @@ class PieceRecipe(Struct, frozen=True, kw_only=True):
     name: str = ""
     slot: Literal["Head", "Body", "Leg", "Gloves", "Cape"] | None = None  # Default: by where it sits.
     covers: tuple[Literal["head", "body", "hands", "legs"], ...] = ()
-    weight: Annotated[float, Meta(ge=0, le=1000)] = 1.0
-    material: Literal["None", "Cloth", "Leather", "Chainmail", "Plate"] = "Leather"
+    weight: Annotated[float, Meta(ge=0, le=1000)] | None = None
+    material: Literal["None", "Cloth", "Leather", "Chainmail", "Plate"] | None = None
     head_armor: Points | None = None
     body_armor: Points | None = None
     arm_armor: Points | None = None
     leg_armor: Points | None = None
     blobber_slot: str | None = None  # makes it a rigid piece
     drawn_for: tuple[Metres, Metres, Metres] | None = None  # the size of the slot that it was drawn around
+    like: str | None = None  # the game's item that gives the values which are not given
+    sold: bool | None = None  # Default: as [armour] says.
 
     def armour_values(self) -> dict[str, int]:
         names = ("head_armor", "body_armor", "arm_armor", "leg_armor")
@@ -122,6 +134,7 @@ class ArmourRecipe(Struct, frozen=True, kw_only=True):
     troops: tuple[str, ...] = ()  # each with its upgrade tree
     files: tuple[str, ...] = ()
     pieces: tuple[PieceRecipe, ...] = ()
+    sold: bool = False  # in shops
 
     def file_patterns(self) -> list[str]:
         return [*self.files, *(piece.file for piece in self.pieces)]
@@ -129,6 +142,35 @@ class ArmourRecipe(Struct, frozen=True, kw_only=True):
     def located(self, locate: Callable[[str], str]) -> Self:
         pieces = tuple(replace(piece, file=locate(piece.file)) for piece in self.pieces)
         return replace(self, files=tuple(map(locate, self.files)), pieces=pieces)
+
+
+WeaponKindName = Literal[
+    "dagger", "sword", "axe", "mace", "two_handed_sword", "two_handed_axe", "two_handed_mace", "spear", "polearm",
+    "staff", "shield",
+]  # fmt: skip
+
+
+class WeaponRecipe(Struct, frozen=True, kw_only=True):
+    id: str
+    mesh: str | None = None  # of the body's model, or of `file`. Default: the model's one prop, or the whole file.
+    file: str | None = None
+    name: str = ""
+    like: str | None = None
+    kind: WeaponKindName | None = None
+    length: Annotated[float, Meta(ge=0.1, le=8)] | None = None  # metres in game
+    grip: Annotated[float, Meta(ge=0, le=0.9)] | None = None  # a share of the length, from the butt
+    flip: bool = False
+    sold: bool = False
+    weight: Annotated[float, Meta(gt=0, le=1000)] | None = None
+    speed: Annotated[int, Meta(ge=10, le=200)] | None = None
+    swing_damage: Points | None = None
+    thrust_damage: Points | None = None
+    hit_points: Annotated[int, Meta(ge=1, le=30_000)] | None = None
+
+
+class VoiceRecipe(Struct, frozen=True, kw_only=True):
+    pitch: Annotated[float, Meta(ge=0.5, le=2)] | None = None  # Default: by the race's size.
+    sounds: str | None = None  # a folder
 
 
 class BodyRecipe(Struct, frozen=True):
@@ -214,6 +256,8 @@ class Recipe(Struct, frozen=True):
     campaign: CampaignRecipe = CampaignRecipe()
     heroes: tuple[Hero, ...] = ()
     clans: tuple[Clan, ...] = ()
+    weapons: tuple[WeaponRecipe, ...] = ()
+    voice: VoiceRecipe = VoiceRecipe()
 
     def spec(self) -> RaceSpec:
         """What the race's XML says before any body or clip is built."""
@@ -260,6 +304,8 @@ class Recipe(Struct, frozen=True):
         named = [
             *(body.model for body in self.bodies.values()),
             self.physics.donor,
+            self.voice.sounds,
+            *(weapon.file for weapon in self.weapons),
             *(self.clips.files if self.clips else ()),
         ]
         return [path for path in named if path] + (self.armour.file_patterns() if self.armour else [])
@@ -289,7 +335,7 @@ def load_recipe(path: str | os.PathLike[str]) -> Recipe:
     file = recipe_file(path)
     folder = file.resolve().parent
     recipe = _recipe_from(read_toml(file), folder, str(file))
-    if not (recipe.bodies or recipe.armour):
+    if not (recipe.bodies or recipe.armour or recipe.weapons):
         return recipe
     return replace(recipe, texture_folders=(*recipe.texture_folders, str(folder)))
 
@@ -366,5 +412,7 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
         morphs=replace(morphs, head_donor=head and located(head), hand_donor=hand and located(hand)),
         clips=clips and replace(clips, files=tuple(map(located, clips.files))),
         armour=recipe.armour and recipe.armour.located(located),
+        weapons=tuple(replace(weapon, file=weapon.file and located(weapon.file)) for weapon in recipe.weapons),
+        voice=replace(recipe.voice, sounds=recipe.voice.sounds and located(recipe.voice.sounds)),
         physics=PhysicsRecipe(donor=donor and located(donor)),
     )

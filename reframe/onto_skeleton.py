@@ -7,7 +7,7 @@ import numpy as np
 from armour import BoneWarp
 from reframe.human_bones import Reframed
 from reframe.size import sole_and_crown
-from rig import Body, Pose, Skeleton, by_mesh, rebound
+from rig import Body, Mesh, Pose, Skeleton, by_mesh, rebound
 from rig.human import HUMAN, SIDES, arm, stance_pose, without_extra_bones
 from rig.humanoid import Hand
 
@@ -40,12 +40,21 @@ def fitted_onto(reframed: Reframed, skeleton: Skeleton, ground: float = 0.0) -> 
     owners = body.skeleton.inherited({bone: bone for bone in range(len(HUMAN))})[reframed.owners]
     rest = source.skeleton.rest
     warped = Pose(warp.turns[owners] @ rest.axes, warp.points(rest.positions, np.eye(len(HUMAN))[owners]))
+    hands = tuple(_warped_hand(hand, warp) for hand in reframed.hands)
     return replace(
         reframed,
         body=rebound(Body(body.skeleton, meshes), skeleton),
         source=Body(Skeleton.from_pose(source.skeleton.names, source.skeleton.parents, warped), unfolded),
-        hands=tuple(_warped_hand(hand, warp) for hand in reframed.hands),
+        hands=hands,
+        left_out=tuple(_with_its_hand(mesh, reframed, hands) for mesh in reframed.left_out),
     )
+
+
+def _with_its_hand(prop: Mesh, before: Reframed, hands: tuple[Hand, ...]) -> Mesh:
+    """A prop keeps its shape, and its place in the hand on its side."""
+    side = int(prop.positions[:, 0].mean() > before.body.skeleton.position("pelvis")[0])
+    turn = hands[side].axes @ before.hands[side].axes.T
+    return prop.transformed(turn, hands[side].grip - turn @ before.hands[side].grip)
 
 
 def _head_height(skeleton: Skeleton) -> float:

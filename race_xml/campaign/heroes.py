@@ -7,7 +7,8 @@ from race_xml.campaign.cast import FIRST_NAME, Person, drawn, models
 from race_xml.campaign.plan import CampaignPlan
 from race_xml.catalogue import is_true
 from race_xml.files import Element
-from race_xml.items import bare_head, shown
+from race_xml.items import bare_head
+from race_xml.names import shown
 from race_xml.spec import Hero
 from race_xml.xslt import node
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lxml import etree
@@ -11,19 +11,24 @@ from armour import MeshName, PieceReport, RefittedPiece, Wearer, borrowed_materi
 from race_xml import (
     HUMAN_SKELETON,
     Catalogue,
+    Cover,
     NewItem,
+    Parts,
     RaceItem,
     RaceSpec,
     SkinBody,
     WholeBody,
     add_items,
     added_by,
+    cover_in,
     find_game,
     node,
     stylesheet,
+    with_covers,
 )
 from racekit.api._refit_items import items_added_to
 from racekit.inputs.armour import PACKAGE, SUFFIXES, PieceLoader
+from racekit.module.plans import plan_module
 from racekit.race import BuildContext
 from racekit.recipe import PieceRecipe, Recipe, load_recipe, recipe_file
 from racekit.steps.armour import spec_items, wearer_of
@@ -204,6 +209,7 @@ def refit_armour(
     wearer = wearer_of(recipe.id, written_bodies(recipe), context)
     done, failures = refit_pieces(loader.pieces, wearer, progress)
     spec = _spec(recipe, spec_items(done, loader))
+    spec = with_covers([replace(spec, cover=_built_cover(recipe, to))], context.module, found)[0]
     files, notes = write_pieces(done, output, wearer, spec, catalogue, force) if done else ([], [])
     reports, notes = (each.report for each in done), borrowed_materials_note(done, context.assets) + notes
     return RefitResult(recipe.id, output, tuple(files), tuple(reports), (*loader.failures, *failures), tuple(notes))
@@ -236,9 +242,16 @@ def _add(
         loader.add_named(catalogue, context.assets, items=[name])
 
 
+def _built_cover(recipe: Recipe, to: StrPath) -> Cover | None:
+    """The pair that the race's last build chose, which depends on the races that it was built with."""
+    return cover_in(plan_module(Path(to), Path()).folder, recipe.id) if recipe.bodies else None
+
+
 def _spec(recipe: Recipe, items: Iterable[RaceItem | NewItem]) -> RaceSpec:
     """As much of the race as its items depend on."""
     is_whole = any(body.layout == "whole" for body in recipe.bodies.values())
     skeleton = f"{recipe.id}_skeleton" if recipe.body and recipe.body.skeleton == "own" else None
-    bodies = (SkinBody("man", WholeBody(f"{recipe.id}_body", f"{recipe.id}_hidden")),) if is_whole else ()
+    body = f"{recipe.id}_body"
+    meshes = WholeBody(body, f"{recipe.id}_hidden") if is_whole else Parts(body, body, body, body)
+    bodies = (SkinBody("man", meshes),) if recipe.bodies else ()
     return RaceSpec(recipe.id, recipe.name, skeleton=skeleton, bodies=bodies, items=tuple(items))

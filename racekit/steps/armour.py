@@ -37,7 +37,7 @@ def with_armour(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     done, failures = refit_pieces(loader.pieces, wearer, context.progress)
     _require_files(settings, [each.piece for each in done], [*loader.failures, *failures])
     notes += [f"Armour left out: {each.subject}: {each.cause} {each.remedy}" for each in (*loader.failures, *failures)]
-    spec = replace(race.spec, items=tuple(spec_items(done, loader)))
+    spec = replace(race.spec, items=tuple(spec_items(done, loader, settings.sold, catalogue)))
     race = with_pieces(
         race.plus((), [*notes, *missing], spec), done, wearer, Lenders(context.game, recipe.output.depends)
     )
@@ -134,14 +134,23 @@ _USUAL_ARMOUR = {
 _USUAL_POINTS = 10
 
 
-def spec_items(done: Sequence[RefittedPiece], loader: PieceLoader) -> Iterator[RaceItem | NewItem]:
+def spec_items(
+    done: Sequence[RefittedPiece], loader: PieceLoader, sold: bool = False, catalogue: Catalogue | None = None
+) -> Iterator[RaceItem | NewItem]:
     """The items that show the pieces: copies of the game's, and a new one for each piece from a file."""
     for each in done:
         gendered = bool(each.variants.keys() & {*FEMALE_VARIANTS, "_male"})
-        yield from (RaceItem(item.id, each.name, gendered) for item in each.piece.items)
+        yield from (RaceItem(item.id, each.name, gendered, sold=sold) for item in each.piece.items)
         if each.piece.file:
             recipe = loader.recipes.get(each.piece, PieceRecipe(file=""))
-            slot = recipe.slot or each.slot
-            values = recipe.armour_values() or {_USUAL_ARMOUR[slot]: _USUAL_POINTS}
+            slot = recipe.slot or (catalogue.item(recipe.like).slot if recipe.like and catalogue else each.slot)
+            values = recipe.armour_values() or ({} if recipe.like else {_USUAL_ARMOUR[slot]: _USUAL_POINTS})
             details = (recipe.name, values, recipe.covers, recipe.weight, recipe.material, gendered)
-            yield NewItem(recipe.id or each.name, each.name, slot, *details)
+            yield NewItem(
+                recipe.id or each.name,
+                each.name,
+                slot,
+                *details,
+                recipe.like,
+                sold if recipe.sold is None else recipe.sold,
+            )

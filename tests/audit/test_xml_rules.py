@@ -4,6 +4,7 @@ from audit.catalogue import RULES
 from racekit.api.audit import audit_modules, fix_modules
 from tests.audit.test_campaign_rules import CASES as CAMPAIGN_CASES
 from tests.audit.test_engine_rules import CASES as ENGINE_CASES
+from tests.audit.test_gear_rules import OURS as GEAR_RULES
 from tests.support.audit_cases import Case, check
 from tests.support.audited import FACES, KEY, MANIFEST, MONSTERS, PROJECT, SETS, SKINS, TROOPS, Orc
 from tests.support.game import make_game, make_module
@@ -287,7 +288,7 @@ def test_every_rule_on_xml_has_a_known_fault():
         "melee-clip-unkeyed",
         "item-mesh-missing",
     }
-    rules = {name for name, rule in RULES.items() if rule.group != "assets"}
+    rules = {name for name, rule in RULES.items() if rule.group != "assets"} - GEAR_RULES
     assert rules - {case.rule for case in (*CASES, *CAMPAIGN_CASES, *ENGINE_CASES)} == need_packages_or_an_install
 
 

@@ -190,7 +190,8 @@ def test_a_name_stays_text(game, name):
     race = RaceSpec("orc", name=f"A{name}z", troops=(CopyTroops(Selection(ids=("imperial_archer",))),))
     files = generate_module("orc", [race], game).files
     assert etree.fromstring(files["SubModule.xml"]).find("Name").get("value") == race.name
-    assert etree.fromstring(files["ModuleData/troops.xml"])[0].get("name") == f"{race.name} Imperial Archer"
+    written = etree.fromstring(files["ModuleData/troops.xml"])[0].get("name")
+    assert written == f"{{=rk_troop_orc_imperial_archer}}{race.name} Imperial Archer"
 
 
 def traps_in(root):

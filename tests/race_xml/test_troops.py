@@ -60,7 +60,11 @@ def changed(game, troops):
 def test_the_default_soldier_wears_only_what_suits_the_race(build, game, tmp_path, race, with_game):
     troops, _, module = build(race, with_game=with_game)
     soldier = troops["orc_warrior"]
-    assert (soldier.get("race"), soldier.get("name"), soldier.find("*/upgrade_target")) == ("orc", "Orc", None)
+    assert (soldier.get("race"), soldier.get("name"), soldier.find("*/upgrade_target")) == (
+        "orc",
+        "{=rk_troop_orc_warrior}Orc",
+        None,
+    )
     assert bool(armour(soldier)) == bool(soldier.findall("*/EquipmentSet")) == (race is HUMANLIKE)
     assert soldier.findall("*/*[@civilian='true']") and soldier.findall("*/*/equipment[@slot='Item0']")
     faces = by_id(load(game, [tmp_path / "orc"], BODY_PROPERTIES, "CustomGame").root)
@@ -102,7 +106,11 @@ def test_a_copy_upgrades_only_into_copies(build, game):
     troops, _, module = build(HUMANLIKE, CopyTroops(selection))
     recruit = troops["orc_imperial_recruit"]
     assert [target.get("id") for target in recruit.iter("upgrade_target")] == ["NPCCharacter.orc_imperial_infantryman"]
-    assert (recruit.get("name"), changed(game, troops), len(module.troops)) == ("Orc Imperial Recruit", [], 3)
+    assert (recruit.get("name"), changed(game, troops), len(module.troops)) == (
+        "{=rk_troop_orc_imperial_recruit}Orc Imperial Recruit",
+        [],
+        3,
+    )
 
 
 def test_refitted_items_go_into_every_kind_of_roster(build):
@@ -119,7 +127,7 @@ def test_refitted_items_go_into_every_kind_of_roster(build):
     robe = items["orc_town_robe"]
     assert [robe.get(name) for name in ("mesh", "name", "is_merchandise")] == [
         "fit_town_robe",
-        "Orc Town Robe",
+        "{=rk_item_orc_town_robe}Orc Town Robe",
         "false",
     ]
     assert [robe.find("*/Armor").get(name) for name in ("covers_body", "has_gender_variations")] == ["true", "false"]
@@ -176,7 +184,11 @@ def test_a_new_troop(build):
     horns = NewItem("horns", "horns_mesh", "Head", armour={"head_armor": 9}, covers=("head",))
     troops, items, module = build(OWN_PARTS, chief, items=(horns,))
     troop = troops["chief"]
-    assert [troop.get(name) for name in ("name", "level", "is_female")] == ["Chief (of) Ten", "30", "true"]
+    assert [troop.get(name) for name in ("name", "level", "is_female")] == [
+        "{=rk_troop_chief}Chief (of) Ten",
+        "30",
+        "true",
+    ]
     assert {skill.get("id"): skill.get("value") for skill in troop.iter("skill")} == {"OneHanded": "1", "Bow": "90"}
     assert (armour(troop), [outfit.get("civilian") for outfit in troop.find("Equipments")]) == (
         {"horns"},
