@@ -14,6 +14,7 @@ from .names import (
     FACE_CHANNELS as FACE_CHANNELS,
     GRIP_POSE as GRIP_POSE,
     HAND_CHANNELS as HAND_CHANNELS,
+    KEY_RANGES as KEY_RANGES,
     POSES as POSES,
     Role as Role,
     hand_frame as hand_frame,

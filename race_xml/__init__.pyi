@@ -19,11 +19,13 @@ from .campaign.world import (
     TEXTS as TEXTS,
 )
 from .catalogue import (
+    ARMOUR_TYPES as ARMOUR_TYPES,
     ArmourItem as ArmourItem,
     Catalogue as Catalogue,
     is_true as is_true,
     item_of as item_of,
     kind_of as kind_of,
+    name_of as name_of,
 )
 from .checks import check_race_count as check_race_count
 from .covers import (

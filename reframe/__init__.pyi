@@ -10,4 +10,4 @@ from .report import (
     doubt_notes as doubt_notes,
     override_line as override_line,
 )
-from .size import Size as Size, size_for_game as size_for_game, sole_and_crown as sole_and_crown, stance as stance
+from .size import Size as Size, size_for_game as size_for_game, sole_and_crown as sole_and_crown

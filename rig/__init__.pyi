@@ -26,6 +26,7 @@ from .skeleton import Pose as Pose, Skeleton as Skeleton, aimed_children as aime
 from .skinning import (
     bone_transforms as bone_transforms,
     box_gap as box_gap,
+    deform as deform,
     posed as posed,
     rebound as rebound,
     skin as skin,

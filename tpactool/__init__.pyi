@@ -65,6 +65,7 @@ from .lookup import (
     select_some as select_some,
     with_neighbours as with_neighbours,
 )
+from .materials import read_material as read_material
 from .meshes import (
     MeshPart as MeshPart,
     read_edit_data as read_edit_data,

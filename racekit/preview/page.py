@@ -1,90 +1,93 @@
-"""preview.html: one page that needs no network. lxml builds it, so the user's text stays text."""
+"""preview.html: one page that needs no network, and preview.glb beside it."""
 
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import base64
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib.resources import files
+from pathlib import Path
+from urllib.parse import quote
 
-from lxml.html import HtmlElement, tostring
+import msgspec
+from lxml import etree, html
 from lxml.html.builder import E
 
-from audit import AuditReport
-from morphs import FACE_CHANNELS, GRIP_POSE, POSES, hand_frame
-from racekit.delivered import DeliveredRace
-from racekit.preview.scene import scene
-from racekit.results import RaceReport
-from rig import Body, Clip
+from racekit.native import human_body
+from racekit.preview.figures import Likeness, plain_figure, tinted_meshes
+from racekit.preview.packing import Blobs, Json, as_json, is_unseen
+from racekit.preview.people import People
+from racekit.preview.scene import PageScene, Wishes
+from racekit_common import write_file
+from rig import Body
+from rig.formats import write_model
 
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
-
-
-def draw_page(race: DeliveredRace, report: RaceReport, audit: AuditReport, human: Body, clips: Sequence[Clip]) -> bytes:
-    data = json.dumps(scene(race, human, clips), separators=(",", ":")).replace("<", "\\u003c")
-    head = E.head(
-        E.meta(charset="utf-8"),
-        E.meta({"http-equiv": "Content-Security-Policy", "content": _POLICY}),
-        E.meta(name="viewport", content="width=device-width"),
-        E.title(report.name),
-        E.style(_resource("page.css")),
-    )
-    side = E.aside(
-        E.h1(report.name),
-        E.p(f"{report.height:.2f} m tall, beside a human. Drag to turn it, and scroll to zoom."),
-        *_controls(race, report, clips),
-        *_findings(audit),
-        *_section("Notes", [E.ul(*map(E.li, report.notes))] if report.notes else []),
-        *_section("Monster, before the skin's scale", _table(report.monster)),
-    )
-    scripts = E.script(data, type="application/json", id="scene"), E.script(_resource("viewer.js"))
-    page = E.html(head, E.body(E.canvas(id="view"), side, *scripts), lang="en")
-    return tostring(page, doctype="<!doctype html>", encoding="utf-8")
+_MARK = "racekit-preview"
+_MODEL_CLIPS = 60  # Other viewers are slow with many more.
 
 
-def _resource(name: str) -> str:
-    return files(__package__).joinpath(name).read_text("utf-8")
+@dataclass(frozen=True)
+class PageHeading:
+    """What a page says that the module's files do not."""
+
+    name: str
+    notes: Sequence[str]
+    warnings: Sequence[str]  # told with what is left out
+    others: Mapping[Path, str]  # the pages of the module's other races, and their names
 
 
-def _section(title: str, content: Sequence[HtmlElement]) -> list[HtmlElement]:
-    return [E.h2(title), *content] if content else []
+def wishes_in(page: Path) -> Wishes:
+    """What a page was asked to hold, so that a build can keep it."""
+    with suppress(OSError, etree.LxmlError, msgspec.DecodeError), page.open("rb") as file:
+        head = html.document_fromstring(b"".join(file.readlines(100_000)).partition(b"<title")[0])
+        return msgspec.json.decode(str(head.xpath(f"string(//meta[@name='{_MARK}']/@content)")), type=Wishes)
+    return Wishes()
 
 
-def _controls(race: DeliveredRace, report: RaceReport, clips: Sequence[Clip]) -> Iterator[HtmlElement]:
-    focus = _choice("focus", "Look at", [("all", "the body"), ("head", "the head"), ("hand", "the right hand")])
-    yield from _section("View", [focus, _switch("spin", "Turn", True)])
-    names = [*enumerate(clip.name for clip in clips), (-1, "standing still")]
-    yield from _section("Clips", [_choice("clip", "Clip", names), _switch("play", "Play", True)])
-    shown = [_switch("grips", "Grips", True), _switch("bones", "Bones")]
-    if race.physics:
-        shown += [_switch("hit", "Hit capsules"), _switch("ragdoll", "Ragdoll")]
-    yield from _section("Show", shown)
-    if report.channels:
-        faces = [(0, "as modelled"), *((FACE_CHANNELS.index(name), name) for name in report.channels.face)]
-        amount = E.label("Amount ", E.input(type="range", id="amount", min="-1", max="1", step="0.05", value="1"))
-        grips = [(hand_frame(pose, pose), f"pose {pose}") for pose in (GRIP_POSE, *POSES[:GRIP_POSE], POSES[-1])]
-        yield from _section(
-            "Face and hands", [_choice("face", "Face", faces), amount, _choice("hands", "Hands", grips)]
-        )
-    yield from _section(
-        "Armour", [_switch(f"armour {name}", name, not place) for place, name in enumerate(race.armour)]
-    )
+def write_page(path: Path, scene: PageScene, heading: PageHeading) -> None:
+    data = scene.describe()
+    scene.left_out[:0] = heading.warnings
+    data |= {
+        "leftOut": scene.left_out,
+        "notes": heading.notes,
+        "races": [{"name": name, "page": quote(page.name)} for page, name in heading.others.items()],
+    }
+    write_file(path, _markup(heading.name, scene.wishes, data, scene.blobs))
 
 
-def _switch(id: str, label: str, is_on: bool = False) -> HtmlElement:
-    return E.label(E.input({"checked": "checked"} if is_on else {}, type="checkbox", id=id), f" {label}")
+def _markup(name: str, wishes: Wishes, data: Json, blobs: Blobs) -> bytes:
+    """lxml writes it, so the user's text stays text."""
+    sources = {file.name: file.read_text("utf-8") for file in files(__package__).joinpath("viewer").iterdir()}
+    page = html.document_fromstring(sources["index.html"])
+    for element in page.iter("title", "h1"):
+        element.text = name
+    for element in page.iterfind(f".//meta[@name='{_MARK}']"):
+        element.set("content", as_json(vars(wishes)))
+    # An import map lets the modules find each other inside the one file, by bare names.
+    modules = {
+        f"viewer/{file}": "data:text/javascript;charset=utf-8;base64,"
+        + base64.b64encode(sources[file].replace('from "./', 'from "viewer/').encode()).decode()
+        for file in sorted(sources)
+        if file.endswith(".js")
+    }
+    page.head.extend([E.style(sources["style.css"]), E.script(as_json({"imports": modules}), type="importmap")])
+    page.body.append(E.script(as_json(data), type="application/json", id="scene"))
+    page.body.extend(E.script(text, type="application/json", id=f"blob-{n}") for text, n in blobs.numbers.items())
+    page.body.append(E.script('import "viewer/main.js";', type="module"))
+    return html.tostring(page, doctype="<!doctype html>", encoding="utf-8")
 
 
-def _choice(id: str, label: str, options: Iterable[tuple[object, str]]) -> HtmlElement:
-    return E.label(f"{label} ", E.select(*(E.option(text, value=str(value)) for value, text in options), id=id))
+def write_glb(path: Path, scene: PageScene, force: bool) -> Path | None:
+    """The man at the game's size, in the first armour that shows, with the page's first clips. Returns any backup."""
+    people = scene.people
+    dressed = (one.figures[0] for one in scene.subjects if one.group == "Items" and _shows(people, one.figures[0]))
+    man = next(dressed, None) or plain_figure(people, people.skins[0])
+    meshes = tuple(mesh for drawn, mesh in tinted_meshes(people, man) if drawn.bone is None and not is_unseen(mesh))
+    body = Body(people.skeleton, meshes or human_body(people.delivery.index).meshes)
+    scale = man.look.agent_scale
+    clips = [replace(clip, origins=scale * clip.origins) for clip in scene.clips[:_MODEL_CLIPS]]
+    return write_model(path, body.moved(scale=scale), clips, force=force)
 
 
-def _table(rows: Mapping[str, str]) -> list[HtmlElement]:
-    return [E.table(*(E.tr(E.td(name), E.td(value)) for name, value in rows.items()))] if rows else []
-
-
-def _findings(audit: AuditReport) -> list[HtmlElement]:
-    found = [
-        E.p(E.b(f"{finding.severity} {finding.rule}", {"class": finding.severity}), f" {finding.message} {finding.fix}")
-        for finding in audit.findings
-    ]
-    unchecked = E.ul(*(E.li(f"{rule.rule}: {rule.reason}") for rule in audit.unchecked))
-    folded = [E.details(E.summary(f"Not checked: {len(audit.unchecked)}"), unchecked)] if audit.unchecked else []
-    return _section("Audit", [*(found or [E.p("No findings.")]), *folded])
+def _shows(people: People, figure: Likeness) -> bool:
+    worn = (mesh for drawn, mesh in tinted_meshes(people, figure) if drawn.slot and drawn.bone is None)
+    return not all(map(is_unseen, worn))

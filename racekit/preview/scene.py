@@ -1,171 +1,360 @@
-"""What the page's viewer draws, as JSON whose arrays are base64."""
+"""All that the page's viewer is told. A page has room for only so much, and says what it had no room for."""
 
-import base64
-import io
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from physics import with_head_scaled
-from racekit.delivered import DeliveredRace
-from reframe import stance
-from rig import (
-    GAME_INFLUENCES,
-    Body,
-    Capsule,
-    Clip,
-    Material,
-    Mesh,
-    Morph,
-    Skeleton,
-    decode_texture,
-    strongest,
-    weight_table,
-)
-from rig.arrays import FORWARD, Floats, Ints
-from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, grip, played_on
-from rig.rotations import frame
+from audit import AuditReport, Finding
+from morphs import FACE_CHANNELS, HAND_CHANNELS, KEY_RANGES, POSES, hand_frame
+from race_xml import SKINS, TROOPS, name_from_id
+from racekit.native import human_body
+from racekit.preview.figures import GRIP, HEIGHT_RANGE, FaceLook, Likeness, colours
+from racekit.preview.motions import Played, made_up_poses, read_played, telling_clips
+from racekit.preview.outfits import Drawn
+from racekit.preview.packing import Blobs, Json, moves, packed
+from racekit.preview.people import STYLE_KINDS, People, PersonSkin
+from racekit.preview.stand_ins import rod
+from racekit.preview.subjects import Subject, subjects_of
+from racekit_common import RacekitError, counted, did_you_mean, listed
+from rig import Clip, Mesh, Physics, Skeleton
+from rig.human import HUMAN, HUMAN_HEIGHT, played_on
+from tpactool import Entry, kinds
 
-_HANDLE = Capsule(np.array([[0, 0, -0.12], [0, 0, 0.55]]), 0.015)
-Json = dict[str, Any]
-
-_STILL = 1e-5  # metres
+# Bytes of the page, after which only what was asked for is added. A browser opens about 20 MB a second.
+MESH_ROOM, CLIP_ROOM = 24_000_000, 6_000_000
+_SKIN_PIXELS, _ITEM_PIXELS = 1024, 512
+_SLIDER_GROUPS = {"1": "Face", "2": "Eyes", "3": "Nose", "4": "Mouth", "-1": "Set by the game"}
+_FIRST_EXPRESSION = len(KEY_RANGES) + 1
+_MOST_DETAILS = 12
+_ROD, _HUMAN = "\0rod", "\0human"  # No package has these names.
 
 
-@dataclass(frozen=True, eq=False)
-class Wires:
-    ends: Floats  # (2 segments, 3), in the model's space at rest
-    bones: Ints  # (2 segments,)
+@dataclass(frozen=True)
+class Wishes:
+    """Names or patterns of what the page must have, whatever room it takes."""
+
+    clips: tuple[str, ...] = ()
+    troops: tuple[str, ...] = ()
 
 
-def bone_wires(skeleton: Skeleton) -> Wires:
-    bones = np.column_stack([skeleton.parents, np.arange(len(skeleton))])[skeleton.parents >= 0].ravel()
-    return Wires(skeleton.rest.positions[bones], bones)
+def _matches(patterns: Iterable[str], *names: str) -> bool:
+    return any(name == pattern or fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns for name in names)
 
 
-def ground_wires(reach: int) -> Wires:
-    """A grid of half metres, on the root of a figure that stands still."""
-    lines = np.array([[[at, end, 0] for end in (-reach, reach)] for at in np.arange(-reach, reach + 0.1, 0.5)])
-    ends = np.concatenate([lines, lines[..., [1, 0, 2]]]).reshape(-1, 3)
-    return Wires(ends, np.zeros(len(ends), dtype=int))
+class PageScene:
+    def __init__(self, people: People, audit: AuditReport, wishes: Wishes) -> None:
+        self.people, self.audit, self.wishes = people, audit, wishes
+        self.blobs = Blobs()
+        self.subjects = subjects_of(people)
+        self.clips: list[Clip] = []  # the real ones that it holds, the most telling first
+        self.left_out: list[str] = []
+        self._meshes: dict[str, int | None] = {}
+        self._figures: dict[Likeness, Json] = {}
+        self._actions: dict[str, list[str]] = {}
+        self._about: dict[str, list[int]] = {}
+        for action, clip in people.bindings.items():
+            self._actions.setdefault(clip, []).append(action)
+        for place, finding in enumerate(audit.findings):
+            for name in (finding.subject, *finding.details):
+                self._about.setdefault(name, []).append(place)
 
+    def describe(self) -> Json:
+        people = self.people
+        skins = list(map(self._skin, people.skins))
+        human = self._human()
+        subjects, clips = self._subjects(), self._clips()
+        self._say_what_is_missing()
+        return {
+            "skeletons": [self._skeleton(people.skeleton, people.physics), self._skeleton(HUMAN, None)],
+            "skins": [*skins, _bare_skin()],
+            "human": human,
+            "figures": list(self._figures.values()),
+            "subjects": subjects,
+            "opening": next(place for place, one in enumerate(self.subjects) if one.group == "Bodies"),
+            "clips": clips,
+            "heightRange": HEIGHT_RANGE,
+            "grip": GRIP,
+            "grips": [(hand_frame(pose, pose), f"pose {pose}") for pose in POSES],
+            "findings": list(map(_finding, self.audit.findings)),
+            "unchecked": [f"{rule.rule}: {rule.reason}" for rule in self.audit.unchecked],
+            "monster": [f"{name} = {value}" for name, value in people.monster.items()],
+        }
 
-def grip_wires(skeleton: Skeleton) -> Wires:
-    return capsule_wires(skeleton, {HUMAN.index(grip(side)): _HANDLE for side in SIDES})
+    def _findings(self, names: Iterable[str]) -> list[int]:
+        return sorted({place for name in names for place in self._about.get(name, ())})
 
+    def _mesh(self, name: str, pixels: int = _SKIN_PIXELS, is_held: bool = False) -> int | None:
+        """The number of its blob, or None if it can't be drawn."""
+        if name and name not in self._meshes:
+            meshes = self.people.delivery.meshes(name)
+            if (
+                meshes
+                and not is_held
+                and max(mesh.bones.max(initial=0) for mesh in meshes) >= len(self.people.skeleton)
+            ):
+                self.people.delivery.unreadable[name], meshes = "It needs more bones than the race has.", None
+            if meshes and is_held:
+                meshes = tuple(replace(mesh, bones=mesh.bones[:, :0], weights=mesh.weights[:, :0]) for mesh in meshes)
+            self._meshes[name] = self.blobs.add_meshes(meshes, pixels) if meshes else None
+        return self._meshes.get(name)
 
-def capsule_wires(skeleton: Skeleton, capsules: dict[int, Capsule]) -> Wires:
-    rest = skeleton.rest
-    cages = [_cage(capsule) @ rest.axes[bone].T + rest.positions[bone] for bone, capsule in capsules.items()]
-    return Wires(np.concatenate(cages), np.repeat(list(capsules), len(cages[0])))
+    def _skin(self, skin: PersonSkin) -> Json:
+        head, hands = (self.people.delivery.meshes(skin.mesh(slot)) or () for slot in ("face_meta_mesh", "hands_mesh"))
+        moving = _moving(head)
+        styles = {
+            kind: [
+                {**{c: self._mesh(mesh) for c, mesh in forms.items()}, "name": forms.get("none")} for forms in entries
+            ]
+            for kind, entries in skin.styles.items()
+        }
+        # A list whose meshes are in no package offers no choice.
+        styles = {
+            kind: rows if any(row.get("none") is not None for row in rows) else [] for kind, rows in styles.items()
+        }
+        return {
+            "skeleton": 0,
+            "sliders": [
+                {
+                    **_fields(key),
+                    "group": _SLIDER_GROUPS.get(key.group, "Face"),
+                    "moves": key.channel in moving and key.low != key.high,
+                }
+                for key in skin.sliders
+            ],
+            "girths": [asdict(row) for row in skin.girths if row.low != row.high or row.low != 1],
+            "tones": np.round(colours(skin, "skin"), 4).tolist(),
+            "hairColours": np.round(colours(skin, "hair"), 4).tolist(),
+            "styles": styles,
+            "expressions": [
+                (n, name_from_id(FACE_CHANNELS[n]))
+                for n in sorted(moving)
+                if _FIRST_EXPRESSION <= n < len(FACE_CHANNELS)
+            ],
+            "hasGrips": not _moving(hands).isdisjoint(range(len(HAND_CHANNELS))),
+        }
 
+    def _human(self) -> Json:
+        self.people.delivery.stand_in(_HUMAN, human_body(self.people.delivery.index).meshes)
+        return {
+            "label": f"Human, {HUMAN_HEIGHT:.2f} m",
+            "skin": len(self.people.skins),
+            "look": _fields(FaceLook(1.0, tone=0)),
+            "pieces": [self._piece(Drawn(_HUMAN))],
+            "worn": [],
+        }
 
-def _cage(capsule: Capsule) -> Floats:
-    """A ring round each end, and two outlines along the capsule."""
-    start, end = capsule.ends
-    along, wide, deep = capsule.radius * frame(end - start if (end - start).any() else FORWARD, FORWARD).T
-    angles = (np.arange(24) + 0.5) * np.pi / 12
-    cosines, sines = np.cos(angles)[:, None], np.sin(angles)[:, None]
-    centres = np.where(cosines > 0, end, start)
-    loops = np.array(
-        [
-            *(centre + cosines * wide + sines * deep for centre in (start, end)),
-            *(centres + cosines * along + sines * across for across in (wide, deep)),
+    def _piece(self, drawn: Drawn) -> Json:
+        mesh = self._mesh(drawn.mesh, _ITEM_PIXELS if drawn.slot else _SKIN_PIXELS, drawn.bone is not None)
+        if mesh is None and drawn.bone is not None:
+            self.people.delivery.stand_in(_ROD, (rod(),))
+            mesh = self._mesh(_ROD, is_held=True)
+        return {**_fields(drawn), "mesh": mesh}
+
+    def _figure(self, figure: Likeness) -> int:
+        if figure not in self._figures:
+            pieces = list(map(self._piece, figure.dress.drawn))
+            if self._mesh(figure.skin.mesh("body_meta_mesh")) is None and self.people.skeleton is HUMAN:
+                pieces.append(self._piece(replace(figure.dress.drawn[0], mesh=_HUMAN, tint="")))
+            self._figures[figure] = {
+                "number": len(self._figures),
+                "label": figure.label,
+                "skin": self.people.skins.index(figure.skin),
+                "look": _fields(figure.look),
+                "pieces": [piece for piece in pieces if piece["style"] or piece["mesh"] is not None],
+                "worn": list(map(_fields, figure.dress.worn)),
+            }
+        return int(self._figures[figure]["number"])
+
+    def _subjects(self) -> list[Json]:
+        def is_needed(subject: Subject) -> bool:
+            return subject.group == "Bodies" or not subject.id or _matches(self.wishes.troops, subject.id)
+
+        held: dict[Subject, list[int]] = {}
+        for subject in sorted(self.subjects, key=lambda one: (not is_needed(one), not self._findings(one.names))):
+            names = {drawn.mesh for figure in subject.figures for drawn in figure.dress.drawn}
+            is_free = not any(map(self.people.delivery.has_mesh, names - self._meshes.keys()))
+            if is_needed(subject) or is_free or self.blobs.size < MESH_ROOM:
+                held[subject] = list(map(self._figure, subject.figures))
+        if absent := list(dict.fromkeys(subject.id for subject in self.subjects if subject not in held)):
+            self.left_out.append(
+                f"There was no room for {len(absent):,} of the troops, heroes and items: {listed(absent)}. "
+                "Add one with `racekit preview --troop ID`."
+            )
+        advice = "There was no room for it. Add it with: racekit preview --troop"
+        return [
+            {
+                "group": one.group,
+                "label": one.label,
+                "id": one.id,
+                "about": one.about if one in held else f"{advice} {one.id}",
+                "figures": held.get(one, []),
+                "findings": self._findings(one.names | ({self.people.race} if one.id == "man" else set())),
+            }
+            for one in self.subjects
         ]
-    )
-    return np.stack([loops, np.roll(loops, 1, axis=1)], axis=2).reshape(-1, 3)
+
+    def _clip_entries(self) -> dict[Entry, str]:
+        """Every clip that the race can play, with its group. Those that come first get the room."""
+        people, index = self.people, self.people.delivery.index
+        own = [one for one in people.delivery.own_index.of_kind(kinds.CLIP) if people.owns(one.name)]
+        wished = [one for one in index.of_kind(kinds.CLIP) if self._is_wished(one)] if self.wishes.clips else []
+        # Clips that are named alike are mostly one motion, so one of each family comes before the second of any.
+        families: dict[tuple[str, ...], int] = {}
+        ranks = {}
+        for one in own:
+            family = tuple(one.name.removeprefix(people.race).split("_")[:3])
+            ranks[one] = families[family] = families.get(family, 0) + 1
+        entries = dict.fromkeys(telling_clips(people).values(), "Main motions")
+        others = [(one, "Asked for") for one in wished]
+        others += [
+            (one, "The module's clips") for one in sorted(own, key=lambda e: (e.name not in self._about, ranks[e]))
+        ]
+        others += [(one, "The game's clips") for name in self._actions if (one := index.find(kinds.CLIP, name))]
+        for one, group in others:
+            entries.setdefault(one, group)
+        return entries
+
+    def _is_wished(self, clip: Entry) -> bool:
+        return _matches(self.wishes.clips, clip.name, *self._actions.get(clip.name, ()))
+
+    def _clips(self) -> list[Json]:
+        room, rows, absent, faulty = self.blobs.size + CLIP_ROOM, [], [], []
+        entries = self._clip_entries()
+        for entry, group in entries.items():
+            actions = self._actions.get(entry.name, [])
+            row: Json = {"name": entry.name, "group": group, "actions": " ".join(actions)}
+            row["findings"] = self._findings([entry.name])
+            is_needed = group == "Main motions" or self._is_wished(entry)
+            if is_needed or (group != "The game's clips" and self.blobs.size < room):
+                try:
+                    played = read_played(self.people, entry)
+                    row |= self._keys(played) | {"about": f"Played by {listed(actions)}." if actions else ""}
+                    self.clips.append(played.clip)
+                except RacekitError as error:
+                    row["about"] = error.cause
+                    faulty.append(entry.name)
+            else:
+                row["about"] = f"There was no room for it. Add it with: racekit preview --clip {entry.name}"
+                absent.append(entry.name)
+            rows.append(row)
+        if absent:
+            self.left_out.append(
+                f"There was no room for {len(absent):,} of the {len(entries):,} clips: {listed(absent)}. "
+                "Add one with `racekit preview --clip NAME`."
+            )
+        if faulty:
+            self.left_out.append(f"racekit can't read {counted(len(faulty), 'clip')}: {listed(faulty)}.")
+        groups = list(dict.fromkeys(entries.values()))
+        rows.sort(key=lambda row: (groups.index(row["group"]), row["group"] != "Main motions" and row["name"]))
+        return [*rows, *self._made_up()]
+
+    def _made_up(self) -> Iterator[Json]:
+        about = "racekit made this pose up. It is no clip of the game's."
+        for name, pose in made_up_poses(self.people).items():
+            rotations, origins = pose.local(self.people.skeleton.parents)
+            keys = self._keys(Played(Clip(name, rotations[None], origins[None])))
+            yield {"name": name.capitalize(), "group": "Made-up poses", "about": about, "findings": [], **keys}
+
+    def _keys(self, played: Played) -> Json:
+        clip = played.clip
+        return {"blob": self.blobs.add_clip(clip), "frames": len(clip), "fps": clip.fps, "hands": played.hands}
+
+    def _skeleton(self, skeleton: Skeleton, physics: Physics | None) -> Json:
+        stance = played_on(skeleton, HUMAN.rotations) if len(skeleton) >= len(HUMAN) else skeleton.rotations
+        return {
+            "names": skeleton.names,
+            "parents": skeleton.parents.tolist(),
+            "rotations": packed(skeleton.rotations),
+            "origins": packed(skeleton.origins),
+            "stance": packed(stance),
+            "findings": [self._findings([name]) for name in skeleton.names],
+            "capsules": [
+                {
+                    "layer": layer,
+                    "bone": bone,
+                    "ends": capsule.ends.tolist(),
+                    "radius": capsule.radius,
+                    "unscaled": layer == "hit" and part.body_part == "head",
+                    "about": f"hit zone {part.body_part}" if layer == "hit" else f"{part.mass:.1f} kg",
+                }
+                for bone, part in enumerate(physics.bones[: len(skeleton)] if physics else ())
+                for layer, capsule in (("hit", part.hit), ("ragdoll", part.ragdoll))
+                if capsule
+            ],
+        }
+
+    def _say_what_is_missing(self) -> None:
+        delivery, say = self.people.delivery, self.left_out.append
+        if delivery.game is None:
+            lacks = [
+                "its clips",
+                "its items",
+                *(["the troops, which are made from its own"] * delivery.lacks_source(TROOPS)),
+            ]
+            guess = " Skins are worked out from an outline of the human's." if delivery.lacks_source(SKINS) else ""
+            say(f"No game was found, so these are missing: {listed(lacks)}.{guess} Name the game with --game.")
+        elif unplayed := [name for name in self._actions if not delivery.index.find(kinds.CLIP, name)]:
+            say(f"No package has {counted(len(unplayed), 'clip')} that the race plays: {listed(unplayed)}.")
+        if lost := [name for name, blob in self._meshes.items() if blob is None and name not in delivery.unreadable]:
+            stand_in = " racekit's own human stands in for the game's." if "body_male_a" in lost else ""
+            say(f"No package has {len(lost):,} of the meshes: {listed(lost)}.{stand_in}")
+        if _ROD in self._meshes:
+            say(
+                "A plain rod stands for each weapon that has no mesh here, or that the game makes from crafting pieces."
+            )
+        self.left_out += [f"{name} can't be shown. {cause}" for name, cause in delivery.unreadable.items()]
 
 
-def scene(race: DeliveredRace, human: Body, clips: Sequence[Clip]) -> Json:
-    body, textures = race.body if race.body.meshes else human, dict[Material, int]()
-    own = [_mesh(mesh, "body", textures) for mesh in body.meshes]
-    own += [_mesh(mesh, f"armour {name}", textures) for name, meshes in race.armour.items() for mesh in meshes]
-    own += [_wires(bone_wires(body.skeleton), "bones"), _wires(grip_wires(body.skeleton), "grips")]
-    if race.physics:
-        parts = list(enumerate(with_head_scaled(race.physics, 1 / race.agent_scale).bones))
-        for group, capsules in (
-            ("hit", {bone: part.hit for bone, part in parts if part.hit}),
-            ("ragdoll", {bone: part.ragdoll for bone, part in parts if part.ragdoll}),
-        ):
-            own.append(_wires(capsule_wires(body.skeleton, capsules), group))
+def require_wishes(wishes: Wishes, scenes: Sequence[PageScene]) -> None:
+    """Refuse a name that matches nothing on any of a module's pages."""
+    clips = {entry.name for entry in scenes[0].people.delivery.index.of_kind(kinds.CLIP)}
+    actions = [action for scene in scenes for action, clip in scene.people.bindings.items() if clip in clips]
+    ids = [subject.id for scene in scenes for subject in scene.subjects]
+    for patterns, known, what in (
+        (wishes.clips, [*clips, *actions], "clip"),
+        (wishes.troops, ids, "troop, hero or item"),
+    ):
+        for pattern in patterns:
+            if not _matches([pattern], *known):
+                raise RacekitError(
+                    f'The module has no {what} "{pattern}".',
+                    f"{did_you_mean(pattern, known)}The page lists their names. A * stands for any letters.",
+                )
 
-    beside = race.agent_scale * float(np.abs(stance(body)[:, 0]).max()) + 0.8
-    ground = _wires(ground_wires(round(2 * beside)), "ground")
-    figures = [
-        _rig(body, race.agent_scale, 0.0, own),
-        _rig(human, 1.0, -beside, [ground, *(_mesh(mesh, "human", textures) for mesh in human.meshes)]),
-    ]
+
+def _moving(meshes: Sequence[Mesh]) -> set[int]:
+    return {channel for mesh in meshes for channel, morph in enumerate(mesh.morphs) if moves(morph)}
+
+
+def _bare_skin() -> Json:
     return {
-        "height": max(race.height, HUMAN_HEIGHT),
-        "beside": beside,
-        "stance": _floats(played_on(race.body.skeleton, HUMAN.rotations)),
-        "figures": figures,
-        "textures": [_image_address(material) for material in textures],
-        "clips": [
-            {"fps": clip.fps, "rotations": _floats(clip.rotations), "roots": _floats(clip.origins[:, 0])}
-            for clip in clips
-        ],
+        "skeleton": 1,
+        "sliders": [],
+        "girths": [],
+        "tones": [],
+        "hairColours": [],
+        "styles": {k: [] for k in STYLE_KINDS},
     }
 
 
-def _rig(body: Body, scale: float, x: float, drawn: list[Json]) -> Json:
-    skeleton = body.skeleton
-    return {
-        "scale": scale,
-        "x": x,
-        "parents": skeleton.parents.tolist(),
-        "rotations": _floats(skeleton.rotations),
-        "origins": _floats(skeleton.origins),
-        "drawn": drawn,
+def _fields(record: object) -> Json:
+    return {_camel(name): value for name, value in vars(record).items()}
+
+
+@cache
+def _camel(name: str) -> str:
+    first, *others = name.split("_")
+    return first + "".join(map(str.capitalize, others))
+
+
+def _finding(finding: Finding) -> Json:
+    where = f"{finding.file}:{finding.line}" if finding.line else finding.file
+    more = len(finding.details) - _MOST_DETAILS
+    details = [*finding.details[:_MOST_DETAILS], *([f"and {more} more"] if more > 0 else [])]
+    return {name: getattr(finding, name) for name in ("severity", "rule", "message", "fix")} | {
+        "where": where,
+        "details": details,
     }
-
-
-def _mesh(mesh: Mesh, group: str, textures: dict[Material, int]) -> Json:
-    bones, weights = strongest(weight_table(mesh.bones, mesh.weights, int(mesh.bones.max(initial=len(HUMAN) - 1)) + 1))
-    material = mesh.material
-    return {
-        "group": group,
-        "positions": _floats(mesh.positions),
-        "normals": _floats(mesh.normals),
-        "uvs": _floats(mesh.uvs),
-        "bones": _floats(bones),
-        "weights": _floats(weights),
-        "triangles": _packed(mesh.triangles, "<u4"),
-        "colour": material.colour,
-        "cutoff": 0 if material.alpha == "opaque" else material.alpha_cutoff,
-        "texture": textures.setdefault(material, len(textures)) if material.colour_map else None,
-        "channels": list(map(_channel, mesh.morphs)),
-    }
-
-
-def _channel(morph: Morph) -> Json:
-    moved = np.flatnonzero(np.abs(morph.offsets).max(axis=1) > _STILL)
-    return {"vertices": _packed(moved, "<u4"), "offsets": _floats(morph.offsets[moved])}
-
-
-def _wires(wires: Wires, group: str) -> Json:
-    first_slot = np.eye(GAME_INFLUENCES)[0]
-    return {
-        "group": group,
-        "positions": _floats(wires.ends),
-        "bones": _floats(np.outer(wires.bones, first_slot)),
-        "weights": _floats(np.tile(first_slot, (len(wires.bones), 1))),
-    }
-
-
-def _image_address(material: Material) -> str:
-    assert material.colour_map
-    file = io.BytesIO()
-    decode_texture(material.colour_map).save(file, "WEBP", quality=90, method=0, exact=True)
-    return "data:image/webp;base64," + base64.b64encode(file.getvalue()).decode()
-
-
-def _floats(values: NDArray[Any]) -> str:
-    return _packed(values, "<f4")
-
-
-def _packed(values: NDArray[Any], kind: str) -> str:
-    return base64.b64encode(values.astype(kind).tobytes()).decode()

@@ -1,0 +1,91 @@
+"""A module as the game would load it: its merged XML and its packages."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+from audit import Scope, named_modules, scopes_together
+from race_xml import Document, Element, Game, LoadStep, Module, load_document, serialise
+from racekit.preview.outline import outline
+from racekit_common import RacekitError
+from rig import Material, Mesh
+from tpactool import AssetIndex, Guid, kinds, read_material, read_textured
+
+_TEXTURE_PIXELS = 1024
+
+
+class Delivery:
+    """Each document and mesh is read once, when it is first needed."""
+
+    def __init__(self, scope: Scope) -> None:
+        """The scope is that of the module's audit, whose reading is then not done twice."""
+        self.scope, self.game, self.module = scope, scope.game, scope.audited[0]
+        self.unreadable: dict[str, str] = {}  # a mesh or file, and why
+        self._documents: dict[tuple[str, str], Document] = {}
+        self._meshes: dict[str, tuple[Mesh, ...] | None] = {}
+        self._materials: dict[Guid, Material] = {}
+
+    @classmethod
+    def of(cls, folder: Path, game: Game | None) -> Self:
+        return cls(scopes_together(game, named_modules([folder], game), (), ())[0])
+
+    @property
+    def index(self) -> AssetIndex:
+        return self.scope.assets.index
+
+    @cached_property
+    def own_index(self) -> AssetIndex:
+        return AssetIndex.of_modules([self.module.folder])
+
+    def steps(self, xml_id: str, game_type: str | None = None) -> list[LoadStep]:
+        """The module's own part in a document."""
+        own = (step for step in self.module.entries if step.id == xml_id)
+        return [step for step in own if not (game_type and step.game_types) or game_type in step.game_types]
+
+    def lacks_source(self, xml_id: str) -> bool:
+        """Whether a stylesheet of the module had only an outline of the game's file to work on."""
+        return self.game is None and any(step.stylesheet for step in self.steps(xml_id))
+
+    def root(self, xml_id: str, game_type: str = "Campaign") -> Element:
+        if (xml_id, game_type) not in self._documents:
+            load = self._on_outline if self.lacks_source(xml_id) else self.scope.document
+            document = self._documents[xml_id, game_type] = load(xml_id, game_type)
+            for problem in document.problems:
+                if problem.kind == "xml-malformed" or (self.game and problem.kind == "xslt-fails"):
+                    self.unreadable[problem.origin.file.name] = problem.message
+        return self._documents[xml_id, game_type].root
+
+    def _on_outline(self, xml_id: str, game_type: str) -> Document:
+        with TemporaryDirectory(prefix="racekit-") as folder:
+            file = Path(folder, "outline.xml")
+            file.write_bytes(serialise(outline(xml_id)))
+            step = replace(self.steps(xml_id)[0], module="Native", file=file, stylesheet=None, game_types=())
+            native = Module("Native", file.parent, entries=(step,))
+            return load_document(None, [native, *self.scope.order], xml_id, game_type)
+
+    def has_mesh(self, name: str) -> bool:
+        return self.index.find(kinds.METAMESH, name) is not None
+
+    def meshes(self, name: str) -> tuple[Mesh, ...] | None:
+        """A metamesh at its finest, textured. None if no package has it, or it can't be read."""
+        if name not in self._meshes:
+            self._meshes[name] = None
+            if entry := self.index.find(kinds.METAMESH, name):
+                try:
+                    self._meshes[name] = read_textured(self.index.load(entry), self.index, material_of=self._material)
+                except RacekitError as error:
+                    self.unreadable[name] = error.cause
+        return self._meshes[name]
+
+    def stand_in(self, name: str, meshes: tuple[Mesh, ...]) -> None:
+        self._meshes[name] = meshes
+
+    def _material(self, guid: Guid) -> Material:
+        if guid not in self._materials:
+            self._materials[guid] = Material("unreadable")
+            with suppress(RacekitError):  # The audit reports it, and the mesh is drawn grey.
+                self._materials[guid] = read_material(guid, self.index, _TEXTURE_PIXELS)
+        return self._materials[guid]

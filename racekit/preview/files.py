@@ -1,0 +1,47 @@
+"""The files beside a module that show it: a picture after every build, and a page and a model on request."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from audit import Scope
+from racekit.preview.delivery import Delivery
+from racekit.preview.page import PageHeading, wishes_in, write_glb, write_page
+from racekit.preview.people import People
+from racekit.preview.picture import draw_picture
+from racekit.preview.scene import PageScene
+from racekit.results import BuildResult
+from racekit_common import RacekitError, file_errors, write_file
+
+
+def with_previews(build: BuildResult, scope: Scope) -> BuildResult:
+    """Draw each race's picture, and write again any page that exists, with what it was asked to hold."""
+    delivery, notes = Delivery(scope), []
+    pages = {race.preview.with_suffix(".html"): race.name for race in build.races}
+    for race, page in zip(build.races, pages, strict=True):
+        people = people_of(delivery, race.id)
+        write_file(race.preview, draw_picture(people))
+        if page.exists():
+            try:
+                scene = PageScene(people, build.audit, wishes_in(page))
+                write_page(page, scene, heading(page, pages, [*race.notes, *build.notes]))
+                with file_errors():
+                    write_glb(page.with_suffix(".glb"), scene, force=False)
+            except RacekitError as error:  # The module is whole, and a file may only be open in another program.
+                notes.append(f"The preview was not brought up to date. {error.cause} Run `racekit preview`.")
+    return replace(build, notes=(*build.notes, *notes))
+
+
+def people_of(delivery: Delivery, race: str) -> People:
+    people = People(delivery, race)
+    if not people.skins:
+        cause = next(iter(delivery.unreadable.values()), "")
+        raise RacekitError(
+            f"The module {delivery.module.folder} has no skins for the race {race}. {cause}".strip(),
+            "Run `racekit audit` on it to see why, or build it again.",
+        )
+    return people
+
+
+def heading(page: Path, pages: Mapping[Path, str], notes: Sequence[str], warnings: Sequence[str] = ()) -> PageHeading:
+    return PageHeading(pages[page], notes, warnings, {other: name for other, name in pages.items() if other != page})
