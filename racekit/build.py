@@ -9,6 +9,7 @@ from racekit.module.order import races_in
 from racekit.module.originals import Originals
 from racekit.module.plans import ModulePlan
 from racekit.module.record import ModuleRecord
+from racekit.preview.files import with_previews
 from racekit.race import BuildContext, Race
 from racekit.recipe import Recipe, module_settings
 from racekit.results import BuildResult
@@ -46,7 +47,8 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
 
     delivered = AssetIndex.of_modules([folder])
     pictures = [folder.with_name(f"preview_{race.spec.id}.png" if output.module else "preview.png") for race in races]
-    return BuildResult(
+    scopes = scopes_together(game, named_modules([folder], game), (), ())
+    result = BuildResult(
         module=folder,
         game=str(game.version) if game else None,
         xml=xml.form,
@@ -58,8 +60,9 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
             *([runtime.lack] if runtime and runtime.lack else []),
         ),
         runtime=runtime,
-        audit=audit(scopes_together(game, named_modules([folder], game), (), ()), RuleChoice.of((), ()), game),
+        audit=audit(scopes, RuleChoice.of((), ()), game),
     )
+    return with_previews(result, scopes[0])
 
 
 def make_race(recipe: Recipe, context: BuildContext) -> Race:

@@ -1,4 +1,4 @@
-"""Read a built race back, draw it, and say what it is."""
+"""Read a built race back, and say what it is."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,11 +6,8 @@ from pathlib import Path
 
 from race_xml import Parts, RaceSpec, WholeBody, colour_at, gradient, mans_scale
 from racekit.delivered import read_race
-from racekit.preview.picture import draw_picture
-from racekit.preview.tint import tinted
 from racekit.race import Race
 from racekit.results import BodyFigures, RaceAssets, RaceReport
-from racekit_common import write_file
 from reframe import bone_map
 from rig.human import HUMAN_SCALE
 from tpactool import AssetIndex
@@ -20,7 +17,6 @@ def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
     spec, man, assets = race.spec, race.man, _assets(race.spec)
     delivered = read_race(spec.id, replace(assets, armour=()), mans_scale(spec) or HUMAN_SCALE, index)
     skin_colour = colour_at(gradient(spec.skin_tones), 0.5)
-    write_file(picture, draw_picture(tinted(delivered, skin_colour)))
     return RaceReport(
         id=spec.id,
         name=spec.display_name,

@@ -1,8 +1,6 @@
-import json
-
 import numpy as np
 import pytest
-from lxml import etree, html
+from lxml import etree
 from PIL import Image
 
 import racekit
@@ -10,6 +8,7 @@ from racekit.recipe import module_settings
 from racekit_common.errors import RacekitError
 from rig.formats.files import encode_model
 from tests.support.game import make_game
+from tests.support.pages import read_scene
 from tests.support.rigs import make_rig
 from tpactool import AssetIndex, kinds
 
@@ -34,9 +33,7 @@ def test_the_recipes_looks_reach_the_module_the_picture_and_the_page(tmp_path):
     (mesh,) = set(etree.parse(build.module / "ModuleData/items.xml").xpath("Item/@mesh"))
     assert AssetIndex.of_modules([build.module]).find(kinds.METAMESH, mesh)
 
-    scene = json.loads(html.parse(preview.page).find(".//script[@id='scene']").text)
-    colours = [drawn["colour"] for drawn in scene["figures"][0]["drawn"] if drawn["group"] == "body"]
-    assert colours and all(red == blue == 0 < green for red, green, blue, _ in colours)
+    assert {tuple(tone) for tone in read_scene(preview.page)["skins"][0]["tones"]} == {(0, 1, 0)}
     pixels = np.asarray(Image.open(build.races[0].preview).convert("RGB"))
     assert np.mean((pixels[..., 0] == 0) & (pixels[..., 1] > 60) & (pixels[..., 2] == 0)) > 0.01
 

@@ -301,7 +301,7 @@ def test_no_command_rebuilds_a_module_without_the_game_that_it_was_built_against
     shutil.rmtree(orc / ".racekit")
     before = snapshot(module)
     for command in ("preview", "build"):
-        assert "--game" in run(command, orc).stderr and snapshot(module) == before
+        assert "--game" in run(command, orc).output and snapshot(module) == before
     assert racekit.build_race(orc, force=True).xml == "xslt"
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from lxml import etree, html
+from lxml import etree
 from scipy.spatial import KDTree
 
 import racekit
@@ -21,6 +21,7 @@ from rig.skinning import skin
 from tests.support.game import make_game
 from tests.support.human_motion import played
 from tests.support.packages import human_masters
+from tests.support.pages import read_scene
 from tests.support.races import model_bytes, write_race
 from tests.support.real_data import GAME, needs_data, rig_file
 from tpactool import kinds
@@ -109,7 +110,7 @@ def test_the_report_and_the_page_say_which_channels_move(run, orc, game):
     assert race.channels.hands == ("finger bones", "finger bones") and "face_width" in race.channels.face
     assert sum("invisible hands" in note for note in race.notes) == 1
     (preview,) = racekit.preview_race(orc.result.module.parents[1], game=game)
-    assert "face_width" in html.parse(preview.page).xpath("//select[@id='face']/option/text()")
+    assert "face_width" in [key["id"] for key in read_scene(preview.page)["skins"][0]["sliders"] if key["moves"]]
     assert "of 101 channels move" in run("build", orc.result.module.parents[1], "--game", game).output
 
 
