@@ -6,6 +6,7 @@ from .grips import (
     gripped_shield as gripped_shield,
     gripped_weapon as gripped_weapon,
     is_board as is_board,
+    one_of_a_pair as one_of_a_pair,
 )
 from .items import borrowed_materials_note as borrowed_materials_note, package_items as package_items
 from .materials import MaterialCopier as MaterialCopier, materials_of as materials_of, with_materials as with_materials

@@ -21,6 +21,7 @@ _HILT = 0.4  # of the length. A shorter handle is a hilt, and is held just under
 _UNDER_GUARD = 0.07  # of the length
 _ON_SHAFT = 0.1  # of the length: a hand further from the shaft is not holding it in this pose
 _MIDDLE = (0.4, 0.6)  # A hand between these shares of the length does not say which end is the head.
+_APART, _HALF = 0.1, (0.3, 0.7)  # of a pair: the gap over their span, and the share of their surface that one has
 _BOARD = (0.35, 0.55)  # a shield's least width over its height, and greatest thickness over its width
 _ROUND = 0.9  # width over height
 _ODD_MOMENTS = ((1, 1), (3, 0), (1, 2), (3, 1), (1, 3))  # Each is zero about a mirror line.
@@ -51,6 +52,17 @@ class Gripped:
 
     def scaled(self, factor: float) -> "Gripped":
         return replace(self, meshes=tuple(mesh.transformed(factor * np.eye(3), np.zeros(3)) for mesh in self.meshes))
+
+
+def one_of_a_pair(meshes: Sequence[Mesh]) -> tuple[Mesh, ...]:
+    """The right one, if these are two things of a like size that lie side by side and well apart."""
+    across = np.sort(_cloud(meshes)[:, 0])
+    at = int(np.diff(across).argmax())
+    size = np.ptp(Body(HUMAN, tuple(meshes)).positions, axis=0).max()
+    if across[at + 1] - across[at] < _APART * size or not _HALF[0] < at / len(across) < _HALF[1]:
+        return tuple(meshes)
+    right = [(mesh.positions[mesh.triangles, 0] > across[at : at + 2].mean()).all(axis=1) for mesh in meshes]
+    return tuple(mesh.part(kept) for mesh, kept in zip(meshes, right, strict=True) if kept.any())
 
 
 def is_board(meshes: Sequence[Mesh]) -> bool:

@@ -1,7 +1,8 @@
 """Real human armour on built races, beside plain bone scaling: python -m benchmarks.refit [RACE...]
 
-It is measured on the written packages, and a figure past its limit has a star. The stand-off is at the body's human
-size; `by helmet` divides it by a helmet's own scale instead, since a large head needs a large helmet.
+The written pieces are measured against the skin, without hair or beard, and a figure past its limit has a star.
+The stand-off is at the body's human size; `by helmet` divides it by a helmet's own scale instead,
+since a large head needs a large helmet.
 """
 
 import sys
@@ -11,12 +12,14 @@ from pathlib import Path
 import numpy as np
 
 import racekit
+from armour.bare_body import without_hair
 from armour.bind import on_human_bones
 from armour.clipping import ClippingMeter
 from armour.refit import refit_meshes
 from armour.target import Fitting
 from racekit.api.refit import refit_armour
 from racekit.native import preset_body
+from racekit.steps.body import written_bodies
 from rig.body import Body
 from rig.formats.files import read_model
 from rig.geometry.surface import weld
@@ -25,7 +28,7 @@ from rig.skeleton import Pose
 from tests.support.garments import scaled_by_bones
 from tests.support.human_motion import played
 from tests.support.packages import human_masters
-from tests.support.races import read_built, write_race
+from tests.support.races import write_race
 from tests.support.real_data import DATA, rig_file
 from tpactool import kinds
 from tpactool.index import AssetIndex
@@ -62,11 +65,11 @@ def read_piece(path, refitted=False):
 def quality(folder, races):
     sources = [*(path for mod in MODS for path in sorted(mod.glob("Assets/**/*_geo.tpac")))]
     sources += [*MODS[0].glob("Assets/**/*.fbx"), *MODS[0].rglob("noble_pauldron_with_cape.fbx")]
-    human = gauge_of(preset_body())
+    human = gauge_of(without_hair(preset_body()))
     for name in races:
         race = make_race(folder / name, name)
-        body = read_built(racekit.build_race(race).module, "race").body
-        meter, fitting = gauge_of(body), Fitting.of(preset_body(), body, fists=True)
+        body = without_hair(written_bodies(racekit.load_recipe(race))[0].body, shows_under_helmets=True)
+        meter, fitting = gauge_of(body), Fitting.of(without_hair(preset_body()), body, fists=True)
         result = refit_armour(sources, race)
         print(f"\n{name:34} rest %  motion % stand-off lowest mm by helmet  seam mm | plain bone scaling")
         for piece, file in zip(result.pieces, result.files, strict=False):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from armour import one_of_a_pair
 from racekit.race import Race
 from racekit.recipe import WeaponRecipe
 from racekit_common import RacekitError, did_you_mean
@@ -29,7 +30,7 @@ def read_weapon(recipe: WeaponRecipe, race: Race) -> WeaponSource:
         if not meshes:
             raise RacekitError(f"{recipe.file} holds no mesh.", "Name the file that has the weapon's geometry.")
         chosen = _named(meshes, recipe.mesh, recipe.file) if recipe.mesh else meshes
-        return WeaponSource(_finest(chosen), np.empty((0, 3)), 1.0)
+        return WeaponSource(_single(chosen), np.empty((0, 3)), 1.0)
     if not race.bodies:
         raise RacekitError("It has no file, and the race has no model to take it from.", 'Write file = "club.glb".')
     owners = {
@@ -42,7 +43,7 @@ def read_weapon(recipe: WeaponRecipe, race: Race) -> WeaponSource:
     chosen = _named(list(owners), recipe.mesh or props[0], "The model")
     body = owners[chosen[0]]
     hands = np.array([hand.grip for hand in body.reframed.hands])
-    return WeaponSource(_finest([mesh for mesh in chosen if owners[mesh] is body]), hands, body.size.agent_scale)
+    return WeaponSource(_single([mesh for mesh in chosen if owners[mesh] is body]), hands, body.size.agent_scale)
 
 
 def _named(meshes: Sequence[Mesh], name: str, holder: str) -> Sequence[Mesh]:
@@ -57,5 +58,5 @@ def _plain(mesh: Mesh) -> str:
     return level_of_detail(mesh.name)[0].casefold()
 
 
-def _finest(meshes: Sequence[Mesh]) -> tuple[Mesh, ...]:
-    return tuple(compress(meshes, are_finest([mesh.name for mesh in meshes])))
+def _single(meshes: Sequence[Mesh]) -> tuple[Mesh, ...]:
+    return one_of_a_pair(list(compress(meshes, are_finest([mesh.name for mesh in meshes]))))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from armour.grips import gripped_shield, gripped_weapon, is_board
+from armour.grips import gripped_shield, gripped_weapon, is_board, one_of_a_pair
 from rig.rotations import to_matrix
 from tests.support.weapons import axe, club, kite_shield, sword
 
@@ -40,3 +40,9 @@ def test_a_shield_lying_anyhow_faces_up_with_its_point_toward_y(seed):
 
 def test_only_a_shield_is_a_board():
     assert [is_board([make()]) for make in (kite_shield, axe, sword, club)] == [True, False, False, False]
+
+
+def test_of_a_pair_the_right_one_is_taken():
+    left, right = (sword().transformed(np.eye(3), np.array([x, 0, 0])) for x in (-0.6, 0.6))
+    assert one_of_a_pair([left, right])[0].positions == pytest.approx(right.positions[np.unique(right.triangles)])
+    assert len(one_of_a_pair([axe(), club()])) == 2
