@@ -13,6 +13,7 @@ from .files import (
     locate_body as locate_body,
 )
 from .generator import generate as generate
+from .kin import as_sculpted as as_sculpted
 from .knob_files import (
     knobs_from as knobs_from,
     knobs_text as knobs_text,

@@ -37,12 +37,12 @@ _WOMAN = {
 _WOMANS_FACE = {
     "width": 0.97,
     "brow": 0.5,
-    "scowl": 0.4,
+    "scowl": 0.6,
     "eyes": 1.07,
     "nose": 0.8,
     "nose_width": 0.75,
-    "mouth": 0.92,
-    "lips": 1.25,
+    "mouth": 1.0,
+    "lips": 1.15,
     "jaw": 0.66,
     "underbite": 0.5,
     "ears": 0.88,
@@ -50,9 +50,9 @@ _WOMANS_FACE = {
 _WOMANS_HEAD = {"size": 1.0, "tusks": 0.5, "horns": 0.6}
 _CHILD = {
     "height": 0.7,
-    "legs": 0.88,
-    "arms": 0.85,
-    "trunk": 0.92,
+    "legs": 0.83,
+    "arms": 0.82,
+    "trunk": 0.88,
     "neck": 0.55,
     "shoulders": 0.9,
     "girth": 0.84,
@@ -72,18 +72,18 @@ _CHILD = {
 _CHILDS_FACE = {
     "skull": 1.12,
     "brow": 0.35,
-    "scowl": 0.15,
+    "scowl": 0.3,
     "eyes": 1.12,
     "nose": 0.55,
     "nose_width": 0.72,
-    "mouth": 0.8,
+    "mouth": 0.88,
     "jaw": 0.68,
     "underbite": 0.3,
     "lids": 0.8,
     "width": 1.05,
     "cheeks": 0.85,
 }
-_CHILDS_HEAD = {"size": 1.24, "tusks": 0.25, "horns": 0.3, "fangs": 0.5}
+_CHILDS_HEAD = {"tusks": 0.25, "horns": 0.3, "fangs": 0.5}
 
 
 def relative(knobs: Knobs, kind: Kind) -> Knobs | None:
@@ -101,7 +101,8 @@ def as_sculpted(knobs: Knobs) -> Knobs:
         return knobs
     if knobs.sex == "female":
         knobs = _changed(knobs, _WOMAN, _WOMANS_FACE, _WOMANS_HEAD, max(1 - knobs.youth, 0))
-    knobs = _changed(knobs, _CHILD, _CHILDS_FACE, _CHILDS_HEAD, knobs.youth * GROWN / (GROWN - _CHILDS_AGE))
+    childs_head = _CHILDS_HEAD | {"size": 1.34 / knobs.head.size**0.5}  # A head that is large already gains less.
+    knobs = _changed(knobs, _CHILD, _CHILDS_FACE, childs_head, knobs.youth * GROWN / (GROWN - _CHILDS_AGE))
     head, clothes, styles = knobs.head, knobs.clothes, knobs.styles
     has_hair = bool(head.hair or head.mane or styles.hair)
     if knobs.sex == "female":

@@ -56,7 +56,7 @@ def _hems(skin: Body, figure: Figure, knobs: Knobs) -> dict[str, Floats]:
         from_neck = (points - figure.neck.at(0, 0, 0.03)) @ unit(figure.neck.toward(0, 0.5, 1))
         from_axis = length(reject(points - figure.neck.origin, figure.neck.toward(0, 0, 1)))
         collar = np.minimum(from_neck, 0.4 * from_neck + 0.05 * knobs.neck_girth - 0.6 * from_axis)
-        limits = [-above_belt, collar, 0.1 * (held_by("head") - 0.6)]
+        limits = [-above_belt, collar, 0.1 * (held_by("head") - 0.75)]
         for arm in figure.arms:
             span = length(arm.fore.origin - arm.upper.origin) + length(arm.hand.origin - arm.fore.origin)
             along = (points - arm.upper.origin) @ unit(arm.hand.origin - arm.upper.origin)

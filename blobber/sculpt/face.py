@@ -149,9 +149,9 @@ def _eye(clay: Clay, place: Place, head: HeadKnobs) -> Place:
         min(1.5 * head.lids, 0.9),
         lids.egg((0.08, 0.8, 0.08 - 0.08 * head.lids), (1.18, 1.0, 0.44 - 0.1 * head.lids)),
     )
-    if head.hair or head.beard:
+    if (head.hair or head.beard) and head.snout < 0.6:
         line = clay.surface(
-            np.array(brow) + size * np.array([[0.008, 0, 0.002], [0, 0, -0.001], [0, 0, 0]]),
+            np.array(brow) + size * np.array([[0.008, 0, 0], [0, 0, 0], [0, 0, 0.002]]),
             np.array([[0, 1, 0], [0.2, 1, 0.1], [0.6, 1, 0]]),
             0.04 * size,
         )

@@ -13,7 +13,7 @@ from blobber.sculpt.bones import MIRROR
 from blobber.sculpt.coat import linear
 from blobber.sculpt.hairstyles import BEARDS, HAIR, Bunch, Cut
 from blobber.sculpt.mesh import skinned
-from blobber.sculpt.scalp import LIFT, MIDDLE, Scalp, bearing
+from blobber.sculpt.scalp import MIDDLE, Scalp, bearing
 from rig import Material, Mesh, Skeleton, Texture, encode_texture, joined, to_srgb
 from rig.arrays import FORWARD, RIGHT, UP, Floats, length, reject, smoothstep, unit
 from rig.geometry import interpolate, scatter, vertex_normals
@@ -52,7 +52,7 @@ def _mesh(name: str, kind: MeshKind, cut: Cut, scalp: Scalp, knobs: Knobs, skele
     points, triangles, depths = scalp.patch(cut.patch)
     normals = vertex_normals(points, triangles)
     uvs = np.column_stack([0.01 + 0.48 * bearing(points) / 180, 0.99 - 0.5 * np.tanh(depths / _FRAY / 1.5)])
-    surfaces: list[Surface] = [(points + LIFT * normals, normals, uvs, triangles)]
+    surfaces: list[Surface] = [(points + scalp.lift * normals, normals, uvs, triangles)]
     if cut.locks and len(triangles):
         count = round(cut.locks * min(knobs.detail, 1) ** 0.5)
         spots = interpolate(np.column_stack([points, depths]), *scatter(points, triangles, 12 * count))
@@ -159,7 +159,7 @@ def _combed(
         way = unit(goals - at) + stray * (0.4 + share)
         if is_loose:
             way += (3 * smoothstep(0.6, 0.0, out[:, 2:]) * smoothstep(0.05, 0.01, at[:, 1:2]) + 0.3 * share) * -UP
-            way = np.where(at[:, 2:] < 0.1, 0.5 * stray - UP - 0.25 * FORWARD, way)
+            way = np.where(at[:, 2:] < 0.1, 0.5 * stray - UP - 0.3 * FORWARD - 4 * (at[:, 2:] < 0.04) * at * RIGHT, way)
         clings = np.full(len(at), cut.comb in ("tied", "whorl")) | (
             (out[:, 2] > -0.05) & (at[:, 2] > 0.06) & (cut.comb != "up")
         )

@@ -1,21 +1,23 @@
 """Where hair grows on a head, and what it lies on. All is in a man's metres, from the head's joint."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from blobber.knobs import HeadKnobs
-from blobber.sculpt.clay import Clay
+from blobber.sculpt.clay import Clay, bounds_of
 from blobber.sculpt.face import Features
 from blobber.sculpt.mesh import compact, cut
 from rig import Body
-from rig.arrays import Bools, Floats, Ints, unit
-from rig.geometry import interpolate, nearest_on, weld
+from rig.arrays import Bools, Floats, Ints, dot, unit
+from rig.geometry import face_vectors, interpolate, nearest_on, open_edges, point_tree, weld
 
-LIFT = 0.0004
-"""How far off the skin hair starts: under 2 mm on the largest head."""
+_LIFT = 0.0008  # how far off the skin hair starts, in real metres
 MIDDLE = np.array([0, -0.004, 0.135])
+_CLEAR = 0.004  # A point so far above the nearest triangle's plane needs no closer look.
 _OVER_CLOTHES = 0.016
 _TETRAHEDRON = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)])
 # Degrees round the head from the nose, and the height of the line there.
@@ -39,15 +41,18 @@ class Scalp:
     shoulders: Clay
     points: Floats  # the head's skin, welded
     triangles: Ints
+    lift: float
+    shoulder_height: float  # of their highest point, which may be a hump
 
     @classmethod
-    def of(cls, face: Features, knobs: HeadKnobs, clay: Clay, head: Body) -> Self:
+    def of(cls, face: Features, knobs: HeadKnobs, clay: Clay, head: Body, scale: float) -> Self:
         first, point = weld(head.positions)
         low = face.place.at(0, 0, -0.25)[2]
         below = [m for m in clay.masses if m.part in ("trunk", "clavicle", "belly") and m.shape.bounds[1, 2] > low]
         skull = Clay([*(mass for mass in clay.masses if mass.part == "neck"), *face.skull])
         points = (head.positions[first] - face.place.origin) / face.place.stretch
-        return cls(face, knobs, skull, Clay(below), points, point[head.triangles])
+        size, top = face.place.size, bounds_of(mass.shape for mass in below)[1, 2] - face.place.origin[2]
+        return cls(face, knobs, skull, Clay(below), points, point[head.triangles], _LIFT / (scale * size), top / size)
 
     def placed(self, points: Floats) -> Floats:
         """In the body's space."""
@@ -61,7 +66,7 @@ class Scalp:
         """How far points (n, 3) are above the skull or the clothed shoulders, and which way is out."""
         around = points[:, None] + 0.003 * _TETRAHEDRON
         heights = self._heights(self.skull, around)
-        if len(low := np.flatnonzero(points[:, 2] < 0.05)):
+        if len(low := np.flatnonzero(points[:, 2] < self.shoulder_height + 2 * _OVER_CLOTHES)):
             heights[low] = np.minimum(heights[low], self._heights(self.shoulders, around[low]) - _OVER_CLOTHES)
         return heights.mean(axis=1), unit(heights @ _TETRAHEDRON + 1e-9 * (points - MIDDLE))
 
@@ -71,14 +76,27 @@ class Scalp:
         found = Clay(list(self.face.skull)).surface(self.placed(MIDDLE), way, 0.25 * place.size)
         return np.asarray((found - place.origin) / place.stretch)
 
+    @cached_property
+    def _facets(self) -> tuple[KDTree, Floats]:
+        return point_tree(self.points[self.triangles].mean(axis=1)), unit(face_vectors(self.points, self.triangles))
+
+    @cached_property
+    def _is_stub(self) -> Bools:
+        """The open end of the neck, near which inside and outside can't be told."""
+        return np.isin(np.arange(len(self.points)), open_edges(self.triangles))
+
     def seated(self, points: Floats, is_root: Bools) -> Floats:
         """With the roots on the skin's triangles, and nothing under them."""
-        points, chosen = points.copy(), np.flatnonzero(is_root | (points[:, 2] > 0.02))  # The neck's end is open.
-        for _ in range(2):  # Out of an ear may be into the skull.
+        tree, normals = self._facets
+        _, facet = tree.query(points)
+        is_low = dot(points - tree.data[facet], normals[facet]) < _CLEAR
+        points, chosen = points.copy(), np.flatnonzero(is_root | is_low)
+        for _ in range(3):  # Out of an ear may be into the skull.
             if len(chosen):
                 nearest = nearest_on(points[chosen], self.points, self.triangles)
-                moves = is_root[chosen] | ((nearest.distances < LIFT) & (nearest.distances > -0.015))
-                on_skin = interpolate(self.points, nearest.corners, nearest.shares) + 1.5 * LIFT * nearest.normals
+                moves = is_root[chosen] | ((nearest.distances < self.lift) & (nearest.distances > -0.03))
+                moves &= is_root[chosen] | ~self._is_stub[nearest.corners].any(axis=1)
+                on_skin = interpolate(self.points, nearest.corners, nearest.shares) + 1.5 * self.lift * nearest.normals
                 points[chosen[moves]], chosen = on_skin[moves], chosen[moves & ~is_root[chosen]]
         return points
 

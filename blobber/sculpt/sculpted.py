@@ -83,7 +83,7 @@ def build_sculpted(knobs: Knobs) -> Whole:
         meshes += filter(None, (clothes, skirt(trunk, figure, knobs, painter)))
     eyes = with_twin(eye_mesh(face.eye, np.eye(len(skeleton))[skeleton.index("head")], knobs.coat), skeleton)
     bare = Body(skeleton, (skin.head,))
-    hair, styles = grow_hair(Scalp.of(face, knobs.head, clay, bare), knobs, skeleton)
+    hair, styles = grow_hair(Scalp.of(face, knobs.head, clay, bare, painter.scale), knobs, skeleton)
     head = (skin.head, eyes, *horn_meshes(_paired(face.clay.horns), bare, knobs.detail), *hair)
 
     heads = [] if knobs.head.welded else [head]

@@ -101,7 +101,7 @@ def skin_sculpture(
     bakery = Bakery(field, sculpture.clay.dabs, painter)
     texels = 128 if knobs.detail < DRAFT else 512
     return SculptedSkin(
-        _finished("body", body, bakery, 2 * texels, 0.0035, skeleton),
+        _finished("body", body, bakery, texels if knobs.clothes.shirt else 2 * texels, 0.0035, skeleton),
         _finished("head", head, bakery, texels, 0.0012 * size, skeleton),
         rim,
     )

@@ -36,7 +36,7 @@ def sculpt_trunk(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -
     clay.dab("back", 0.16, knobs.coat.mottle, chest.egg((0, -0.13, 0.05), (0.2, 0.1, 0.27)))
     if knobs.sex == "female" or knobs.youth:  # A shift is painted on, for when armour hides their clothes.
         shift = Band(
-            waist.at(0, 0, 0.1), waist.axes[:, [2, 0, 1]], np.array([0.33 * knobs.trunk, *[0.25 * knobs.girth] * 2])
+            waist.at(0, 0, 0.06), waist.axes[:, [2, 0, 1]], np.array([0.29 * knobs.trunk, *[0.25 * knobs.girth] * 2])
         )
         clay.dab("cloth", 0.006, 1, shift)
     elif knobs.loincloth or knobs.clothes.trousers or knobs.clothes.skirt:

@@ -8,6 +8,7 @@ from blobber import (
     KNOBS_NAME,
     MANIFEST_NAME,
     Clause,
+    as_sculpted,
     assemble,
     check_creature,
     creature_files,
@@ -76,7 +77,7 @@ def new_body(
     body = assemble(creature).model.body
     paths = tuple(target / name for name in files)
     notes = tuple(backup_notes(backups.values()))
-    return NewBody(target, paths, knobs.height, len(body.triangles), len(body.skeleton), notes)
+    return NewBody(target, paths, round(as_sculpted(knobs).height, 3), len(body.triangles), len(body.skeleton), notes)
 
 
 @file_errors()

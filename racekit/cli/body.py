@@ -22,7 +22,8 @@ def new(source: str, output: Path | None, force: bool, as_json: bool) -> None:
     """Write a body, its parts, its manifest and its knobs.
 
     PRESET is human, elf, dwarf, goblin, orc, lizard, cave_troll, hill_troll, sack, beast, ogre or serpent, or the
-    path of a body.toml. To go straight to a race, use `racekit new ID --body PRESET`.
+    path of a body.toml, whose `sex` and `age` make a woman or a child.
+    To go straight to a race, use `racekit new ID --body PRESET`.
     """
     from racekit.api.body import new_body
 
