@@ -72,6 +72,8 @@ def sound_category_unknown(scope: Scope) -> Faults:
 @topic.rule("warning", "The race is silent there.", "Correct the name, or list the sound and its file.", NATIVE)
 def voice_sound_unknown(scope: Scope) -> Faults:
     """A race's voice has a `path` that is neither an event of a sound bank nor the name of a listed sound."""
+    if any(entry.file is None for entry in scope.own_entries if entry.id == MODULE_SOUNDS):
+        return  # The one fault is that the list is not there.
     for voice in _own_voices(scope):
         known = {sound.get("name", "") for sound in scope.document(MODULE_SOUNDS).root.iter("module_sound")}
         for row in voice.iterchildren("voice"):

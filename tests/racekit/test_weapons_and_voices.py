@@ -1,5 +1,7 @@
 """Weapons and voices, from the recipe to the delivered module."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,8 @@ from rig.human import HUMAN, HUMAN_SCALE
 from tests.support.game import make_game
 from tests.support.garments import helmet, worn
 from tests.support.races import write_race
-from tests.support.weapons import axe, kite_shield, sound
+from tests.support.rigs import make_rig
+from tests.support.weapons import axe, club, kite_shield, sound
 from tests.support.xml import by_id, load
 from tpactool import kinds
 from tpactool.index import AssetIndex
@@ -152,3 +155,22 @@ def test_a_helmet_from_refit_has_the_races_cover_pair(tmp_path, game):
     items = racekit.refit_armour(tmp_path / "pot.glb", folder, game=game.folder).files[-1].read_text()
     for name in ("hair_cover_type", "beard_cover_type"):
         assert f'{name}="{bare.find(".//Armor").get(name)}"' in items
+
+
+@pytest.mark.parametrize("skeleton", ["own", "human"])
+def test_a_models_prop_becomes_a_weapon_held_where_its_hand_is(tmp_path, game, skeleton):
+    body = make_rig("mixamo")
+    hand = next(bone for bone, name in enumerate(body.skeleton.names) if name.endswith("RightHand"))
+    wrist, elbow = body.skeleton.rest.positions[[hand, body.skeleton.parents[hand]]]
+    forward, ones = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]]), np.ones((len(club().positions), 1))
+    prop = club().transformed(forward, wrist + 0.3 * (wrist - elbow) - (0, 0.33, 0))
+    prop = replace(prop, name="Club", bones=np.full(ones.shape, hand), weights=ones)
+    files = {"m.glb": encode_model(Body(body.skeleton, (*body.meshes, prop)), ".glb")}
+    text = f'[body]\nmodel = "m.glb"\nheight = 3\nskeleton = "{skeleton}"\n[[weapons]]\nid = "stick"\nlength = 2'
+    result = built(tmp_path, game, text, files)
+    index = AssetIndex.of_modules([result.module])
+    (part,) = read_meshes(index.load(index.find(kinds.METAMESH, "orc_weapon_stick")))
+    man = by_id(load(game, [result.module], SKINS).root)["orc"].find("skin[@name='man']")
+    heights = part.mesh.positions[:, 2] * float(man.get("min_scale")) / HUMAN_SCALE
+    assert np.ptp(heights) == pytest.approx(2, abs=0.01)
+    assert heights.min() == pytest.approx(-0.66, abs=0.1)
