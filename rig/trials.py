@@ -1,8 +1,10 @@
 """A few poses like the game's, in which a body or its armour is tried."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from rig.arrays import FORWARD, RIGHT, UP
+from rig.arrays import FORWARD, RIGHT, UP, Floats
 from rig.human import HUMAN, played_on
 from rig.rotations import about, multiply
 from rig.skeleton import Pose, Skeleton
@@ -36,9 +38,13 @@ _POSES = (
 
 def trial_poses(skeleton: Skeleton) -> Pose:
     """The poses (frames, bones) on a race's skeleton, played as the game plays a clip."""
-    rotations = np.tile(HUMAN.rotations, (len(_POSES), 1, 1))
-    for pose, turns in zip(rotations, _POSES, strict=True):
-        for name, axis, degrees in turns:
-            bone = HUMAN.index(name)
-            pose[bone] = multiply(pose[bone], about(axis @ HUMAN.rest.axes[bone], np.radians(degrees)))
-    return skeleton.pose(played_on(skeleton, rotations))
+    return skeleton.pose(np.array([turned(skeleton, turns) for turns in _POSES]))
+
+
+def turned(skeleton: Skeleton, turns: Iterable[tuple[str, Floats, int]]) -> Floats:
+    """The rotations (bones, 4) of the human's stance, after these turns."""
+    rotations = played_on(skeleton, HUMAN.rotations)
+    for name, axis, degrees in turns:
+        bone = HUMAN.index(name)
+        rotations[bone] = multiply(rotations[bone], about(axis @ HUMAN.rest.axes[bone], np.radians(degrees)))
+    return rotations
