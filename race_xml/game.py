@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from race_xml.files import XmlError, find_path, list_names
 from race_xml.modules import OFFICIAL_IDS, Module, Version, parse_version, read_module
@@ -69,6 +70,11 @@ class Game:
         folders = (find_path(self.modules_folder, name) for name in OFFICIAL_IDS[1:] if name != "Multiplayer")
         others = [read_module(folder) for folder in folders if folder and find_path(folder, "SubModule.xml")]
         return tuple(sort_modules([self.native, *others]))
+
+    @cached_property
+    def documents(self) -> dict[tuple[str, ...], Any]:
+        """The official documents that catalogues have read."""
+        return {}
 
     @property
     def merges_by_key(self) -> bool:
