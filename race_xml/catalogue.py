@@ -89,11 +89,19 @@ class Catalogue:
         self._modules = [m for m in game.official_modules if not core_only or m.id in ("Native", "SandBoxCore")]
 
     def load(self, xml_id: str) -> Element:
-        return load_whole(self.game, self._modules, xml_id, self._game_type).root
+        return self._document(xml_id).root
+
+    def _document(self, xml_id: str) -> Document:
+        """Several steps of a build each have a catalogue, and they share what is read. Nobody may change it."""
+        key = xml_id, self._game_type, *(module.id for module in self._modules)
+        if key not in self.game.documents:
+            self.game.documents[key] = load_whole(self.game, self._modules, xml_id, self._game_type)
+        document: Document = self.game.documents[key]
+        return document
 
     @cached_property
     def troop_document(self) -> Document:
-        return load_whole(self.game, self._modules, TROOPS, self._game_type)
+        return self._document(TROOPS)
 
     @cached_property
     def item_document(self) -> Element:
