@@ -184,6 +184,9 @@ class BodyRecipe(Struct, frozen=True):
     keep_meshes: tuple[str, ...] = ()
     drop_meshes: tuple[str, ...] = ()
     triangles: Annotated[int, Meta(ge=500)] | None = None
+    up: str | None = None  # for a mesh with no rig, as are the next two; in the file's axes and units
+    forward: str | None = None
+    joints: dict[str, tuple[float, float, float]] = {}
 
 
 class ClipsRecipe(Struct, frozen=True, kw_only=True):
