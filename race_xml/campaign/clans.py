@@ -21,14 +21,14 @@ def faction(plan: CampaignPlan, clan: Clan, party: Element | None) -> Element:
     members = [person.hero.id for person in plan.cast.people if person.hero.clan == clan.id]
     attributes = {
         "id": clan.id,
-        "name": spoken(clan.name, f"{clan.id}.clan"),
+        "name": spoken(clan.name, f"clan_{clan.id}"),
         "culture": f"Culture.{culture_of(model) if clan.kind == 'bandits' else clan.culture}",
         "tier": str(clan.tier),
         **_home(world, world.settlements[clan.home or ""]),
         **{name: value for name, value in model.items() if name in _LOOKS or name.startswith("is_")},
         "banner_key": clan.banner or _banner(clan, model, world),
         "default_party_template": "" if party is None else f"PartyTemplate.{party.get('id')}",
-        "text": clan.story.strip() and spoken(clan.story, f"{clan.id}.clan_text"),
+        "text": clan.story.strip() and spoken(clan.story, f"clan_story_{clan.id}"),
     }
     if clan.kind == "noble":
         attributes |= {"owner": f"Hero.{members[0]}", "super_faction": f"Kingdom.{clan.kingdom}"}

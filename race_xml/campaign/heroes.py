@@ -61,7 +61,7 @@ def characters(plan: CampaignPlan, face_range: str | None) -> Iterator[Element]:
             node("Traits", *(node("Trait", id=trait, value=str(value)) for trait, value in hero.traits.items())),
             node("Equipments", _outfit(plan, person, "Battle"), _outfit(plan, person, "Civilian")),
             id=hero.id,
-            name=spoken(hero.name, f"{hero.id}.name", person.is_template),
+            name=spoken(hero.name, f"hero_{hero.id}", person.is_template),
             race=plan.race.id,
             is_female=str(hero.female).lower(),
             age=str(hero.age),
@@ -88,7 +88,7 @@ def lords(plan: CampaignPlan) -> Iterator[Element]:
     for hero in sorted(heroes, key=lambda hero: -hero.age):
         ties = {"spouse": hero.spouse or spouses.get(hero.id), "father": hero.father, "mother": hero.mother}
         family = {tie: f"Hero.{name}" for tie, name in ties.items() if name}
-        story = {"text": spoken(hero.story, f"{hero.id}.text")} if hero.story.strip() else {}
+        story = {"text": spoken(hero.story, f"story_{hero.id}")} if hero.story.strip() else {}
         yield node("Hero", id=hero.id, faction=f"Faction.{hero.clan}", **family, **story)
 
 
@@ -98,14 +98,14 @@ def strings(plan: CampaignPlan) -> Iterator[Element]:
         texts |= zip(STORY_PARTS, _in_three(hero.story), strict=True)
         texts["generic_backstory"] = texts[STORY_PARTS[0]]
         for prefix in (*WANDERER_STRINGS, "generic_backstory"):
-            yield node("string", id=f"{prefix}.{hero.id}", text=spoken(texts[prefix], f"{hero.id}.{prefix}"))
+            yield node("string", id=f"{prefix}.{hero.id}", text=spoken(texts[prefix], f"{prefix}_{hero.id}"))
 
 
 def spoken(text: str, key: str, may_draw_name: bool = False) -> str:
     """One line for the game's text engine, under a key by which it can be translated."""
     pieces = " ".join(text.split()).split(FIRST_NAME) if may_draw_name else [" ".join(text.split())]
     line = FIRST_NAME.join(map(shown, pieces))
-    return line if line.startswith("{=") else "{=" + key.replace(".", "_") + "}" + line
+    return line if line.startswith("{=") else f"{{=rk_{key}}}{line}"
 
 
 def _in_three(story: str) -> Sequence[str]:

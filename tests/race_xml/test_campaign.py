@@ -1,3 +1,4 @@
+import re
 import shutil
 from dataclasses import replace
 
@@ -202,6 +203,14 @@ def test_a_companion_has_all_that_the_game_asks_for(play):
     assert told == ["Born <in> the (north) & raised.", "Then I left!", "Now I drink.", "Well?"]
     assert all(f"{prefix}.grom" in strings for prefix in ("prebackstory", "response_1", "response_2"))
     assert "7 in 10" in notes and "No new campaign is needed" in notes
+
+
+def test_every_text_of_a_hero_or_clan_is_in_the_translators_file(land):
+    heroes = (Hero("grom", story="Told once."), replace(LORD, story="Feared."))
+    files = generate_module("m", [orc(heroes=heroes, clans=(Clan("fangs", kind="minor", story="Old."),))], land).files
+    keys = {key for text in files.values() for key in re.findall(rb"\{=(rk_\w+)\}", text)}
+    assert b"rk_backstory_a_grom" in keys
+    assert keys <= set(re.findall(rb'id="(\w+)"', files["ModuleData/Languages/strings.xml"]))
 
 
 def test_a_speciality_lowers_the_chance_and_a_drawn_name_gives_several(play):
