@@ -57,7 +57,7 @@ def sculpt_arm(clay: Clay, armature: Armature, arm: Arm, knobs: Knobs) -> None:
     clay.dab("back", 0.07, 0.7 * mottle, upper.egg((0.03, -0.01, 0.06), (0.13, 0.06, 0.04)))
     clay.dab("back", 0.06, 0.7 * mottle, fore.egg((0.17, -0.01, 0.035), (0.17, 0.04, 0.03)))
     clay.dab("belly", 0.04, 0.45, fore.egg((0, 0.015, -0.04), (0.24, 0.03, 0.025)))
-    if knobs.wraps:
+    if knobs.wraps and knobs.clothes.sleeves < 0.75:
         _wrap(clay, part, fore, 0.17, 0.24)
 
 
@@ -102,7 +102,7 @@ def sculpt_leg(clay: Clay, armature: Armature, figure: Figure, knobs: Knobs) -> 
     clay.dab("flush", 0.035, 0.35, kneecap)
     clay.dab("back", 0.08, 0.6 * knobs.coat.mottle, thigh.egg((0.2, 0, 0.08), (0.2, 0.06, 0.04)))
     clay.dab("back", 0.2, 0.75 * knobs.coat.mottle, Rod(leg.ankle, leg.ankle + 0.15 * FORWARD, 0.11, 0.1))
-    if knobs.wraps:
+    if knobs.wraps and not knobs.clothes.boots and knobs.clothes.trousers < 0.8:
         _wrap(clay, "leg", shin, 0.275, 0.36)
 
 
