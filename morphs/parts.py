@@ -71,8 +71,8 @@ def whole_body(module: str, prefix: str, body: Body) -> tuple[WholeBody, list[It
 
 
 def check_heads(sizes: Sequence[int]) -> list[str]:
-    vertices, heads_have = sum(sizes), "The head has" if len(sizes) == 1 else "The man's and the woman's heads have"
-    remedy = 'Simplify the head and its hair, or use layout = "whole".'
+    vertices, heads_have = sum(sizes), "The head has" if len(sizes) == 1 else "The race's heads have"
+    remedy = 'Simplify the head, or use layout = "whole".'
     if not all(sizes):
         raise RacekitError("The body has no head: no skin follows its head or neck.", 'Use layout = "whole".')
     if vertices > MOST_HEAD_VERTICES:

@@ -8,6 +8,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from enum import IntEnum
 from itertools import product
 from pathlib import Path
 
@@ -31,6 +32,19 @@ _NATIVE = {
     "type4": ("none",),
     "all": COVER_TYPES,
 }
+# A race with hair needs a second pair, for its helmets, under which the hair is pressed flat.
+HELMET_COVERS = {
+    **{Cover("none", f"type{n}"): Cover("type1", f"type{n}") for n in (1, 2, 3, 4)},
+    **{Cover("type4", f"type{n}"): Cover(hair, f"type{n}") for n, hair in ((1, "type2"), (3, "type3"), (4, "type2"))},
+}
+
+
+class Head(IntEnum):
+    """What a race's own head shows."""
+
+    HIDDEN = 0
+    FACE = 1
+    HAIR = 2
 
 
 def cover_of(armour: Element | None) -> Cover:
@@ -52,10 +66,10 @@ class CoverChoice:
         self._humans = native_covers().union(*(_covers_in(module) for module in modules if module.official))
         self._mods = {module.id.lower(): {*_covers_in(module)} for module in modules if not module.official}
 
-    def choose(self, heads: Mapping[str, bool], module_id: str, beside: Iterable[Cover] = ()) -> dict[str, Cover]:
-        """For each race the pair that the fewest others have. `heads` says by race whether its face shows."""
+    def choose(self, heads: Mapping[str, Head], module_id: str, beside: Iterable[Cover] = ()) -> dict[str, Cover]:
+        """For each race the pair that the fewest others have. `heads` says what each shows."""
         mods = Counter(cover for other, own in self._mods.items() if other != module_id.lower() for cover in own)
-        mods.update(beside)
+        mods.update(each for cover in beside for each in _with_helmets(cover, Head.HAIR))
         chosen: dict[str, Cover] = {}
         faces, users = Counter[Cover](), Counter[Cover]()
 
@@ -63,19 +77,26 @@ class CoverChoice:
             hides_features = cover.hair in ("type2", "type3", "all") or cover.beard == "all"  # The ears; the mouth.
             # Modules that are built apart cannot see each other, so each id has its own order of choice.
             luck = zlib.crc32(f"{race} {cover.hair} {cover.beard}".encode()) * 0x9E3779B1 % 2**32
-            return cover in self._humans, faces[cover], users[cover], mods[cover], hides_features and heads[race], luck
+            own = _with_helmets(cover, heads[race])
+            shared = (sum(counts[each] for each in own) for counts in (Counter(self._humans), faces, users, mods))
+            is_short = heads[race] == Head.HAIR and cover not in HELMET_COVERS
+            return *shared, is_short, hides_features and bool(heads[race]), luck
 
         # Races with faces choose first. If pairs run out, whole bodies then share only their hidden heads.
-        for race in sorted(heads, key=lambda race: not heads[race]):
+        for race in sorted(heads, key=lambda race: -heads[race]):
             chosen[race] = cover = min((cost(race, cover), cover) for cover in _COVERS)[1]
-            faces[cover] += heads[race]
-            users[cover] += 1
+            users.update(own := _with_helmets(cover, heads[race]))
+            faces.update(own if heads[race] else ())
         return chosen
+
+
+def _with_helmets(cover: Cover, head: Head) -> list[Cover]:
+    return [cover, HELMET_COVERS[cover]] if head == Head.HAIR and cover in HELMET_COVERS else [cover]
 
 
 def with_covers(races: Sequence[RaceSpec], module_id: str, game: Game | None) -> list[RaceSpec]:
     """Give a pair to each race that has a head of its own and no pair yet. Native's head may be shared."""
-    heads = {race.id: _has_face(race) for race in races if race.bodies and not race.cover}
+    heads = {race.id: _head(race) for race in races if race.bodies and not race.cover}
     chosen = CoverChoice(game).choose(heads, module_id, filter(None, (race.cover for race in races))) if heads else {}
     return [replace(race, cover=chosen.get(race.id, race.cover)) for race in races]
 
@@ -106,8 +127,8 @@ def rivals(module: Module, others: Iterable[Module]) -> list[str]:
     return [other.id for other in others if other.id.lower() != module.id.lower() and own & {*_covers_in(other)}]
 
 
-def _has_face(race: RaceSpec) -> bool:
-    return any(isinstance(body.meshes, Parts) for body in race.bodies)
+def _head(race: RaceSpec) -> Head:
+    return Head(any(isinstance(body.meshes, Parts) for body in race.bodies) + race.has_styles)
 
 
 def _covers_in(module: Module) -> Iterator[Cover]:

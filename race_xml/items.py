@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from race_xml.catalogue import ARMOUR_TYPES, BODY_PARTS
+from race_xml.covers import HELMET_COVERS
 from race_xml.files import Element
 from race_xml.ids import name_from_id
 from race_xml.names import ITEM_KEY, keyed, name_after
@@ -89,13 +90,19 @@ def _copy(race: RaceSpec, item: RaceItem, new_id: str | Computed, sources: str) 
     return xsl("for-each", changed_copy(attributes, apply(_mode(race, item))), select=sources)
 
 
-def _cover(race: RaceSpec) -> dict[str, str]:
-    return {"hair_cover_type": race.cover.hair, "beard_cover_type": race.cover.beard} if race.cover else {}
+def _cover(race: RaceSpec, shows: bool) -> dict[str, str]:
+    """For a Head item that shows, or one that does not."""
+    if race.cover is None:
+        return {}
+    hair, beard = HELMET_COVERS.get(race.cover, race.cover) if shows and race.has_styles else race.cover
+    return {"hair_cover_type": hair, "beard_cover_type": beard}
 
 
 def _armour_templates(race: RaceSpec, mode: str, gender_variations: bool | None, invisible: bool) -> list[Element]:
     changes: dict[str, str | Computed | None] = dict(_HIDING) if race.placeholder or invisible else {}
-    changes |= {name: Computed(quoted(kind), "../../@Type = 'HeadArmor'") for name, kind in _cover(race).items()}
+    changes |= {
+        name: Computed(quoted(kind), "../../@Type = 'HeadArmor'") for name, kind in _cover(race, not invisible).items()
+    }
     if invisible or gender_variations is not None:
         changes["has_gender_variations"] = "true" if gender_variations and not invisible else "false"
     return [
@@ -110,7 +117,7 @@ def _new(race: RaceSpec, item: NewItem) -> Element:
     armour |= {f"covers_{part}": "true" for part in item.covers if not race.placeholder}
     armour |= {"has_gender_variations": str(item.gender_variations).lower()}
     armour |= {"material_type": item.material or "Leather"} if item.material or not item.like else {}
-    armour |= _cover(race) if item.slot == "Head" else {}
+    armour |= _cover(race, item.mesh != race.hidden_mesh) if item.slot == "Head" else {}
     own = {"id": item.id, "name": keyed(item.name or name_from_id(item.id), ITEM_KEY + item.id), "mesh": item.mesh}
     if item.weight is not None or not item.like:
         own["weight"] = number(1.0 if item.weight is None else item.weight)

@@ -1,14 +1,19 @@
 """A race's ten skins, cloned from the human's."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import get_args
+
 from race_xml.attributes import attribute_templates
 from race_xml.files import Element
-from race_xml.spec import HUMAN_SKELETON, MESH_SLOTS, BodyKind, Meshes, Parts, RaceSpec, WholeBody
+from race_xml.spec import HUMAN_SKELETON, MESH_SLOTS, BodyKind, Meshes, Parts, RaceSpec, Style, StyleKind, WholeBody
 from race_xml.tones import gradient, point_texts
 from race_xml.xslt import (
     Additions,
     Attributes,
     Computed,
     apply,
+    attribute,
     changed_copy,
     copy_the_rest,
     descend,
@@ -25,21 +30,42 @@ from race_xml.xslt import (
 _HUMAN = "race[@id='human'][1]"
 _MAN = "skin[@gender='0'][@mesh_maturity_type='adult']"
 _WOMAN = "skin[@gender='1'][@mesh_maturity_type='adult']"
-# For each kind of body: its templates' mode, the skins that show it, and the one whose min_scale is its scale.
-_SKINS: dict[BodyKind, tuple[str, str, str]] = {
-    "man": ("male", "not(@gender='1')", _MAN),
-    "woman": ("female", "@gender='1'", _WOMAN),
+_CHILD = "skin[@gender='0'][@mesh_maturity_type='child']"
+_YOUNG = "@mesh_maturity_type='tween' or @mesh_maturity_type='child' or @mesh_maturity_type='toddler'"
+_ADULTS: dict[BodyKind, str] = {"man": _MAN, "woman": _WOMAN, "child": _CHILD}  # whose min_scale is a body's scale
+# Each templates' mode: the skins that it makes, their grown body, and whether they are children.
+_SKINS: dict[str, tuple[str, BodyKind, bool]] = {
+    "male": (f"not(@gender='1') and not({_YOUNG})", "man", False),
+    "female": (f"@gender='1' and not({_YOUNG})", "woman", False),
+    "boy": (f"not(@gender='1') and ({_YOUNG})", "man", True),
+    "girl": (f"@gender='1' and ({_YOUNG})", "woman", True),
 }
+# A child that is made of an adult has these sliders kept toward one end of their range, 0 to 1.
+_CHILDS_FACE = {
+    **dict.fromkeys(("eye_size", "cheeks", "head_scaling"), (0.8, 1.0)),
+    **dict.fromkeys(("nose_size", "nose_length", "chin_length", "jaw_line", "eyebrow_depth"), (0.0, 0.2)),
+}
+_GIRTH = 0.5  # Of the human's change with weight and build: other bodies have less room between their limbs.
+OWN_STYLE = "Own"
+"""The tag of the styles that the race's own face range chooses among."""
 _OTHER_SLOTS = MESH_SLOTS[1:]
 
 
 def clone_skins(race: RaceSpec) -> Additions:
     chosen, templates = [], []
-    for kind, (name, test, adult) in _SKINS.items():
-        mode, body = f"{race.id}.{name}", race.body(kind)
-        scale = _min_scale(body.scale if body else None, adult) or _min_scale(race.scale, _MAN)
+    child = next((body for body in race.bodies if body.kind == "child"), None)
+    for name, (test, kind, is_young) in _SKINS.items():
+        mode, grown = f"{race.id}.{name}", race.body(kind)
+        body = (is_young and child) or grown
+        sized = next((each for each in (body, grown) if each and each.scale), None)
+        scale = _min_scale(sized.scale, _ADULTS[sized.kind]) if sized else _min_scale(race.scale, _MAN)
+        meshes = body.meshes if body else None
+        if isinstance(meshes, Parts) and (is_young or (kind == "woman" and body is race.body("man"))):
+            meshes = replace(meshes, styles={key: own for key, own in meshes.styles.items() if key != "beard"})
+        if isinstance(meshes, Parts) and is_young and not child:
+            meshes = _with_childs_face(meshes)
         chosen.append(apply(mode, f"self::*[{test}]"))
-        templates += _templates(race, body.meshes if body else None, scale, mode)
+        templates += _templates(race, meshes, scale, mode)
     skins = xsl("for-each", *chosen, select="*")
     if race.attributes.skins:
         mode = f"{race.id}.set"
@@ -60,24 +86,21 @@ def _templates(race: RaceSpec, body: Meshes | None, min_scale: Computed | None, 
         attributes["min_scale"] = min_scale
     kept_first = {"name": Computed("@name")}
     templates = [copy_the_rest(mode), template("skin", mode, changed_copy(kept_first | attributes, apply(mode)))]
-    if body is not None or race.skin_tones:
-        points = (node("skin_color_gradient_point", point=text) for text in point_texts(gradient(race.skin_tones)))
-        templates.append(template("skin_color_gradient_points", mode, changed_copy({}, *points)))
+    styles = body.styles if isinstance(body, Parts) else {}
+    for kind, tones, is_own in (("skin", race.skin_tones, body), ("hair", race.hair_colours, styles)):
+        if is_own or tones:
+            points = (node(f"{kind}_color_gradient_point", point=text) for text in point_texts(gradient(tones)))
+            templates.append(template(f"{kind}_color_gradient_points", mode, changed_copy({}, *points)))
     if body is not None:
-        # Faces store positions in these lists, and an empty list crashes, so the entries stay and lose their meshes.
-        lists = ("hair", "beard", "eyebrow")
-        templates += [
-            descend("|".join(f"{kind}_meshes" for kind in lists), mode),
-            template("|".join(f"{kind}_mesh" for kind in lists), mode, xsl("copy", apply(mode))),
-            template("default_hair_meshes|default_beard_meshes", mode),
-        ]
+        templates += [each for kind in get_args(StyleKind) for each in _list(kind, styles.get(kind, ()), mode)]
+        templates.append(template("default_hair_meshes|default_beard_meshes", mode))
     if isinstance(body, WholeBody):
         # A deform key on a face with no morph frames crashes the game.
         return [*templates, template("deform_keys|presets", mode, changed_copy({}))]
     templates.append(descend("deform_keys|deform_key", mode))
     if race.own_skeleton:
-        # These scales are made for the human's bones and girths.
-        templates.append(template("bone_scales", mode))
+        gentler = {end: Computed(rounded(f"1 + {_GIRTH} * (@{end} - 1)")) for end in ("key_min", "key_max")}
+        templates += [descend("bone_scales", mode), template("bone_scale", mode, changed_copy(gentler))]
     return templates + (_face_templates(body, mode) if body else [])
 
 
@@ -102,3 +125,37 @@ def _face_templates(body: Parts, mode: str) -> list[Element]:
         ranged = changed_copy({"id": key, "key_min": number(low), "key_max": number(high)}, apply(mode))
         templates.append(template(f"deform_key[@id={quoted(key)}]", mode, ranged))
     return templates
+
+
+def _with_childs_face(body: Parts) -> Parts:
+    ranges = dict(body.key_ranges)
+    for key in _CHILDS_FACE.keys() & ranges.keys():
+        low, high = sorted(ranges[key])  # A shape is drawn for the value above 0, whichever way its slider runs.
+        start, end = (low + share * (high - low) for share in _CHILDS_FACE[key])
+        ranges[key] = (start, end)
+    return replace(body, key_ranges=ranges)
+
+
+def _list(kind: StyleKind, styles: Sequence[Style], mode: str) -> list[Element]:
+    """Faces store places in these lists, and an empty one crashes. So every entry stays, and the styles take turns.
+
+    Native's entries for no hair stay so, unless there is one style: then the person always looks as modelled.
+    """
+    entry = f"{kind}_mesh"
+    turn = f"count(preceding-sibling::{entry}[@name]) mod {len(styles)}"
+    tag = node("style_tags", xsl("copy-of", select="style_tags/*"), node("style_tag", name=OWN_STYLE))
+    tags = [apply(mode)] if kind == "eyebrow" else [tag]
+    named = [
+        xsl("when", *(attribute(*form) for form in _forms(kind, style)), *tags, test=f"@name and {turn} = {place}")
+        for place, style in enumerate(styles)
+    ]
+    if len(styles) == 1:
+        named[0].set("test", "true()")
+    content = [xsl("choose", *named, xsl("otherwise", apply(mode)))] if styles else [apply(mode)]
+    return [descend(f"{entry}es", mode), template(entry, mode, xsl("copy", *content))]
+
+
+def _forms(kind: StyleKind, style: Style) -> list[tuple[str, str]]:
+    """Helmets have the hair cover types 1 to 3. A bare head has none or, with no clothes, type 4."""
+    covered = [(f"cover_type{number}", style.covered) for number in (1, 2, 3) if style.covered]
+    return [("name", style.mesh), *([] if kind == "eyebrow" else [*covered, ("cover_type4", style.mesh)])]

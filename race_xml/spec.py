@@ -21,6 +21,14 @@ class WholeBody:
     placeholder: str
 
 
+StyleKind = Literal["hair", "beard", "eyebrow"]
+
+
+class Style(NamedTuple):
+    mesh: str
+    covered: str | None  # Its form for under a helmet.
+
+
 @dataclass(frozen=True)
 class Parts:
     """A metamesh for each slot. Human hair, beards and eyebrows fit only the human's head, so they are left out."""
@@ -34,10 +42,11 @@ class Parts:
     face_material: str | None = None  # Default: the human's.
     mouth_material: str | None = None
     key_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Deform key id: its min and max.
+    styles: Mapping[StyleKind, tuple[Style, ...]] = field(default_factory=dict)
 
 
 Meshes = WholeBody | Parts
-BodyKind = Literal["man", "woman"]
+BodyKind = Literal["man", "woman", "child"]
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,9 @@ class SkinBody:
 
     kind: BodyKind
     meshes: Meshes
-    scale: float | None = None  # The adult's min_scale. Default: in Native's proportion to the race's.
+    scale: float | None = (
+        None  # The adult's min_scale, or the 5-year-old's. Default: in Native's proportion to the race's.
+    )
 
 
 # What becomes of armour that has no RaceItem and does not suit the race as it is. Under "fitted" it is taken off.
@@ -272,6 +283,7 @@ class RaceSpec:
     items: tuple[RaceItem | NewItem, ...] = ()
     refits_worn: bool = False  # Its troops' armour was to be refitted, so what is not in `items` could not be.
     skin_tones: tuple[str, ...] = ()  # As #rrggbb. Default: white for its own bodies, and Native's for Native's.
+    hair_colours: tuple[str, ...] = ()  # The same, for hair and beards.
     attributes: AttributeTables = field(default_factory=AttributeTables)
     weapons: tuple[NewWeapon, ...] = ()
     voice: Voice | None = None  # Default: the human's.
@@ -304,10 +316,14 @@ class RaceSpec:
         """What its invisible items show. A race with Native's bodies has none."""
         return self.placeholder or (f"{self.id}_hidden" if self.bodies else None)
 
+    @property
+    def has_styles(self) -> bool:
+        return any(isinstance(body.meshes, Parts) and body.meshes.styles for body in self.bodies)
+
     def body(self, kind: BodyKind) -> SkinBody | None:
         return next((body for wanted in (kind, "man") for body in self.bodies if body.kind == wanted), None)
 
 
 def mesh_prefix(race: str, kind: BodyKind) -> str:
     """How the names of a body's meshes and materials begin."""
-    return race if kind == "man" else f"{race}_female"
+    return race + {"man": "", "woman": "_female", "child": "_child"}[kind]

@@ -11,13 +11,13 @@ FEWEST_POINTS, MOST_POINTS = 2, 32  # The game reads the point after the chosen 
 _LAST_OFFSET = 0.99
 
 
-def gradient(tones: Sequence[str]) -> list[Colour]:
+def gradient(tones: Sequence[str], key: str = "skin_tones") -> list[Colour]:
     """The points for a recipe's tones. With none they are white, which leaves the textures as they were painted."""
     if len(tones) > MOST_POINTS:
-        raise RacekitError(f"skin_tones has {len(tones)} colours.", f"Give {MOST_POINTS} at most, as the game allows.")
+        raise RacekitError(f"{key} has {len(tones)} colours.", f"Give {MOST_POINTS} at most, as the game allows.")
     for tone in tones:
         if not re.fullmatch("#[0-9a-fA-F]{6}", tone):
-            raise RacekitError(f'skin_tones cannot hold "{tone}".', 'Write each colour as in "#c8b49a".')
+            raise RacekitError(f'{key} cannot hold "{tone}".', 'Write each colour as in "#c8b49a".')
     points = [(r / 255, g / 255, b / 255) for r, g, b in (bytes.fromhex(tone[1:]) for tone in tones)] or [WHITE]
     return points if len(points) >= FEWEST_POINTS else points * FEWEST_POINTS
 

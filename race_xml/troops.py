@@ -1,12 +1,13 @@
 """A race's troops and their face range: new ones, copies of the game's, and the game's own switched to the race."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from race_xml.attributes import attribute_templates, check_matches, named_cultures
 from race_xml.catalogue import Catalogue, declare_selection, is_selected
 from race_xml.checks import check_item, check_new_ids, check_selections, check_troop
 from race_xml.documents import BODY_PROPERTIES, ITEMS, ROSTERS, TROOPS
+from race_xml.faces import clone_face, face_id
 from race_xml.files import Element
 from race_xml.game import Game
 from race_xml.ids import name_from_id
@@ -43,28 +44,6 @@ from race_xml.xslt import (
     xsl,
 )
 from racekit_common import RacekitError, did_you_mean
-
-HUMAN_FACE = "fighter_empire"
-
-
-def face_id(race: RaceSpec) -> str:
-    return f"{race.id}_face"
-
-
-def clone_face(race: RaceSpec) -> Additions:
-    """The skins keep the length of each of the human's lists, so every face of a human range is valid."""
-    mode = race.id
-    clone = changed_copy({"id": face_id(race)}, apply(mode))
-    templates = [copy_the_rest(mode), *(_every_tone(mode) if race.skin_tones else ())]
-    return Additions([xsl("for-each", clone, select=f"BodyProperty[@id='{HUMAN_FACE}'][1]")], templates)
-
-
-def _every_tone(mode: str) -> Iterator[Element]:
-    """A key's skin colour is its fourth hexadecimal digit and the two low bits of its third."""
-    for bound, third, fourth in (("Min", "000044448888CCCCCCCC88", "0"), ("Max", "33337777BBBBFFFFFFFFBB", "F")):
-        digit = f"translate(substring(@key, 3, 1), '0123456789ABCDEFcdefab', '{third}')"
-        key = Computed(f"concat(substring(@key, 1, 2), {digit}, '{fourth}', substring(@key, 5))")
-        yield template(f"BodyProperties{bound}", mode, changed_copy({"key": key}))
 
 
 def _finished(plan: TroopPlan, troop: Element) -> Additions:

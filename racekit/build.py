@@ -16,6 +16,7 @@ from racekit.results import BuildResult
 from racekit.steps.body import with_bodies
 from racekit.steps.clips import with_clips
 from racekit.steps.hidden import with_hidden_mesh
+from racekit.steps.looks import with_looks
 from racekit.steps.meshes import with_meshes
 from racekit.steps.packages import package_files
 from racekit.steps.people import check_people, installed_module
@@ -79,10 +80,14 @@ def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
     race = with_skeleton(race, recipe, context)
     race = with_meshes(race, recipe, context)
     race = with_hidden_mesh(race, context)
+    with watching_textures() as of_looks:
+        race = with_looks(race, recipe.looks, context)
     race = with_clips(race, recipe, context)
     with watching_textures() as of_gear:
         race = _with_gear(race, recipe, context)
-    return with_textures(race, of_bodies, [one for one in of_gear if one.material in race.armour_materials])
+    return with_textures(
+        race, of_bodies, [*of_looks] + [one for one in of_gear if one.material in race.armour_materials]
+    )
 
 
 def _with_gear(race: Race, recipe: Recipe, context: BuildContext) -> Race:

@@ -1,6 +1,6 @@
 """A race while it is being built, and what every step of the build shares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -16,7 +16,10 @@ from reframe import Reframed, Size, bone_map, doubt_notes
 from rig import Body, Mesh
 from rig.arrays import Floats
 from rig.formats import TextureSource
+from rig.names import style_kind
 from tpactool import AssetIndex, Item
+
+_ALL_HEAD = 0.99  # of a vertex's weight
 
 
 @dataclass(frozen=True)
@@ -46,18 +49,51 @@ class WrittenBody:
     def notes(self) -> tuple[str, ...]:
         return (*self.source.model.notes, *self.reframed.notes, *doubt_notes(bone_map(self.reframed)))
 
+    @cached_property
+    def worn_styles(self) -> list[Mesh]:
+        """The hair, beard and brows that a body in parts wears as meshes of their own. Brows that act stay."""
+        kinds = {mesh: style_kind(mesh.name, mesh.kind) for mesh in self.body.meshes if self.layout == "parts"}
+        return [
+            mesh
+            for mesh, kind in kinds.items()
+            if kind and not (kind == "eyebrow" and any(key.offsets.any() for key in mesh.morphs))
+        ]
+
+    @cached_property
+    def bald(self) -> "WrittenBody":
+        return self.without([mesh in self.worn_styles for mesh in self.body.meshes])
+
+    def without(self, gone: Sequence[bool]) -> "WrittenBody":
+        """Less some of its meshes."""
+        if not any(gone):
+            return self
+        bodies = self.body, self.reframed.body, self.reframed.source
+        body, open_handed, source = (
+            Body(each.skeleton, tuple(mesh for mesh, goes in zip(each.meshes, gone, strict=True) if not goes))
+            for each in bodies
+        )
+        return replace(self, body=body, reframed=replace(self.reframed, body=open_handed, source=source))
+
+    def onto_head(self, meshes: Iterable[Mesh]) -> list[Mesh]:
+        """Meshes of the model's space, turned, scaled and shifted as its head was."""
+        head = self.body.skeleton.index("head")
+        known = {(mesh.name, mesh.material.name, len(mesh.positions)): mesh for mesh in self.source.model.body.meshes}
+        pairs = (
+            (old.positions[rows], new.positions[rows])
+            for new in self.body.meshes
+            if (old := known.get((new.name, new.material.name, len(new.positions))))
+            and len(rows := np.flatnonzero(new.weight_on(np.array([head])) > _ALL_HEAD))
+        )
+        before, after = max(pairs, key=lambda pair: len(pair[0]), default=(np.empty((0, 3)),) * 2)
+        linear, _, rank, _ = np.linalg.lstsq(np.column_stack([before, np.ones(len(before))]), after)
+        turn, offset = (linear[:3].T, linear[3]) if rank == 4 else (self.source.humanoid.upright, np.zeros(3))
+        return [mesh.transformed(turn, offset) for mesh in meshes]
+
     @property
     def other_heads(self) -> tuple[tuple[Mesh, ...], ...]:
-        """A Blobber race's other heads, scaled and shifted as its first one was."""
+        """A Blobber race's other heads, without their hair."""
         heads = self.source.blobber.other_heads if self.source.blobber else ()
-        if not heads:
-            return ()
-        bodies = self.source.model.body, self.reframed.source
-        before, after = (next(m.positions for m in body.meshes[::-1] if m.name == heads[0][0].name) for body in bodies)
-        if len(before) != len(after):
-            return ()
-        linear = np.linalg.lstsq(np.column_stack([before, np.ones(len(before))]), after)[0].T
-        return tuple(tuple(mesh.transformed(linear[:, :3], linear[:, 3]) for mesh in head) for head in heads)
+        return tuple(tuple(self.onto_head(m for m in head if not style_kind(m.name, m.kind))) for head in heads)
 
     @property
     def eye(self) -> Floats | None:

@@ -177,7 +177,7 @@ class BodyRecipe(Struct, frozen=True):
     model: str
     height: Annotated[float, Meta(ge=0.2, le=20)] | None = None
     skeleton: Literal["own", "human"] = "own"
-    layout: Literal["auto", "whole", "parts"] = "auto"  # parts for a race with heroes, else whole
+    layout: Literal["auto", "whole", "parts"] = "auto"  # parts for a race with heroes or hair files, else whole
     posture: Literal["keep", "aim"] = "keep"
     size_in: Literal["skin", "skeleton"] = "skin"
     bones: dict[str, str] = {}
@@ -205,6 +205,9 @@ class PhysicsRecipe(Struct, frozen=True, kw_only=True):
 
 class LooksRecipe(Struct, frozen=True, kw_only=True):
     skin_tones: tuple[str, ...] = ()  # multipliers of the textures
+    hair_colours: tuple[str, ...] = ()
+    hair: tuple[str, ...] = ()  # files or patterns, a style each
+    beards: tuple[str, ...] = ()
 
 
 class AttributesRecipe(Struct, frozen=True, kw_only=True):
@@ -261,6 +264,7 @@ class Recipe(Struct, frozen=True):
     clans: tuple[Clan, ...] = ()
     weapons: tuple[WeaponRecipe, ...] = ()
     voice: VoiceRecipe = VoiceRecipe()
+    child: BodyRecipe | None = None
 
     def spec(self) -> RaceSpec:
         """What the race's XML says before any body or clip is built."""
@@ -272,6 +276,7 @@ class Recipe(Struct, frozen=True):
             troops=tuple(troop.spec() for troop in self.troops),
             refits_worn=self.armour.worn if self.armour else bool(self.troops) or not self.campaign_spec.is_empty,
             skin_tones=self.looks.skin_tones,
+            hair_colours=self.looks.hair_colours,
             attributes=self.attributes.tables(),
             campaign=self.campaign_spec,
         )
@@ -279,7 +284,7 @@ class Recipe(Struct, frozen=True):
     @property
     def bodies(self) -> dict[BodyKind, BodyRecipe]:
         """The man's comes first, as the others are fitted onto its skeleton."""
-        tables: dict[BodyKind, BodyRecipe | None] = {"man": self.body, "woman": self.female}
+        tables: dict[BodyKind, BodyRecipe | None] = {"man": self.body, "woman": self.female, "child": self.child}
         return {kind: body for kind, body in tables.items() if body}
 
     @property
@@ -305,7 +310,9 @@ class Recipe(Struct, frozen=True):
     def file_patterns(self) -> list[str]:
         """The paths, some with wildcards, that it names."""
         named = [
-            *(body.model for body in self.bodies.values()),
+            *(body.model for body in self.bodies.values() if not is_preset(body.model)),
+            *self.looks.hair,
+            *self.looks.beards,
             self.physics.donor,
             self.voice.sounds,
             *(weapon.file for weapon in self.weapons),
@@ -359,10 +366,21 @@ def checked(recipe: Recipe) -> Recipe:
 
 def _with_layouts(recipe: Recipe) -> Recipe:
     """Heroes change clothes, and most body armour hides a whole body, head and all."""
-    layout = "parts" if recipe.has_heroes else "whole"
+    layout = "parts" if recipe.has_heroes or recipe.looks.hair or recipe.looks.beards else "whole"
     tables = ((key, getattr(recipe, key)) for key in recipe.__struct_fields__)
     open_tables = {key: body for key, body in tables if isinstance(body, BodyRecipe) and body.layout == "auto"}
     return replace(recipe, **{key: replace(body, layout=layout) for key, body in open_tables.items()})
+
+
+def _check_looks(recipe: Recipe, source: str) -> None:
+    looks = recipe.looks
+    gradient(looks.skin_tones)
+    gradient(looks.hair_colours, "hair_colours")
+    if (looks.hair or looks.beards) and not any(body.layout == "parts" for body in recipe.bodies.values()):
+        raise RacekitError(
+            f"{source} has hair or beards under [looks], and only a body in parts can wear them.",
+            'Give it a [body] with layout = "parts".',
+        )
 
 
 def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
@@ -374,7 +392,7 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
     if recipe.output.version is not None:
         module_version(recipe.output.version)
     check_attributes(recipe.attributes.tables())
-    gradient(recipe.looks.skin_tones)
+    _check_looks(recipe, source)
 
     def located(text: str) -> str:
         if not text.strip():
@@ -412,6 +430,10 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
         texture_folders=texture_folders,
         body=with_model(recipe.body),
         female=with_model(recipe.female),
+        child=with_model(recipe.child),
+        looks=replace(
+            recipe.looks, hair=tuple(map(located, recipe.looks.hair)), beards=tuple(map(located, recipe.looks.beards))
+        ),
         morphs=replace(morphs, head_donor=head and located(head), hand_donor=hand and located(hand)),
         clips=clips and replace(clips, files=tuple(map(located, clips.files))),
         armour=recipe.armour and recipe.armour.located(located),

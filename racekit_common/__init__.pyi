@@ -24,4 +24,9 @@ from .settings import (
     toml_value as toml_value,
 )
 from .words import counted as counted, listed as listed, quoted as quoted
-from .workers import Progress as Progress, no_progress as no_progress, parallel_map as parallel_map
+from .workers import (
+    Progress as Progress,
+    in_threads as in_threads,
+    no_progress as no_progress,
+    parallel_map as parallel_map,
+)

@@ -115,3 +115,10 @@ def names_feature(name: str) -> bool:
 
 def names_eyes(name: str) -> bool:
     return face_part(name) == "eye"
+
+
+def style_kind(name: str, kind: MeshKind | None) -> Literal["hair", "beard", "eyebrow"] | None:
+    """Which of a skin's lists a mesh of this kind goes in. Lashes stay in the head, where the lids move them."""
+    if kind != "hair":
+        return "beard" if kind == "beard" else None
+    return None if face_part(name) == "eyelash" else "eyebrow" if re.search("brow(?!n)|眉", name.lower()) else "hair"

@@ -12,9 +12,9 @@ from race_xml.campaign.recruits import Troops, bands_sheet, first_troops, for_hi
 from race_xml.campaign.world import CLANS, HEROES, PARTIES, SKILL_SETS, TEXTS
 from race_xml.checks import check_new_ids
 from race_xml.documents import CULTURES, ROSTERS, TROOPS
+from race_xml.faces import face_id
 from race_xml.files import Element
 from race_xml.modules import CAMPAIGNS, ManagedFile
-from race_xml.troops import face_id
 from race_xml.xslt import node
 
 

@@ -7,11 +7,11 @@ from race_xml.campaign.files import CampaignFile, GeneratedCampaign, campaign_fi
 from race_xml.campaign.world import PARTIES, SKILL_SETS, TEXTS, target
 from race_xml.catalogue import Catalogue, by_id, item_of
 from race_xml.documents import BODY_PROPERTIES, ITEMS, ROSTERS, TROOPS, load_document
+from race_xml.faces import HUMAN_FACE
 from race_xml.files import Element
 from race_xml.game import Game
 from race_xml.modules import Module
 from race_xml.spec import RaceSpec
-from race_xml.troops import HUMAN_FACE
 from racekit_common import listed
 
 Rows = Mapping[str, Mapping[str, Element]]  # What the module adds now, by document and id.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from race_xml import Cover, CoverChoice, Game, chosen_covers, read_module
+from race_xml import Cover, CoverChoice, Game, Head, chosen_covers, read_module
 from racekit.module.plans import ModulePlan
 from racekit_common import RacekitError
 
@@ -34,9 +34,10 @@ def share_covers(
     return answers
 
 
-def _heads(plan: ModulePlan) -> dict[str, bool]:
-    """For each race with a head of its own, whether its face shows."""
-    return {r.id: any(body.layout == "parts" for body in r.bodies.values()) for r in plan.recipes if r.bodies}
+def _heads(plan: ModulePlan) -> dict[str, Head]:
+    """For each race with a head of its own. Whether it has hair is not known before its model is read."""
+    layouts = {recipe.id: [body.layout for body in recipe.bodies.values()] for recipe in plan.recipes}
+    return {race: Head.HAIR if "parts" in own else Head.HIDDEN for race, own in layouts.items() if own}
 
 
 def _built(plan: ModulePlan) -> set[Cover]:

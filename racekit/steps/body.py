@@ -1,13 +1,17 @@
 """From a recipe's model to the body that goes into the package."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import get_args
+
+import msgspec
 
 from race_xml import BodyKind
-from racekit.inputs.model import SourceModel, read_source
+from racekit.inputs.model import SourceModel, read_generated, read_source
 from racekit.race import Race, WrittenBody
-from racekit.recipe import BodyRecipe, Recipe
-from racekit_common import RacekitError
+from racekit.recipe import BodyRecipe, Recipe, is_blobber
+from racekit_common import RacekitError, in_threads
 from reframe import MeshChoice, Reframed, Size, reframe, size_for_game, sole_and_crown, with_firm_face, with_fists
 from rig import Skeleton
 from rig.human import HUMAN, HUMAN_HEIGHT, HUMAN_SCALE
@@ -22,27 +26,40 @@ def with_bodies(race: Race, recipe: Recipe) -> Race:
 
 def written_bodies(recipe: Recipe) -> tuple[WrittenBody, ...]:
     """A race has one skeleton, so the others are fitted onto the man's. One with no height takes his scale."""
-    man = written_body(recipe.body, recipe.scale) if recipe.body else None
+    sources = dict(zip(get_args(BodyKind), in_threads(partial(_source, recipe), get_args(BodyKind)), strict=True))
+    man = written_body(recipe.body, recipe.scale, sources["man"]) if recipe.body else None
     scale = HUMAN_SCALE * man.size.agent_scale if man else recipe.scale or HUMAN_SCALE
+    skeleton, ground = (man.body.skeleton, sole_and_crown(man.body)[0]) if man else (HUMAN, 0.0)
     bodies = [man] if man else []
-    for kind, body in recipe.bodies.items():
-        if kind != "man":
-            skeleton, ground = (man.body.skeleton, sole_and_crown(man.body)[0]) if man else (HUMAN, 0.0)
+    for kind in get_args(BodyKind)[1:]:
+        if body := recipe.bodies.get(kind):
             bodies.append(_on_skeleton(kind, body, skeleton, ground, None if body.height else scale / HUMAN_SCALE))
+        elif recipe.body and sources[kind]:
+            like_him = msgspec.structs.replace(recipe.body, height=None, keep_meshes=(), drop_meshes=())
+            bodies.append(_on_skeleton(kind, like_him, skeleton, ground, scale / HUMAN_SCALE, sources[kind]))
+        elif kind == "child" and man and man.layout == "whole" and any(m.kind == "beard" for m in man.body.meshes):
+            bodies.append(replace(man.without([mesh.kind == "beard" for mesh in man.body.meshes]), kind=kind))
     return tuple(bodies)
 
 
-def written_body(recipe: BodyRecipe, scale: float | None = None) -> WrittenBody:
+def _source(recipe: Recipe, kind: BodyKind) -> SourceModel | None:
+    """A generated man, and the woman and child that he brings where the recipe names no others."""
+    if recipe.body is None or not is_blobber(recipe.body.model) or (kind != "man" and kind in recipe.bodies):
+        return None
+    return read_generated(Path(recipe.body.model), recipe.body.bones, kind)
+
+
+def written_body(recipe: BodyRecipe, scale: float | None = None, source: SourceModel | None = None) -> WrittenBody:
     """The man's."""
     agent_scale = scale and scale / HUMAN_SCALE
     if recipe.skeleton == "human":
-        return _on_skeleton("man", recipe, HUMAN, 0.0, agent_scale)
-    source, reframed = _reframed(recipe)
+        return _on_skeleton("man", recipe, HUMAN, 0.0, agent_scale, source)
+    source, reframed = _reframed(recipe, source)
     return _finished("man", recipe, source, *size_for_game(reframed, recipe.height, recipe.size_in, agent_scale))
 
 
-def _reframed(recipe: BodyRecipe) -> tuple[SourceModel, Reframed]:
-    source = read_source(Path(recipe.model), recipe.bones, keep_shape_keys=recipe.layout == "parts")
+def _reframed(recipe: BodyRecipe, source: SourceModel | None = None) -> tuple[SourceModel, Reframed]:
+    source = source or read_source(Path(recipe.model), recipe.bones, keep_shape_keys=recipe.layout == "parts")
     socket = source.blobber.weapon if source.blobber else None
     choice = MeshChoice(recipe.keep_meshes, recipe.drop_meshes, recipe.triangles)
     weapon = socket.origin if socket else None
@@ -53,12 +70,17 @@ def _reframed(recipe: BodyRecipe) -> tuple[SourceModel, Reframed]:
 
 
 def _on_skeleton(
-    kind: BodyKind, recipe: BodyRecipe, skeleton: Skeleton, ground: float, agent_scale: float | None
+    kind: BodyKind,
+    recipe: BodyRecipe,
+    skeleton: Skeleton,
+    ground: float,
+    agent_scale: float | None,
+    source: SourceModel | None = None,
 ) -> WrittenBody:
     """The skeleton's size is given, so only the skin's scale can bring the body to its height."""
     from reframe import fitted_onto
 
-    source, reframed = _reframed(recipe)
+    source, reframed = _reframed(recipe, source)
     # With a scale, the model's own size plays no part, so there is nothing to doubt in it.
     sized, size = size_for_game(reframed, recipe.height or (HUMAN_HEIGHT if agent_scale else None))
     fitted = fitted_onto(sized, skeleton, ground)

@@ -29,6 +29,7 @@ from racekit.native import hand_donor, head_donor
 from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import MorphsRecipe, Recipe
 from racekit.results import ChannelReport
+from racekit_common import in_threads
 from reframe import with_firm_face, with_fists
 from rig import Body, Mesh
 from rig.human import HUMAN_SCALE
@@ -41,18 +42,20 @@ _HANDS_WARNING = (
 
 
 def with_meshes(race: Race, recipe: Recipe, context: BuildContext) -> Race:
-    in_parts = [written for written in race.bodies if written.layout == "parts"]
-    for written in race.bodies:
+    bodies = [written.bald for written in race.bodies]
+    in_parts = [written for written in bodies if written.layout == "parts"]
+
+    def made(written: WrittenBody) -> tuple[Meshes, list[Item], ChannelReport | None, list[str]]:
         prefix = mesh_prefix(race.spec.id, written.kind)
-        meshes: Meshes
         if written in in_parts:
-            meshes, items, report, notes = _in_parts(prefix, written, in_parts, recipe.morphs, context)
-            race = replace(race.plus(notes=notes), channels=race.channels or report)
-        else:
-            meshes, items = whole_body(context.module, prefix, written.body)
-        has_own_scale = written.kind != "man" and recipe.bodies[written.kind].height
+            return _in_parts(prefix, written, in_parts, recipe.morphs, context)
+        return *whole_body(context.module, prefix, written.body), None, []
+
+    for written, (meshes, items, report, notes) in zip(bodies, in_threads(made, bodies), strict=True):
+        has_own_scale = written.kind != "man" and written.kind in recipe.bodies and recipe.bodies[written.kind].height
         shown = SkinBody(written.kind, meshes, HUMAN_SCALE * written.size.agent_scale if has_own_scale else None)
-        race = race.plus(items, spec=replace(race.spec, bodies=(*race.spec.bodies, shown)))
+        race = race.plus(items, notes, replace(race.spec, bodies=(*race.spec.bodies, shown)))
+        race = replace(race, channels=race.channels or report)
     return race
 
 

@@ -46,7 +46,7 @@ def _assets(spec: RaceSpec) -> RaceAssets:
         case WholeBody(mesh=mesh):
             body: tuple[str, ...] = (mesh,)
         case Parts() as parts:
-            body = (parts.body, parts.head, parts.hands, parts.feet)
+            body = (parts.body, parts.head, parts.hands, parts.feet, *(own[0].mesh for own in parts.styles.values()))
         case _:
             body = ()
     return RaceAssets(spec.skeleton, body, tuple(dict.fromkeys(item.mesh for item in spec.items if item.mesh)))

@@ -17,8 +17,10 @@ def with_skeleton(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     if not (man and recipe.own_skeleton):
         return race
     donor = find_donor(Path(named) if named else None, context.game.folder if context.game else None)
-    # The bodies share the skeleton's capsules, which must hold them all.
-    everyone = Body(man.body.skeleton, tuple(mesh for each in race.bodies for mesh in each.body.meshes))
+    # The bodies share the skeleton's capsules, which must hold every adult.
+    everyone = Body(
+        man.body.skeleton, tuple(mesh for each in race.bodies if each.kind != "child" for mesh in each.body.meshes)
+    )
     fitted = fit_physics(everyone, donor, man.size.agent_scale)
     measures = measure_monster(man.body, man.eye)
     item = skeleton_item(context.module, f"{race.spec.id}_skeleton", man.body.skeleton, fitted.physics)

@@ -1,4 +1,5 @@
 from .closest import (
+    Nearest as Nearest,
     nearby_triangles as nearby_triangles,
     nearest_few as nearest_few,
     nearest_on as nearest_on,

@@ -113,7 +113,9 @@ def test_skins(game, tmp_path):
         0,
     )
     assert [(hair.attrib, len(hair)) for hair in man.find("hair_meshes[@group_id]")] == [({}, 1), ({}, 1)]
-    assert not races["orc"].findall(".//default_hair_meshes") and not races["orc"].findall(".//bone_scales")
+    assert not races["orc"].findall(".//default_hair_meshes")
+    for ours, native in zip(woman.iter("bone_scale"), races["human"][1].iter("bone_scale"), strict=True):
+        assert float(ours.get("key_max")) - 1 == pytest.approx((float(native.get("key_max")) - 1) / 2, abs=1e-4)
     assert [skin.get("face_meta_mesh") for skin in young] == ["orc_none", "f_head"] * 4
     assert (woman.get("body_meta_mesh_shoulders"), woman.get("body_mesh_suffix")) == ("f_body", "")
     assert [(face.get("name"), face.get("lod_material")) for face in woman.find("face_textures")] == [

@@ -1,47 +1,133 @@
+"""Hair, colours, women and children, measured on the delivered files."""
+
 import numpy as np
 import pytest
-from lxml import etree
-from PIL import Image
 
 import racekit
-from racekit.recipe import module_settings
-from racekit_common.errors import RacekitError
-from rig.formats.files import encode_model
+from race_xml.covers import HELMET_COVERS, cover_of
+from race_xml.game import open_game
+from race_xml.spec import Parts, RaceSpec, SkinBody, Style
+from racekit.preview.delivery import Delivery
+from racekit.preview.files import people_of
+from rig.body import Body
+from rig.formats.files import write_model
+from rig.geometry.closest import nearest_on
+from rig.mesh import Material, Mesh
+from rig.skeleton import Skeleton
 from tests.support.game import make_game
-from tests.support.pages import read_scene
-from tests.support.rigs import make_rig
-from tpactool import AssetIndex, kinds
+from tests.support.garments import helmet, worn
+from tests.support.races import write_race
+from tests.support.xml import by_id, generate, load
 
-RECIPE = """id = "elf"
-body = { model = "body.glb", layout = "parts" }
-troops = [{ copy = "imperial_recruit" }]
-looks = { skin_tones = ["#00ff00"] }
-output = { version = "1.2.0", depends = ["SandBoxCore"] }
-attributes.skins.man.min_scale = 2
+NO_BONES = Skeleton((), np.zeros(0, int), np.zeros((0, 4)), np.zeros((0, 3)))
+TABLES = """
+[body]
+model = "body.toml"
+[looks]
+hair = ["hair/*.glb"]
+hair_colours = ["#1c1410", "#a5532a"]
+[armour]
+files = ["pot.glb"]
 """
 
 
-def test_the_recipes_looks_reach_the_module_the_picture_and_the_page(tmp_path):
-    (tmp_path / "body.glb").write_bytes(encode_model(make_rig(), ".glb"))
-    (tmp_path / "race.toml").write_text(RECIPE)
-    game = make_game(tmp_path / "game")
-    (preview,) = racekit.preview_race(tmp_path, game=game)
-    build = racekit.build_race(tmp_path, game=game)
-    assert (build.races[0].min_scale, build.audit.errors) == (2, ())
-    assert etree.parse(build.module / "SubModule.xml").find("Version").get("value") == "v1.2.0"
-
-    (mesh,) = set(etree.parse(build.module / "ModuleData/items.xml").xpath("Item/@mesh"))
-    assert AssetIndex.of_modules([build.module]).find(kinds.METAMESH, mesh)
-
-    assert {tuple(tone) for tone in read_scene(preview.page)["skins"][0]["tones"]} == {(0, 1, 0)}
-    pixels = np.asarray(Image.open(build.races[0].preview).convert("RGB"))
-    assert np.mean((pixels[..., 0] == 0) & (pixels[..., 1] > 60) & (pixels[..., 2] == 0)) > 0.01
+def bowl(radius, middle):
+    """A half ball, as hair from another head."""
+    up, around = np.meshgrid(np.linspace(0, np.pi / 2, 8), np.linspace(0, 2 * np.pi, 17), indexing="ij")
+    normals = np.stack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)], axis=-1).reshape(-1, 3)
+    corners = np.arange(7 * 17).reshape(7, 17)[:, :-1].reshape(-1, 1)
+    triangles = np.vstack([corners + np.array([0, 1, 18]), corners + np.array([0, 18, 17])])
+    none = np.zeros((len(normals), 0))
+    mesh = Mesh(
+        "wig", radius * normals + middle, normals, normals[:, :2], triangles, none.astype(int), none, Material("wig")
+    )
+    return Body(NO_BONES, (mesh,))
 
 
-def test_the_races_of_a_module_share_its_version_and_dependencies():
-    def recipe(name, version, *depends):
-        return racekit.Recipe(name, output=racekit.OutputRecipe(version=version, depends=depends))
+@pytest.fixture(scope="module")
+def dwarves(tmp_path_factory):
+    home = tmp_path_factory.mktemp("looks")
+    game, folder = make_game(home / "game"), write_race(home, "dwarf", TABLES)
+    (folder / "body.toml").write_text('preset = "dwarf"\ndetail = 0.3')
+    write_model(folder / "hair" / "wig.glb", bowl(7.0, (3, -2, 40)))
+    write_model(folder / "pot.glb", worn(helmet("pot")))
+    build = racekit.build_race(folder, game=game)
+    return build, people_of(Delivery.of(build.module, open_game(game)), "dwarf")
 
-    assert module_settings([recipe("a", None, "X"), recipe("b", "1.2.0", "Y")]) == ("v1.2.0", ["X", "Y"])
-    with pytest.raises(RacekitError, match="one recipe"):
-        module_settings([recipe("a", "v1.0.0"), recipe("b", "v1.2.0")])
+
+def heights_over_head(people, name, prefix="dwarf"):
+    head = Body(people.skeleton, people.delivery.meshes(f"{prefix}_head")[:1])
+    points = np.vstack([mesh.positions for mesh in people.delivery.meshes(name)])
+    return nearest_on(points, head.positions, head.triangles).distances
+
+
+def last_hair(people, prefix):
+    return max(e.name for e in people.delivery.own_index.entries if e.name[:-1] == f"{prefix}_hair_")
+
+
+def test_a_preset_brings_its_woman_its_child_and_its_styles(dwarves):
+    build, people = dwarves
+    assert build.audit.findings == ()
+    man, woman, child = people.skin_at(False, 30), people.skin_at(True, 30), people.skin_at(False, 3)
+    assert [skin.mesh("face_meta_mesh") for skin in (man, woman, child)] == [
+        "dwarf_head",
+        "dwarf_female_head",
+        "dwarf_child_head",
+    ]
+    assert [[bool(forms) for forms in skin.styles["beard"]] for skin in (man, woman, child)] == [
+        [False, True],
+        [False] * 2,
+        [False] * 2,
+    ]
+    assert man.styles["hair"][1]["type1"] == "dwarf_hair_1_covered"
+    assert not any(mesh.morphs for mesh in people.delivery.meshes("dwarf_hair_1"))
+    assert np.allclose(man.gradient("hair"), np.array([[0x1C, 0x14, 0x10], [0xA5, 0x53, 0x2A]]) / 255, atol=1e-3)
+
+
+@pytest.mark.parametrize("prefix", ["dwarf", "dwarf_female", "dwarf_child"])
+def test_hair_from_another_head_is_fitted_to_each_scalp(dwarves, prefix):
+    _, people = dwarves
+    name = last_hair(people, prefix)
+    assert len(people.delivery.meshes(name)[0].triangles) == 7 * 16 * 2
+    heights = heights_over_head(people, name, prefix) * people.skin_at(False, 30).min_scale / 1.07
+    assert heights.min() > -0.002 and np.median(heights) < 0.002
+
+
+def test_a_helmet_presses_the_hair_flat_and_a_bare_head_does_not(dwarves):
+    _, people = dwarves
+    bare, helm = (cover_of(people.item(id).find(".//Armor")) for id in ("dwarf_bare_head", "dwarf_pot"))
+    forms = people.skin_at(False, 30).styles["hair"][1]
+    assert HELMET_COVERS[bare] == helm
+    assert heights_over_head(people, forms[bare.hair]).max() > 0.01
+    assert heights_over_head(people, forms[helm.hair]).max() < 0.004
+
+
+def test_the_races_range_spans_every_hair_colour(dwarves):
+    face = next(dwarves[1].delivery.root("BodyProperties", "Campaign").iterfind("*[@id='dwarf_face']"))
+    assert [int(bound.get("key")[:16], 16) >> 30 & 63 for bound in face.iterfind("*[@key]")] == [0, 63]
+
+
+def test_a_child_made_of_an_adult_has_no_beard_and_larger_eyes(tmp_path):
+    parts = Parts("b", "h", "a", "f", key_ranges={"eye_size": (-1, 1)}, styles={"beard": (Style("goatee", "goatee"),)})
+    game = open_game(make_game(tmp_path / "game"))
+    skins = game.native.folder / "ModuleData" / "skins.xml"
+    skins.write_bytes(skins.read_bytes().replace(b"face_width", b"eye_size"))
+    race = RaceSpec("imp", bodies=(SkinBody("man", parts),))
+    made = by_id(load(game, [generate(tmp_path, [race], game)[0]], "soln_skins").root)["imp"]
+    bearded = {skin.get("name") for skin in made if skin.find(".//beard_mesh[@name='goatee']") is not None}
+    assert bearded == {"man", "kid_2_male"}
+    least = {skin.get("mesh_maturity_type"): float(skin.find(".//*[@id='eye_size']").get("key_min")) for skin in made}
+    assert least["adult"] == -1 and least["child"] > 0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('[looks]\nhair = ["hiar/*.fbx"]', "no model file is there"),
+        ('layout = "whole"\n[looks]\nbeards = ["a.fbx"]', "only a body in parts"),
+        ('[looks]\nhair_colours = ["red"]', "hair_colours cannot hold"),
+    ],
+)
+def test_bad_looks_name_their_cause(tmp_path, text, cause):
+    with pytest.raises(racekit.RacekitError, match=cause):
+        racekit.build_race(write_race(tmp_path, "orc", text, body=True))

@@ -1,0 +1,127 @@
+"""A race's hair, beards and brows, as meshes that the game chooses among."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from morphs import Scalp, fitted, lies_on, placed, skin_parts, under_helmet
+from race_xml import Parts, SkinBody, Style, StyleKind, mesh_prefix
+from racekit.race import BuildContext, Race, WrittenBody
+from racekit.recipe import LooksRecipe
+from racekit_common import RacekitError, in_threads, matching_files
+from rig import Mesh
+from rig.formats import read_model
+from rig.names import are_finest, named_kinds, style_kind
+from tpactool import Item, MeshPart, body_items
+
+_SUFFIXES = (".fbx", ".glb", ".gltf", ".vrm", ".obj")
+# The places that Native's lists have for a style: the man's and the woman's hair, and the man's beards.
+_MOST_STYLES = {"hair": 21, "beard": 41}
+# A preset's hair is written lighter than its knobs say, and these darken it again: so it is right if it is not tinted.
+_PRESET_LIGHTER = 2.2
+_PRESET_COLOURS = ("#ffffff", "#e6a073", "#8c7864", "#2e2b28")
+
+Styles = dict[StyleKind, list[Sequence[Mesh]]]
+
+
+def with_looks(race: Race, looks: LooksRecipe, context: BuildContext) -> Race:
+    named: Styles = {"hair": [*_read(looks.hair, "hair")], "beard": [*_read(looks.beards, "beard")]}
+
+    def styled(pair: tuple[WrittenBody, SkinBody]) -> tuple[SkinBody, list[Item]]:
+        written, skin = pair
+        if not (isinstance(skin.meshes, Parts) and (styles := _styles(written, race.bodies[0], named))):
+            return skin, []
+        prefix, scalp = mesh_prefix(race.spec.id, written.kind), Scalp(written.bald.body)
+        lists, metameshes = _named(prefix, _tintable(styles, looks) if _is_preset(written) else styles, scalp)
+        items = body_items(context.module, metameshes, len(scalp.body.skeleton), prefix=f"{prefix}_style")
+        return replace(skin, meshes=replace(skin.meshes, styles=lists)), items
+
+    made = in_threads(styled, zip(race.bodies, race.spec.bodies, strict=True))
+    colours = looks.hair_colours or (_PRESET_COLOURS if any(map(_is_preset, race.bodies)) else ())
+    spec = replace(race.spec, bodies=tuple(skin for skin, _ in made), hair_colours=colours)
+    return race.plus((item for _, items in made for item in items), spec=spec)
+
+
+def _is_preset(written: WrittenBody) -> bool:
+    return bool(written.layout == "parts" and written.source.blobber and written.source.blobber.styles)
+
+
+def _read(patterns: Sequence[str], kind: str) -> Iterator[Sequence[Mesh]]:
+    """A file is one style. One that also holds a head gives just the meshes that are named as hair or a beard."""
+    files: dict[Path, None] = {}
+    for pattern in patterns:
+        if not (found := matching_files(Path(pattern), _SUFFIXES)):
+            raise RacekitError(
+                f"[looks] names {pattern}, and no model file is there.", "Correct the path, or remove it."
+            )
+        files |= dict.fromkeys(found)
+    if len(files) > _MOST_STYLES[kind] - 1:
+        raise RacekitError(
+            f"[looks] names {len(files)} {kind} files, and the game's lists have room for {_MOST_STYLES[kind] - 1}.",
+            "Name fewer.",
+        )
+    for file in files:
+        every = read_model(file).body.meshes
+        meshes = [mesh for mesh, keep in zip(every, are_finest([m.name for m in every]), strict=True) if keep]
+        if not meshes:
+            raise RacekitError(f"{file} holds no mesh.", f"Export the {kind} with it.")
+        own = [mesh for mesh in meshes if kind in (*named_kinds(mesh.name), *named_kinds(mesh.material.name))]
+        yield [mesh for mesh in own if style_kind(mesh.name, "hair") == "hair"] or meshes
+
+
+def _styles(written: WrittenBody, man: WrittenBody, named: Styles) -> Styles:
+    """What the body wears comes first, then its preset's other styles, then the recipe's."""
+    worn: dict[StyleKind, list[Mesh]] = {}
+    for mesh in written.worn_styles:
+        worn.setdefault(style_kind(mesh.name, mesh.kind) or "hair", []).append(replace(mesh, morphs=()))
+    styles: Styles = {kind: [meshes] for kind, meshes in worn.items()}
+    scalp = Scalp(written.bald.body)
+    for mesh in written.source.blobber.styles if written.source.blobber else ():
+        moved = written.onto_head([mesh])
+        styles.setdefault("beard" if mesh.kind == "beard" else "hair", []).append(_weighted(moved, written))
+    for kind in ("hair", "beard") if written.kind == "man" else ("hair",):
+        for meshes in named[kind]:
+            on_his = man.onto_head(meshes)
+            if not (written.kind == man.kind and lies_on(on_his, scalp)):
+                on_his = placed(on_his, scalp, kind == "beard")
+            styles.setdefault(kind, []).append(fitted(on_his, scalp))
+    if written.kind == "child":
+        styles.pop("beard", None)
+    return {kind: own[: _MOST_STYLES.get(kind)] for kind, own in styles.items()}
+
+
+def _weighted(meshes: Sequence[Mesh], written: WrittenBody) -> list[Mesh]:
+    """A style on the model's own bones, on the written ones."""
+    return [replace(mesh, bones=written.reframed.owners[mesh.bones]) for mesh in meshes]
+
+
+def _tintable(styles: Styles, looks: LooksRecipe) -> Styles:
+    def lighter(mesh: Mesh) -> Mesh:
+        if mesh.kind not in ("hair", "beard"):
+            return mesh  # It is from a file.
+        red, green, blue = (
+            (1.0,) * 3
+            if looks.hair_colours
+            else np.minimum(np.multiply(mesh.material.colour[:3], _PRESET_LIGHTER), 1).tolist()
+        )
+        return replace(mesh, material=replace(mesh.material, colour=(red, green, blue, 1.0)))
+
+    return {kind: [[lighter(mesh) for mesh in style] for style in own] for kind, own in styles.items()}
+
+
+def _named(
+    prefix: str, styles: Styles, scalp: Scalp
+) -> tuple[dict[StyleKind, tuple[Style, ...]], dict[str, list[MeshPart]]]:
+    lists: dict[StyleKind, tuple[Style, ...]] = {}
+    metameshes = {}
+    for kind, own in styles.items():
+        for number, meshes in enumerate(own, 1):
+            name = f"{prefix}_{kind}_{number}"
+            metameshes[name], covered = skin_parts(meshes), None if kind == "hair" else name
+            if kind == "hair" and (pressed := under_helmet(meshes, scalp)):
+                covered = f"{name}_covered"
+                metameshes[covered] = skin_parts(pressed)
+            lists[kind] = (*lists.get(kind, ()), Style(name, covered))
+    return lists, metameshes
