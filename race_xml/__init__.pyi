@@ -53,6 +53,13 @@ from .documents import (
     Document as Document,
     load_document as load_document,
 )
+from .face_keys import (
+    KEY_STEPS as KEY_STEPS,
+    SLIDER_STEPS as SLIDER_STEPS,
+    choose_style as choose_style,
+    number as number,
+    roll_face as roll_face,
+)
 from .files import (
     LFS_POINTER as LFS_POINTER,
     NOT_READ as NOT_READ,

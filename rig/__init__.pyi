@@ -32,5 +32,5 @@ from .skinning import (
     skin as skin,
     stray_bones as stray_bones,
 )
-from .trials import TRIAL_POSE_NAMES as TRIAL_POSE_NAMES, trial_poses as trial_poses
+from .trials import TRIAL_POSE_NAMES as TRIAL_POSE_NAMES, trial_poses as trial_poses, turned as turned
 from .two_bone_ik import Chain as Chain

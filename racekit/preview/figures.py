@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from random import Random
 
 import numpy as np
 
 from morphs import GRIP_POSE, hand_frame
-from race_xml import colour_at
+from race_xml import KEY_STEPS, SLIDER_STEPS, choose_style, colour_at, roll_face
 from racekit.preview.outfits import Attire, Drawn, dress
 from racekit.preview.people import STYLE_KINDS, Colour, Member, People, PersonSkin
 from rig import Mesh, Pose, bone_transforms, deform
 from rig.human import HUMAN_SCALE
 
 HEIGHT_RANGE = (0.9, 1.1)  # What a key's height multiplies min_scale by.
-COLOUR_STEPS = 63  # A key has six bits for each colour.
 GRIP = hand_frame(GRIP_POSE, GRIP_POSE)
 
 
@@ -54,14 +54,32 @@ def plain_figure(people: People, skin: PersonSkin, outfit: Mapping[str, str] | N
 
 def person_figure(people: People, person: Member, outfit: int, seed: int = 0) -> Likeness:
     """With a face rolled from its range. A seed always gives the same one."""
-    look = middle_look(person.skin)
-    return Likeness(person.name, person.skin, look, dress(people, person.skin, person.outfits[outfit].items))
+    random = Random(f"{person.id} {seed}")
+    key = None if person.face is None else roll_face(person.face, random)
+    age = person.age or (key.age if key else 30)
+    skin = people.skin_at(person.is_female, age)
+    look = replace(middle_look(skin), scale=people.min_scale_at(person.is_female, age) / HUMAN_SCALE)
+    if key and person.face is not None:
+        ids = (row.get("id", "") for row in skin.element.iterfind("deform_keys/deform_key"))
+        shares = {id: value / SLIDER_STEPS for id, value in zip(ids, key.sliders, strict=False)}
+        lists = {kind: skin.element.findall(f"{kind}_meshes/{kind}_mesh") for kind in STYLE_KINDS}
+        look = FaceLook(
+            look.scale,
+            key.height / KEY_STEPS,
+            key.weight,
+            key.build,
+            key.skin_colour,
+            key.hair_colour,
+            {kind: choose_style(person.face, kind, entries, random) for kind, entries in lists.items()},
+            {**look.sliders, **{one.id: shares.get(one.id, 0.5) for one in skin.sliders if one.group != "-1"}},
+        )
+    return Likeness(person.name, skin, look, dress(people, skin, person.outfits[outfit].items))
 
 
 def colours(skin: PersonSkin, kind: str) -> list[Colour]:
     """Every colour that a key can choose."""
     points = skin.gradient(kind)
-    return [colour_at(points, step / COLOUR_STEPS) for step in range(COLOUR_STEPS + 1)]
+    return [colour_at(points, step / KEY_STEPS) for step in range(KEY_STEPS + 1)]
 
 
 def mesh_name(figure: Likeness, drawn: Drawn) -> str:
@@ -76,7 +94,7 @@ def tinted_meshes(people: People, figure: Likeness) -> Iterator[tuple[Drawn, Mes
     skin, look = figure.skin, figure.look
     steps = {"skin": look.tone, "hair": look.hair_colour}
     for drawn in figure.dress.visible:
-        tint = colour_at(skin.gradient(drawn.tint), steps[drawn.tint] / COLOUR_STEPS) if drawn.tint else (1, 1, 1)
+        tint = colour_at(skin.gradient(drawn.tint), steps[drawn.tint] / KEY_STEPS) if drawn.tint else (1, 1, 1)
         for mesh in people.delivery.meshes(mesh_name(figure, drawn)) or ():
             red, green, blue, alpha = mesh.material.colour
             colour = red * tint[0], green * tint[1], blue * tint[2], alpha

@@ -9,10 +9,10 @@ from morphs import POSES, hand_frame
 from racekit.preview.figures import GRIP, plain_figure, posed_meshes
 from racekit.preview.people import People
 from racekit_common import RacekitError
-from rig import TRIAL_POSE_NAMES, Clip, Pose, Skeleton, trial_poses
+from rig import TRIAL_POSE_NAMES, Clip, Pose, Skeleton, trial_poses, turned
 from rig.arrays import FORWARD, RIGHT
-from rig.human import HUMAN, arm, played_on, stance_pose
-from rig.rotations import about, multiply, to_matrix
+from rig.human import stance_pose
+from rig.rotations import about, to_matrix
 from tpactool import Entry, kinds, read_clip
 from tpactool.formats import ClipRecord
 
@@ -26,6 +26,13 @@ TELLING = {
     "a cheer": ("act_cheer_1",),
     "a death": ("act_death_fall_back", "act_fall_back", "act_death_"),
 }
+_AT_EASE = (("l_upperarm_twist", FORWARD, -28), ("r_upperarm_twist", FORWARD, 28))
+_BENDS = (("thigh", 80), ("calf", -115), ("foot", 35), ("foretwist", 50))
+_CROUCH = (
+    *_AT_EASE,
+    *(("spine", RIGHT, -25), ("spine1", RIGHT, -10), ("head", RIGHT, 25)),
+    *((f"{side}_{bone}", RIGHT, degrees) for side in "lr" for bone, degrees in _BENDS),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,17 +80,14 @@ def _widest_frame(people: People, clip: Clip) -> int:
 
 def arms_lowered(skeleton: Skeleton) -> Pose:
     """The human's stance, made narrow enough for a row of people."""
-    rotations = played_on(skeleton, HUMAN.rotations)
-    for side, degrees in (("l", -25), ("r", 25)):
-        bone = HUMAN.index(arm(side)[0])
-        rotations[bone] = multiply(rotations[bone], about(FORWARD @ HUMAN.rest.axes[bone], np.radians(degrees)))
-    return skeleton.pose(rotations)
+    return skeleton.pose(turned(skeleton, _AT_EASE))
 
 
 def made_up_poses(people: People) -> dict[str, Pose]:
     """Each is as far from the ground as the man is when he stands, so feet that float still do."""
     stance, trials = stance_pose(people.skeleton), trial_poses(people.skeleton)
     poses = {name: trials[number] for number, name in enumerate(TRIAL_POSE_NAMES)}
+    poses["a crouch"] = people.skeleton.pose(turned(people.skeleton, _CROUCH))
     onto_back = to_matrix(about(RIGHT, np.pi / 2))
     poses["a death"] = Pose(onto_back @ stance.axes, (stance.positions - stance.positions[0]) @ onto_back.T)
     man = plain_figure(people, people.skins[0])

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from race_xml import ARMOUR_TYPES, Element, cover_of, name_of
-from racekit.preview.people import STYLE_KINDS, People, PersonSkin, number, says
+from race_xml import ARMOUR_TYPES, Element, cover_of, name_of, number
+from racekit.preview.people import STYLE_KINDS, People, PersonSkin, says
 from rig.human import grip
 
 # A skin's attribute, the part that covers it, and the channels that it takes.

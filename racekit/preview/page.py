@@ -69,10 +69,11 @@ def _markup(name: str, wishes: Wishes, data: Json, blobs: Blobs) -> bytes:
         for file in sorted(sources)
         if file.endswith(".js")
     }
-    page.head.extend([E.style(sources["style.css"]), E.script(as_json({"imports": modules}), type="importmap")])
-    page.body.append(E.script(as_json(data), type="application/json", id="scene"))
-    page.body.extend(E.script(text, type="application/json", id=f"blob-{n}") for text, n in blobs.numbers.items())
-    page.body.append(E.script('import "viewer/main.js";', type="module"))
+    head, body = page
+    head.extend([E.style(sources["style.css"]), E.script(as_json({"imports": modules}), type="importmap")])
+    body.append(E.script(as_json(data), type="application/json", id="scene"))
+    body.extend(E.script(text, type="application/json", id=f"blob-{n}") for text, n in blobs.numbers.items())
+    body.append(E.script('import "viewer/main.js";', type="module"))
     return html.tostring(page, doctype="<!doctype html>", encoding="utf-8")
 
 

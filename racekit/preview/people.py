@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from physics import BIPED
 from race_xml import (
@@ -18,6 +19,7 @@ from race_xml import (
     item_of,
     kind_of,
     name_of,
+    number,
 )
 from racekit.preview.delivery import Delivery
 from rig import Physics, Skeleton
@@ -29,14 +31,6 @@ STYLE_KINDS = ("hair", "beard", "eyebrow")
 # Each maturity, and the age at which the next begins.
 _MATURITIES = {"toddler": 5, "child": 10, "tween": 16, "teenager": 21, "adult": math.inf}
 _CASTS = ((TROOPS, "Campaign"), (TROOPS, "CustomGame"), ("MPCharacters", "MultiplayerGame"))
-
-
-def number(element: Element, attribute: str, default: float) -> float:
-    try:
-        value = float(element.get(attribute, ""))
-    except ValueError:
-        return default
-    return value if math.isfinite(value) else default
 
 
 def says(element: Element | None, attribute: str, default: bool = False) -> bool:
@@ -162,8 +156,8 @@ class Member:
     id: str
     name: str
     is_hero: bool
-    skin: PersonSkin
-    element: Element
+    is_female: bool
+    age: float | None  # a hero's own; the others take their face's
     face: Element | None  # the <BodyProperty> that it names, or its own <face>
     outfits: tuple[Outfit, ...]
 
@@ -224,6 +218,14 @@ class People:
         maturity = next(name for name, end in _MATURITIES.items() if age < end)
         return min(self.skins, key=lambda skin: (skin.is_female != is_female, skin.maturity != maturity))
 
+    def min_scale_at(self, is_female: bool, age: float) -> float:
+        """Until it is adult, it grows toward the next skin's."""
+        start, end = next(ages for ages in pairwise([0, *_MATURITIES.values()]) if age < ages[1])
+        own = self.skin_at(is_female, age).min_scale
+        if end == math.inf:
+            return own
+        return own + max(age - start, 0) / (end - start) * (self.skin_at(is_female, end).min_scale - own)
+
     @cached_property
     def monster(self) -> dict[str, str]:
         """Where it differs from the human's."""
@@ -276,12 +278,10 @@ class People:
         template = row.find("face/face_key_template")
         named = None if template is None else self._find(BODY_PROPERTIES, template.get("value", "").partition(".")[2])
         face = row.find("face") if named is None else named
-        ages = [number(bound, "age", 30) for bound in ([] if face is None else face.iterfind("*[@key]"))] or [30]
         is_hero = says(row, "is_hero") or row.get("occupation") == "Wanderer"
-        age = number(row, "age", 30) if is_hero else sum(ages) / len(ages)
-        skin = self.skin_at(says(row, "is_female"), age)
+        age = number(row, "age", 30) if is_hero and "age" in row.attrib else None
         id = row.attrib["id"]
-        return Member(id, name_of(row) or id, is_hero, skin, row, face, self._outfits(row))
+        return Member(id, name_of(row) or id, is_hero, says(row, "is_female"), age, face, self._outfits(row))
 
     def _outfits(self, person: Element) -> tuple[Outfit, ...]:
         rosters, singles = [], {}

@@ -23,7 +23,7 @@ from rig.human import HUMAN_HEIGHT, stance_pose
 BONE_COLOUR = (214, 60, 40)
 CAPSULE_COLOUR = (0, 120, 215)
 _PANEL_PIXELS = 440
-_SMALL_PIXELS, _LABEL_PIXELS = 220, 96
+_SMALL_PIXELS, _LABEL_PIXELS = 220, 112
 _MOST_TROOPS = 4  # Every build pays for each.
 _IN_A_ROW = 9
 _MARGIN = 44

@@ -1,5 +1,6 @@
 """All that the page's viewer is told. A page has room for only so much, and says what it had no room for."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from fnmatch import fnmatchcase
@@ -12,9 +13,9 @@ from morphs import FACE_CHANNELS, HAND_CHANNELS, KEY_RANGES, POSES, hand_frame
 from race_xml import SKINS, TROOPS, name_from_id
 from racekit.native import human_body
 from racekit.preview.figures import GRIP, HEIGHT_RANGE, FaceLook, Likeness, colours
-from racekit.preview.motions import Played, made_up_poses, read_played, telling_clips
-from racekit.preview.outfits import Drawn
-from racekit.preview.packing import Blobs, Json, moves, packed
+from racekit.preview.motions import Played, arms_lowered, made_up_poses, read_played, telling_clips
+from racekit.preview.outfits import Drawn, Worn
+from racekit.preview.packing import Blobs, Json, is_unseen, moves, packed
 from racekit.preview.people import STYLE_KINDS, People, PersonSkin
 from racekit.preview.stand_ins import rod
 from racekit.preview.subjects import Subject, subjects_of
@@ -29,6 +30,7 @@ _SKIN_PIXELS, _ITEM_PIXELS = 1024, 512
 _SLIDER_GROUPS = {"1": "Face", "2": "Eyes", "3": "Nose", "4": "Mouth", "-1": "Set by the game"}
 _FIRST_EXPRESSION = len(KEY_RANGES) + 1
 _MOST_DETAILS = 12
+_NAME = re.compile(r'^\w+|(?<=")\w+(?=")|\w+_\w+')  # What in a finding's message may be an id, and no plain word.
 _ROD, _HUMAN = "\0rod", "\0human"  # No package has these names.
 
 
@@ -58,7 +60,7 @@ class PageScene:
         for action, clip in people.bindings.items():
             self._actions.setdefault(clip, []).append(action)
         for place, finding in enumerate(audit.findings):
-            for name in (finding.subject, *finding.details):
+            for name in {finding.subject, *finding.details, *_NAME.findall(finding.message)}:
                 self._about.setdefault(name, []).append(place)
 
     def describe(self) -> Json:
@@ -128,6 +130,7 @@ class PageScene:
             "tones": np.round(colours(skin, "skin"), 4).tolist(),
             "hairColours": np.round(colours(skin, "hair"), 4).tolist(),
             "styles": styles,
+            "face": self._face(skin),
             "expressions": [
                 (n, name_from_id(FACE_CHANNELS[n]))
                 for n in sorted(moving)
@@ -135,6 +138,26 @@ class PageScene:
             ],
             "hasGrips": not _moving(hands).isdisjoint(range(len(HAND_CHANNELS))),
         }
+
+    def _face(self, skin: PersonSkin) -> Json | None:
+        """Each vertex of hair, a beard or brows follows one of the face. The nearest is our guess at which."""
+        delivery, head = self.people.delivery, skin.mesh("face_meta_mesh")
+        parts = delivery.meshes(head) or ()
+        names = {mesh for entries in skin.styles.values() for forms in entries for mesh in forms.values()}
+        names = {name for name in names if self._mesh(name) is not None}
+        if not (names and _moving(parts) and self._mesh(head) is not None):
+            return None
+        from scipy.spatial import KDTree  # slow to load
+
+        part = max(range(len(parts)), key=lambda place: len(parts[place].positions))
+        tree = KDTree(parts[part].positions)
+        followers = {
+            self._mesh(name): self.blobs.add(
+                [packed(np.asarray(tree.query(mesh.positions)[1]), "<u4") for mesh in delivery.meshes(name) or ()]
+            )
+            for name in sorted(names)
+        }
+        return {"mesh": self._mesh(head), "part": part, "followers": followers}
 
     def _human(self) -> Json:
         self.people.delivery.stand_in(_HUMAN, human_body(self.people.delivery.index).meshes)
@@ -164,9 +187,15 @@ class PageScene:
                 "skin": self.people.skins.index(figure.skin),
                 "look": _fields(figure.look),
                 "pieces": [piece for piece in pieces if piece["style"] or piece["mesh"] is not None],
-                "worn": list(map(_fields, figure.dress.worn)),
+                "worn": [self._worn(figure, item) for item in figure.dress.worn],
             }
         return int(self._figures[figure]["number"])
+
+    def _worn(self, figure: Likeness, item: Worn) -> Json:
+        names = (one.mesh for one in figure.dress.drawn if one.slot == item.slot and not one.tint)
+        meshes = [mesh for name in names for mesh in self.people.delivery.meshes(name) or ()]
+        is_invisible = meshes and all(map(is_unseen, meshes))
+        return _fields(replace(item, note="It is invisible, and gives only its values.") if is_invisible else item)
 
     def _subjects(self) -> list[Json]:
         def is_needed(subject: Subject) -> bool:
@@ -200,6 +229,7 @@ class PageScene:
         """Every clip that the race can play, with its group. Those that come first get the room."""
         people, index = self.people, self.people.delivery.index
         own = [one for one in people.delivery.own_index.of_kind(kinds.CLIP) if people.owns(one.name)]
+        own.sort(key=lambda one: one.name)
         wished = [one for one in index.of_kind(kinds.CLIP) if self._is_wished(one)] if self.wishes.clips else []
         # Clips that are named alike are mostly one motion, so one of each family comes before the second of any.
         families: dict[tuple[str, ...], int] = {}
@@ -212,7 +242,7 @@ class PageScene:
         others += [
             (one, "The module's clips") for one in sorted(own, key=lambda e: (e.name not in self._about, ranks[e]))
         ]
-        others += [(one, "The game's clips") for name in self._actions if (one := index.find(kinds.CLIP, name))]
+        others += [(bound, "The game's clips") for name in self._actions if (bound := index.find(kinds.CLIP, name))]
         for one, group in others:
             entries.setdefault(one, group)
         return entries
@@ -263,13 +293,13 @@ class PageScene:
         return {"blob": self.blobs.add_clip(clip), "frames": len(clip), "fps": clip.fps, "hands": played.hands}
 
     def _skeleton(self, skeleton: Skeleton, physics: Physics | None) -> Json:
-        stance = played_on(skeleton, HUMAN.rotations) if len(skeleton) >= len(HUMAN) else skeleton.rotations
         return {
             "names": skeleton.names,
             "parents": skeleton.parents.tolist(),
             "rotations": packed(skeleton.rotations),
             "origins": packed(skeleton.origins),
-            "stance": packed(stance),
+            "stance": packed(played_on(skeleton, HUMAN.rotations)),
+            "atEase": packed(arms_lowered(skeleton).local(skeleton.parents)[0]),
             "findings": [self._findings([name]) for name in skeleton.names],
             "capsules": [
                 {
@@ -290,12 +320,12 @@ class PageScene:
         delivery, say = self.people.delivery, self.left_out.append
         if delivery.game is None:
             lacks = [
-                "its clips",
+                "the game's clips",
                 "its items",
-                *(["the troops, which are made from its own"] * delivery.lacks_source(TROOPS)),
+                *(["the troops that are made from its troops"] * delivery.lacks_source(TROOPS)),
             ]
             guess = " Skins are worked out from an outline of the human's." if delivery.lacks_source(SKINS) else ""
-            say(f"No game was found, so these are missing: {listed(lacks)}.{guess} Name the game with --game.")
+            say(f"No game was found, so the page lacks {listed(lacks)}.{guess} Name the game with --game.")
         elif unplayed := [name for name in self._actions if not delivery.index.find(kinds.CLIP, name)]:
             say(f"No package has {counted(len(unplayed), 'clip')} that the race plays: {listed(unplayed)}.")
         if lost := [name for name, blob in self._meshes.items() if blob is None and name not in delivery.unreadable]:

@@ -53,19 +53,20 @@ def _crowd(people: People, troops: list[Member]) -> Iterator[Likeness]:
     for seed in range(_CROWD):
         person = troops[seed * len(troops) // _CROWD]
         battle = [place for place, outfit in enumerate(person.outfits) if outfit.kind == "Battle"] or [0]
-        yield person_figure(people, person, battle[seed % len(battle)], seed)
+        yield person_figure(people, person, battle[seed % len(battle)], seed + 1)
 
 
 def _outfits(people: People, person: Member) -> Iterator[Subject]:
     kinds = [outfit.kind.lower() for outfit in person.outfits]
     for place, kind in enumerate(kinds):
         outfit = f"{kind} {kinds[: place + 1].count(kind)}" if kinds.count(kind) > 1 else kind
+        figure = person_figure(people, person, place)
         yield Subject(
             "Heroes" if person.is_hero else "Troops",
             f"{person.name}, {outfit}" if kinds[1:] else person.name,
             person.id,
-            f"{person.id}, on the skin {person.skin.name}.",
-            (person_figure(people, person, place),),
+            f"{person.id}, on the skin {figure.skin.name}.",
+            (figure,),
         )
 
 

@@ -2,13 +2,14 @@
 
 import { scene } from "./data.js";
 import { compose, lerp, scaling } from "./maths.js";
-import { following, partsOf, shaped } from "./meshes.js";
+import { following, nearestOf, partsOf, shaped } from "./meshes.js";
 import { poseAt, skeletonOf } from "./pose.js";
 
 const WHITE = [1, 1, 1];
 
 export class Actor {
-  constructor(figure) {
+  constructor(figure, stance = "stance") {
+    this.stance = stance;
     this.figure = figure;
     this.skin = scene.skins[figure.skin];
     this.skeleton = skeletonOf(scene.skeletons[this.skin.skeleton]);
@@ -44,7 +45,7 @@ export class Actor {
       const mesh = piece.style ? skin.styles[piece.style][look.styles[piece.style]]?.[piece.cover] : piece.mesh;
       if (mesh === undefined || mesh === null) return [];
       return partsOf(mesh).map((part, number) => {
-        const nearest = piece.style && skin.face?.followers[mesh]?.[number];
+        const nearest = piece.style && skin.face && nearestOf(skin.face.followers[mesh])[number];
         const shape = nearest ? following(part, nearest, head, shapedHead) : shaped(part, channels[piece.role] ?? []);
         return { part, shape, piece, tint: tints[piece.tint] ?? WHITE };
       });
@@ -62,7 +63,7 @@ export class Actor {
     const girths = this.skeleton.parents.map(() => [1, 1, 1]);
     for (const { key, bone, axis, low, high } of this.skin.girths)
       girths[bone][axis] *= lerp(low, high, this.look[key]);
-    this.frames = poseAt(this.skeleton, clip, frame).map((bone) => compose(placed, bone));
+    this.frames = poseAt(this.skeleton, clip, frame, this.stance).map((bone) => compose(placed, bone));
     this.skinning = this.frames.map((bone, i) => compose(compose(bone, scaling(girths[i])), this.skeleton.unbind[i]));
   }
 

@@ -38,11 +38,11 @@ export function shaped(part, amounts) {
   return { ...part, positions, normals };
 }
 
-const nearestOf = cached((text) => unpack(text, Uint32Array));
+/** For each part of a mesh, the vertex of the face that each of its vertices follows. */
+export const nearestOf = cached((number) => blob(number).map((text) => unpack(text, Uint32Array)));
 
 /** Hair, a beard or brows, with each vertex moved as far as its own vertex of the face was. */
-export function following(part, nearest, face, shapedFace) {
-  const sources = nearestOf(nearest);
+export function following(part, sources, face, shapedFace) {
   const positions = part.positions.map((value, i) => {
     const place = 3 * sources[Math.floor(i / 3)] + (i % 3);
     return value + shapedFace.positions[place] - face.positions[place];

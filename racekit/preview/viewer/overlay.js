@@ -64,14 +64,16 @@ function trace(pen, { start, end, radius }) {
   pen.closePath();
 }
 
-export function label(pen, text, point, align = "left") {
+export function label(pen, lines, point, align = "left") {
   const at = camera.project(point);
   if (!at) return;
   Object.assign(pen, { font: "600 12px system-ui, sans-serif", textAlign: align, lineJoin: "round", lineWidth: 4 });
   Object.assign(pen, { strokeStyle: "#fff", fillStyle: "#23272e" });
   const x = at.x + (align === "left" ? 9 : 0);
-  pen.strokeText(text, x, at.y - 6);
-  pen.fillText(text, x, at.y - 6);
+  lines.toReversed().forEach((text, line) => {
+    pen.strokeText(text, x, at.y - 6 - 14 * line);
+    pen.fillText(text, x, at.y - 6 - 14 * line);
+  });
 }
 
 export function drawOutlines(pen, shapes, chosen) {

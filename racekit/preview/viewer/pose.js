@@ -4,7 +4,12 @@ import { blob, cached, unpack } from "./data.js";
 import { blend, compose, invertRigid, mix, rigid, row } from "./maths.js";
 
 export const skeletonOf = cached((written) => {
-  const skeleton = { ...written, origins: unpack(written.origins), stance: unpack(written.stance) };
+  const skeleton = {
+    ...written,
+    origins: unpack(written.origins),
+    stance: unpack(written.stance),
+    atEase: unpack(written.atEase),
+  };
   const rest = unpack(written.rotations);
   skeleton.unbind = pose(skeleton, (bone) => row(rest, bone, 4)).map(invertRigid);
   return skeleton;
@@ -24,9 +29,9 @@ function pose(skeleton, rotationOf, root = row(skeleton.origins, 0, 3)) {
   return frames;
 }
 
-/** Each bone's frame in the model's space. With no clip, the skeleton stands as the human does. */
-export function poseAt(skeleton, clip, frame) {
-  if (!clip) return pose(skeleton, (bone) => row(skeleton.stance, bone, 4));
+/** Each bone's frame in the model's space. With no clip, the skeleton takes the stance of that name. */
+export function poseAt(skeleton, clip, frame, stance) {
+  if (!clip) return pose(skeleton, (bone) => row(skeleton[stance], bone, 4));
   const { rotations, roots } = keysOf(clip.blob);
   const before = Math.floor(frame);
   const after = Math.min(before + 1, clip.frames - 1);

@@ -62,7 +62,7 @@ export class Renderer {
   }
 
   draw(actors) {
-    const { gl, figure, floor } = this;
+    const { gl, floor } = this;
     this.unused = new Set(this.buffers.keys());
     gl.viewport(0, 0, gl.canvas.width, gl.canvas.height);
     gl.clearColor(0.925, 0.933, 0.945, 1);
@@ -81,7 +81,6 @@ export class Renderer {
     gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
     gl.disable(gl.BLEND);
     gl.enable(gl.DEPTH_TEST);
-    gl.useProgram(figure.program);
     this.drawActors(actors, false);
 
     for (const array of this.unused) {

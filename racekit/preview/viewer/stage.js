@@ -10,12 +10,12 @@ import { drawContacts, drawOutlines, label, outlines } from "./overlay.js";
 import { Renderer } from "./renderer.js";
 
 const PARTS = { head: ["head"], hand: ["r_hand", "r_finger0"], feet: ["l_foot", "l_toe0", "r_foot", "r_toe0"] };
-const IN_A_ROW = 8;
+const IN_A_ROW = 6;
 const HOME = { turn: -20, tilt: 10 };
 
 export const stage = {
   actors: [],
-  human: new Actor(scene.human),
+  human: new Actor(scene.human, "atEase"),
   showsHuman: true,
   clip: null,
   frame: 0,
@@ -59,7 +59,7 @@ function measure() {
 
 /** Put figures on the stage in rows, the first at the origin and the human at its side. */
 export function show(figures) {
-  stage.actors = figures.map((figure) => new Actor(figure));
+  stage.actors = figures.map((figure) => new Actor(figure, figures.length > 1 ? "atEase" : "stance"));
   const halves = [stage.human, ...stage.actors].map((actor) => {
     actor.place = [0, 0, 0];
     actor.pose(null, 0);
@@ -72,7 +72,7 @@ export function show(figures) {
   const pitch = 2 * Math.max(...halves.slice(1));
   stage.actors.forEach((actor, i) => {
     const rank = Math.floor(i / IN_A_ROW);
-    if (isCrowd) actor.place = [-pitch * ((i % IN_A_ROW) + (rank % 2) / 2), -1.5 * pitch * rank, 0];
+    if (isCrowd) actor.place = [-pitch * ((i % IN_A_ROW) + (rank % 2) / 2), -1.2 * pitch * rank, 0];
     else if (i) actor.place = [stage.actors[i - 1].place[0] - halves[i] - halves[i + 1], 0, 0];
   });
   if (stage.framed) frame(stage.framed);
@@ -146,11 +146,12 @@ function annotate(first) {
   stage.outlines = outlines(first, stage.layers);
   drawOutlines(pen, stage.outlines, bone);
   first.skeleton.names.forEach((name, i) => {
-    if (i === bone || stage.layers.has("names")) label(pen, name, originOf(first.frames[i]));
+    if (i === bone || stage.layers.has("names")) label(pen, [name], originOf(first.frames[i]));
   });
   if (stage.actors.length > 10) return;
   for (const actor of onStage()) {
     const isNamed = actor === stage.human || stage.actors.length > 1;
-    if (isNamed) label(pen, actor.figure.label, add(actor.place, [0, 0, actor.stature + 0.05]), "center");
+    const lines = actor.figure.label.split(", ");
+    if (isNamed) label(pen, lines, add(actor.place, [0, 0, actor.stature + 0.05]), "center");
   }
 }

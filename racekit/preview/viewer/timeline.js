@@ -49,7 +49,7 @@ export function chooseClip(number) {
   stage.frame = 0;
   byId("playing").value = stage.clip ? number : -1;
   byId("frame").max = lastFrame();
-  byId("transport").hidden = !lastFrame();
+  for (const id of ["transport", "pace"]) byId(id).hidden = !lastFrame();
   play(true);
 }
 
