@@ -7,7 +7,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec.inspect import CollectionType, DataclassType, LiteralType, StructType, Type, UnionType, type_info
+from msgspec.inspect import (
+    BoolType,
+    CollectionType,
+    DataclassType,
+    LiteralType,
+    StrType,
+    StructType,
+    Type,
+    UnionType,
+    type_info,
+)
 
 from racekit_common.errors import RacekitError, did_you_mean
 from racekit_common.files import read_file
@@ -75,9 +85,13 @@ def _check_keys(value: object, expected: Type, key: str, root: Type, source: str
         if isinstance(option, CollectionType) and isinstance(value, list):
             for item in value:
                 _check_keys(item, option.item_type, key, root, source)
+        elif isinstance(option, CollectionType) and option is expected:
+            _refuse_single(value, option, key, source)
         elif isinstance(option, LiteralType) and isinstance(value, str) and value not in option.values:
-            choices = " or ".join(f'"{choice}"' for choice in option.values)
-            raise RacekitError(f'{source}: {key} cannot be "{value}".', f"Write {choices}.")
+            choices = [f'"{choice}"' for choice in option.values]
+            if any(isinstance(other, BoolType) for other in _options(expected)):
+                choices.append("true or false with no quotes")
+            raise RacekitError(f'{source}: {key} cannot be "{value}".', f"Write {' or '.join(choices)}.")
     if (fields := _fields(expected)) and isinstance(value, dict):
         for name, item in value.items():
             if name not in fields:
@@ -88,6 +102,15 @@ def _check_keys(value: object, expected: Type, key: str, root: Type, source: str
                     f"{hint}The keys of {place} are: {', '.join(fields)}.",
                 )
             _check_keys(item, fields[name], f"{key}.{name}".lstrip("."), root, source)
+
+
+def _refuse_single(value: object, expected: CollectionType, key: str, source: str) -> None:
+    """One thing where a list belongs."""
+    if isinstance(value, dict) and _fields(expected.item_type):
+        raise RacekitError(f"{source}: {key} is a list of tables.", f"Head each with double brackets: [[{key}]]")
+    if isinstance(value, str) and isinstance(expected.item_type, StrType | LiteralType):
+        line = f"{key.rpartition('.')[2]} = [{toml_value(value)}]"
+        raise RacekitError(f"{source}: {key} must be a list.", f"Put it in square brackets: {line}")
 
 
 def _options(expected: Type) -> tuple[Type, ...]:

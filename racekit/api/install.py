@@ -27,6 +27,7 @@ from racekit.module.record import ModuleRecord, file_hash, read_record
 from racekit.module.review import Review, review_removal, review_update
 from racekit.module.swap import finish_interrupted, holding
 from racekit.module.view import as_folder, relocated
+from racekit.recipe import RECIPE_FILE, load_recipe
 from racekit.results import BuildResult
 from racekit.runtime.sources import has_runtime
 from racekit_common import (
@@ -159,6 +160,7 @@ def uninstall_races(
     changes, failures = [], list[Failure]()
     for module in [modules] if isinstance(modules, str) else modules:
         with _noting(failures, module):
+            _refuse_race_folder(module)
             target = _target(found, module, dry_run)
             if not (target.exists() or is_link(target)):
                 raise _not_installed(module, found)
@@ -199,6 +201,18 @@ def _refuse_namesake(game: Game, target: Path, force: bool) -> None:
                 f"{other.folder} has the module id {other.id} too, and the game would load only one of the two.",
                 "Remove that mod, or give yours another id with [output] module. --force installs it all the same.",
             )
+
+
+def _refuse_race_folder(name: str) -> None:
+    """`install` takes folders, so people give `uninstall` the same."""
+    if not name.isidentifier() and (Path(name) / RECIPE_FILE).is_file():
+        recipe = load_recipe(name)
+        module = recipe.output.module or recipe.id
+        what = f"the module {module} with all of its races" if recipe.output.module else "that race"
+        raise RacekitError(
+            f"{name} is a race's folder, and uninstall takes the id of a module.",
+            f"To remove {what}, run: racekit uninstall {module}",
+        )
 
 
 def _not_installed(module: str, game: Game) -> RacekitError:

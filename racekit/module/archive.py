@@ -1,6 +1,7 @@
 """The archive that mod sites expect: the module's folder, to be unpacked into Modules."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -12,6 +13,11 @@ from racekit_common import backup_notes, file_errors, keep_backup, listed, requi
 
 _MARK = b"racekit"
 _DATE = zipfile.ZipInfo("").date_time  # fixed, so that the bytes repeat
+# What an author makes a race from. The game reads none of it, and a bought model may not be passed on.
+_WORK_FILES = re.compile(
+    r"assetsources/.*|.*\.(fbx|glb|gltf|vrm|bvh|blend|max|ma|mb|ztl|zpr|spp|psd|psb|kra|xcf|log)|(.*/)?race\.toml",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def archive_of(module: Path) -> Path:
@@ -19,7 +25,7 @@ def archive_of(module: Path) -> Path:
 
 
 def files_for_players(module: Path) -> dict[str, Path]:
-    """No clutter, and nothing of the user's from outside the module.
+    """No clutter, no work files, and nothing of the user's from outside the module.
 
     No racekit.json either, or a player's own race of this id would be installed over it.
     """
@@ -30,14 +36,18 @@ def files_for_players(module: Path) -> dict[str, Path]:
             return not is_clutter(str(real.relative_to(home)))
         return record is not None and name in record.files and record.files[name] == file_hash(real)
 
-    return {name: path for name, path in game_files(module).items() if belongs(name, resolved(path))}
+    files = {name: path for name, path in game_files(module).items() if belongs(name, resolved(path))}
+    # In the editor's form, AssetSources is what makes the game read Assets.
+    needed = ("assetsources/",) if any(name.lower().startswith("assets/") for name in files) else ()
+    return {n: path for n, path in files.items() if n.lower().startswith(needed) or not _WORK_FILES.fullmatch(n)}
 
 
 def left_out_notes(module: Path, files: Mapping[str, Path]) -> list[str]:
     folders = {parent.as_posix() for name in files for parent in Path(name).parents}
     left = (name for name in entries_in(module) if name != RECORD_FILE and name not in files and name not in folders)
     tops = [*dict.fromkeys(name.partition("/")[0] if name[0] == "." else name for name in left)]
-    return [f"The zip leaves out hidden files, backups and links to elsewhere: {listed(tops, 5)}."] if tops else []
+    kinds = "hidden files, backups, work files and links to elsewhere"
+    return [f"The zip leaves out {kinds}: {listed(tops, 5)}."] if tops else []
 
 
 @file_errors()

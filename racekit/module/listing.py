@@ -8,10 +8,13 @@ from pathlib import Path
 
 from racekit_common import resolved
 
+# How Windows names a copy, in its most used languages.
+_COPY = "copy|kopie|copie|c[oó]pia|kopia|kopya|kopio?|másolat|копия|копія|副本|複製|コピー|복사본"
 # What editors, version control and file managers leave about. Each pattern is of one part of a path.
 _CLUTTER = re.compile(
     r"\..*|~\$.*|#.*#|.*~|.*\.(bak|backup|orig|old|tmp|blend\d)\d*|.*\.bak\d*\..*|.*\.(swp|rej|lnk)"
-    r"|.* - copy( \(\d+\))?(\.\w+)?|_*(racekit-)?backups?|__macosx|__pycache__|thumbs\.db|desktop\.ini|racekit\.json",
+    rf"|.* [-\u2013\u2014] ({_COPY})( \(\d+\))?(\.\w+)?"
+    r"|_*(racekit-)?backups?|__macosx|__pycache__|thumbs\.db|desktop\.ini|racekit\.json",
     re.IGNORECASE | re.DOTALL,
 )
 _JUNCTION = 0xA0000003  # Windows' link to a folder, which needs no privilege and is no symlink to Python

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import racekit
+from racekit.module.archive import files_for_players
 from tests.support.races import write_race
 from tests.support.system import link
 
@@ -78,3 +79,22 @@ def test_a_stale_one_that_the_user_added_to_gets_a_backup(orc):
     mine = archive.read_bytes()
     write_race(orc.parent, "orc", "scale = 1.3")
     assert Path(racekit.build_race(orc).notes[-1].partition(" is kept as ")[2]).read_bytes() == mine
+
+
+def test_it_leaves_out_work_files_and_copies_in_any_language(orc):
+    ours, module = names(orc), orc / "build/orc"
+    left = ["AssetSources/skin.png", "bought.FBX", "GUI/banner.psd", "orc.blend", "race.toml", "build.log"]
+    left += ["ModuleData/skins - Kopie.xml", "ModuleData/skins — копия (2).xml", "notes - 副本.txt"]
+    for name in [*left, "Changelog.txt", "GUI/banner.png"]:
+        (module / name).parent.mkdir(exist_ok=True, parents=True)
+        (module / name).write_text("<a/>")
+    assert names(orc) - ours == {"Changelog.txt", "GUI/banner.png"}
+    assert "bought.FBX" in racekit.build_race(orc, archive=True).notes[-1]
+    assert all((module / name).exists() for name in left)
+
+
+def test_sources_stay_where_the_game_reads_assets(tmp_path):
+    for name in ("Assets/orc_geo.tpac", "AssetSources/orc.fbx", "orc.fbx"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert {*files_for_players(tmp_path)} == {"Assets/orc_geo.tpac", "AssetSources/orc.fbx"}

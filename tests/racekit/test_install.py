@@ -214,3 +214,10 @@ def test_two_processes_that_write_one_module_take_turns(tmp_path):
     writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path / "orc", text]) for text in "ab"]
     assert [writer.wait() for writer in writers] == [0, 0]
     assert [path.read_text() for path in tmp_path.rglob("*.xml")] in (["a"] * 9, ["b"] * 9)
+
+
+def test_uninstall_given_a_races_folder_names_the_command(game, orc):
+    racekit.install_races(orc, game=game)
+    (failure,) = racekit.uninstall_races(str(orc), game=game).failures
+    assert failure.remedy.endswith("racekit uninstall orc")
+    assert (game / "Modules/orc").exists()
