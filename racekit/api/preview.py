@@ -15,7 +15,8 @@ from racekit.module.swap import holding
 from racekit.preview.delivery import Delivery
 from racekit.preview.files import heading, people_of
 from racekit.preview.page import write_glb, write_page
-from racekit.preview.scene import PageScene, Wishes, require_wishes
+from racekit.preview.scene import PageScene, require_wishes
+from racekit.preview.wishes import Wishes
 from racekit_common import RacekitError, file_errors
 
 _STALE = "The recipe, its files or the game have changed since this module was built. `racekit build` updates both."
@@ -71,7 +72,7 @@ def preview_race(
             write_page(page, scene, heading(page, pages, notes.get(race, ()), [] if build else [_STALE]))
             backup = write_glb(model, scene, force)
             previews.append(
-                Preview(race, page, model, tuple(c.name for c in scene.clips), backup, tuple(scene.left_out))
+                Preview(race, page, model, tuple(c.name for c in scene.clip_list.clips), backup, tuple(scene.left_out))
             )
     return tuple(previews)
 

@@ -16,7 +16,8 @@ from racekit.native import human_body
 from racekit.preview.figures import Likeness, plain_figure, tinted_meshes
 from racekit.preview.packing import Blobs, Json, as_json, is_unseen
 from racekit.preview.people import People
-from racekit.preview.scene import PageScene, Wishes
+from racekit.preview.scene import PageScene
+from racekit.preview.wishes import Wishes
 from racekit_common import write_file
 from rig import Body
 from rig.formats import write_model
@@ -85,7 +86,7 @@ def write_glb(path: Path, scene: PageScene, force: bool) -> Path | None:
     meshes = tuple(mesh for drawn, mesh in tinted_meshes(people, man) if drawn.bone is None and not is_unseen(mesh))
     body = Body(people.skeleton, meshes or human_body(people.delivery.index).meshes)
     scale = man.look.agent_scale
-    clips = [replace(clip, origins=scale * clip.origins) for clip in scene.clips[:_MODEL_CLIPS]]
+    clips = [replace(clip, origins=scale * clip.origins) for clip in scene.clip_list.clips[:_MODEL_CLIPS]]
     return write_model(path, body.moved(scale=scale), clips, force=force)
 
 

@@ -1,9 +1,8 @@
 """All that the page's viewer is told. A page has room for only so much, and says what it had no room for."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 from functools import cache
 
 import numpy as np
@@ -12,20 +11,22 @@ from audit import AuditReport, Finding
 from morphs import FACE_CHANNELS, HAND_CHANNELS, KEY_RANGES, POSES, hand_frame
 from race_xml import SKINS, TROOPS, name_from_id
 from racekit.native import human_body
+from racekit.preview.clip_list import ClipList
 from racekit.preview.figures import GRIP, HEIGHT_RANGE, FaceLook, Likeness, colours
-from racekit.preview.motions import Played, arms_lowered, made_up_poses, read_played, telling_clips
+from racekit.preview.motions import arms_lowered
 from racekit.preview.outfits import Drawn, Worn
 from racekit.preview.packing import Blobs, Json, is_unseen, moves, packed
 from racekit.preview.people import STYLE_KINDS, People, PersonSkin
 from racekit.preview.stand_ins import rod
 from racekit.preview.subjects import Subject, subjects_of
+from racekit.preview.wishes import Wishes, matches
 from racekit_common import RacekitError, counted, did_you_mean, listed
-from rig import Clip, Mesh, Physics, Skeleton
+from rig import Mesh, Physics, Skeleton
 from rig.human import HUMAN, HUMAN_HEIGHT, played_on
-from tpactool import Entry, kinds
+from tpactool import kinds
 
-# Bytes of the page, after which only what was asked for is added. A browser opens about 20 MB a second.
-MESH_ROOM, CLIP_ROOM = 24_000_000, 6_000_000
+# Bytes of the page, after which only what was asked for is added.
+MESH_ROOM = 24_000_000
 _SKIN_PIXELS, _ITEM_PIXELS = 1024, 512
 _SLIDER_GROUPS = {"1": "Face", "2": "Eyes", "3": "Nose", "4": "Mouth", "-1": "Set by the game"}
 _FIRST_EXPRESSION = len(KEY_RANGES) + 1
@@ -34,40 +35,26 @@ _NAME = re.compile(r'^\w+|(?<=")\w+(?=")|\w+_\w+')  # What in a finding's messag
 _ROD, _HUMAN = "\0rod", "\0human"  # No package has these names.
 
 
-@dataclass(frozen=True)
-class Wishes:
-    """Names or patterns of what the page must have, whatever room it takes."""
-
-    clips: tuple[str, ...] = ()
-    troops: tuple[str, ...] = ()
-
-
-def _matches(patterns: Iterable[str], *names: str) -> bool:
-    return any(name == pattern or fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns for name in names)
-
-
 class PageScene:
     def __init__(self, people: People, audit: AuditReport, wishes: Wishes) -> None:
         self.people, self.audit, self.wishes = people, audit, wishes
         self.blobs = Blobs()
         self.subjects = subjects_of(people)
-        self.clips: list[Clip] = []  # the real ones that it holds, the most telling first
         self.left_out: list[str] = []
         self._meshes: dict[str, int | None] = {}
         self._figures: dict[Likeness, Json] = {}
-        self._actions: dict[str, list[str]] = {}
         self._about: dict[str, list[int]] = {}
-        for action, clip in people.bindings.items():
-            self._actions.setdefault(clip, []).append(action)
         for place, finding in enumerate(audit.findings):
             for name in {finding.subject, *finding.details, *_NAME.findall(finding.message)}:
                 self._about.setdefault(name, []).append(place)
+        self.clip_list = ClipList(people, wishes, self.blobs, self._about)
 
     def describe(self) -> Json:
         people = self.people
         skins = list(map(self._skin, people.skins))
         human = self._human()
-        subjects, clips = self._subjects(), self._clips()
+        subjects, clips = self._subjects(), self.clip_list.describe()
+        self.left_out += self.clip_list.left_out
         self._say_what_is_missing()
         return {
             "skeletons": [self._skeleton(people.skeleton, people.physics), self._skeleton(HUMAN, None)],
@@ -199,7 +186,7 @@ class PageScene:
 
     def _subjects(self) -> list[Json]:
         def is_needed(subject: Subject) -> bool:
-            return subject.group == "Bodies" or not subject.id or _matches(self.wishes.troops, subject.id)
+            return subject.group == "Bodies" or not subject.id or matches(self.wishes.troops, subject.id)
 
         held: dict[Subject, list[int]] = {}
         for subject in sorted(self.subjects, key=lambda one: (not is_needed(one), not self._findings(one.names))):
@@ -224,73 +211,6 @@ class PageScene:
             }
             for one in self.subjects
         ]
-
-    def _clip_entries(self) -> dict[Entry, str]:
-        """Every clip that the race can play, with its group. Those that come first get the room."""
-        people, index = self.people, self.people.delivery.index
-        own = [one for one in people.delivery.own_index.of_kind(kinds.CLIP) if people.owns(one.name)]
-        own.sort(key=lambda one: one.name)
-        wished = [one for one in index.of_kind(kinds.CLIP) if self._is_wished(one)] if self.wishes.clips else []
-        # Clips that are named alike are mostly one motion, so one of each family comes before the second of any.
-        families: dict[tuple[str, ...], int] = {}
-        ranks = {}
-        for one in own:
-            family = tuple(one.name.removeprefix(people.race).split("_")[:3])
-            ranks[one] = families[family] = families.get(family, 0) + 1
-        entries = dict.fromkeys(telling_clips(people).values(), "Main motions")
-        others = [(one, "Asked for") for one in wished]
-        others += [
-            (one, "The module's clips") for one in sorted(own, key=lambda e: (e.name not in self._about, ranks[e]))
-        ]
-        others += [(bound, "The game's clips") for name in self._actions if (bound := index.find(kinds.CLIP, name))]
-        for one, group in others:
-            entries.setdefault(one, group)
-        return entries
-
-    def _is_wished(self, clip: Entry) -> bool:
-        return _matches(self.wishes.clips, clip.name, *self._actions.get(clip.name, ()))
-
-    def _clips(self) -> list[Json]:
-        room, rows, absent, faulty = self.blobs.size + CLIP_ROOM, [], [], []
-        entries = self._clip_entries()
-        for entry, group in entries.items():
-            actions = self._actions.get(entry.name, [])
-            row: Json = {"name": entry.name, "group": group, "actions": " ".join(actions)}
-            row["findings"] = self._findings([entry.name])
-            is_needed = group == "Main motions" or self._is_wished(entry)
-            if is_needed or (group != "The game's clips" and self.blobs.size < room):
-                try:
-                    played = read_played(self.people, entry)
-                    row |= self._keys(played) | {"about": f"Played by {listed(actions)}." if actions else ""}
-                    self.clips.append(played.clip)
-                except RacekitError as error:
-                    row["about"] = error.cause
-                    faulty.append(entry.name)
-            else:
-                row["about"] = f"There was no room for it. Add it with: racekit preview --clip {entry.name}"
-                absent.append(entry.name)
-            rows.append(row)
-        if absent:
-            self.left_out.append(
-                f"There was no room for {len(absent):,} of the {len(entries):,} clips: {listed(absent)}. "
-                "Add one with `racekit preview --clip NAME`."
-            )
-        if faulty:
-            self.left_out.append(f"racekit can't read {counted(len(faulty), 'clip')}: {listed(faulty)}.")
-        groups = list(dict.fromkeys(entries.values()))
-        rows.sort(key=lambda row: (groups.index(row["group"]), row["group"] != "Main motions" and row["name"]))
-        return [*rows, *self._made_up()]
-
-    def _made_up(self) -> Iterator[Json]:
-        about = "racekit made this pose up. It is no clip of the game's."
-        for name, pose in made_up_poses(self.people).items():
-            rotations, origins = pose.local(self.people.skeleton.parents)
-            keys = self._keys(Played(Clip(name, rotations[None], origins[None])))
-            yield {"name": name.capitalize(), "group": "Made-up poses", "about": about, "findings": [], **keys}
-
-    def _keys(self, played: Played) -> Json:
-        clip = played.clip
-        return {"blob": self.blobs.add_clip(clip), "frames": len(clip), "fps": clip.fps, "hands": played.hands}
 
     def _skeleton(self, skeleton: Skeleton, physics: Physics | None) -> Json:
         return {
@@ -326,7 +246,7 @@ class PageScene:
             ]
             guess = " Skins are worked out from an outline of the human's." if delivery.lacks_source(SKINS) else ""
             say(f"No game was found, so the page lacks {listed(lacks)}.{guess} Name the game with --game.")
-        elif unplayed := [name for name in self._actions if not delivery.index.find(kinds.CLIP, name)]:
+        elif unplayed := [name for name in self.clip_list.actions if not delivery.index.find(kinds.CLIP, name)]:
             say(f"No package has {counted(len(unplayed), 'clip')} that the race plays: {listed(unplayed)}.")
         if lost := [name for name, blob in self._meshes.items() if blob is None and name not in delivery.unreadable]:
             stand_in = " racekit's own human stands in for the game's." if "body_male_a" in lost else ""
@@ -348,7 +268,7 @@ def require_wishes(wishes: Wishes, scenes: Sequence[PageScene]) -> None:
         (wishes.troops, ids, "troop, hero or item"),
     ):
         for pattern in patterns:
-            if not _matches([pattern], *known):
+            if not matches([pattern], *known):
                 raise RacekitError(
                     f'The module has no {what} "{pattern}".',
                     f"{did_you_mean(pattern, known)}The page lists their names. A * stands for any letters.",

@@ -82,7 +82,7 @@ def test_what_has_no_room_is_listed_and_can_be_asked_for(run, horde, monkeypatch
     clips = [item for n in range(5) for item in clip_items("horde", motions.idle(frames=4 + n), f"grum_jig_{n}")]
     write_package(grum.parent / "build/horde/AssetPackages/more.tpac", clips)
     monkeypatch.setattr("racekit.preview.scene.MESH_ROOM", 0)
-    monkeypatch.setattr("racekit.preview.scene.CLIP_ROOM", 1)
+    monkeypatch.setattr("racekit.preview.clip_list.CLIP_ROOM", 1)
     _, tight = racekit.preview_race(grum, game=game)
     assert tight.clips == ("grum_jig_0",) and "no room for 4 of the 5 clips" in str(tight.notes)
     assert "--troop grum_helm" in subject(read_scene(tight.page), "Helm")["about"] and "--troop" in str(tight.notes)

@@ -63,6 +63,8 @@ def test_a_frames_vertices_are_pythons_within_a_millimetre(viewer, horde):
     skeleton, man = read_skeleton(index.load(index.find(kinds.SKELETON, "grum_skeleton"))), man_of(module)
     body = read_body(index, skeleton, [man.get("body_meta_mesh")])
     pose = read_clip(index.load(index.find(kinds.CLIP, "stroll")), skeleton).poses(skeleton)[7]
+    for row in man.iter("bone_scale"):  # The made-up game scales only the pelvis, along its Y.
+        pose.axes[0, :, 1] *= (float(row.get("key_min")) + float(row.get("key_max"))) / 2
     weights = Body(skeleton, body.meshes[:1]).weights
     expected = skin(body.meshes[0].positions, weights, skeleton.rest, pose) * float(man.get("min_scale")) / 1.07
     assert np.abs(viewer.vertices()[0] - expected).max() > 0.2
