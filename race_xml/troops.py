@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
 
 from race_xml.attributes import attribute_templates, check_matches, named_cultures
 from race_xml.catalogue import Catalogue, declare_selection, is_selected
@@ -219,6 +220,17 @@ def _check_ids(plans: Sequence[TroopPlan], reports: Sequence[TroopReport], catal
             for target in (target for target in spec.upgrades if target not in known):
                 remedy = did_you_mean(target, known) + "Name a troop of this module or of the game."
                 raise RacekitError(f'{spec.id} upgrades to "{target}", which does not exist.', remedy)
+    _check_upgrades_end([plan.spec for plan in plans if isinstance(plan.spec, NewTroop)])
+
+
+def _check_upgrades_end(troops: Sequence[NewTroop]) -> None:
+    try:
+        TopologicalSorter({troop.id: troop.upgrades for troop in troops}).prepare()
+    except CycleError as error:
+        raise RacekitError(
+            f"The troops' upgrades go in a circle: {' to '.join(reversed(error.args[1]))}.",
+            "Under upgrades, name only the troops that each one becomes next.",
+        ) from error
 
 
 def _check_attributes(races: Sequence[RaceSpec], reports: Sequence[TroopReport], catalogue: Catalogue | None) -> None:

@@ -245,6 +245,8 @@ def test_the_catalogue_knows_what_troops_wear(game):
         ([NewTroop("a", outfits=({"Boots": "soft_boots"},))], "Leg"),
         ([NewTroop("a", outfits=({"Head": "soft_boots"},))], "Put it in Leg"),
         ([NewTroop("a", upgrades=("b",))], "does not exist"),
+        ([NewTroop("a", upgrades=("a",))], "circle: a to a"),
+        ([NewTroop("a", upgrades=("b",)), NewTroop("b", upgrades=("a",))], "circle"),
         ([RaceItem("wool_tunik")], 'Did you mean "wool_tunic"'),
         ([RaceItem("short_sword")], "not armour"),
         ([NewItem("iron_cap", "m", "Head")], "already has"),
