@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from rig import Body, Mesh, by_mesh, with_weights
-from rig.arrays import Floats, Ints, length, smoothstep
+from rig.arrays import Floats, Ints, dot, length, smoothstep
 from rig.geometry import Nearest, nearest_few, nearest_on, nearest_points, point_tree, vertex_normals, weld
 from rig.human import HUMAN
 
@@ -19,6 +19,8 @@ _ROOTS = 0.2  # Hair this near the skin may be meant to lie on it.
 _UNDER_HELMET = 0.25  # What stands off further, such as a bun or a braid, is tucked away.
 _FOLLOWS = 0.6  # Hair further from its roots than this stays where it was drawn.
 _ROUNDS = 8
+_LIFTS = 2  # A point that leaves one fold of the skin may enter the next.
+_PROBES = np.vstack([np.full(3, 1 / 3), (1 - np.eye(3)) / 2])
 _NEIGHBOURS = 6
 _SEARCHED = 1500  # vertices: enough to place a style by
 _INNER = 0.3  # the share of those, nearest the skin, that is its lining
@@ -72,10 +74,19 @@ def placed(meshes: Sequence[Mesh], scalp: Scalp, is_beard: bool) -> list[Mesh]:
         for each, z in ((beside if len(beside) else head, level), (top, points[:, 2].max()))
     )
     offset = ours - scale * theirs
+    middle = head.mean(axis=0)
     for _ in range(_ROUNDS):
-        near = scalp.nearest(scale * points + offset)
-        lining = near.distances <= np.quantile(near.distances, _INNER)
-        offset[1:] -= (near.distances[:, None] * near.normals)[lining].mean(axis=0)[1:]
+        moved = scale * points + offset
+        moved = moved[moved[:, 2] >= min(chin, np.median(moved[:, 2]))]  # What hangs may lie on the shoulders.
+        near = scalp.nearest(moved)
+        lining = _roots(moved, near, _ROOTS * scalp.width)
+        normals = near.normals[lining]
+        # A shift forward and up, and a growth about the head's middle, each held back a little.
+        steps = np.column_stack([normals[:, 1:], dot(normals, moved[lining] - middle) / scalp.width])
+        wanted = np.append(_GAP * scalp.width - near.distances[lining], np.zeros(3))
+        *shift, growth = np.linalg.lstsq(np.vstack([steps, np.eye(3)]), wanted)[0]
+        factor = 1 + growth / scalp.width
+        scale, offset = factor * scale, middle + factor * (offset - middle) + np.array([0, *shift])
     return [mesh.transformed(scale * np.eye(3), offset) for mesh in meshes]
 
 
@@ -84,11 +95,11 @@ def fitted(meshes: Sequence[Mesh], scalp: Scalp) -> list[Mesh]:
     positions = np.concatenate([mesh.positions for mesh in meshes])
     firsts, twins = weld(positions)
     points, width = positions[firsts], scalp.width
+    triangles = twins[Body(scalp.body.skeleton, tuple(meshes)).triangles]
     for reach in (_ROOTS * width, _ROOTS * width / 3):  # The whole style, and then its lining.
         points = _rooted(points, scalp, reach)
-    for _ in range(2):  # A point that leaves one fold of the skin may enter the next.
-        near = scalp.nearest(points)
-        points = points + np.maximum(_GAP * width - near.distances, 0)[:, None] * near.normals
+    points = _lifted(points, triangles, scalp)
+    near = scalp.nearest(points)
     table = np.zeros((len(points), len(scalp.body.skeleton)))
     table[:, _BEARERS] = np.einsum("nc,ncb->nb", near.shares, scalp.body.weights[:, _BEARERS][near.corners])
     hangs = smoothstep(0, width / 2, scalp.head[:, 2].min() - points[:, 2])
@@ -112,10 +123,33 @@ def under_helmet(meshes: Sequence[Mesh], scalp: Scalp) -> list[Mesh]:
         on_skin = np.einsum("nc,nck->nk", near.shares, scalp.body.positions[near.corners])
         positions = on_skin + (gap * (1 + height / (height + 10 * gap)))[:, None] * near.normals
         stays = (height < _UNDER_HELMET * scalp.width) & (scalp.body.weights[near.corners[:, 0], _HEAD] > 0.5)
-        if (kept := stays[mesh.triangles].all(axis=1)).any():
+        stays &= np.abs(on_skin[:, 0] - np.median(scalp.head[:, 0])) < scalp.width / 2  # not on an ear
+        kept = np.flatnonzero(stays[mesh.triangles].all(axis=1))
+        if len(kept):  # A face whose corners went to either side of a hollow would stand off.
+            kept = kept[scalp.nearest(positions[mesh.triangles[kept]].mean(axis=1)).distances < 2 * gap]
+        if len(kept):
             normals = vertex_normals(scalp.body.positions, scalp.triangles)[near.corners[:, 0]]
             pressed.append(replace(mesh, positions=positions, normals=normals).part(kept))
     return pressed
+
+
+def _lifted(points: Floats, triangles: Ints, scalp: Scalp) -> Floats:
+    """Out of the skin, and so far that it shows through no triangle's middle or edge."""
+    gap = _GAP * scalp.width
+    for _ in range(_LIFTS):
+        near = scalp.nearest(points)
+        lifts = np.maximum(gap - near.distances, 0)
+        corners = (points + lifts[:, None] * near.normals)[triangles]
+        sag = length(corners - corners.mean(axis=1, keepdims=True)).max(axis=1) ** 2 / scalp.width
+        at_risk = np.flatnonzero((near.distances + lifts)[triangles].min(axis=1) < gap + 2 * sag)
+        if len(at_risk):
+            probes = (_PROBES @ corners[at_risk]).reshape(-1, 3)
+            depths = (gap / 2 - scalp.nearest(probes).distances).reshape(len(at_risk), -1).max(axis=1)
+            more = np.zeros(len(points))
+            np.maximum.at(more, triangles[at_risk], np.minimum(depths, sag[at_risk] + gap)[:, None])
+            lifts += more
+        points = points + lifts[:, None] * near.normals
+    return points
 
 
 def _rooted(points: Floats, scalp: Scalp, reach: float) -> Floats:

@@ -143,10 +143,13 @@ def _list(kind: StyleKind, styles: Sequence[Style], mode: str) -> list[Element]:
     """
     entry = f"{kind}_mesh"
     turn = f"count(preceding-sibling::{entry}[@name]) mod {len(styles)}"
-    tag = node("style_tags", xsl("copy-of", select="style_tags/*"), node("style_tag", name=OWN_STYLE))
-    tags = [apply(mode)] if kind == "eyebrow" else [tag]
+
+    def tags() -> Element:
+        own = node("style_tags", xsl("copy-of", select="style_tags/*"), node("style_tag", name=OWN_STYLE))
+        return apply(mode) if kind == "eyebrow" else own
+
     named = [
-        xsl("when", *(attribute(*form) for form in _forms(kind, style)), *tags, test=f"@name and {turn} = {place}")
+        xsl("when", *(attribute(*form) for form in _forms(kind, style)), tags(), test=f"@name and {turn} = {place}")
         for place, style in enumerate(styles)
     ]
     if len(styles) == 1:

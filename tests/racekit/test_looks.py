@@ -12,6 +12,7 @@ from racekit.preview.files import people_of
 from rig.body import Body
 from rig.formats.files import write_model
 from rig.geometry.closest import nearest_on
+from rig.geometry.surface import weld
 from rig.mesh import Material, Mesh
 from rig.skeleton import Skeleton
 from tests.support.game import make_game
@@ -57,8 +58,9 @@ def dwarves(tmp_path_factory):
 
 def heights_over_head(people, name, prefix="dwarf"):
     head = Body(people.skeleton, people.delivery.meshes(f"{prefix}_head")[:1])
-    points = np.vstack([mesh.positions for mesh in people.delivery.meshes(name)])
-    return nearest_on(points, head.positions, head.triangles).distances
+    hair = Body(people.skeleton, people.delivery.meshes(name))
+    points = np.vstack([hair.positions, hair.positions[hair.triangles].mean(axis=1)])
+    return nearest_on(points, head.positions, head.triangles).distances, points
 
 
 def last_hair(people, prefix):
@@ -89,8 +91,11 @@ def test_hair_from_another_head_is_fitted_to_each_scalp(dwarves, prefix):
     _, people = dwarves
     name = last_hair(people, prefix)
     assert len(people.delivery.meshes(name)[0].triangles) == 7 * 16 * 2
-    heights = heights_over_head(people, name, prefix) * people.skin_at(False, 30).min_scale / 1.07
-    assert heights.min() > -0.002 and np.median(heights) < 0.002
+    heights, points = heights_over_head(people, name, prefix)
+    scale = people.skin_at(False, 30).min_scale / 1.07
+    patches = weld(scale * points, 0.04)[1]
+    roots = [scale * heights[patches == patch].min() for patch in np.unique(patches)]
+    assert min(roots) > -0.002 and np.median(roots) < 0.002
 
 
 def test_a_helmet_presses_the_hair_flat_and_a_bare_head_does_not(dwarves):
@@ -98,8 +103,8 @@ def test_a_helmet_presses_the_hair_flat_and_a_bare_head_does_not(dwarves):
     bare, helm = (cover_of(people.item(id).find(".//Armor")) for id in ("dwarf_bare_head", "dwarf_pot"))
     forms = people.skin_at(False, 30).styles["hair"][1]
     assert HELMET_COVERS[bare] == helm
-    assert heights_over_head(people, forms[bare.hair]).max() > 0.01
-    assert heights_over_head(people, forms[helm.hair]).max() < 0.004
+    assert heights_over_head(people, forms[bare.hair])[0].max() > 0.01
+    assert heights_over_head(people, forms[helm.hair])[0].max() < 0.004
 
 
 def test_the_races_range_spans_every_hair_colour(dwarves):
@@ -131,3 +136,20 @@ def test_a_child_made_of_an_adult_has_no_beard_and_larger_eyes(tmp_path):
 def test_bad_looks_name_their_cause(tmp_path, text, cause):
     with pytest.raises(racekit.RacekitError, match=cause):
         racekit.build_race(write_race(tmp_path, "orc", text, body=True))
+
+
+def test_styles_take_turns_in_a_list_and_each_has_the_ranges_tag(tmp_path):
+    game = open_game(make_game(tmp_path / "game"))
+    skins = game.native.folder / "ModuleData" / "skins.xml"
+    skins.write_bytes(
+        skins.read_bytes().replace(b"</hair_meshes>", b'<hair_mesh name="b"/><hair_mesh name="c"/></hair_meshes>')
+    )
+    parts = Parts("b", "h", "a", "f", styles={"hair": (Style("short", None), Style("long", "tied"))})
+    folder = generate(tmp_path, [RaceSpec("imp", bodies=(SkinBody("man", parts),))], game)[0]
+    entries = by_id(load(game, [folder], "soln_skins").root)["imp"].find("skin/hair_meshes")
+    assert [(entry.get("name"), entry.get("cover_type2"), entry.xpath("*/*/@name")) for entry in entries] == [
+        (None, None, ["Plain"]),
+        ("short", None, ["Fancy", "Own"]),
+        ("long", "tied", ["Own"]),
+        ("short", None, ["Own"]),
+    ]
