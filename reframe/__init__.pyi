@@ -1,3 +1,7 @@
+from .autorig.binding import AutoRig as AutoRig, RigHints as RigHints, rig_mesh as rig_mesh
+from .autorig.bones import JOINTS as JOINTS
+from .autorig.lighten import lightened as lightened
+from .autorig.picture import rig_picture as rig_picture
 from .finish import with_firm_face as with_firm_face, with_fists as with_fists
 from .human_bones import Posture as Posture, Reframed as Reframed, reframe as reframe
 from .map_choice import chosen_by_posing as chosen_by_posing

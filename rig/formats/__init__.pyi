@@ -7,6 +7,7 @@ from .files import (
     is_our_model as is_our_model,
     read_model as read_model,
     read_scene as read_scene,
+    read_with_axes as read_with_axes,
     require_edited_by_us as require_edited_by_us,
     with_key_lists as with_key_lists,
     write_model as write_model,

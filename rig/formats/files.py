@@ -1,13 +1,15 @@
 """Read and write model files. Each format's code is imported only when a file needs it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from racekit_common import RacekitError, read_file, replace_file, require_replaceable, write_file
 from rig import Body, Clip, Model
+from rig.arrays import Floats
 from rig.formats.assembly import as_saved, assemble, without_keys
-from rig.formats.limits import read_limited, reading
+from rig.formats.limits import TRIANGLES, VERTICES, allowing_sculpts, read_limited, reading
 from rig.formats.objects import GENERATOR, MARK, KeyList
 from rig.formats.scene import Scene
 
@@ -15,6 +17,8 @@ READ_SUFFIXES = (".glb", ".gltf", ".vrm", ".fbx", ".bvh")
 WRITE_SUFFIXES = (".glb", ".gltf", ".fbx")
 
 _HEAD_BYTES = 4096
+_OBJ_HEAD_BYTES = 65_536  # Comments come first.
+_OBJ_VERTEX = re.compile(rb"(?:^|\A\xef\xbb\xbf|\r)[ \t]*v(?:[ \t]+[-+.,\deE]+){3}", re.MULTILINE)
 
 
 def read_model(path: Path, *, apply_shape_keys: bool = False, keep_shape_keys: bool = True) -> Model:
@@ -23,12 +27,27 @@ def read_model(path: Path, *, apply_shape_keys: bool = False, keep_shape_keys: b
     Shape keys that were saved turned on are read as 0, unless they are to be applied to the mesh.
     """
     with reading(path):
-        scene = read_scene(path)
-        if apply_shape_keys:
-            scene = replace(scene, shapes=tuple(map(as_saved, scene.shapes)))
-        if not keep_shape_keys:
-            scene = replace(scene, shapes=tuple(map(without_keys, scene.shapes)))
-        return assemble(scene, path)
+        return _assembled(read_scene(path), path, apply_shape_keys, keep_shape_keys)
+
+
+def read_with_axes(path: Path, *, keep_shape_keys: bool = True) -> tuple[Model, Floats]:
+    """A body as it was saved, which may be a dense sculpt, and the map (3, 3) from the file's axes and units."""
+    with reading(path):
+        with allowing_sculpts():
+            scene = read_scene(path)
+        if scene.joints:
+            meshes = [mesh for shape in scene.shapes for mesh in shape.meshes]
+            TRIANGLES.check(sum(len(mesh.triangles) for mesh in meshes))
+            VERTICES.check(sum(len(mesh.positions) for mesh in meshes))
+        return _assembled(scene, path, True, keep_shape_keys), scene.to_engine
+
+
+def _assembled(scene: Scene, path: Path, apply_shape_keys: bool, keep_shape_keys: bool) -> Model:
+    if apply_shape_keys:
+        scene = replace(scene, shapes=tuple(map(as_saved, scene.shapes)))
+    if not keep_shape_keys:
+        scene = replace(scene, shapes=tuple(map(without_keys, scene.shapes)))
+    return assemble(scene, path)
 
 
 def read_scene(path: Path) -> Scene:
@@ -47,6 +66,10 @@ def read_scene(path: Path) -> Scene:
         from rig.formats.bvh import read_bvh
 
         return read_bvh(data)
+    if _OBJ_VERTEX.search(data, 0, _OBJ_HEAD_BYTES):
+        from rig.formats.obj import read_obj
+
+        return read_obj(data, path)
     raise _unknown_format(head, path)
 
 
@@ -65,10 +88,10 @@ def _unknown_format(head: bytes, path: Path) -> RacekitError:
         return RacekitError("it is a Git LFS pointer, not the model itself.", "Fetch the model with: git lfs pull")
     if head.startswith((b"PK\3\4", b"Rar!", b"7z")):
         return RacekitError("it is an archive.", "Unpack it, and name the model inside.")
-    if path.suffix.lower() in READ_SUFFIXES:
+    if path.suffix.lower() in (*READ_SUFFIXES, ".obj"):
         return RacekitError(f"its content is not that of a {path.suffix} file.", "Download or export it again.")
     return RacekitError(
-        "racekit reads glTF, GLB, VRM, FBX and BVH, and this is none of them.", "Export it as GLB or FBX."
+        "racekit reads glTF, GLB, VRM, FBX, OBJ and BVH, and this is none of them.", "Export it as GLB or FBX."
     )
 
 

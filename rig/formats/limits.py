@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,6 +33,9 @@ FILE_BYTES = Limit(1_000_000_000, "bytes", _EXPORT_LESS)
 UNPACKED_BYTES = Limit(1_000_000_000, "bytes of unpacked data", _EXPORT_LESS)
 TRIANGLES = Limit(1_000_000, "triangles", _DECIMATE)
 VERTICES = Limit(750_000, "vertices", _DECIMATE)
+# A mesh with no rig is simplified as soon as it is read. With flat shading it has three vertices a triangle.
+BARE_TRIANGLES = Limit(2_200_000, "triangles", _DECIMATE)
+BARE_VERTICES = Limit(3_300_000, "vertices", _DECIMATE)
 WEIGHTS = Limit(16_000_000, "slots for skin weights", "Limit the number of bones on each vertex, and export it again.")
 MORPH_POINTS = Limit(12_000_000, "shape key points (keys times vertices)", _FEWER_KEYS)
 # Each step of a build holds its own copy of the keys that it keeps.
@@ -58,12 +62,26 @@ class Budget:
         self._limit.check(self._spent)
 
 
+_IS_BARE = ContextVar("is_bare", default=False)
+
+
+@contextmanager
+def allowing_sculpts() -> Iterator[None]:
+    """Let the models that are read meanwhile be as large as one with no rig may."""
+    token = _IS_BARE.set(True)
+    try:
+        yield
+    finally:
+        _IS_BARE.reset(token)
+
+
 class Budgets:
     """What the meshes of one file may take, all together."""
 
     def __init__(self) -> None:
-        self.meshes, self.triangles = Budget(MESHES), Budget(TRIANGLES)
-        self.vertices, self.weights = Budget(VERTICES), Budget(WEIGHTS)
+        triangles, vertices = (BARE_TRIANGLES, BARE_VERTICES) if _IS_BARE.get() else (TRIANGLES, VERTICES)
+        self.meshes, self.triangles = Budget(MESHES), Budget(triangles)
+        self.vertices, self.weights = Budget(vertices), Budget(WEIGHTS)
         self.morphs, self.morph_points = Budget(MORPHS), Budget(MORPH_POINTS)
 
     def spend_on_vertices(self, count: int, influences: int, morphs: int) -> None:

@@ -33,3 +33,4 @@ from .surface import (
     vertex_normals as vertex_normals,
     weld as weld,
 )
+from .unwrap import unwrapped_mesh as unwrapped_mesh

@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from reframe.autorig.binding import RigHints, rig_mesh
+from reframe.autorig.bones import JOINTS
+from reframe.autorig.lighten import lightened
+from reframe.autorig.repair import missing_weights
+from rig.arrays import FORWARD, UP, length
+from rig.body import Body
+from rig.colour import decode_texture, to_linear
+from rig.rotations import about, to_matrix
+from tests.support.bare import sculpted_orc, stripped
+from tests.support.rigs import make_quadruped, make_rig
+
+
+def block(like, name, low, high):
+    corners = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)])
+    quads = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
+    mesh = like.with_vertices(np.zeros(8, int), quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+    return replace(mesh, name=name, positions=np.where(corners, high, low), normals=(corners - 0.5) / 0.75**0.5)
+
+
+@pytest.mark.parametrize(("axis", "degrees", "scale"), [(UP, 0, 1), (UP, 150, 100), (np.eye(3)[0], 90, 0.01)])
+def test_a_body_is_rigged_however_it_lies(axis, degrees, scale):
+    turn = to_matrix(about(axis, np.radians(degrees)))
+    body = sculpted_orc().moved(turn, scale, np.array([3.0, -2, 1]) * scale)
+    rig = rig_mesh(stripped(body))
+    assert not rig.doubts
+    assert rig.turn[1] @ turn @ FORWARD > 0.99 and rig.turn[2] @ turn @ UP > 0.99
+    errors = [length(rig.joints[name] - body.skeleton.position(name)) for name in JOINTS]
+    assert np.mean(errors) < 0.04 * np.ptp(rig.body.positions @ UP)
+    assert np.allclose(rig.body.weights.sum(axis=1), 1)
+    owners = np.array(rig.body.skeleton.names)[rig.body.weights.argmax(axis=1)]
+    x, _, z = rig.body.positions.T
+    assert (owners[x.argmin()], owners[x.argmax()], owners[z.argmax()]) == ("l_hand", "r_hand", "head")
+
+
+def test_what_is_no_biped_is_doubted():
+    like = stripped(make_rig())
+    assert rig_mesh(stripped(make_quadruped())).doubts
+    for high in ([1.0, 1, 1], [1.0, 1, 0]):
+        assert rig_mesh(Body(like.skeleton, (block(like.meshes[0], "crate", [0, 0, 0], high),))).doubts
+
+
+def test_a_body_with_no_front_needs_to_be_told():
+    orc = stripped(sculpted_orc())
+    both = Body(orc.skeleton, (*orc.meshes, *orc.moved(np.diag([1.0, -1, 1])).meshes))
+    assert "forward" in rig_mesh(both).doubts
+    assert rig_mesh(both, RigHints(UP, -FORWARD)).turn[1] @ FORWARD < -0.99
+
+
+def test_a_given_joint_is_used_unless_it_is_off_the_body():
+    orc = sculpted_orc()
+    wrist = orc.skeleton.position("l_hand")
+    rig = rig_mesh(stripped(orc), RigHints(joints={"l_hand": wrist}))
+    assert not rig.doubts and np.allclose(rig.joints["l_hand"], wrist)
+    assert "outside" in rig_mesh(stripped(orc), RigHints(joints={"l_hand": 100 * wrist})).doubts["arms"]
+
+
+def test_a_held_pole_is_rigid_and_a_skirt_follows_the_thighs():
+    orc = stripped(sculpted_orc())
+    grip, knee, hip = (orc.skeleton.position(name) for name in ("r_finger0", "r_calf", "r_thigh"))
+    reach = np.array([0.02, 0.6, 0.02])
+    pole = block(orc.meshes[0], "thing", grip - reach, grip + reach)
+    skirt = block(orc.meshes[0], "wrap", [-0.3, -0.2, knee[2] - 0.1], [0.3, 0.2, hip[2]])
+    rig = rig_mesh(Body(orc.skeleton, (*orc.meshes, pole, skirt)))
+    *_, pole, skirt = rig.body.meshes
+    bones = rig.body.skeleton.indices
+    assert np.allclose(pole.weight_on(bones(["r_hand"])), 1)
+    assert skirt.weight_on(bones(["l_thigh", "r_thigh"]))[skirt.positions[:, 2] < knee[2]].min() > 0.9
+
+
+def test_vertex_colours_become_a_texture_that_keeps_their_detail():
+    def paint(positions):
+        return np.column_stack([0.5 + 0.4 * np.sin(8 * positions), np.ones(len(positions))])
+
+    orc = stripped(sculpted_orc())
+    skin = max(orc.meshes, key=lambda mesh: len(mesh.triangles))
+    skin = replace(skin, colours=paint(skin.positions), material=type(skin.material)("clay"))
+    (mesh,) = lightened(Body(orc.skeleton, (skin,)), len(skin.triangles) // 5)[0].meshes
+    assert mesh.colours is None and len(mesh.triangles) < len(skin.triangles) / 4
+    pixels = np.asarray(decode_texture(mesh.material.colour_map))
+    x, y = (mesh.uvs[mesh.triangles].mean(axis=1) * len(pixels)).astype(int).T
+    assert np.abs(to_linear(pixels[y, x]) - paint(mesh.positions[mesh.triangles].mean(axis=1))).mean() < 0.03
+
+
+def test_an_unweighted_piece_follows_what_it_hangs_from_not_what_is_nearest():
+    orc = sculpted_orc()
+    grip, knee = orc.skeleton.position("r_finger0"), orc.skeleton.position("r_calf")
+    like = stripped(orc).meshes[0]
+    down = block(like, "chain", [grip[0] - 0.02, grip[1] - 0.02, knee[2]], grip + 0.02)
+    inward = block(like, "hook", [knee[0] + 0.2, grip[1] - 0.02, knee[2]], [grip[0], grip[1] + 0.02, knee[2] + 0.04])
+    table = missing_weights(Body(orc.skeleton, (*orc.meshes, down, inward)))
+    assert np.array_equal(table[:-16], orc.weights)
+    assert table[-16:, orc.skeleton.subtree(orc.skeleton.index("r_foretwist"))].sum(axis=1).min() > 0.95
