@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import fast_simplification
 import numpy as np
 from skimage.measure import marching_cubes
 
@@ -10,7 +9,7 @@ from blobber.sculpt.bones import MIRROR, twins
 from blobber.sculpt.field import Field
 from rig import Material, Mesh, Skeleton, joined, strongest
 from rig.arrays import Bools, Floats, Ints, length, unit
-from rig.geometry import islands, open_edges, unique_rows, vertex_normals
+from rig.geometry import decimated, islands, open_edges, unique_rows, vertex_normals
 
 _MIDDLE_SEAM = 0.03  # An open edge further out is a pinhole left by culling, and must not be drawn to the middle.
 
@@ -39,7 +38,7 @@ def skin_of(field: Field, count: int, lens: Lens) -> tuple[Floats, Ints]:
     """The field's surface in about `count` triangles."""
     cells, triangles, _, _ = marching_cubes(field.distances, 0.0)  # type: ignore[no-untyped-call]
     points, triangles = compact(field.points(cells), triangles[largest_island(triangles, len(cells))])
-    points, triangles = fast_simplification.simplify(lens.enlarge(points), triangles, target_count=count, agg=5)
+    points, triangles, _ = decimated(lens.enlarge(points), triangles, count)
     points, triangles = compact(lens.restore(points), _without_fins(triangles))
     edge = open_edges(triangles).ravel()
     points[edge[points[edge, 0] < _MIDDLE_SEAM], 0] = 0

@@ -1,5 +1,6 @@
 """Coarser copies of a group of meshes, for the game to draw at a distance."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from rig.geometry.surface import edges_of, has_three_corners, islands, unique_ro
 _BUDGETS = (12_000, 6_000, 3_000, 1_500)
 _SEAM_GAP = 1e-4  # UVs further apart than this, on one point, are on two sides of a seam.
 _LEAST_SAVING = 0.75  # A level with a greater share of the last one's triangles is not worth its memory.
+_LIBRARY = threading.Lock()  # It keeps its one mesh in globals, between several calls.
 
 
 def lod_chain(meshes: Sequence[Mesh]) -> Iterator[list[Mesh]]:
@@ -55,15 +57,22 @@ def simplified(meshes: Sequence[Mesh], triangle_count: int) -> list[Mesh]:
     return coarse
 
 
+def decimated(points: Floats, triangles: Ints, triangle_count: int) -> tuple[Floats, Ints, Ints]:
+    """The points and triangles that are left, and the pairs of points that were merged. Threads may call it."""
+    with _LIBRARY:
+        points, triangles, collapses = fast_simplification.simplify(
+            points, triangles, target_count=triangle_count, agg=5, return_collapses=True
+        )
+    return points, triangles, collapses
+
+
 def _collapsed(points: Floats, triangles: Ints, triangle_count: int) -> tuple[Ints, Floats]:
     """The point that each one was merged into, and where each of those now lies."""
     groups = np.arange(len(points))
     if len(triangles) <= triangle_count:
         return groups, points
     scale = 1 / np.ptp(points, axis=0).max()  # The library's thresholds are absolute.
-    moved, _, collapses = fast_simplification.simplify(
-        points * scale, triangles, target_count=triangle_count, agg=5, return_collapses=True
-    )
+    moved, _, collapses = decimated(points * scale, triangles, triangle_count)
     groups[collapses[:, 1]] = collapses[:, 0]
     while (groups != (jumped := groups[groups])).any():
         groups = jumped
