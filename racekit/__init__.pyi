@@ -30,6 +30,7 @@ from .api.preview import Preview as Preview, preview_race as preview_race
 from .api.refit import RefitResult as RefitResult, refit_armour as refit_armour
 from .api.reframe import ReframeResult as ReframeResult, reframe_rig as reframe_rig
 from .api.retarget import RetargetResult as RetargetResult, retarget_clips as retarget_clips
+from .api.rig import RigResult as RigResult, rig_mesh as rig_mesh
 from .api.tpac.edit import (
     MasterChanges as MasterChanges,
     PackedModule as PackedModule,

@@ -35,24 +35,30 @@ def fully_weighted(body: Body) -> tuple[Body, list[str]]:
     weighted = [mesh.weights.any(axis=1) for mesh in body.meshes]
     if all(rows.all() for rows in weighted):
         return body, []
+    from reframe.autorig.repair import missing_weights
+
     skinned = np.flatnonzero(np.concatenate(weighted))
     tree = point_tree(body.positions[skinned])
     reach = _TOUCHING * np.ptp(body.positions[skinned], axis=0).max()
     meshes, notes = [], []
-    for mesh, has_weights in zip(body.meshes, weighted, strict=True):
+    for mesh, has_weights, table in zip(
+        body.meshes, weighted, by_mesh(missing_weights(body), body.meshes), strict=True
+    ):
         if has_weights.all():
             meshes.append(mesh)
             continue
-        distances, nearest = tree.query(mesh.positions)
+        distances, _ = tree.query(mesh.positions)
         # A whole mesh with no weights has been classified, and is here because it is wanted.
         stray = _stray_islands(mesh, has_weights | (distances <= reach) | (not has_weights.any()))
-        mesh = _with_missing_weights(mesh, body.weights[skinned[nearest]])
+        mesh = _with_missing_weights(mesh, table)
         if stray.any():
             mesh = mesh.part(~_touching(mesh, stray))
             notes.append(f'Left out a piece of "{mesh.name}" that follows no bone and is not on the body.')
         meshes.append(mesh)
         if count := np.count_nonzero(~has_weights & ~stray):
-            notes.append(f'{count:,} vertices of "{mesh.name}" had no weights. They now follow the nearest skin.')
+            notes.append(
+                f'{count:,} vertices of "{mesh.name}" had no weights. They now follow the skin that they lie on.'
+            )
     return Body(body.skeleton, tuple(meshes)), notes
 
 

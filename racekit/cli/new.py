@@ -10,7 +10,7 @@ from racekit.cli._output import finish_batch, print_json
 
 @click.command("new", short_help="Start a race, and build it.")
 @click.argument("id")
-@click.option("--body", metavar="FILE", help="A rigged glTF, GLB, VRM or FBX, a body.json, or a preset such as orc.")
+@click.option("--body", metavar="FILE", help="A glTF, GLB, VRM, FBX or OBJ, a body.json, or a preset such as orc.")
 @click.option("--height", type=float, metavar="M", help="The body's height in metres. Default: the model's own.")
 @click.option("--scale", type=float, metavar="X", help="The adult man's min_scale. The human's is 1.07.")
 @click.option("--name", help="The name that players see. Default: from the id.")

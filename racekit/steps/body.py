@@ -59,7 +59,7 @@ def written_body(recipe: BodyRecipe, scale: float | None = None, source: SourceM
 
 
 def _reframed(recipe: BodyRecipe, source: SourceModel | None = None) -> tuple[SourceModel, Reframed]:
-    source = source or read_source(Path(recipe.model), recipe.bones, keep_shape_keys=recipe.layout == "parts")
+    source = source or read_source(Path(recipe.model), recipe.bones, recipe.layout == "parts", recipe)
     socket = source.blobber.weapon if source.blobber else None
     choice = MeshChoice(recipe.keep_meshes, recipe.drop_meshes, recipe.triangles)
     weapon = socket.origin if socket else None

@@ -1,6 +1,5 @@
 import json
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from PIL import Image
 import racekit
 from racekit.preview.render import BACKGROUND
 from reframe.size import stance
-from rig.body import Body
 from rig.formats.files import encode_model, read_model
 from rig.human import HUMAN
 from tests.support.game import make_game
@@ -84,17 +82,11 @@ def test_an_existing_recipe_survives_a_refusal_and_a_failed_restart(run, worksho
     assert snapshot(workshop) == before
 
 
-def unskinned():
-    body = make_rig()
-    return Body(body.skeleton, tuple(replace(m, bones=m.bones[:, :0], weights=m.weights[:, :0]) for m in body.meshes))
-
-
 @pytest.mark.parametrize(
     ("words", "body", "said"),
     [
         (["orc", "--body", "absent.glb"], None, "absent.glb"),
         (["orc", "--body", "ogr"], None, "presets"),
-        (["orc"], unskinned, "has no skin"),
         (["orc"], make_quadruped, "stands on two legs"),
         (["Orc Lord"], None, "Orc Lord"),
         (["../orc"], None, "../orc"),
