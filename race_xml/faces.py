@@ -5,7 +5,7 @@ from string import hexdigits
 
 from race_xml.files import Element
 from race_xml.skins import OWN_STYLE
-from race_xml.spec import RaceSpec
+from race_xml.spec import Parts, RaceSpec
 from race_xml.xslt import Additions, Computed, apply, changed_copy, copy_the_rest, node, template, xsl
 
 HUMAN_FACE = "fighter_empire"
@@ -19,9 +19,10 @@ def clone_face(race: RaceSpec) -> Additions:
     """The skins keep the length of each of the human's lists, so every face of a human range is valid."""
     mode, tags = race.id, []
     templates = [copy_the_rest(mode), *_every_colour(mode, bool(race.skin_tones), bool(race.hair_colours))]
-    if race.has_styles:
-        tags = [node(f"{kind}_tags", node(f"{kind}_tag", name=OWN_STYLE)) for kind in ("hair", "beard")]
-        templates.append(template("hair_tags|beard_tags", mode))
+    for kind in ("hair", "beard"):
+        if any(isinstance(body.meshes, Parts) and kind in body.meshes.styles for body in race.bodies):
+            tags.append(node(f"{kind}_tags", node(f"{kind}_tag", name=OWN_STYLE)))
+            templates.append(template(f"{kind}_tags", mode))
     clone = changed_copy({"id": face_id(race)}, apply(mode), *tags)
     return Additions([xsl("for-each", clone, select=f"BodyProperty[@id='{HUMAN_FACE}'][1]")], templates)
 

@@ -3,10 +3,10 @@
 from audit import numbers
 from audit.races import skin_name
 from audit.report import Doubt, Faults, Flaw, Severity
-from audit.rule import Scope, Topic
+from audit.rule import CODE, Scope, Topic
 from audit.rules.skins import skin_doubts
 from audit.used_assets import BODY_SLOTS, SkinAssets
-from race_xml import FEWEST_POINTS, MOST_POINTS, Element
+from race_xml import BODY_PROPERTIES, FEWEST_POINTS, MOST_POINTS, SKINS, Element
 
 topic = Topic("skins", "Skin colour and eyebrows", skin_doubts)
 
@@ -90,3 +90,26 @@ def eyebrows_on_whole_body(scope: Scope) -> Faults:
             if brows := [brow for brow in skin.iter("eyebrow_mesh") if brow.get("name") in humans - {None, ""}]:
                 cause = f"The skin {skin_name(skin)} of {race.id} is a whole body, and has the human's eyebrows."
                 yield Flaw(f"{race.id}/{skin_name(skin)}", scope.skin_place(brows[0]), cause, same=race.id)
+
+
+@topic.rule("warning", "The game writes past the end of its table of colours.", f"Keep {MOST_POINTS} at most.", ENGINE)
+def hair_gradient_size(scope: Scope) -> Faults:
+    """A skin has over 32 hair colours."""
+    for race, skin in scope.own_skins:
+        if len(points := skin.findall("hair_color_gradient_points/*")) > MOST_POINTS:
+            cause = f"The skin {skin_name(skin)} of {race.id} has {len(points)} hair colours."
+            yield Flaw(f"{race.id}/{skin_name(skin)}", scope.skin_place(points[MOST_POINTS]), cause, same=race.id)
+
+
+@topic.rule("note", "The tag does not narrow the choice.", "Correct the tag, or give a style that tag.", CODE)
+def face_tag_unmatched(scope: Scope) -> Faults:
+    """A module's face range asks for a hair or beard tag that no race's style has."""
+    known = {tag.get("name") for tag in scope.document(SKINS).root.iter("style_tag")} if scope.game else set()
+    for document in scope.own_documents(BODY_PROPERTIES) if known and scope.own_skins else ():
+        native = {
+            tag.get("name") for tag in document.root.iter("hair_tag", "beard_tag") if scope.is_official(document, tag)
+        }
+        for tag in document.root.iter("hair_tag", "beard_tag"):
+            if (name := tag.get("name")) and name not in known | native:
+                cause = f'A face range asks for the tag "{name}", which no hair or beard has.'
+                yield Flaw(name, scope.place(document, tag), cause, same=name)

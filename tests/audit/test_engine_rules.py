@@ -62,6 +62,13 @@ def tones(count):
     return edit(SKINS, '<skin_color_gradient_point point="1, 1, 1"/>', points)
 
 
+def tagged_range(orc):
+    bounds = "".join(f'<BodyProperties{end} age="30" key="{"1" * 128}"/>' for end in ("Min", "Max"))
+    face = f'<BodyProperty id="orc_face">{bounds}<hair_tags><hair_tag name="Mohwak"/></hair_tags></BodyProperty>'
+    orc.files["ModuleData/faces.xml"] = f"<BodyProperties>{face}</BodyProperties>"
+    orc.sub(MANIFEST, "</Xmls>", '<XmlNode><XmlName id="BodyProperties" path="faces"/></XmlNode></Xmls>')
+
+
 human_tones = edit(SKINS, 'point="1, 1, 1"', 'point="0.5, 0.4, 0.3"')
 no_helmet = edit(TROOPS, '<equipment slot="Head"[^>]*>', "")
 human_brows = edit(SKINS, "<eyebrow_mesh/>", '<eyebrow_mesh name="brow_a"/>')
@@ -70,6 +77,8 @@ CASES = [
     Case("skin-tinted", both(human_tones, painted(0.2, 0.5, 0.1)), "the human's skin colours"),
     Case("skin-tinted", both(human_tones, whole_body), "two white points"),
     Case("skin-gradient-size", tones(33), "has 33"),
+    Case("hair-gradient-size", edit(SKINS, "<hair_color_gradient_point .*?>", r"\g<0>" * 33), "33 hair colours"),
+    Case("face-tag-unmatched", tagged_range, '"Mohwak"'),
     Case("eyebrows-on-whole-body", both(whole_body, human_brows), "the human's eyebrows"),
     Case("weight-scaled-twice", sized(0.65, 49), "13 kg"),
     Case("weight-scaled-twice", sized(1.9, 160), "1,097 kg", "remark"),
