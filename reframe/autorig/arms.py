@@ -38,7 +38,9 @@ def find_arm(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Float
     foot = solid.nearest(ankle)
     tip = int(reach.argmax())
     for _ in range(2):  # The outermost point of a lowered arm is not its end.
-        distances, before = csgraph.dijkstra(graph, directed=False, indices=tip, return_predecessors=True)
+        distances, before, _ = csgraph.dijkstra(
+            graph, directed=False, indices=[tip], return_predecessors=True, min_only=True
+        )
         path = [foot]
         while before[path[-1]] >= 0:
             path.append(before[path[-1]])

@@ -40,11 +40,12 @@ def diffused(links: Ints, labels: Floats, holds: Floats) -> Floats:
 def at_skin(solid: VoxelSolid, weights: Floats, positions: Floats, normals: Floats) -> Floats:
     """Each point's weights, read a little under the skin so that a limb that touches it has no say."""
     count = min(6, len(solid.points))
-    gaps, voxels = point_tree(solid.points).query(
-        positions - 0.8 * solid.size * unit(normals), k=[*range(1, count + 1)]
-    )
-    shares = 1 / (gaps / solid.size + 0.3) ** 2
-    return cleaned(sum(shares[:, [k]] * weights[voxels[:, k]] for k in range(count)) + np.zeros(weights.shape[1]))
+    under = positions - 0.8 * solid.size * unit(normals)
+    gaps, voxels = map(np.asarray, point_tree(solid.points).query(under, k=[*range(1, count + 1)]))
+    table = np.zeros((len(positions), weights.shape[1]))
+    for gap, voxel in zip(gaps.T, voxels.T, strict=True):
+        table += weights[voxel] / (gap[:, None] / solid.size + 0.3) ** 2
+    return cleaned(table)
 
 
 def cleaned(table: Floats) -> Floats:

@@ -25,7 +25,7 @@ def lightened(body: Body, triangles: int | None = None) -> tuple[Body, list[str]
         coarse = simplified(fine, triangles or BATTLE_TRIANGLES)
         notes.append(f"Simplified from {count:,} to {sum(len(mesh.triangles) for mesh in coarse):,} triangles.")
     areas = np.array([length(face_vectors(mesh.positions, mesh.triangles)).sum() for mesh in coarse])
-    meshes = []
+    meshes: list[Mesh] = []
     for source, mesh, share in zip(fine, coarse, areas / max(areas.sum(), TINY), strict=True):
         if share and _is_painted(source):
             side = max(_LARGEST_MAP >> int(-np.log2(share) / 2), _SMALLEST_MAP)

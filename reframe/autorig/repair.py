@@ -21,7 +21,7 @@ def missing_weights(body: Body) -> Floats:
     So a sleeve follows its arm, though the hip may be nearer, and a loose buckle stays rigid.
     """
     table = body.weights.copy()
-    is_bare = ~table.any(axis=1)
+    is_bare = np.asarray(~table.any(axis=1))
     known, values = body.positions[~is_bare], table[~is_bare]
     if not face_vectors(body.positions, body.triangles).any():
         table[is_bare] = values[point_tree(known).query(body.positions[is_bare])[1]]
@@ -34,13 +34,13 @@ def missing_weights(body: Body) -> Floats:
     is_near = (np.abs(body.positions - known.mean(axis=0)) < _NEAR * np.ptp(known, axis=0).max()).all(axis=1)
     near = body.triangles[is_near[body.triangles].all(axis=1)]
     solid, skin = solid_of(body.positions, near if len(whole) else body.triangles), Welded.of(body)
-    gaps, samples = point_tree(known).query(solid.points, distance_upper_bound=4 * solid.size)
+    gaps, samples = map(np.asarray, point_tree(known).query(solid.points, distance_upper_bound=4 * solid.size))
     if not len(fixed := np.flatnonzero(gaps <= max(0.9 * solid.size, gaps.min()))) or np.isinf(gaps.min()):
         table[is_bare] = values[point_tree(known).query(body.positions[is_bare])[1]]
         return table
     nearest = csgraph.dijkstra(solid.graph(), directed=False, indices=fixed, return_predecessors=True, min_only=True)[2]
     labels = values[samples[nearest]]
-    used = np.flatnonzero(labels[point_tree(solid.points).query(body.positions[is_bare], k=[1])[1][:, 0]].any(axis=0))
+    used = np.flatnonzero(labels[point_tree(solid.points).query(body.positions[is_bare])[1]].any(axis=0))
     others = 1 - labels[:, used].sum(axis=1, keepdims=True)
     holds = np.where(np.isin(np.arange(len(labels)), fixed), _FIXED, _LOOSE)
     weights = diffused(solid.links[solid.is_face], np.hstack([labels[:, used], others]), holds)[:, :-1] + 1e-9

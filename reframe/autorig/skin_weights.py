@@ -40,7 +40,7 @@ def skin_weights(solid: VoxelSolid, joints: Mapping[str, Floats], skin: Welded, 
 
 def _holder(prop: Floats, solid: VoxelSolid, labels: Ints) -> int:
     """A hand that touches it, or else the bone whose skin lies nearest to most of it."""
-    gaps, voxels = point_tree(solid.points).query(prop)
+    gaps, voxels = map(np.asarray, point_tree(solid.points).query(prop))
     touched = labels[voxels[gaps < gaps.min() + 0.02]]
     hands = touched[np.isin(touched, [BONES.index(f"{side}_hand") for side in SIDES])]
     return int(np.bincount(hands if len(hands) else touched).argmax())

@@ -86,7 +86,7 @@ def _bridges(points: Floats, links: Ints) -> Ints:
             return bridges
         is_main = pieces == np.bincount(pieces).argmax()
         main, loose = np.flatnonzero(is_main), np.flatnonzero(~is_main)
-        gaps, nearest = point_tree(points[main]).query(points[loose])
+        gaps, nearest = map(np.asarray, point_tree(points[main]).query(points[loose]))
         order = np.lexsort((gaps, pieces[loose]))
         best = order[np.unique(pieces[loose][order], return_index=True)[1]]
         best = best[gaps[best] <= 2 * gaps.min()]  # A far piece may be nearer to one that joins now.

@@ -43,7 +43,7 @@ def find_stance(
 ) -> Stance:
     """`pieces` numbers each vertex's island, and `held` marks those that are known to be props."""
     surface = SkinSamples(positions, triangles[~held[triangles[:, 0]]])
-    stances = []
+    stances: list[Stance] = []
     for mirror in _mirrors(surface, up, forward):
         apart = held | surface.lone_pieces(mirror, pieces)
         stances += _stances(positions, triangles[~apart[triangles[:, 0]]], apart, mirror, up, forward)
