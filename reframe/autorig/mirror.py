@@ -24,7 +24,7 @@ class Mirror:
         return np.asarray(points - 2 * (points @ self.normal - self.offset)[:, None] * self.normal)
 
 
-class SkinSamples:
+class ScatteredSkin:
     """Points spread over a mesh."""
 
     def __init__(self, positions: Floats, triangles: Ints) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from reframe.autorig.facing import facing_votes
 from reframe.autorig.figure import FoundFigure, find_figure
-from reframe.autorig.mirror import Mirror, SkinSamples
+from reframe.autorig.mirror import Mirror, ScatteredSkin
 from reframe.autorig.solid import VoxelSolid, solid_of
 from rig import aiming_turns
 from rig.arrays import FORWARD, UP, Bools, Floats, Ints
@@ -42,7 +42,7 @@ def find_stance(
     positions: Floats, triangles: Ints, pieces: Ints, held: Bools, up: Floats | None, forward: Floats | None
 ) -> Stance:
     """`pieces` numbers each vertex's island, and `held` marks those that are known to be props."""
-    surface = SkinSamples(positions, triangles[~held[triangles[:, 0]]])
+    surface = ScatteredSkin(positions, triangles[~held[triangles[:, 0]]])
     stances: list[Stance] = []
     for mirror in _mirrors(surface, up, forward):
         apart = held | surface.lone_pieces(mirror, pieces)
@@ -65,7 +65,7 @@ def _oddness(stance: Stance) -> float:
     return stance.figure.oddness - _FILE_UP * float(stance.turn[2] @ UP > 0.9)
 
 
-def _mirrors(surface: SkinSamples, up: Floats | None, forward: Floats | None) -> list[Mirror]:
+def _mirrors(surface: ScatteredSkin, up: Floats | None, forward: Floats | None) -> list[Mirror]:
     told = [axis for axis in (up, forward) if axis is not None]
     if found := [one for one in surface.mirrors() if all(abs(one.normal @ axis) < 0.72 for axis in told)]:
         return found
@@ -97,7 +97,7 @@ def _stances(
         yield Stance(turn, origin @ turn, height, upright, figure, held, doubts)
 
 
-def _facing_forward(stance: Stance, surface: SkinSamples, vertices: Floats, forward: Floats | None) -> Stance:
+def _facing_forward(stance: Stance, surface: ScatteredSkin, vertices: Floats, forward: Floats | None) -> Stance:
     figure, doubts = stance.figure, stance.doubts
     if forward is None:
         own = ~stance.held[surface.corners[:, 0]]
