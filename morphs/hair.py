@@ -27,7 +27,7 @@ _INNER = 0.3  # the share of those, nearest the skin, that is its lining
 
 
 @dataclass(frozen=True, eq=False)
-class Scalp:
+class BaldHead:
     """A body with no hair on it."""
 
     body: Body
@@ -52,7 +52,7 @@ class Scalp:
         return nearest_on(points, self.body.positions, self.triangles)
 
 
-def lies_on(meshes: Sequence[Mesh], scalp: Scalp) -> bool:
+def lies_on(meshes: Sequence[Mesh], scalp: BaldHead) -> bool:
     """Whether a style was drawn on this head."""
     points = _some(meshes)
     distances = nearest_points(points, scalp.head)[1]
@@ -60,7 +60,7 @@ def lies_on(meshes: Sequence[Mesh], scalp: Scalp) -> bool:
     return bool(np.quantile(distances, _INNER / 2) < _ROOTS * scalp.width / 2 and is_outside.mean() > 1 - _INNER / 2)
 
 
-def placed(meshes: Sequence[Mesh], scalp: Scalp, is_beard: bool) -> list[Mesh]:
+def placed(meshes: Sequence[Mesh], scalp: BaldHead, is_beard: bool) -> list[Mesh]:
     """An upright style of any size, from another head: as wide as this one, on its crown or its chin."""
     points, head = _some(meshes), scalp.head
     top = points[points[:, 2] > points[:, 2].max() - np.ptp(points[:, 0]) / 2]
@@ -90,7 +90,7 @@ def placed(meshes: Sequence[Mesh], scalp: Scalp, is_beard: bool) -> list[Mesh]:
     return [mesh.transformed(scale * np.eye(3), offset) for mesh in meshes]
 
 
-def fitted(meshes: Sequence[Mesh], scalp: Scalp) -> list[Mesh]:
+def fitted(meshes: Sequence[Mesh], scalp: BaldHead) -> list[Mesh]:
     """The style with its roots on the skin and nothing under it. It follows the head, and lower down the trunk."""
     positions = np.concatenate([mesh.positions for mesh in meshes])
     firsts, twins = weld(positions)
@@ -111,7 +111,7 @@ def fitted(meshes: Sequence[Mesh], scalp: Scalp) -> list[Mesh]:
     ]
 
 
-def under_helmet(meshes: Sequence[Mesh], scalp: Scalp) -> list[Mesh]:
+def under_helmet(meshes: Sequence[Mesh], scalp: BaldHead) -> list[Mesh]:
     """The hair pressed onto the skin, its layers in their order. It may be nothing at all."""
     pressed = []
     for whole in meshes:
@@ -133,7 +133,7 @@ def under_helmet(meshes: Sequence[Mesh], scalp: Scalp) -> list[Mesh]:
     return pressed
 
 
-def _lifted(points: Floats, triangles: Ints, scalp: Scalp) -> Floats:
+def _lifted(points: Floats, triangles: Ints, scalp: BaldHead) -> Floats:
     """Out of the skin, and so far that it shows through no triangle's middle or edge."""
     gap = _GAP * scalp.width
     for _ in range(_LIFTS):
@@ -152,7 +152,7 @@ def _lifted(points: Floats, triangles: Ints, scalp: Scalp) -> Floats:
     return points
 
 
-def _rooted(points: Floats, scalp: Scalp, reach: float) -> Floats:
+def _rooted(points: Floats, scalp: BaldHead, reach: float) -> Floats:
     """Each root moves onto the skin, and takes the hair around it along."""
     near, gap = scalp.nearest(points), _GAP * scalp.width
     if not len(roots := _roots(points, near, reach)):

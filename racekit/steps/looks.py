@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from morphs import Scalp, fitted, lies_on, placed, skin_parts, under_helmet
+from morphs import BaldHead, fitted, lies_on, placed, skin_parts, under_helmet
 from race_xml import Parts, SkinBody, Style, StyleKind, mesh_prefix
 from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import LooksRecipe
@@ -33,7 +33,7 @@ def with_looks(race: Race, looks: LooksRecipe, context: BuildContext) -> Race:
         written, skin = pair
         if not (isinstance(skin.meshes, Parts) and (styles := _styles(written, race.bodies[0], named))):
             return skin, []
-        prefix, scalp = mesh_prefix(race.spec.id, written.kind), Scalp(written.bald.body)
+        prefix, scalp = mesh_prefix(race.spec.id, written.kind), BaldHead(written.bald.body)
         lists, metameshes = _named(prefix, _tintable(styles, looks) if _is_preset(written) else styles, scalp)
         items = body_items(context.module, metameshes, len(scalp.body.skeleton), prefix=f"{prefix}_style")
         return replace(skin, meshes=replace(skin.meshes, styles=lists)), items
@@ -77,7 +77,7 @@ def _styles(written: WrittenBody, man: WrittenBody, named: Styles) -> Styles:
     for mesh in written.worn_styles:
         worn.setdefault(style_kind(mesh.name, mesh.kind) or "hair", []).append(replace(mesh, morphs=()))
     styles: Styles = {kind: [meshes] for kind, meshes in worn.items()}
-    scalp = Scalp(written.bald.body)
+    scalp = BaldHead(written.bald.body)
     for mesh in written.source.blobber.styles if written.source.blobber else ():
         moved = written.onto_head([mesh])
         styles.setdefault("beard" if mesh.kind == "beard" else "hair", []).append(_weighted(moved, written))
@@ -112,7 +112,7 @@ def _tintable(styles: Styles, looks: LooksRecipe) -> Styles:
 
 
 def _named(
-    prefix: str, styles: Styles, scalp: Scalp
+    prefix: str, styles: Styles, scalp: BaldHead
 ) -> tuple[dict[StyleKind, tuple[Style, ...]], dict[str, list[MeshPart]]]:
     lists: dict[StyleKind, tuple[Style, ...]] = {}
     metameshes = {}
