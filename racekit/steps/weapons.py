@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from armour import Gripped, gripped_shield, gripped_weapon, is_board
 from race_xml import WEAPON_KINDS, Catalogue, NewTroop, NewWeapon, RaceSpec, check_object_id, kind_like
-from racekit.inputs.weapons import WeaponSource, read_weapon
 from racekit.race import BuildContext, Race
 from racekit.recipe import WeaponRecipe
+from racekit.steps.weapon_meshes import WeaponSource, read_weapon
 from racekit_common import RacekitError, quoted
 from rig.human import HUMAN_SCALE
 from tpactool import MeshPart, body_items

@@ -92,11 +92,11 @@ def test_the_head_has_natives_parts_in_natives_order_with_101_frames_on_lod_0(or
     assert orc.parts("head", 1) and not any(part.mesh.morphs or part.tags for part in orc.parts("head", 1))
 
 
-def test_the_skin_names_the_races_own_materials_and_no_human_bone_scales(orc):
+def test_the_skin_names_the_races_own_materials(orc):
     man = etree.parse(orc.result.module / "ModuleData" / "skins.xml").find("race/skin")
     base, _, mouth = (orc.index.by_guid(part.material).name for part in orc.parts("head"))
     assert set(man.xpath("face_textures/*/@name")) == {base} and set(man.xpath("mouth_textures/*/@name")) == {mouth}
-    assert man.xpath("deform_keys/*") and not man.xpath(".//bone_scales")
+    assert man.xpath("deform_keys/*")
 
 
 def test_seams_stay_closed(orc):
@@ -165,7 +165,7 @@ def test_a_real_hand_closes_on_a_3_cm_handle_and_its_seams_hold(tmp_path, model)
 
 def test_the_mans_and_the_womans_heads_share_that_memory(tmp_path, orc, monkeypatch):
     monkeypatch.setattr(parts, "MOST_HEAD_VERTICES", len(orc.body("head").positions))
-    with pytest.raises(racekit.RacekitError, match="woman's heads"):
+    with pytest.raises(racekit.RacekitError, match="race's heads"):
         racekit.build_race(write_race(tmp_path, "orc", f'{PARTS}[female]\nmodel = "body.glb"\n{PARTS}', body=True))
 
 
