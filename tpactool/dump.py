@@ -20,7 +20,7 @@ from tpactool.index import AssetIndex
 from tpactool.items import Item, Segment, readable
 from tpactool.package import Entry, read_item
 
-_BULKY = (kinds.EDIT_DATA, kinds.VERTEX_STREAM, kinds.KEYS, kinds.OPTIMIZED)
+_BULKY = (kinds.EDIT_DATA, kinds.VERTEX_STREAM, kinds.KEYS, kinds.OPTIMIZED, kinds.CLOTH_COOK, kinds.CLOTH_MAP)
 _MOST_COLUMNS = 16
 _LONGEST_ROW = 12  # values; a longer list of numbers is given by its length
 

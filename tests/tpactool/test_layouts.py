@@ -12,6 +12,7 @@ import pytest
 
 from tpactool.cache import cache_chunks, read_cache
 from tpactool.formats.clip import USAGE_FIELDS, ClipRecord
+from tpactool.formats.cloth import ClothCook, ClothMap
 from tpactool.formats.edit_data import EditData
 from tpactool.formats.known import ITEM_RECORDS, SEGMENT_RECORDS
 from tpactool.formats.master import MasterKeys, MasterRecord
@@ -452,6 +453,38 @@ TEXTURE_SOURCE = record(
     file_size=u64(7),
 )
 
+CLOTH_COOK = record(
+    anchor_scale=f32(1),
+    constraint_count=u32(2),
+    particle_count=u32(3),
+    first_moving=u32(4),
+    first_updated_normal=u32(5),
+    corner_count=u32(6),
+    box_minimum=f32(7, 8, 9, 10),
+    box_maximum=f32(11, 12, 13, 14),
+    rest_lengths=counted(f32(15)),
+    pairs=counted(u16(16, 17)),
+    constraint_sets=counted(
+        record(
+            stretch=record(start=u32(18), count=u32(19)),
+            bend=record(start=u32(20), count=u32(21)),
+            shear=record(start=u32(22), count=u32(23)),
+        )
+    ),
+    triangle_sets=counted(record(count=u32(24), start=u32(25))),
+    positions=counted(u32(26), u32(27)),
+    normals=counted(u32(28)),
+    vertex_particles=counted(u32(29)),
+    corners=counted(u32(30)),
+    freedom=counted(f32(31)),
+    inverse_masses=counted(f32(32)),
+    bones=counted(u8(33)),
+    weights=counted(f32(34)),
+    anchors=counted(record(distance=u16(35), particle=u16(36))),
+)
+
+CLOTH_MAP = record(particles=counted(*map(u16, (1, 2, 3))), weights=counted(*map(f32, (4, 5, 6, 7))))
+
 # The record, its segment's data version (0 for an item's metadata), and its bytes.
 RECORDS = [
     (SkeletonRecord, 0, SKELETON),
@@ -471,6 +504,8 @@ RECORDS = [
     *((TextureRecord, 0, texture(version, description)) for version in range(4) for description in range(3)),
     *((TextureSettings, version, TEXTURE_SETTINGS) for version in (3, 4)),
     (SourceImage, 0, TEXTURE_SOURCE),
+    (ClothCook, 0, CLOTH_COOK),
+    (ClothMap, 0, CLOTH_MAP),
 ]
 
 

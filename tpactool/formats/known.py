@@ -2,6 +2,7 @@
 
 from tpactool import kinds
 from tpactool.formats.clip import ClipRecord
+from tpactool.formats.cloth import ClothCook, ClothMap
 from tpactool.formats.edit_data import EditData
 from tpactool.formats.master import MasterKeys, MasterRecord
 from tpactool.formats.material import MaterialRecord
@@ -33,6 +34,8 @@ SEGMENT_RECORDS: dict[Guid, type[Record]] = {
     kinds.EDIT_DATA: EditData,
     kinds.NAME_TABLE: NameTable,
     kinds.VERTEX_STREAM: VertexStream,
+    kinds.CLOTH_COOK: ClothCook,
+    kinds.CLOTH_MAP: ClothMap,
     kinds.TEXTURE_SETTINGS: TextureSettings,
     kinds.TEXTURE_SOURCE: SourceImage,
 }
