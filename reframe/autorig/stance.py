@@ -54,8 +54,7 @@ def find_stance(
         return bool(stance.doubts), oddness - (_FILE_UP + bool(stance.doubts)) * is_files
 
     best, *others = sorted(stances, key=cost)
-    # A way up with sound legs is a rival, even if its arms are in doubt.
-    rivals = [_oddness(other) for other in others if "legs" not in other.doubts]
+    rivals = [_oddness(other) for other in others if not other.doubts]
     if not best.doubts and min(rivals, default=np.inf) < _oddness(best) + _CLEARLY_LESS_ODD:
         best = replace(best, doubts={"up": "it could stand in more than one way"})
     return _facing_forward(best, surface, positions[~best.held], forward)
