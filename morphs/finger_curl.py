@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from rig import Body
-from rig.arrays import Floats, apply, length, reject, unit
+from rig.arrays import Floats, Ints, apply, length, reject, unit
 from rig.humanoid import HUMAN_HAND_LENGTH, Finger, Hand, Humanoid
 from rig.rotations import about, multiply, to_matrix
 
@@ -43,7 +43,8 @@ def _close_finger(body: Body, finger: Finger, hand: Hand) -> tuple[list[int], Fl
         return [], np.empty((0, 3))
     bones, last = bones[:3], bones[-1]
     joints = body.skeleton.rest.positions[bones]
-    tip = _fingertip(skins[last], joints[0])
+    rows = _fingertip(body, skins[last], joints[0])
+    tip = body.positions[rows]
     handle, radius = hand.grip_axes[:, 2], HANDLE_RADIUS * min(hand.length / HUMAN_HAND_LENGTH, 1)
 
     if finger.is_thumb:  # It comes round the handle's other side.
@@ -59,20 +60,21 @@ def _close_finger(body: Body, finger: Finger, hand: Hand) -> tuple[list[int], Fl
         trials = trials[totals >= min(_HOOKED - np.arctan2(inward, along), 0.7 * totals.max())]
 
     tips = np.broadcast_to(tip, (len(trials), *tip.shape))
-    for joint, angles in zip(joints[::-1], trials.T[::-1], strict=True):
-        tips = (tips - joint) @ to_matrix(about(axis, angles)).mT + joint
+    followed = np.zeros((len(tip), 1))  # A tip that the bones nearer the hand also move bends less than its own.
+    for bone, joint, angles in zip(bones[::-1], joints[::-1], trials.T[::-1], strict=True):
+        share = body.weights[rows][:, body.skeleton.subtree(bone)].sum(axis=1, keepdims=True)
+        own = tips - (1 - followed) * tip + (share - followed) * tip - share * joint
+        tips, followed = own @ to_matrix(about(axis, angles)).mT + share * joint + (1 - share) * tip, share
     gaps = length(reject(tips - hand.grip, handle)).min(axis=1)
     first_touch = np.argmax(gaps <= max(radius, gaps.min() + 0.1 * radius))
     return bones, trials[first_touch, :, None] * axis
 
 
-def _skin_of(body: Body, bone: int) -> Floats:
-    return np.concatenate(
-        [mesh.positions[((mesh.bones == bone) & (mesh.weights > 0.4)).any(axis=1)] for mesh in body.meshes]
-    )
+def _skin_of(body: Body, bone: int) -> Ints:
+    return np.flatnonzero(body.weights[:, bone] > 0.4)
 
 
-def _fingertip(points: Floats, knuckle: Floats) -> Floats:
-    reach = length(points - knuckle)
-    tip: Floats = points[reach >= 0.95 * reach.max()]
+def _fingertip(body: Body, rows: Ints, knuckle: Floats) -> Ints:
+    reach = length(body.positions[rows] - knuckle)
+    tip: Ints = rows[reach >= 0.95 * reach.max()]
     return tip[:: -(-len(tip) // _MOST_TIP_POINTS)]
