@@ -15,9 +15,9 @@ from .pieces import (
     VARIANTS as VARIANTS,
     MeshName as MeshName,
     Piece as Piece,
-    PieceReport as PieceReport,
     RefittedPiece as RefittedPiece,
     Variant as Variant,
     in_order as in_order,
 )
+from .report import PieceReport as PieceReport
 from .wearer import Wearer as Wearer, WornBody as WornBody

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from armour.bind import repaired
 from armour.clipping import ClippingMeter
 from armour.refit import helmet_bend, refit_meshes
+from armour.report import PieceReport
 from armour.rigid import as_drawn, depths_in_clips, on_slots
 from armour.target import RefitTarget
 from armour.wearer import Wearer, WornBody
@@ -33,23 +34,6 @@ Variant = Item | tuple[Mesh, ...]
 """A package's metamesh, or a model's meshes weighted to the human's bones."""
 _MEASURED = 800  # vertices of a piece, for the figures that need not look at all of them
 _MOST_VERTICES = 300_000  # of one piece, which takes about 4 KB for each while it is refitted
-
-
-@dataclass(frozen=True)
-class PieceReport:
-    """The figures are of the main cut's finest LOD."""
-
-    source: str  # a file, or an item's id
-    name: str  # of the new metamesh
-    cuts: tuple[str, ...] = ()  # the suffixes of its variants
-    vertices: int = 0
-    clipped_at_rest: float = 0.0  # the share of vertices more than 5 mm inside the skin
-    clipped_in_motion: float = 0.0  # the mean share over a walk, a run, a guard, a strike and a crouch
-    stand_off: float | None = None  # how far it stands off the skin, at human size, over how far it did
-    distortion: float | None = None  # of a rigid piece: its largest stretch over its smallest
-    depths: dict[str, float] = field(default_factory=dict)  # of a rigid piece: metres inside the skin, in each clip
-    notes: tuple[str, ...] = ()
-    out_of_shape: float | None = None  # of a helmet: its plates' furthest point from a plain scaling, over their size
 
 
 @dataclass(frozen=True, eq=False)
