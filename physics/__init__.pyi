@@ -14,4 +14,4 @@ from .placement import (
     require_human_bones as require_human_bones,
     require_upright as require_upright,
 )
-from .transfer import Donor as Donor, has_human_axes as has_human_axes
+from .transfer import Donor as Donor, has_human_axes as has_human_axes, with_tails_low as with_tails_low

@@ -85,6 +85,14 @@ def transfer_physics(donor: Donor, skeleton: Skeleton) -> Physics:
     return replace(donor.physics, bones=tuple(bodies), joints=tuple(map(transfer_joint, joints)), usage="human")
 
 
+def with_tails_low(physics: Physics, skeleton: Skeleton) -> Physics:
+    """Extra bones on the hips or the legs count as the lower body, so a tail keeps the gait's sway in a swing."""
+    hangs_on = skeleton.inherited({bone: bone for bone in range(len(HUMAN))})
+    extra = zip(physics.bones[len(HUMAN) :], hangs_on[len(HUMAN) :].tolist(), strict=True)
+    bodies = (replace(body, lower_body=above <= HUMAN.index("spine")) for body, above in extra)
+    return replace(physics, bones=(*physics.bones[: len(HUMAN)], *bodies))
+
+
 def has_human_axes(skeleton: Skeleton, bone: str) -> bool:
     """Whether the skeleton's bones run along X, and this bone of its trunk has Z to the side, as the human's do."""
     bones, rest = skeleton.by_plain_name, skeleton.rest

@@ -18,6 +18,7 @@ from racekit.steps.clips import with_clips
 from racekit.steps.hidden import with_hidden_mesh
 from racekit.steps.looks import with_looks
 from racekit.steps.meshes import with_meshes
+from racekit.steps.moving_parts import with_moving_parts
 from racekit.steps.packages import package_files
 from racekit.steps.people import check_people, installed_module
 from racekit.steps.report import report_race
@@ -76,6 +77,7 @@ def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
     check_people(race, context)
     with watching_textures() as of_bodies:
         race = with_bodies(race, recipe)
+    race = with_moving_parts(race, recipe, context)
     race = with_voice(race, recipe.voice)
     race = with_skeleton(race, recipe, context)
     race = with_meshes(race, recipe, context)

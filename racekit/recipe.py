@@ -187,6 +187,7 @@ class BodyRecipe(Struct, frozen=True):
     up: str | None = None  # for a mesh with no rig, as are the next two; in the file's axes and units
     forward: str | None = None
     joints: dict[str, tuple[float, float, float]] = {}
+    keep_bones: bool | tuple[str, ...] = False
 
 
 class ClipsRecipe(Struct, frozen=True, kw_only=True):

@@ -1,7 +1,18 @@
+from .appendages import (
+    ground_tail as ground_tail,
+    legs_along as legs_along,
+    with_second_arms as with_second_arms,
+    with_tail_on_legs as with_tail_on_legs,
+)
 from .autorig.binding import AutoRig as AutoRig, RigHints as RigHints, rig_mesh as rig_mesh
 from .autorig.bones import JOINTS as JOINTS
 from .autorig.lighten import lightened as lightened
 from .autorig.picture import rig_picture as rig_picture
+from .extra_bones import (
+    choose_bones as choose_bones,
+    longer_skeleton as longer_skeleton,
+    with_extra_bones as with_extra_bones,
+)
 from .finish import with_firm_face as with_firm_face, with_fists as with_fists
 from .human_bones import Posture as Posture, Reframed as Reframed, reframe as reframe
 from .map_choice import chosen_by_posing as chosen_by_posing

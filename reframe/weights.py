@@ -4,11 +4,13 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from rig import Body, Skeleton, by_mesh, with_weights
 from rig.arrays import FORWARD, TINY, Floats, length, smoothstep
 from rig.human import HUMAN, SIDES, arm, arm_twists, leg
 from rig.humanoid import SkinRegions
 
 _SKIRT_ON_THIGHS = 0.9
+_LEAST_WEIGHT = 1e-4
 
 
 def shared_weights(skin: SkinRegions, joints: Floats, own: Collection[str]) -> Floats:
@@ -61,3 +63,15 @@ def _share_skirt(table: Floats, skin: SkinRegions, at: Mapping[str, Floats]) -> 
     right = smoothstep(-0.8, 0.8, (skin.positions[hanging] - hips) @ across / max(float(across @ across), TINY))
     for role, gain in (("pelvis", -moved), ("l_thigh", moved * (1 - right)), ("r_thigh", moved * right)):
         table[hanging, HUMAN.index(role)] += gain
+
+
+def reweighted(body: Body, skeleton: Skeleton, losses: Floats, gains: Floats) -> Body:
+    """The body on this skeleton, with weight (vertices, bones) moved between bones. Other vertices stay as they are."""
+    old = np.pad(body.weights, ((0, 0), (0, len(skeleton) - len(body.skeleton))))
+    # Some of what is lost may have been shared out to other bones since. Those then give it up.
+    left = np.maximum(old - losses, 0) + TINY * old
+    left *= np.maximum(1 - gains.sum(axis=1, keepdims=True), 0) / np.maximum(left.sum(axis=1, keepdims=True), TINY**2)
+    table = left + gains
+    tables = by_mesh(np.where(table > _LEAST_WEIGHT, table, 0), body.meshes)
+    changes = zip(body.meshes, tables, by_mesh(gains, body.meshes), strict=True)
+    return Body(skeleton, tuple(with_weights(mesh, new) if gain.any() else mesh for mesh, new, gain in changes))

@@ -8,6 +8,8 @@ from .measures import (
     measure_all as measure_all,
 )
 from .mirror import mirrored as mirrored
+from .plan import driven_bones as driven_bones
 from .rest_pose import game_rig as game_rig, model_rig as model_rig
 from .rigs import RetargetRig as RetargetRig
 from .solve import SourceClip as SourceClip, is_same_rig as is_same_rig, retarget_all as retarget_all
+from .sway import Sway as Sway

@@ -11,6 +11,7 @@ from retarget.spans import Spans
 from rig import Pose
 from rig.arrays import FORWARD, UP, Floats, dot, length, smoothstep, unit
 from rig.human import SIDES, leg
+from rig.rotations import between, to_matrix
 
 _FURTHEST_HIP_SHIFT = 0.3  # leg lengths
 _FOLDED = 0.4  # leg lengths from a hip to its ankle
@@ -34,6 +35,9 @@ def place_hips_and_feet(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spa
     offset = end + ours.ground * UP - plan.scale * (start + np.multiply.outer(ground, UP))
     _shift(plan, pose, plan.scale * _hips(theirs, source, walks) + offset - _hips(ours, pose, walks))
     is_jointed = walks and all(ours.has_limb(leg(side)) for side in SIDES)
+    if ours.lies_on_tail and theirs.has_legs:
+        _level_hips(plan, pose)
+        return
     if is_jointed:
         _lie_on_ground(plan, source, pose, spans, ground)
     if (lift := raise_head(plan, pose, spans, floor_under(ours, pose))).any():
@@ -82,6 +86,16 @@ def _hips(rig: RetargetRig, pose: Pose, has_legs: bool) -> Floats:
     if has_legs:
         return (rig.path(pose, "l_thigh") + rig.path(pose, "r_thigh")) / 2
     return pose.positions[:, rig.bearer("pelvis")].copy()
+
+
+def _level_hips(plan: RetargetPlan, pose: Pose) -> None:
+    """Hips that lie on the ground only turn and slide on it. The back takes over their lean."""
+    rest, frames, spine = plan.target.rest, np.arange(len(pose.axes)), plan.target.roles["spine"]
+    turns = plan.target.turn(pose, 0)
+    undone = to_matrix(between(turns[..., 2], UP))
+    plan.hierarchy.turn(pose, 0, frames, undone)
+    plan.hierarchy.turn(pose, spine, frames, undone.mT)
+    _shift(plan, pose, (rest.positions[0, 2] - pose.positions[:, 0, 2:]) * UP)
 
 
 def _shift(plan: RetargetPlan, pose: Pose, offsets: Floats) -> None:

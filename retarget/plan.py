@@ -10,8 +10,8 @@ from retarget.hierarchy import Hierarchy
 from retarget.rigs import RetargetRig, size_ratio
 from rig import Pose, aiming_turns
 from rig.arrays import UP, Floats, Ints
-from rig.human import SIDES, TRUNK, arm, arm_twists, grip, leg
-from rig.humanoid import Finger
+from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, has_human_bones, leg
+from rig.humanoid import TAIL_LEG, Finger, bone_key, find_tails
 from rig.rotations import between, to_matrix
 
 _UNTURNED: Floats = np.eye(3)
@@ -49,6 +49,7 @@ def plan_retarget(source: RetargetRig, target: RetargetRig, stance: Pose | None 
         links |= _limb_links(source, target, side)
     if source.humanoid.jaw is not None and target.humanoid.jaw is not None:
         links[target.humanoid.jaw] = Link(source.humanoid.jaw, _UNTURNED)
+    links |= _appendage_links(source, target)
     hierarchy = Hierarchy.of(target)
     links.setdefault(hierarchy.hub, Link(source.bearer("pelvis"), _UNTURNED))
     for bone in hierarchy.moving:
@@ -64,6 +65,34 @@ def plan_retarget(source: RetargetRig, target: RetargetRig, stance: Pose | None 
     alignments[bones] = [link.alignment for link in links.values()]
     corrections = neutral[sources].mT @ alignments @ target.rest.axes
     return RetargetPlan(source, target, size_ratio(source, target), hierarchy, links, sources, corrections, neutral)
+
+
+def driven_bones(source: RetargetRig, target: RetargetRig) -> list[int]:
+    """The bones of a race's tails and the like that this rig's clips have keys for."""
+    return list(_appendage_links(source, target))
+
+
+def _appendage_links(source: RetargetRig, target: RetargetRig) -> dict[int, Link]:
+    """A race's extra bones follow their namesakes. A tail on its leg bones follows the source's, part for part."""
+    if not has_human_bones(target.skeleton):
+        return {}
+    theirs = {bone_key(name): bone for bone, name in enumerate(source.skeleton.names)}
+    extra = enumerate(target.skeleton.names[len(HUMAN) :], len(HUMAN))
+    links = {
+        bone: Link(theirs[name], _UNTURNED)
+        for bone, name in extra
+        if name in theirs and target.humanoid.owners[bone] in TRUNK  # On a limb, a bone needs that limb's aim.
+    }
+    if target.lies_on_tail and source.lies_on_tail:
+        return links | {bone: Link(bone, _UNTURNED) for bone in TAIL_LEG.tolist()}
+    if target.lies_on_tail and not source.has_legs:
+        for tail in find_tails(source.body, source.humanoid)[:1]:
+            middles = (tail.along[1:] + tail.along[:-1]) / (2 * tail.along[-1])
+            places = np.interp((np.arange(len(TAIL_LEG)) + 0.5) / len(TAIL_LEG), middles, np.arange(len(middles)))
+            for bone, place in zip(TAIL_LEG.tolist(), places.tolist(), strict=True):
+                low, share = int(place), place % 1
+                links[bone] = Link(tail.bones[low], _UNTURNED, tail.bones[low + 1] if share else -1, share)
+    return links
 
 
 def _trunk_chains(rig: RetargetRig) -> tuple[list[int], list[int]]:

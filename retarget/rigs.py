@@ -9,8 +9,8 @@ import numpy as np
 from retarget.soles import Sole, guessed_ball
 from rig import Body, Clip, Pose, Skeleton, by_mesh, weight_table
 from rig.arrays import Bools, Floats, Ints, apply, length
-from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, leg
-from rig.humanoid import Hand, Humanoid
+from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, has_human_bones, leg
+from rig.humanoid import Hand, Humanoid, lies_on_tail
 
 _STANDS_ON_ZERO = (-0.05, 0.15)  # a bare skeleton's lowest joint, in leg lengths, when its ground is z = 0
 _BACK_POINTS = 1000
@@ -127,6 +127,11 @@ class RetargetRig:
         if not all(role in self.joints for side in SIDES for role in leg(side)[:3:2]):
             return False
         return not self.is_skinned or all(self._share_of(leg(side)).any() for side in SIDES)
+
+    @cached_property
+    def lies_on_tail(self) -> bool:
+        """Whether it is a race's body with its tail on the leg bones."""
+        return has_human_bones(self.skeleton) and lies_on_tail(self.body)
 
     @cached_property
     def is_skinned(self) -> bool:

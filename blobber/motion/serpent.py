@@ -10,7 +10,7 @@ from rig.arrays import FORWARD, RIGHT, UP, Floats, length, smoothstep
 from rig.rotations import IDENTITY, between, slerp, to_matrix, to_quaternion
 
 _WIDEST_BITE = 60.0
-_TRAVEL = 1.2  # in one cycle of the walk
+_SLITHER = 30.0  # degrees by which the tail points to either side in the walk
 
 
 def move_serpent(puppet: Puppet, serpent: Serpent) -> None:
@@ -25,12 +25,15 @@ def move_serpent(puppet: Puppet, serpent: Serpent) -> None:
         if serpent.heads:
             puppet.rotations[:, puppet.skeleton.index(f"jaw{tag}")] = IDENTITY  # shut
             puppet.turn(f"jaw{tag}", hinge_axis(serpent, number), -_gape(puppet, opening(serpent, number)))
-    for place, name in enumerate(name for name in puppet.skeleton.names if name.startswith("tail")):
-        wave = np.sin(2 * np.pi * puppet.times - 1.1 * place) * min(place + 1, 3) / 3
-        puppet.turn(
-            name, UP, 17 * wave if is_walk else 0.3 * puppet["sway"] + 22 * np.cos(0.75 * place) * min(place + 1, 2) / 2
-        )
-    puppet.offsets[:, 1] = _TRAVEL * puppet.times * is_walk
+    tail = [name for name in puppet.skeleton.names if name.startswith("tail")]
+    behind = np.array([puppet.skeleton.position("hips")[1] - puppet.skeleton.position(name)[1] for name in tail])
+    # The wave is as long as a cycle's travel, so it stands still on the ground and the body flows through it.
+    travel = behind[-1]
+    headings = _SLITHER * np.sin(2 * np.pi * (puppet.times - behind[:, None] / travel))
+    for place, (name, bend) in enumerate(zip(tail, np.diff(headings, axis=0, prepend=0), strict=True)):
+        coil = 0.3 * puppet["sway"] + 22 * np.cos(0.75 * place) * min(place + 1, 2) / 2
+        puppet.turn(name, UP, bend if is_walk else coil)
+    puppet.offsets[:, 1] = travel * puppet.times * is_walk
     if puppet.name == "death":
         _slump(puppet, head_tags(serpent))
 

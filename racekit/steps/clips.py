@@ -17,7 +17,9 @@ from retarget import (
     Measures,
     RetargetRig,
     SourceClip,
+    Sway,
     crouch_error,
+    driven_bones,
     game_rig,
     homed,
     measure_all,
@@ -39,7 +41,8 @@ from retarget.actions import (
     guess_roles,
 )
 from rig import Body, Clip, Model
-from rig.human import TRUNK
+from rig.human import HUMAN, TRUNK
+from rig.humanoid import bone_key, find_second_arms, find_tails, lies_on_tail
 from rig.rotations import degrees_between
 from tpactool import AssetIndex, Guid, Item, kinds
 
@@ -56,6 +59,10 @@ def bad_footing(body: Body) -> str | None:
     return f"Its legs are {fault} by about {abs(share):.0%} of its height as it crouches, and slide as it walks."
 
 
+def _needs_every_clip(body: Body) -> bool:
+    return len(body.skeleton) > len(HUMAN) or lies_on_tail(body)
+
+
 def unused_clips_notice(model: Model) -> str | None:
     names = [take.name for take in model.takes]
     if not names:
@@ -65,16 +72,21 @@ def unused_clips_notice(model: Model) -> str | None:
     return f"The model's own clips ({len(names)}) are not used: it plays the human's. {offer}"
 
 
-def folded_motion_notice(source: SourceModel, clips: Sequence[Clip]) -> str | None:
+def folded_motion_notice(source: SourceModel, clips: Sequence[Clip], target: RetargetRig | None = None) -> str | None:
     """Where a model's own clips bend a tail or a jaw. Fingers go unsaid, as no race's move."""
     humanoid, body = source.humanoid, source.model.body
     lost = np.array([owner in TRUNK for owner in humanoid.owners]) & body.weights.any(axis=0)
     lost[[above for bone in humanoid.roles.values() for above in (bone, *body.skeleton.ancestors(bone))]] = False
+    moving = find_second_arms(body, humanoid) + (
+        find_tails(body, humanoid)[:1] if target and target.lies_on_tail else []
+    )
+    lost[[bone for chain in moving for bone in body.skeleton.subtree(chain.bones[0])]] = False
+    lost &= [not target or bone_key(name) not in target.skeleton.names for name in body.skeleton.names]
     bones = np.flatnonzero(lost)
     turns = [degrees_between(clip.rotations[:, bones], clip.rotations[:1, bones]).max(axis=0) for clip in clips]
     names = [body.skeleton.names[bone] for bone in bones[np.max(turns, axis=0) > _MOVES_DEGREES]] if clips else []
     return (
-        f"Its clips also move {listed(names)}. A race has only the human's 28 bones, so those stay still."
+        f"Its clips also move {listed(names)}. Those stay still, unless keep_bones under [body] names them."
         if names
         else None
     )
@@ -98,7 +110,7 @@ def with_clips(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     body = man.body if man and own_skeleton else None
     if settings is None:
         race = race.plus(notes=[unused_clips_notice(man.source.model)] if man else [])
-        if not (body and bad_footing(body)):
+        if not (body and (bad_footing(body) or _needs_every_clip(body))):
             return race
     built = build_clips(
         settings,
@@ -142,12 +154,12 @@ def build_clips(
     slots = read_slots(game) if game else default_slots()
     taken = [*(clip for _, clip in slots.bindings), *(entry.name for entry in index.entries)]
     windows = read_hit_windows(game) if game and index.entries else {}
-    packer = Packer(module, target.skeleton, skeleton_guid, has_face)
+    packer = Packer(module, target.skeleton, skeleton_guid, has_face, not target.lies_on_tail)
     binder = Binder(packer, AssetNames(race, taken), slots, index, windows)
 
     built = _own_clips(settings, source, target, binder) if settings else BuiltClips()
-    choice, obstacle = (settings or ClipsRecipe()).human_set, _obstacle(body, game, index)
-    if choice != "retarget":
+    choice, obstacle = (settings or ClipsRecipe()).human_set, conversion_obstacle(body, game, index)
+    if choice != "retarget" and not (body and _needs_every_clip(body)):
         footing = body and bad_footing(body)
         if not footing:
             return built
@@ -164,6 +176,13 @@ def build_clips(
     # A clip that only our own bindings replace would never be played.
     left = replace(slots, bindings=tuple(pair for pair in slots.bindings if pair[0] not in built.action_clips))
     human = convert_human_set(target, packer, left, index, binder.names, progress)
+    short = [clip for clip in human.kept if index.find(kinds.CLIP, clip.name)]
+    if short and len(target.skeleton) > len(HUMAN):
+        raise RacekitError(
+            f"With keep_bones, every clip of the human's must be rewritten, and {quoted(c.name for c in short)} "
+            f"can't be: {short[0].reason}",
+            "Verify the game's files, or take keep_bones out.",
+        )
     notes = (*built.notes, *_human_set_notes(human))
     return replace(built, items=built.items + human.items, clip_swaps=human.swaps, kept=human.kept, notes=notes)
 
@@ -177,13 +196,16 @@ class _Fitted:
 
 def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: RetargetRig, binder: Binder) -> BuiltClips:
     library = _library(settings, source)
-    motions = library.motions
+    motions, sway = library.motions, Sway.of(target)
     stance = library.find(settings.stance, "[clips] stance") if settings.stance else None
 
     def fit(some: Sequence[SourceClip], mirror: bool = False) -> dict[SourceClip, _Fitted]:
         played = [mirrored(motion) for motion in some] if mirror else some
         clips = retarget_all(played, target, mirrored(stance) if stance and mirror else stance)
-        made = (_Fitted(m, clip, Cutter(target, homed(clip, target))) for m, clip in zip(played, clips, strict=True))
+        made = (
+            _Fitted(m, clip, Cutter(target, homed(clip, target), sway, _driven(m, target) if sway else ()))
+            for m, clip in zip(played, clips, strict=True)
+        )
         return dict(zip(some, made, strict=True))
 
     by_hand = [motion for pattern in settings.mirror for motion in library.matching(pattern, "[clips] mirror")]
@@ -223,7 +245,7 @@ def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: Retarg
     played = [
         motion.clip for motion, report in zip(motions, reports, strict=True) if report.actions and not motion.path
     ]
-    if source and (stiff := folded_motion_notice(source, played)):
+    if source and (stiff := folded_motion_notice(source, played, target)):
         notes.append(stiff)
     if motions and not roles and not settings.actions and not settings.roles:
         example = f'roles = {{ walk = "{motions[0].clip.name}" }}'
@@ -231,6 +253,10 @@ def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: Retarg
     if not motions and not library.failures and settings == ClipsRecipe(files=settings.files):
         notes.append("[clips] found no clips: the model has none, and `files` names none.")
     return BuiltClips(tuple(binder.items), binder.actions, {}, (*reports, *library.failures), (), tuple(notes))
+
+
+def _driven(motion: SourceClip, target: RetargetRig) -> tuple[int, ...]:
+    return tuple(driven_bones(motion.rig, target))
 
 
 def _library(settings: ClipsRecipe, source: SourceModel | None) -> Library:
@@ -261,18 +287,21 @@ def _loss_notes(reports: list[ClipReport]) -> Iterator[str]:
         yield f"Something is also lost from {quoted(others)}. `racekit build --json` says what."
 
 
-def _obstacle(body: Body | None, game: Game | None, index: AssetIndex) -> str | None:
+def conversion_obstacle(body: Body | None, game: Game | None, index: AssetIndex | None) -> str | None:
+    """Why the human's clips can't be converted for this body."""
     if body is None:
         return "the race is on the human's skeleton, which those clips already fit."
     if game is None:
         return "it needs the game's clips, and no game was found. Pass --game DIR."
-    if not index.of_kind(kinds.CLIP):
+    if index is None or not index.of_kind(kinds.CLIP):
         return f"there are no clips in the packages of {game.native.folder}. Verify the game's files."
     return None
 
 
 def _human_set_notes(human: HumanSet) -> Iterator[str]:
     yield f"Converted {len(human.swaps):,} of the human's clips."
+    if human.replaced:
+        yield f"Native's {listed(list(human.replaced))} can't be read, so the nearest clip by name plays instead."
     by_reason: dict[str, list[str]] = {}
     for clip in human.kept:
         # A reason that names its own package and clip would never repeat.

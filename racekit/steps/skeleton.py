@@ -3,13 +3,20 @@
 from dataclasses import replace
 from pathlib import Path
 
-from physics import fit_physics, measure_monster
+from physics import fit_physics, measure_monster, with_tails_low
 from racekit.native import find_donor
 from racekit.race import BuildContext, Race
 from racekit.recipe import Recipe
 from racekit.results import PhysicsFigures
 from rig import Body
+from rig.humanoid import lies_on_tail
 from tpactool import skeleton_item
+
+# The tail lies on the left leg's bones, so whatever the game does to that foot goes to the bare right one.
+_OFF_THE_TAIL = {
+    **dict.fromkeys(["secondary_foot_bone", "left_foot_ik_end_effector_bone", "terrain_decal_bone_1"], "r_foot"),
+    "left_foot_ik_tip_bone": "r_toe0",
+}
 
 
 def with_skeleton(race: Race, recipe: Recipe, context: BuildContext) -> Race:
@@ -23,6 +30,9 @@ def with_skeleton(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     )
     fitted = fit_physics(everyone, donor, man.size.agent_scale)
     measures = measure_monster(man.body, man.eye)
-    item = skeleton_item(context.module, f"{race.spec.id}_skeleton", man.body.skeleton, fitted.physics)
-    spec = replace(race.spec, skeleton=item.name, measures=measures.attributes() | measures.capsules())
+    item = skeleton_item(
+        context.module, f"{race.spec.id}_skeleton", man.body.skeleton, with_tails_low(fitted.physics, man.body.skeleton)
+    )
+    feet = _OFF_THE_TAIL if lies_on_tail(man.body) else {}
+    spec = replace(race.spec, skeleton=item.name, measures=measures.attributes() | measures.capsules() | feet)
     return replace(race.plus([item], spec=spec), physics=PhysicsFigures(donor.source, fitted.coverage))

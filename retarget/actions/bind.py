@@ -102,7 +102,7 @@ class Binder:
         if key not in self._clips:
             name = self._clips[key] = self.names.make(f"{cutter.clip.name} {part}")
             if (cutter, cut.key) not in self._masters:
-                self._masters[cutter, cut.key] = self.packer.master(name, cut.frames())
+                self._masters[cutter, cut.key] = self.packer.master(name, cutter.finished(cut))
                 self.items.append(self._masters[cutter, cut.key].item)
             record = adopted(settings, name, in_table, self.packer.has_face)
             self.items.append(self.packer.clip(name, record, self._masters[cutter, cut.key]))

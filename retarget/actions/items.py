@@ -27,6 +27,7 @@ class Packer:
     skeleton: Skeleton
     skeleton_guid: Guid
     has_face: bool = False
+    has_feet: bool = True  # Without, a tail lies on the leg bones.
 
     def master(self, name: str, clip: Clip) -> Master:
         """As the Kit writes one: the rest pose, then the clip from frame 1."""
@@ -34,6 +35,8 @@ class Packer:
         return Master(master_item(self.module, name, keys, self.skeleton, self.skeleton_guid), keys)
 
     def clip(self, name: str, record: ClipRecord, master: Master) -> Item:
+        if not self.has_feet:
+            record = replace(record, flags=tuple(dict.fromkeys([*record.flags, "disable_foot_ik"])))
         whole = replace(record, start=1.0, end=len(master.keys) - 1.0)
         return clip_item(self.module, name, whole, master.item, master.keys, self.skeleton)
 
@@ -45,14 +48,16 @@ class AssetNames:
         self._race = race
         self._taken = {name.lower() for name in taken}
 
-    def make(self, wanted: str) -> str:
+    def make(self, wanted: str, spare: int = 0) -> str:
+        """`spare` bytes are left for a suffix."""
+        most = MAX_NAME_BYTES - spare
         plain = unicodedata.normalize("NFKD", wanted).encode("ascii", "ignore").decode().lower()
         name = whole = f"{self._race}_{re.sub('[^a-z0-9]+', '_', plain).strip('_') or 'clip'}"
-        if len(name) > MAX_NAME_BYTES:
-            name = f"{whole[: MAX_NAME_BYTES - 9]}_{xxhash.xxh32_hexdigest(whole.encode())}"
+        if len(name) > most:
+            name = f"{whole[: most - 9]}_{xxhash.xxh32_hexdigest(whole.encode())}"
         stem, number = name, 1
         while name.lower() in self._taken:
             number += 1
-            name = f"{stem[: MAX_NAME_BYTES - len(str(number)) - 1]}_{number}"
+            name = f"{stem[: most - len(str(number)) - 1]}_{number}"
         self._taken.add(name.lower())
         return name

@@ -11,6 +11,7 @@ from racekit_common import RacekitError
 from retarget.edits import closed, completed, in_place, travel
 from retarget.gaits import FOOTFALLS, Gait, in_phase, make_gait, off_course
 from retarget.rigs import RetargetRig
+from retarget.sway import Cycle, Sway
 from retarget.swings import Swing, find_swing, strikes_left_handed
 from rig import GAME_FPS, Clip, Skeleton
 from rig.arrays import length
@@ -19,6 +20,7 @@ from tpactool import AssetIndex, Item, has_keys, kinds, read_clip, read_master
 from tpactool.formats import ClipRecord, Usage
 
 PLAIN = ClipRecord(duration=1.0, start=0.0, end=1.0)
+ROPE_SUFFIX = "_weapon"
 DEATH_TRAVEL_ENDS = 0.6
 _GAIT_IK = (0.74, 0.24, 0.19, 0.17, 0.1, 0.63)
 _NO_STEP = -1.0
@@ -70,7 +72,11 @@ def reported_record(action: str, kind: str | None) -> ClipRecord | None:
 
 def has_rope(record: ClipRecord) -> bool:
     """A flail's or a sling's clip, which crashes without a second clip that is named after it."""
-    return any(flag.startswith("enforce_weapon_tip_with_rope") for flag in record.flags)
+    return len(without_rope(record).flags) < len(record.flags)
+
+
+def without_rope(record: ClipRecord) -> ClipRecord:
+    return replace(record, flags=tuple(f for f in record.flags if not f.startswith("enforce_weapon_tip_with_rope")))
 
 
 def adopted(native: ClipRecord, name: str, in_melee_table: bool, has_face: bool) -> ClipRecord:
@@ -127,6 +133,15 @@ class Cutter:
 
     rig: RetargetRig
     clip: Clip
+    sway: Sway | None = None
+    driven: tuple[int, ...] = ()  # the bones of tails and the like that the clip has its own keys for
+
+    def finished(self, cut: ActionClip) -> Clip:
+        """The cut's frames, with the motion of what the clip's own rig lacks."""
+        if not self.sway:
+            return cut.frames()
+        gait = cut.record.usage("bip_mov_ik")
+        return self.sway.baked([cut.frames()], [Cycle(stride=gait.values[0] if gait else 0.0)], self.driven)[0]
 
     @cached_property
     def forward_gait(self) -> Gait:
@@ -199,14 +214,17 @@ class NativeClip:
     record: ClipRecord
 
 
-def open_native(index: AssetIndex, name: str) -> NativeClip:
-    """Raises for a clip whose record can't be read, or would crash the game under another name."""
+def open_native(index: AssetIndex, name: str, with_ropes: bool = False) -> NativeClip:
+    """Raises for a clip whose record can't be read, or would crash the game under another name.
+
+    `with_ropes` is for a caller that copies the clip of a flail's or a sling's rope too.
+    """
     entry = index.find(kinds.CLIP, name)
     if entry is None:
         raise RacekitError("it is in none of the game's packages.", "Verify the game's files.")
     item = index.load(entry)
     record = ClipRecord.of(item)
-    if has_rope(record) or index.find(kinds.CLIP, f"{name}_weapon"):
+    if not with_ropes and (has_rope(record) or index.find(kinds.CLIP, name + ROPE_SUFFIX)):
         raise RacekitError("it moves a flail or a sling, through a second clip.", "Leave it as it is.")
     return NativeClip(item, record)
 

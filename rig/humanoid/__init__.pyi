@@ -1,3 +1,14 @@
+from .appendages import (
+    TAIL_LEG as TAIL_LEG,
+    Appendage as Appendage,
+    bone_key as bone_key,
+    chain_from as chain_from,
+    find_second_arms as find_second_arms,
+    find_tails as find_tails,
+    lies_on_tail as lies_on_tail,
+    skinned_bones as skinned_bones,
+    spare_roots as spare_roots,
+)
 from .bone_map import find_humanoid as find_humanoid, recognise as recognise
 from .hand_frame import (
     HUMAN_HAND_LENGTH as HUMAN_HAND_LENGTH,

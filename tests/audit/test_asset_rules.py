@@ -323,7 +323,8 @@ def test_a_known_fault_is_found(case, orc, audit, full_game):
 
 def test_every_rule_on_assets_has_a_known_fault():
     rules = {name for name, rule in RULES.items() if rule.group == "assets" and rule.topic != "Bodies in motion"}
-    assert rules - {case.rule for case in (*CASES, *ENGINE_CASES)} == {"armour-hides-race"}  # It needs only XML.
+    elsewhere = {"armour-hides-race", "clip-too-few-bones"}  # One needs only XML, and one a race with a tail.
+    assert rules - {case.rule for case in (*CASES, *ENGINE_CASES)} == elsewhere
 
 
 @pytest.mark.parametrize(
@@ -388,7 +389,8 @@ def test_a_race_with_a_weighted_tail_is_checked_by_every_rule(distance, rules, o
         orc.items[f"{name}_master"] = master = master_item("Orcs", f"{name}_master", clip, tailed, skeleton.guid)
         orc.items[name] = clip_item("Orcs", name, ClipRecord.of(orc.items[name]), master, clip, tailed)
     report = audit(orc, game=full_game)
-    assert ([finding.rule for finding in report.findings], report.unchecked) == (rules, ())
+    found = list(dict.fromkeys(finding.rule for finding in report.findings))
+    assert (found, report.unchecked) == (["clip-too-few-bones", *rules], ())  # Its other clips are the human's.
 
 
 def wearing(orc, mesh):
