@@ -39,7 +39,7 @@ _OLD_FLAGS = (
 )  # fmt: skip
 _FIRST_WITHOUT_OLD_FLAGS = (1, 4, 7)
 _NOTABLES = ("Merchant", "Artisan", "GangLeader", "Headman", "RuralNotable")
-_CAMPAIGN_FILES = (HEROES, CLANS, PARTIES, CULTURES, TROOPS, ROSTERS)
+_CAMPAIGN_FILES = (HEROES, CLANS, PARTIES, CULTURES, TROOPS)  # For rosters, see game-type-gap.
 
 
 @topic.rule(
