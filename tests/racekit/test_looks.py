@@ -92,7 +92,7 @@ def test_hair_from_another_head_is_fitted_to_each_scalp(dwarves, prefix):
     name = last_hair(people, prefix)
     assert len(people.delivery.meshes(name)[0].triangles) == 7 * 16 * 2
     heights, points = heights_over_head(people, name, prefix)
-    scale = people.skin_at(False, 30).min_scale / 1.07
+    scale = people.skin_at("female" in prefix, 15 if "child" in prefix else 30).min_scale / 1.07
     patches = weld(scale * points, 0.04)[1]
     roots = [scale * heights[patches == patch].min() for patch in np.unique(patches)]
     assert min(roots) > -0.002 and np.median(roots) < 0.002
