@@ -32,7 +32,9 @@ def clip_too_few_bones(scope: Scope) -> Faults:
                 f"{action_set.id} has {len(bones)} bones, and plays the human's clips "
                 f"for {counted(len(short), 'action')}, such as {short[0]}."
             )
-            yield Flaw(action_set.id, scope.set_place(action_set.element), cause, details=short, same=short)
+            yield Flaw(
+                action_set.id, scope.set_place(action_set.element), cause, details=short, same=action_set.skeleton
+            )
 
 
 def _human_actions(scope: Scope, action_set: ActionSet) -> tuple[str, ...]:

@@ -223,7 +223,8 @@ CASES = [
     Case("name-clash", second_package(lambda orc: replace(orc.items["orc_feet"], guid=b"1" * 16)), "orc_feet"),
     Case("name-clash", put(lambda orc: clip_items("cheer_1", walk(0.0, 3))[1:]), "Native's", "error"),
 
-    Case("bone-count", both(bones(lambda all: all + all[1:] * 2)), "82 bones", also=("body-invalid", "master-invalid")),
+    Case("bone-count", both(bones(lambda all: all + all[1:] * 2)), "82 bones",
+         also=("body-invalid", "master-invalid", "clip-too-few-bones")),
     Case("bone-order", bones(lambda all: [replace(b, parent=0) if b.name == "l_calf" else b for b in all]), "l_calf",
          also=("hit-cover-low", "mesh-off-skeleton")),
     Case("bone-order", body_of("head", bone_type=""), "biped_head"),
