@@ -1,3 +1,4 @@
+from . import monster_fields as monster_fields
 from .actions import (
     MELEE_BLOCKED as MELEE_BLOCKED,
     MELEE_RELEASE as MELEE_RELEASE,

@@ -188,6 +188,7 @@ class BodyRecipe(Struct, frozen=True):
     forward: str | None = None
     joints: dict[str, tuple[float, float, float]] = {}
     keep_bones: bool | tuple[str, ...] = False
+    cloth: tuple[str, ...] = ()  # names or patterns, of meshes or bones
 
 
 class ClipsRecipe(Struct, frozen=True, kw_only=True):
