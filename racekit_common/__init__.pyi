@@ -1,4 +1,11 @@
 from .backups import backup_notes as backup_notes, keep_backup as keep_backup, keep_backups as keep_backups
+from .cache import (
+    NotCachedError as NotCachedError,
+    ResultCache as ResultCache,
+    cached as cached,
+    cached_each as cached_each,
+    caching as caching,
+)
 from .errors import Failure as Failure, RacekitError as RacekitError, did_you_mean as did_you_mean, nearest as nearest
 from .files import (
     file_errors as file_errors,

@@ -6,6 +6,7 @@ import os
 import re
 import stat
 import sys
+import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -53,7 +54,7 @@ def write_file(path: Path, content: Content) -> None:
     """Put the content at `path` in one step, with no backup. A file that may be the user's needs `replace_file`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     require_writable(path)
-    draft = draft_of(path, f"-{os.getpid()}")
+    draft = draft_of(path, f"-{os.getpid()}-{threading.get_native_id()}")
     try:
         write_new(draft, content)
         move(draft, path)

@@ -34,11 +34,20 @@ def note_input(path: Path) -> None:
         stamps.setdefault(str(path.absolute()), stamp(path))
 
 
+def note_stamps(earlier: Stamps) -> None:
+    """Say that the running job depends on what another one read."""
+    if (stamps := _WATCHED.get()) is not None:
+        for path, then in earlier.items():
+            stamps.setdefault(path, then)
+
+
 @contextmanager
 def watching_inputs() -> Iterator[Stamps]:
+    """What is noted inside counts for the job around it too."""
     stamps: Stamps = {}
     token = _WATCHED.set(stamps)
     try:
         yield stamps
     finally:
         _WATCHED.reset(token)
+        note_stamps(stamps)

@@ -1,0 +1,167 @@
+"""Keep a function's result under a key of its arguments, for as long as the files that it read stay the same.
+
+Each result is one file, written whole and with a checksum. So the folder may be deleted, damaged or shared at any time.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar, TypeVarTuple
+
+import xxhash
+
+from racekit_common.errors import RacekitError
+from racekit_common.files import write_file
+from racekit_common.inputs import Stamps, note_stamps, stamp, watching_inputs
+from racekit_common.stored import content_key, from_bytes, to_bytes
+
+Arguments = TypeVarTuple("Arguments")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_SUFFIX = ".result"
+_CHECKSUM = 16  # bytes
+_ABSENT: Any = object()
+
+
+@dataclass(frozen=True)
+class ResultCache:
+    folder: Path
+    version: str  # of the code that makes the results
+    packages: tuple[str, ...]  # whose records a result may contain
+    limit: int = 1_000_000_000  # bytes
+    only_hits: bool = False  # raise NotCachedError, and work nothing out
+
+
+class NotCachedError(Exception):
+    """A result that was asked for with `only_hits` would have to be worked out."""
+
+
+_OPEN: ContextVar[ResultCache | None] = ContextVar("cache", default=None)
+_USED: ContextVar[list[str] | None] = ContextVar("results_used", default=None)
+
+
+@contextmanager
+def caching(cache: ResultCache | None) -> Iterator[None]:
+    token = _OPEN.set(cache)
+    try:
+        yield
+    finally:
+        _OPEN.reset(token)
+        if cache:
+            _trim(cache)
+
+
+def open_cache() -> ResultCache | None:
+    """For handing on to another process."""
+    return _OPEN.get()
+
+
+def cached(function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    """`function(*arguments)`: one at a module's top level, which depends only on those and the files that it notes."""
+    cache = _OPEN.get()
+    if cache is None:
+        return function(*arguments)
+    key = _key(cache, function, arguments)
+    result: Result = _recall(cache, key)
+    if result is _ABSENT:
+        with _working(cache) as (inputs, used):
+            result = function(*arguments)
+        result = _keep(cache, key, result, inputs, used)
+    return result
+
+
+def cached_each(
+    function: Callable[[Sequence[Job], *Arguments], Iterable[Result]], jobs: Sequence[Job], *arguments: *Arguments
+) -> list[Result]:
+    """`function(jobs, *arguments)` gives a result for each job. It is called once, with the jobs that have none yet."""
+    cache = _OPEN.get()
+    if cache is None or not jobs:
+        return list(function(jobs, *arguments)) if jobs else []
+    shared = _key(cache, function, arguments)
+    keys = [content_key((shared, job)) for job in jobs]
+    results = [_recall(cache, key) for key in keys]
+    if places := [place for place, result in enumerate(results) if result is _ABSENT]:
+        with _working(cache) as (inputs, used):
+            made = list(function([jobs[place] for place in places], *arguments))
+        for place, result in zip(places, made, strict=True):
+            results[place] = _keep(cache, keys[place], result, inputs, used)
+    return results
+
+
+def _key(cache: ResultCache, function: Callable[..., object], arguments: object) -> str:
+    if "<" in function.__qualname__ or "." in function.__qualname__:
+        raise TypeError(f"{function.__qualname__} may depend on more than its arguments")
+    return content_key((cache.version, function.__module__, function.__name__, arguments))
+
+
+@contextmanager
+def _working(cache: ResultCache) -> Iterator[tuple[Stamps, list[str]]]:
+    if cache.only_hits:
+        raise NotCachedError
+    used: list[str] = []
+    token = _USED.set(used)
+    try:
+        with watching_inputs() as inputs:
+            yield inputs, used
+    finally:
+        _USED.reset(token)
+
+
+def _recall(cache: ResultCache, key: str) -> Any:
+    try:
+        data = memoryview((cache.folder / f"{key}{_SUFFIX}").read_bytes())
+        if data[:_CHECKSUM] != _checksum(key, data[_CHECKSUM:]):
+            return _ABSENT
+        inputs, used, result = from_bytes(data[_CHECKSUM:], cache.packages)
+        if any(stamp(Path(path)) != then for path, then in inputs.items()):
+            return _ABSENT
+    except (OSError, ValueError):
+        return _ABSENT
+    note_stamps(inputs)
+    _use(cache, [key, *used])
+    return result
+
+
+def _keep(cache: ResultCache, key: str, result: Result, inputs: Stamps, used: list[str]) -> Result:
+    """Returns the result as a later run will get it, so that both go on from the same bits in the same layout."""
+    data = to_bytes((inputs, used, result))
+    if len(data) <= cache.limit:
+        with suppress(RacekitError):  # It will only be worked out again.
+            write_file(cache.folder / f"{key}{_SUFFIX}", [_checksum(key, data), data])
+    _use(cache, [key, *used])
+    stored: Result = from_bytes(data, cache.packages)[2]
+    return stored
+
+
+def _checksum(key: str, data: bytes | memoryview) -> bytes:
+    checksum = xxhash.xxh3_128(key.encode())
+    checksum.update(data)
+    return checksum.digest()
+
+
+def _use(cache: ResultCache, keys: list[str]) -> None:
+    """A result counts as used with the one that was made from it, since the next edit may need it."""
+    if (used := _USED.get()) is not None:
+        used += keys
+    for key in filter(str.isalnum, keys):
+        with suppress(OSError):
+            os.utime(cache.folder / f"{key}{_SUFFIX}")
+
+
+def _trim(cache: ResultCache) -> None:
+    """Delete what was used longest ago, and the drafts of killed builds with it, until the rest is within the limit."""
+    files = []
+    with suppress(OSError):
+        for file in cache.folder.iterdir():
+            with suppress(OSError):
+                if file.suffix in (_SUFFIX, ".tmp"):
+                    files.append((file.stat(), file))
+    total = 0
+    for status, file in sorted(files, key=lambda each: -each[0].st_mtime_ns):
+        if (total := total + status.st_size) > cache.limit:
+            with suppress(OSError):
+                file.unlink()
