@@ -2,10 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace as changed
 
 from race_xml import Armour, Hero, check_id, check_text, name_from_id
 from racekit.api.build import build_race
@@ -40,6 +42,12 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
             _key("height", body.height, "1.8", "metres, from sole to crown"),
             _key("bones", body.bones, '{ l_hand = "Hand.L" }', "overrides the automatic bone map"),
         ]
+        given = {"triangles": body.triangles, "up": body.up, "forward": body.forward}
+        lines += [f"{key} = {toml_value(value)}" for key, value in given.items() if value]
+        for joint, place in body.joints.items():  # a line each, as the report prints them
+            lines.append(
+                f"joints.{joint if joint.isidentifier() and joint.isascii() else toml_value(joint)} = {list(place)}"
+            )
     if recipe.clips:
         lines += ["", _remarked("[clips]", "without this table, the race plays the human's clips")]
         lines.append(f"roles = {toml_value(recipe.clips.roles)}")
@@ -91,6 +99,10 @@ def new_race(
     body: str | os.PathLike[str] | None = None,
     height: float | None = None,
     bones: Mapping[str, str] | None = None,
+    up: str | None = None,
+    forward: str | None = None,
+    joints: Mapping[str, Sequence[float]] | None = None,
+    triangles: int | None = None,
     female: bool = False,
     companion: bool = False,
     parent: str | os.PathLike[str] = ".",
@@ -100,7 +112,8 @@ def new_race(
     """Write `parent/ID/race.toml` and build it. When the build fails, nothing is left behind.
 
     `body` is a model file, a Blobber manifest or `body.toml`, or the name of a preset. `companion` adds a hero of the
-    race's name, and `female` makes that hero and the race's soldier women.
+    race's name, and `female` makes that hero and the race's soldier women. `up`, `forward` and `joints` are for a mesh
+    with no rig.
     """
     check_id(id)
     check_text(name or "", "The name")
@@ -108,11 +121,16 @@ def new_race(
         raise RacekitError(
             "A height or a bone map needs a body.", "Add --body FILE or, to resize the human's body, use --scale."
         )
+    if body is None and (up or forward or joints or triangles is not None):
+        raise RacekitError("--up, --forward, --joint and --triangles need a body.", "Add --body FILE.")
     folder, files = Path(parent) / id, {}
     if body is not None and is_preset(os.fspath(body)):
         files[folder / "body.toml"] = _preset_text(os.fspath(body))
         body = folder / "body.toml"
     settings = None if body is None else BodyRecipe(os.fspath(body), height, bones=dict(bones or {}))
+    if settings:
+        places = {joint: [*place] for joint, place in (joints or {}).items()}
+        settings = changed(settings, up=up, forward=forward, joints=places, triangles=triangles)
     clips = _BLOBBER_CLIPS if body is not None and is_blobber(Path(body)) else None
     name = name or name_from_id(id)
     # A model of one character comes dressed, and the game's clothes would hide its own.

@@ -46,7 +46,7 @@ def rig_mesh(
         if not is_bare(model, path):
             raise RacekitError(f"{path} already has a rig.", "To put it on the human's bones, use `racekit reframe`.")
         require_replaceable(target, force, is_our_model, [path])
-        made = rigged(model, to_engine, path, RigSettings(up, forward, joints or {}, triangles))
+        made = rigged(model, to_engine, path, RigSettings(up, forward, joints or {}, triangles), target.parent)
         reframed = reframe(made.model.body, made.humanoid, choice=MeshChoice(keep=("*",)))
         backup = replace_file(target, encode_model(reframed.body, target.suffix))
     found, notes = made.found, (*made.model.notes, *reframed.notes, *backup_notes([backup]))

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 import racekit
+from racekit.cli._bare_mesh import forward_option, joints_option, triangles_option, up_option
 from racekit.cli._builds import print_build
 from racekit.cli._options import bones_option, force_option, game_option, json_option
 from racekit.cli._output import finish_batch, print_json
@@ -17,6 +18,10 @@ from racekit.cli._output import finish_batch, print_json
 @click.option("--female", is_flag=True, help="The race's soldier, and its companion, are women.")
 @click.option("--companion", is_flag=True, help="Add a hero of that name, to be met in a tavern. Needs the game.")
 @bones_option
+@up_option
+@forward_option
+@joints_option
+@triangles_option
 @game_option
 @force_option
 @json_option
@@ -29,6 +34,10 @@ def command(
     female: bool,
     companion: bool,
     bones: dict[str, str],
+    up: str | None,
+    forward: str | None,
+    joints: dict[str, list[float]],
+    triangles: int | None,
     game: Path | None,
     force: bool,
     as_json: bool,
@@ -39,6 +48,7 @@ def command(
     racekit new cave_troll --scale 1.9
     racekit new orc --body orc.glb --height 2.1
     racekit new aria --body aria.vrm --female --companion
+    racekit new ogre --body sculpt.obj --height 2.4 --up +z
     """
     result = racekit.new_race(
         id,
@@ -47,6 +57,10 @@ def command(
         body=body,
         height=height,
         bones=bones,
+        up=up,
+        forward=forward,
+        joints=joints,
+        triangles=triangles,
         female=female,
         companion=companion,
         game=game,

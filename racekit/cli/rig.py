@@ -3,28 +3,18 @@ from pathlib import Path
 import click
 
 import racekit
+from racekit.cli._bare_mesh import forward_option, joints_option, triangles_option, up_option
 from racekit.cli._options import PATH, force_option, json_option
 from racekit.cli._output import print_json, print_notes
-
-
-def _joints(context: click.Context, parameter: click.Parameter, words: tuple[str, ...]) -> dict[str, list[float]]:
-    joints = {}
-    for word in words:
-        name, _, place = word.partition("=")
-        try:
-            joints[name.strip()] = [float(number) for number in place.strip(" []").split(",")]
-        except ValueError:
-            raise click.BadParameter(f'"{word}" is not like l_hand=0.7,1.4,0') from None
-    return joints
 
 
 @click.command("rig", short_help="Rig a bare mesh on the human's bones.")
 @click.argument("mesh", type=PATH)
 @click.option("-o", "--output", type=PATH, metavar="OUT", help="A .fbx, .glb or .gltf. Default: MESH_rigged.fbx.")
-@click.option("--up", metavar="AXIS", help="The file's axis that points up, such as +z. Default: it is found.")
-@click.option("--forward", metavar="AXIS", help="The axis that the body faces, such as -y. Default: it is found.")
-@click.option("--joint", "joints", metavar="NAME=X,Y,Z", multiple=True, callback=_joints, help="Set one joint.")
-@click.option("--triangles", type=int, metavar="N", help="Simplify to about this many. Default: 30,000 if it is dense.")
+@up_option
+@forward_option
+@joints_option
+@triangles_option
 @force_option
 @json_option
 def command(

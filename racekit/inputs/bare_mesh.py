@@ -1,13 +1,12 @@
 """A model that has no rig, rigged with what the user says of it. The user's axes and units are the file's own."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from racekit_common import RacekitError, did_you_mean, write_file
+from racekit_common import RacekitError, did_you_mean, file_errors, write_file
 from reframe import JOINTS, AutoRig, RigHints, lightened, rig_mesh, rig_picture
 from rig import Model
 from rig.arrays import Floats, unit
@@ -52,8 +51,10 @@ class RiggedModel:
     found: FoundRig
 
 
-def rigged(model: Model, to_engine: Floats, path: Path, settings: RigSettings) -> RiggedModel:
-    """A refusal draws what was found in a temporary folder, since it is to leave nothing among the user's files."""
+def rigged(
+    model: Model, to_engine: Floats, path: Path, settings: RigSettings, folder: Path | None = None
+) -> RiggedModel:
+    """A refusal draws what was found in `folder`, or else beside the model."""
     hints = _hints(settings, to_engine)
     body, notes = lightened(model.body, settings.triangles)
     try:
@@ -62,17 +63,25 @@ def rigged(model: Model, to_engine: Floats, path: Path, settings: RigSettings) -
         raise RacekitError(f"{path}: {error.cause}", error.remedy) from error
     found = _found(rig, to_engine)
     if rig.doubts:
-        picture = Path(tempfile.mkdtemp(prefix="racekit-")) / f"{path.stem}_joints.png"
-        write_file(picture, rig_picture(rig, lambda way: _axis_name(way, to_engine)))
+        shown = _drawn(rig, to_engine, (folder or path.parent) / f"{path.name}.racekit.png")
         # Which way it faces means little until it is known to be a biped.
         doubts = {part: why for part, why in rig.doubts.items() if part not in _REMEDIES} or rig.doubts
         remedies = dict.fromkeys(_REMEDIES.get(part, _OTHER_REMEDY) for part in doubts)
         raise RacekitError(
             f"{path} has no rig, and racekit is not sure how to make one: {'; '.join(dict.fromkeys(doubts.values()))}.",
-            "\n".join([*remedies, f"{picture} shows what it found. Under [body] in a recipe, that is:"])
+            "\n".join([*remedies, shown, "Under [body] in a recipe, what it found is:"])
             + "".join(f"\n  {line}" for line in found.recipe_lines),
         )
     return RiggedModel(Model(rig.body, notes=(*model.notes, *notes, *rig.notes)), rig.humanoid, found)
+
+
+def _drawn(rig: AutoRig, to_engine: Floats, picture: Path) -> str:
+    try:
+        with file_errors():
+            write_file(picture, rig_picture(rig, lambda way: _axis_name(way, to_engine)))
+    except RacekitError as error:  # The refusal matters more than its picture.
+        return f"No picture of what it found could be saved: {error.cause}"
+    return f"{picture} shows what it found."
 
 
 def _hints(settings: RigSettings, to_engine: Floats) -> RigHints:

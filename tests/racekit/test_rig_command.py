@@ -1,7 +1,6 @@
 import json
 import re
-import tempfile
-from pathlib import Path
+import tomllib
 
 import numpy as np
 import pytest
@@ -30,13 +29,25 @@ def test_a_mesh_is_rigged_and_its_joints_are_in_the_files_axes(run, tmp_path):
     assert body.skeleton.names == HUMAN.names and np.allclose(body.weights.sum(axis=1), 1)
 
 
-def test_a_refusal_has_a_picture_and_writes_no_model(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    result = run("rig", write_obj(tmp_path / "dog.obj", make_quadruped()))
+@pytest.mark.parametrize(
+    ("words", "folder"),
+    [(["rig", "dog.obj", "-o", "out/dog.glb"], "out"), (["new", "hound", "--body", "dog.obj"], ".")],
+)
+def test_a_refusal_has_a_picture_and_writes_no_model(run, tmp_path, monkeypatch, words, folder):
+    monkeypatch.chdir(tmp_path)
+    write_obj(tmp_path / "dog.obj", make_quadruped())
+    result = run(*words)
     assert result.exit_code == 2 and "joints.head = [" in result.output
-    with Image.open(Path(re.search(r"(?m)^(.*\.png) shows", result.output)[1])) as picture:
+    assert "dog.obj.racekit.png shows" in result.output
+    with Image.open(tmp_path / folder / "dog.obj.racekit.png") as picture:
         assert len(picture.getcolors(100_000)) > 10
-    assert not list(tmp_path.glob("*.fbx"))
+    assert {path.name for path in tmp_path.rglob("*")} - {"out"} == {"dog.obj", "dog.obj.racekit.png"}
+
+
+def test_a_picture_that_cannot_be_saved_does_not_hide_the_refusal(run, tmp_path):
+    (tmp_path / "dog.obj.racekit.png").mkdir()
+    output = run("rig", write_obj(tmp_path / "dog.obj", make_quadruped())).output
+    assert "not sure how" in output and "No picture" in output
 
 
 @pytest.mark.parametrize(
@@ -60,14 +71,20 @@ def test_a_rigged_model_is_left_alone(run, tmp_path):
     assert "already has a rig" in run("rig", tmp_path / "a.glb").output
 
 
-def test_a_new_race_rigs_its_body_and_takes_the_printed_lines(run, tmp_path, monkeypatch):
+def test_a_new_race_keeps_its_hints_and_prints_lines_for_the_recipe(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    result = run("new", "ogre", "--body", write_obj(tmp_path / "orc.obj", sculpted_orc()), "--height", 2.4)
+    orc = sculpted_orc()
+    x, y, z = np.rint(100 * orc.skeleton.position("head")).tolist()
+    hints = ["--up", "z", "--forward", "+y", "--joint", f"head={x},{y},{z}"]
+    result = run("new", "ogre", "--body", write_obj(tmp_path / "orc.obj", orc), "--height", 2.4, *hints)
     lines = re.findall(r"(?m)^ +((?:up|forward|joints\.\w+) = .*)", result.output)
-    assert result.exit_code == 0 and len(lines) == 15
-    x, y, z = json.loads(lines[-1].partition("=")[2])
-    lines[-1] = f"joints.head = [{x}, {y}, {round(z) + 2.0}]"
+    assert result.exit_code == 0 and len(lines) == 15 and lines[-1] == f"joints.head = [{x + 0}, {y + 0}, {z}]"
     recipe = tmp_path / "ogre/race.toml"
-    recipe.write_text(recipe.read_text().replace("[body]", "\n".join(["[body]", 'layout = "parts"', *lines])))
-    again = run("build", "ogre")
-    assert again.exit_code == 0 and lines[-1] in again.output
+    kept = tomllib.loads(recipe.read_text())["body"]
+    assert (kept["up"], kept["forward"], kept["joints"]) == ("z", "+y", {"head": [x, y, z]})
+    recipe.write_text(recipe.read_text().replace("[body]", "\n".join(["[body]", 'layout = "parts"', *lines[2:-1]])))
+    assert run("build", "ogre").exit_code == 0
+
+
+def test_hints_need_a_body(run):
+    assert "need a body" in run("new", "ogre", "--up", "z").output
