@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Literal, overload
 
@@ -74,7 +75,7 @@ def load_body(source: str | os.PathLike[str], kind: Kind = "man") -> Assembly | 
     else:
         return None
     assembly = assemble(creature)
-    gaps = (clause for clause in check_neck(creature) if clause.name == "neck-gap" and not clause.passed)
+    gaps = (clause for clause in islice(check_neck(creature), 1) if not clause.passed)
     notes = (*assembly.model.notes, *(f"{gap.subject}: {gap.message} {gap.fix}" for gap in gaps))
     return replace(assembly, model=replace(assembly.model, notes=notes))
 

@@ -7,6 +7,7 @@ from .colour import (
     texture_pixels as texture_pixels,
     to_linear as to_linear,
     to_srgb as to_srgb,
+    working_texture as working_texture,
 )
 from .mesh import (
     GAME_INFLUENCES as GAME_INFLUENCES,

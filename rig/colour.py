@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 LARGEST_TEXTURE = 8192  # pixels a side; one of another shape may have as many in all
 
+_MOST_UNCOMPRESSED = 2048**2  # pixels: 16 MB
 _warning_filters = threading.Lock()  # They are shared by all threads.
 
 
@@ -76,4 +77,18 @@ def encode_texture(name: str, pixels: Pixels) -> Texture:
 
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    return Texture(name, file.getvalue())
+
+
+def working_texture(name: str, pixels: Pixels) -> Texture:
+    """Pixels that another step will read again. They are left uncompressed, unless they are many.
+
+    The writers of model files turn it into a PNG.
+    """
+    from PIL import Image
+
+    if pixels.shape[0] * pixels.shape[1] > _MOST_UNCOMPRESSED:
+        return encode_texture(name, pixels)
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "TIFF")
     return Texture(name, file.getvalue())

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageOps
 
-from rig import Material, Texture, encode_texture, texture_pixels
+from rig import Material, Texture, texture_pixels, working_texture
 from tpactool import kinds
 from tpactool.formats.material import ALBEDO_SLOT, NORMAL_SLOT, SPECULAR_SLOT, MaterialRecord, TextureSlot
 from tpactool.formats.texture import TextureRecord, pixel_hash
@@ -99,7 +99,7 @@ def read_material(guid: Guid, index: AssetIndex, max_size: int | None = None, al
         elif slot == SPECULAR_SLOT:
             metal, gloss, shade = image.convert("RGB").split()
             image = Image.merge("RGB", (shade, ImageOps.invert(gloss), metal))
-        return encode_texture(texture.name, np.asarray(image))
+        return working_texture(texture.name, np.asarray(image))
 
     with ThreadPoolExecutor() as pool:
         albedo, bumps, both = pool.map(converted, (ALBEDO_SLOT, NORMAL_SLOT, SPECULAR_SLOT))

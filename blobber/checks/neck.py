@@ -15,6 +15,7 @@ from rig.geometry import enclosed, islands, nearest_on, open_edges, vertex_norma
 
 
 def check_neck(creature: Creature) -> Iterator[Clause]:
+    """For one head after another. Its first clause is `neck-gap`, and none is measured before it is asked for."""
     if not creature.heads or not can_wear(creature, "neck"):
         return
     count = len(creature.body.body.meshes)

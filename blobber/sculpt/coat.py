@@ -10,7 +10,7 @@ from blobber.knobs import Coat
 from blobber.sculpt import grain
 from blobber.sculpt.clay import Dab
 from blobber.sculpt.shapes import coordinates
-from rig import Material, encode_texture, to_linear, to_srgb
+from rig import Material, to_linear, to_srgb, working_texture
 from rig.arrays import UP, Floats, smoothstep
 
 _GRAIN_TILE = 0.26  # metres across a tile of grain, on a body 1 m high: it grows with the root of the height
@@ -107,8 +107,8 @@ class Painter:
             name,
             (1.0, 1.0, 1.0, 1.0),
             roughness=_ROUGHNESS[self.coat.pattern],
-            colour_map=encode_texture(f"{name}_colour", to_srgb(colours)),
-            normal_map=encode_texture(f"{name}_normal", np.clip(bumps + 128, 0, 255).astype(np.uint8)),
+            colour_map=working_texture(f"{name}_colour", to_srgb(colours)),
+            normal_map=working_texture(f"{name}_normal", np.clip(bumps + 128, 0, 255).astype(np.uint8)),
         )
 
     def axial(self, shape: tuple[int, int], length: float, girth: float) -> tuple[Floats, Floats]:

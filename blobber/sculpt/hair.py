@@ -14,7 +14,7 @@ from blobber.sculpt.coat import linear
 from blobber.sculpt.hairstyles import BEARDS, HAIR, Bunch, Cut
 from blobber.sculpt.mesh import skinned
 from blobber.sculpt.scalp import MIDDLE, Scalp, bearing
-from rig import Material, Mesh, Skeleton, Texture, encode_texture, joined, to_srgb
+from rig import Material, Mesh, Skeleton, Texture, joined, to_srgb, working_texture
 from rig.arrays import FORWARD, RIGHT, UP, Floats, length, reject, smoothstep, unit
 from rig.geometry import interpolate, scatter, vertex_normals
 from rig.names import MeshKind
@@ -266,4 +266,4 @@ def _strands() -> Texture:
     shown *= np.where(is_lock, smoothstep(-0.02, 0.02, v - 0.1 * across**2 + 0.025 * threads - 0.02), 1)
     shown *= np.where(is_lock, smoothstep(1.0, 0.85, across - 0.1 * threads), 1)
     colours = to_srgb(np.repeat(np.minimum(light, 1)[..., None], 3, axis=-1))
-    return encode_texture("hair_colour", np.dstack([colours, np.rint(255 * shown).astype(np.uint8)]))
+    return working_texture("hair_colour", np.dstack([colours, np.rint(255 * shown).astype(np.uint8)]))

@@ -11,7 +11,7 @@ from blobber.sculpt.axial import curve, loft, rings_around
 from blobber.sculpt.clay import Horn, Place
 from blobber.sculpt.coat import linear, mix
 from blobber.sculpt.mesh import skinned
-from rig import Body, Material, Mesh, encode_texture, joined, to_srgb
+from rig import Body, Material, Mesh, joined, to_srgb, working_texture
 from rig.arrays import FORWARD, UP, Floats, length, smoothstep
 from rig.geometry import interpolate, nearest_on
 
@@ -77,7 +77,7 @@ def _horn_material() -> Material:
     along = np.linspace(0, 1, _SIZE)[:, None] + 0.05 * grain.noise(5, 0.5, 8)[:_SIZE, : _SIZE // len(_STRIPS)]
     strips = [mix(linear(root), linear(tip), smoothstep(0.1, 0.95, along)) for root, tip in _STRIPS.values()]
     return Material(
-        "horn", _WHITE, roughness=0.45, colour_map=encode_texture("horn_colour", to_srgb(np.hstack(strips)))
+        "horn", _WHITE, roughness=0.45, colour_map=working_texture("horn_colour", to_srgb(np.hstack(strips)))
     )
 
 
@@ -110,4 +110,4 @@ def _eye_material(coat: Coat) -> Material:
     )
     colours *= (0.35 + 0.65 * smoothstep(-0.5, -0.05, down))[..., None]  # the lid's shadow
     colours = mix(colours, np.ones(3), 0.7 * smoothstep(0.09, 0.04, np.hypot(across - 0.14, down + 0.14)))
-    return Material("eyes", _WHITE, roughness=0.15, colour_map=encode_texture("eyes_colour", to_srgb(colours)))
+    return Material("eyes", _WHITE, roughness=0.15, colour_map=working_texture("eyes_colour", to_srgb(colours)))

@@ -1,13 +1,16 @@
 """Cut a skin into a few charts that lie flat, and pack them into a square."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft, sparse
-from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import splu
+from scipy.linalg import cho_solve_banded, cholesky_banded
+from scipy.sparse.csgraph import connected_components, reverse_cuthill_mckee
 
 from rig.arrays import Bools, Floats, Ints, dot, length, unit
 from rig.geometry import edges_of, face_vectors, open_edges, rasterise
@@ -18,6 +21,7 @@ _USUAL_STRETCH, _WORST_STRETCH = 0.08, 0.7
 _RELAXATIONS = 3
 _LONGEST = 1.0  # times the root of the skin's area. A longer chart would leave much of the square empty.
 _SLIVER = 0.02  # of the mean triangle's area. One so small holds no texel, and its stretch means nothing.
+_PINNED, _SLACK = 1e9, 1e-10  # added to the diagonal: of a pinned point, and of all, against rounding
 _CELLS = 256  # along the side of the grid on which charts are packed
 _USUAL_FILL = 0.66  # of the square, which tells how large a chart will be before it is packed
 
@@ -39,14 +43,21 @@ class _Chart:
 
 def unwrap(points: Floats, triangles: Ints, size: int) -> Atlas:
     """An atlas for a texture of this many texels a side. The triangles keep their order."""
-    skin = _Skin(points, triangles)
+    order = _banded_order(triangles, len(points))
+    skin = _Skin(points[order], np.argsort(order)[triangles])
     charts = _merged(skin, [chart for faces in skin.pieces(np.arange(len(triangles))) for chart in _cut(skin, faces)])
     corners, start = np.empty_like(triangles), 0
     for chart in charts:
         corners[chart.faces] = start + chart.triangles
         start += len(chart.sources)
     uvs = _packed(charts, skin.areas.sum(), min(size, _CELLS))
-    return Atlas(np.concatenate([chart.sources for chart in charts]), corners, uvs)
+    return Atlas(order[np.concatenate([chart.sources for chart in charts])], corners, uvs)
+
+
+def _banded_order(triangles: Ints, count: int) -> Ints:
+    """The points with neighbours close together, so that any chart's equations are a narrow band."""
+    starts, ends = edges_of(triangles).astype(np.int32).T
+    return np.asarray(reverse_cuthill_mckee(sparse.csr_array((np.ones(len(starts)), (starts, ends)), (count, count))))
 
 
 class _Skin:
@@ -153,24 +164,27 @@ def _flattened(skin: _Skin, faces: Ints) -> _Chart | None:
         return None
     pins = rim[[first, reach.argmax()], 0].tolist() if reach.any() else rim[0].tolist()
     rows, columns = np.repeat(triangles, 3, axis=1).ravel(), np.tile(triangles, 3).ravel()
-    products = (weights[:, None, None] * slopes[:, :, None] * slopes.conj()[:, None, :]).ravel()
+    lower = rows >= columns
+    products = (weights[:, None, None] * slopes[:, :, None] * slopes.conj()[:, None, :]).ravel()[lower]
+    depth = int((rows - columns).max()) + 1
+    places = (columns * depth + rows - columns)[lower]
+    real, imaginary = (
+        np.bincount(places, part, depth * len(sources)).reshape(-1, depth).T for part in (products.real, products.imag)
+    )
 
-    def solver(values: Floats, pins: list[int]) -> sparse.linalg.SuperLU:
-        """Of the system in which the pinned points stay where the right-hand side puts them."""
-        values = np.where((rows == pins[0]) | (rows == pins[-1]), 0, values)
-        entries = np.r_[values, np.ones(len(pins))], (np.r_[rows, pins], np.r_[columns, pins])
-        return splu(sparse.csc_array(entries, shape=(len(sources),) * 2), permc_spec="MMD_AT_PLUS_A")
+    def solver(band: NDArray[Any], pins: list[int]) -> Callable[[NDArray[Any]], NDArray[Any]]:
+        band[0] += _SLACK
+        band[0, pins] += _PINNED
+        factor = cholesky_banded(band, overwrite_ab=True, lower=True, check_finite=False)
+        return partial(cho_solve_banded, (factor, True), check_finite=False)
 
-    flat = np.zeros(len(sources), complex)
-    flat[pins[1]] = 1
-    flat = solver(products, pins).solve(flat)
-    relax = solver(2 * products.real, pins[:1])
+    flat = solver(real + 1j * imaginary, pins)(_PINNED * (np.arange(len(sources)) == pins[1]))
+    relax = solver(2 * real, pins[:1])
     for _ in range(_RELAXATIONS):
         turns = np.exp(1j * np.angle((slopes * flat[triangles]).sum(axis=1)))
         pulls = ((weights * turns)[:, None] * slopes.conj()).ravel()
         right = np.column_stack([np.bincount(triangles.ravel(), part) for part in (pulls.real, pulls.imag)])
-        right[pins[0]] = 0
-        flat = relax.solve(right) @ [1, 1j]
+        flat = relax(right) @ [1, 1j]
 
     turn, shear = (np.abs((one * flat[triangles]).sum(axis=1)) for one in (slopes, slopes.conj()))
     if len(faces) > 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -35,15 +36,15 @@ def rasterise(points: Floats, triangles: Ints, width: int, height: int) -> Fragm
 
     top, bottom = np.minimum(ay, np.minimum(by, cy)), np.maximum(ay, np.maximum(by, cy))
     row_triangles, rows = _whole_numbers_between(top, np.where(has_area, bottom, -1), height)
-    slope = slope[row_triangles]
-    at_left_edge = rise[row_triangles] * rows[:, None] + base[row_triangles]
+    slope, rise, base, corners = (each.take(row_triangles, axis=0) for each in (slope, rise, base, triangles))
+    at_left_edge = rise * rows[:, None] + base
     crossings = -(at_left_edge + 1e-7) / np.where(slope == 0, 1, slope)
-    left = np.where(slope > 0, crossings, -np.inf).max(axis=1)
-    right = np.where(slope < 0, crossings, np.inf).min(axis=1)
+    left = reduce(np.maximum, np.where(slope > 0, crossings, -np.inf).T)
+    right = reduce(np.minimum, np.where(slope < 0, crossings, np.inf).T)
     spans, columns = _whole_numbers_between(left, right, width)
 
-    shares = at_left_edge[spans] + slope[spans] * columns[:, None]
-    return Fragments(rows[spans] * width + columns, triangles[row_triangles[spans]], shares)
+    shares = at_left_edge.take(spans, axis=0) + slope.take(spans, axis=0) * columns[:, None]
+    return Fragments(rows[spans] * width + columns, corners.take(spans, axis=0), shares)
 
 
 def rasterise_in_batches(points: Floats, triangles: Ints, width: int, height: int) -> Iterator[Fragments]:

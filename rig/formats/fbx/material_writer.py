@@ -8,7 +8,7 @@ from rig.formats.fbx.materials import ALPHA_CUTOFF, ALPHA_MODE, ALPHA_MODES, OCC
 from rig.formats.objects import image_file
 
 UV_SET = "UVMap"
-_IMAGE_SUFFIXES = (".png", ".jpg", ".tga", ".dds", ".tif", ".bmp", ".psd")
+_IMAGE_SUFFIXES = (".png", ".jpg", ".tga", ".dds", ".bmp", ".psd")  # No TIFF: a working texture is one.
 
 
 class MaterialWriter:
