@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from rig import Body, Pose, skin
-from rig.arrays import Floats, Ints, unit
+from rig.arrays import Floats, Ints, gathered, unit
 from rig.geometry import Volume, face_vectors, nearest_few, point_tree, signed_distance, solid_faces
 
 DEEP = 0.005
@@ -24,17 +24,18 @@ class Surface:
 
     @cached_property
     def _tree(self) -> KDTree:
-        return point_tree(self.volume.positions[self.outer].mean(axis=1))
+        return point_tree(gathered(self.volume.positions, self.outer).mean(axis=1))
 
     def distances(self, points: Floats) -> Floats:
         """To the skin, from either side."""
         found = nearest_few(self._tree, points, _CANDIDATES)
-        return np.abs(signed_distance(points, self.volume.positions[self.outer[found]]))
+        return np.abs(signed_distance(points, gathered(self.volume.positions, self.outer.take(found, axis=0))))
 
     def depths(self, points: Floats) -> Floats:
         """How far inside each point is; 0 outside."""
         depths, inside = np.zeros(len(points)), self.volume.holds(points)
-        depths[inside] = self.distances(points[inside])
+        if inside.any():
+            depths[inside] = self.distances(points[inside])
         return depths
 
 

@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
+from armour.cubes import CubeTable
 from rig import Body
-from rig.arrays import UP, Bools, Floats, Ints, dot, length, reject, unit
+from rig.arrays import UP, Bools, Floats, Ints, dot, gathered, length, reject, unit
 from rig.geometry import Volume, face_vectors, interpolate, scatter, solid_faces
 from rig.human import HUMAN
 
@@ -17,6 +18,8 @@ _FLESH = 0.009  # metres of thickness
 _DRAPE_REACH = 0.15  # metres off the skin
 _HIPS = HUMAN.indices(["pelvis", "spine", "l_thigh", "r_thigh"])
 _NEIGHBOURS = 3  # so that the side of a point is never read from one sample beside an edge
+_NEARLY = 0.05  # A sample this share further than the nearest will do, which halves the search.
+_CUBE = 0.008  # metres across, within which the skin counts as flat: an error of 0.2 mm on a forearm
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +60,7 @@ class OuterSkin:
     def _sampled(cls, body: Body, triangles: Ints, count: int) -> Self:
         order = np.random.default_rng(0).permutation(count)
         corners, shares = scatter(body.positions, triangles, count)
-        corners, shares = corners[order], shares[order]
+        corners, shares = corners.take(order, axis=0), shares.take(order, axis=0)
         return cls(
             points=interpolate(body.positions, corners, shares),
             normals=unit(face_vectors(body.positions, corners)),
@@ -70,12 +73,31 @@ class OuterSkin:
         return OuterSkin(self.points[kept], self.normals[kept], self.weights[kept], self.spacing, self.volume)
 
     @cached_property
+    def _columns(self) -> tuple[Floats, Floats]:
+        return np.asfortranarray(self.points), np.asfortranarray(self.normals)
+
+    @cached_property
     def _tree(self) -> KDTree:
         return KDTree(self.points, leafsize=32, balanced_tree=False, compact_nodes=False)
 
+    @cached_property
+    def _cubes(self) -> CubeTable:
+        return CubeTable(_CUBE, 5)
+
     def clearance(self, points: Floats) -> Clearance:
-        found = np.asarray(self._tree.query(points, _NEIGHBOURS, eps=0.05)[1])
-        offsets, normals = points[:, None] - self.points[found], self.normals[found]
+        """Measured once at the middle of each small cube, since a wardrobe asks about the same places many times."""
+
+        def at_middles(middles: Floats) -> Floats:
+            found = self.exact_clearance(middles)
+            return np.column_stack([found.outward, found.distances, found.nearest])
+
+        values, offsets = self._cubes.look_up(points, at_middles)
+        return Clearance(values[:, 3] + dot(values[:, :3], offsets), values[:, :3], values[:, 4].astype(np.intp))
+
+    def exact_clearance(self, points: Floats) -> Clearance:
+        found = np.asarray(self._tree.query(points, _NEIGHBOURS, eps=_NEARLY)[1])
+        offsets = np.asfortranarray(points)[:, None] - gathered(self._columns[0], found)
+        normals = gathered(self._columns[1], found)
         heights, normal = dot(offsets, normals).mean(axis=1), unit(normals.sum(axis=1))
         # Each sample stands for a small disc. Only what lies beyond its rim counts as distance.
         aside = reject(offsets.mean(axis=1), normal)

@@ -7,7 +7,7 @@ import numpy as np
 
 from armour.bone_warp import BoneWarp
 from armour.skin import OuterSkin
-from rig.arrays import Floats, apply
+from rig.arrays import Floats, apply, dot
 from rig.geometry import nearest_points, sum_by
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, leg
 
@@ -37,7 +37,7 @@ _OTHER_LIMB = 0.08  # likewise, when nodes share a point, and less so that no se
 _BULK = 0.07  # skin with this much flesh behind it must be covered
 _SLACK = 0.5  # A match may be this much further than the best, as many are averaged.
 _TRACE = 0.005  # So little weight on a far bone would cost time and move nothing.
-_CHUNK = 2048
+_CHUNK = 192  # points at a time, so that their shares stay in the processor's cache
 
 # Which limb each bone (28, 4) is of: the trunk with the legs, the head, and each arm.
 _LIMBS = np.zeros((len(HUMAN), 4))
@@ -85,8 +85,9 @@ class Girths:
 
 
 def _middle_and_spread(points: Floats, shares: Floats) -> tuple[Floats, Floats]:
-    middle = np.average(points, axis=0, weights=shares)
-    return middle, np.sqrt(np.average((points - middle) ** 2, axis=0, weights=shares)) + 1e-6
+    shares = shares / shares.sum(dtype=float)
+    middle = shares @ points
+    return middle, np.sqrt(np.maximum(shares @ points**2 - middle**2, 0)) + 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,10 +119,11 @@ class Wrap:
             # A paunch or a hump that no point has reached calls the nearest ones. A tail or a horn is too thin to.
             pulls = goals[matches] - moved + sum_by(callers, goals[bulk] - moved[callers], len(moved))
             votes = 1 + np.bincount(callers, minlength=len(moved))
-            shares = _shares(points, limbs, nodes, limbs[chosen], reach)
-            sums = shares.T @ np.column_stack([pulls, votes]).astype(np.float32)
-            moved = moved + shares @ (sums[:, :3] / sums[:, 3:])
-        worn = shares.T @ target.weights[matches] / shares.sum(axis=0)[:, None]
+            closeness = _closeness(*_terms(points, limbs, nodes, limbs[chosen], reach))
+            totals = closeness @ np.ones((len(nodes), 1), np.float32)
+            sums = closeness.T @ (np.column_stack([pulls, votes]) / totals).astype(np.float32)
+            moved = moved + closeness @ (sums[:, :3] / sums[:, 3:]) / totals
+        worn = closeness.T @ (target.weights[matches] / totals) / (closeness.T @ (1 / totals))
         return cls(warp, girths, nodes, weights[chosen], (moved - warped)[chosen], worn)
 
     def points(self, points: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -129,13 +131,13 @@ class Wrap:
 
         Their own weights say only which limb they are on, so that a hanging sleeve does not follow the thigh.
         """
-        values = np.hstack([self.swells, self.node_weights, self.worn_weights]).astype(np.float32)
-        limbs, node_limbs = weights @ _LIMBS, self.node_weights @ _LIMBS
-        chunks = (slice(start, start + _CHUNK) for start in range(0, len(points), _CHUNK))
-        blends = np.vstack([_shares(points[c], limbs[c], self.nodes, node_limbs, _FINEST) @ values for c in chunks])
-        swells, under, worn = np.split(blends.astype(float), [3, 3 + len(HUMAN)], axis=1)
+        values = np.hstack([self.swells, self.node_weights, self.worn_weights, np.ones((len(self.nodes), 1))])
+        values = values.astype(np.float32)
+        left, right = _terms(points, weights @ _LIMBS, self.nodes, self.node_weights @ _LIMBS, _FINEST)
+        sums = np.vstack([_closeness(left[at : at + _CHUNK], right) @ values for at in range(0, len(points), _CHUNK)])
+        swells, under, worn = np.split(np.asfortranarray(sums[:, :-1] / sums[:, -1:]), [3, 3 + len(HUMAN)], axis=1)
         under = np.maximum(under - _TRACE, 0)
-        return self.warp.points(points, under / under.sum(axis=1, keepdims=True)) + swells, worn
+        return self.warp.points(points, under / under.sum(axis=1, keepdims=True, dtype=float)) + swells, worn
 
 
 def _features(points: Floats, normals: Floats, limbs: Floats, reach: float) -> Floats:
@@ -153,14 +155,18 @@ def _spread(points: Floats, count: int) -> list[int]:
     return chosen
 
 
-def _shares(points: Floats, limbs: Floats, nodes: Floats, node_limbs: Floats, reach: float) -> Floats:
-    """Each node's share (points, nodes) in a point. The further a point is off the skin, the more nodes share it."""
+def _terms(points: Floats, limbs: Floats, nodes: Floats, node_limbs: Floats, reach: float) -> tuple[Floats, Floats]:
+    """Two matrices whose product (points, nodes) is 1 + (distance / reach) squared."""
     here, there = np.hstack([points, _OTHER_LIMB * limbs]), np.hstack([nodes, _OTHER_LIMB * node_limbs])
-    left = np.column_stack([-2 * here, (here**2).sum(axis=1) + reach**2, np.ones(len(here))]) / reach**2
-    right = np.column_stack([there, np.ones(len(there)), (there**2).sum(axis=1)])
-    shares: Floats = left.astype(np.float32) @ right.astype(np.float32).T
-    np.reciprocal(shares, out=shares)
-    shares *= shares
-    shares *= shares
-    shares /= shares.sum(axis=1, keepdims=True)
-    return shares
+    left = np.column_stack([-2 * here, dot(here, here) + reach**2, np.ones(len(here))]) / reach**2
+    right = np.vstack([there.T, np.ones(len(there)), dot(there, there)])
+    return left.astype(np.float32), right.astype(np.float32, order="C")
+
+
+def _closeness(left: Floats, right: Floats) -> Floats:
+    """Each node's weight (points, nodes) on a point. The further a point is off the skin, the more nodes share it."""
+    closeness: Floats = left @ right
+    np.divide(1, closeness, out=closeness)
+    closeness *= closeness
+    closeness *= closeness
+    return closeness

@@ -24,6 +24,20 @@ def dot(a: Floats, b: Floats) -> Floats:
     return np.asarray(np.einsum("...i,...i->...", a, b))
 
 
+def cross(a: Floats, b: Floats) -> Floats:
+    """Like `np.cross`, but quicker, and it keeps the layout that `gathered` gives."""
+    ax, ay, az, bx, by, bz = (vectors[..., axis] for vectors in (a, b) for axis in range(3))
+    first = ay * bz - az * by
+    result = np.empty((*first.shape, 3), first.dtype, "F" if a.flags.f_contiguous else "C")
+    result[..., 0], result[..., 1], result[..., 2] = first, az * bx - ax * bz, ax * by - ay * bx
+    return result
+
+
+def gathered(values: Floats, rows: Ints) -> Floats:
+    """`values[rows]`, stored column by column: numpy is several times slower along a short last axis."""
+    return values.T.take(rows.T, axis=-1).T
+
+
 def length(vectors: Floats) -> Floats:
     return np.sqrt(dot(vectors, vectors))
 

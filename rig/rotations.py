@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rig.arrays import FORWARD, TINY, UP, Floats, apply, dot, length, perpendicular, reject, unit
+from rig.arrays import FORWARD, TINY, UP, Floats, apply, cross, dot, length, perpendicular, reject, unit
 
 IDENTITY: Floats = np.array([1.0, 0.0, 0.0, 0.0])
 IDENTITY.flags.writeable = False
@@ -70,9 +70,10 @@ def about(axes: Floats, radians: Floats | float) -> Floats:
 def between(start: Floats, end: Floats) -> Floats:
     """The quaternions of the shortest turns from one direction to another."""
     start, end = np.broadcast_arrays(unit(start), unit(end))
-    axes = np.cross(start, end)
+    axes = cross(start, end)
     sines = length(axes)
-    axes = np.where((sines > TINY)[..., None], axes, perpendicular(start))
+    if (in_line := sines <= TINY).any():
+        axes[in_line] = perpendicular(start[in_line])
     return about(axes, np.arctan2(sines, dot(start, end)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rig import Mesh
-from rig.arrays import TINY, Floats, Ints, dot, length, perpendicular, reject, unit
+from rig.arrays import TINY, Floats, Ints, cross, dot, gathered, length, perpendicular, reject, unit
 from rig.geometry import sum_by
 from rig.rotations import multiply, to_quaternion
 from tpactool.formats.edit_data import SKIN, VERTEX, EditData, padded
@@ -21,7 +21,7 @@ def vertex_stream(data: EditData) -> VertexStream:
     vertices = data.vertices
     points = data.positions[vertices["position"], :3]
     normals, tangents = vertices["normal"][:, :3], vertices["tangent"][:, :3]
-    sides = np.cross(normals, tangents)
+    sides = cross(normals, tangents)
     mirrored = dot(sides, vertices["bitangent"][:, :3]) >= 0
     handedness = np.where(mirrored, np.float32(1), np.float32(-1))
     skin = data.skin[vertices["position"]] if len(data.skin) else np.zeros(len(vertices), SKIN)
@@ -107,7 +107,7 @@ def _q_tangents(frames: Floats, handedness: Floats) -> Ints:
 
 def _uv_edges(mesh: Mesh) -> tuple[Floats, Floats]:
     """Each triangle's two edges from its first corner (triangles, 2, 2), and its handedness: 0 with no area."""
-    corners = mesh.uvs[mesh.triangles]
+    corners = gathered(mesh.uvs, mesh.triangles)
     edges = corners[:, 1:] - corners[:, :1]
     return edges, np.sign(edges[:, 0, 0] * edges[:, 1, 1] - edges[:, 0, 1] * edges[:, 1, 0])
 
@@ -131,18 +131,18 @@ def split_mirrored(mesh: Mesh) -> Mesh:
 def tangent_frames(mesh: Mesh) -> tuple[Floats, Floats]:
     """Unit tangents and bitangents (vertices, 3): the triangles' directions of growing u, weighted by corner angle."""
     uv, signs = _uv_edges(mesh)
-    corners, normals = mesh.positions[mesh.triangles], mesh.normals[mesh.triangles]
+    corners, normals = gathered(mesh.positions, mesh.triangles), gathered(mesh.normals, mesh.triangles)
     ahead = np.roll(corners, -1, axis=1) - corners
     behind = -np.roll(ahead, 1, axis=1)
     along_u = signs[:, None] * (ahead[:, 0] * uv[:, 1, 1:] - behind[:, 0] * uv[:, 0, 1:])
     angles = np.arccos(np.clip(dot(unit(reject(ahead, normals)), unit(reject(behind, normals))), -1, 1))
     directions = unit(reject(unit(along_u)[:, None], normals))
-    votes = np.concatenate([directions, np.repeat(signs, 3).reshape(-1, 3, 1)], axis=2) * angles[..., None]
-    sums = sum_by(mesh.triangles.ravel(), votes.reshape(-1, 4), len(mesh.positions))
+    votes = np.concatenate([directions.T * angles.T, [signs * angles.T]])
+    sums = sum_by(mesh.triangles.T.ravel(), votes.reshape(4, -1).T, len(mesh.positions))
     tangents = unit(reject(sums[:, :3], mesh.normals))
     undefined = length(sums[:, :3]) < np.sqrt(TINY)
     tangents[undefined] = perpendicular(mesh.normals[undefined])
-    return tangents, np.where(sums[:, 3:] > 0, 1.0, -1.0) * np.cross(mesh.normals, tangents)
+    return tangents, np.where(sums[:, 3:] > 0, 1.0, -1.0) * cross(mesh.normals, tangents)
 
 
 def geometry_fault(record: MeshRecord, data: EditData | None, stream: VertexStream | None) -> str | None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rig.arrays import TINY, Floats, Ints, dot, length, unit
+from rig.arrays import TINY, Floats, Ints, cross, dot, gathered, length, unit
 
 if TYPE_CHECKING:
     from scipy.spatial import KDTree
@@ -24,7 +24,7 @@ class Nearest:
 
 def nearest_on(points: Floats, positions: Floats, triangles: Ints) -> Nearest:
     corners = triangles[nearby_triangles(points, positions, triangles, 1)[:, 0]]
-    shares, offsets, normals = _onto(points, positions[corners])
+    shares, offsets, normals = _onto(points, gathered(positions, corners))
     return Nearest(corners, shares, np.copysign(length(offsets), dot(offsets, normals)), normals)
 
 
@@ -42,9 +42,8 @@ def point_tree(points: Floats) -> "KDTree":
 
 def nearby_triangles(points: Floats, positions: Floats, triangles: Ints, count: int) -> Ints:
     """For each point, its nearest triangles (n, count), out of those whose middles are nearest."""
-    corners = positions[triangles]
-    found = nearest_few(point_tree(corners.mean(axis=1)), points, _CANDIDATES)
-    _, offsets, normals = _onto(points[:, None], corners[found])
+    found = nearest_few(point_tree(gathered(positions, triangles).mean(axis=1)), points, _CANDIDATES)
+    _, offsets, normals = _onto(points[:, None], gathered(positions, triangles[found]))
     return np.take_along_axis(found, np.argsort(_rank(offsets, normals), axis=1, kind="stable")[:, :count], axis=1)
 
 
@@ -67,12 +66,12 @@ def _rank(offsets: Floats, normals: Floats) -> Floats:
 def _onto(points: Floats, corners: Floats) -> tuple[Floats, Floats, Floats]:
     """The shares of each triangle's nearest point, the offset from there to the point, and the normal."""
     sides = np.roll(corners, -1, axis=-2) - corners
-    spokes = points[..., None, :] - corners
-    area = np.cross(sides[..., 0, :], sides[..., 1, :])
-    within = np.roll(dot(np.cross(sides, spokes), area[..., None, :]), -1, axis=-1)
+    spokes = np.asfortranarray(points)[..., None, :] - corners
+    area = cross(sides[..., 0, :], sides[..., 1, :])
+    within = np.roll(dot(cross(sides, spokes), area[..., None, :]), -1, axis=-1)
     along = np.clip(dot(spokes, sides) / (dot(sides, sides) + TINY), 0, 1)
     gaps = spokes - along[..., None] * sides
-    start = dot(gaps, gaps).argmin(axis=-1)[..., None] == np.arange(3)
+    start = np.asfortranarray(dot(gaps, gaps).argmin(axis=-1)[..., None] == np.arange(3))
     on_edge = start * (1 - along) + np.roll(start * along, 1, axis=-1)
     total = within.sum(axis=-1, keepdims=True)
     is_over = (within >= 0).all(axis=-1, keepdims=True) & (total > TINY**2)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from rig.arrays import TINY, Bools, Floats, Ints, expand_ranges, length
+from rig.arrays import TINY, Bools, Floats, Ints, expand_ranges, gathered, length
 from rig.geometry.surface import SHELL_WELD, face_vectors, islands, open_edges, weld
 
 _VOTES = 5  # of the six rays along the axes: a hole spoils one, and a skirt of cloth stops only four
@@ -14,6 +14,8 @@ _OPEN = 12  # a shell's rim, squared, over its area. A flat disc has 12.6, and a
 _STEP = 0.002  # metres off the surface, at which its sides are tried
 _LEAST_BOUNDED = 0.2  # of a surface: with less, it is a sheet and no body
 _OFF_EDGES = np.array([1.3e-7, 2.9e-7, 4.3e-7])  # so that no ray meets an edge exactly
+_COLUMNS_ACROSS = 1.5  # times the root of the number of triangles: more take longer to fill than they save
+_RAYS_AT_ONCE = 1500  # so that their work stays in the processor's cache
 _CELL = 0.02  # of the body's height
 _MOST_CELLS_ACROSS = 120
 _MARGIN = 2  # cells
@@ -33,43 +35,50 @@ def solid_faces(positions: Floats, triangles: Ints) -> Bools:
 class _Rays:
     """Triangles sorted into a grid of columns along the first coordinate."""
 
-    def __init__(self, corners: Floats) -> None:
-        self._corners = np.ascontiguousarray(corners.T)  # (coordinate, corner, triangle)
-        low, high = self._corners[1:].min(axis=1).T, self._corners[1:].max(axis=1).T
-        self._side = int(1.5 * np.sqrt(len(corners))) + 1
-        self._origin = low.min(axis=0)
-        self._cell = (high.max(axis=0) - self._origin) / self._side + TINY
+    def __init__(self, positions: Floats, triangles: Ints) -> None:
+        self._corners = gathered(positions, triangles).T  # (coordinate, corner, triangle)
+        low, high = self._corners[1:].min(axis=1), self._corners[1:].max(axis=1)
+        self._side = int(_COLUMNS_ACROSS * np.sqrt(len(triangles))) + 1
+        self._origin = low.min(axis=1, keepdims=True)
+        self._cell = (high.max(axis=1, keepdims=True) - self._origin) / self._side + TINY
         first = self._cells(low)
         sizes = self._cells(high) - first + 1
-        triangles, places = expand_ranges(np.zeros(len(sizes), dtype=np.intp), sizes.prod(axis=1))
-        rows, columns = np.divmod(places, sizes[triangles, 1])
-        cells = (first @ [self._side, 1])[triangles] + rows * self._side + columns
-        self._triangles = triangles[np.argsort(cells)]
+        of_row, rows = expand_ranges(first[0], sizes[0])
+        which, cells = expand_ranges(rows * self._side + first[1, of_row], sizes[1, of_row])
+        self._triangles = np.sort(cells << 32 | of_row[which]) & 0xFFFFFFFF
         self._counts = np.bincount(cells, minlength=self._side**2)
         self._starts = np.cumsum(self._counts) - self._counts
 
     def _cells(self, across: Floats) -> Ints:
-        return np.asarray(np.clip((across - self._origin) / self._cell, 0, self._side - 1), dtype=np.intp)
+        return np.asarray(np.clip((across - self._origin) / self._cell, 0, self._side - 1), dtype=np.int64)
 
     def votes(self, points: Floats) -> Bools:
         """Whether the ray forward and the ray back (2, points) leave the skin more often than they enter it."""
-        cells = np.ravel_multi_index(tuple(self._cells(points[:, 1:]).T), (self._side, self._side))
+        columns = np.ascontiguousarray(points.T)
+        starts = range(0, max(len(points), 1), _RAYS_AT_ONCE)
+        return np.hstack([self._votes(*columns[:, start : start + _RAYS_AT_ONCE]) for start in starts])
+
+    def _votes(self, x: Floats, y: Floats, z: Floats) -> Bools:
+        row, column = self._cells(np.array([y, z]))
+        cells = row * self._side + column
         which, places = expand_ranges(self._starts[cells], self._counts[cells])
         triangles = self._triangles[places]
-        y, z = (self._corners[axis].take(triangles, axis=1) - points[which, axis] for axis in (1, 2))
-        areas = y[[1, 2, 0]] * z[[2, 0, 1]] - z[[1, 2, 0]] * y[[2, 0, 1]]
-        hit = np.flatnonzero((areas > 0).all(axis=0) | (areas < 0).all(axis=0))
-        which, areas = which[hit], areas[:, hit]
+        ys, zs = self._corners[1:].take(triangles, axis=2)
+        ys -= y[which]
+        zs -= z[which]
+        a, b, c = (ys[i] * zs[j] - zs[i] * ys[j] for i, j in ((1, 2), (2, 0), (0, 1)))
+        hit = np.flatnonzero((a * b > 0) & (a * c > 0))
+        which, areas = which[hit], np.array([a[hit], b[hit], c[hit]])
         facing = np.sign(areas[0])
-        ahead = (areas * (self._corners[0][:, triangles[hit]] - points[which, 0])).sum(axis=0) * facing > 0
-        return np.array([np.bincount(which, way, len(points)) > 0 for way in (facing * ahead, -facing * ~ahead)])
+        ahead = (areas * (self._corners[0].take(triangles[hit], axis=1) - x[which])).sum(axis=0) * facing > 0
+        return np.array([np.bincount(which, way, len(x)) > 0 for way in (facing * ahead, -facing * ~ahead)])
 
 
 def enclosed(points: Floats, positions: Floats, triangles: Ints) -> Ints:
     """The points inside a surface by the one ray along +X. For a few points, and a surface that is asked once."""
     corners, low, high = positions[triangles], points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
-    near = corners[((corners <= high).any(axis=1) & (corners >= low).any(axis=1))[:, 1:].all(axis=1)]
-    return np.flatnonzero(_Rays(near).votes(points)[0] if len(near) else [])
+    near = triangles[((corners <= high).any(axis=1) & (corners >= low).any(axis=1))[:, 1:].all(axis=1)]
+    return np.flatnonzero(_Rays(positions, near).votes(points)[0] if len(near) else [])
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,14 +88,15 @@ class Volume:
 
     @cached_property
     def _rays(self) -> list[_Rays]:
-        corners = self.positions[self.triangles]
-        return [_Rays(np.roll(corners, -axis, axis=-1)) for axis in range(3)]
+        return [_Rays(np.roll(self.positions, -axis, axis=1), self.triangles) for axis in range(3)]
 
     def holds(self, points: Floats) -> Bools:
         misses = np.zeros(len(points), dtype=np.intp)
         for axis in (1, 0, 2):  # the shortest way through a body first
             rows = np.flatnonzero(misses <= 6 - _VOTES)
-            misses[rows] += 2 - self._rays[axis].votes(np.roll(points[rows] + _OFF_EDGES, -axis, axis=1)).sum(axis=0)
+            if len(rows):
+                starts = (gathered(points, rows) + _OFF_EDGES).T[np.arange(axis, axis + 3) % 3].T
+                misses[rows] += 2 - self._rays[axis].votes(starts).sum(axis=0)
         return misses <= 6 - _VOTES
 
     def bounded_at(self, points: Floats, normals: Floats, flesh: float = _STEP) -> Bools:

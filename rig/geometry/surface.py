@@ -5,19 +5,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rig.arrays import UP, Bools, Floats, Ints, length, unit
+from rig.arrays import UP, Bools, Floats, Ints, cross, length, unit
 
 WELD_DISTANCE = 1e-6
 """Vertices on one cell of a grid this fine are one point that a UV or normal seam split."""
 ROUNDED_WELD = 1e-5  # for points that were stored in single precision, or moved, since they were split
 GARMENT_WELD = 2e-5  # A garment's parts and LODs are separate objects, which must move as one where they meet.
 SHELL_WELD = 1e-4  # A crack this fine does not open a shell.
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio: odd, and with no pattern in its bits
 
 
 def face_vectors(positions: Floats, triangles: Ints) -> Floats:
     """Each triangle's outward normal, as long as its area: (..., triangles, 3)."""
     a, b, c = (positions.take(triangles[:, corner], axis=-2) for corner in range(3))
-    return np.cross(b - a, c - a) / 2
+    return cross(b - a, c - a) / 2
 
 
 def sum_by(groups: Ints, values: Floats, count: int) -> Floats:
@@ -33,20 +34,35 @@ def vertex_areas(positions: Floats, triangles: Ints) -> Floats:
 
 def vertex_normals(positions: Floats, triangles: Ints) -> Floats:
     """Unit normals, weighted by area. Weld the triangles first to smooth across seams."""
-    sums = sum_by(triangles.ravel(), np.repeat(face_vectors(positions, triangles), 3, axis=0), len(positions))
-    return np.where(sums.any(axis=1, keepdims=True), unit(sums), UP)
+    sums = sum_by(triangles.ravel(), np.repeat(face_vectors(positions, triangles).T, 3, axis=1).T, len(positions))
+    normals = unit(sums)
+    normals[length(sums) == 0] = UP
+    return normals
 
 
 def unique_rows(rows: NDArray[Any]) -> tuple[Ints, Ints]:
     """The index of each distinct row's first copy, in order of appearance, and each row's place in that list."""
-    order = np.lexsort(rows.T)
-    ordered = rows[order]
-    starts = np.ones(len(rows), dtype=bool)
-    starts[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+    if not len(rows):
+        return np.empty(0, np.intp), np.empty(0, np.intp)
+    marks = _marks(rows)
+    order = marks.argsort()
+    ordered = marks[order]
+    starts = np.flatnonzero(np.append(True, ordered[1:] != ordered[:-1]))
     first_copy = np.empty(len(rows), dtype=np.intp)
-    first_copy[order] = order[starts][np.cumsum(starts) - 1]
+    first_copy[order] = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(rows)))
     is_first = first_copy == np.arange(len(rows))
     return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[first_copy]
+
+
+def _marks(rows: NDArray[Any]) -> NDArray[np.uint64]:
+    """A 64-bit hash of each row, since one sort is much quicker than one for each column."""
+    marks = np.zeros(len(rows), np.uint64)
+    for column in rows.T:
+        marks ^= (column.astype(float) + 0.0).view(np.uint64) if rows.dtype.kind == "f" else column.astype(np.uint64)
+        for _ in range(2):
+            marks ^= marks >> np.uint64(32)
+            marks *= _MIXER
+    return marks
 
 
 def weld(positions: Floats, distance: float = WELD_DISTANCE) -> tuple[Ints, Ints]:
@@ -74,7 +90,7 @@ def scatter(positions: Floats, triangles: Ints, count: int, seed: int = 0) -> tu
 
 def interpolate(values: Floats, corners: Ints, shares: Floats) -> Floats:
     """Vertex values (vertices, k) at points given as `scatter` gives them."""
-    return np.asarray(np.einsum("nc,nck->nk", shares, values[corners]))
+    return np.asarray(np.einsum("nc,nck->nk", shares, values.take(corners, axis=0)))
 
 
 def edges_of(triangles: Ints) -> Ints:
