@@ -35,11 +35,11 @@ class Coverage:
 
     def summary(self) -> str:
         if not self.held:
-            return "Hit capsules hold none of the skin."
+            return "Hit capsules cover none of the body."
         percent, near = (3, self.within_3_percent) if self.within_3_percent >= 0.9 else (6, self.within_6_percent)
         parts = ", ".join(f"{part.share:.1%} on {part.bone}" for part in self.left_out[:3])
         return (
-            f"Hit capsules hold {self.held:.2%} of the skin, with {near:.0%} of their surface within {percent}% of"
+            f"Hit capsules cover {self.held:.2%} of the body, with {near:.0%} of their surface within {percent}% of"
             f" the body's height from it{f' (left out: {parts})' if parts else ''}."
         )
 

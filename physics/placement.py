@@ -52,7 +52,7 @@ def on_skeleton(body: Body, skeleton: Skeleton, subject: str) -> Body:
     if missing := [name for name in _COMPARED if name not in body.skeleton.by_plain_name]:
         raise RacekitError(f"{subject} is not on the package's skeleton: it has no bone {missing[0]}.", remedy)
     if fault := _mismatch(_joints(body.skeleton, _COMPARED), _joints(skeleton, _COMPARED)):
-        raise RacekitError(f"{subject} does not lie on the package's skeleton: {fault}.", remedy)
+        raise RacekitError(f"{subject} does not fit the package's skeleton: {fault}.", remedy)
     return rebound(body, skeleton)
 
 

@@ -30,7 +30,7 @@ _CULTURES = (
 def check_race_count(count: int) -> None:
     if count > MOST_RACES:
         raise RacekitError(
-            f"One module would hold {count} races, and the limit is {MOST_RACES}.",
+            f"One module would contain {count} races, and the limit is {MOST_RACES}.",
             "Give some of them another module under [output].",
         )
 

@@ -31,7 +31,7 @@ def check_id(race_id: str) -> None:
     if len(race_id) > MAX_ID:
         raise RacekitError(
             f'The id "{race_id}" has {len(race_id)} characters.',
-            f"Use {MAX_ID} at most: the ids of its action sets hold it, and the game drops those over {MAX_SET_ID}. "
+            f"Use {MAX_ID} at most: the ids of its action sets contain it, and the game drops those over {MAX_SET_ID}. "
             f'To update a module that is installed, also write module = "{race_id}" under [output].',
         )
     if race_id in _NATIVE_IDS:

@@ -80,6 +80,6 @@ def _program_at(path: str) -> str | None:
 def refuse_while_running() -> None:
     if programs := running_programs():
         raise RacekitError(
-            f"Bannerlord is running ({' and '.join(programs)}), and may hold its modules' files open.",
+            f"Bannerlord is running ({' and '.join(programs)}), and may have its modules' files open.",
             "Close it and try again.",
         )

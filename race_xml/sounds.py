@@ -50,19 +50,19 @@ def sound_seconds(data: bytes, name: str) -> float:
     except soundfile.SoundFileError as error:
         raise RacekitError(f"{name} is damaged, or is not a {suffix} file inside.", _EXPORT) from error
     if info.format not in _PLAYED[suffix] or info.subtype in ("OPUS", "MPEG_LAYER_III"):
-        raise RacekitError(f"{name} holds {info.format} ({info.subtype}), whatever its name says.", _EXPORT)
+        raise RacekitError(f"{name} contains {info.format} ({info.subtype}), whatever its name says.", _EXPORT)
     if not 0 < info.frames < 2**62:  # The library's mark for a stream with no end.
-        raise RacekitError(f"{name} holds no sound, or is cut short.", "Export it again.")
+        raise RacekitError(f"{name} contains no sound, or is cut short.", "Export it again.")
     return float(info.duration)
 
 
 def read_sounds(folder: Path) -> tuple[Sound, ...]:
     """Files such as grunt_1.ogg or female/Death 2.wav. What is no sound at all, such as a licence, is passed over."""
     if not folder.is_dir():
-        raise RacekitError(f"[voice] names {folder}, which is no folder.", "Name the folder that holds the sounds.")
+        raise RacekitError(f"[voice] names {folder}, which is no folder.", "Name the folder that contains the sounds.")
     sounds = tuple(_read(path, folder) for path in matching_files(folder, (*_PLAYED, *_NOT_PLAYED)))
     if not sounds:
-        raise RacekitError(f"{folder} holds no sound.", "Put files such as grunt_1.ogg and death_1.wav into it.")
+        raise RacekitError(f"{folder} contains no sound.", "Put files such as grunt_1.ogg and death_1.wav into it.")
     return sounds
 
 

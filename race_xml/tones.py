@@ -17,7 +17,7 @@ def gradient(tones: Sequence[str], key: str = "skin_tones") -> list[Colour]:
         raise RacekitError(f"{key} has {len(tones)} colours.", f"Give {MOST_POINTS} at most, as the game allows.")
     for tone in tones:
         if not re.fullmatch("#[0-9a-fA-F]{6}", tone):
-            raise RacekitError(f'{key} cannot hold "{tone}".', 'Write each colour as in "#c8b49a".')
+            raise RacekitError(f'{key} cannot contain "{tone}".', 'Write each colour as in "#c8b49a".')
     points = [(r / 255, g / 255, b / 255) for r, g, b in (bytes.fromhex(tone[1:]) for tone in tones)] or [WHITE]
     return points if len(points) >= FEWEST_POINTS else points * FEWEST_POINTS
 

@@ -80,7 +80,7 @@ def _armour_notes(plans: Sequence[TroopPlan], catalogue: Catalogue | None) -> It
     race = plans[0].race
     copies = {item for plan in plans if not plan.dress.keeps_others for item in plan.dress.copies}
     if count := sum(item.invisible for item in copies):
-        yield f"{count} pieces of armour are invisible on {race.id} and keep their armour values."
+        yield f"{count} armour items of troops are invisible on {race.id}. They still protect."
     if count := sum(not item.invisible for item in copies):
         yield f"{count} pieces of armour are copied so as not to hide {race.id}. They keep the human's shape."
     if any(plan.dress.every and plan.dress.every.invisible for plan in plans):

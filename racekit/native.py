@@ -96,7 +96,7 @@ def _named_donor(package: Path) -> Donor:
         except RacekitError as error:
             faults.append(error.cause)
     raise RacekitError(
-        f"{package} can't be the donor. {faults[0] if faults else 'It holds no skeleton.'}",
+        f"{package} can't be the donor. {faults[0] if faults else 'It contains no skeleton.'}",
         "Name a package whose skeleton has the human's bones and full physics, or name no donor.",
     )
 

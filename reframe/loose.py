@@ -56,9 +56,7 @@ def fully_weighted(body: Body) -> tuple[Body, list[str]]:
             notes.append(f'Left out a piece of "{mesh.name}" that follows no bone and is not on the body.')
         meshes.append(mesh)
         if count := np.count_nonzero(~has_weights & ~stray):
-            notes.append(
-                f'{count:,} vertices of "{mesh.name}" had no weights. They now follow the skin that they lie on.'
-            )
+            notes.append(f'{count:,} vertices of "{mesh.name}" had no weights. They now follow the surface under them.')
     return Body(body.skeleton, tuple(meshes)), notes
 
 

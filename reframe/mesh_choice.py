@@ -11,6 +11,7 @@ from rig.names import MeshKind
 
 KEPT_BY_RECIPE = "keep_meshes names it"
 _DROPPED_BY_RECIPE = "drop_meshes names it"
+_TO_KEEP = " To keep a mesh, name it in keep_meshes under [body]. To make a weapon of it, add [[weapons]]."
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def choose_meshes(body: Body, humanoid: Humanoid, choice: MeshChoice) -> ChosenM
         tuple(c.mesh for c, row in zip(classed, rows, strict=True) if row.kept == k) for k in (True, False)
     )
     if choice.drop and not any(mesh.weights.any() for mesh in own):
-        raise RacekitError("drop_meshes leaves the body no skin.", "Name fewer meshes there.")
+        raise RacekitError("drop_meshes leaves no body.", "Name fewer meshes there.")
     return ChosenMeshes(Body(body.skeleton, own), left_out, tuple(dict.fromkeys(rows)))
 
 
@@ -92,7 +93,7 @@ def left_out_notes(rows: Sequence[MeshReport]) -> list[str]:
         names.setdefault(row.reason, {})[f'"{row.name}/{row.material}"' if row.name in kept else f'"{row.name}"'] = None
     return [
         f"Left out {', '.join(found)}: {reason if len(found) == 1 else _of_several(reason)}."
-        + ("" if reason == _DROPPED_BY_RECIPE else " To keep a mesh, name it in the recipe's keep_meshes.")
+        + ("" if reason == _DROPPED_BY_RECIPE else _TO_KEEP)
         for reason, found in names.items()
     ]
 

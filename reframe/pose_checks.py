@@ -214,14 +214,14 @@ def _hands(sample: _Sample) -> Iterator[PoseFault]:
     for side in SIDES:
         hand, whole = (int(sample.on(*names).sum()) for names in ((arm(side)[2], grip(side)), _lower_arm(side)))
         if whole >= 2 * _FEWEST and (share := hand / max(whole - hand, 1)) < _LOST_HAND:
-            text = f"its {_SIDE[side]} hand is missing: it has {share:.0%} as much skin as the forearm"
+            text = f"its {_SIDE[side]} hand is missing: it has {share:.0%} as much surface as the forearm"
             yield PoseFault("hand", False, share, text, (arm(side)[2],))
 
 
 def _off_bones(body: Body) -> Iterator[PoseFault]:
     stray, used = stray_bones(body)
     if 2 * len(stray) > used:
-        text = f"its skin tears at every joint: it lies away from {len(stray)} of the {used} bones that move it"
+        text = f"its surface tears at every joint: it is far from {len(stray)} of the {used} bones that move it"
         yield PoseFault("torn", True, len(stray) / used, text, tuple(stray))
 
 
@@ -251,7 +251,7 @@ def _torn(sample: _Sample) -> Iterator[PoseFault]:
         bones = _names(np.argsort(-body.weights[used[triangles[torn[worst]]]].sum(axis=(0, 1)))[:2])
         most = float((after - before)[worst, torn[worst]].max()) / sample.height
         text = (
-            f"its skin tears near {' and '.join(bones)}: in {TRIAL_POSE_NAMES[worst]}, edges grow by up to "
+            f"its surface tears near {' and '.join(bones)}: in {TRIAL_POSE_NAMES[worst]}, edges grow by up to "
             f"{most:.0%} of its height, into sheets of {share:.1%} of its area"
         )
         yield PoseFault("torn", share > _SHEETS, share, text, bones)

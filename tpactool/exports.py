@@ -94,7 +94,7 @@ class Exporter:
         if skeleton is None:
             raise NoSkeletonError(
                 f"{item} is for a skeleton of {count} bones that is not in these packages.",
-                "Add the package that holds the skeleton, or name the game with --game.",
+                "Add the package that contains the skeleton, or name the game with --game.",
             )
         return skeleton
 

@@ -75,7 +75,7 @@ class Segment:
     def read(self) -> bytes:
         """The payload. Its hash is not checked, since the game loads data with a stale one."""
         if self.compressed and self.size > _LZ4_BEST_RATIO * self.stored_size:
-            raise self._damaged(f"{self.stored_size} compressed bytes can't hold {self.size}")
+            raise self._damaged(f"{self.stored_size} compressed bytes can't contain {self.size}")
         if max(self.size, self.stored_size) > _LARGEST_UNPACKED:
             raise self._damaged(f"it unpacks to more than {_LARGEST_UNPACKED:,} bytes, the most that racekit reads")
         payload = self._unpacked() if self.compressed else self.stored_bytes()

@@ -33,7 +33,7 @@ def find_files(paths: Paths) -> tuple[list[Path], list[Path]]:
         if not path.exists():
             raise RacekitError(f"{path} does not exist.", "Check the path. Put it in quotes if it has spaces.")
         if not inside:
-            raise RacekitError(f"{path} holds no .tpac or .rdc file.", "Name a package, or a module's folder.")
+            raise RacekitError(f"{path} contains no .tpac or .rdc file.", "Name a package, or a module's folder.")
         found += inside
     files = list(dict.fromkeys(found))
     return [f for f in files if f.suffix.lower() != ".rdc"], [f for f in files if f.suffix.lower() == ".rdc"]
@@ -43,7 +43,7 @@ def find_packages(paths: Paths) -> list[Path]:
     packages, _ = find_files(paths)
     if not packages:
         raise RacekitError(
-            "No package was named. A cache holds neither names nor records.",
+            "No package was named. A cache contains neither names nor records.",
             "Name the package under Assets, or the module's folder; its cache is found from there.",
         )
     return packages
@@ -57,7 +57,7 @@ def parse_type(name: str) -> Guid:
     try:
         return parse_guid(name)
     except ValueError:
-        remedy = f"{did_you_mean(name, _TYPES)}The types are {', '.join(_TYPES)}; a type's GUID also serves."
+        remedy = f"{did_you_mean(name, _TYPES)}The types are {', '.join(_TYPES)}; a type's GUID also works."
         raise RacekitError(f'"{name}" is not a type of asset.', remedy) from None
 
 

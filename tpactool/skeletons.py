@@ -72,7 +72,7 @@ def find_skeleton(index: AssetIndex, name: str) -> tuple[Guid, Skeleton]:
     raise RacekitError(
         f'There is no skeleton "{name}" in these packages or their module.',
         did_you_mean(name, [*entries, "human_skeleton"])
-        + "Add the package that holds it, or name the game with --game.",
+        + "Add the package that contains it, or name the game with --game.",
     )
 
 
@@ -175,7 +175,7 @@ def choose_skeleton(index: AssetIndex, name: str | None, place: object) -> Entry
     entries = index.of_kind(kinds.SKELETON)
     if not entries:
         raise RacekitError(
-            f"{place} holds no skeleton.",
+            f"{place} contains no skeleton.",
             "Name the Kit's NAME_geo.tpac that has it. `tpac set-skeleton` also takes --skeleton human_skeleton.",
         )
     used = [entry for entry in entries if not entry.name.endswith(UNUSED)] or entries
@@ -183,7 +183,7 @@ def choose_skeleton(index: AssetIndex, name: str | None, place: object) -> Entry
     if len(found) != 1:
         names = [entry.name for entry in used]
         raise RacekitError(
-            f'{place} has no skeleton "{name}".' if name else f"{place} holds several skeletons.",
+            f'{place} has no skeleton "{name}".' if name else f"{place} contains several skeletons.",
             f"{did_you_mean(name or '', names)}Choose one with --skeleton: {', '.join(names)}.",
         )
     return found[0]

@@ -165,7 +165,7 @@ class _Check:
                     cooked = kinds.kind_name(entry.segment.kind)
                     self.fail("cache-stale", f"{item}: its cached {cooked} is of an older version of it.", _COOK_AGAIN)
             if editable and (missing := missing_data(whole)):
-                message = f"{item}: no cache holds its {kinds.kind_name(missing[0][0])}, so the game can't use it."
+                message = f"{item}: no cache contains its {kinds.kind_name(missing[0][0])}, so the game can't use it."
                 self.faults.append(Fault("cache-missing", "warning", message, _COOK_AGAIN))
 
     def owned_data(

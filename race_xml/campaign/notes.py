@@ -35,8 +35,8 @@ def _chance(hero: Hero) -> str:
     skill, count = speciality(hero), hero.count or 1
     chance = 1 - (1 - (_SPECIALIST_CHANCE if skill else _PLAIN_CHANCE)) ** count
     who = hero.name.replace(FIRST_NAME, "Somebody")
-    levers = [f"{skill} at {SPECIALITY_OVER} or less raises that"] if skill else []
-    levers += ["count = 2 raises that, but two of them can then meet"] if count == 1 else []
+    levers = [f"The chance is higher with {skill} at {SPECIALITY_OVER} or less"] if skill else []
+    levers += ["With count = 2 the chance is higher, but there can be two of them"] if count == 1 else []
     return (
         f"{who} is in some tavern at the start of about {min(round(chance * 10), 9)} in 10 campaigns, and can come "
         f"later in the others. The encyclopedia says where.{''.join(f' {lever}.' for lever in levers)}"
@@ -46,7 +46,7 @@ def _chance(hero: Hero) -> str:
 def _clothes(plan: CampaignPlan) -> Iterator[str]:
     race, known = plan.race, plan.world.catalogue.items
     if count := sum(item.invisible for item in race.stand_ins):
-        yield f"{count} pieces of the campaign's armour are invisible on {race.id} and keep their armour values."
+        yield f"{count} armour items of campaign characters are invisible on {race.id}. They still protect."
     for person, dress in plan.dresses.items():
         rows = (row for outfit in person.outfits.values() for row in outfit.items())
         for item in dict.fromkeys(item for slot, item in rows if slot in ARMOUR_TYPES):
@@ -71,14 +71,14 @@ def _saves(plans: Sequence[CampaignPlan]) -> str:
     keys = [plan.race.campaign for plan in plans]
     people = [person for plan in plans for person in plan.cast.people]
     lacking = {
-        "turned heroes change race but keep their faces and human clothes": any(each.cultures for each in keys),
+        "the culture's heroes change race but keep their faces and human clothes": any(each.cultures for each in keys),
         "new clans and lords are absent": any(plan.cast.clans for plan in plans)
         or any(person.hero.role == "lord" for person in people),
     }
     seen = {
         "the troops for hire come as the taverns restock": any(each.taverns for each in keys),
         "new bands of bandits have the race's troops": any(each.bandits for each in keys),
-        "a companion waits for a vacancy": any(person.hero.role == "companion" for person in people),
+        "a companion appears when another wanderer leaves": any(person.hero.role == "companion" for person in people),
     }
     advice = "Start a new campaign." if any(lacking.values()) else "No new campaign is needed."
     return f"{advice} In an existing save, {'; '.join(fact for fact, holds in (lacking | seen).items() if holds)}."

@@ -8,7 +8,7 @@ from race_xml.documents import CULTURES, ROSTERS
 from race_xml.files import Element
 from race_xml.game import Game
 from race_xml.modules import CAMPAIGNS
-from racekit_common import RacekitError, did_you_mean, listed
+from racekit_common import RacekitError, did_you_mean, listed, nearest
 
 HEROES, CLANS, KINGDOMS, SETTLEMENTS = "Heroes", "Factions", "Kingdoms", "Settlements"
 PARTIES, SKILL_SETS, TEXTS = "partyTemplates", "SkillSets", "GameText"
@@ -89,11 +89,20 @@ class World:
 
     def require(self, subject: str, kind: str, name: str, known: Mapping[str, object] | Iterable[str]) -> None:
         choices = list(known)
-        if name not in choices:
-            raise RacekitError(
-                f'{subject} names "{name}", and Bannerlord {self.game.version} has no such {kind}.',
-                did_you_mean(name.lower(), choices) + f"It has {listed(choices, 20) or 'none'}.",
-            )
+        if name in choices:
+            return
+        # People type the name that the game shows, and "Western Empire" is nearer to "empire" than to "empire_w".
+        shown = {
+            name_of(element).casefold(): key
+            for table in (self.clans, self.cultures, self.kingdoms)
+            for key, element in table.items()
+            if key in choices
+        }
+        meant = shown.get(name.strip().casefold()) or nearest(name, choices)
+        raise RacekitError(
+            f'{subject} names "{name}", and Bannerlord {self.game.version} has no such {kind}.',
+            (f'Did you mean "{meant}"? ' if meant else "") + f"The ids are {listed(choices, 20) or 'none'}.",
+        )
 
 
 def target(element: Element, attribute: str) -> str:

@@ -33,8 +33,8 @@ def diagnose(game: str | os.PathLike[str] | None = None) -> Diagnosis:
     running = tuple(running_programs())
     if found is None:
         cost = (
-            "Builds ship stylesheets, which nobody has reported in game, and racekit's own physics. Audits check less, "
-            f"and nothing can be installed. Name the game's folder with --game, or in {GAME_VARIABLE}."
+            "Races are built as stylesheets, which nobody has tried in game, with estimated physics. Audits check "
+            f"less, and nothing can be installed. Name the game's folder with --game, or in {GAME_VARIABLE}."
         )
         return Diagnosis((Check("game", None, cost),), (), running)
     installed = tuple(module.id for module in found.modules if read_record(module.folder))
@@ -51,9 +51,7 @@ def _checks(game: Game) -> tuple[Check, ...]:
     return (
         Check("game", str(game.folder)),
         Check("version", str(game.version)),
-        check(
-            "Modding Kit", find_path(game.folder, "bin/Win64_Shipping_wEditor"), "Nothing: racekit does not need it."
-        ),
+        check("Modding Kit", find_path(game.folder, "bin/Win64_Shipping_wEditor"), "racekit does not need it."),
         check(
             "human physics",
             donor.physics is not BIPED.physics and donor.source,
@@ -62,7 +60,7 @@ def _checks(game: Game) -> tuple[Check, ...]:
         check(
             "human clips",
             clips and f"{clips:,} in Native's packages",
-            'A race\'s own swings stay unbound, and human_set = "retarget" has nothing to convert.',
+            'A race can\'t use its own attack clips, and human_set = "retarget" has no clips to work on.',
         ),
         check(
             "human meshes",

@@ -20,7 +20,7 @@ def audit_log(file: str | os.PathLike[str] | None = None, *, game: str | os.Path
     logs = game_logs(found) if file is None else logs_in([Path(file)])
     if not logs:
         raise RacekitError(
-            "No log of the game was found." if file is None else f"{file} holds no rgl_log.",
+            "No log of the game was found." if file is None else f"{file} contains no rgl_log.",
             r"Start the game once, or name a log. They are in C:\ProgramData\Mount and Blade II Bannerlord\logs.",
         )
     return explain_log(logs[-1], found)

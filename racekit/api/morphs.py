@@ -126,7 +126,11 @@ def _open(
     region = (find_head if role == "face" else find_hands)(file, humanoid)
     if not region.objects:
         part = "head" if role == "face" else "hands"
-        reason = f"too little bare skin follows the bones of the {part}" if humanoid else "it has no humanoid skeleton"
+        reason = (
+            f"too little of the bare body follows the bones of the {part}"
+            if humanoid
+            else "it has no humanoid skeleton"
+        )
         raise RacekitError(
             f"{path} has no {part}: {reason}, and no mesh is named so.",
             f"Name the mesh with --mesh NAME. It has {quoted([one.name for one in file.objects], 12)}.",

@@ -130,11 +130,11 @@ def _model_body(path: Path, skeleton: Skeleton) -> Body:
     body = read_model(path).body
     meshes = tuple(mesh for mesh in body.meshes if mesh.weights.any())
     if not meshes:
-        raise RacekitError(f"{path} has no skin.", "Export the body's meshes together with their armature.")
+        raise RacekitError(f"{path} has no weighted mesh.", "Export the body's meshes together with their armature.")
     body = on_skeleton(Body(body.skeleton, meshes), skeleton, str(path))
     if not lies_on_its_bones(body):
         raise RacekitError(
-            f"{path}: its skin does not lie on its own bones.",
+            f"{path}: its mesh does not fit its own bones.",
             "Apply the transforms of the meshes and the armature, and export it in its rest pose.",
         )
     return body
@@ -146,7 +146,7 @@ def _own_body(path: Path, index: AssetIndex, skeleton: Skeleton) -> Body:
     meshes = [mesh for mesh in found.meshes if mesh.weights.any()]
     body = Body(skeleton, tuple(meshes))
     if not lies_on_its_bones(body):
-        lack = "meshes do not lie on its skeleton" if meshes else "skeleton comes with no skinned mesh"
+        lack = "meshes do not fit its skeleton" if meshes else "skeleton comes with no skinned mesh"
         raise RacekitError(f"{path}: its {lack}.", "Name the body's FBX or glTF with --body.")
     return body
 
@@ -155,7 +155,7 @@ def _notes(skeleton: Skeleton, bare: list[str]) -> tuple[str, ...]:
     notes = []
     if bare:
         notes.append(
-            f"No skin was found on {', '.join(bare)}, so the donor's capsules are only scaled there."
+            f"No vertices follow {', '.join(bare)}, so the donor's capsules are only scaled there."
             " To fit them, give --body a file with all of the body's parts."
         )
     if tuple(map(plain_bone_name, skeleton.names[: len(HUMAN)])) != HUMAN.names:

@@ -49,12 +49,12 @@ def _race_rows(race: "racekit.RaceReport") -> Iterator[tuple[str, str]]:
     if body := race.body:
         made, folded = sum(bone.source is None for bone in body.bones), sum(len(bone.folded) for bone in body.bones)
         skeleton = race.assets.skeleton or "human_skeleton"
-        yield "Body", f"{body.triangles:,} triangles on {skeleton} ({made} bones made, {folded} folded in); {weapons}"
+        yield "Body", f"{body.triangles:,} triangles on {skeleton} ({made} bones added, {folded} merged); {weapons}"
     else:
         yield "Body", f"Native's meshes on human_skeleton; {weapons}"
     images = dict.fromkeys((one.name, one.source) for one in race.textures)
     inside = [f"{count} embedded"] if (count := sum(source == "embedded" for _, source in images)) else []
-    files = [source or f"{name}: not used" for name, source in images if source != "embedded"]
+    files = [source or f"{name}: missing" for name, source in images if source != "embedded"]
     yield from (("" if number else "Textures", text) for number, text in enumerate([*inside, *files]))
     if race.physics:
         yield "Physics", f"from {race.physics.donor}"

@@ -24,5 +24,5 @@ def finish_install(batch: "racekit.InstallBatch", as_json: bool) -> None:
     else:
         print_changes(batch)
         if not batch.dry_run and any(change.action == "installed" for change in batch.changes):
-            click.echo("\nNext: tick the module in the game's launcher, and start a Custom Battle.")
+            click.echo("\nNext: tick the module in the game's launcher. Then start a Custom Battle or a campaign.")
     finish_batch(batch.failures, batch.ok)

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from pathlib import Path
 
 import click
@@ -9,7 +10,15 @@ PATH = click.Path(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 force_option = click.option("--force", is_flag=True, help="Replace files that racekit did not write, keeping a backup.")
-game_option = click.option("--game", type=PATH, metavar="DIR", help="The game's folder. Default: BANNERLORD_GAME_DIR.")
+game_option = click.option("--game", type=PATH, metavar="DIR", help="The game's folder, if it is not found.")
+
+
+def metres(text: str) -> float:
+    """A length as people type it: 2.4, 2,4, 2.4m or 240cm."""
+    found = re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+) ?(c?m)?", text.strip().lower())
+    if not found:
+        raise ValueError(f'"{text}" is not a length. Write it in metres, such as 2.4')
+    return float(found[1].replace(",", ".")) / (100 if found[2] == "cm" else 1)
 
 
 def bone_pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-@click.command("audit", short_help="Check anybody's race for faults, and say how to fix them.")
+@click.command("audit", short_help="Check any race mod for faults, and say how to fix them.")
 @click.argument("words", nargs=-1, metavar="[GROUP]... [MODULE]...")
 @click.option("--fix", is_flag=True, help="Make the safe fixes, keeping a backup of each file.")
 @click.option("--dry-run", is_flag=True, help="Show what --fix would change, and write nothing.")

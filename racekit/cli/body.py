@@ -10,7 +10,7 @@ from racekit.cli._output import print_json, print_notes, print_table
 
 @click.group("body")
 def command() -> None:
-    """Generate or check a body of the Blobber contract."""
+    """Generate a body from a preset, or check one."""
 
 
 @command.command()
@@ -19,7 +19,7 @@ def command() -> None:
 @force_option
 @json_option
 def new(source: str, output: Path | None, force: bool, as_json: bool) -> None:
-    """Write a body, its parts, its manifest and its knobs.
+    """Write a body, its parts, its manifest and its settings.
 
     PRESET is human, elf, dwarf, goblin, orc, lizard, cave_troll, hill_troll, sack, beast, ogre or serpent, or the
     path of a body.toml, whose `sex` and `age` make a woman or a child.

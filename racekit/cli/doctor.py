@@ -7,11 +7,11 @@ from racekit.cli._options import game_option, json_option
 from racekit.cli._output import print_json, print_table
 
 
-@click.command("doctor", short_help="Say what was found: game, Kit, human physics, clips.")
+@click.command("doctor", short_help="Show what racekit finds of the game on this PC.")
 @game_option
 @json_option
 def command(game: Path | None, as_json: bool) -> None:
-    """Say what racekit found on this machine, and what each missing thing costs."""
+    """Show what racekit finds on this PC, and what it cannot do without each missing thing."""
     result = racekit.diagnose(game)
     if as_json:
         print_json(result)

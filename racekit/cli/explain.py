@@ -38,7 +38,7 @@ def _explanation(rule: "Rule") -> str:
         "In the game": [rule.effect],
         "To fix it": [rule.remedy + (" `racekit audit --fix` does so where that is safe." if rule.fixable else "")],
         "The game's log may say": list(rule.log),
-        "This rests on": [f"{rule.basis[0].upper()}{rule.basis[1:]}. racekit has not seen it in the game."],
+        "Source": [f"{rule.basis[0].upper()}{rule.basis[1:]}. racekit has not seen it in the game."],
     }
     return "\n\n".join(
         "\n".join([click.style(title, bold=True), *map(paragraph, texts)]) for title, texts in sections.items() if texts

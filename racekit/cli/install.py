@@ -10,7 +10,7 @@ from racekit.cli._output import progress_bar
 
 @click.command("install", short_help="Build, audit and put races into the game.")
 @click.argument("folders", nargs=-1, type=PATH, metavar="[DIR]...")
-@click.option("--drop", multiple=True, metavar="RACE", help="Let this race, which no recipe makes now, leave the game.")
+@click.option("--drop", multiple=True, metavar="RACE", help="Remove this race, which no recipe makes any more.")
 @game_option
 @dry_run_option
 @force_option
@@ -20,8 +20,8 @@ def command(
 ) -> None:
     """Put each DIR's module into the game's Modules folder.
 
-    It is built if it is stale, and audited against the game and its other mods. An error refuses it.
-    Files that you added there are kept. An edit that it would undo stops it, unless --force keeps a backup.
+    It is built if it is out of date, and checked against the game and its other mods. An error stops the install.
+    Files that you added are kept. If an edit of yours would be lost, it stops. --force makes a backup and goes on.
     """
     with progress_bar("Building") as progress:
         batch = racekit.install_races(

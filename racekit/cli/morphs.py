@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from morphs.model_keys import ChannelsAdded
 
 
-@click.group("morphs")
+@click.group("morphs", short_help="Add or count face and hand channels, for the Kit.")
 def command() -> None:
     """Add or count the face and hand channels of a model, for the Kit."""
 
@@ -22,9 +22,7 @@ def _adding_options(function: Callable[..., None]) -> Callable[..., None]:
     options = (
         click.argument("model", metavar="FILE", type=PATH),
         click.option("-o", "--output", type=PATH, metavar="OUT", help="Default: FILE_face or FILE_hands, beside it."),
-        click.option(
-            "--mesh", "meshes", multiple=True, metavar="NAME", help="Key this mesh, not those found. Repeatable."
-        ),
+        click.option("--mesh", "meshes", multiple=True, metavar="NAME", help="Add keys to this mesh. Repeat for more."),
         click.option("--unchanged", is_flag=True, help="Add channels that move nothing."),
         click.option("--replace-keys", is_flag=True, help="Leave out its own keys, once channels are made from them."),
         click.option(

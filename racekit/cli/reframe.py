@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     type=click.Choice(["keep", "aim"]),
     default="keep",
     show_default=True,
-    help="keep: its hunch and gaze survive the human's clips. aim: every bone points at its child.",
+    help="keep: a bent back stays bent in the human's clips. aim: every bone points at its child.",
 )
 @bones_option
 @force_option
@@ -47,6 +47,6 @@ def command(
 def _row(bone: "racekit.MappedBone") -> list[str]:
     remarks = [f"UNSURE: {bone.doubt}"] if bone.doubt else []
     if bone.folded:
-        remarks.append(f"folded: {listed(bone.folded)}")
+        remarks.append(f"merged: {listed(bone.folded)}")
     turn = "" if bone.turn_degrees is None else f"{bone.turn_degrees:3.0f}°"
-    return [bone.role, bone.source or "(made)", turn, "; ".join(remarks)]
+    return [bone.role, bone.source or "(added)", turn, "; ".join(remarks)]

@@ -174,7 +174,7 @@ def pack(as_json: bool, **options: Any) -> None:
 def tag_head_(as_json: bool, **options: Any) -> None:
     """Tag a Kit-imported head's face, eyes and mouth.
 
-    Parts are told by their names, such as head.eye, unless you name them. Run it again after each re-import.
+    Parts are recognised by their names, such as head.eye, unless you name them. Run it again after each re-import.
     """
     from racekit.api.tpac.edit import tag_head
 

@@ -16,6 +16,6 @@ from racekit.cli._options import dry_run_option, force_option, game_option, json
 def command(modules: tuple[str, ...], game: Path | None, dry_run: bool, force: bool, as_json: bool) -> None:
     """Remove the files that racekit installed for each module ID.
 
-    Files that you added are kept. An edit to one of racekit's files stops it, unless --force keeps a backup.
+    Files that you added are kept. If you edited one of racekit's files, it stops. --force makes a backup and goes on.
     """
     finish_install(racekit.uninstall_races(modules, game=game, dry_run=dry_run, force=force), as_json)

@@ -33,7 +33,7 @@ class PieceLoader:
         try:
             pieces = _in_package(path) if path.suffix.lower() == PACKAGE else _in_model(path, recipe)
             if not pieces and not may_be_empty:
-                raise RacekitError("It holds no mesh.", "Name the file that has the armour's geometry.")
+                raise RacekitError("It contains no mesh.", "Name the file that has the armour's geometry.")
             if not (recipe and recipe.mesh):
                 worn = [piece for piece in pieces if not piece.name.lower().startswith(_CLOTH_PROXY)]
                 pieces = worn if worn or may_be_empty else pieces
@@ -126,7 +126,7 @@ def _chosen(pieces: list[Piece], recipe: PieceRecipe) -> Piece:
     names = [piece.name for piece in pieces]
     matches = [piece for piece in pieces if not recipe.mesh or piece.name.lower() == recipe.mesh.lower()]
     if len(matches) != 1:
-        cause = f'It holds no piece "{recipe.mesh}".' if recipe.mesh else f"It holds {len(pieces)} pieces."
+        cause = f'It contains no piece "{recipe.mesh}".' if recipe.mesh else f"It contains {len(pieces)} pieces."
         raise RacekitError(
             cause, f"{did_you_mean(recipe.mesh or '', names)}Set mesh to one of {', '.join(names[:20])}."
         )

@@ -83,7 +83,9 @@ def _run(words: list[str], folder: Path, output: Path) -> None:
             timeout=_LONGEST_WAIT,
         )
     except subprocess.TimeoutExpired:
-        raise RacekitError(f"{name} did not end in {_LONGEST_WAIT} s.", "See whether an antivirus holds it.") from None
+        raise RacekitError(
+            f"{name} did not end in {_LONGEST_WAIT} s.", "See whether an antivirus program blocks it."
+        ) from None
     if done.returncode == 0 and output.is_file():
         return
     lines = [line.strip() for line in (done.stdout + done.stderr).splitlines() if line.strip()]

@@ -12,7 +12,7 @@ from racekit_common import RacekitError, listed, note_input, quoted
 from rig import Mesh
 from tpactool import NO_GUID, AssetIndex, Entry, Guid, Item, kinds, read_meshes
 
-_REMEDY = "Name the file where it lies in its mod, or that mod in [output] depends, and the game with --game."
+_REMEDY = "Name the file inside its mod, or that mod in [output] depends, and the game with --game."
 
 
 def with_pieces(race: Race, done: Sequence[RefittedPiece], wearer: Wearer, lenders: Lenders) -> Race:
@@ -21,10 +21,12 @@ def with_pieces(race: Race, done: Sequence[RefittedPiece], wearer: Wearer, lende
     finished = [loans.settled(each, each.piece.file) if each.piece.file else each for each in done]
     copier, missing = loans.copier, list(dict.fromkeys(loans.missing))
     if copier.colourless:
-        missing.append(f"No package at hand has the colour map of the material {quoted(copier.colourless)}. {_REMEDY}")
+        missing.append(
+            f"No package that was found has the colour map of the material {quoted(copier.colourless)}. {_REMEDY}"
+        )
     copied = [item.name for item in copier.items.values() if item.kind == kinds.MATERIAL]
     notes = [f"The module depends on {mod}, which has its armour's materials." for mod in loans.depends]
-    notes += [f"The module holds copies of another mod's materials: {listed(copied)}."] if copied else []
+    notes += [f"The module contains copies of another mod's materials: {listed(copied)}."] if copied else []
     return replace(
         race.plus([*package_items(finished, wearer, loans.lent), *copier.items.values()], [*notes, *missing]),
         depends=(*race.depends, *dict.fromkeys(loans.depends)),
@@ -61,7 +63,7 @@ class _Loans:
         for lender in near:
             if entry := lender.index.by_guid(guid):
                 return self._taken(lender, entry)
-        self.missing.append(f"{file} uses a material that no package at hand has. {_REMEDY}")
+        self.missing.append(f"{file} uses a material that is in no package that was found. {_REMEDY}")
         return guid
 
     def _of_model(self, mesh: Mesh, file: Path, near: list[Lender], picked: Mapping[str, Guid]) -> None:
@@ -75,7 +77,9 @@ class _Loans:
             if self.game and self.game.find(kinds.MATERIAL, name):
                 return
             if mod_around(file):
-                self.missing.append(f'{file} uses the material "{name}", which no package at hand has. {_REMEDY}')
+                self.missing.append(
+                    f'{file} uses the material "{name}", which is in no package that was found. {_REMEDY}'
+                )
         self.own.add(name)
 
     def _taken(self, lender: Lender, entry: Entry) -> Guid:

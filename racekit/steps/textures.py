@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from racekit.race import Race
-from rig.formats import TextureSource
+from rig.formats import TextureSource, texture_notes
 
 
 def with_textures(race: Race, of_bodies: Sequence[TextureSource], of_armour: Sequence[TextureSource]) -> Race:
     """The race with the source of each map that it ships, and with each that it lacks. A dropped prop's don't count."""
     kept = {mesh.material.name for body in race.bodies for mesh in body.body.meshes}
     sources = tuple(dict.fromkeys([*(one for one in of_bodies if one.material in kept), *of_armour]))
-    return replace(race.plus(notes=(one.problem for one in sources)), textures=sources)
+    return replace(race.plus(notes=texture_notes(sources)), textures=sources)

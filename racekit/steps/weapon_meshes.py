@@ -28,7 +28,7 @@ def read_weapon(recipe: WeaponRecipe, race: Race) -> WeaponSource:
     if recipe.file:
         meshes = read_model(Path(recipe.file)).body.meshes
         if not meshes:
-            raise RacekitError(f"{recipe.file} holds no mesh.", "Name the file that has the weapon's geometry.")
+            raise RacekitError(f"{recipe.file} contains no mesh.", "Name the file that has the weapon's geometry.")
         chosen = _named(meshes, recipe.mesh, recipe.file) if recipe.mesh else meshes
         return WeaponSource(_single(chosen), np.empty((0, 3)), 1.0)
     if not race.bodies:
@@ -39,7 +39,7 @@ def read_weapon(recipe: WeaponRecipe, race: Race) -> WeaponSource:
     props = list(dict.fromkeys(mesh.name for mesh in owners if mesh.kind == "prop"))
     if not recipe.mesh and len(props) != 1:
         remedy = f"Set mesh to one of: {', '.join(props)}." if props else "Name a mesh of the model, or a file."
-        raise RacekitError(f"The model holds {len(props) or 'no'} props.", remedy)
+        raise RacekitError(f"The model contains {len(props) or 'no'} props.", remedy)
     chosen = _named(list(owners), recipe.mesh or props[0], "The model")
     body = owners[chosen[0]]
     hands = np.array([hand.grip for hand in body.reframed.hands])

@@ -89,4 +89,4 @@ def _uncarried(spec: RaceSpec) -> Iterator[str]:
     outfits += [outfit or {} for hero in spec.campaign.heroes for outfit in (hero.outfit, hero.civilian_outfit)]
     carried = {item for outfit in (*outfits, *(t.changes.swaps for t in spec.every_troop)) for item in outfit.values()}
     if idle := [weapon.id for weapon in spec.weapons if weapon.id not in carried and not weapon.sold]:
-        yield f'No troop carries {quoted(idle)}. Under [[troops]], write: swaps = {{ Item0 = "{idle[0]}" }}'
+        yield f'No troop has {quoted(idle)}. Under [[troops]], write: swaps = {{ Item0 = "{idle[0]}" }}'

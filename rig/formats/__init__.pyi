@@ -13,7 +13,12 @@ from .files import (
     write_model as write_model,
 )
 from .folders import allowing_folders as allowing_folders
-from .images import COLOUR as COLOUR, TextureSource as TextureSource, watching_textures as watching_textures
+from .images import (
+    COLOUR as COLOUR,
+    TextureSource as TextureSource,
+    texture_notes as texture_notes,
+    watching_textures as watching_textures,
+)
 from .limits import BUILT_MORPH_POINTS as BUILT_MORPH_POINTS, reading as reading
 from .objects import KeyList as KeyList, NewKey as NewKey
 from .scene import Shape as Shape, affine as affine, invert as invert

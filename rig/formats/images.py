@@ -42,6 +42,19 @@ class TextureSource:
     problem: str | None = None  # why it is lost, and the remedy
 
 
+def _not_found(names: list[str]) -> str:
+    if names[1:]:
+        return f"The textures {quoted(names, len(names))} were not found. Put those images beside the model."
+    return f'The texture "{names[0]}" was not found. Put that image beside the model.'
+
+
+def texture_notes(sources: Sequence[TextureSource]) -> list[str]:
+    """Why maps are lost. Those that are simply absent share one note."""
+    absent = list(dict.fromkeys(one.name for one in sources if one.problem == _not_found([one.name])))
+    others = [one.problem for one in sources if one.problem and one.problem != _not_found([one.name])]
+    return [*([_not_found(absent)] if absent else []), *others]
+
+
 _WATCHED: ContextVar[list[TextureSource] | None] = ContextVar("watched_textures", default=None)
 
 
@@ -164,7 +177,7 @@ class ImageFinder:
         note_input(self._folders.home.parent)  # A texture folder may come there later.
         if failed:
             return replace(failed, name=paths[0].name)
-        problem = f'The texture "{paths[0].name}" was not found. Put that image beside the model.'
+        problem = _not_found([paths[0].name])
         if other := next(self._namesakes(paths, self._folders.below()), None):
             problem += f" {other} may be another model's. If it is the right one, {_NAME_THE_FOLDER}"
         return FoundImage(paths[0].name, problem=problem)
@@ -199,7 +212,7 @@ class ImageFinder:
     def _opened(self, path: Path) -> FoundImage:
         real = path.resolve()
         if not self._folders.allows(real):
-            problem = f"The texture {real} was not used, since it lies outside the model's folders."
+            problem = f"The texture {real} was not used, since it is outside the model's folders."
             return FoundImage(path.name, problem=f"{problem} If players are to get it, {_NAME_THE_FOLDER}")
         with real.open("rb") as file:
             head = file.read(_HEADER_BYTES)

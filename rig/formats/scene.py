@@ -150,5 +150,5 @@ def invert(matrices: Floats) -> Floats:
 def require_finite(values: Floats, what: str) -> Floats:
     """The values, if all are numbers that single precision can hold."""
     if not np.abs(values).max(initial=0) < 1e30:
-        raise DamageError(f"{what} hold values that are infinite or not numbers (NaN)")
+        raise DamageError(f"{what} contain values that are infinite or not numbers (NaN)")
     return values

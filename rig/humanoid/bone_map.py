@@ -163,7 +163,7 @@ def _require_one_body(tree: Tree, skeleton: Skeleton) -> None:
         first, second = (tree.skin.points[tree.skin.on(tree.subtree(root))] for root in (a, b))
         if len(first) and len(second) and ((first.min(0) > second.max(0)) | (second.min(0) > first.max(0))).any():
             raise RacekitError(
-                f'It holds more than one rigged body, under "{skeleton.names[a]}" and "{skeleton.names[b]}".',
+                f'It contains more than one rigged body, under "{skeleton.names[a]}" and "{skeleton.names[b]}".',
                 "Select one armature and its meshes, and export only those.",
             )
 
@@ -243,7 +243,7 @@ def _explained(refusal: NotHumanoidError, given: Mapping[str, int]) -> RacekitEr
     example = ", ".join(f'{role} = "BONE"' for role in missing[:2])
     return RacekitError(
         f"This rig is not a humanoid: {refusal.reason}. No bone was found for {', '.join(missing)}.",
-        "Use a model with bones for two legs and two arms; a lost limb's bones need no skin. "
+        "Use a model with bones for two legs and two arms; a lost limb's bones need no weights. "
         "If this is one, name the bones of its legs and arms "
         f"under [body] in the recipe: bones = {{ {example}, ... }}.",
     )

@@ -173,10 +173,10 @@ class _Shapes:
         if (self._roles[spread.bones] == "head").mean() > _NEARLY_ALL and (found := self._on_head(spread, others)):
             return found
         if self._lies_over(spread, others):
-            return "clothing", "it lies over the skin"
+            return "clothing", "it is over the body"
         skinned = {role for other in others if not other.mesh.parented for role in self._roles[other.bones]}
         if spread.mesh.parented and self._roles[spread.bones[0]] in skinned:
-            return "clothing", "it hangs on a bone that has skin of its own"
+            return "clothing", "it hangs on a bone that moves a part of the body"
         return "skin", "it is the body's own surface"
 
     def _lies_over(self, spread: _Spread, others: Sequence[_Spread]) -> bool:

@@ -135,7 +135,7 @@ FOR_THIS_GAME = [
         "The roster furs is for orc",
     ),
     Case("tavern-troop-not-mercenary", tavern('<template name="NPCCharacter.orc_grunt"/>'), 'occupation="Soldier"'),
-    Case("template-list-comment", tavern('<!-- a --><template name="NPCCharacter.sellsword"/>'), "holds a comment"),
+    Case("template-list-comment", tavern('<!-- a --><template name="NPCCharacter.sellsword"/>'), "a comment"),
     Case("culture-incomplete", NEW_CULTURE, "a notable who is a Merchant"),
     Case(
         "campaign-type-missing",

@@ -300,6 +300,8 @@ def test_what_a_recipe_drops_stays_as_obsolete(land, tmp_path, form):
     ("race", "said"),
     [
         (orc(cultures=("sturgja",)), 'no such culture.\nDid you mean "sturgia"?'),
+        (orc(cultures=("Sturgia",)), 'Did you mean "sturgia"?'),
+        (orc(heroes=(replace(LORD, kingdom="The Sturgia Realm"),)), 'Did you mean "sturgia"?'),
         (orc(taverns=("looters",)), "no such culture with towns"),
         (orc(bandits=("boars",)), "no such clan of bandits"),
         (replace(ORC, campaign=CampaignSpec(taverns=("empire",), troops=("orc_warior",))), '"orc_warrior"?'),

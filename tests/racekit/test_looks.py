@@ -130,7 +130,7 @@ def test_a_child_made_of_an_adult_has_no_beard_and_larger_eyes(tmp_path):
     [
         ('[looks]\nhair = ["hiar/*.fbx"]', "no model file is there"),
         ('layout = "whole"\n[looks]\nbeards = ["a.fbx"]', "only a body in parts"),
-        ('[looks]\nhair_colours = ["red"]', "hair_colours cannot hold"),
+        ('[looks]\nhair_colours = ["red"]', "hair_colours cannot"),
     ],
 )
 def test_bad_looks_name_their_cause(tmp_path, text, cause):

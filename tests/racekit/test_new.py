@@ -112,8 +112,8 @@ def test_reframe_writes_the_humans_bones_and_says_what_it_did(run, workshop):
     result = run("reframe", "rig.fbx", "--bone", "neck=")
     once = read_model(workshop / "rig_reframed.fbx").body
     assert once.skeleton.names == HUMAN.names
-    assert ["neck", "(made)"] in [line.split()[:2] for line in result.output.splitlines()]
-    assert "folded:" in result.output and "bones = {" in result.output
+    assert ["neck", "(added)"] in [line.split()[:2] for line in result.output.splitlines()]
+    assert "merged:" in result.output and "bones = {" in result.output
 
     racekit.reframe_rig("rig_reframed.fbx", "twice.fbx")
     twice = read_model(workshop / "twice.fbx").body

@@ -49,7 +49,7 @@ def test_in_place_from_the_packages_own_meshes(run, tmp_path):
     old = package.read_bytes()
     result = run("physics", package)
     assert result.exit_code == 0, result.output
-    assert "Before:  Hit capsules hold none" in result.output
+    assert "Before:  Hit capsules cover none" in result.output
     assert "own biped" in result.output
     assert Path(result.output.split("is kept as ")[1].splitlines()[0]).read_bytes() == old
     skeleton, physics = skeleton_in(package)
@@ -97,7 +97,7 @@ def test_a_head_that_is_in_another_file_can_still_be_hit(run, tmp_path):
     mesh = TROLL.meshes[0]
     headless = mesh.part((mesh.weight_on([HUMAN.index("head")]) == 0)[mesh.triangles].all(axis=1))
     package = kit_import(tmp_path / "troll.tpac", Body(TROLL.skeleton, (headless,)))
-    assert "No skin was found on head" in run("physics", package).output
+    assert "No vertices follow head" in run("physics", package).output
     assert skeleton_in(package)[1].bones[HUMAN.index("head")].hit.radius > 0.15
 
 
@@ -113,14 +113,14 @@ HALF_TURN = to_matrix(about(UP, np.pi))
         (TROLL.moved(to_matrix(about(RIGHT, np.pi / 2))), None, "does not stand upright"),
         (Body(make_rig("mixamo").skeleton, ()), None, "lacks these bones"),
         (Body(TROLL.skeleton, ()), None, "no skinned mesh"),
-        (Body(TROLL.skeleton, TROLL.moved(scale=0.01).meshes), None, "do not lie on its skeleton"),
-        (Body(TROLL.skeleton, TROLL.moved(HALF_TURN).meshes), None, "do not lie on its skeleton"),
+        (Body(TROLL.skeleton, TROLL.moved(scale=0.01).meshes), None, "do not fit its skeleton"),
+        (Body(TROLL.skeleton, TROLL.moved(HALF_TURN).meshes), None, "do not fit its skeleton"),
         (TROLL, TROLL.moved(scale=100), "100 times the size"),
         (TROLL, TROLL.moved(HALF_TURN), "turned by 180°"),
         (TROLL, make_rig("bannerlord", height=3.0), "cm from the package's"),
         (TROLL, make_rig("mixamo"), "has no bone l_thigh"),
-        (TROLL, Body(TROLL.skeleton, ()), "has no skin"),
-        (TROLL, Body(TROLL.skeleton, TROLL.moved(HALF_TURN).meshes), "does not lie on its own bones"),
+        (TROLL, Body(TROLL.skeleton, ()), "has no weighted mesh"),
+        (TROLL, Body(TROLL.skeleton, TROLL.moved(HALF_TURN).meshes), "does not fit its own bones"),
     ],
 )
 def test_bad_input_changes_nothing(run, tmp_path, imported, given, cause):
@@ -134,7 +134,7 @@ def test_bad_input_changes_nothing(run, tmp_path, imported, given, cause):
 
 
 def test_the_skeleton_must_be_plain_or_chosen(run, tmp_path):
-    assert "holds no skeleton" in run("physics", kit_import(tmp_path / "none.tpac", TROLL, names=())).output
+    assert "no skeleton" in run("physics", kit_import(tmp_path / "none.tpac", TROLL, names=())).output
     package = kit_import(tmp_path / "two.tpac", TROLL, names=("troll", "ogre"))
     assert "--skeleton" in run("physics", package).output
     assert 'Did you mean "ogre"' in run("physics", package, "--skeleton", "oger").output

@@ -54,7 +54,7 @@ def test_the_biped_stands_in_and_says_why(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("items", "cause"), [([], "holds no skeleton"), ([skeleton_item("m", "bare", HUMAN, EMPTY)], "lacks capsules")]
+    ("items", "cause"), [([], "no skeleton"), ([skeleton_item("m", "bare", HUMAN, EMPTY)], "lacks capsules")]
 )
 def test_a_named_package_that_will_not_do_is_refused(tmp_path, items, cause):
     write_package(tmp_path / "mod.tpac", items)

@@ -77,7 +77,7 @@ def test_list_goes_on_past_a_broken_package_and_reads_caches(run, module):
     ("words", "message"),
     [
         (["list", "absent.tpac"], "does not exist"),
-        (["list", "empty"], "holds no .tpac"),
+        (["list", "empty"], "no .tpac"),
         (["list", "troll.tpac", "-t", "skelton"], 'Did you mean "skeleton"'),
         (["dump", "troll.tpac", "-n", "trol_body"], 'Did you mean "troll_body"'),
         (["extract", "troll.tpac", "--format", "obj"], "Use glb"),

@@ -151,7 +151,7 @@ def test_masters_that_name_no_skeleton_get_the_modules(run, tmp_path):
     def owners():
         return {item.name: MasterRecord.of(item).skeleton for item in read_package(path).items}
 
-    assert "holds no skeleton" in run("tpac", "set-skeleton", path).stderr
+    assert "no skeleton" in run("tpac", "set-skeleton", path).stderr
     write_package(tmp_path / "Troll/Assets/rig_geo.tpac", [skeleton])
     assert "has 5 bones, not 28" in run("tpac", "set-skeleton", path).stdout
     assert owners() == {"fresh": skeleton.guid, "human": kinds.HUMAN_SKELETON, "snake": NO_GUID}

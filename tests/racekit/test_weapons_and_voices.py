@@ -98,12 +98,12 @@ def test_own_sounds_replace_their_lines_only(tmp_path, game, form):
     [
         ("grnt_1.wav", sound(), 'Did you mean "grunt"'),
         ("grunt.mp3", b"ID3", "neither an .ogg nor a .wav"),
-        ("grunt.ogg", sound(), "holds WAV"),
+        ("grunt.ogg", sound(), "contains WAV"),
         ("grunt.ogg", sound(1, "OGG", "OPUS"), "OPUS"),
         ("grunt.wav", b"", "damaged"),
-        ("grunt.wav", sound(0), "holds no sound"),
+        ("grunt.wav", sound(0), "no sound"),
         ("grunt.wav", sound(4.5), "lasts 4.5 s, and the game allows 4 s"),
-        ("notes.txt", b"x", "holds no sound"),
+        ("notes.txt", b"x", "no sound"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

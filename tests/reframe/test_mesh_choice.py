@@ -127,7 +127,7 @@ def test_the_recipe_overrules_the_classes(choice, kept):
     [
         ({"keep": ("1H_Swrod",)}, "matches no mesh"),
         ({"keep": ("1H_Sword",), "drop": ("1H_Sword",)}, "Both"),
-        ({"drop": ("*",)}, "no skin"),
+        ({"drop": ("*",)}, "leaves no body"),
     ],
 )
 def test_a_choice_that_cannot_be_met_is_refused(choice, says):

@@ -109,7 +109,7 @@ def test_a_helmet_or_gloves_make_no_race(bones):
 def test_hair_or_a_neck_is_not_taken_for_a_lost_arm(family, extras):
     rig = make_labelled_rig(family, extras=extras)
     arm = [name for name, role in rig.owners.items() if role.startswith(("l_upper", "l_fore", "l_hand", "l_finger"))]
-    with pytest.raises(RacekitError, match="lost limb's bones need no skin"):
+    with pytest.raises(RacekitError, match="lost limb's bones need no"):
         find_humanoid(without(rig.body, arm, with_their_skin=True))
 
 

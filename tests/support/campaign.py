@@ -102,7 +102,7 @@ def _documents(is_old):
         flags = E.Flags(IsNobleTemplate="true", IsMediumTemplate="true")
         rosters += [roster(f"{k}_{name}", deepcopy(flags), culture=f"Culture.{name}") for k in ("noble", "young")]
         rosters.append(roster(f"child_education_equipments_stage_1_{name}"))
-        kingdoms.append(E.Kingdom(id=name, culture=f"Culture.{name}"))
+        kingdoms.append(E.Kingdom(id=name, name=f"{{=k}}The {name.title()} Realm", culture=f"Culture.{name}"))
         clans.append(clan(f"clan_{name}", name, super_faction=f"Kingdom.{name}", is_noble="true"))
         place = {"name": f"{{=t}}{town_name}", "posX": "10", "posY": "20", "owner": f"Faction.clan_{name}"}
         towns.append(E.Settlement(E.Components(E.Town()), place, id=town, culture=f"Culture.{name}"))

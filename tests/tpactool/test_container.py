@@ -68,7 +68,7 @@ def test_a_newer_container_is_named(tmp_path):
 def test_a_size_that_lz4_cannot_reach_is_refused_before_allocating(tmp_path):
     item = opaque("big", b"a")
     path = write_package(tmp_path / "a.tpac", [item.with_segment(replace(item.segments[0], size=1 << 30))])
-    with pytest.raises(DamagedError, match=r'"big".* at offset \d+: .*can\'t hold'):
+    with pytest.raises(DamagedError, match=r'"big".* at offset \d+: .*can\'t contain'):
         read_package(path).items[0].data(STRANGE)
 
 

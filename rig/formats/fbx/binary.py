@@ -21,7 +21,7 @@ NARROW_HEADER, _WIDE_HEADER = struct.Struct("<IIIB"), struct.Struct("<QQQB")
 _LENGTH = struct.Struct("<I")
 _ID = struct.Struct("<xq")
 _SLOT_START = 30  # in a connection's values: after its kind, two ids and the length
-_OVERRUN = "a record overruns the one that holds it"
+_OVERRUN = "a record overruns the one that contains it"
 _TEXT, _RAW, _FLOATS = b"SRf"
 _DEFLATE_RATIO = 1032  # no zlib stream unpacks to more than this many times its size
 

@@ -63,7 +63,7 @@ class _Binary:
         """Returns where the list's null record starts."""
         while at + self._header.size <= stop and (end := self._header.unpack_from(self._data, at)[0]):
             if not at < end <= stop:
-                raise ValueError("a record overruns the one that holds it")
+                raise ValueError("a record overruns the one that contains it")
             if (at, end) not in self._splices:
                 self._copy(at)
             for record in self._splices.get((at, end), ()):

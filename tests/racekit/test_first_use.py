@@ -1,0 +1,29 @@
+"""What a new user types, and what they are told."""
+
+from pathlib import Path
+
+import pytest
+
+from racekit.cli._options import metres
+from rig.formats import TextureSource, texture_notes
+
+
+@pytest.mark.parametrize("typed", ["2.4", "2,4", "2.4m", "2.4 M", "240cm"])
+def test_a_height_is_read_as_people_type_it(typed):
+    assert metres(typed) == 2.4
+
+
+@pytest.mark.parametrize("typed", ["tall", "6ft", "1,2,3", "nan", ""])
+def test_what_is_no_length_is_refused(typed):
+    with pytest.raises(ValueError, match="in metres"):
+        metres(typed)
+
+
+def test_absent_textures_share_a_note():
+    def lost(name, problem=None):
+        absent = f'The texture "{name}" was not found. Put that image beside the model.'
+        return TextureSource(Path("orc.fbx"), "body", "colour", name, None, problem or absent)
+
+    notes = texture_notes([lost("a.png"), lost("b.png"), lost("a.png"), lost("c.png", "It is damaged.")])
+    assert notes[0].startswith('The textures "a.png" and "b.png" were not found.') and notes[1:] == ["It is damaged."]
+    assert texture_notes([lost("a.png")]) == [lost("a.png").problem]
