@@ -46,12 +46,18 @@ def read_toml(path: Path) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
-        raise RacekitError(f"{path} is not valid TOML: {error}.\n    {line.strip()}", _toml_remedy(line)) from error
+        raise RacekitError(
+            f"{path} is not valid TOML: {error}.\n    {line.strip()}", _toml_remedy(line, error)
+        ) from error
     except RecursionError as error:
         raise RacekitError(f"{path} nests its lists or tables too deeply.", "Flatten them.") from error
 
 
-def _toml_remedy(line: str) -> str:
+def _toml_remedy(line: str, error: tomllib.TOMLDecodeError) -> str:
+    if "twice" in str(error):
+        return "That table is already in the file. Move these keys under it."
+    if line.lstrip().startswith("```"):
+        return "Remove the lines of ```. They only mark an example in the manual."
     if "\\" in line:
         return "Write paths with / in place of \\, or put them in single quotes."
     if re.search("[“”‘’]", line):
@@ -72,7 +78,10 @@ def to_record(table: Mapping[str, Any], kind: type[Record], source: str) -> Reco
     except msgspec.ValidationError as error:
         problem, _, key = str(error).partition(" - at `$.")
         problem = re.sub(r"`([a-z |]+)`", lambda found: _in_words(found[1]), problem).replace("`", '"')
-        raise RacekitError(f"{source}: {key.rstrip('`') or 'the file'}: {problem}.", "Correct that key.") from error
+        place = f"{source}: {key.rstrip('`') or 'the file'}"
+        if absent := re.match(r"Object missing required field (.*)", problem):
+            raise RacekitError(f"{place}: the key {absent[1]} is missing.", "Add it.") from error
+        raise RacekitError(f"{place}: {problem}.", "Correct that key.") from error
 
 
 def _in_words(types: str) -> str:

@@ -228,7 +228,7 @@ def _archived(build: BuildResult, game: Game | None, force: bool) -> BuildResult
             raise RacekitError(
                 f"{module} is built, but no zip was written, since players would miss something:"
                 + "".join(f"\n  {lack}" for lack in lacks),
-                "Mend that, and run `racekit build --zip` again.",
+                "Fix that, and run `racekit build --zip` again.",
             )
         files = files_for_players(module)
         notes = [*(note for note in build.notes if not note.startswith(str(archive_of(module))))]

@@ -17,7 +17,7 @@ from racekit.cli._output import finish_batch, print_json, progress_bar
 def command(folders: tuple[Path, ...], archive: bool, game: Path | None, force: bool, as_json: bool) -> None:
     """Build each DIR/race.toml into the module DIR/build/ID/, unless nothing has changed.
 
-    A DIR may also hold many races' folders. The default is this folder.
+    A DIR may also contain many races' folders. The default is this folder.
     """
     with progress_bar("Building") as progress:
         batch = racekit.build_races(folders or ["."], game=game, archive=archive, force=force, progress=progress)

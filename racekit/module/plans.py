@@ -68,7 +68,7 @@ def plan_modules(named: RecipeLike | Iterable[RecipeLike], parent: Path) -> tupl
 
 def plan_module(name: RecipeLike, parent: Path) -> ModulePlan:
     if len(_expanded(name)) > 1:
-        raise RacekitError(f"{name} holds several races.", "Name one of them, or call build_races.")
+        raise RacekitError(f"{name} contains several races.", "Name one of them, or call build_races.")
     return _plan(*_module_of(_expanded(name)[0], parent))
 
 
@@ -122,7 +122,7 @@ def _plan(folder: Path, recipes: list[Recipe]) -> ModulePlan:
     if len({(recipe.output.xml, recipe.output.packages) for recipe in recipes}) > 1:
         raise RacekitError(
             f"The races of {folder.name} ({', '.join(ids)}) differ in [output] xml or packages.",
-            "A module has one form: give them all the same.",
+            "A module has one setting: give them all the same.",
         )
     finish_interrupted(folder)
     return ModulePlan(folder, tuple(sorted(recipes, key=lambda recipe: recipe.id))).ordered(races_in(folder))

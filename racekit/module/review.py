@@ -43,7 +43,7 @@ def review_update(
     edits = [_edit(folder, name, old, files, originals) for name in edited if name not in staying]
     clashes = [name for name in in_way if differs(name)]
     if not force:
-        _refuse(folder, [edit for edit in edits if not edit.is_in_new], clashes, "the module is written anew")
+        _refuse(folder, [edit for edit in edits if not edit.is_in_new], clashes, "the module is written again")
     # The game may hold the last copy of what the user once put in the build.
     from_build = old.files if old.is_early and new.project else old.carried
     dropped = [name for name in from_build if name not in (*new.carried, *contents.deleted) and differs(name)]

@@ -78,7 +78,9 @@ def _require_files(settings: ArmourRecipe, pieces: Sequence[Piece], failures: Se
         if failure and (Path(pattern).is_file() or giving.isdisjoint(files)):
             raise RacekitError(f"The armour {failure.subject} can't be used: {failure.cause}", failure.remedy)
         if giving.isdisjoint(files):
-            raise RacekitError(f"[armour] names {pattern}, which holds no armour.", "Correct the path, or take it out.")
+            raise RacekitError(
+                f"[armour] names {pattern}, which contains no armour.", "Correct the path, or take it out."
+            )
 
 
 def _named_items(settings: ArmourRecipe, catalogue: Catalogue) -> list[ArmourItem]:
