@@ -25,18 +25,22 @@ def choose_bones(reframed: Reframed, wanted: bool | Sequence[str]) -> dict[int, 
     below = (bone for root in spare_roots(source, humanoid) for bone in skeleton.subtree(root))
     spare = sorted(bone for bone in below if skinned.intersection(skeleton.subtree(bone)))
     names = [skeleton.names[bone] for bone in spare]
-    offer = f"It can keep {listed(names, 12)}." if spare else "The model has no other bones that move skin."
+    offer = f"It can keep {listed(names, 12)}." if spare else "The model has no other bones that move vertices."
     if isinstance(wanted, bool):
         chosen = {bone for bone in spare if humanoid.owners[bone] in TRUNK}
         if not chosen:
-            raise RacekitError("keep_bones = true finds no tail, wing, jaw or the like.", f"Take it out. {offer}")
+            raise RacekitError("keep_bones = true finds no tail, wing, jaw or similar bone.", f"Take it out. {offer}")
     else:
         chosen = set()
         for pattern in wanted:
             found = [bone for bone in spare if _matches(skeleton.names[bone], pattern)]
             if not found:
                 taken = any(_matches(name, pattern) for name in skeleton.names)
-                what = "only bones that move no skin or stand for the human's" if taken else "none of the model's bones"
+                what = (
+                    "only bones that move no vertices or stand for the human's"
+                    if taken
+                    else "none of the model's bones"
+                )
                 raise RacekitError(
                     f'keep_bones has "{pattern}", which matches {what}.', did_you_mean(pattern, names) + offer
                 )
