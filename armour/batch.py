@@ -4,7 +4,7 @@ import pickle
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
@@ -13,13 +13,19 @@ from typing import get_args
 from armour.pieces import FEMALE_VARIANTS, VARIANTS, Piece, RefittedPiece, Refitter, refit_rigid
 from armour.wearer import Wearer
 from race_xml import BodyKind, mesh_prefix
-from racekit_common import Failure, Progress, RacekitError, parallel_map, write_file
+from racekit_common import Failure, Progress, RacekitError, cached_each, parallel_map, write_file
 
-_WORTH_WORKERS = 12  # pieces: fewer are done before the workers have started
+_WORTH_WORKERS = 24  # pieces: fewer are done before the workers have started and prepared the body
 _NAME_LENGTH = 48  # with the longest suffix, 63
 _RACE_MESHES = ("body", "hidden", "head", "hands", "feet", "shoulders", "upperbody")
 
 Job = tuple[Piece, str]
+
+
+@dataclass(frozen=True)
+class _Watcher:
+    progress: Progress
+    cache_key = None  # A result does not depend on who watches.
 
 
 def refit_pieces(
@@ -49,17 +55,22 @@ def _skinned(jobs: Sequence[Job], wearer: Wearer, progress: Progress) -> Iterato
     has_woman = "woman" in wearer.bodies
     needs_her = has_woman or any(piece.variants.keys() & set(FEMALE_VARIANTS) for piece, _ in jobs)
     refitter = Refitter(wearer.module, wearer.target("man"), wearer.target("woman") if needs_her else None, has_woman)
+    for (piece, _), result in zip(jobs, cached_each(_refitted, jobs, refitter, _Watcher(progress)), strict=True):
+        yield replace(result, piece=piece) if isinstance(result, RefittedPiece) else result
+
+
+def _refitted(jobs: Sequence[Job], refitter: Refitter, watcher: _Watcher) -> Iterator[RefittedPiece | Failure]:
+    """A body is prepared when the first piece needs it, so not at all when every piece is cached."""
     if len(jobs) < _WORTH_WORKERS:
         for done, job in enumerate(jobs):
-            progress(done, len(jobs))
-            yield _attempt(refitter, job)
+            watcher.progress(done, len(jobs))
+            yield _without_source(refitter, job)
         return
     # The refitter goes to each worker once, and there keeps what it works out about the body.
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "refitter"
         write_file(file, pickle.dumps(refitter))
-        for (piece, _), result in zip(jobs, parallel_map(partial(_in_worker, file), jobs, progress), strict=True):
-            yield replace(result, piece=piece) if isinstance(result, RefittedPiece) else result
+        yield from parallel_map(partial(_in_worker, file), jobs, watcher.progress)
 
 
 @lru_cache(1)
@@ -69,7 +80,12 @@ def _refitter_in(file: Path) -> Refitter:
 
 
 def _in_worker(file: Path, job: Job) -> RefittedPiece | Failure:
-    result = _attempt(_refitter_in(file), job)
+    return _without_source(_refitter_in(file), job)
+
+
+def _without_source(refitter: Refitter, job: Job) -> RefittedPiece | Failure:
+    """The caller has the old meshes, so they need not be sent back or cached."""
+    result = _attempt(refitter, job)
     return replace(result, piece=replace(job[0], variants={})) if isinstance(result, RefittedPiece) else result
 
 

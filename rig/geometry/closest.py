@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rig.arrays import TINY, Floats, Ints, cross, dot, gathered, length, unit
+from rig.geometry.surface import face_vectors
 
 if TYPE_CHECKING:
     from scipy.spatial import KDTree
@@ -42,9 +43,22 @@ def point_tree(points: Floats) -> "KDTree":
 
 def nearby_triangles(points: Floats, positions: Floats, triangles: Ints, count: int) -> Ints:
     """For each point, its nearest triangles (n, count), out of those whose middles are nearest."""
-    found = nearest_few(point_tree(gathered(positions, triangles).mean(axis=1)), points, _CANDIDATES)
-    _, offsets, normals = _onto(points[:, None], gathered(positions, triangles[found]))
-    return np.take_along_axis(found, np.argsort(_rank(offsets, normals), axis=1, kind="stable")[:, :count], axis=1)
+    corners = gathered(positions, triangles)
+    middles = corners.mean(axis=1)
+    found = nearest_few(point_tree(middles), points, _CANDIDATES)
+    ranks = np.full(found.shape, np.inf)
+    _, offsets, normals = _onto(points[:, None], gathered(corners, found[:, :count]))
+    ranks[:, :count] = _rank(offsets, normals)
+    # Of the others, most are ruled out by the disc around them, which is quicker to measure.
+    radii = length(corners - middles[:, None]).max(axis=1)[found]
+    spokes = np.asfortranarray(points)[:, None] - gathered(middles, found)
+    heights = dot(spokes, gathered(unit(face_vectors(positions, triangles)), found)) ** 2
+    least = heights + np.maximum(np.sqrt(np.maximum(dot(spokes, spokes) - heights, 0)) - radii, 0) ** 2
+    may_win = least <= (length(offsets).max(axis=1, keepdims=True) * (1 + 2 * _TIE) + _TIE * radii) ** 2
+    may_win[:, :count] = False
+    rows, columns = np.nonzero(may_win)
+    ranks[rows, columns] = _rank(*_onto(gathered(points, rows), gathered(corners, found[rows, columns]))[1:])
+    return np.take_along_axis(found, np.argsort(ranks, axis=1, kind="stable")[:, :count], axis=1)
 
 
 def nearest_few(tree: "KDTree", points: Floats, most: int) -> Ints:

@@ -101,7 +101,8 @@ def edges_of(triangles: Ints) -> Ints:
 def open_edges(triangles: Ints) -> Ints:
     """The edges (n, 2) that only one triangle has, as it winds them. Weld the seams first."""
     edges = edges_of(triangles).astype(np.int64)
-    _, which, counts = np.unique(edges.min(axis=1) << 32 | edges.max(axis=1), return_inverse=True, return_counts=True)
+    keys = np.minimum(*edges.T) << 32 | np.maximum(*edges.T)
+    _, which, counts = np.unique(keys, return_inverse=True, return_counts=True)
     return np.asarray(edges[counts[which] == 1])
 
 
