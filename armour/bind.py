@@ -15,7 +15,7 @@ from rig.rotations import fit_similarity
 
 _SAME_JOINT = 0.04  # metres
 _NEAR_ITS_BONE, _FURTHEST = 0.7, 4.0  # metres from a vertex to its joint, typically and at most: a cape hangs far
-_RIG_IT = "Skin it to human_skeleton in that skeleton's rest pose. A rigid piece can go on a Blobber slot instead."
+_RIG_IT = "Weight it to human_skeleton in that skeleton's rest pose. A rigid piece can go on a Blobber slot instead."
 
 
 def on_human_bones(body: Body) -> tuple[Mesh, ...]:
