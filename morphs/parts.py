@@ -74,7 +74,7 @@ def check_heads(sizes: Sequence[int]) -> list[str]:
     vertices, heads_have = sum(sizes), "The head has" if len(sizes) == 1 else "The race's heads have"
     remedy = 'Simplify the head, or use layout = "whole".'
     if not all(sizes):
-        raise RacekitError("The body has no head: no skin follows its head or neck.", 'Use layout = "whole".')
+        raise RacekitError("The body has no head: no vertices follow its head or neck.", 'Use layout = "whole".')
     if vertices > MOST_HEAD_VERTICES:
         raise RacekitError(
             f"{heads_have} {vertices:,} vertices, and 101 channels on over {MOST_HEAD_VERTICES:,} could overrun the "

@@ -54,7 +54,7 @@ RECIPES: dict[str, tuple[str, ...]] = {
     "yell": ("jawopen + mouthupperup 0.6 + mouthstretch 0.5 + browdown 0.7", "mouthopen", "aa", "a", "mtha", "あ"),
 }
 
-_PREFIX = re.compile(r"^(blend_?shapes?\d*\.|.*fcl_|vrc\.(v_)?|viseme_|v_)", re.IGNORECASE)
+_PREFIX = re.compile(r"^((.*:)?blend_?shapes?\d*\.)?(.*fcl_|vrc[._](v_)?|viseme_|v_)?", re.IGNORECASE)
 _SIDE = re.compile(r"(?:[\W_]([lrLR])|(?<=[a-z])([LR]))$")
 Blend = dict[str, float]
 """Shape keys, each with its weight."""

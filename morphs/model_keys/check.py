@@ -53,7 +53,7 @@ def _count_faults(role: Role | None, count: int) -> Iterator[ChannelFault]:
         yield ChannelFault(severity, f"{found} of {wanted}, {effect}.", add)
     elif role == "face" and count > wanted:
         fix = "Delete the others. A key that only copies the Basis counts too."
-        yield ChannelFault("error", f"{found}, and a head holds {wanted}.", fix)
+        yield ChannelFault("error", f"{found}, and a head needs {wanted}.", fix)
     elif role == "face":
         yield ChannelFault("warning", f"{found} of {wanted}. If the first moves, each plays one frame early.", add)
 

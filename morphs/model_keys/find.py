@@ -105,7 +105,7 @@ def read_model_file(path: Path, wanted: Sequence[str] = ()) -> ModelFile:
         scene = read_scene(path)
         shapes = [shape for shape in scene.shapes if shape.meshes]
         if not shapes:
-            raise RacekitError("it holds no mesh.", "Export the head or the hands with it.")
+            raise RacekitError("it contains no mesh.", "Export the head or the hands with it.")
         stored_names = [shape.meshes[0].name for shape in shapes]
         names = unique_names(stored_names, "mesh")
         named = {_find(name, names) for name in wanted}

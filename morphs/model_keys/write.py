@@ -23,14 +23,14 @@ def require_room(file: ModelFile, region: Region, role: Role) -> None:
         subject, keys = f'{file.path}: "{one.name}"', len(one.keys)
         if role == "face" and keys > count:
             raise RacekitError(
-                f"{subject} has {keys} shape keys, and a head holds {count}, the Basis not counted.",
+                f"{subject} has {keys} shape keys, and a head needs {count}, the Basis not counted.",
                 "Delete those that the game does not need, or pass --replace-keys to make the channels from them.",
             )
         has_other = set(HAND_CHANNELS) <= set(one.key_names) if role == "face" else keys >= WORKING_COUNTS["face"][0]
         if has_other:
             other = "hand" if role == "face" else "face"
             raise RacekitError(
-                f"{subject} has {keys} shape keys that are {other} channels, and one mesh can't hold both kinds.",
+                f"{subject} has {keys} shape keys that are {other} channels, and one mesh can't have both kinds.",
                 _SPLIT,
             )
 
@@ -94,7 +94,7 @@ def _object_notes(file: ModelFile, region: Region, role: Role) -> Iterator[str]:
     geometries = [one.shape.geometry for one in file.shown]
     for one in region.objects:
         if role == "face" and np.average(region.vertices[one.rows], weights=file.areas[one.rows] + 1e-12) < 0.5:
-            yield f'"{one.name}" holds more than the head, and only that moves. A skin needs it as a mesh of its own.'
+            yield f'"{one.name}" has more than the head, and only that moves. A skin needs it as a mesh of its own.'
         if geometries.count(one.shape.geometry) > 1:
             yield f'"{one.name}" shares its mesh data, so its keys suit it only in part. Give it its own copy.'
         if not one.is_finest:
@@ -111,7 +111,7 @@ def _key_notes(
             none_move = "" if any(one.keys_move) else " None of them moves."
             yield (
                 f"{subject} has {len(own)} keys that are taken to be the game's, in order, and kept.{none_move} "
-                "To make them anew, pass --replace-keys."
+                "To make them again, pass --replace-keys."
             )
         elif later := [one.key_names[number] for frame, number in own.items() if frame >= len(names)]:
             yield f"{subject} keeps {quoted(later, 12)} after its {len(names)} channels, where no clip plays them."

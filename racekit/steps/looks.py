@@ -66,7 +66,7 @@ def _read(patterns: Sequence[str], kind: str) -> Iterator[Sequence[Mesh]]:
         every = read_model(file).body.meshes
         meshes = [mesh for mesh, keep in zip(every, are_finest([m.name for m in every]), strict=True) if keep]
         if not meshes:
-            raise RacekitError(f"{file} holds no mesh.", f"Export the {kind} with it.")
+            raise RacekitError(f"{file} contains no mesh.", f"Export the {kind} with it.")
         own = [mesh for mesh in meshes if kind in (*named_kinds(mesh.name), *named_kinds(mesh.material.name))]
         yield [mesh for mesh in own if style_kind(mesh.name, "hair") == "hair"] or meshes
 

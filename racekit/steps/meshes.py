@@ -29,7 +29,7 @@ from racekit.native import hand_donor, head_donor
 from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import MorphsRecipe, Recipe
 from racekit.results import ChannelReport
-from racekit_common import in_threads
+from racekit_common import in_threads, listed
 from reframe import with_firm_face, with_fists
 from rig import Body, Mesh
 from rig.human import HUMAN_SCALE
@@ -84,7 +84,7 @@ def _in_parts(
     hands, hand_sources = _hands(written, body, cut, settings, context)
     notes += [*face.notes, *([_HANDS_WARNING] if settings.hands and cut.triangles["hands"].any() else [])]
     if face.unused_keys:
-        notes.append(f"No channel uses the shape keys {', '.join(face.unused_keys)}. Map them under [morphs].")
+        notes.append(f"No channel uses the shape keys {listed(face.unused_keys, 8)}. Map them under [morphs].")
 
     slots = Parts(
         body=f"{prefix}_body",
