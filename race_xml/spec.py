@@ -43,6 +43,7 @@ class Parts:
     mouth_material: str | None = None
     key_ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Deform key id: its min and max.
     styles: Mapping[StyleKind, tuple[Style, ...]] = field(default_factory=dict)
+    never_hidden: tuple[str, ...] = ()  # Of "body" and "legs": those that contain a tail, wings or second arms.
 
 
 Meshes = WholeBody | Parts
@@ -315,6 +316,13 @@ class RaceSpec:
     def hidden_mesh(self) -> str | None:
         """What its invisible items show. A race with Native's bodies has none."""
         return self.placeholder or (f"{self.id}_hidden" if self.bodies else None)
+
+    @property
+    def never_hidden(self) -> set[str]:
+        """The parts that its items must not hide, as in `covers_body`."""
+        if self.placeholder:
+            return {"head", "body", "hands", "legs"}
+        return {part for body in self.bodies if isinstance(body.meshes, Parts) for part in body.meshes.never_hidden}
 
     @property
     def has_styles(self) -> bool:
