@@ -361,7 +361,7 @@ def checked(recipe: Recipe) -> Recipe:
             return os.fspath(value)
         if isinstance(value, Real):  # numpy's numbers
             return float(value)
-        raise RacekitError(f"{source} holds {value!r}.", "Use text, paths, numbers, lists and dicts.")
+        raise RacekitError(f"{source} contains {value!r}.", "Use text, paths, numbers, lists and dicts.")
 
     return _recipe_from(msgspec.to_builtins(recipe, enc_hook=plain), Path.cwd(), source)
 

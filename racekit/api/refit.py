@@ -149,7 +149,7 @@ def _other_meshes(path: Path, skeleton: Skeleton, names: Collection[str]) -> lis
     body = read_model(path).body
     meshes = [mesh for mesh in body.meshes if MeshName.of(mesh.name).piece not in names]
     if meshes and body.skeleton.names != skeleton.names:
-        raise RacekitError(f"{path} holds pieces that are on other bones.", "Name another output.")
+        raise RacekitError(f"{path} contains pieces that are on other bones.", "Name another output.")
     return meshes
 
 
@@ -194,7 +194,7 @@ def refit_armour(
         kind = "a package" if _is_package(Path(to)) else "a model file"
         raise RacekitError(
             f"{to} is {kind}, and armour is refitted onto a race that has a recipe.",
-            "Give --to the folder that holds its race.toml. To start one: racekit new ID --body MODEL",
+            "Give --to the folder that contains its race.toml. To start one: racekit new ID --body MODEL",
         )
     recipe, found = load_recipe(to), find_game(game)
     output = Path(output) if output else recipe_file(to).parent / "refitted"

@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from racekit_common import RacekitError, file_errors, matching_paths
+from racekit_common import RacekitError, did_you_mean, file_errors, matching_paths
 
 _MATCH_THEIR_OWN = ("refit", "retarget")  # They know which types of file a pattern may take.
 _HOME = re.compile(r"~([/\\]|$)")
@@ -42,6 +42,12 @@ class Commands(click.Group):
         if cmd_name not in _MATCH_THEIR_OWN:
             _expand_lists(command)
         return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        names = self.list_commands(ctx)
+        if not ctx.resilient_parsing and args[0] not in names and (hint := did_you_mean(args[0], names)):
+            ctx.fail(f"No such command '{args[0]}'. {hint.strip()}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -74,7 +80,7 @@ def _expanded(context: click.Context, parameter: click.Parameter, words: Sequenc
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="racekit")
 def main() -> None:
-    """Turn a rigged body into an installable Bannerlord race, and audit anybody's."""
+    """Turn a 3D model into a Bannerlord race, and check any race mod for faults."""
     gc.set_threshold(100_000)  # A command makes many objects and few cycles.
     atexit.register(gc.freeze)  # Nor is a last collection worth its time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are small, and more threads only spin.

@@ -67,10 +67,10 @@ def print_pieces(pieces: Sequence["PieceReport"]) -> None:
         ]
         for piece in pieces
     )
-    print_table(["Armour", "Vertices", "In the skin at rest", "In motion", "Stand-off", "Out of shape"], rows)
+    print_table(["Armour", "Vertices", "In the body at rest", "In motion", "Stand-off", "Out of shape"], rows)
     for piece in pieces:
         if piece.distortion is not None:
             depths = ", ".join(f"{clip} {1000 * depth:.0f} mm" for clip, depth in piece.depths.items())
-            click.echo(f"{piece.name}: distortion {piece.distortion:.2f}; into the skin: {depths}")
+            click.echo(f"{piece.name}: distortion {piece.distortion:.2f}; into the body: {depths}")
     for note in dict.fromkeys(note for piece in pieces for note in piece.notes):
         click.echo(f"{listed([piece.name for piece in pieces if note in piece.notes])}: {note}")

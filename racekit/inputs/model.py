@@ -58,9 +58,7 @@ def read_generated(path: Path, bones: Mapping[str, str], kind: BodyKind) -> Sour
 def is_bare(model: Model, path: Path) -> bool:
     """Whether no bone moves its meshes. It must have some."""
     if not model.body.meshes:
-        raise RacekitError(
-            f"{path} has no skin: it holds no mesh.", "Export the body's mesh, with its armature if any."
-        )
+        raise RacekitError(f"{path} contains no mesh.", "Export the body's mesh, with its armature if any.")
     return not any(mesh.weights.any() for mesh in model.body.meshes)
 
 
@@ -73,7 +71,7 @@ def _rigged(model: Model, to_engine: Floats, path: Path, bones: Mapping[str, str
             "Export the mesh with its weights, or take `bones` out and let racekit rig it.",
         )
     made = rigged(model, to_engine, path, RigSettings(recipe.up, recipe.forward, recipe.joints, recipe.triangles))
-    unused = " Its own bones move no skin, and were not used." if len(model.body.skeleton) else ""
+    unused = " Its own bones move no vertices, and were not used." if len(model.body.skeleton) else ""
     lines = "".join(f"\n  {line}" for line in made.found.recipe_lines)
     note = f"{path.name} had no rig, so racekit made one.{unused} To change it, copy a line into the recipe:{lines}"
     return SourceModel(replace(made.model, notes=(*made.model.notes, note)), made.humanoid)

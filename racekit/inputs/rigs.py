@@ -44,7 +44,7 @@ def package_takes(path: Path) -> Iterator[tuple[RetargetRig, list[Take]]]:
         if _master_is_elsewhere(index, entry):
             owned.setdefault(kinds.HUMAN_SKELETON, []).append(entry)
     if not owned:
-        raise RacekitError(f"{path} holds no animations.", "See what it holds with: racekit tpac list")
+        raise RacekitError(f"{path} contains no animations.", "See what it contains with: racekit tpac list")
     for owner, entries in owned.items():
         try:
             rig, fault = _owner_rig(index, owner), None
@@ -107,7 +107,7 @@ def _load(index: AssetIndex, entry: Entry, skeleton: Skeleton, fault: RacekitErr
         return replace(read_clip(item, skeleton), fps=Clip.fps)
     clip = read_master(item, skeleton)
     if not has_keys(clip, skeleton):
-        raise RacekitError(f"{item} has no keys.", "Name the package of the clips that use it: they hold their own.")
+        raise RacekitError(f"{item} has no keys.", "Name the package of the clips that use it: they have their own.")
     at_rest = np.median(degrees_between(clip.rotations[0], skeleton.rotations)) < _REST_FRAME_DEGREES
     if at_rest and len(clip) > 1 and np.allclose(clip.origins[0], skeleton.origins):
         return replace(clip, rotations=clip.rotations[1:], origins=clip.origins[1:])
