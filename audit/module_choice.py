@@ -30,7 +30,7 @@ def _named_module(name: ModuleName, game: Game | None) -> Module:
         if text.lower() in (module.id.lower(), module.folder.name.lower()):
             return module
     if path.exists():
-        remedy = "Name the folder that holds SubModule.xml and ModuleData."
+        remedy = "Name the folder that contains SubModule.xml and ModuleData."
         raise RacekitError(f"{text} is not a module: it has no SubModule.xml.", remedy)
     choices = [*GROUPS, *(module.id for module in installed)]
     raise RacekitError(

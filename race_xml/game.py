@@ -95,7 +95,7 @@ def open_game(folder: str | os.PathLike[str], named_by: str = "--game") -> Game:
         raise RacekitError(
             f"{folder} is not a Bannerlord install: {cause}.",
             (f'Did you mean "{near}"? ' if near else "")
-            + f"Give {named_by} the folder that holds Modules and bin, in quotes, since its name has spaces and an &.",
+            + f"Give {named_by} the folder that has Modules and bin, in quotes, since its name has spaces and an &.",
         )
     native = read_module(manifest.parent)
     version = parse_version(native.version)
@@ -103,7 +103,7 @@ def open_game(folder: str | os.PathLike[str], named_by: str = "--game") -> Game:
         raise XmlError(native.problems[0])
     if version.letter == "e":
         raise RacekitError(
-            f"{folder} holds Bannerlord {version}, an early-access version. racekit needs the released game, "
+            f"{folder} contains Bannerlord {version}, an early-access version. racekit needs the released game, "
             "whose skins are grouped into races.",
             f"Update the game to v1.2 or later (in Steam, leave the beta under Properties), or give {named_by} "
             "a newer install.",

@@ -96,7 +96,7 @@ def read_module(folder: Path) -> Module:
     if path is None:
         raise RacekitError(
             f"{folder} is not a module: " + ("it has no SubModule.xml." if folder.is_dir() else "no such folder."),
-            "Name the folder that holds SubModule.xml and ModuleData.",
+            "Name the folder that contains SubModule.xml and ModuleData.",
         )
     problems: list[Problem] = []
     manifest = _read_or_record(path, folder.name, "submodule-invalid", problems)

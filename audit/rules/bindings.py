@@ -142,7 +142,7 @@ def action_duplicate(scope: Scope) -> Faults:
 @topic.rule(
     "warning",
     "The action keeps its inherited clip or has none, which may crash the game when it is needed.",
-    "Correct the name, or ship the package that holds the clip.",
+    "Correct the name, or ship the package that contains the clip.",
     TAOM,
     "Could not find animation:",
 )

@@ -205,12 +205,12 @@ def tavern_troop_not_mercenary(scope: Scope) -> Faults:
 
 @topic.rule("error", "The game throws as it reads the list.", "Move the comment out of the list.", CODE)
 def template_list_comment(scope: Scope) -> Faults:
-    """In a module with a race, a culture's or a clan's list of `<template>` holds a comment."""
+    """In a module with a race, a culture's or a clan's list of `<template>` contains a comment."""
     campaign = scope.campaign
     for entry, file in scope.own_files(CULTURES, CLANS) if campaign.raced else ():
         for rows in file.root.xpath("*/*[template][comment()]"):
             owner = rows.getparent().get("id", "")
-            yield Flaw(owner, file.origin(rows), f"<{rows.tag}> of {owner} holds a comment.", same=entry.id)
+            yield Flaw(owner, file.origin(rows), f"<{rows.tag}> of {owner} contains a comment.", same=entry.id)
 
 
 @topic.rule(

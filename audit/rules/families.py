@@ -247,7 +247,7 @@ def role_set_behind_native(scope: Scope) -> Faults:
             fixer=partial(_run_all, fixers) if fixers else None,
             across_files=True,
         )
-        effect = "In character creation the race lies down or holds the wrong pose."
+        effect = "In character creation the race lies down or has the wrong pose."
         yield replace(fault, severity="warning", effect=effect) if creation else fault
 
 

@@ -30,7 +30,7 @@ def fbx_takes_unfit(scope: Scope) -> Faults:
         name, takes = source.origin.file.name, source.model.takes
         if source.makes(kinds.MASTER) and len(takes) > 1:
             effect = "The Kit is reported to give every take the first one's motion."
-            yield Flaw(name, source.origin, f"{name} holds {len(takes)} takes.", effect=effect)
+            yield Flaw(name, source.origin, f"{name} contains {len(takes)} takes.", effect=effect)
         elif source.makes(kinds.MASTER) and source.starts_off_rest():
             effect = "The Kit measures the root from there, so the body floats or sinks."
             yield Flaw(name, source.origin, f"The first frame of {name} is not the rest pose.", effect=effect)

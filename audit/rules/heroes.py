@@ -63,7 +63,7 @@ def wanderer_unreachable(scope: Scope) -> Faults:
 @topic.rule(
     "warning",
     "There the game gives the hero the neutral culture's human clothes.",
-    'Add an <EquipmentRoster> that holds an item, with civilian="true" for towns.',
+    'Add an <EquipmentRoster> that contains an item, with civilian="true" for towns.',
     CODE,
 )
 def hero_outfit_missing(scope: Scope) -> Faults:

@@ -28,7 +28,7 @@ def _painted(scope: Scope) -> Iterator[tuple["MeshAsset", "DecodedPart", "Materi
 @topic.rule(
     "error",
     "It has the wrong colour, or vanishes at that distance.",
-    "Ship the package that holds it, or pick another in the Kit.",
+    "Ship the package that contains it, or pick another in the Kit.",
     TAOM,
     "Unable to find material",
 )

@@ -101,7 +101,7 @@ def seam_open(scope: Scope) -> Faults:
 
 @topic.rule("error", "The game crashes when it builds the face.", "Put a mesh in it. One triangle is enough.", EFSDK)
 def face_mesh_empty(scope: Scope) -> Faults:
-    """The metamesh in a skin's face slot holds no mesh."""
+    """The metamesh in a skin's face slot contains no mesh."""
     for look in scope.assets.reach.looks:
         face = scope.assets.meshes.get(look.meshes.get("face_meta_mesh", ""))
         if face and not face.parts:

@@ -62,7 +62,7 @@ def submodule_invalid(scope: Scope) -> Faults:
 @topic.rule(
     "error",
     "The game shows an error box and does not start.",
-    'Write it as <base>, holding rows of <file id="..." name="..." type="..."/>.',
+    'Write it as <base>, containing rows of <file id="..." name="..." type="..."/>.',
     CODE,
 )
 def mbproj_invalid(scope: Scope) -> Faults:

@@ -48,7 +48,7 @@ def face_morphs_missing(scope: Scope) -> Faults:
 def morph_invalid(scope: Scope) -> Faults:
     """A mesh's morph frames differ in number or size from its record, or one is all zeros.
 
-    A frame holds whole positions, not offsets.
+    A frame contains whole positions, not offsets.
     """
     for mesh in scope.assets.meshes.values():
         yield from (part_fault(scope, mesh, part, part.morph_fault) for part in mesh.parts if part.morph_fault)
@@ -56,7 +56,7 @@ def morph_invalid(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "The game paints skin on the eyes and the mouth.",
+    "The game paints the face's texture on the eyes and the mouth.",
     "Run `racekit tpac tag-head`, which sets face_base_mesh, face_eye_mesh and face_mouth_mesh.",
     TAOM,
 )

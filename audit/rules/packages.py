@@ -51,7 +51,7 @@ def _is_lfs_pointer(path: Path) -> bool:
 def _unreadable(scope: Scope, path: Path, error: RacekitError) -> Flaw | Doubt:
     cause = _without_path(error, path)
     if isinstance(error, UnknownLayoutError):
-        return Doubt(f"{path.name} holds {error.variant.partition(' before ')[0]}, which racekit can't read.")
+        return Doubt(f"{path.name} contains {error.variant.partition(' before ')[0]}, which racekit can't read.")
     return Flaw(path.name, Origin(scope.assets.own_packages[path], path, 0), cause, error.remedy, same=True)
 
 
@@ -70,7 +70,7 @@ def package_corrupt(scope: Scope) -> Faults:
                 path.name,
                 Origin(scope.assets.own_packages[path], path, 0),
                 f"{path.name} is only a Git LFS pointer, and not the package itself.",
-                "Run `git lfs pull`, or download a release. The archive of a repository holds only pointers.",
+                "Run `git lfs pull`, or download a release. The archive of a repository contains only pointers.",
                 effect="None of its assets is there for the game.",
                 same="pointer",
                 across_files=True,
@@ -114,7 +114,7 @@ def _shelved(scope: Scope, *names: str) -> Iterator[tuple[Flaw, bool]]:
         reached = assets.reach.names
         needed = [entry for entry in only_here if (entry.kind, entry.name.lower()) in reached]
         if shown := needed or only_here:
-            cause = f"{folder.name} alone holds {counted(len(only_here), 'item')}"
+            cause = f"{folder.name} alone contains {counted(len(only_here), 'item')}"
             cause += f". The race needs {quoted(e.name for e in needed)}." if needed else ", none that a race needs."
             origin, details = Origin(module, shown[0].path, 0), tuple(entry.name for entry in only_here)
             yield Flaw(folder.name, origin, cause, details=details), bool(needed)

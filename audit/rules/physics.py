@@ -86,7 +86,7 @@ def joint_invalid(scope: Scope) -> Faults:
                 if bone not in skeleton.names:
                     faults.append(f'the joint {joint.name} names "{bone}", which is no bone')
                 elif joint.kind == "d6" and solid and bone not in solid:
-                    faults.append(f"the d6 joint {joint.name} holds {bone}, which has no ragdoll capsule")
+                    faults.append(f"the d6 joint {joint.name} moves {bone}, which has no ragdoll capsule")
         if faults:
             yield skeleton_fault(scope, skeleton, faults)
 
@@ -130,13 +130,13 @@ def look_chain_broken(scope: Scope) -> Faults:
 
 @topic.rule("warning", "Blows and arrows pass through the rest.", _FILL, MODDERS)
 def hit_cover_low(scope: Scope) -> Faults:
-    """Under 90% of the skin's area lies inside a hit capsule. Ears, horns and hats on a held head do not count."""
+    """Under 90% of the body's surface is inside a hit capsule. Ears, horns and hats on a covered head do not count."""
     for look, skeleton, physics in _filled(scope):
         from audit.decoded.fit import hit_cover
 
         sound = tuple(body.bone for body in physics.bones) == skeleton.names and any(b.hit for b in physics.bones)
         body = scope.assets.body(look) if sound and not skeleton.wild_capsules() else None
         if body and (share := hit_cover(body, skeleton, look.scale, _LEAST_COVER)) < _LEAST_COVER:
-            cause = f"The hit capsules of {skeleton.item.name} hold {share:.0%} of the skin of {look.body[0]}."
+            cause = f"The hit capsules of {skeleton.item.name} cover {share:.0%} of the surface of {look.body[0]}."
             yield Flaw(look.body[0], scope.assets.origin(skeleton.item), cause, same=skeleton)
         yield from scope.assets.body_doubts(look)

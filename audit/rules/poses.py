@@ -73,16 +73,16 @@ def _faults(scope: Scope, *kinds: str) -> Faults:
 
 @topic.rule(
     "error",
-    "The skin stretches into sheets or spikes as it moves.",
-    "Export the mesh in its skeleton's rest pose, and mend the weights there. If the model moves well elsewhere, "
+    "The body stretches into sheets or spikes as it moves.",
+    "Export the mesh in its skeleton's rest pose, and fix the weights there. If the model moves well elsewhere, "
     "check the bone map with `racekit reframe`.",
     _POSED,
 )
 def body_torn(scope: Scope) -> Faults:
-    """A body's skin lies away from most of its bones, or its edges tear in a pose.
+    """A body's surface is far from most of its bones, or its edges tear in a pose.
 
     A torn edge is over five times its length, and longer by 18% of the body's height. A skirt between the legs
-    does not count. It is a warning when the torn triangles have under 5% of the skin's area.
+    does not count. It is a warning when the torn triangles have under 5% of the body's surface.
     """
     return _faults(scope, "torn")
 
@@ -122,7 +122,7 @@ def leg_joints_wrong(scope: Scope) -> Faults:
     _POSED,
 )
 def hand_missing(scope: Scope) -> Faults:
-    """A body has a forearm, and next to no skin on that hand."""
+    """A body has a forearm, and almost no surface on that hand."""
     return _faults(scope, "hand")
 
 

@@ -134,7 +134,7 @@ def troop_face_unknown(scope: Scope) -> Faults:
 @topic.rule(
     "warning",
     "The item is invisible, or has the wrong colour.",
-    "Correct the name, or ship the package that holds it.",
+    "Correct the name, or ship the package that contains it.",
     MODDERS,
 )
 def item_mesh_missing(scope: Scope) -> Faults:

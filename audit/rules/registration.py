@@ -37,7 +37,7 @@ def _listing(file: Unloaded) -> Fixer | None:
 
 
 def _holding(file: Unloaded) -> str:
-    return f"{file.file.path.name} holds {counted(len(file.ids), file.kind.noun)}"
+    return f"{file.file.path.name} contains {counted(len(file.ids), file.kind.noun)}"
 
 
 def _absent(scope: Scope, file: Unloaded) -> list[str]:
@@ -115,7 +115,7 @@ def _id_fixer(file: Unloaded, entry: LoadStep) -> Fixer:
 def mbproj_unknown_id(scope: Scope) -> Faults:
     """A row of project.mbproj has an id that the game never asks for. Ids can't be made up.
 
-    If the file holds no race data it is a remark, since the mod's own code may read it, or for a near miss a note.
+    If the file contains no race data it is a remark, since the mod's own code may read it, or for a near miss a note.
     """
     holding = {file.entry: file for file in scope.unloaded if file.why == "wrong id"}
     known = _known_ids(scope)
@@ -138,7 +138,7 @@ def mbproj_unknown_id(scope: Scope) -> Faults:
     "warning", _ABSENT, "List it in project.mbproj or SubModule.xml, or move it away.", CODE, "opening ", fixable=True
 )
 def file_unregistered(scope: Scope) -> Faults:
-    """A file under ModuleData holds races, sets, Monsters, faces, troops or their gear, and no entry reaches it.
+    """A file under ModuleData contains races, sets, Monsters, faces, troops or their gear, and no entry reaches it.
 
     No file loads because of its name. It is an error if something loaded needs what is in it, and only then does
     `--fix` list it. A spare copy, or a file with nothing of a race in it, is a remark.
@@ -212,7 +212,7 @@ def _dead(scope: Scope, entry: LoadStep, cause: str) -> Flaw:
 
 
 @topic.rule(
-    "warning", "Whatever it should hold is absent.", "Correct the path, or remove the entry.", CODE, fixable=True
+    "warning", "Whatever it should contain is absent.", "Correct the path, or remove the entry.", CODE, fixable=True
 )
 def registered_file_missing(scope: Scope) -> Faults:
     """An entry of SubModule.xml leads to no XML file, folder or stylesheet.
@@ -226,7 +226,7 @@ def registered_file_missing(scope: Scope) -> Faults:
 
 
 @topic.rule(
-    "warning", "Whatever it should hold is absent.", "Correct the path, or remove the row.", EFSDK, fixable=True
+    "warning", "Whatever it should contain is absent.", "Correct the path, or remove the row.", EFSDK, fixable=True
 )
 def mbproj_xml_missing(scope: Scope) -> Faults:
     """The file of a project.mbproj row does not exist.
@@ -241,7 +241,7 @@ def mbproj_xml_missing(scope: Scope) -> Faults:
         cause = f'There is no file "{entry.path}".'
         if entry.stylesheet:
             stub = entry.stylesheet.with_suffix(".xml")
-            fix = f"Nothing needs doing. A {stub.name} that holds only its root element would do no harm."
+            fix = f"No action is needed. A {stub.name} that contains only its root element would do no harm."
             yield Flaw(entry.path, entry.origin, cause, fix, "remark", "Its stylesheet runs all the same.", same=True)
         elif entry.id == "soln_sound_event_data":
             fault = _dead(scope, entry, cause)
@@ -273,7 +273,7 @@ def wrong_root(scope: Scope) -> Faults:
         if root.tag not in fitting and entry not in misfiled:
             cause = f'{xml.path.name} is listed as "{entry.id}", but its root is <{root.tag!s}>.'
             yield Flaw(
-                xml.path.name, xml.origin(root), cause, f"Make it <{kind.root}>, holding <{kind.item}> elements."
+                xml.path.name, xml.origin(root), cause, f"Make it <{kind.root}>, containing <{kind.item}> elements."
             )
 
 

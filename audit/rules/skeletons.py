@@ -132,7 +132,7 @@ def monster_bone_root(scope: Scope) -> Faults:
 
 @topic.rule("warning", "Weapons float beside the hand.", "Move the grip bone into the palm.", TAOM)
 def grip_off_hand(scope: Scope) -> Faults:
-    """Bone 20 or 27, which holds items, lies well outside the skin of its hand."""
+    """Bone 20 or 27, which holds items, is well outside its hand."""
     for look, skeleton in worn_skeletons(scope):
         from audit.decoded.fit import grip_gaps
 

@@ -27,12 +27,12 @@ _GENDERS = {"0": "male", "1": "female"}
 
 @topic.rule("error", "Characters get the wrong race, or none.", "Give the race an id with no semicolon.", CODE)
 def race_id_invalid(scope: Scope) -> Faults:
-    """A race's id is missing, is empty, or holds a semicolon, which the game uses between race names."""
+    """A race's id is missing, is empty, or contains a semicolon, which the game uses between race names."""
     document = scope.document(SKINS)
     for race in document.root.iterchildren("race"):
         name = race.get("id", "")
         if not name.strip() or ";" in name:
-            cause = f'The race id "{name}" holds a semicolon.' if name.strip() else "A race has no id."
+            cause = f'The race id "{name}" contains a semicolon.' if name.strip() else "A race has no id."
             yield Flaw(name, document.origin(race), cause)
 
 
@@ -194,7 +194,7 @@ def skin_skeleton_mismatch(scope: Scope) -> Faults:
 @topic.rule(
     "error",
     "The game crashes when it draws such a character.",
-    "Correct the name, or ship the package that holds the mesh.",
+    "Correct the name, or ship the package that contains the mesh.",
     TAOM,
     "Body mesh name fetched",
 )

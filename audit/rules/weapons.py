@@ -63,7 +63,7 @@ def weapon_usage_unknown(scope: Scope) -> Faults:
                 yield scope.gap(xml_id) or Flaw(name, origin, cause, same=tag, hint=did_you_mean(name, known))
 
 
-@topic.rule("error", "Loading hangs when somebody carries it.", 'Borrow one of the game\'s, such as "bo_mace_a".', TAOM)
+@topic.rule("error", "Loading hangs when somebody has it.", 'Borrow one of the game\'s, such as "bo_mace_a".', TAOM)
 def weapon_body_missing(scope: Scope) -> Faults:
     """A weapon's `body_name` or `shield_body_name` is in no package, and none of the game's items has it."""
     known: set[str | None] = set()
