@@ -8,7 +8,7 @@ from armour.bare_body import without_hair, without_tail
 from armour.target import RefitTarget
 from blobber import Assembly
 from race_xml import BodyKind
-from rig import Body, Material
+from rig import Body, Material, OwnBones, Skeleton
 from rig.arrays import Ints
 from rig.geometry import simplified
 from rig.human import HUMAN
@@ -40,14 +40,22 @@ class Wearer:
     bodies: Mapping[BodyKind, WornBody]
     human: Callable[[BodyKind], Body]  # whom the armour was made for
     index: AssetIndex | None  # the game's packages
+    taken: frozenset[str] = frozenset()  # the names of other mods' meshes, in lower case
+    own_bones: OwnBones | None = None  # its skeleton, when its bodies are on a stand-in
 
     @cached_property
     def versions(self) -> RecordVersions:
         return versions_of(self.index) if self.index else RecordVersions()
 
     @property
+    def skeleton(self) -> Skeleton:
+        """The one that finished pieces are weighted to."""
+        first = next((worn.body.skeleton for worn in self.bodies.values()), HUMAN)
+        return self.own_bones.skeleton if self.own_bones else first
+
+    @property
     def bone_count(self) -> int:
-        return max((len(worn.body.skeleton) for worn in self.bodies.values()), default=len(HUMAN))
+        return len(self.skeleton)
 
     def target(self, kind: BodyKind) -> RefitTarget:
         human, worn = self.human(kind), self.bodies.get(kind) or self.bodies.get("man")

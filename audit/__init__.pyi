@@ -1,3 +1,4 @@
+from .action_sets import ActionSet as ActionSet, ActionSets as ActionSets
 from .catalogue import RULES as RULES, find_rule as find_rule, rules_for_log_line as rules_for_log_line
 from .fixes.apply import apply_rewrites as apply_rewrites, plan_fixes as plan_fixes
 from .fixes.editor import Editor as Editor, NewElement as NewElement, encoding_of as encoding_of
@@ -10,6 +11,8 @@ from .module_choice import (
     scopes_of_install as scopes_of_install,
     scopes_together as scopes_together,
 )
+from .monsters import Monster as Monster, Monsters as Monsters
 from .report import GROUPS as GROUPS, AuditReport as AuditReport, Finding as Finding, Unchecked as Unchecked
 from .rule import Rule as Rule, Scope as Scope
 from .runner import RuleChoice as RuleChoice, audit as audit
+from .used_assets import BODY_SLOTS as BODY_SLOTS

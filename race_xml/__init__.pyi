@@ -133,6 +133,7 @@ from .spec import (
     RaceItem as RaceItem,
     RaceSpec as RaceSpec,
     Selection as Selection,
+    SetChange as SetChange,
     SkinBody as SkinBody,
     Style as Style,
     StyleKind as StyleKind,

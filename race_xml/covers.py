@@ -96,7 +96,8 @@ def _with_helmets(cover: Cover, head: Head) -> list[Cover]:
 
 def with_covers(races: Sequence[RaceSpec], module_id: str, game: Game | None) -> list[RaceSpec]:
     """Give a pair to each race that has a head of its own and no pair yet. Native's head may be shared."""
-    heads = {race.id: _head(race) for race in races if race.bodies and not race.cover}
+    bald = (race for race in races if not (race.adoption and race.adoption.has_hair))  # A pair would hide its beards.
+    heads = {race.id: _head(race) for race in bald if race.bodies and not race.cover}
     chosen = CoverChoice(game).choose(heads, module_id, filter(None, (race.cover for race in races))) if heads else {}
     return [replace(race, cover=chosen.get(race.id, race.cover)) for race in races]
 

@@ -12,7 +12,7 @@ HUMAN_FACE = "fighter_empire"
 
 
 def face_id(race: RaceSpec) -> str:
-    return f"{race.id}_face"
+    return race.new_name("face")
 
 
 def clone_face(race: RaceSpec) -> Additions:

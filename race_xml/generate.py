@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from race_xml.action_sets import clone_action_sets
+from race_xml.adopted import Change, change_action_sets, change_monsters, change_skins, changing_stylesheet
 from race_xml.attributes import SKIN_NAMES, check_attributes, check_matches
 from race_xml.campaign.files import GeneratedCampaign, generate_campaign
 from race_xml.campaign.plan import CampaignPlan, plan_campaigns
@@ -30,12 +31,12 @@ from racekit_common import RacekitError
 
 Form = Literal["plain", "xslt"]
 
-# File name, document id, root, and what a race adds.
-_RACE_FILES: tuple[tuple[str, str, str, Callable[[RaceSpec], Additions]], ...] = (
-    ("skins", SKINS, "skins", lambda race: with_own_voices(race, clone_skins(race))),
-    ("voice_definitions", VOICES, "voice_definitions", clone_voices),
-    ("monsters", MONSTERS, "Monsters", clone_monsters),
-    ("action_sets", ACTION_SETS, "action_sets", clone_action_sets),
+# File name, document id, root, what a new race adds, and what an adopted one changes.
+_RACE_FILES: tuple[tuple[str, str, str, Callable[[RaceSpec], Additions], Change], ...] = (
+    ("skins", SKINS, "skins", lambda race: with_own_voices(race, clone_skins(race)), change_skins),
+    ("voice_definitions", VOICES, "voice_definitions", clone_voices, lambda race, _: clone_voices(race)),
+    ("monsters", MONSTERS, "Monsters", clone_monsters, change_monsters),
+    ("action_sets", ACTION_SETS, "action_sets", clone_action_sets, change_action_sets),
 )
 _STYLESHEET_NOTE = (
     "Nobody has reported a race made of stylesheets in game. With a game, `racekit install` builds plain XML "
@@ -77,10 +78,11 @@ def generate_module(
     name = name or (races[0].display_name if [race.id for race in races] == [module_id] else name_from_id(module_id))
     check_text(name, "The module's name")
     version = module_version(version or "v1.0.0")
-    depends = [_dependency(other, module_id, game) for other in depends]
+    theirs = [race.adoption.module for race in races if race.adoption]
+    depends = [_dependency(other, module_id, game) for other in (*theirs, *depends)]
     for race in races:
         check_attributes(race.attributes)
-        check_matches(race, "skins", SKIN_NAMES)
+        check_matches(race, "skins", race.adoption.skins if race.adoption else SKIN_NAMES)
     races = with_covers(with_known_voices(races, game), module_id, game)
     plans = plan_campaigns(races, game)
     races = [next((plan.race for plan in plans if plan.race.id == race.id), race) for race in races]
@@ -122,17 +124,20 @@ def generate_module(
 
 
 def _race_roots(races: Sequence[RaceSpec], game: Game | None) -> dict[str, Element]:
-    """Plain files, given a game."""
+    """New races are plain files, given a game. Only a stylesheet can change another module's."""
     roots = {}
-    for stem, xml_id, root, clone in _RACE_FILES:
+    for stem, xml_id, root, clone, change in _RACE_FILES:
         if xml_id == VOICES and not any(race.voice for race in races):
             continue
-        sheet = stylesheet(map(clone, races))
-        if game:
-            roots[f"{stem}.xml"] = added_by(sheet, load_native(game, xml_id))
-        else:
-            # Some of the game's loaders open a listed file unchecked, so each stylesheet has an empty one beside it.
-            roots |= {f"{stem}.xml": node(root), f"{stem}.xslt": sheet}
+        clones = [clone(race) for race in races if not race.adoption]
+        changes = [change(race, race.adoption) for race in races if race.adoption]
+        changes = [part for part in changes if part.steps or part.declarations]
+        # Some of the game's loaders open a listed file unchecked, so each stylesheet has one beside it.
+        roots[f"{stem}.xml"] = node(root)
+        if game and clones:
+            roots[f"{stem}.xml"], clones = added_by(stylesheet(clones), load_native(game, xml_id)), []
+        if changes or clones:
+            roots[f"{stem}.xslt"] = changing_stylesheet([*clones, *changes]) if changes else stylesheet(clones)
     return roots
 
 

@@ -38,7 +38,7 @@ class EveryItem:
 
 
 def copy_id(race: RaceSpec, item: RaceItem) -> str:
-    return f"{race.id}_{item.source}{'_unseen' * item.invisible}"
+    return race.new_name(item.source + "_unseen" * item.invisible)
 
 
 def any_copy_id(race: RaceSpec, items: EveryItem, source: str) -> str:
@@ -49,7 +49,8 @@ def any_copy_id(race: RaceSpec, items: EveryItem, source: str) -> str:
 def bare_head(race: RaceSpec) -> NewItem:
     """What a troop with no helmet wears, so as to have the race's cover types."""
     assert race.hidden_mesh
-    return NewItem(f"{race.id}_bare_head", race.hidden_mesh, "Head", f"{race.display_name} Bare Head", weight=0.01)
+    name = f"{race.display_name} Bare Head"
+    return NewItem(race.new_name("bare_head"), race.hidden_mesh, "Head", name, weight=0.01)
 
 
 def add_items(race: RaceSpec, items: Sequence[RaceItem | NewItem], every: Sequence[EveryItem] = ()) -> Additions:

@@ -1,5 +1,7 @@
 """A race's five Monsters, cloned from the human's."""
 
+from collections.abc import Mapping
+
 from race_xml.files import Element
 from race_xml.ids import MONSTER_SUFFIXES
 from race_xml.monster_fields import DECIMALS, MonsterValues, monster_values
@@ -12,25 +14,32 @@ _HUMAN = "/*/Monster[@id='human'][1]"
 def clone_monsters(race: RaceSpec) -> Additions:
     values = monster_values(race.measures, race.monster)
     mode = race.id
-    sets = {name: renamed(name, "as_human", f"as_{race.id}") for name in ("action_set", "female_action_set")}
-    ids = {name: renamed(name, "human", race.id) for name in ("id", "base_monster")}
-    root = changed_copy({"id": race.id, **sets, **values.attributes}, apply(mode))
-    variant = changed_copy({**ids, **sets, **_in_proportion(values)}, apply(mode))
+    root = changed_copy({"id": race.id, **_sets(f"as_{race.id}"), **values.attributes}, apply(mode))
     return Additions(
         [
             step
             for source in (f"Monster[@id='human{suffix}'][1]" for suffix in MONSTER_SUFFIXES)
             for step in (require(source, source.replace("[1]", "")), apply(mode, source))
         ],
-        [
-            copy_the_rest(mode),
-            template("Monster[@id='human']", mode, root),
-            template("Monster", mode, variant),
-            descend("Capsules", mode),
-            *(template(name, mode, changed_copy(parts)) for name, parts in values.capsules.items()),
-            _flags(values, mode),
-        ],
+        [template("Monster[@id='human']", mode, root), *variant_templates(race.id, f"as_{race.id}", values, mode)],
     )
+
+
+def variant_templates(race: str, prefix: str, values: MonsterValues, mode: str) -> list[Element]:
+    """They make the race's child or townsperson of the human's. `prefix` begins the ids of its sets."""
+    ids = {name: renamed(name, "human", race) for name in ("id", "base_monster")}
+    human = {name: f"{_HUMAN}/@{name}" for name in values.attributes}
+    return [
+        copy_the_rest(mode),
+        template("Monster", mode, changed_copy({**ids, **_sets(prefix), **in_proportion(values, human)}, apply(mode))),
+        descend("Capsules", mode),
+        *(template(name, mode, changed_copy(parts)) for name, parts in values.capsules.items()),
+        flags_template(values, mode),
+    ]
+
+
+def _sets(prefix: str) -> dict[str, Computed]:
+    return {name: renamed(name, "as_human", prefix) for name in ("action_set", "female_action_set")}
 
 
 def renamed(attribute: str, old: str, new: str) -> Computed:
@@ -38,11 +47,12 @@ def renamed(attribute: str, old: str, new: str) -> Computed:
     return Computed(f"concat('{new}', substring-after(@{attribute}, '{old}'))", f"starts-with(@{attribute}, '{old}')")
 
 
-def _in_proportion(values: MonsterValues) -> dict[str, Computed]:
-    """Where a variant has a figure of its own, it stands to the race's as it stood to the human's."""
+def in_proportion(values: MonsterValues, before: Mapping[str, str]) -> dict[str, Computed]:
+    """Where a variant has a figure of its own, it stands to the new one as it stood to that in `before`, an XPath."""
     scaled = {}
     for name, value in values.attributes.items():
-        amount, when = f"@{name} * {value} div {_HUMAN}/@{name}", f"@{name} and {_HUMAN}/@{name} > 0"
+        old = before.get(name, "0")
+        amount, when = f"@{name} * {value} div {old}", f"@{name} and {old} > 0"
         if name in DECIMALS:
             scaled[name] = Computed(rounded(amount), when)
         elif name in ("weight", "hit_points"):
@@ -50,7 +60,7 @@ def _in_proportion(values: MonsterValues) -> dict[str, Computed]:
     return scaled
 
 
-def _flags(values: MonsterValues, mode: str) -> Element:
+def flags_template(values: MonsterValues, mode: str) -> Element:
     """A variant's <Flags> replaces the root's whole, so it gets the changes too. What it gave up stays given up."""
     changes = {
         name: Computed(f"'{value}'", f"@{name} or not({_HUMAN}/Flags/@{name})") for name, value in values.flags.items()

@@ -77,6 +77,7 @@ def dress_for(race: RaceSpec, armour: Armour, worn: Iterable[tuple[str, str]], *
         )
     swaps = {item.id: item.id for item in race.items if isinstance(item, NewItem)}
     if armour != "invisible":
+        swaps |= {item: item for item in (race.adoption.items if race.adoption else ())}
         swaps |= {item.source: copy_id(race, item) for item in race.items if isinstance(item, RaceItem)}
     fits = not race.own_skeleton and not race.placeholder and armour != "invisible"
     if fits:

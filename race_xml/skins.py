@@ -28,17 +28,17 @@ from race_xml.xslt import (
 )
 
 _HUMAN = "race[@id='human'][1]"
-_MAN = "skin[@gender='0'][@mesh_maturity_type='adult']"
+MAN = "skin[@gender='0'][@mesh_maturity_type='adult']"
 _WOMAN = "skin[@gender='1'][@mesh_maturity_type='adult']"
 _CHILD = "skin[@gender='0'][@mesh_maturity_type='child']"
-_YOUNG = "@mesh_maturity_type='tween' or @mesh_maturity_type='child' or @mesh_maturity_type='toddler'"
-_ADULTS: dict[BodyKind, str] = {"man": _MAN, "woman": _WOMAN, "child": _CHILD}  # whose min_scale is a body's scale
+IS_YOUNG = "@mesh_maturity_type='tween' or @mesh_maturity_type='child' or @mesh_maturity_type='toddler'"
+_ADULTS: dict[BodyKind, str] = {"man": MAN, "woman": _WOMAN, "child": _CHILD}  # whose min_scale is a body's scale
 # Each templates' mode: the skins that it makes, their grown body, and whether they are children.
 _SKINS: dict[str, tuple[str, BodyKind, bool]] = {
-    "male": (f"not(@gender='1') and not({_YOUNG})", "man", False),
-    "female": (f"@gender='1' and not({_YOUNG})", "woman", False),
-    "boy": (f"not(@gender='1') and ({_YOUNG})", "man", True),
-    "girl": (f"@gender='1' and ({_YOUNG})", "woman", True),
+    "male": (f"not(@gender='1') and not({IS_YOUNG})", "man", False),
+    "female": (f"@gender='1' and not({IS_YOUNG})", "woman", False),
+    "boy": (f"not(@gender='1') and ({IS_YOUNG})", "man", True),
+    "girl": (f"@gender='1' and ({IS_YOUNG})", "woman", True),
 }
 # A child that is made of an adult has these sliders kept toward one end of their range, 0 to 1.
 _CHILDS_FACE = {
@@ -58,7 +58,7 @@ def clone_skins(race: RaceSpec) -> Additions:
         mode, grown = f"{race.id}.{name}", race.body(kind)
         body = (is_young and child) or grown
         sized = next((each for each in (body, grown) if each and each.scale), None)
-        scale = _min_scale(sized.scale, _ADULTS[sized.kind]) if sized else _min_scale(race.scale, _MAN)
+        scale = min_scale(sized.scale, _ADULTS[sized.kind]) if sized else min_scale(race.scale, MAN)
         meshes = body.meshes if body else None
         if isinstance(meshes, Parts) and (is_young or (kind == "woman" and body is race.body("man"))):
             meshes = replace(meshes, styles={key: own for key, own in meshes.styles.items() if key != "beard"})
@@ -72,25 +72,24 @@ def clone_skins(race: RaceSpec) -> Additions:
         skins = reworked([skins], mode)
         templates += [copy_the_rest(mode), *attribute_templates(race, "skins", mode)]
     clone = changed_copy({"id": race.id}, skins)
-    return Additions([require(f"{_HUMAN}/{_MAN}", "the human race"), xsl("for-each", clone, select=_HUMAN)], templates)
+    return Additions([require(f"{_HUMAN}/{MAN}", "the human race"), xsl("for-each", clone, select=_HUMAN)], templates)
 
 
-def _min_scale(scale: float | None, adult: str) -> Computed | None:
+def min_scale(scale: float | None, adult: str) -> Computed | None:
     """The adult gets `scale`, and the other skins keep their proportion to it."""
     return None if scale is None else Computed(rounded(f"@min_scale * {number(scale)} div ../{adult}/@min_scale"))
 
 
-def _templates(race: RaceSpec, body: Meshes | None, min_scale: Computed | None, mode: str) -> list[Element]:
+def _templates(race: RaceSpec, body: Meshes | None, scale: Computed | None, mode: str) -> list[Element]:
     attributes: dict[str, str | Computed | None] = {"skeleton": race.skeleton or HUMAN_SKELETON, **_meshes(body)}
-    if min_scale:
-        attributes["min_scale"] = min_scale
+    if scale:
+        attributes["min_scale"] = scale
     kept_first = {"name": Computed("@name")}
     templates = [copy_the_rest(mode), template("skin", mode, changed_copy(kept_first | attributes, apply(mode)))]
     styles = body.styles if isinstance(body, Parts) else {}
     for kind, tones, is_own in (("skin", race.skin_tones, body), ("hair", race.hair_colours, styles)):
         if is_own or tones:
-            points = (node(f"{kind}_color_gradient_point", point=text) for text in point_texts(gradient(tones)))
-            templates.append(template(f"{kind}_color_gradient_points", mode, changed_copy({}, *points)))
+            templates.append(gradient_template(kind, tones, mode))
     if body is not None:
         templates += [each for kind in get_args(StyleKind) for each in _list(kind, styles.get(kind, ()), mode)]
         templates.append(template("default_hair_meshes|default_beard_meshes", mode))
@@ -102,6 +101,11 @@ def _templates(race: RaceSpec, body: Meshes | None, min_scale: Computed | None, 
         gentler = {end: Computed(rounded(f"1 + {_GIRTH} * (@{end} - 1)")) for end in ("key_min", "key_max")}
         templates += [descend("bone_scales", mode), template("bone_scale", mode, changed_copy(gentler))]
     return templates + (_face_templates(body, mode) if body else [])
+
+
+def gradient_template(kind: str, tones: Sequence[str], mode: str) -> Element:
+    points = (node(f"{kind}_color_gradient_point", point=text) for text in point_texts(gradient(tones)))
+    return template(f"{kind}_color_gradient_points", mode, changed_copy({}, *points))
 
 
 def _meshes(body: Meshes | None) -> Attributes:
@@ -156,6 +160,10 @@ def _list(kind: StyleKind, styles: Sequence[Style], mode: str) -> list[Element]:
         named[0].set("test", "true()")
     content = [xsl("choose", *named, xsl("otherwise", apply(mode)))] if styles else [apply(mode)]
     return [descend(f"{entry}es", mode), template(entry, mode, xsl("copy", *content))]
+
+
+def style_entry(kind: StyleKind, style: Style) -> Element:
+    return node(f"{kind}_mesh", node("style_tags", node("style_tag", name=OWN_STYLE)), **dict(_forms(kind, style)))
 
 
 def _forms(kind: StyleKind, style: Style) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, Literal, NamedTuple
 
 from race_xml.ids import name_from_id
@@ -268,6 +269,38 @@ class AttributeTables:
 
 
 @dataclass(frozen=True)
+class SetChange:
+    """An action set of an adopted race that gets other clips or, with a base, a new one."""
+
+    id: str
+    base: str | None = None
+    clips: Mapping[str, str] = field(default_factory=dict)  # Action: clip, for the rows that it has.
+    rows: tuple[Mapping[str, str], ...] = ()  # The attributes of each row that it gains.
+
+
+@dataclass(frozen=True)
+class Adoption:
+    """What another module says of its race, as far as an add-on depends on that."""
+
+    module: str
+    scale: float  # The man's min_scale.
+    skins: tuple[str, ...] = ()  # Their names.
+    has_hair: bool = False  # Its skins list hair or beards, which follow the cover types of the game's helmets.
+    voices: Mapping[str, bool] = field(default_factory=dict)  # Those that its skins use: whether it is a woman's.
+    monsters: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # By id: the sets that it gets.
+    measures: Mapping[str, object] = field(default_factory=dict)  # Its Monster's figures and flags.
+    parts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # Its Monster's Flags and capsules.
+    prefix: str = "as_human"  # Of the sets that the game asks for outside battle.
+    has_troops: bool = False
+    items: tuple[str, ...] = ()  # The mods' own, which are taken to fit the race.
+    taken: frozenset[str] = frozenset()  # The mods' ids and assets' names, in lower case.
+    # What the add-on adds for a campaign, and its clips:
+    lacks_skins: bool = False
+    lacks_monsters: tuple[str, ...] = ()  # Suffixes.
+    sets: tuple[SetChange, ...] = ()
+
+
+@dataclass(frozen=True)
 class RaceSpec:
     id: str
     name: str = ""
@@ -291,6 +324,17 @@ class RaceSpec:
     campaign: CampaignSpec = CampaignSpec()
     cover: Cover | None = None  # Of all its Head items. Default: chosen when the module is generated.
     stand_ins: tuple[RaceItem, ...] = ()  # Copies that its campaign's people need beyond `items`. Found then too.
+    adoption: Adoption | None = None  # With one, its skins, Monsters and sets are another module's.
+
+    def new_name(self, ending: str) -> str:
+        """For something that racekit makes and names. One that the adopted module has too gets a number."""
+        names = (f"{self.id}_{ending}" + (f"_{number}" if number > 1 else "") for number in count(1))
+        return next(name for name in names if not (self.adoption and name.lower() in self.adoption.taken))
+
+    @property
+    def stem(self) -> str:
+        """How the names of its styles, voices and sounds begin."""
+        return self.new_name("addon") if self.adoption else self.id
 
     @property
     def display_name(self) -> str:
@@ -300,8 +344,10 @@ class RaceSpec:
     def every_troop(self) -> tuple[TroopSpec, ...]:
         """Its one default soldier carries its first weapon and its first shield."""
         held = {"Item1" if weapon.kind == "shield" else "Item0": weapon.id for weapon in reversed(self.weapons)}
-        soldier = NewTroop(f"{self.id}_warrior", self.display_name, armour="fitted", changes=TroopChanges(swaps=held))
-        return self.troops or (soldier,)
+        changes = TroopChanges(swaps=held)
+        soldier = NewTroop(self.new_name("warrior"), self.display_name, armour="fitted", changes=changes)
+        is_needed = self.items or self.weapons or self.refits_worn or not self.campaign.is_empty
+        return self.troops or ((soldier,) if is_needed or not (self.adoption and self.adoption.has_troops) else ())
 
     @property
     def own_skeleton(self) -> bool:
@@ -315,7 +361,7 @@ class RaceSpec:
     @property
     def hidden_mesh(self) -> str | None:
         """What its invisible items show. A race with Native's bodies has none."""
-        return self.placeholder or (f"{self.id}_hidden" if self.bodies else None)
+        return self.placeholder or (self.new_name("hidden") if self.bodies else None)
 
     @property
     def never_hidden(self) -> set[str]:

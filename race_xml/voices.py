@@ -17,6 +17,7 @@ from race_xml.xslt import (
     descend,
     node,
     number,
+    one_of,
     reworked,
     rounded,
     template,
@@ -33,7 +34,7 @@ _IS_WOMAN = "starts-with(@name, 'female')"
 def with_known_voices(races: Sequence[RaceSpec], game: Game | None) -> list[RaceSpec]:
     """An install with no voices has none to copy."""
     is_mute = game and any(race.voice for race in races) and not len(load_native(game, VOICES))
-    return [replace(race, voice=None) if is_mute else race for race in races]
+    return [replace(race, voice=None) if is_mute and not race.adoption else race for race in races]
 
 
 def clone_voices(race: RaceSpec) -> Additions:
@@ -45,7 +46,9 @@ def clone_voices(race: RaceSpec) -> Additions:
     }
     attributes = {"name": _copy_name(race), **bounds}
     copies, templates = [], []
-    for sex, test in (("male", f"not({_IS_WOMAN})"), ("female", _IS_WOMAN)):
+    theirs = race.adoption.voices if race.adoption else {}
+    is_woman = one_of("@name", (name for name, is_hers in theirs.items() if is_hers)) if theirs else _IS_WOMAN
+    for sex, test in (("male", f"not({is_woman})"), ("female", is_woman)):
         mode = f"{race.id}.{sex}"
         copies.append(xsl("if", changed_copy(attributes, apply(mode)), test=test))
         paths = {sound.type: _group(race, sound) for wanted in ("", sex) for sound in _of_sex(race, wanted)}
@@ -55,6 +58,8 @@ def clone_voices(race: RaceSpec) -> Additions:
             for kind, path in sorted(paths.items())
         ]
     people = f"voice_definition[not(@sound_and_collision_info_class != 'human' or contains(@name, '{_SPOKEN}'))]"
+    if race.adoption:
+        people = f"voice_definition[{one_of('@name', theirs)}]"
     return Additions([xsl("for-each", *copies, select=people)], templates)
 
 
@@ -63,13 +68,14 @@ def with_own_voices(race: RaceSpec, skins: Additions) -> Additions:
     if not race.voice:
         return skins
     mode = f"{race.id}.voiced"
-    renamed = template("voice_type", mode, changed_copy({"name": _copy_name(race)}))
+    copied = f"[{one_of('@name', race.adoption.voices)}]" if race.adoption else ""
+    renamed = template(f"voice_type{copied}", mode, changed_copy({"name": _copy_name(race)}))
     templates = [copy_the_rest(mode), descend("race|skin|voice_types", mode), renamed]
     return Additions([reworked(skins.steps, mode)], [*skins.declarations, *templates])
 
 
 def _copy_name(race: RaceSpec) -> Computed:
-    return Computed(f"concat(@name, '{_SPOKEN}{race.id}')")
+    return Computed(f"concat(@name, '{_SPOKEN}{race.stem}')")
 
 
 def _of_sex(race: RaceSpec, sex: str) -> Iterator[Sound]:
@@ -77,7 +83,7 @@ def _of_sex(race: RaceSpec, sex: str) -> Iterator[Sound]:
 
 
 def _group(race: RaceSpec, sound: Sound) -> str:
-    return "/".join(filter(None, [race.id, "voice", sound.sex, sound.type.lower()]))
+    return "/".join(filter(None, [race.stem, "voice", sound.sex, sound.type.lower()]))
 
 
 def module_sounds(races: Sequence[RaceSpec]) -> tuple[Element, dict[str, bytes]]:

@@ -191,6 +191,13 @@ class BodyRecipe(Struct, frozen=True):
     cloth: tuple[str, ...] = ()  # names or patterns, of meshes or bones
 
 
+class AdoptRecipe(Struct, frozen=True):
+    """A race that another module defines."""
+
+    module: str  # its folder, or the id of an installed one
+    race: str = ""  # Default: the recipe's id.
+
+
 class ClipsRecipe(Struct, frozen=True, kw_only=True):
     files: tuple[str, ...] = ()
     roles: dict[str, str] = {}
@@ -267,11 +274,17 @@ class Recipe(Struct, frozen=True):
     weapons: tuple[WeaponRecipe, ...] = ()
     voice: VoiceRecipe = VoiceRecipe()
     child: BodyRecipe | None = None
+    adopt: AdoptRecipe | None = None
+
+    @property
+    def race(self) -> str:
+        """The race's id in the game. An add-on's own id names only its module."""
+        return (self.adopt and self.adopt.race) or self.id
 
     def spec(self) -> RaceSpec:
         """What the race's XML says before any body or clip is built."""
         return RaceSpec(
-            self.id,
+            self.race,
             self.name,
             monster=self.monster,
             sets=self.output.sets,
@@ -378,10 +391,29 @@ def _check_looks(recipe: Recipe, source: str) -> None:
     looks = recipe.looks
     gradient(looks.skin_tones)
     gradient(looks.hair_colours, "hair_colours")
-    if (looks.hair or looks.beards) and not any(body.layout == "parts" for body in recipe.bodies.values()):
+    if (
+        (looks.hair or looks.beards)
+        and not recipe.adopt
+        and not any(body.layout == "parts" for body in recipe.bodies.values())
+    ):
         raise RacekitError(
             f"{source} has hair or beards under [looks], and only a body in parts can wear them.",
             'Give it a [body] with layout = "parts".',
+        )
+
+
+def _check_adoption(recipe: Recipe, source: str) -> None:
+    tables = {
+        "[body]": recipe.body,
+        "[female]": recipe.female,
+        "[child]": recipe.child,
+        "[physics]": recipe.physics != PhysicsRecipe(),
+        "[morphs]": recipe.morphs != MorphsRecipe(),
+    }
+    if recipe.adopt and (given := [name for name, table in tables.items() if table]):
+        raise RacekitError(
+            f"{source} has [adopt] and {given[0]}, and an adopted race keeps the body that its module gives it.",
+            "Remove one. To make a new race of that body: racekit new ID --body PACKAGE",
         )
 
 
@@ -394,6 +426,7 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
     if recipe.output.version is not None:
         module_version(recipe.output.version)
     check_attributes(recipe.attributes.tables())
+    _check_adoption(recipe, source)
     _check_looks(recipe, source)
 
     def located(text: str) -> str:
@@ -427,8 +460,12 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
         raise RacekitError(f"{source} has {absent[0]} in texture_folders, and that is no folder.", "Correct the path.")
     clips, morphs, donor = recipe.clips, recipe.morphs, recipe.physics.donor
     head, hand = morphs.head_donor, morphs.hand_donor
+    adopt = recipe.adopt
+    if adopt and (Path(located(adopt.module)).exists() or set(adopt.module) & set("/\\")):  # Else it is an id.
+        adopt = replace(adopt, module=located(adopt.module))
     return replace(
         recipe,
+        adopt=adopt,
         texture_folders=texture_folders,
         body=with_model(recipe.body),
         female=with_model(recipe.female),

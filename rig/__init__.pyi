@@ -21,6 +21,7 @@ from .mesh import (
     weight_table as weight_table,
     with_weights as with_weights,
 )
+from .own_bones import OwnBones as OwnBones
 from .ragdoll import BonePhysics as BonePhysics, Capsule as Capsule, Joint as Joint, Physics as Physics
 from .rotations import aiming_turns as aiming_turns
 from .skeleton import Pose as Pose, Skeleton as Skeleton, aimed_children as aimed_children

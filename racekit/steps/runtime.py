@@ -22,7 +22,9 @@ def with_runtime(
     if not any(map(_wants, plan.recipes)):
         return dict(files), None
     own_skeletons = tuple(race.spec.id for race in races if race.spec.skeleton)
-    settings = RuntimeSettings(plan.folder.name, plan.races, own_skeletons, _player(plan.recipes))
+    settings = RuntimeSettings(
+        plan.folder.name, tuple(race.spec.id for race in races), own_skeletons, _player(plan.recipes)
+    )
     compiler = find_compiler()
     try:
         dll = compile_dll(settings.dll_name, source_files(settings), game, compiler)
@@ -47,7 +49,7 @@ def _wants(recipe: Recipe) -> bool:
 
 
 def _player(recipes: Sequence[Recipe]) -> str | None:
-    races = [recipe.id for recipe in recipes if recipe.campaign.player]
+    races = [recipe.race for recipe in recipes if recipe.campaign.player]
     if races[1:]:
         raise RacekitError(
             f"{listed(races)} are in one module, and each has player = true.",

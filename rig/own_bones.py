@@ -1,0 +1,33 @@
+"""A skeleton that was made by hand, with other bones or axes than the human's."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rig.arrays import Floats, Ints, apply
+from rig.clip import Clip
+from rig.mesh import Mesh
+from rig.skeleton import Pose, Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class OwnBones:
+    """Armour and clips are made on a stand-in that has its joints and the human's bones, and then moved onto it."""
+
+    skeleton: Skeleton  # as its package has it
+    stand_in: Skeleton
+    upright: Floats  # (3, 3): the turn from the skeleton's space to the stand-in's
+    owners: Ints  # for each of its bones, the stand-in's that it follows
+    bearers: Ints  # for each of the stand-in's bones, the one of its own that takes the weights
+
+    def mesh(self, mesh: Mesh) -> Mesh:
+        return replace(mesh.transformed(self.upright.T, np.zeros(3)), bones=self.bearers[mesh.bones])
+
+    def clip(self, clip: Clip) -> Clip:
+        own, rest, pose = self.skeleton.rest, self.stand_in.rest, clip.poses(self.stand_in)
+        turns = (pose.axes @ rest.axes.mT)[:, self.owners]
+        offsets = own.positions @ self.upright.T - rest.positions[self.owners]
+        moved = Pose(turns @ self.upright @ own.axes, pose.positions[:, self.owners] + apply(turns, offsets))
+        rotations, origins = moved.local(self.skeleton.parents)
+        made = Clip.from_root_motion(clip.name, self.skeleton, rotations, origins[:, 0] - self.skeleton.origins[0])
+        return replace(made, fps=clip.fps)
