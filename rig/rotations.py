@@ -4,52 +4,71 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rig.arrays import FORWARD, TINY, UP, Floats, apply, cross, dot, length, perpendicular, reject, unit
+from rig.arrays import (
+    FORWARD,
+    TINY,
+    UP,
+    Floats,
+    apply,
+    cross,
+    dot,
+    length,
+    order_of,
+    perpendicular,
+    reject,
+    stacked,
+    unit,
+)
 
 IDENTITY: Floats = np.array([1.0, 0.0, 0.0, 0.0])
 IDENTITY.flags.writeable = False
 _NEAR_FORWARD = 0.8  # the cosine of 37°, within which "forward" can't fix a bone's roll
 
 
+def _parts(quaternions: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    return quaternions[..., 0], quaternions[..., 1], quaternions[..., 2], quaternions[..., 3]
+
+
 def to_matrix(quaternions: Floats) -> Floats:
-    w, x, y, z = np.moveaxis(unit(quaternions), -1, 0)
-    entries = [
-        *(1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)),
-        *(2 * (x * y + w * z), 1 - 2 * (x * x + z * z), 2 * (y * z - w * x)),
-        *(2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)),
-    ]
-    return np.stack(entries, axis=-1).reshape(*quaternions.shape[:-1], 3, 3)
+    w, x, y, z = _parts(unit(quaternions))
+    x2, y2, z2 = 2 * x, 2 * y, 2 * z
+    xx, yy, zz, xy, xz, yz, wx, wy, wz = x * x2, y * y2, z * z2, x * y2, x * z2, y * z2, w * x2, w * y2, w * z2
+    result = np.empty((*w.shape, 3, 3), w.dtype, order_of(quaternions))
+    result[..., 0, 0], result[..., 0, 1], result[..., 0, 2] = 1 - (yy + zz), xy - wz, xz + wy
+    result[..., 1, 0], result[..., 1, 1], result[..., 1, 2] = xy + wz, 1 - (xx + zz), yz - wx
+    result[..., 2, 0], result[..., 2, 1], result[..., 2, 2] = xz - wy, yz + wx, 1 - (xx + yy)
+    return result
 
 
 def to_quaternion(matrices: Floats) -> Floats:
     """The quaternions of rotation matrices, with w >= 0."""
-    xx, xy, xz, yx, yy, yz, zx, zy, zz = np.ascontiguousarray(matrices.reshape(-1, 9).T)
-    # Row i of the table below is 4 q[i] q. The first serves for all but half turns, where w is too small.
+    order = order_of(matrices)
+    entries = matrices.reshape(-1, 3, 3, order=order).T
+    (xx, yx, zx), (xy, yy, zy), (xz, yz, zz) = entries if order == "F" else np.ascontiguousarray(entries)
+    # Row i of this table is 4 q[i] q. The first serves for all but half turns, where w is too small.
     ww, wx, wy, wz = scaled = np.array([1 + xx + yy + zz, zy - yz, xz - zx, yx - xy])
     if (half_turns := np.flatnonzero(ww < 0.1)).size:
-        rows = np.array(
-            [
-                [wx, 1 + xx - yy - zz, xy + yx, xz + zx],
-                [wy, xy + yx, 1 - xx + yy - zz, yz + zy],
-                [wz, xz + zx, yz + zy, 1 - xx - yy + zz],
-            ]
-        )[..., half_turns]
-        best = rows[np.diagonal(rows[:, 1:]).argmax(axis=-1), :, np.arange(len(half_turns))].T
+        xx, xy, xz, yx, yy, yz, zx, zy, zz, wx, wy, wz = (
+            entry[half_turns] for entry in (xx, xy, xz, yx, yy, yz, zx, zy, zz, wx, wy, wz)
+        )
+        of_x = np.array([wx, 1 + xx - yy - zz, xy + yx, xz + zx])
+        of_y = np.array([wy, xy + yx, 1 - xx + yy - zz, yz + zy])
+        of_z = np.array([wz, xz + zx, yz + zy, 1 - xx - yy + zz])
+        best = np.where(of_x[1] >= np.maximum(of_y[2], of_z[3]), of_x, np.where(of_y[2] >= of_z[3], of_y, of_z))
         scaled[:, half_turns] = np.where(best[0] < 0, -best, best)
-    return unit(np.ascontiguousarray(scaled.T)).reshape(*matrices.shape[:-2], 4)
+    return np.asarray(unit(scaled.T), order=order).reshape(*matrices.shape[:-2], 4, order=order)
 
 
 def multiply(a: Floats, b: Floats) -> Floats:
     """The rotation `b`, then `a`."""
-    aw, ax, ay, az = np.moveaxis(a, -1, 0)
-    bw, bx, by, bz = np.moveaxis(b, -1, 0)
+    (aw, ax, ay, az), (bw, bx, by, bz) = _parts(a), _parts(b)
     parts = [
         aw * bw - ax * bx - ay * by - az * bz,
         aw * bx + ax * bw + ay * bz - az * by,
         aw * by - ax * bz + ay * bw + az * bx,
         aw * bz + ax * by - ay * bx + az * bw,
     ]
-    return np.stack(parts, axis=-1)
+    return stacked(parts, order_of(a, b))
 
 
 def inverse(quaternions: Floats) -> Floats:
@@ -62,9 +81,10 @@ def rotate(quaternions: Floats, vectors: Floats) -> Floats:
 
 def about(axes: Floats, radians: Floats | float) -> Floats:
     """The quaternions that turn about the axes, by the right-hand rule."""
-    half = np.asarray(radians)[..., None] / 2
-    vector = unit(axes) * np.sin(half)
-    return np.concatenate([np.broadcast_to(np.cos(half), (*vector.shape[:-1], 1)), vector], axis=-1)
+    half, axes = np.asarray(radians) / 2, unit(axes)
+    sine = np.sin(half)
+    x, y, z = (axes[..., place] * sine for place in range(3))
+    return stacked([np.broadcast_to(np.cos(half), x.shape), x, y, z], order_of(axes))
 
 
 def between(start: Floats, end: Floats) -> Floats:
@@ -94,8 +114,10 @@ def slerp(a: Floats, b: Floats, fractions: Floats | float) -> Floats:
 
 def continuous(keys: Floats) -> Floats:
     """Quaternion keys (frames, ..., 4), with signs chosen so that neighbours blend the short way."""
-    signs = np.cumprod(np.where(dot(keys[1:], keys[:-1]) < 0, -1.0, 1.0), axis=0)
-    return np.concatenate([keys[:1], keys[1:] * signs[..., None]])
+    flips, keys = dot(keys[1:], keys[:-1]) < 0, keys.astype(float)
+    if flips.any():
+        keys[1:] *= np.where(np.logical_xor.accumulate(flips, axis=0), -1.0, 1.0)[..., None]
+    return keys
 
 
 def frame(direction: Floats, reference: Floats) -> Floats:
