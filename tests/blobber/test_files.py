@@ -96,7 +96,7 @@ def test_a_strangers_body_with_other_spellings_axes_and_head_size(spelling, mani
     ("change", "words"),
     [
         (lambda t: t.update(format=2, wings=[]), "of format 2, and this racekit reads up to format 1"),
-        (lambda t: t.pop("model"), 'missing required field "model"'),
+        (lambda t: t.pop("model"), 'the key "model" is missing'),
         (lambda t: t.update(socket={}), 'Did you mean "sockets"'),
         (lambda t: t["sockets"]["neck"].update(orign=[0, 0, 0]), 'Did you mean "origin"'),
         (lambda t: t["parts"]["heads"][0].update(model="haed.glb"), 'no such file.\nDid you mean "head.glb"'),

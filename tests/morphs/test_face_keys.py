@@ -34,6 +34,7 @@ def test_the_tables_name_real_channels():
         ("blendShape1.eyeBlink_L", "close_left_eye"),
         ("Face.M_F00_000_Fcl_EYE_Close_R", "close_right_eye"),
         ("vrc.v_oh", "sip"),
+        ("char_fbx:blendShape1.vrc_v_oh", "sip"),
         ("viseme_aa", "jaw_drop"),
         ("Joy", "laugh"),
         ("まばたき", "close_eyes"),

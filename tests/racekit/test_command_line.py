@@ -30,3 +30,8 @@ def test_xml_past_the_limit_is_refused_unread(tmp_path):
         file.truncate(files.MOST_XML_BYTES + 1)
     with pytest.raises(XmlError, match="over 50 MB"):
         read_xml(tmp_path / "skins.xml")
+
+
+def test_a_misspelt_command_gets_a_suggestion(run):
+    result = run("biuld")
+    assert result.exit_code == 2 and 'Did you mean "build"?' in result.stderr

@@ -50,7 +50,9 @@ def test_a_recipe_as_people_save_it_reads_as_the_clean_one(tmp_path, saved):
         (CLEAN.replace("art/orc", "C:\\Users\\orc"), "Write paths with /"),
         (CLEAN.replace('"orc"', "“orc”"), "plain quotes"),
         (CLEAN.encode("utf-16"), "UTF-8"),
-        ("", 'missing required field "id"'),
+        ("", 'the key "id" is missing'),
+        (CLEAN + "\n[body]\n", "already in the file"),
+        (f"```toml\n{CLEAN}\n```", "Remove the lines of ```"),
         ('id = "../orc"', "../orc"),
         ('id = "orc"\n[output]\nmodule = "../mods"', "../mods"),
         (CLEAN.replace("art/orc.glb", ""), "an empty path"),
@@ -73,5 +75,5 @@ def test_a_recipe_made_in_code_meets_the_same_rules(tmp_path, monkeypatch):
     with pytest.raises(racekit.RacekitError, match="scale"):
         checked(racekit.Recipe("orc", scale=-1))
     assert checked(racekit.Recipe("orc", scale=np.float32(1.5))).scale == 1.5
-    with pytest.raises(racekit.RacekitError, match="holds <object"):
+    with pytest.raises(racekit.RacekitError, match="<object"):
         checked(racekit.Recipe("orc", monster={"weight": object()}))
