@@ -1,15 +1,13 @@
 """A module as the game would load it: its merged XML and its packages."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
 from audit import Scope, named_modules, scopes_together
-from race_xml import Document, Element, Game, LoadStep, Module, load_document, serialise
-from racekit.preview.outline import outline
+from race_xml import Document, Element, Game, LoadStep
+from racekit.inputs.outline import outlined_document
 from racekit_common import RacekitError
 from rig import Material, Mesh
 from tpactool import AssetIndex, Guid, kinds, read_material, read_textured
@@ -51,20 +49,11 @@ class Delivery:
 
     def root(self, xml_id: str, game_type: str = "Campaign") -> Element:
         if (xml_id, game_type) not in self._documents:
-            load = self._on_outline if self.lacks_source(xml_id) else self.scope.document
-            document = self._documents[xml_id, game_type] = load(xml_id, game_type)
+            document = self._documents[xml_id, game_type] = outlined_document(self.scope, xml_id, game_type)
             for problem in document.problems:
                 if problem.kind == "xml-malformed" or (self.game and problem.kind == "xslt-fails"):
                     self.unreadable[problem.origin.file.name] = problem.message
         return self._documents[xml_id, game_type].root
-
-    def _on_outline(self, xml_id: str, game_type: str) -> Document:
-        with TemporaryDirectory(prefix="racekit-") as folder:
-            file = Path(folder, "outline.xml")
-            file.write_bytes(serialise(outline(xml_id)))
-            step = replace(self.steps(xml_id)[0], module="Native", file=file, stylesheet=None, game_types=())
-            native = Module("Native", file.parent, entries=(step,))
-            return load_document(None, [native, *self.scope.order], xml_id, game_type)
 
     def has_mesh(self, name: str) -> bool:
         return self.index.find(kinds.METAMESH, name) is not None
