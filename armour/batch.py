@@ -3,17 +3,18 @@
 import pickle
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
 from typing import get_args
 
-from armour.pieces import FEMALE_VARIANTS, VARIANTS, Piece, RefittedPiece, Refitter, refit_rigid
+from armour.pieces import FEMALE_VARIANTS, VARIANTS, Piece, RefittedPiece, Refitter, Variant, refit_rigid
 from armour.wearer import Wearer
 from race_xml import BodyKind, mesh_prefix
 from racekit_common import Failure, Progress, RacekitError, cached_each, parallel_map, write_file
+from tpactool import reshaped_metamesh
 
 _WORTH_WORKERS = 24  # pieces: fewer are done before the workers have started and prepared the body
 _NAME_LENGTH = 48  # with the longest suffix, 63
@@ -31,18 +32,36 @@ class _Watcher:
 def refit_pieces(
     pieces: Sequence[Piece], wearer: Wearer, progress: Progress
 ) -> tuple[list[RefittedPiece], list[Failure]]:
-    jobs = list(zip(pieces, new_names(pieces, wearer.id), strict=True))
+    jobs = list(zip(pieces, new_names(pieces, wearer.id, wearer.taken), strict=True))
     rigid = [job for job in jobs if job[0].blobber_slot]
     skinned = [job for job in jobs if job not in rigid]
     results = [*_skinned(skinned, wearer, progress), *(_attempt(wearer, job) for job in rigid)]
-    return [r for r in results if isinstance(r, RefittedPiece)], [r for r in results if isinstance(r, Failure)]
+    done = [_on_own_bones(r, wearer) for r in results if isinstance(r, RefittedPiece)]
+    return done, [r for r in results if isinstance(r, Failure)]
 
 
-def new_names(pieces: Sequence[Piece], race: str) -> Iterator[str]:
+def _on_own_bones(piece: RefittedPiece, wearer: Wearer) -> RefittedPiece:
+    if not (own := wearer.own_bones):
+        return piece
+    variants: dict[str, Variant] = {
+        suffix: tuple(map(own.mesh, variant))
+        if isinstance(variant, tuple)
+        else reshaped_metamesh(
+            variant, wearer.module, variant.name, lambda part: own.mesh(part.mesh), len(own.skeleton)
+        )
+        for suffix, variant in piece.variants.items()
+    }
+    return replace(piece, variants=variants)
+
+
+def new_names(pieces: Sequence[Piece], race: str, others: Iterable[str] = ()) -> Iterator[str]:
     """In every variant, each differs from the others and from the race's own meshes, which begin the same way."""
     taken = {f"{mesh_prefix(race, kind)}_{part}" for kind in get_args(BodyKind) for part in _RACE_MESHES}
+    taken.update(others)
     for piece in pieces:
-        stem = f"{race}_{re.sub('[^a-z0-9]+', '_', piece.name.lower()).strip('_') or 'armour'}"[: _NAME_LENGTH - 4]
+        stem = f"{race.lower()}_{re.sub('[^a-z0-9]+', '_', piece.name.lower()).strip('_') or 'armour'}"[
+            : _NAME_LENGTH - 4
+        ]
         names = (f"{stem}_{k}" if k > 1 else stem for k in count(1))
         name = next(name for name in names if taken.isdisjoint(name + variant for variant in VARIANTS))
         taken.update(name + variant for variant in VARIANTS)
