@@ -15,6 +15,7 @@ from .files import (
 from .generator import generate as generate
 from .kin import as_sculpted as as_sculpted
 from .knob_files import (
+    PRESETS as PRESETS,
     knobs_from as knobs_from,
     knobs_text as knobs_text,
     preset_knobs as preset_knobs,

@@ -23,9 +23,20 @@ from racekit.recipe import (
     is_preset,
 )
 from racekit.results import BuildResult
-from racekit_common import RacekitError, backup_notes, file_errors, replace_files, resolved, toml_value, write_file
+from racekit_common import (
+    RacekitError,
+    backup_notes,
+    counted,
+    file_errors,
+    listed,
+    replace_files,
+    resolved,
+    toml_value,
+    write_file,
+)
 
 _COMMENT_COLUMN = 34
+_MODEL_SUFFIXES = (".fbx", ".gltf", ".glb", ".vrm", ".obj")
 _BLOBBER_CLIPS = ClipsRecipe(roles={name: name for name in ("idle", "walk", "attack", "hit", "death")})
 
 
@@ -124,6 +135,8 @@ def new_race(
     if body is None and (up or forward or joints or triangles is not None):
         raise RacekitError("--up, --forward, --joint and --triangles need a body.", "Add --body FILE.")
     folder, files = Path(parent) / id, {}
+    if body is not None and Path(body).is_dir():
+        body = _model_in(os.fspath(body))
     if body is not None and is_preset(os.fspath(body)):
         files[folder / "body.toml"] = _preset_text(os.fspath(body))
         body = folder / "body.toml"
@@ -148,6 +161,21 @@ def new_race(
     with _undone_on_failure(folder, files) as backups:
         build = build_race(folder, game=game, force=force)
     return replace(build, notes=(*build.notes, *backup_notes(backups)))
+
+
+def _model_in(folder: str) -> str:
+    """The model of an unpacked download. A preset's name stays a preset, whatever folders there are."""
+    from blobber import PRESETS
+
+    if folder.lower() in PRESETS:
+        return folder
+    models = sorted(str(path) for path in Path(folder).rglob("*") if path.suffix.lower() in _MODEL_SUFFIXES)
+    if len(models) != 1:
+        raise RacekitError(
+            f"{folder} is a folder with {counted(len(models), 'model')}.",
+            f"Name one: {listed(models)}." if models else "Name an FBX, glTF, GLB, VRM or OBJ file.",
+        )
+    return models[0]
 
 
 def _preset_text(name: str) -> str:
