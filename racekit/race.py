@@ -9,11 +9,12 @@ import numpy as np
 
 from armour import PieceReport
 from race_xml import BodyKind, Game, RaceSpec
+from racekit.inputs.adopted import Adopted
 from racekit.inputs.model import SourceModel
 from racekit.results import ChannelReport, ClipReport, PhysicsFigures
 from racekit_common import Progress
 from reframe import Reframed, Size, bone_map, doubt_notes
-from rig import Body, Mesh
+from rig import Body, Mesh, OwnBones
 from rig.arrays import Floats
 from rig.formats import TextureSource
 from rig.names import style_kind
@@ -117,11 +118,18 @@ class Race:
     depends: tuple[str, ...] = ()  # the mods whose assets it uses
     missing: tuple[str, ...] = ()  # a sentence on each thing that players would lack
     textures: tuple[TextureSource, ...] = ()
+    adopted: Adopted | None = None  # the module and the race that it was read from
+    own_bones: OwnBones | None = None  # its skeleton, when its bodies are on a stand-in
 
     @property
     def man(self) -> WrittenBody | None:
         """The body that the skeleton, the Monster and the clips are made for."""
         return next((body for body in self.bodies if body.kind == "man"), None)
+
+    @property
+    def lacks_body(self) -> bool:
+        """Whether it is adopted, and its meshes or its skins are not at hand."""
+        return bool(self.adopted and not self.bodies and (self.spec.bodies or not self.adopted.skins))
 
     def plus(
         self, items: Iterable[Item] = (), notes: Iterable[str | None] = (), spec: RaceSpec | None = None

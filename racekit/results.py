@@ -60,7 +60,7 @@ class RaceAssets:
 class RaceReport:
     id: str
     name: str
-    height: float  # metres in the game, beside a human of 1.81
+    height: float  # metres in the game, beside a human of 1.81; 0 for an adopted race whose body is not at hand
     min_scale: float  # the adult man's
     weapon_scale: float  # held weapons grow with min_scale
     body: BodyFigures | None  # None for a race with Native's meshes
@@ -75,6 +75,11 @@ class RaceReport:
     notes: tuple[str, ...]
     textures: tuple[TextureSource, ...] = ()  # of its bodies and armour files
     skin_colour: tuple[float, float, float] = (1.0, 1.0, 1.0)  # its middle tone, which multiplies the textures
+    adopted_from: str | None = None  # the module that defines it, if this one only adds to it
+
+    @property
+    def has_picture(self) -> bool:
+        return self.height > 0
 
 
 @dataclass(frozen=True)
