@@ -64,7 +64,10 @@ def check_races(races: Sequence[RaceSpec], game: Game | None) -> None:
 
 
 def _check_race(race: RaceSpec) -> None:
-    check_id(race.id)
+    if race.adoption:
+        check_object_id(race.id, "a race")
+    else:
+        check_id(race.id)
     check_text(race.name, f"The name of {race.id}")
     low, high = SCALE_LIMITS
     if race.scale is not None and not low <= race.scale <= high:
@@ -84,7 +87,7 @@ def _check_race(race: RaceSpec) -> None:
 
 def _asset_names(race: RaceSpec) -> Iterator[str]:
     names = [race.skeleton, *race.action_clips, *race.action_clips.values(), *race.clip_swaps.values()]
-    for body in (each.meshes for each in race.bodies):
+    for body in (each.meshes for each in race.bodies if not race.adoption):
         if isinstance(body, WholeBody):
             names += [body.mesh, body.placeholder]
         elif isinstance(body, Parts):

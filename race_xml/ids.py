@@ -25,7 +25,7 @@ def check_id(race_id: str) -> None:
     if not re.fullmatch("[a-z][a-z0-9_]*", race_id):
         raise RacekitError(
             f'"{race_id}" cannot be a race id.',
-            f'Use small letters a to z, digits and _, beginning with a letter, such as "{_tidy(race_id)}". '
+            f'Use small letters a to z, digits and _, beginning with a letter, such as "{tidy_id(race_id)}". '
             "The display name may be any text.",
         )
     if len(race_id) > MAX_ID:
@@ -47,7 +47,7 @@ def check_module_id(module_id: str) -> None:
     if not re.fullmatch(r"[A-Za-z][\w-]{0,31}(\.[\w-]{1,31}){0,2}", module_id, re.ASCII) or "_MODULES_" in module_id:
         raise RacekitError(
             f'"{module_id}" cannot be a module id.',
-            f'Use up to 32 letters a to z, digits and _, beginning with a letter, such as "{_tidy(module_id)}".',
+            f'Use up to 32 letters a to z, digits and _, beginning with a letter, such as "{tidy_id(module_id)}".',
         )
     remedy = f'Choose another, such as "my_{module_id.lower()}".'
     if _WINDOWS_DEVICE.fullmatch(module_id.lower().split(".")[0]):
@@ -61,7 +61,7 @@ def check_object_id(object_id: str, kind: str) -> None:
     if not re.fullmatch(r"[\w-]+", object_id, re.ASCII):
         raise RacekitError(
             f'"{object_id}" cannot be the id of {kind}.',
-            f'Use letters a to z, digits and _, such as "{_tidy(object_id.rpartition(".")[2])}".',
+            f'Use letters a to z, digits and _, such as "{tidy_id(object_id.rpartition(".")[2])}".',
         )
 
 
@@ -76,7 +76,7 @@ def name_from_id(object_id: str) -> str:
     return object_id.replace("_", " ").title()
 
 
-def _tidy(text: str) -> str:
+def tidy_id(text: str) -> str:
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     tidy = re.sub("[^a-z0-9]+", "_", plain).lstrip("0123456789_")[:MAX_ID].rstrip("_")
     return "cave_troll" if not tidy or tidy in _NATIVE_IDS else tidy

@@ -56,13 +56,18 @@ def _clothes(plan: CampaignPlan) -> Iterator[str]:
         return
     if race.placeholder:
         yield (
-            f"{race.id} has a whole body, so its heroes vanish in most of the body armour that a player can give them. "
-            'Remove layout = "whole", and the head always shows.'
+            f"{race.id} has a whole body, so its heroes vanish in most of the body armour that a player can give them."
+            + ("" if race.adoption else ' Remove layout = "whole", and the head always shows.')
         )
     elif race.own_skeleton:
         yield (
             f"Heroes of {race.id} stay visible in any item, since the body is in parts. Bought or looted armour keeps "
-            "the human's shape on them. With skeleton = \"human\" it fits, and the race takes the human's proportions."
+            "the human's shape on them."
+            + (
+                ""
+                if race.adoption
+                else ' With skeleton = "human" it fits, and the race takes the human\'s proportions.'
+            )
         )
 
 

@@ -10,6 +10,7 @@ PATH = click.Path(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 force_option = click.option("--force", is_flag=True, help="Replace files that racekit did not write, keeping a backup.")
+race_option = click.option("--race", metavar="ID", help="Which race, when a module has several.")
 game_option = click.option("--game", type=PATH, metavar="DIR", help="The game's folder, if it is not found.")
 
 
