@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import xxhash
 
 from retarget.edits import after_rest, with_duration
-from rig import Clip, Skeleton
+from rig import Clip, OwnBones, Skeleton
 from tpactool import Guid, Item, clip_item, master_item
 from tpactool.formats import MAX_NAME_BYTES, ClipRecord
 
@@ -28,17 +28,22 @@ class Packer:
     skeleton_guid: Guid
     has_face: bool = False
     has_feet: bool = True  # Without, a tail lies on the leg bones.
+    own_bones: OwnBones | None = None  # What the clips are written for, if `skeleton` only stands in for it.
+
+    @property
+    def _written(self) -> Skeleton:
+        return self.own_bones.skeleton if self.own_bones else self.skeleton
 
     def master(self, name: str, clip: Clip) -> Master:
         """As the Kit writes one: the rest pose, then the clip from frame 1."""
-        keys = after_rest(with_duration(clip), self.skeleton)
-        return Master(master_item(self.module, name, keys, self.skeleton, self.skeleton_guid), keys)
+        keys = after_rest(with_duration(self.own_bones.clip(clip) if self.own_bones else clip), self._written)
+        return Master(master_item(self.module, name, keys, self._written, self.skeleton_guid), keys)
 
     def clip(self, name: str, record: ClipRecord, master: Master) -> Item:
         if not self.has_feet:
             record = replace(record, flags=tuple(dict.fromkeys([*record.flags, "disable_foot_ik"])))
         whole = replace(record, start=1.0, end=len(master.keys) - 1.0)
-        return clip_item(self.module, name, whole, master.item, master.keys, self.skeleton)
+        return clip_item(self.module, name, whole, master.item, master.keys, self._written)
 
 
 class AssetNames:
