@@ -78,7 +78,7 @@ class ArmourItem:
 
 
 class Catalogue:
-    """The official modules as a campaign loads them. Each document is read when it is first needed.
+    """The official modules, and `game.mods`, as a campaign loads them. Each document is read when it is first needed.
 
     `core_only` leaves out the campaign and the expansions, so that what is made from it does not come to need them.
     """
@@ -87,6 +87,7 @@ class Catalogue:
         self.game = game
         self._game_type = game_type
         self._modules = [m for m in game.official_modules if not core_only or m.id in ("Native", "SandBoxCore")]
+        self._modules += () if core_only else game.mods
 
     def load(self, xml_id: str) -> Element:
         return self._document(xml_id).root
@@ -128,6 +129,14 @@ class Catalogue:
     def armour(self) -> dict[str, ArmourItem]:
         return {key: _armour_item(item) for key, item in self.items.items() if item.get("Type") in _SLOT_OF_TYPE}
 
+    @cached_property
+    def _human_armour(self) -> dict[str, ArmourItem]:
+        """Without that of the mods which an add-on builds on: it may be made for their race already."""
+        document, mods = self._document(ITEMS), {mod.id for mod in self.game.mods}
+        return {
+            id: item for id, item in self.armour.items() if not mods or document.modules(self.items[id])[0] not in mods
+        }
+
     def item(self, item_id: str) -> ArmourItem:
         if item_id in self.items and item_id not in self.armour:
             raise RacekitError(
@@ -143,7 +152,7 @@ class Catalogue:
     def of_culture(self, culture: str) -> list[ArmourItem]:
         """The armour that belongs to a culture or that its troops wear."""
         worn = self.worn_by(Selection(cultures=(culture,)))
-        return list(dict.fromkeys([*worn, *(item for item in self.armour.values() if item.culture == culture)]))
+        return list(dict.fromkeys([*worn, *(item for item in self._human_armour.values() if item.culture == culture)]))
 
     def select(self, selection: Selection) -> list[Element]:
         for troop_id in (*selection.ids, *selection.trees):
@@ -170,7 +179,7 @@ class Catalogue:
             rows = (row for troop in self.sources(spec) for row in self._rows(troop) if row.get("slot") in ARMOUR_TYPES)
             worn = [item_of(row) for row in rows if not own or kind_of(next(row.iterancestors())) != "Battle"] + own
             ids += [*(item for item in worn if item not in spec.changes.swaps), *spec.changes.swaps.values()]
-        return [self.armour[item_id] for item_id in dict.fromkeys(ids) if item_id in self.armour]
+        return [self.armour[item_id] for item_id in dict.fromkeys(ids) if item_id in self._human_armour]
 
     def shared_outfits(self, reference: Element) -> list[Element]:
         """The outfits that an <EquipmentSet> in a troop stands for: those of its roster that are of its kind."""

@@ -81,7 +81,8 @@ def load_whole(game: Game, modules: Iterable[Module], xml_id: str, game_type: st
     """A document that must load whole: a fault in it is bad input."""
     document = load_document(game, modules, xml_id, game_type)
     for problem in document.problems:
-        if problem.kind in ("xml-malformed", "xslt-fails", NOT_READ):
+        is_mods = any(problem.origin.module == mod.id for mod in game.mods)  # The game goes on without that file too.
+        if problem.kind in ("xml-malformed", "xslt-fails", NOT_READ) and not is_mods:
             raise XmlError(problem)
     return document
 

@@ -22,6 +22,7 @@ class Game:
     version: Version
     native: Module = field(repr=False)
     found_by: str = "--game"  # Or the environment variable, or a store's name.
+    mods: tuple[Module, ...] = field(default=(), repr=False)  # Those that an add-on builds on, in load order.
 
     @property
     def modules_folder(self) -> Path:
