@@ -49,7 +49,7 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
         lines += [
             "",
             "[body]",
-            f"model = {toml_value(_path_from(folder, body.model))}",
+            f"model = {toml_value(path_from(folder, body.model))}",
             _key("height", body.height, "1.8", "metres, from sole to crown"),
             _key("bones", body.bones, '{ l_hand = "Hand.L" }', "overrides the automatic bone map"),
         ]
@@ -60,15 +60,15 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
                 f"joints.{joint if joint.isidentifier() and joint.isascii() else toml_value(joint)} = {list(place)}"
             )
     if recipe.clips:
-        lines += ["", _remarked("[clips]", "without this table, the race plays the human's clips")]
+        lines += ["", remarked("[clips]", "without this table, the race plays the human's clips")]
         lines.append(f"roles = {toml_value(recipe.clips.roles)}")
     for troop in recipe.troops:
-        lines += ["", _remarked("[[troops]]", "for Custom Battle"), f"id = {toml_value(troop.id or '')}"]
+        lines += ["", remarked("[[troops]]", "for Custom Battle"), f"id = {toml_value(troop.id or '')}"]
         lines += [f"name = {toml_value(troop.name)}", "female = true", *_armour(troop.armour)]
     for hero in recipe.heroes:
         lines += [
             "",
-            _remarked("[[heroes]]", "a companion, to be met in a tavern"),
+            remarked("[[heroes]]", "a companion, to be met in a tavern"),
             f"id = {toml_value(hero.id)}",
             f"name = {toml_value(hero.name)}",
             *(["female = true"] if hero.female else []),
@@ -77,24 +77,24 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
             _key("skills", None, "{ Bow = 150 }", "over those of a seasoned fighter"),
             _key("traits", None, "{ Valor = 1 }", "from -2 to 2"),
         ]
-    lines += ["", _remarked("[monster]", "any Monster attribute or flag"), "# hit_points = 100", "# CanRide = true"]
+    lines += ["", remarked("[monster]", "any Monster attribute or flag"), "# hit_points = 100", "# CanRide = true"]
     return "\n".join(lines) + "\n"
 
 
 def _armour(kind: Armour) -> list[str]:
     meaning = 'keeps the clothes of the model; "auto" shows refitted armour'
-    return [] if kind == "auto" else [_remarked(f"armour = {toml_value(kind)}", meaning)]
+    return [] if kind == "auto" else [remarked(f"armour = {toml_value(kind)}", meaning)]
 
 
 def _key(key: str, value: float | Mapping[str, str] | None, example: str, meaning: str) -> str:
-    return _remarked(f"{key} = {toml_value(value)}" if value else f"# {key} = {example}", meaning)
+    return remarked(f"{key} = {toml_value(value)}" if value else f"# {key} = {example}", meaning)
 
 
-def _remarked(line: str, remark: str) -> str:
+def remarked(line: str, remark: str) -> str:
     return f"{line:<{_COMMENT_COLUMN}} # {remark}"
 
 
-def _path_from(folder: Path, path: str) -> str:
+def path_from(folder: Path, path: str) -> str:
     try:
         return Path(os.path.relpath(Path(path).resolve(), folder.resolve())).as_posix()
     except ValueError:  # on another drive
