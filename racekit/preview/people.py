@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+
+from lxml.etree import tostring
 
 from physics import BIPED
 from race_xml import (
@@ -166,6 +168,14 @@ class People:
     def __init__(self, delivery: Delivery, race: str) -> None:
         self.delivery, self.race = delivery, race
         self._tables: dict[tuple[str, str], dict[str, Element]] = {}
+
+    @property
+    def cache_key(self) -> object:
+        """All of the XML that says how its people look and move. The picture is drawn again when this changes."""
+        worn = {id for person in self.persons for outfit in person.outfits for id in outfit.items.values()}
+        rows = [*self._skin_elements, *self.items, *map(self.item, sorted(worn)), *(one.face for one in self.persons)]
+        texts = [None if row is None else tostring(row) for row in rows]
+        return self.race, texts, [replace(one, face=None) for one in self.persons], repr(self.bindings)
 
     def _table(self, xml_id: str, game_type: str = "Campaign") -> dict[str, Element]:
         if (xml_id, game_type) not in self._tables:
