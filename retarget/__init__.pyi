@@ -9,6 +9,7 @@ from .measures import (
 )
 from .mirror import mirrored as mirrored
 from .plan import driven_bones as driven_bones
+from .report import ClipReport as ClipReport
 from .rest_pose import game_rig as game_rig, model_rig as model_rig
 from .rigs import RetargetRig as RetargetRig
 from .solve import SourceClip as SourceClip, is_same_rig as is_same_rig, retarget_all as retarget_all

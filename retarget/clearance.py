@@ -1,19 +1,22 @@
 """Keep heads and hands out of the ground. A long arm or a big head goes in where the source's only comes near."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from retarget.limb_ik import PosedLimb, TurnLimit
 from retarget.plan import RetargetPlan
 from retarget.rigs import Extremity, RetargetRig
-from retarget.soles import Sole, least_clearing
+from retarget.soles import Sole, Tilt, least_clearing
 from retarget.spans import Spans
 from rig import Pose
-from rig.arrays import FORWARD, RIGHT, TINY, UP, Bools, Floats, length, smoothstep, unit
+from rig.arrays import FORWARD, RIGHT, TINY, UP, Bools, Floats, apply, cross, gathered, length, smoothstep, unit
 from rig.human import SIDES, arm
 from rig.rotations import about, to_matrix
 
 _TRIES = np.linspace(0, 1, 10)
 _TOUCHING = 0.003  # metres
+_ROUNDING = 1e-5  # metres; a hand that was just brought to the floor is not under it
 _BENDS = {"neck": np.radians(30), "spine1": np.radians(30), "spine": np.radians(30)}  # the most, in this order
 _ARM_SWING = np.radians(120)
 _TURN_STEP = np.radians(9)  # in a frame
@@ -44,21 +47,23 @@ def raise_head(plan: RetargetPlan, pose: Pose, spans: Spans, floor: Floats) -> F
     head = rig.extremities.get("head")
     if head is None or not (sunk := _depths(head, pose, floor) > 0).any():
         return lift
-    frames, spans = spans.around(sunk)
-    part, floor, points = pose[frames], floor[frames], head.points.outline
-    for role, most in _BENDS.items():
-        if (
-            role in rig.roles
-            and rig.roles[role] != plan.hierarchy.hub
-            and (sunk := _depths(head, part, floor) > 0).any()
-        ):
-            way = unit(rig.follow(part, rig.bearer("head"), points.points.mean(axis=0)) - rig.path(part, role))
-            limits = -spans.ceiling(-most * smoothstep(*_STEEP, length(way[:, :2])), _BEND_STEP)
-            angles = _clearing_angles(plan, part, rig.roles[role], points, sunk, way, limits, floor)
-            _swing(plan, part, rig.roles[role], way, np.minimum(spans.ceiling(angles, _BEND_STEP), limits))
-    pose.axes[frames], pose.positions[frames] = part.axes, part.positions
-    lift[frames] = spans.ceiling(_depths(head, part, floor), spans.per_second(_RISE_SPEED * rig.leg_length))
+    with spans.changing(pose, sunk) as (frames, some, part):
+        lift[frames] = _raise_head(plan, part, some, floor[frames])
     return lift
+
+
+def _raise_head(plan: RetargetPlan, pose: Pose, spans: Spans, floor: Floats) -> Floats:
+    rig = plan.target
+    head = rig.extremities["head"]
+    points, depths = head.points.outline, _depths(head, pose, floor)
+    for role, most in _BENDS.items():
+        if role in rig.roles and rig.roles[role] != plan.hierarchy.hub and depths.any():
+            way = unit(rig.follow(pose, rig.bearer("head"), points.points.mean(axis=0)) - rig.path(pose, role))
+            limits = -spans.ceiling(-most * smoothstep(*_STEEP, length(way[:, :2])), _BEND_STEP)
+            angles = _clearing_angles(plan, pose, rig.roles[role], points, depths > 0, way, limits, floor)
+            _swing(plan, pose, rig.roles[role], way, np.minimum(spans.ceiling(angles, _BEND_STEP), limits))
+            depths = _depths(head, pose, floor)
+    return spans.ceiling(depths, spans.per_second(_RISE_SPEED * rig.leg_length))
 
 
 def raise_hands(plan: RetargetPlan, pose: Pose, spans: Spans, floor: Floats) -> None:
@@ -67,41 +72,49 @@ def raise_hands(plan: RetargetPlan, pose: Pose, spans: Spans, floor: Floats) -> 
         if hand := plan.target.extremities.get(arm(side)[2]):
             depths = _depths(hand, pose, floor)
             if depths.any():
-                frames, some = spans.around(depths > 0)
-                part = pose[frames]
-                _raise_hand(plan, part, some, floor[frames], side, depths[frames])
-                pose.axes[frames], pose.positions[frames] = part.axes, part.positions
+                with spans.changing(pose, depths > 0) as (frames, some, part):
+                    _raise_hand(plan, part, some, floor[frames], side, depths[frames])
 
 
 def _raise_hand(plan: RetargetPlan, pose: Pose, spans: Spans, floor: Floats, side: str, depths: Floats) -> None:
+    pace = TurnLimit.of(plan, pose, spans, arm(side))
+    if plan.target.has_limb(arm(side)):
+        _bend_elbow(plan, pose, spans, side, depths)
+        depths = _depths(plan.target.extremities[arm(side)[2]], pose, floor)
+    _swing_arm(plan, pose, spans, floor, side, depths, pace, _OUTWARD)
+
+
+def _swing_arm(
+    plan: RetargetPlan,
+    pose: Pose,
+    spans: Spans,
+    floor: Floats,
+    side: str,
+    depths: Floats,
+    pace: TurnLimit,
+    biases: Sequence[float],
+) -> None:
+    """Each further try takes only the clips that still need it."""
     rig, (shoulder, _, wrist) = plan.target, arm(side)
     hand, bone = rig.extremities[wrist], rig.roles[shoulder]
-    pace = TurnLimit.of(plan, pose, spans, arm(side))
-    if rig.has_limb(arm(side)):
-        _bend_elbow(plan, pose, spans, side, depths)
-        depths = _depths(hand, pose, floor)
-    outward = rig.turn(pose, rig.bearer("spine2")) @ (RIGHT if side == "r" else -RIGHT)
-    for bias in _OUTWARD:
-        if depths.any():
-            way = unit(rig.path(pose, wrist) - rig.path(pose, shoulder)) + bias * outward
-            most = np.full(len(floor), _ARM_SWING)
-            angles = _clearing_angles(plan, pose, bone, hand.points.outline, depths > 0, way, most, floor)
-            _swing(plan, pose, bone, way, spans.ceiling(angles, _TURN_STEP))
-        pace.enforce(pose)
-        depths = _depths(hand, pose, floor)
-        if depths.max() < _TOUCHING:
-            break
+    if depths.any():
+        outward = apply(rig.turn(pose, rig.bearer("spine2")), RIGHT if side == "r" else -RIGHT)
+        way = unit(rig.path(pose, wrist) - rig.path(pose, shoulder)) + biases[0] * outward
+        most = np.full(len(floor), _ARM_SWING)
+        angles = _clearing_angles(plan, pose, bone, hand.points.outline, depths > 0, way, most, floor)
+        _swing(plan, pose, bone, way, spans.ceiling(angles, _TURN_STEP))
+    pace.enforce(pose)
+    if biases[1:] and (sunk := (depths := _depths(hand, pose, floor)) >= _TOUCHING).any():
+        with spans.changing(pose, sunk) as (frames, some, part):
+            _swing_arm(plan, part, some, floor[frames], side, depths[frames], pace.on(frames, some), biases[1:])
 
 
 def _depths(part: Extremity, pose: Pose, floor: Floats) -> Floats:
     """How far (frames,) it is under the floor, beyond touching it."""
     depths = np.zeros(len(floor))
     if len(near := np.flatnonzero(part.nears(pose, floor))):
-        points = part.points.outline
-        rows = np.ix_(near, points.bones)
-        lowest = points.lowest_on(pose.axes[:, :, 2][rows], pose.positions[:, :, 2][rows])
-        depths[near] = np.maximum(floor[near] - lowest - _TOUCHING, 0)
-    return depths
+        depths[near] = np.maximum(floor[near] - part.points.outline.lowest(pose, near) - _TOUCHING, 0)
+    return depths * (depths > _ROUNDING)
 
 
 def _bend_elbow(plan: RetargetPlan, pose: Pose, spans: Spans, side: str, depths: Floats) -> None:
@@ -122,19 +135,15 @@ def _clearing_angles(
     plan: RetargetPlan, pose: Pose, bone: int, points: Sole, sunk: Bools, way: Floats, most: Floats, floor: Floats
 ) -> Floats:
     """The least swing (frames,) of a bone that brings the points over the floor, up to `most`."""
-    tries = np.outer(most[sunk], _TRIES)
-    # What points up after a swing is this, in the space from before it.
-    toward = unit(way[sunk] * (1 - UP))[:, None]
-    ups = np.concatenate(
-        [np.sin(tries)[..., None] * toward[..., :2], np.dstack([np.cos(tries), np.ones_like(tries)])], -1
-    )
-    levers = points.levers(pose, np.flatnonzero(sunk), plan.hierarchy.carried_by(bone))
+    frames = np.flatnonzero(sunk)
+    tries = np.outer(_TRIES, most[frames])
+    tilt = Tilt.toward(plan.hierarchy.carried_by(bone), unit(gathered(way, frames) * (1 - UP)), tries)
     angles = np.zeros(len(floor))
-    angles[sunk] = least_clearing((ups.astype(np.float32) @ levers.mT).min(axis=2) - floor[sunk, None], tries)
+    angles[frames] = least_clearing(points.lowest_tilted(pose, frames, tilt) - floor[frames], tries)
     return angles
 
 
 def _swing(plan: RetargetPlan, pose: Pose, bone: int, way: Floats, angles: Floats) -> None:
     """Turn a bone so that `way` (frames, 3) rises."""
     frames = np.flatnonzero(angles * length(way[:, :2]) > TINY)
-    plan.hierarchy.turn(pose, bone, frames, to_matrix(about(np.cross(way[frames], UP), angles[frames])))
+    plan.hierarchy.turn(pose, bone, frames, to_matrix(about(cross(gathered(way, frames), UP), angles[frames])))

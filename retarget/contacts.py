@@ -79,10 +79,15 @@ def find_contacts(feet: Footwork, leg_length: float, ground: float, fps: float) 
         drift = np.zeros(2)  # the hips' travel is all of it
     bearing = low & (steps @ drift >= drift @ drift / 3)
     if even is None and drift.any() and bearing.any():
-        drift = np.median(steps[bearing], axis=0)
+        drift = _median(steps[bearing])
     limit = max(_PLANTED_SPEED * leg_length / fps, _PLANTED_SHARE * float(length(drift)))
     touching = near_ground & (soles < _floor(soles) + _TOUCHING * leg_length)
     return Contacts(drift, even is not None, bearing, touching & (length(steps - drift) < limit))
+
+
+def _median(values: Floats) -> Floats:
+    """numpy's own imports its masked arrays, which takes as long as measuring fifty clips."""
+    return np.asarray(np.sort(values, axis=0)[[(len(values) - 1) // 2, len(values) // 2]].mean(axis=0))
 
 
 def _floor(heights: Floats) -> float:

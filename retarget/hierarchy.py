@@ -1,13 +1,14 @@
 """Which bone moves with which, on rigs whose parents don't say so."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from retarget.rigs import RetargetRig
 from rig import Pose
-from rig.arrays import Floats, Ints
+from rig.arrays import Floats, Ints, apply, compose, gathered
 from rig.human import HUMAN
 
 
@@ -31,20 +32,35 @@ class Hierarchy:
             bone: anchor for bone, anchor in anchors.items() if anchor not in [bone, *skeleton.ancestors(bone)]
         }
         del carriers[hub]
-        moving = _carried(carriers, hub)
+        moving = _carried(_inverted(carriers), hub)
         loose = [bone for bone in moving if carriers.get(bone) != parents[bone]]
         loose += [bone for bone, parent in parents.items() if bone in trailing or parent in trailing]
         return cls(hub, {bone: carriers[bone] for bone in moving[1:]}, moving, loose, trailing)
 
     def carried_by(self, bone: int) -> list[int]:
         """This bone and all that move with it."""
-        return _carried(self.carriers, bone)
+        return _carried(self._below, bone)
+
+    @cached_property
+    def _below(self) -> dict[int, list[int]]:
+        return _inverted(self.carriers)
 
     def turn(self, pose: Pose, bone: int, frames: Ints, turns: Floats) -> None:
         """Change the pose: on these frames, turn a bone about its joint with all that it carries."""
-        rows, pivot = (frames[:, None], self.carried_by(bone)), pose.positions[frames, bone, None]
-        pose.axes[rows] = turns[:, None] @ pose.axes[rows]
-        pose.positions[rows] = pivot + (pose.positions[rows] - pivot) @ turns.mT
+        pivot = gathered(pose.positions[:, bone], frames)
+        turn_bones(pose, self.carried_by(bone), frames, turns, pivot, pivot)
+
+
+def turn_bones(pose: Pose, bones: list[int], frames: Ints | None, turns: Floats, pivot: Floats, onto: Floats) -> None:
+    """Change the pose, on these frames or on all: turn the bones about a pivot, which then moves."""
+    turns = np.asfortranarray(turns)
+    for bone in bones:
+        axes, positions = pose.axes[:, bone], pose.positions[:, bone]
+        if frames is None:
+            axes[:], positions[:] = compose(turns, axes), onto + apply(turns, positions - pivot)
+        else:
+            axes.T[..., frames] = compose(turns, gathered(axes, frames)).T
+            positions.T[:, frames] = (onto + apply(turns, gathered(positions, frames) - pivot)).T
 
 
 def _floor_roots(rig: RetargetRig, hub: int) -> list[int]:
@@ -69,10 +85,14 @@ def _anchors(rig: RetargetRig) -> dict[int, int]:
     return anchors
 
 
-def _carried(carriers: dict[int, int], top: int) -> list[int]:
+def _inverted(carriers: dict[int, int]) -> dict[int, list[int]]:
     below: dict[int, list[int]] = {}
     for bone, carrier in carriers.items():
         below.setdefault(carrier, []).append(bone)
+    return below
+
+
+def _carried(below: dict[int, list[int]], top: int) -> list[int]:
     found = [top]
     for bone in found:
         found += below.get(bone, [])

@@ -1,5 +1,7 @@
 """Place the hips and the feet: on the source's paths, scaled, and out of the ground."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from retarget.clearance import floor_under, raise_head
@@ -9,7 +11,7 @@ from retarget.plan import RetargetPlan
 from retarget.rigs import RetargetRig
 from retarget.spans import Spans
 from rig import Pose
-from rig.arrays import FORWARD, UP, Floats, dot, length, smoothstep, unit
+from rig.arrays import FORWARD, UP, Floats, along, dot, gathered, length, smoothstep, unit
 from rig.human import SIDES, leg
 from rig.rotations import between, to_matrix
 
@@ -32,7 +34,7 @@ def place_hips_and_feet(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spa
     lowest = [sole.outline.lowest(source) for sole in theirs.soles]
     ground = theirs.ground_under(spans.lowest(np.minimum(*lowest))) if lowest else theirs.sole_level
     start, end = _anchor(theirs, walks), _anchor(ours, walks)
-    offset = end + ours.ground * UP - plan.scale * (start + np.multiply.outer(ground, UP))
+    offset = end + ours.ground * UP - plan.scale * (start + along(np.atleast_1d(ground), UP))
     _shift(plan, pose, plan.scale * _hips(theirs, source, walks) + offset - _hips(ours, pose, walks))
     is_jointed = walks and all(ours.has_limb(leg(side)) for side in SIDES)
     if ours.lies_on_tail and theirs.has_legs:
@@ -41,14 +43,14 @@ def place_hips_and_feet(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spa
     if is_jointed:
         _lie_on_ground(plan, source, pose, spans, ground)
     if (lift := raise_head(plan, pose, spans, floor_under(ours, pose))).any():
-        _shift(plan, pose, lift[:, None] * UP)
+        _shift(plan, pose, along(lift, UP))
     if not walks:
         return
 
     floors = [ours.ground + np.minimum(plan.scale * (low - ground), 0) for low in lowest]
     if not is_jointed:
         depths = (floor - sole.outline.lowest(pose) for floor, sole in zip(floors, ours.soles, strict=True))
-        _shift(plan, pose, np.maximum(np.maximum(*depths), 0)[:, None] * UP)
+        _shift(plan, pose, along(np.maximum(np.maximum(*depths), 0), UP))
         return
     uneven = np.diff(ours.ankle_heights - plan.scale * theirs.ankle_heights) / 2
     apart = _extra_stance(plan, source, pose, spans) + uneven * UP
@@ -62,17 +64,37 @@ def place_hips_and_feet(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spa
     for side, floor in zip(SIDES, floors, strict=True):
         level_foot(plan, pose, spans, side, floor)
     pace.enforce(pose)
+    _dodge(plan, pose, spans, floors, pace.of_only("l_foot", "r_foot"))
+    _lift(plan, pose, spans, floors, goals, pace, _LIFTS)
+
+
+def _dodge(plan: RetargetPlan, pose: Pose, spans: Spans, floors: Sequence[Floats], pace: TurnLimit) -> None:
     for _ in range(_DODGES):
         if not sum(dodge_ground(plan, pose, spans, side, floor) for side, floor in zip(SIDES, floors, strict=True)):
             break
-        pace.of_only("l_foot", "r_foot").enforce(pose)
-    for _ in range(_LIFTS):
-        lifts = [needed_lift(ours, pose, spans, side, floor) for side, floor in zip(SIDES, floors, strict=True)]
-        if np.max(lifts) < _NEGLIGIBLE_LIFT:
-            break
-        goals = [goal + lift[:, None] * UP for goal, lift in zip(goals, lifts, strict=True)]
-        reach_goals(plan, pose, spans, goals)
         pace.enforce(pose)
+
+
+def _lift(
+    plan: RetargetPlan,
+    pose: Pose,
+    spans: Spans,
+    floors: Sequence[Floats],
+    goals: Sequence[Floats],
+    pace: TurnLimit,
+    tries: int,
+) -> None:
+    """Each further try takes only the clips that still need it."""
+    lifts = [needed_lift(plan.target, pose, spans, side, floor) for side, floor in zip(SIDES, floors, strict=True)]
+    if not (sunk := np.maximum(*lifts) >= _NEGLIGIBLE_LIFT).any():
+        return
+    with spans.changing(pose, sunk) as (frames, spans, pose):
+        goals = [gathered(goal + along(lift, UP), frames) for goal, lift in zip(goals, lifts, strict=True)]
+        reach_goals(plan, pose, spans, goals)
+        pace = pace.on(frames, spans)
+        pace.enforce(pose)
+        if tries > 1:
+            _lift(plan, pose, spans, [floor[frames] for floor in floors], goals, pace, tries - 1)
 
 
 def _anchor(rig: RetargetRig, has_legs: bool) -> Floats:
@@ -85,7 +107,7 @@ def _hips(rig: RetargetRig, pose: Pose, has_legs: bool) -> Floats:
     """In the model's space, so it holds the motion of the pelvis, of a root and of the armature alike."""
     if has_legs:
         return (rig.path(pose, "l_thigh") + rig.path(pose, "r_thigh")) / 2
-    return pose.positions[:, rig.bearer("pelvis")].copy()
+    return pose.positions[:, rig.bearer("pelvis")].copy("K")
 
 
 def _level_hips(plan: RetargetPlan, pose: Pose) -> None:
@@ -95,12 +117,14 @@ def _level_hips(plan: RetargetPlan, pose: Pose) -> None:
     undone = to_matrix(between(turns[..., 2], UP))
     plan.hierarchy.turn(pose, 0, frames, undone)
     plan.hierarchy.turn(pose, spine, frames, undone.mT)
-    _shift(plan, pose, (rest.positions[0, 2] - pose.positions[:, 0, 2:]) * UP)
+    _shift(plan, pose, along(rest.positions[0, 2] - pose.positions[:, 0, 2], UP))
 
 
 def _shift(plan: RetargetPlan, pose: Pose, offsets: Floats) -> None:
-    pose.positions[:, plan.hierarchy.moving] += offsets[:, None]
-    pose.positions[:, plan.hierarchy.trailing] += offsets[:, None] * (1 - UP)
+    for bone in plan.hierarchy.moving:
+        pose.positions[:, bone] += offsets
+    for bone in plan.hierarchy.trailing:
+        pose.positions[:, bone, :2] += offsets[:, :2]
 
 
 def _lie_on_ground(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans, ground: Floats | float) -> None:
@@ -111,7 +135,7 @@ def _lie_on_ground(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans, g
     depths = ours.ground - ours.back.lowest(pose) - _BACK_DEPTH * ours.leg_length
     if depths.max() > 0 and theirs.back is not None:
         depths -= plan.scale * np.maximum(ground - theirs.back.lowest(source), 0)
-    _shift(plan, pose, spans.ceiling(np.maximum(depths, 0), spans.per_second(3 * ours.leg_length))[:, None] * UP)
+    _shift(plan, pose, along(spans.ceiling(np.maximum(depths, 0), spans.per_second(3 * ours.leg_length)), UP))
 
 
 def _extra_stance(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans) -> Floats:
@@ -127,7 +151,7 @@ def _extra_stance(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans) ->
     return np.asarray(spans.mean((ours - plan.scale * theirs) * (1 - UP)) / 2 * kept[:, None])
 
 
-def reach_goals(plan: RetargetPlan, pose: Pose, spans: Spans, goals: list[Floats]) -> None:
+def reach_goals(plan: RetargetPlan, pose: Pose, spans: Spans, goals: Sequence[Floats]) -> None:
     """Change the pose, so that the left and the right ankle are on these paths (frames, 3)."""
     limbs = [PosedLimb.of(plan, pose, spans, leg(side), -FORWARD) for side in SIDES]
     shift, bends = bring_in_reach(limbs, goals, spans, _FURTHEST_HIP_SHIFT * plan.target.leg_length)
@@ -136,7 +160,7 @@ def reach_goals(plan: RetargetPlan, pose: Pose, spans: Spans, goals: list[Floats
         limb.place(pose, limb.root + shift, goal, bend, limb.is_moved(goal, spans))
 
 
-def _room_to_fold(rig: RetargetRig, pose: Pose, spans: Spans, goals: list[Floats]) -> Floats:
+def _room_to_fold(rig: RetargetRig, pose: Pose, spans: Spans, goals: Sequence[Floats]) -> Floats:
     """A shift (frames, 3) that keeps the hips off the ankles.
 
     A stout body that rolls carries its hips high, and a leg whips round when its ankle passes close by its hip.

@@ -6,11 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from retarget.hierarchy import turn_bones
 from retarget.plan import RetargetPlan
 from retarget.spans import Spans
 from rig import Chain, Pose
-from rig.arrays import TINY, Floats, Ints, apply, dot, length, reject, unit
-from rig.rotations import degrees_between, slerp, to_matrix, to_quaternion
+from rig.arrays import TINY, Floats, Ints, apply, compose, cross, dot, gathered, length, reject, unit
+from rig.rotations import to_matrix, to_quaternion
 
 _SOFT_BEND = np.radians(20)  # a limb is never straighter than both this and its source
 _EXTRA_BEND = np.radians(8)  # in a frame, beyond the source's change
@@ -38,8 +39,8 @@ class PosedLimb:
         upper, lower = middle - root, end - middle
         # The hinge is fixed in the upper bone. It is the one that the clip uses, so odd rests and backward knees work.
         bone = target.roles[roles[0]]
-        usual = unit(np.cross(target.joints[roles[1]] - target.joints[roles[0]], folds_toward))
-        normals = apply(pose.axes[:, bone].mT, np.cross(unit(upper), unit(lower)))
+        usual = unit(cross(target.joints[roles[1]] - target.joints[roles[0]], folds_toward))
+        normals = apply(pose.axes[:, bone].mT, cross(unit(upper), unit(lower)))
         hinge = spans.mean(normals * length(normals)[:, None]) + _USUAL_HINGE * usual @ target.rest.axes[bone]
         whole, below, tip = (
             plan.hierarchy.carried_by(target.roles[role]) if role in target.roles else [] for role in roles[:3]
@@ -65,14 +66,11 @@ class PosedLimb:
         bend = bend + (1 - engaged) * (chain.bend - np.abs(chain.bend))
         upper, lower, _ = chain.solve(goal - root, bend)
         middle = root + apply(upper, chain.upper)
-        for bones, turn, old, new in (
-            (self.parts[0], upper, root, root),
-            (self.parts[1], lower, root + chain.upper, middle),
-        ):
-            pose.axes[:, bones] = turn[:, None] @ pose.axes[:, bones]
-            pose.positions[:, bones] = new[:, None] + (pose.positions[:, bones] - old[:, None]) @ turn.mT
+        turn_bones(pose, self.parts[0], None, upper, root, root)
+        turn_bones(pose, self.parts[1], None, lower, root + chain.upper, middle)
         moved = middle + apply(lower, chain.lower) - (root + chain.upper + chain.lower)
-        pose.positions[:, self.parts[2]] += moved[:, None]
+        for bone in self.parts[2]:
+            pose.positions[:, bone] += moved
 
 
 def bring_in_reach(
@@ -133,40 +131,67 @@ class TurnLimit:
         bones = [self.plan.target.roles.get(role) for role in roles]
         return replace(self, limits={bone: limit for bone, limit in self.limits.items() if bone in bones})
 
+    def on(self, frames: Ints, spans: Spans) -> Self:
+        """For some whole clips."""
+        return replace(self, spans=spans, limits={bone: limit[frames[:-1]] for bone, limit in self.limits.items()})
+
     def enforce(self, pose: Pose) -> None:
         """Change the pose: a turn that is too quick is spread over the frames around it."""
+        tracks = []
         for bone, limit in self.limits.items():
             joint = _joint(self.plan, pose, bone)
-            quick = np.flatnonzero(degrees_a_frame(joint) > limit + _SLACK_DEGREES)
-            if not len(quick):
-                continue
-            keys = to_quaternion(joint)
-            frames = self._spread(keys, limit, quick)
-            axes = pose.axes[frames, bone]
-            self.plan.hierarchy.turn(pose, bone, frames, axes @ joint[frames].mT @ to_matrix(keys[frames]) @ axes.mT)
+            if (quick := np.append(degrees_a_frame(joint) > limit + _SLACK_DEGREES, False)).any():
+                frames, spans = self.spans.around(quick)
+                is_free = np.ones(len(frames))
+                is_free[spans.firsts[spans.loops]] = is_free[spans.lasts[spans.loops]] = 0
+                keys = to_quaternion(gathered(joint, frames))
+                tracks.append((keys, np.append(limit, np.inf)[frames], is_free, frames, np.full(len(frames), bone)))
+        if not tracks:
+            return
+        # No joint's keys depend on another's, so they are laid end to end and all done at once.
+        keys, limit, is_free, frames, bones = map(np.concatenate, zip(*tracks, strict=True))
+        changed = _spread(keys := np.ascontiguousarray(keys), limit, is_free)
+        turns, frames, bones = to_matrix(keys[changed]), frames[changed], bones[changed]
+        for bone in self.limits:
+            if (own := bones == bone).any():
+                above = pose.axes[frames[own], self.plan.hierarchy.carriers.get(bone, bone)]
+                self.plan.hierarchy.turn(pose, bone, frames[own], above @ turns[own] @ pose.axes[frames[own], bone].mT)
 
-    def _spread(self, keys: Floats, limit: Floats, quick: Ints) -> Ints:
-        """Change the keys, by drawing both ends of each quick step together. Returns the frames that changed."""
-        is_free = np.ones(len(keys))
-        is_free[self.spans.firsts[self.spans.loops]] = is_free[self.spans.lasts[self.spans.loops]] = 0
-        changed = np.zeros(len(keys), dtype=bool)
-        changed[quick] = True
-        for _ in range(_CALM_ROUNDS):
-            watched = np.flatnonzero(changed[:-1] | changed[1:])
-            steps = degrees_between(keys[watched], keys[watched + 1])
-            too_quick = steps > limit[watched] + _SLACK_DEGREES
-            if not too_quick.any():
-                break
-            quick = watched[too_quick]
-            changed[quick] = changed[quick + 1] = True
-            share = (1 - (limit[quick] - _OVERSHOOT_DEGREES) / steps[too_quick]) / 2
-            keys[quick] = slerp(keys[quick], keys[quick + 1], share * is_free[quick])
-            keys[quick + 1] = slerp(keys[quick + 1], keys[quick], share / (1 - share) * is_free[quick + 1])
-        return np.flatnonzero(changed)
+
+def _spread(keys: Floats, limit: Floats, is_free: Floats) -> Ints:
+    """Change the keys, by drawing both ends of each quick step together. Returns the frames that changed."""
+    least = np.cos(np.radians(np.minimum(limit + _SLACK_DEGREES, 180)) / 2) - 2 * np.isinf(limit)
+    wanted = np.radians(limit - _OVERSHOOT_DEGREES) / 2
+    changed, watched = np.zeros(len(keys), dtype=bool), np.arange(len(keys) - 1)
+
+    def arcs(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+        cosines = np.vecdot(a, b)
+        return np.arccos(np.minimum(np.abs(cosines), 1 - TINY)), np.copysign(1, cosines)
+
+    def draw(frames: Ints, toward: Ints, shares: Floats) -> None:
+        a, b = keys.take(frames, axis=0), keys.take(toward, axis=0)
+        arc, sign = arcs(a, b)
+        part, sine = shares * is_free[frames] * arc, np.sin(arc)
+        keys[frames] = (np.sin(arc - part) / sine)[:, None] * a + (sign * np.sin(part) / sine)[:, None] * b
+
+    for _ in range(_CALM_ROUNDS):
+        cosines = np.abs(np.vecdot(keys.take(watched, axis=0), keys.take(watched + 1, axis=0)))
+        too_quick = cosines < least[watched]
+        quick = watched[too_quick]
+        if not len(quick):
+            break
+        share, after = (1 - wanted[quick] / np.arccos(cosines[too_quick])) / 2, quick + 1
+        draw(quick, after, share)
+        draw(after, quick, share / (1 - share))
+        changed[quick] = changed[after] = True
+        near = np.zeros(len(keys) + 1, dtype=bool)
+        near[quick - 1] = near[quick] = near[after] = True
+        watched = near[:-2].nonzero()[0]
+    return np.flatnonzero(changed)
 
 
 def _joint(plan: RetargetPlan, pose: Pose, bone: int) -> Floats:
-    return np.asarray(pose.axes[:, plan.hierarchy.carriers.get(bone, bone)].mT @ pose.axes[:, bone])
+    return compose(pose.axes[:, plan.hierarchy.carriers.get(bone, bone)].mT, pose.axes[:, bone])
 
 
 def degrees_a_frame(turns: Floats) -> Floats:

@@ -10,7 +10,7 @@ from retarget.limb_ik import degrees_a_frame
 from retarget.rigs import RetargetRig, size_ratio
 from retarget.solve import SourceClip, batches, by_rig, joined
 from rig import Clip, Pose
-from rig.arrays import RIGHT, UP, Floats, degrees_apart, length, unit
+from rig.arrays import RIGHT, UP, Floats, compose, degrees_apart, gathered, length, unit
 from rig.human import HUMAN, SIDES, TRUNK, arm, leg, played_on
 from rig.rotations import about, to_matrix
 
@@ -82,11 +82,14 @@ def _depths(rig: RetargetRig, pose: Pose, clips: Sequence[Clip]) -> Floats:
     depths = np.zeros(len(pose.positions))
     for part in rig.extremities.values():
         if len(near := np.flatnonzero(part.nears(pose, np.array(rig.ground)))):
-            posed = pose[near]
-            if not rig.finger_bones.isdisjoint(part.points.bones.tolist()):
+            if rig.finger_bones.isdisjoint(part.points.bones.tolist()):
+                lowest = part.points.lowest(pose, near)
+            else:
                 whole = joined(clips)
-                posed = rig.poses(Clip("", whole.rotations[near], whole.origins[near]))
-            depths[near] = np.maximum(depths[near], rig.ground - part.points.lowest(posed))
+                lowest = part.points.lowest(
+                    rig.poses(Clip("", gathered(whole.rotations, near), gathered(whole.origins, near)))
+                )
+            depths[near] = np.maximum(depths[near], rig.ground - lowest)
     return depths
 
 
@@ -105,9 +108,11 @@ def _joint_steps(pose: Pose, bones: dict[str, int]) -> Floats:
     roles = list(bones)
     above = ([HUMAN.names[bone] for bone in HUMAN.ancestors(HUMAN.index(role))] for role in roles)
     parents = [next((name for name in chain if name in roles), "") for chain in above]
-    to_parents = np.ascontiguousarray(pose.axes.take([bones.get(parent, 0) for parent in parents], axis=1).mT)
-    to_parents[:, [not parent for parent in parents]] = np.eye(3)
-    return degrees_a_frame(to_parents @ pose.axes.take(list(bones.values()), axis=1))
+    joints = (
+        compose(pose.axes[:, bones[parent]].mT, pose.axes[:, bone]) if parent else pose.axes[:, bone]
+        for parent, bone in zip(parents, bones.values(), strict=True)
+    )
+    return np.array([degrees_a_frame(joint) for joint in joints]).T
 
 
 def _feet(source: RetargetRig, target: RetargetRig, theirs: Footwork, ours: Footwork, fps: float) -> FootMeasures:

@@ -8,7 +8,7 @@ import numpy as np
 
 from retarget.soles import Sole, guessed_ball
 from rig import Body, Clip, Pose, Skeleton, by_mesh, weight_table
-from rig.arrays import Bools, Floats, Ints, apply, length
+from rig.arrays import Bools, Floats, Ints, apply, compose, length
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, has_human_bones, leg
 from rig.humanoid import Hand, Humanoid, lies_on_tail
 
@@ -63,8 +63,8 @@ class RetargetRig:
         bones, skeleton = self._without_fingers
         if len(bones) == len(self.skeleton):
             return self.poses(clip)
-        part = self._upright(skeleton.pose(clip.rotations.take(bones, axis=1), clip.origins.take(bones, axis=1)))
-        pose = Pose(np.zeros((*clip.origins.shape, 3)), np.zeros(clip.origins.shape))
+        part = self._upright(skeleton.pose(clip.rotations[:, bones], clip.origins[:, bones]))
+        pose = Pose(np.zeros((*clip.origins.shape, 3), order="F"), np.zeros(clip.origins.shape, order="F"))
         pose.axes[:, bones], pose.positions[:, bones] = part.axes, part.positions
         return pose
 
@@ -85,7 +85,7 @@ class RetargetRig:
 
     def _upright(self, pose: Pose) -> Pose:
         turn = self.humanoid.upright
-        return pose if np.array_equal(turn, np.eye(3)) else Pose(turn @ pose.axes, pose.positions @ turn.T)
+        return pose if np.array_equal(turn, np.eye(3)) else turned_pose(pose, turn)
 
     @cached_property
     def joints(self) -> dict[str, Floats]:
@@ -94,6 +94,8 @@ class RetargetRig:
 
     def bearer(self, role: str) -> int:
         """The bone that plays a role or, with none, the nearest role above it."""
+        if role in self.roles:
+            return self.roles[role]
         chain = (HUMAN.names[bone] for bone in [HUMAN.index(role), *HUMAN.ancestors(HUMAN.index(role))])
         return next((self.roles[name] for name in chain if name in self.roles), min(self.roles.values()))
 
@@ -105,12 +107,12 @@ class RetargetRig:
     def path(self, pose: Pose, role: str) -> Floats:
         """Where a joint goes: (frames, 3)."""
         if role in self.roles:
-            return pose.positions[:, self.roles[role]].copy()
+            return pose.positions[:, self.roles[role]].copy("K")
         return self.follow(pose, self.bearer(role), self.joints[role])
 
     def turn(self, pose: Pose, bone: int) -> Floats:
         """A bone's turn from rest: (frames, 3, 3)."""
-        return np.asarray(pose.axes[:, bone] @ self.rest.axes[bone].T)
+        return compose(pose.axes[:, bone], self.rest.axes[bone].T)
 
     def hand(self, side: str) -> Hand | None:
         return next((hand for hand in self.hands if hand.side == side), None)
@@ -256,6 +258,10 @@ class RetargetRig:
             return np.zeros_like(lowest)
         is_lifted = np.abs(lowest) + _SAME_GROUND * self.leg_length < np.abs(lowest - self.sole_level)
         return np.where(is_lifted, 0.0, self.sole_level)
+
+
+def turned_pose(pose: Pose, turn: Floats) -> Pose:
+    return Pose(compose(turn, pose.axes), apply(turn[None], pose.positions))
 
 
 def size_ratio(source: RetargetRig, target: RetargetRig) -> float:

@@ -3,18 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from rig import Pose
-from rig.arrays import FORWARD, TINY, UP, Floats, Ints, apply, unit
+from rig.arrays import FORWARD, TINY, UP, Floats, Ints, apply, gathered, unit
 
 _GRID = np.stack(np.meshgrid(*[np.arange(-3.0, 4.0)] * 3), axis=-1).reshape(-1, 3)
 _DIRECTIONS = unit(_GRID[np.abs(_GRID).max(axis=1) == 3])
 _HEEL = 0.3  # behind the ankle, as a share of the way from there to the ball
 _TOES = 0.4  # beyond the ball, likewise
-_CHUNK = 1 << 22  # heights at a time, which bounds the memory
+_CHUNK = 1 << 16  # heights at a time, which stay in the processor's cache
+
+
+class Tilt(NamedTuple):
+    """Some ways to turn bones about the first one's joint."""
+
+    bones: Sequence[int]
+    ups: Floats  # (3, tries, frames or 1): the vector that each turn brings to point straight up
+
+    @classmethod
+    def toward(cls, bones: Sequence[int], headings: Floats, angles: Floats) -> Self:
+        """Turns by angles (tries, frames) that raise what points along the level unit headings (frames, 3)."""
+        angles = angles.astype(np.float32)
+        (x, y), sines = headings.T[:2].astype(np.float32), np.sin(angles)
+        return cls(bones, np.array(np.broadcast_arrays(sines * x, sines * y, np.cos(angles))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,44 +70,60 @@ class Sole:
         """How high its lowest point is at rest."""
         return float(self.points[:, 2].min())
 
-    def lowest(self, pose: Pose) -> Floats:
+    def lowest(self, pose: Pose, frames: Ints | None = None) -> Floats:
         """The height (frames,) of its lowest point."""
-        return self.lowest_on(pose.axes[:, self.bones, 2], pose.positions[:, self.bones, 2])
+        state = np.empty((len(self.bones), 4, len(pose.axes)), np.float32)
+        for rises, bone in zip(state, self.bones.tolist(), strict=True):
+            rises[:3], rises[3] = pose.axes[:, bone, 2].T, pose.positions[:, bone, 2]
+        return self._lowest(state if frames is None else state.take(frames, axis=-1))
 
-    def lowest_on(self, rises: Floats, heights: Floats) -> Floats:
-        """The same from its own bones alone: how much each one's axes rise (frames, bones, 3), and its height."""
-        state = np.concatenate([rises, heights[..., None]], axis=-1).reshape(len(rises), -1)
-        pieces = np.array_split(state, 1 + len(state) * len(self.points) // _CHUNK)
-        return np.concatenate([(piece @ self._skin).min(axis=1) for piece in pieces])
+    def lowest_tilted(self, pose: Pose, frames: Ints, *tilts: Tilt) -> Floats:
+        """The same (tries, frames) for each try. A later tilt's bones are among the one's before, and turn its way."""
+        state = np.empty((len(self.bones), 4, tilts[0].ups.shape[1], len(frames)), np.float32)
 
-    def levers(self, pose: Pose, frames: Ints, bones: Sequence[int]) -> Floats:
-        """For each point (frames, points, 4): the arm by which these bones turn it about the first, and a height.
+        def place(bone: int) -> Floats:
+            return np.asarray(gathered(pose.positions[:, bone], frames).T)
 
-        Once they are turned so that a vector points up, the point is as high as that plus its arm along the vector.
-        """
-        rows, pivot = np.ix_(frames, self.bones), pose.positions[frames, bones[0], None]
-        state = np.concatenate([pose.axes[rows].mT, (pose.positions[rows] - pivot)[:, :, None]], axis=2)
-        state = state.reshape(len(state), -1, 3)
-        turns = np.repeat([bone in bones for bone in self.bones.tolist()], 4)
-        fixed = state[:, ~turns, 2] @ self._skin[~turns] + pivot[..., 2]
-        return np.concatenate([self._skin[turns].T @ state[:, turns], fixed[..., None]], axis=-1, dtype=np.float32)
+        def height(bone: int, among: Sequence[Tilt]) -> Floats:
+            if not among:
+                return np.asarray(place(bone)[2], np.float32)
+            pivot = among[-1].bones[0]
+            arm = (place(bone) - place(pivot)).astype(np.float32)
+            return np.asarray(height(pivot, among[:-1]) + np.einsum("xtf,xf->tf", among[-1].ups, arm))
+
+        for rises, bone in zip(state, self.bones.tolist(), strict=True):
+            among = [tilt for tilt in tilts if bone in tilt.bones]
+            axes = gathered(pose.axes[:, bone], frames).T.astype(np.float32)
+            rises[:3] = np.einsum("xtf,axf->atf", among[-1].ups, axes) if among else axes[:, 2, None]
+            rises[3] = height(bone, among)
+        return self._lowest(state).reshape(state.shape[2:])
+
+    def _lowest(self, state: Floats) -> Floats:
+        """From (bones, 4, ...): how much each bone's three axes rise, and its height."""
+        state, step = state.reshape(4 * len(self.bones), -1), max(_CHUNK // len(self.points), 64)
+        lowest = np.empty(state.shape[1])
+        for start in range(0, len(lowest), step):
+            lowest[start : start + step] = (self._skin @ state[:, start : start + step]).min(axis=0)
+        return lowest
 
     @cached_property
     def _skin(self) -> Floats:
-        """What each bone's three axes and its position add to each point: (4 * bones, points)."""
+        """What each bone's three axes and its position add to each point: (points, 4 * bones)."""
         local = apply(self.rest.axes.mT, self.points[:, None] - self.rest.positions)
         skin = self.weights[..., None] * np.concatenate([local, np.ones((*local.shape[:2], 1))], axis=-1)
-        return np.asarray(skin.reshape(len(skin), -1).T)
+        return np.asarray(skin.reshape(len(skin), -1), np.float32)
 
 
-def least_clearing(clearances: Floats, angles: Floats, price: Floats | float = 0.0) -> Floats:
-    """From tries (frames, tries): the least angle at which a sole clears, or else comes nearest for its price."""
-    best = np.maximum.accumulate(clearances, axis=1)
-    worthwhile = (np.minimum(best, 0) - price).argmax(axis=1)[:, None]
-    enough = np.minimum(np.take_along_axis(best, worthwhile, axis=1), 0)
+def least_clearing(clearances: Floats, angles: Floats, prices: Floats | None = None) -> Floats:
+    """From tries (tries, frames): the least angle at which a sole clears, or else comes nearest for its price."""
+    best = clearances.copy()
+    for place in range(1, len(best)):
+        np.maximum(best[place - 1], best[place], out=best[place])
+    worthwhile = len(best) - 1 if prices is None else (np.minimum(best, 0) - prices).argmax(axis=0)
+    enough = np.minimum(best[worthwhile, np.arange(best.shape[1])], 0)
     # The share of each step between two tries that is still short of enough.
-    short = np.clip((enough - best[:, :-1]) / np.maximum(np.diff(best, axis=1), TINY), 0, 1)
-    return np.asarray((short * np.diff(angles, axis=-1)).sum(axis=1))
+    short = np.clip((enough - best[:-1]) / np.maximum(np.diff(best, axis=0), TINY), 0, 1)
+    return np.asarray((short * np.diff(angles, axis=0)).sum(axis=0))
 
 
 def guessed_ball(ankle: Floats, leg_length: float) -> Floats:

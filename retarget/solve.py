@@ -11,11 +11,11 @@ from racekit_common import RacekitError
 from retarget.clearance import floor_under, raise_hands, raise_head
 from retarget.legs import place_hips_and_feet, reach_goals
 from retarget.plan import RetargetPlan, plan_retarget
-from retarget.rigs import RetargetRig
+from retarget.rigs import RetargetRig, turned_pose
 from retarget.spans import Spans
 from retarget.two_hands import keep_holds
 from rig import Clip, Pose, Skeleton
-from rig.arrays import TINY, Floats, apply, dot, length, unit
+from rig.arrays import TINY, Floats, apply, compose, dot, length, unit
 from rig.human import SIDES, arm, arm_twists
 from rig.rotations import about, continuous, slerp, to_matrix, to_quaternion
 
@@ -23,7 +23,7 @@ from rig.rotations import about, continuous, slerp, to_matrix, to_quaternion
 _ROLLS = np.radians([-180, -130, 130, 180])
 _SHARED_ROLLS = np.radians([0, -130, 130, 0])
 _ON_FOREARM = 0.25  # how far a twist bone may be from the line of the forearm, in forearm lengths
-_BATCH = 40_000  # keys solved together: enough to hide numpy's cost for each call, and few enough for the cache
+_BATCH = 250_000  # keys solved together: enough to hide numpy's cost for each call, and few enough for the cache
 _SAME_POSE = np.cos(np.radians(0.5) / 2)
 _MOST_POSES = 2_500_000  # one clip's frames times the bones of both rigs: some 500 bytes each
 _Result = TypeVar("_Result")
@@ -32,22 +32,29 @@ _Result = TypeVar("_Result")
 def retarget_turns(plan: RetargetPlan, source: Pose) -> Pose:
     """The target with every bone turned as its source is, and its pelvis still at rest."""
     rest, hierarchy = plan.target.rest, plan.hierarchy
-    axes = source.axes[:, plan.sources] @ plan.corrections
-    still = sorted(set(range(len(rest.axes))) - set(hierarchy.moving))
-    axes[:, still] = rest.axes[still]
-    for bone, link in plan.links.items():
-        if link.share:
-            ends = [link.source, link.toward]
-            low, high = to_quaternion(source.axes[:, ends] @ plan.neutral[ends].mT).swapaxes(0, 1)
-            axes[:, bone] = to_matrix(slerp(low, high, link.share)) @ rest.axes[bone]
+    axes = np.empty((len(source.axes), *rest.axes.shape), order="F")
+    for bone in range(len(rest.axes)):
+        link = plan.links.get(bone)
+        if link and link.share:
+            ends = (compose(source.axes[:, end], plan.neutral[end].T) for end in (link.source, link.toward))
+            low, high = map(to_quaternion, ends)
+            axes[:, bone] = compose(to_matrix(slerp(low, high, link.share)), rest.axes[bone])
+        elif bone == hierarchy.hub or bone in hierarchy.carriers:
+            axes[:, bone] = compose(source.axes[:, plan.sources[bone]], plan.corrections[bone])
+        else:
+            axes[:, bone] = rest.axes[bone]
     for side in SIDES:
         _share_roll(plan, axes, side)
 
-    positions = np.repeat(rest.positions[None], len(axes), axis=0)
+    positions = _on_every_frame(rest.positions, len(axes))
     for bone, carrier in hierarchy.carriers.items():
         offset = (rest.positions[bone] - rest.positions[carrier]) @ rest.axes[carrier]
         positions[:, bone] = positions[:, carrier] + apply(axes[:, carrier], offset)
     return Pose(axes, positions)
+
+
+def _on_every_frame(values: Floats, count: int) -> Floats:
+    return np.repeat(values.T[..., None], count, axis=-1).T
 
 
 def _share_roll(plan: RetargetPlan, axes: Floats, side: str) -> None:
@@ -61,11 +68,11 @@ def _share_roll(plan: RetargetPlan, axes: Floats, side: str) -> None:
     shares = _twist_bones(plan, side, elbow, forearm)
     if not shares:
         return
-    forearm_turn = axes[:, elbow] @ rest.axes[elbow].T
-    relative = to_quaternion(forearm_turn.mT @ axes[:, wrist] @ rest.axes[wrist].T)
+    forearm_turn = compose(axes[:, elbow], rest.axes[elbow].T)
+    relative = to_quaternion(compose(forearm_turn.mT, compose(axes[:, wrist], rest.axes[wrist].T)))
     roll = np.interp(2 * np.arctan2(relative[:, 1:] @ unit(forearm), relative[:, 0]), _ROLLS, _SHARED_ROLLS)
     for bone, share in shares.items():
-        axes[:, bone] = forearm_turn @ to_matrix(about(forearm, share * roll)) @ rest.axes[bone]
+        axes[:, bone] = compose(compose(forearm_turn, to_matrix(about(forearm, share * roll))), rest.axes[bone])
 
 
 def _twist_bones(plan: RetargetPlan, side: str, elbow: int, forearm: Floats) -> dict[int, float]:
@@ -109,7 +116,10 @@ def batches(clips: Sequence[Clip], bones: int) -> Iterator[list[Clip]]:
 
 
 def joined(clips: Sequence[Clip]) -> Clip:
-    return Clip("", np.concatenate([clip.rotations for clip in clips]), np.concatenate([c.origins for c in clips]))
+    """The clips end to end, in the order of memory that is quickest to work on."""
+    shape = sum(map(len, clips)), clips[0].rotations.shape[1]
+    rotations = np.concatenate([clip.rotations for clip in clips], out=np.empty((*shape, 4), order="F"))
+    return Clip("", rotations, np.concatenate([clip.origins for clip in clips], out=np.empty((*shape, 3), order="F")))
 
 
 def is_same_rig(a: Skeleton, b: Skeleton) -> bool:
@@ -142,10 +152,16 @@ def _spans(clips: Sequence[Clip]) -> Spans:
 def _keyed(plan: RetargetPlan, pose: Pose, clips: Sequence[Clip], spans: Spans) -> list[Clip]:
     skeleton, upright = plan.target.skeleton, plan.target.humanoid.upright
     if not np.array_equal(upright, np.eye(3)):
-        pose = Pose(upright.T @ pose.axes, pose.positions @ upright)
-    rotations, moved = pose.local(skeleton.parents)
-    origins = np.repeat(skeleton.origins[None], len(moved), axis=0)
-    origins[:, plan.hierarchy.loose] = moved[:, plan.hierarchy.loose]
+        pose = turned_pose(pose, upright.T)
+    rotations = np.empty((*pose.axes.shape[:2], 4), order="F")
+    origins = _on_every_frame(skeleton.origins, len(rotations))
+    for bone, parent in enumerate(skeleton.parents.tolist()):
+        axes, position = pose.axes[:, bone], pose.positions[:, bone]
+        rotations[:, bone] = to_quaternion(axes if parent < 0 else compose(pose.axes[:, parent].mT, axes))
+        if bone in plan.hierarchy.loose:
+            origins[:, bone] = (
+                position if parent < 0 else apply(pose.axes[:, parent].mT, position - pose.positions[:, parent])
+            )
     return [
         replace(clip, rotations=continuous(keys), origins=places)
         for clip, keys, places in zip(clips, spans.split(rotations), spans.split(origins), strict=True)

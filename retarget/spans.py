@@ -1,10 +1,13 @@
 """Several clips laid end to end, so that one array operation serves them all."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from rig import Pose
 from rig.arrays import Bools, Floats, Ints
 
 
@@ -31,12 +34,26 @@ class Spans:
             self.lengths[kept], self.fps[kept], self.loops[kept]
         )
 
+    @contextmanager
+    def changing(self, pose: Pose, flags: Bools) -> Iterator[tuple[Ints, "Spans", Pose]]:
+        """As `around`, with those clips' part of the pose. What is changed in the part is changed in the pose."""
+        frames, spans = self.around(flags)
+        if len(frames) == len(flags):
+            yield frames, spans, pose
+            return
+        part = pose.on(frames)
+        yield frames, spans, part
+        breaks = (np.flatnonzero(np.diff(frames) > 1) + 1).tolist()
+        for start, end in zip([0, *breaks], [*breaks, len(frames)], strict=True):
+            run = slice(frames[start], frames[start] + end - start)
+            pose.axes[run], pose.positions[run] = part.axes[start:end], part.positions[start:end]
+
     def split(self, values: Floats) -> list[Floats]:
         return np.split(values, self.firsts[1:])
 
     def spread(self, values: Floats) -> Floats:
         """One value a clip, repeated on each of its frames."""
-        return np.repeat(values, self.lengths, axis=0)
+        return np.repeat(values.T, self.lengths, axis=-1).T
 
     def lowest(self, values: Floats) -> Floats:
         """On every frame, the least of its clip's values."""
@@ -57,9 +74,11 @@ class Spans:
         """
         allowed = np.array(np.broadcast_to(slope, values.shape))
         allowed[self.firsts] = np.ptp(values) + 1
-        climb = np.cumsum(allowed)
 
         def spread_out(curve: Floats) -> Floats:
+            if (np.abs(curve[1:] - curve[:-1]) <= allowed[1:]).all():
+                return curve.astype(float)
+            climb = np.cumsum(allowed)
             forward = np.maximum.accumulate(curve + climb) - climb
             backward = np.maximum.accumulate((curve - climb)[::-1])[::-1] + climb
             raised = np.maximum(forward, backward)
@@ -67,6 +86,8 @@ class Spans:
 
         curve = spread_out(values)
         firsts, lasts = self.firsts[self.loops], self.lasts[self.loops]
+        if (curve[firsts] == curve[lasts]).all():
+            return curve
         curve[firsts] = curve[lasts] = np.maximum(curve[firsts], curve[lasts])
         return spread_out(curve)
 

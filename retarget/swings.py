@@ -9,7 +9,7 @@ from retarget.edits import resampled
 from retarget.rigs import RetargetRig
 from retarget.two_hands import can_hold, hold_strength
 from rig import Clip, Pose
-from rig.arrays import Floats, length
+from rig.arrays import TINY, Floats, length
 from rig.human import SIDES, grip
 
 CONTACT_IN_WINDOW = 0.42
@@ -88,7 +88,16 @@ def find_swing(rig: RetargetRig, clip: Clip) -> Swing:
     start = fastest
     while start > 0 and (speeds[start - 1] < speeds[start] or speeds[start] > _WIND_UP_SPEED * speeds[fastest]):
         start -= 1
-    return Swing(clip, start, fastest + 0.5, speeds, _direction(rig, clip.name, pose, start, fastest, speeds))
+    direction = _direction(rig, clip.name, pose, start, fastest, speeds)
+    return Swing(clip, start, _peak(speeds, fastest), speeds, direction)
+
+
+def _peak(speeds: Floats, fastest: int) -> float:
+    """The frame, by a parabola through the fastest step and its neighbours. Two equal steps peak between them."""
+    if not 0 < fastest < len(speeds) - 1:
+        return fastest + 0.5
+    rise, fall = speeds[fastest] - speeds[[fastest - 1, fastest + 1]]
+    return fastest + float((rise + TINY) / (rise + fall + 2 * TINY))
 
 
 def _direction(rig: RetargetRig, name: str, pose: Pose, start: int, fastest: int, speeds: Floats) -> str:

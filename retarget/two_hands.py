@@ -7,7 +7,7 @@ from retarget.plan import RetargetPlan
 from retarget.rigs import RetargetRig
 from retarget.spans import Spans
 from rig import Pose
-from rig.arrays import FORWARD, Floats, dot, length, reject, smoothstep
+from rig.arrays import FORWARD, Floats, apply, dot, length, reject, smoothstep
 from rig.human import HUMAN, SIDES, arm, grip
 from rig.humanoid import Hand
 from rig.rotations import to_matrix
@@ -31,10 +31,8 @@ def keep_holds(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans) -> No
     holding = smoothstep(0, 1, spans.ceiling(smoothstep(0.5, 0.9, holding), spans.per_second(1 / _FADES_IN)))
     if not holding.any():
         return
-    frames, spans = spans.around(holding > 0)
-    part = pose[frames]
-    _hold(plan, source[frames], part, spans, holding[frames])
-    pose.axes[frames], pose.positions[frames] = part.axes, part.positions
+    with spans.changing(pose, holding > 0) as (frames, some, part):
+        _hold(plan, source.on(frames), part, some, holding[frames])
 
 
 def _hold(plan: RetargetPlan, source: Pose, pose: Pose, spans: Spans, holding: Floats) -> None:
@@ -64,7 +62,9 @@ def hold_strength(rig: RetargetRig, pose: Pose) -> Floats:
     """From 0 to 1 on each frame: both fists are around one shaft, or clasped."""
     left, right = grips(rig, pose)
     apart = (left - right) / rig.arm_length
-    left_handle, right_handle = (rig.turn(pose, rig.bearer(grip(hand.side))) @ _handle(hand) for hand in rig.hands)
+    left_handle, right_handle = (
+        apply(rig.turn(pose, rig.bearer(grip(hand.side))), _handle(hand)) for hand in rig.hands
+    )
     on_shaft = (
         smoothstep(*_OFF_THE_SHAFT, length(reject(apart, right_handle)))
         * smoothstep(*_ALONG_THE_SHAFT, length(apart))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rig.arrays import TINY, Bools, Floats, apply, dot, length, reject
+from rig.arrays import TINY, Bools, Floats, apply, compose, cross, dot, length, reject
 from rig.rotations import about, between, to_matrix
 
 _REACHED = 1e-6  # metres
@@ -36,7 +36,7 @@ class Chain:
     def bend(self) -> Floats:
         """In radians from straight. It is negative where the joint is bent the wrong way."""
         upper, lower = reject(self.upper, self.hinge), reject(self.lower, self.hinge)
-        return np.asarray(np.arctan2(dot(self.hinge, np.cross(upper, lower)), dot(upper, lower)))
+        return np.asarray(np.arctan2(dot(self.hinge, cross(upper, lower)), dot(upper, lower)))
 
     @cached_property
     def _cosine_law(self) -> tuple[Floats, Floats]:
@@ -61,4 +61,4 @@ class Chain:
         fold = to_matrix(about(self.hinge, bend - self.bend))
         end = self.upper + apply(fold, self.lower)
         swing = to_matrix(between(end, goal))
-        return Solution(swing, swing @ fold, np.abs(length(end) - length(goal)) < _REACHED)
+        return Solution(swing, compose(swing, fold), np.abs(length(end) - length(goal)) < _REACHED)

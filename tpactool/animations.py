@@ -135,4 +135,4 @@ def _sampled(
 
 def has_keys(master: Clip, skeleton: Skeleton) -> bool:
     """Bones with no keys are read as resting. A master of only those is an empty shell, and never a still pose."""
-    return not np.allclose(master.rotations[-1], skeleton.rotations, rtol=0, atol=1e-12)
+    return bool(np.abs(master.rotations[-1] - skeleton.rotations).max() > 1e-12)

@@ -1,6 +1,8 @@
 """Find items by name, type or GUID across packages, from their tables of contents alone."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -10,7 +12,7 @@ from tpactool.cache import CacheEntry, cache_of, with_cached
 from tpactool.folders import files_under, loaded_tree
 from tpactool.guids import Guid
 from tpactool.items import Item
-from tpactool.package import Entry, read_item, read_package_guid, read_table
+from tpactool.package import Entry, item_reader, read_item, read_package_guid, read_table
 
 
 class AssetIndex:
@@ -20,6 +22,7 @@ class AssetIndex:
         self.entries = list(entries)  # in load order, those that lose a clash too
         self.faults = dict(faults or {})  # the packages that could not be read
         self._caches: dict[Path, tuple[CacheEntry, ...]] = {}
+        self._read: Callable[[Entry], Item] = read_item
 
     @classmethod
     def of_packages(cls, paths: Iterable[Path]) -> Self:
@@ -57,11 +60,19 @@ class AssetIndex:
         """The items of one type that the game would find by name."""
         return [entry for entry in self._by_name.values() if entry.kind == kind]
 
+    @contextmanager
+    def kept_open(self) -> Iterator[Self]:
+        """The same index, for loading many items: its packages stay open to the end of the block."""
+        _ = self._by_name  # so that every copy shares it
+        same = copy(self)
+        with item_reader() as same._read:
+            yield same
+
     def load(self, entry: Entry) -> Item:
         """The item, with any data that lives in its package's cache among its segments."""
         if entry.path not in self._caches:
             self._caches[entry.path] = cache_of(entry.path, read_package_guid(entry.path))
-        return with_cached(read_item(entry), self._caches[entry.path])
+        return with_cached(self._read(entry), self._caches[entry.path])
 
     def load_guid(self, kind: Guid, guid: Guid) -> Item | None:
         """The item that a record refers to, if it is here and of the type expected."""

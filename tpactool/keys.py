@@ -24,7 +24,6 @@ MAX_FRAMES = 65_535
 
 _ROTATION_BITS = 16  # a step of 0.003 degrees at most, and within what the Kit writes
 _ROOT_BITS = 19  # the most that the Kit was seen to write
-_KEPT = np.array([[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]])  # the components stored, by the one dropped
 _PLACES = np.array([[3, 0, 1, 2], [0, 3, 1, 2], [0, 1, 3, 2], [0, 1, 2, 3]])  # w, x, y, z among kept + dropped
 
 
@@ -38,25 +37,31 @@ class JoinedTracks:
 
     @classmethod
     def of(cls, tracks: Sequence[Track]) -> Self:
-        times = np.concatenate([np.empty(0), *(track.times for track in tracks)])
-        values = np.concatenate([np.empty((0, 4)), *(track.values for track in tracks)])
-        return cls(np.array([len(track.times) for track in tracks], dtype=np.intp), times, values)
+        times, values = zip(NO_KEYS, *tracks, strict=True)
+        return cls(
+            np.array([*map(len, times[1:])], np.intp),
+            np.concatenate(times, dtype=float),
+            np.concatenate(values, dtype=float),
+        )
 
     def sampled(self, frames: Ints, absent: Floats, rotations: bool) -> Floats:
         """Values (frames, tracks, components), held before the first key and after the last.
 
         A track with no keys has its row of `absent`. Rotations blend along the shorter arc.
         """
-        result = np.repeat(absent[None], len(frames), axis=0)
         keyed = np.flatnonzero(self.counts)
         counts = self.counts[keyed]
         if not len(keyed):
-            return result
+            return np.repeat(absent[None], len(frames), axis=0)
         if (counts == len(frames)).all() and (self.times.reshape(len(keyed), -1) == frames).all():
             values = self.values.reshape(len(keyed), len(frames), -1).swapaxes(0, 1)
         else:
             values = self._blended(counts, frames, rotations)
-        result[:, keyed] = unit(values) if rotations else values
+        values = unit(np.asfortranarray(values)) if rotations else values
+        if len(keyed) == len(absent):
+            return values
+        result = np.repeat(absent[None], len(frames), axis=0)
+        result[:, keyed] = values
         return result
 
     def _blended(self, counts: Ints, frames: Ints, rotations: bool) -> Floats:
@@ -93,18 +98,23 @@ def encode(rotations: Floats, root_offsets: Floats, start: int) -> Optimized:
     frame_count, bone_count = rotations.shape[:2]
     end = start + frame_count - 1
     # The game may not repair a change of sign between keys: the Kit never writes one.
-    turns = continuous(rotations).swapaxes(0, 1).reshape(-1, 4)
-    dropped = np.abs(turns).argmax(axis=1)
-    negate = turns[np.arange(len(turns)), dropped] < 0
-    kept = _columns(turns, _KEPT, dropped) * (1 - 2 * negate)[:, None]
-    prefixes = (negate + 2 * dropped).reshape(bone_count, frame_count)
-    channels = _encode(kept.reshape(bone_count, frame_count, 3), _ROTATION_BITS, start, prefixes)
+    w, x, y, z = turns = np.ascontiguousarray(continuous(rotations).T)  # each (bones, frames)
+    sizes = np.abs(turns)
+    largest = sizes.max(axis=0)
+    # Whether the component that is dropped comes after w, after x, and after y.
+    past_w = sizes[0] < largest
+    past_x = past_w & (sizes[1] < largest)
+    past_y = past_x & (sizes[2] < largest)
+    negate = np.where(past_x, np.where(past_y, z, y), np.where(past_w, x, w)) < 0
+    kept = np.where(np.array([past_w, past_x, past_y]), turns[:3], turns[1:]) * np.where(negate, -1.0, 1.0)
+    prefixes = negate + 2 * (past_w.view(np.uint8) + past_x + past_y)
+    channels = _encode(kept, _ROTATION_BITS, start, prefixes)
     index_bits = max(1, (frame_count - 1).bit_length())
     record = Optimized(
         last_key=end,
         end_key=end,
         bones=tuple(BoneChannels(NO_KEYS, channel) for channel in channels),
-        root=_encode(root_offsets[None], _ROOT_BITS, start)[0],
+        root=_encode(root_offsets.T[:, None], _ROOT_BITS, start)[0],
         start_key=start,
         frame_count=frame_count,
         table_bones=bone_count,
@@ -140,35 +150,48 @@ def _decode(channels: Sequence[KeyStream], prefix_bits: int) -> tuple[JoinedTrac
 
 
 def _encode(values: Floats, bits: int, start: int, prefixes: Ints | None = None) -> list[KeyStream]:
-    """A channel for each track of values (tracks, frames, 3)."""
-    count = values.shape[1]
-    low, high = (limit(values, axis=(1, 2)).astype(np.float32).astype(float) for limit in (np.min, np.max))
-    scale = np.divide((1 << bits) - 1, high - low, out=np.zeros_like(low), where=high > low)
-    steps = np.clip(np.rint((values - low[:, None, None]) * scale[:, None, None]), 0, (1 << bits) - 1).astype(np.int64)
-    packed, packed_bits = steps[..., 0] | steps[..., 1] << bits | steps[..., 2] << 2 * bits, 3 * bits
+    """A channel for each track of values (3, tracks, frames)."""
+    count, most = values.shape[2], (1 << bits) - 1
+    low, high = (limit.astype(np.float32).astype(float) for limit in (values.min((0, 2)), values.max((0, 2))))
+    scale = most / np.where(high > low, high - low, np.inf)
+    x, y, z = np.rint((values - low[:, None]) * scale[:, None]).clip(0, most).astype(np.int64)
+    packed, packed_bits = x | y << bits | z << 2 * bits, 3 * bits
     if prefixes is not None:
         packed, packed_bits = packed << ROTATION_PREFIX_BITS | prefixes, packed_bits + ROTATION_PREFIX_BITS
     time_bits = (start + count - 1).bit_length()
-    stream = np.empty((*packed.shape, packed_bits + time_bits), np.uint8)
-    stream[..., :packed_bits] = _bits(packed)[..., :packed_bits]
-    stream[..., packed_bits:] = _bits(start + np.arange(count))[:, :time_bits]
-    rows = np.packbits(stream.reshape(len(values), -1), axis=1, bitorder="little")
-    size = stream_size(count, packed_bits + time_bits)
+    width, size = packed_bits + time_bits, stream_size(count, packed_bits + time_bits)
+    words = _words(packed, 0, width) | _time_words(start, count, packed_bits, width)
+    rows = words.astype("<u8", copy=False).view(np.uint8)[:, :size]
     return [
-        KeyStream(count, bits, time_bits, maximum, minimum, row.tobytes().ljust(size, b"\0"))
+        KeyStream(count, bits, time_bits, maximum, minimum, row.tobytes())
         for maximum, minimum, row in zip(high.tolist(), low.tolist(), rows, strict=True)
     ]
 
 
-def _bits(numbers: Ints) -> Ints:
-    """Each number's 64 bits, lowest first, on a new last axis."""
-    return np.unpackbits(numbers.astype("<u8").ravel().view(np.uint8), bitorder="little").reshape(*numbers.shape, 64)
+def _words(fields: Ints, first: int, width: int) -> Ints:
+    """Rows of 64-bit words, with a spare one. A row's fields (rows, count) are `width` bits apart, from bit `first`."""
+    shifts, firsts, places = _word_places(fields.shape[1], first, width)
+    fields, words = fields.astype(np.uint64), np.zeros((len(fields), -(-fields.shape[1] * width // 64) + 1), np.uint64)
+    words[:, places] = np.bitwise_or.reduceat(fields << shifts, firsts, axis=1)
+    words[:, places + 1] |= np.bitwise_or.reduceat(fields >> 1 >> 63 - shifts, firsts, axis=1)
+    return words
+
+
+@lru_cache(maxsize=1024)
+def _word_places(count: int, first: int, width: int) -> tuple[Ints, Ints, Ints]:
+    """Each field's bit in its word. And for the words in which fields begin: the first such field, and the word."""
+    places, shifts = np.divmod(first + width * np.arange(count), 64)
+    firsts = np.flatnonzero(np.diff(places, prepend=-1))
+    return shifts.astype(np.uint64), firsts, places[firsts]
+
+
+@lru_cache(maxsize=1024)
+def _time_words(start: int, count: int, first: int, width: int) -> Ints:
+    return _words(start + np.arange(count)[None], first, width)
 
 
 @lru_cache(maxsize=256)
 def _dense_key_table(frame_count: int, bone_count: int, index_bits: int) -> bytes:
     """With a key on every frame, each bone's key index is the frame's."""
-    bits = np.tile(_bits(np.arange(frame_count))[:, :index_bits], bone_count)
-    return (
-        np.packbits(bits, bitorder="little").tobytes().ljust(key_table_size(frame_count, bone_count, index_bits), b"\0")
-    )
+    words = _words(np.repeat(np.arange(frame_count), bone_count)[None], 0, index_bits)
+    return words.astype("<u8").tobytes()[: key_table_size(frame_count, bone_count, index_bits)]

@@ -3,9 +3,10 @@
 import mmap
 import os
 import struct
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -171,6 +172,14 @@ def read_table(path: Path) -> list[Entry]:
 def read_item(entry: Entry) -> Item:
     with _opened(entry.path) as file:
         return file.item(entry)
+
+
+@contextmanager
+def item_reader() -> Iterator[Callable[[Entry], Item]]:
+    """`read_item` for many items. Each package is opened once, and stays open to the end of the block."""
+    with ExitStack() as stack:
+        opened = cache(lambda path: stack.enter_context(_opened(path)))
+        yield lambda entry: opened(entry.path).item(entry)
 
 
 def read_package_guid(path: Path) -> Guid:

@@ -21,7 +21,7 @@ from morphs.model_keys import (
 from physics import Coverage as Coverage, LeftOut as LeftOut
 from race_xml import Clan as Clan, Hero as Hero, Selection as Selection, TroopReport as TroopReport
 from reframe import MappedBone as MappedBone, MeshReport as MeshReport
-from retarget import FootMeasures as FootMeasures, Measures as Measures
+from retarget import ClipReport as ClipReport, FootMeasures as FootMeasures, Measures as Measures
 from rig.formats import TextureSource as TextureSource
 from tpactool import (
     AssetDump as AssetDump,

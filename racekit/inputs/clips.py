@@ -6,17 +6,19 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from racekit.inputs.model import SourceModel
-from racekit.results import ClipReport
 from racekit_common import RacekitError, did_you_mean, file_errors, file_stem, listed, matching_files, note_input
-from retarget import RetargetRig, SourceClip, clip_rig, is_same_rig, with_duration
+from retarget import ClipReport, RetargetRig, SourceClip, clip_rig, is_same_rig, with_duration
 from rig import Body, Clip, Model, Take
 from rig.arrays import length
 from rig.formats import READ_SUFFIXES, read_model
 from rig.humanoid import Humanoid, recognise
+
+if TYPE_CHECKING:
+    from racekit.inputs.model import SourceModel
 
 PACKAGE_SUFFIX = ".tpac"
 _COMES_APART = 0.2  # of a rig's size
@@ -44,7 +46,7 @@ class Library:
             except RacekitError as error:
                 self.failures.append(ClipReport(path.stem, path, error=str(error)))
 
-    def add_source(self, source: SourceModel) -> None:
+    def add_source(self, source: "SourceModel") -> None:
         """The clips of a recipe's own model."""
         if clips := self._load(source.model.takes, None):
             self._keep(clips, clip_rig(source.model.body, clips, lambda _: source.humanoid), None)

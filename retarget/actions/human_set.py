@@ -31,7 +31,7 @@ from tpactool import AssetIndex, Item, kinds, stable_guid
 from tpactool.formats import ClipRecord, Optimized
 
 _NEAR_NAME = 0.85  # such as the same action in the other stance
-_CLIPS_A_TASK = 80
+_CLIPS_A_TASK = 100
 _WORTH_WORKERS = 400  # clips; fewer are done before a process has started
 
 
@@ -68,13 +68,14 @@ class _Converter:
 
     def convert(self, batch: Sequence[_Wanted]) -> HumanSet:
         read, clips, kept = [], [], []
-        for wanted in batch:
-            try:
-                native = open_native(self.index, wanted.native, with_ropes=bool(self.sway))
-                clips.append(native_motion(self.index, native))
-                read.append((wanted, native.record))
-            except RacekitError as error:
-                kept.append(KeptClip(wanted.native, error.cause))
+        with self.index.kept_open() as index:
+            for wanted in batch:
+                try:
+                    native = open_native(index, wanted.native, with_ropes=bool(self.sway))
+                    clips.append(native_motion(index, native))
+                    read.append((wanted, native.record))
+                except RacekitError as error:
+                    kept.append(KeptClip(wanted.native, error.cause))
         items: list[Item] = []
         swaps = {}
         reach = reach_ratio(self.packer.skeleton)

@@ -5,8 +5,6 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-
 from racekit_common import RacekitError
 from retarget.edits import closed, completed, in_place, travel
 from retarget.gaits import FOOTFALLS, Gait, in_phase, make_gait, off_course
@@ -245,5 +243,5 @@ def _from_master(index: AssetIndex, record: ClipRecord) -> Clip | None:
     if not (master and has_keys(master, HUMAN) and all(0 <= end <= len(master) - 1 for end in ends)):
         return None
     start, end = map(round, ends)
-    frames = np.linspace(start, end, abs(end - start) + 1).round().astype(int)
-    return replace(master, rotations=master.rotations[frames], origins=master.origins[frames])
+    frames, step = slice(min(start, end), max(start, end) + 1), 1 if start <= end else -1
+    return replace(master, rotations=master.rotations[frames][::step], origins=master.origins[frames][::step])

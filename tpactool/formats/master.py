@@ -27,6 +27,9 @@ from tpactool.guids import NO_GUID
 
 _TIME = np.dtype("<f4")
 _TRACK_HEAD = struct.pack("<II", 0, VEC4.itemsize)
+_COUNTED_HEAD = struct.Struct(f"<{len(_TRACK_HEAD)}sI")
+_KEY_SIZE = _TIME.itemsize + VEC4.itemsize
+_NONE_COUNTED = count_bytes(0)
 
 
 class Track(NamedTuple):
@@ -38,21 +41,26 @@ NO_KEYS = Track(np.empty(0, _TIME), np.empty(0, VEC4))
 
 
 def read_track(stream: io.BytesIO) -> Track:
-    count = take_count(stream)
+    return _read_keys(stream, take_count(stream))
+
+
+def _read_keys(stream: io.BytesIO, count: int) -> Track:
     if not count:
         return NO_KEYS
-    data = take(stream, count * (_TIME.itemsize + VEC4.itemsize))
+    data = take(stream, count * _KEY_SIZE)
     return Track(np.ndarray(count, _TIME, data), np.ndarray((count, 4), _TIME, data, count * _TIME.itemsize))
 
 
 def track_bytes(track: Track) -> bytes:
-    return count_bytes(len(track.times)) + track.times.tobytes() + track.values.tobytes()
+    times, values = track
+    return count_bytes(len(times)) + times.tobytes() + values.tobytes() if len(times) else _NONE_COUNTED
 
 
 def _read_headed(stream: io.BytesIO) -> Track:
-    if take(stream, len(_TRACK_HEAD)) != _TRACK_HEAD:
+    head, count = _COUNTED_HEAD.unpack(take(stream, _COUNTED_HEAD.size))
+    if head != _TRACK_HEAD:
         raise c.ValidationError("a track does not begin with 0 and 16")
-    return read_track(stream)
+    return _read_keys(stream, count)
 
 
 class BoneTracks(NamedTuple):

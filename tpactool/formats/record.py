@@ -15,6 +15,8 @@ from tpactool.errors import DamagedError, UnknownLayoutError
 from tpactool.guids import Guid
 from tpactool.items import Item, Segment
 
+_MOST_BYTES = 1 << 62
+
 
 class UnknownVariantError(Exception):
     """Raised within a layout, which does not know the item that it is reading."""
@@ -40,7 +42,7 @@ def custom(read: Any, write: Any) -> Any:
 
 def take(stream: io.BytesIO, size: int) -> bytes:
     """Exactly `size` bytes. A wrong size allocates no more than the stream holds."""
-    data = stream.read(min(size, 1 << 62))
+    data = stream.read(size if size < _MOST_BYTES else _MOST_BYTES)
     if len(data) < size:
         stream.seek(-len(data), io.SEEK_CUR)
         raise c.StreamError(f"{size} bytes are needed and {len(data)} are left")
@@ -121,15 +123,37 @@ ZEROS = (0.0, 0.0, 0.0, 0.0)
 ONES = (1.0, 1.0, 1.0, 1.0)
 
 
+class _Fields(c.Construct):  # type: ignore[misc]
+    """As construct's `Struct`, but straight to and from a dataclass, which takes half the time."""
+
+    def __init__(self, record: Any) -> None:
+        super().__init__()
+        self.record = record
+        self.layouts = {field.name: get_args(field.type)[1] for field in fields(record)}
+
+    def _parse(self, stream: io.BytesIO, context: Any, path: str) -> Any:
+        own = self._within(context)
+        for name, layout in self.layouts.items():
+            own[name] = layout._parse(stream, own, path)
+        return self.record(**{name: own[name] for name in self.layouts if own[name] is not None})
+
+    def _build(self, value: Any, stream: io.BytesIO, context: Any, path: str) -> Any:
+        own = self._within(context)
+        own.update(vars(value))
+        for name, layout in self.layouts.items():
+            own[name] = layout._build(own[name], stream, own, path)
+        return value
+
+    @staticmethod
+    def _within(outer: Any) -> Any:
+        modes = {key: outer[key] for key in ("_params", "_parsing", "_building", "_sizing")}
+        return c.Container(_=outer, **modes)
+
+
 @cache
 def layout_of(record: Any) -> Any:
     """The layout of a dataclass, from its fields' annotations."""
-    layouts = {field.name: get_args(field.type)[1] for field in fields(record)}
-    return adapted(
-        c.Struct(**layouts),
-        lambda parsed: record(**{name: parsed[name] for name in layouts if parsed[name] is not None}),
-        vars,
-    )
+    return _Fields(record)
 
 
 @dataclass(frozen=True, eq=False)
