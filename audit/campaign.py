@@ -22,6 +22,7 @@ from race_xml import (
     is_true,
     kind_of,
     load_document,
+    only_adds,
 )
 
 
@@ -112,8 +113,10 @@ class Campaign:
 
     def turned_by(self, module: Module) -> dict[str, str]:
         """By culture, the race that this module alone gives to most of the game's own characters of it."""
-        game = self.loaded.require_game()
-        document = load_document(game, [*game.official_modules, module], TROOPS, self.game_type or CAMPAIGN)
+        game, game_type = self.loaded.require_game(), self.game_type or CAMPAIGN
+        if only_adds(load_document(game, game.official_modules, TROOPS, game_type), module, TROOPS, game_type):
+            return {}
+        document = load_document(game, [*game.official_modules, module], TROOPS, game_type)
         peoples: dict[str, list[Element]] = {}
         for each in document.root.iterchildren("NPCCharacter"):
             if document.modules(each)[0] != module.id and not is_true(each, "is_obsolete"):

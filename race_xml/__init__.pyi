@@ -53,6 +53,7 @@ from .documents import (
     TROOPS as TROOPS,
     Document as Document,
     load_document as load_document,
+    only_adds as only_adds,
 )
 from .face_keys import (
     KEY_STEPS as KEY_STEPS,

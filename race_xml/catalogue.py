@@ -93,12 +93,7 @@ class Catalogue:
         return self._document(xml_id).root
 
     def _document(self, xml_id: str) -> Document:
-        """Several steps of a build each have a catalogue, and they share what is read. Nobody may change it."""
-        key = xml_id, self._game_type, *(module.id for module in self._modules)
-        if key not in self.game.documents:
-            self.game.documents[key] = load_whole(self.game, self._modules, xml_id, self._game_type)
-        document: Document = self.game.documents[key]
-        return document
+        return load_whole(self.game, self._modules, xml_id, self._game_type)
 
     @cached_property
     def troop_document(self) -> Document:

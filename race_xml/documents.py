@@ -8,10 +8,11 @@ from lxml import etree
 
 from race_xml.files import NOT_READ, Element, Origin, Problem, XmlError, read_xml
 from race_xml.game import Game
-from race_xml.merge import Merger
+from race_xml.merge import REPLACE, Merger, is_unchanged
 from race_xml.modules import LoadStep, Module
 from race_xml.provenance import Provenance
 from race_xml.schemas import schema_for
+from racekit_common import stamp
 
 SKINS = "soln_skins"
 ACTION_SETS = "soln_action_sets"
@@ -32,15 +33,47 @@ class Document(Provenance):
 
 
 def load_document(game: Game | None, modules: Iterable[Module], xml_id: str, game_type: str = "Campaign") -> Document:
-    """Merge the modules' entries for an id. A file or stylesheet that fails is recorded and left out."""
-    managed = not xml_id.startswith("soln_")
-    entries = tuple(
-        entry
-        for module in modules
-        for entry in module.entries
-        if (entry.id, entry.managed) == (xml_id, managed) and (not entry.game_types or game_type in entry.game_types)
-    )
-    schema = schema_for(game, xml_id, managed=managed) if len(entries) > 1 else None
+    """Merge the modules' entries for an id. A file or stylesheet that fails is recorded and left out.
+
+    A document of the game's own files is merged once for each `Game`, so nobody may change a document.
+    """
+    modules = list(modules)
+    entries = _entries(modules, xml_id, game_type)
+    if game is None or not {entry.module for entry in entries} <= {m.id for m in modules if m.official}:
+        return _merged(game, entries, xml_id)
+    key = xml_id, entries, *(stamp(path) for entry in entries for path in (entry.file, entry.stylesheet) if path)
+    if key not in game.documents:
+        game.documents[key] = _merged(game, entries, xml_id)
+    document: Document = game.documents[key]
+    return document
+
+
+def only_adds(document: Document, module: Module, xml_id: str, game_type: str) -> bool:
+    """Whether the module, loaded next, is sure to keep every item of the document as it is. Faster than loading it."""
+    from race_xml.stylesheets import apply_stylesheet
+
+    entries, ids = _entries([module], xml_id, game_type), set(document.root.xpath("*/@id", smart_strings=False))
+    try:
+        for file in (read_xml(entry.file) for entry in entries if entry.file):
+            if REPLACE.encode() in file.text or not ids.isdisjoint(file.root.xpath("*/@id")):
+                return False
+        if entries and entries[0].stylesheet:
+            output = apply_stylesheet(read_xml(entries[0].stylesheet), document.root, set())
+            if not {child for child, _ in output.children}.issuperset(document.root.iterfind("*")):
+                return False
+    except XmlError:
+        return False
+    return not any(entry.stylesheet for entry in entries[1:])
+
+
+def _entries(modules: Iterable[Module], xml_id: str, game_type: str) -> tuple[LoadStep, ...]:
+    key = xml_id, not xml_id.startswith("soln_")
+    listed = (entry for module in modules for entry in module.entries if (entry.id, entry.managed) == key)
+    return tuple(entry for entry in listed if not entry.game_types or game_type in entry.game_types)
+
+
+def _merged(game: Game | None, entries: tuple[LoadStep, ...], xml_id: str) -> Document:
+    schema = schema_for(game, xml_id, managed=entries[0].managed) if len(entries) > 1 else None
     document = Document(etree.Element("empty"), entries)
     merger = Merger(document, [])
     root = None
@@ -97,14 +130,12 @@ def _transform(root: Element | None, path: Path, module: str, merger: Merger) ->
         return
     try:
         stylesheet = read_xml(path, module)
-        output = apply_stylesheet(stylesheet, root)
+        output = apply_stylesheet(stylesheet, root, merger.changed)
     except XmlError as error:
         malformed = error.problem.kind == "xml-malformed"
         merger.problems.append(replace(error.problem, kind="xslt-fails") if malformed else error.problem)
         return
-    if output is None:
+    if is_unchanged(root, output.root, output.children):
         merger.problems.append(Problem("xslt-no-effect", "The stylesheet changes nothing.", start))
-    elif output.only_additions:
-        merger.extend(root, output.root, stylesheet)
     else:
-        merger.adopt(root, output.root, stylesheet)
+        merger.adopt(root, output.root, output.children, stylesheet)

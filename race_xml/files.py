@@ -144,6 +144,8 @@ def _as_utf8(content: bytes) -> bytes:
     encoding = next((name for marks, name in _WIDE_ENCODINGS if content.startswith(marks)), "utf-8")
     if encoding == "utf-8" and b"\0" in content[:4]:
         raise UnicodeDecodeError(encoding, content, 0, 1, "wide text with no byte order mark")
+    if encoding == "utf-8" and (plain := content.removeprefix(codecs.BOM_UTF8)).isascii():
+        return plain
     return content.decode(encoding).removeprefix("\ufeff").encode()
 
 

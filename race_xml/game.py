@@ -73,8 +73,8 @@ class Game:
         return tuple(sort_modules([self.native, *others]))
 
     @cached_property
-    def documents(self) -> dict[tuple[str, ...], Any]:
-        """The official documents that catalogues have read."""
+    def documents(self) -> dict[object, Any]:
+        """The documents of the game's own files that have been merged."""
         return {}
 
     @property

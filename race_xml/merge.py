@@ -1,24 +1,25 @@
 """The ways in which a document changes as it loads: a file is joined to it, or a stylesheet rewrites it."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass
-from itertools import takewhile
-from operator import is_
+from dataclasses import dataclass, field
 
 from lxml import etree
 
 from race_xml.files import Element, Problem, XmlFile
 from race_xml.provenance import Provenance
 from race_xml.schemas import MergeRule, Schema
+from race_xml.stylesheet_worker import set_children
 
-_REPLACE = "_replaceWhileMerging"
+REPLACE = "_replaceWhileMerging"
 _NAMING_ATTRIBUTES = ("id", "type", "name", "slot")
+Children = list[tuple[Element, str | None]]  # Each with the text after it.
 
 
 @dataclass(frozen=True)
 class Merger:
     provenance: Provenance
     problems: list[Problem]
+    changed: set[Element] = field(default_factory=set)  # The elements that were merged into or rewritten.
 
     def append(self, target: Element, file: XmlFile) -> None:
         for child in list(file.root.iterchildren(etree.Element)):
@@ -29,6 +30,7 @@ class Merger:
         if _replaces(incoming):
             target.clear()
         target.attrib.update(incoming.attrib)
+        self.changed.add(target)
         self.provenance.changed(target, file, incoming, incoming.keys())
         children = list(incoming.iterchildren(etree.Element))
         if not children:
@@ -70,8 +72,8 @@ class Merger:
         if not _replaces(child):
             return None
         if key:
-            message = f'No <{child.tag!s}> is "{key}", so {_REPLACE} overwrites the first one, "{_key(first, rule)}".'
-            self.problems.append(Problem("replace-hits-sibling", message, file.origin(child, _REPLACE)))
+            message = f'No <{child.tag!s}> is "{key}", so {REPLACE} overwrites the first one, "{_key(first, rule)}".'
+            self.problems.append(Problem("replace-hits-sibling", message, file.origin(child, REPLACE)))
         return first
 
     def _graft(self, target: Element, child: Element, file: XmlFile) -> None:
@@ -79,33 +81,29 @@ class Merger:
         target.append(child)
         self.provenance.added(child, file)
 
-    def extend(self, root: Element, additions: Element, stylesheet: XmlFile) -> None:
-        self.provenance.changed(root, stylesheet, None, ())
-        for child in list(additions):
-            root.append(child)
-            self.provenance.generated(child, stylesheet)
-
-    def adopt(self, old: Element, new: Element, stylesheet: XmlFile) -> None:
+    def adopt(self, old: Element, new: Element, children: Children, stylesheet: XmlFile) -> None:
         """Make `old` equal to a stylesheet's output. Elements that survived are kept, since they know their lines."""
         changed = [name for name in {*old.keys(), *new.keys()} if old.get(name) != new.get(name)]
         self.provenance.changed(old, stylesheet, None, changed)
+        self.changed.add(old)
         old.attrib.clear()
         old.attrib.update(new.attrib)
         old.tag, old.text = new.tag, new.text
+        copied = {child for child, _ in children}.intersection(old)
         alike: dict[object, deque[Element]] = defaultdict(deque)
         for child in old:
-            alike[_identity(child)].append(child)
-        children = []
-        for child in new:
-            candidates = alike.get(_identity(child))
+            if child not in copied:
+                alike[_identity(child)].append(child)
+        adopted = []
+        for child, tail in children:
+            candidates = None if child in copied else alike.get(_identity(child))
             kept = candidates.popleft() if candidates else child
-            if kept is child:
+            if kept is child and child not in copied:
                 self.provenance.generated(child, stylesheet)
-            elif _serialised(kept) != _serialised(child):
-                self.adopt(kept, child, stylesheet)
-            kept.tail = child.tail
-            children.append(kept)
-        _set_children(old, children)
+            elif not _equal(kept, child):
+                self.adopt(kept, child, [(part, part.tail) for part in child], stylesheet)
+            adopted.append((kept, tail))
+        set_children(old, adopted)
 
     def fold_action_sets(self, root: Element) -> None:
         """The game pools the sets whose first attributes are equal, whichever attributes those are."""
@@ -129,11 +127,11 @@ class Merger:
 
 
 def _replaces(element: Element) -> bool:
-    return element.get(_REPLACE) == "true"
+    return element.get(REPLACE) == "true"
 
 
 def _key(element: Element, rule: MergeRule) -> str:
-    return "".join([element.get(name, "") for name in rule.key])
+    return element.get(rule.key[0], "") if len(rule.key) == 1 else "".join(element.get(n, "") for n in rule.key)
 
 
 def _identity(node: Element) -> object:
@@ -142,11 +140,12 @@ def _identity(node: Element) -> object:
     return node.tag, next(filter(None, map(node.get, _NAMING_ATTRIBUTES)), None)
 
 
-def _serialised(node: Element) -> bytes:
-    return etree.tostring(node, with_tail=False)
+def is_unchanged(old: Element, new: Element, children: Children) -> bool:
+    """Whether a stylesheet's output equals its input."""
+    return (old.tag, old.items(), old.text, len(old)) == (new.tag, new.items(), new.text, len(children)) and all(
+        ours.tail == tail and _equal(ours, theirs) for ours, (theirs, tail) in zip(old, children, strict=True)
+    )
 
 
-def _set_children(parent: Element, children: list[Element]) -> None:
-    """Leave the leading children that are already in place: lxml walks the whole of each subtree that it moves."""
-    start = sum(takewhile(bool, map(is_, parent, children)))
-    parent[start:] = children[start:]
+def _equal(first: Element, second: Element) -> bool:
+    return first is second or etree.tostring(first, with_tail=False) == etree.tostring(second, with_tail=False)

@@ -7,30 +7,62 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lxml import etree
 
 from race_xml import stylesheet_worker
 from race_xml.files import Element, Origin, Problem, XmlError, XmlFile, parse_xml
+from race_xml.stylesheet_shortcuts import shortcut_of, strips_space
+from race_xml.stylesheet_worker import Answer, Update, marked
 from race_xml.xslt import XSL
 
 # Copying a document through templates takes about 0.05 s and 40 MB for each of its megabytes.
 SECONDS, SECONDS_PER_MB = 4.0, 0.5
 MEMORY_MB, MEMORY_MB_PER_MB = 600, 80
-
-_lock = threading.Lock()
-_workers: dict[int, "subprocess.Popen[bytes]"] = {}  # By process id, so that a forked process starts its own.
+_WITH_BLANKS = "*[.//text()[not(normalize-space())]]"
 
 
 @dataclass(frozen=True)
 class Output:
-    root: Element
-    only_additions: bool  # The old children are untouched, and `root` holds only those that follow them.
+    root: Element  # Only its name, attributes and text count.
+    children: list[tuple[Element, str | None]]  # With their tails. One that was only copied is the document's own.
 
 
-def apply_stylesheet(stylesheet: XmlFile, root: Element) -> Output | None:
-    """The transformed document, or None if the stylesheet changes nothing. Raises XmlError."""
+@dataclass
+class _Worker:
+    """It keeps the last document, so that the next stylesheet's request needs only the children that have changed."""
+
+    process: "subprocess.Popen[bytes]"
+    root: Element | None = None
+    head: object = None
+    children: dict[Element, tuple[int, int]] = field(default_factory=dict)  # The place and the bytes of each.
+
+    def update(self, root: Element, changed: set[Element]) -> Update:
+        head = root.tag, root.items(), root.nsmap, root.text
+        known = self.children if root is self.root and head == self.head else {}
+        sent, places, self.children = [], [], {}
+        for place, child in enumerate(root):
+            last, size = (None, 0) if child in changed else known.get(child, (None, 0))
+            if known and last is None:
+                sent.append(etree.tostring(child, encoding="utf-8", with_tail=False))
+                size = len(sent[-1])
+            places.append((last, child.tail))
+            self.children[child] = place, size
+        self.root, self.head = root, head
+        if known:
+            return b"".join([b"<new>", *sent, b"</new>"]), places
+        whole = etree.tostring(root, encoding="utf-8")
+        self.children = {child: (place, len(whole) // len(places)) for child, (place, _) in self.children.items()}
+        return whole, None
+
+
+_lock = threading.Lock()
+_workers: dict[int, _Worker] = {}  # By process id, so that a forked process starts its own.
+
+
+def apply_stylesheet(stylesheet: XmlFile, root: Element, changed: set[Element]) -> Output:
+    """Raises XmlError. `changed` has the root's children that were changed since the last call, and is emptied."""
 
     def failure(message: str, line: int = 1, kind: str = "xslt-fails") -> XmlError:
         return XmlError(Problem(kind, message, Origin(stylesheet.module, stylesheet.path, line)))
@@ -39,52 +71,61 @@ def apply_stylesheet(stylesheet: XmlFile, root: Element) -> Output | None:
     for element in stylesheet.root.iter(f"{{{XSL}}}include", f"{{{XSL}}}import"):
         message = f"The game cannot follow xsl:{etree.QName(element).localname}: a stylesheet must stand alone."
         raise failure(message, stylesheet.origin(element).line)
-    document = etree.tostring(root, encoding="utf-8")
-    output, error, line = _ask_worker(stylesheet.text, document)
+    text, has_marks, error, line = _ask_worker(stylesheet, root, changed)
+    changed.clear()
+    old = list(root)
     if error:
         raise failure(f"The stylesheet fails: {error.rstrip('.')}.", line)
-    if not output:
+    if not text:
         raise failure("The stylesheet's output has no root element.", kind="xslt-drops-content")
-    if output == document:
-        return None
-    old_end = document.rfind(b"</")
-    only_additions = old_end > 0 and output.startswith(memoryview(document)[: old_end + 1])
-    if only_additions:
-        output = output[: output.index(b">") + 1] + output[old_end:]
     try:
-        return Output(parse_xml(output, keep_blanks=True), only_additions)
+        output = parse_xml(text, keep_blanks=True)
     except etree.XMLSyntaxError as syntax:
         raise failure(f"The stylesheet's output cannot be read: {syntax.msg}.") from syntax
+    children: list[tuple[Element, str | None]] = []
+    for child in output:
+        kept = marked(child, old) if has_marks else None
+        children += [(each, None) for each in ([child] if kept is None else kept)]
+        if child.tail and children:
+            children[-1] = children[-1][0], (children[-1][1] or "") + child.tail
+        elif child.tail:
+            output.text = (output.text or "") + child.tail
+    return Output(output, children)
 
 
-def _ask_worker(stylesheet: bytes, document: bytes) -> tuple[bytes, str, int]:
-    megabytes = len(document) / 1e6
-    seconds = SECONDS + SECONDS_PER_MB * megabytes
-    memory = round(MEMORY_MB + MEMORY_MB_PER_MB * megabytes)
+def _ask_worker(stylesheet: XmlFile, root: Element, changed: set[Element]) -> Answer:
+    shortcut = shortcut_of(stylesheet.text)
     with _lock:
         worker = _workers.get(os.getpid()) or _start_worker()
-        assert worker.stdin and worker.stdout
+        process, seconds, memory = worker.process, SECONDS, MEMORY_MB
+        assert process.stdin and process.stdout
         try:
-            marshal.dump((stylesheet, document, seconds, memory * 10**6), worker.stdin)
-            worker.stdin.flush()
-            answer: tuple[bytes, str, int] = marshal.load(worker.stdout)
+            update = worker.update(root, changed)
+            megabytes = sum(size for _, size in worker.children.values()) / 1e6
+            seconds, memory = seconds + SECONDS_PER_MB * megabytes, round(memory + MEMORY_MB_PER_MB * megabytes)
+            # As one piece of bytes, since marshal reads a stream value by value.
+            marshal.dump(marshal.dumps((stylesheet.text, shortcut, update, seconds, memory * 10**6)), process.stdin)
+            process.stdin.flush()
+            answer: Answer = marshal.load(process.stdout)
+            for child in root.xpath(_WITH_BLANKS) if strips_space(stylesheet.root) else ():
+                del worker.children[child]  # The worker's copy has lost its blanks.
             return answer
         except (EOFError, OSError):
             reasons = {
                 stylesheet_worker.OUT_OF_TIME: f"it had not ended after {seconds:.0f} s, so racekit stopped it",
                 stylesheet_worker.OUT_OF_MEMORY: f"it took over {memory} MB of memory, so racekit stopped it",
             }
-            return b"", reasons.get(_stop_worker(), "it crashed the XSLT processor"), 1
+            return b"", False, reasons.get(_stop_worker(), "it crashed the XSLT processor"), 1
         except BaseException:
-            worker.kill()  # Its late answer would be taken for the next stylesheet's.
+            process.kill()  # Its late answer would be taken for the next stylesheet's.
             _stop_worker()
             raise
 
 
-def _start_worker() -> "subprocess.Popen[bytes]":
+def _start_worker() -> _Worker:
     command = [sys.executable, "-P", stylesheet_worker.__file__]
-    worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-    _workers[os.getpid()] = worker
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    worker = _workers[os.getpid()] = _Worker(process)
     return worker
 
 
@@ -95,5 +136,6 @@ def _stop_worker() -> int:
     if worker is None:
         return 0
     with suppress(OSError):
-        worker.communicate(marshal.dumps(None))  # Closing its input is not enough: forked processes hold it too.
-    return worker.wait()
+        # Closing its input is not enough: forked processes hold it too.
+        worker.process.communicate(marshal.dumps(None))
+    return worker.process.wait()

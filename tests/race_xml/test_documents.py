@@ -188,3 +188,10 @@ def test_a_real_mod_loads_with_its_lines(real_game):
     assert (len(strays), origin.file.name) == (28, "action_sets_ent.xml")
     assert "<action" in origin.file.read_text("utf-8").split("\n")[origin.line - 1]
     assert len(load(real_game, [DATA / "mods" / "Alliance"], SKINS).root.findall("race")) == 10
+
+
+def test_a_document_of_the_games_own_files_is_merged_again_only_when_one_changes(tmp_path):
+    game = open_game(make_game(tmp_path))
+    assert load_native(game, MONSTERS) is load_native(game, MONSTERS)
+    (game.native.folder / "ModuleData" / "monsters.xml").write_text(HEAVY_HUMAN)
+    assert load_native(game, MONSTERS)[0].get("weight") == "90"
