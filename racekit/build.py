@@ -1,10 +1,15 @@
 """The pipeline: model -> reframe -> physics -> meshes -> clips -> armour -> packages and XML -> audit, preview."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from audit import RuleChoice, audit, named_modules, scopes_together
-from race_xml import Game, generate_module
+from race_xml import Game, generate_module, open_game
 from racekit.module.folder import place_module
+from racekit.module.freshness import official_key, result_cache
 from racekit.module.order import races_in
 from racekit.module.originals import Originals
 from racekit.module.plans import ModulePlan
@@ -14,6 +19,7 @@ from racekit.race import BuildContext, Race
 from racekit.recipe import Recipe, module_settings
 from racekit.results import BuildResult
 from racekit.steps.body import with_bodies
+from racekit.steps.caching import cached_step, only
 from racekit.steps.clips import with_clips
 from racekit.steps.hidden import with_hidden_mesh
 from racekit.steps.looks import with_looks
@@ -21,21 +27,39 @@ from racekit.steps.meshes import with_meshes
 from racekit.steps.moving_parts import with_moving_parts
 from racekit.steps.packages import package_files
 from racekit.steps.people import check_people, installed_module
-from racekit.steps.report import report_race
+from racekit.steps.report import DeliveredPackages, report_race
 from racekit.steps.runtime import with_runtime
 from racekit.steps.skeleton import with_skeleton
 from racekit.steps.textures import with_textures
 from racekit.steps.voice import with_voice
-from racekit_common import Progress
-from rig.formats import allowing_folders, watching_textures
-from tpactool import AssetIndex
+from racekit.steps.wardrobe import with_armour
+from racekit_common import (
+    NotCachedError,
+    Progress,
+    ResultCache,
+    Stamps,
+    caching,
+    file_errors,
+    no_progress,
+    note_stamps,
+    open_cache,
+    parallel_map,
+    watching_facts,
+    watching_inputs,
+)
+from rig.formats import TextureSource, allowing_folders
 
 
 def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Progress) -> BuildResult:
-    folder, output = plan.folder, plan.recipes[0].output
-    context = BuildContext(folder.name, game, progress)
+    """A step runs only if its inputs have changed, or with `force`."""
+    with caching(replace(result_cache(plan), mode="renew" if force else "use")):
+        return _built(plan, BuildContext(plan.folder.name, game, progress, official_key(game)), force)
+
+
+def _built(plan: ModulePlan, context: BuildContext, force: bool) -> BuildResult:
+    folder, output, game = plan.folder, plan.recipes[0].output, context.game
     version, depends = module_settings(plan.recipes)
-    races = [make_race(recipe, context) for recipe in plan.recipes]
+    races = _make_races(plan.recipes, context)
 
     depends = list(dict.fromkeys([*depends, *(mod for race in races for mod in race.depends)]))
     specs = [replace(race.spec, cover=plan.covers.get(race.spec.id)) for race in races]
@@ -47,7 +71,7 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
     left = [race for race in races_in(folder) if race not in plan.races]
     placed = place_module(files, record, folder, force, Originals(plan.cache, folder))
 
-    delivered = AssetIndex.of_modules([folder])
+    delivered = DeliveredPackages(folder)
     pictures = [folder.with_name(f"preview_{race.spec.id}.png" if output.module else "preview.png") for race in races]
     scopes = scopes_together(game, named_modules([folder], game), (), ())
     result = BuildResult(
@@ -64,7 +88,33 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
         runtime=runtime,
         audit=audit(scopes, RuleChoice.of((), ()), game),
     )
-    return with_previews(result, scopes[0])
+    return with_previews(result, scopes[0], (context.cache_key, delivered))
+
+
+def _make_races(recipes: Sequence[Recipe], context: BuildContext) -> list[Race]:
+    """Side by side, but for those that the cache has whole, which are read sooner than a process starts."""
+    cache, races = open_cache(), {}
+    for recipe in recipes if cache and cache.mode == "use" and recipes[1:] else ():
+        with suppress(NotCachedError), caching(cache and replace(cache, mode="only")):
+            races[recipe.id] = make_race(recipe, context)
+    slow = [recipe for recipe in recipes if recipe.id not in races and recipe.bodies]
+    if slow[1:]:
+        work = partial(
+            _made_apart, cache, context.module, context.game.folder if context.game else None, context.game_key
+        )
+        for race, inputs in parallel_map(work, slow, context.progress):
+            races[race.spec.id] = race
+            note_stamps(inputs)
+    return [races.get(recipe.id) or make_race(recipe, context) for recipe in recipes]
+
+
+def _made_apart(
+    cache: ResultCache | None, module: str, game: Path | None, key: str, recipe: Recipe
+) -> tuple[Race, Stamps]:
+    with file_errors(), caching(cache), watching_inputs() as inputs:
+        race = make_race(recipe, BuildContext(module, open_game(game) if game else None, no_progress, key))
+        converted = race.converted and replace(race.converted, load=partial(tuple, race.converted.load()))
+        return replace(race, converted=converted), inputs
 
 
 def make_race(recipe: Recipe, context: BuildContext) -> Race:
@@ -73,19 +123,19 @@ def make_race(recipe: Recipe, context: BuildContext) -> Race:
 
 
 def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
-    race = Race(recipe.spec())
+    race, bodies, looks = Race(recipe.spec()), ("body", "female", "child"), recipe.looks
     check_people(race, context)
-    with watching_textures() as of_bodies:
-        race = with_bodies(race, recipe)
+    with watching_facts(TextureSource) as of_bodies:
+        race = cached_step(with_bodies, race, only(recipe, *bodies, "scale"))
     race = with_moving_parts(race, recipe, context)
     race = with_voice(race, recipe.voice)
-    race = with_skeleton(race, recipe, context)
-    race = with_meshes(race, recipe, context)
+    race = cached_step(with_skeleton, race, only(recipe, "body", "physics"), context)
+    race = cached_step(with_meshes, race, only(recipe, *bodies, "morphs"), context)
     race = with_hidden_mesh(race, context)
-    with watching_textures() as of_looks:
-        race = with_looks(race, recipe.looks, context)
+    with watching_facts(TextureSource) as of_looks:
+        race = cached_step(with_looks, race, looks, context, files=[*looks.hair, *looks.beards])
     race = with_clips(race, recipe, context)
-    with watching_textures() as of_gear:
+    with watching_facts(TextureSource) as of_gear:
         race = _with_gear(race, recipe, context)
     return with_textures(
         race, of_bodies, [*of_looks] + [one for one in of_gear if one.material in race.armour_materials]
@@ -93,12 +143,10 @@ def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
 
 
 def _with_gear(race: Race, recipe: Recipe, context: BuildContext) -> Race:
-    if recipe.armour or (race.spec.refits_worn and race.bodies):
-        from racekit.steps.armour import with_armour  # scipy takes long to load
-
-        race = with_armour(race, recipe, context)
+    race = with_armour(race, recipe, context)
     if recipe.weapons:
-        from racekit.steps.weapons import with_weapons
+        from racekit.steps.weapons import uncarried_notes, with_weapons
 
-        race = with_weapons(race, recipe.weapons, context)
+        race = cached_step(with_weapons, race, recipe.weapons, context)
+        race = race.plus(notes=uncarried_notes(race.spec))
     return race

@@ -1,6 +1,6 @@
 """A race while it is being built, and what every step of the build shares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -30,6 +30,11 @@ class BuildContext:
     module: str
     game: Game | None
     progress: Progress
+    game_key: str = ""  # changes with the game's own files
+
+    @property
+    def cache_key(self) -> tuple[str, str]:
+        return self.module, self.game_key
 
     @cached_property
     def assets(self) -> AssetIndex | None:
@@ -104,6 +109,14 @@ class WrittenBody:
 
 
 @dataclass(frozen=True, eq=False)
+class ConvertedClips:
+    """The human's clips on the race. They are most of a module and seldom change, so they have their own package."""
+
+    digest: str  # of that package
+    load: Callable[[], tuple[Item, ...]]  # needed only if it has to be written
+
+
+@dataclass(frozen=True, eq=False)
 class Race:
     spec: RaceSpec  # what its XML must say
     bodies: tuple[WrittenBody, ...] = ()  # all on one skeleton; none when it has Native's
@@ -112,6 +125,7 @@ class Race:
     physics: PhysicsFigures | None = None
     channels: ChannelReport | None = None
     clips: tuple[ClipReport, ...] = ()
+    converted: ConvertedClips | None = None
     kept_clips: dict[str, str] = field(default_factory=dict)
     armour: tuple[PieceReport, ...] = ()
     armour_materials: frozenset[str] = frozenset()  # those made from its armour's models, not taken from a mod

@@ -5,6 +5,7 @@ from .cache import (
     cached as cached,
     cached_each as cached_each,
     caching as caching,
+    open_cache as open_cache,
 )
 from .errors import Failure as Failure, RacekitError as RacekitError, did_you_mean as did_you_mean, nearest as nearest
 from .files import (
@@ -20,7 +21,16 @@ from .files import (
     resolved as resolved,
     write_file as write_file,
 )
-from .inputs import Stamps as Stamps, note_input as note_input, stamp as stamp, watching_inputs as watching_inputs
+from .inputs import (
+    Stamps as Stamps,
+    note_facts as note_facts,
+    note_input as note_input,
+    note_stamps as note_stamps,
+    stamp as stamp,
+    unwatched as unwatched,
+    watching_facts as watching_facts,
+    watching_inputs as watching_inputs,
+)
 from .locks import locked as locked
 from .replacement import replace_file as replace_file, replace_files as replace_files
 from .settings import (

@@ -9,13 +9,13 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any, Literal, TypeVar, TypeVarTuple
 
 import xxhash
 
 from racekit_common.errors import RacekitError
 from racekit_common.files import write_file
-from racekit_common.inputs import Stamps, note_stamps, stamp, watching_inputs
+from racekit_common.inputs import Stamps, note_facts, note_stamps, stamp, watching_facts, watching_inputs
 from racekit_common.stored import content_key, from_bytes, to_bytes
 
 Arguments = TypeVarTuple("Arguments")
@@ -33,15 +33,21 @@ class ResultCache:
     version: str  # of the code that makes the results
     packages: tuple[str, ...]  # whose records a result may contain
     limit: int = 1_000_000_000  # bytes
-    only_hits: bool = False  # raise NotCachedError, and work nothing out
+    mode: Literal["use", "renew", "only"] = "use"  # "renew" works all out again, and "only" nothing
+
+
+@dataclass(frozen=True)
+class _Used:
+    """A result counts as used with each one that was made from it, since the next edit may need it."""
+
+    key: str
 
 
 class NotCachedError(Exception):
-    """A result that was asked for with `only_hits` would have to be worked out."""
+    """A result that would have to be worked out, and the mode is "only"."""
 
 
 _OPEN: ContextVar[ResultCache | None] = ContextVar("cache", default=None)
-_USED: ContextVar[list[str] | None] = ContextVar("results_used", default=None)
 
 
 @contextmanager
@@ -65,12 +71,12 @@ def cached(function: Callable[[*Arguments], Result], *arguments: *Arguments) -> 
     cache = _OPEN.get()
     if cache is None:
         return function(*arguments)
-    key = _key(cache, function, arguments)
+    key = content_key((cache.version, function, arguments))
     result: Result = _recall(cache, key)
     if result is _ABSENT:
-        with _working(cache) as (inputs, used):
+        with _working(cache) as (inputs, facts):
             result = function(*arguments)
-        result = _keep(cache, key, result, inputs, used)
+        result = _keep(cache, key, result, inputs, facts)
     return result
 
 
@@ -81,59 +87,54 @@ def cached_each(
     cache = _OPEN.get()
     if cache is None or not jobs:
         return list(function(jobs, *arguments)) if jobs else []
-    shared = _key(cache, function, arguments)
+    shared = content_key((cache.version, function, arguments))
     keys = [content_key((shared, job)) for job in jobs]
     results = [_recall(cache, key) for key in keys]
     if places := [place for place, result in enumerate(results) if result is _ABSENT]:
-        with _working(cache) as (inputs, used):
+        with _working(cache) as (inputs, facts):
             made = list(function([jobs[place] for place in places], *arguments))
         for place, result in zip(places, made, strict=True):
-            results[place] = _keep(cache, keys[place], result, inputs, used)
+            results[place] = _keep(cache, keys[place], result, inputs, facts)
     return results
 
 
-def _key(cache: ResultCache, function: Callable[..., object], arguments: object) -> str:
-    if "<" in function.__qualname__ or "." in function.__qualname__:
-        raise TypeError(f"{function.__qualname__} may depend on more than its arguments")
-    return content_key((cache.version, function.__module__, function.__name__, arguments))
-
-
 @contextmanager
-def _working(cache: ResultCache) -> Iterator[tuple[Stamps, list[str]]]:
-    if cache.only_hits:
+def _working(cache: ResultCache) -> Iterator[tuple[Stamps, list[object]]]:
+    if cache.mode == "only":
         raise NotCachedError
-    used: list[str] = []
-    token = _USED.set(used)
-    try:
-        with watching_inputs() as inputs:
-            yield inputs, used
-    finally:
-        _USED.reset(token)
+    with watching_inputs() as inputs, watching_facts(object) as facts:
+        yield inputs, facts
 
 
 def _recall(cache: ResultCache, key: str) -> Any:
+    if cache.mode == "renew":
+        return _ABSENT
     try:
         data = memoryview((cache.folder / f"{key}{_SUFFIX}").read_bytes())
         if data[:_CHECKSUM] != _checksum(key, data[_CHECKSUM:]):
             return _ABSENT
-        inputs, used, result = from_bytes(data[_CHECKSUM:], cache.packages)
+        inputs, facts, result = from_bytes(data[_CHECKSUM:], cache.packages)
         if any(stamp(Path(path)) != then for path, then in inputs.items()):
             return _ABSENT
     except (OSError, ValueError):
         return _ABSENT
     note_stamps(inputs)
-    _use(cache, [key, *used])
+    note_facts([*facts, _Used(key)])
+    for used in (*facts, _Used(key)):
+        if isinstance(used, _Used) and used.key.isalnum():
+            with suppress(OSError):
+                os.utime(cache.folder / f"{used.key}{_SUFFIX}")
     return result
 
 
-def _keep(cache: ResultCache, key: str, result: Result, inputs: Stamps, used: list[str]) -> Result:
+def _keep(cache: ResultCache, key: str, result: Result, inputs: Stamps, facts: list[object]) -> Result:
     """Returns the result as a later run will get it, so that both go on from the same bits in the same layout."""
-    data = to_bytes((inputs, used, result))
+    data, has_arrays = to_bytes((inputs, facts, result))
     if len(data) <= cache.limit:
         with suppress(RacekitError):  # It will only be worked out again.
             write_file(cache.folder / f"{key}{_SUFFIX}", [_checksum(key, data), data])
-    _use(cache, [key, *used])
-    stored: Result = from_bytes(data, cache.packages)[2]
+    note_facts([_Used(key)])
+    stored: Result = from_bytes(data, cache.packages)[2] if has_arrays else result
     return stored
 
 
@@ -141,15 +142,6 @@ def _checksum(key: str, data: bytes | memoryview) -> bytes:
     checksum = xxhash.xxh3_128(key.encode())
     checksum.update(data)
     return checksum.digest()
-
-
-def _use(cache: ResultCache, keys: list[str]) -> None:
-    """A result counts as used with the one that was made from it, since the next edit may need it."""
-    if (used := _USED.get()) is not None:
-        used += keys
-    for key in filter(str.isalnum, keys):
-        with suppress(OSError):
-            os.utime(cache.folder / f"{key}{_SUFFIX}")
 
 
 def _trim(cache: ResultCache) -> None:

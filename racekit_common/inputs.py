@@ -1,18 +1,21 @@
-"""Which files a job read, so that it can be skipped until one of them changes."""
+"""Which files a job read, and what it learnt of them, so that it can be skipped until one of them changes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 from stat import S_ISDIR
+from typing import Any, TypeVar
 
 import xxhash
 
+Fact = TypeVar("Fact")
 Stamps = dict[str, str]
 """Absolute path -> the file's stamp."""
 
 _WATCHED: ContextVar[Stamps | None] = ContextVar("watched", default=None)
+_FACTS: ContextVar[list[Any] | None] = ContextVar("facts", default=None)
 _OUR_OWN = re.compile(r"\..*|build")  # A build must not make itself stale by what it writes beside its recipe.
 
 
@@ -51,3 +54,33 @@ def watching_inputs() -> Iterator[Stamps]:
     finally:
         _WATCHED.reset(token)
         note_stamps(stamps)
+
+
+def note_facts(facts: Iterable[object]) -> None:
+    """Tell the running job something besides a result. A result from the cache tells it again."""
+    if (noted := _FACTS.get()) is not None:
+        noted += facts
+
+
+@contextmanager
+def watching_facts(kind: type[Fact]) -> Iterator[list[Fact]]:
+    """Afterwards, the list has the facts of this kind. All count for the job around it too."""
+    noted: list[object] = []
+    chosen: list[Fact] = []
+    token = _FACTS.set(noted)
+    try:
+        yield chosen
+    finally:
+        _FACTS.reset(token)
+        note_facts(noted)
+        chosen += (fact for fact in noted if isinstance(fact, kind))
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """For files that the job accounts for by their content."""
+    token = _WATCHED.set(None)
+    try:
+        yield
+    finally:
+        _WATCHED.reset(token)

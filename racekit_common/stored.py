@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import msgspec
@@ -19,9 +20,13 @@ _LONG = 256  # bytes; in a key, more than this are replaced by their hash
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {"tuple": tuple, "list": list, "set": set, "frozenset": frozenset}
 
 
-def to_bytes(value: object) -> bytes:
-    """It takes plain values, paths, numpy's, and dataclasses, named tuples, structs and enums of those."""
-    return msgspec.msgpack.encode(_Flattener(for_key=False).flat(value))
+def to_bytes(value: object) -> tuple[bytes, bool]:
+    """It takes plain values, paths, numpy's, and dataclasses, named tuples, structs and enums of those.
+
+    Also returns whether it has arrays, which may come back in another order in memory.
+    """
+    flattener = _Flattener(for_key=False)
+    return msgspec.msgpack.encode(flattener.flat(value)), flattener.has_arrays
 
 
 def content_key(value: object) -> str:
@@ -52,6 +57,7 @@ class _Flattener:
     def __init__(self, for_key: bool) -> None:
         self.for_key = for_key
         self.seen: dict[int, tuple[int, object]] = {}  # The object is kept, so that its id is not used again.
+        self.has_arrays = False
         self.stamp = cache(stamp)
 
     def flat(self, value: Any) -> Any:
@@ -73,6 +79,10 @@ class _Flattener:
         return flat
 
     def _single(self, value: Any) -> list[Any] | None:
+        if self.for_key and isinstance(value, FunctionType):
+            if "." in value.__qualname__ or "<" in value.__qualname__:
+                raise TypeError(f"{value.__qualname__} may depend on more than its arguments")
+            return ["function", value.__module__, value.__name__]
         if isinstance(value, Enum):
             return ["enum", f"{type(value).__module__}:{type(value).__name__}", value.name]
         if (numpy := sys.modules.get("numpy")) and isinstance(value, numpy.generic):
@@ -97,6 +107,7 @@ class _Flattener:
         if kind is bytes:
             return ["bytes", self._data(value)]
         if (numpy := sys.modules.get("numpy")) and kind is numpy.ndarray and not value.dtype.hasobject:
+            self.has_arrays = True
             data = numpy.ascontiguousarray(value).reshape(-1).view("u1").data
             return ["array", self.flat(numpy.lib.format.dtype_to_descr(value.dtype)), value.shape, self._data(data)]
         raise TypeError(f"a {kind.__name__} can't be cached")

@@ -1,14 +1,14 @@
 """A skeleton with its skin, and a model file's body with its clips."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from rig.arrays import Floats, Ints
 from rig.clip import Clip
-from rig.mesh import Mesh, weight_table
+from rig.mesh import Material, Mesh, weight_table
 from rig.skeleton import Pose, Skeleton
 
 
@@ -37,6 +37,11 @@ class Body:
         count = len(self.skeleton)
         tables = (weight_table(mesh.bones, mesh.weights, count) for mesh in self.meshes)
         return np.concatenate([np.empty((0, count)), *tables])
+
+    @cached_property
+    def untextured(self) -> "Body":
+        """Without materials and shape keys, for work that should not be done again when only those change."""
+        return Body(self.skeleton, tuple(replace(mesh, material=Material(""), morphs=()) for mesh in self.meshes))
 
     def moved(self, turn: Floats | None = None, scale: float = 1.0, offset: Floats | None = None) -> "Body":
         """Skeleton and skin together, turned by a rotation matrix, then scaled, then shifted."""

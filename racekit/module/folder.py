@@ -2,18 +2,31 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from stat import S_ISREG
 
 from msgspec.structs import replace
 
 from racekit.module.listing import copy_link, entries_in, is_link
 from racekit.module.originals import Originals
-from racekit.module.record import RECORD_FILE, ModuleRecord, file_hash, read_record, record_bytes
+from racekit.module.record import RECORD_FILE, ModuleRecord, content_hash, file_hash, read_record, record_bytes
 from racekit.module.review import Review, review_removal, review_update
 from racekit.module.swap import holding, staging, swap_in
 from racekit_common import file_errors, keep_backups, listed, resolved, write_file
+
+
+@dataclass(frozen=True)
+class KnownContent:
+    """A file's chunks, which need not be made if the module has the file already."""
+
+    digest: str
+    chunks: Callable[[], Iterable[bytes]]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self.chunks())
 
 
 @dataclass(frozen=True)
@@ -44,7 +57,7 @@ def place_module(
     folder = resolved(folder)  # modders often link a module into the game
     with holding(folder), staging(folder) as new:
         for name, chunks in files.items():
-            write_file(new / name, chunks)
+            _put(chunks, new / name, folder / name)
         drafts = {name: new / name for name in files}
         record = replace(record, files={name: file_hash(draft) for name, draft in drafts.items()})
         review = review_update(folder, drafts, record, force, originals)
@@ -55,6 +68,19 @@ def place_module(
             return Outcome(folder, review)
         write_file(new / RECORD_FILE, record_bytes(record))
         return _commit(review, new, folder)
+
+
+def _put(content: Iterable[bytes], draft: Path, old: Path) -> None:
+    """A file that stays the same goes into the new folder by a hard link, and so is not written again."""
+    with suppress(OSError):  # There is no such file, or the drive has no links.
+        if S_ISREG((status := old.lstat()).st_mode) and status.st_nlink == 1:
+            known = file_hash(old)
+            content = content if isinstance(content, KnownContent) else list(content)
+            if known == (content.digest if isinstance(content, KnownContent) else content_hash(content)):
+                draft.parent.mkdir(parents=True, exist_ok=True)
+                draft.hardlink_to(old)
+                return
+    write_file(draft, content)
 
 
 def write_record(folder: Path, record: ModuleRecord) -> None:

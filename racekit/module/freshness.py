@@ -17,9 +17,12 @@ from racekit.module.plans import ModulePlan
 from racekit.module.record import RECORD_FILE
 from racekit.results import BuildResult
 from racekit.runtime.compiler import find_compiler
-from racekit_common import RacekitError, Stamps, matching_files, stamp, write_file
+from racekit_common import RacekitError, ResultCache, Stamps, matching_files, stamp, write_file
 
-_PACKAGES = "racekit audit reframe physics morphs retarget armour blobber race_xml tpactool rig racekit_common"
+_PACKAGES = (
+    *("racekit", "audit", "reframe", "physics", "morphs", "retarget", "armour", "blobber"),
+    *("race_xml", "tpactool", "rig", "racekit_common"),
+)
 # Not all of a module: Native has tens of thousands of files that no build reads.
 _GAME_FILES = ("SubModule.xml", "ModuleData/*", "ModuleData/*/*.xml", "AssetPackages/*", "EmAssetPackages/human/*")
 
@@ -39,10 +42,20 @@ class _LastGame(msgspec.Struct):
 
 def game_key(game: Game | None) -> str:
     """Text that changes with a game update, and when a mod that racekit did not write comes or goes."""
-    modules = game.official_modules if game else ()
-    folders = [module.folder.resolve() for module in modules]
-    mods = [mod.id for mod in (game.modules if game else ()) if not (mod.folder / RECORD_FILE).exists()]
-    return _key_of(path for folder in folders for pattern in _GAME_FILES for path in folder.glob(pattern)) + repr(mods)
+    return official_key(game) + repr(foreign_mods(game))
+
+
+def official_key(game: Game | None) -> str:
+    folders = [module.folder.resolve() for module in (game.official_modules if game else ())]
+    return _key_of(path for folder in folders for pattern in _GAME_FILES for path in folder.glob(pattern))
+
+
+def foreign_mods(game: Game | None) -> list[str]:
+    return [mod.id for mod in (game.modules if game else ()) if not (mod.folder / RECORD_FILE).exists()]
+
+
+def result_cache(plan: ModulePlan) -> ResultCache:
+    return ResultCache(plan.cache / "cache", _code_key(), _PACKAGES)
 
 
 def remember(plan: ModulePlan, game: str, inputs: Stamps, result: BuildResult, folder: Path | None = None) -> None:
@@ -103,8 +116,10 @@ def _key(plan: ModulePlan, game: str) -> str:
 
 @cache
 def _code_key() -> str:
+    """Changes with racekit, and with the versions of its libraries, which are in their folders' names."""
     root = Path(rig.__file__).parents[1]
-    return _key_of(path for package in _PACKAGES.split() for path in (root / package).rglob("*.py"))
+    files = (file for package in _PACKAGES for kind in ("py", "toml") for file in (root / package).rglob(f"*.{kind}"))
+    return _key_of([*files, Path(msgspec.__file__).parents[1]])
 
 
 def _key_of(paths: Iterable[Path]) -> str:

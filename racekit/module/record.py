@@ -1,6 +1,7 @@
 """`racekit.json`: which of a module's files racekit wrote, so that it never harms the others."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,6 +55,13 @@ def record_bytes(record: ModuleRecord) -> bytes:
 def file_hash(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
+
+
+def content_hash(chunks: Iterable[bytes]) -> str:
+    digest = xxhash.xxh3_64()
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def sort_contents(folder: Path, record: ModuleRecord) -> Contents:

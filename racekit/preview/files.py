@@ -5,22 +5,29 @@ from dataclasses import replace
 from pathlib import Path
 
 from audit import Scope
+from race_xml import OFFICIAL_IDS
 from racekit.preview.delivery import Delivery
 from racekit.preview.page import PageHeading, wishes_in, write_glb, write_page
 from racekit.preview.people import People
 from racekit.preview.picture import draw_picture
 from racekit.preview.scene import PageScene
 from racekit.results import BuildResult
-from racekit_common import RacekitError, file_errors, write_file
+from racekit_common import RacekitError, cached, file_errors, write_file
+from tpactool import files_under
 
 
-def with_previews(build: BuildResult, scope: Scope) -> BuildResult:
-    """Draw each race's picture, and write again any page that exists, with what it was asked to hold."""
+def with_previews(build: BuildResult, scope: Scope, packages: object) -> BuildResult:
+    """Draw each race's picture, and write again any page that exists, with what it was asked to hold.
+
+    `packages` changes when those of the game or the module do.
+    """
     delivery, notes = Delivery(scope), []
+    lenders = (each.folder for each in scope.order if each is not delivery.module and each.id not in OFFICIAL_IDS)
+    lent = [file for folder in lenders for file in files_under(folder, (".tpac", ".rdc"))]
     pages = {race.preview.with_suffix(".html"): race.name for race in build.races}
     for race, page in zip(build.races, pages, strict=True):
         people = people_of(delivery, race.id)
-        write_file(race.preview, draw_picture(people))
+        write_file(race.preview, cached(_picture, people, packages, lent))
         if page.exists():
             try:
                 scene = PageScene(people, build.audit, wishes_in(page))
@@ -30,6 +37,10 @@ def with_previews(build: BuildResult, scope: Scope) -> BuildResult:
             except RacekitError as error:  # The module is whole, and a file may only be open in another program.
                 notes.append(f"The preview was not brought up to date. {error.cause} Run `racekit preview`.")
     return replace(build, notes=(*build.notes, *notes))
+
+
+def _picture(people: People, *_packages: object) -> bytes:
+    return draw_picture(people)
 
 
 def people_of(delivery: Delivery, race: str) -> People:

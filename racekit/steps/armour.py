@@ -13,24 +13,30 @@ from armour import (
     WornBody,
     refit_pieces,
 )
-from race_xml import ArmourItem, Catalogue, NewItem, RaceItem, RaceSpec, armour_to_refit
+from race_xml import ArmourItem, Catalogue, NewItem, RaceItem
 from racekit.inputs.armour import SUFFIXES, PieceLoader, named_armour
 from racekit.inputs.lenders import Lenders
 from racekit.native import human_body
 from racekit.race import BuildContext, Race, WrittenBody
-from racekit.recipe import ArmourRecipe, PieceRecipe, Recipe
+from racekit.recipe import ArmourRecipe, PieceRecipe
 from racekit.steps.materials import with_pieces
 from racekit_common import Failure, RacekitError, did_you_mean, matching_files, quoted
 
 
-def with_armour(race: Race, recipe: Recipe, context: BuildContext) -> Race:
-    settings, loader, notes, missing = recipe.armour or ArmourRecipe(), PieceLoader(), [], []
+def with_refitted(
+    race: Race,
+    settings: ArmourRecipe,
+    worn: Sequence[ArmourItem] | None,
+    depends: tuple[str, ...],
+    context: BuildContext,
+) -> Race:
+    loader, notes, missing = PieceLoader(), [], []
     catalogue = Catalogue(context.game) if context.game else None
     _add_files(loader, settings)
     named = _named_items(settings, catalogue) if catalogue else []
     if race.bodies:
         missing += _add_named(loader, settings, named, context)
-        notes += _add_worn(loader, settings, race.spec, catalogue, context)
+        notes += [] if worn is None else _add_worn(loader, worn, context)
     elif settings.items or settings.cultures or settings.troops:
         notes.append("The race has the human's body, so the game's armour fits it as it is.")
     wearer = wearer_of(race.spec.id, race.bodies, context)
@@ -38,9 +44,7 @@ def with_armour(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     _require_files(settings, [each.piece for each in done], [*loader.failures, *failures])
     notes += [f"Armour left out: {each.subject}: {each.cause} {each.remedy}" for each in (*loader.failures, *failures)]
     spec = replace(race.spec, items=tuple(spec_items(done, loader, settings.sold, catalogue)))
-    race = with_pieces(
-        race.plus((), [*notes, *missing], spec), done, wearer, Lenders(context.game, recipe.output.depends)
-    )
+    race = with_pieces(race.plus((), [*notes, *missing], spec), done, wearer, Lenders(context.game, depends))
     return replace(race, armour=tuple(each.report for each in done), missing=(*race.missing, *missing))
 
 
@@ -104,18 +108,10 @@ def _add_named(
     return [f"The game's packages have no mesh for {lost}, so that was not refitted. {remedy}"] * bool(lost)
 
 
-def _add_worn(
-    loader: PieceLoader, settings: ArmourRecipe, spec: RaceSpec, catalogue: Catalogue | None, context: BuildContext
-) -> list[str]:
-    dressed = [troop for troop in spec.troops if troop.armour in ("auto", "fitted")]
-    has_troops = dressed or not spec.troops
-    of_people = armour_to_refit(spec, context.game) if settings.worn else []
-    if not (settings.worn and (has_troops or of_people)):
-        return []
-    if not (catalogue and context.assets):
+def _add_worn(loader: PieceLoader, worn: Sequence[ArmourItem], context: BuildContext) -> list[str]:
+    if not context.assets:
         return ["The troops' armour was not refitted, since no game was found. Name it with --game."]
-    worn = [*(catalogue.worn_by_race(dressed) if has_troops else ()), *of_people]
-    missing = loader.add_items(dict.fromkeys(worn), context.assets)
+    missing = loader.add_items(worn, context.assets)
     if not missing:
         return []
     return [

@@ -1,5 +1,6 @@
 """From a recipe's model to the body that goes into the package."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,11 +10,13 @@ import msgspec
 
 from race_xml import BodyKind
 from racekit.inputs.model import SourceModel, read_generated, read_source
+from racekit.inputs.takes import with_storable_takes
 from racekit.race import Race, WrittenBody
 from racekit.recipe import BodyRecipe, Recipe, is_blobber
-from racekit_common import RacekitError, in_threads
+from racekit_common import RacekitError, cached, in_threads
 from reframe import MeshChoice, Reframed, Size, reframe, size_for_game, sole_and_crown, with_firm_face, with_fists
 from rig import Skeleton
+from rig.formats import allowed_folders
 from rig.human import HUMAN, HUMAN_HEIGHT, HUMAN_SCALE
 
 
@@ -46,7 +49,12 @@ def _source(recipe: Recipe, kind: BodyKind) -> SourceModel | None:
     """A generated man, and the woman and child that he brings where the recipe names no others."""
     if recipe.body is None or not is_blobber(recipe.body.model) or (kind != "man" and kind in recipe.bodies):
         return None
-    return read_generated(Path(recipe.body.model), recipe.body.bones, kind)
+    return cached(_generated, recipe.body.model, recipe.body.bones, kind, allowed_folders())
+
+
+def _generated(model: str, bones: Mapping[str, str], kind: BodyKind, _folders: object) -> SourceModel | None:
+    source = read_generated(Path(model), bones, kind)
+    return source and with_storable_takes(source, Path(model))
 
 
 def written_body(recipe: BodyRecipe, scale: float | None = None, source: SourceModel | None = None) -> WrittenBody:
@@ -59,7 +67,8 @@ def written_body(recipe: BodyRecipe, scale: float | None = None, source: SourceM
 
 
 def _reframed(recipe: BodyRecipe, source: SourceModel | None = None) -> tuple[SourceModel, Reframed]:
-    source = source or read_source(Path(recipe.model), recipe.bones, recipe.layout == "parts", recipe)
+    path = Path(recipe.model)
+    source = source or with_storable_takes(read_source(path, recipe.bones, recipe.layout == "parts", recipe), path)
     socket = source.blobber.weapon if source.blobber else None
     choice = MeshChoice(recipe.keep_meshes, recipe.drop_meshes, recipe.triangles)
     weapon = socket.origin if socket else None

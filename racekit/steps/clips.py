@@ -1,18 +1,20 @@
 """The build's step for `[clips]`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 
-from race_xml import MELEE_RELEASE, Game, default_slots, read_hit_windows, read_slots
+from race_xml import MELEE_RELEASE, Game, Slots, default_slots, read_hit_windows, read_slots
 from racekit.inputs.clips import Library, clip_files
 from racekit.inputs.model import SourceModel
-from racekit.race import BuildContext, Race
+from racekit.race import BuildContext, ConvertedClips, Race
 from racekit.recipe import ClipsRecipe, Recipe
 from racekit.results import ClipReport
-from racekit_common import Progress, RacekitError, listed, no_progress, note_input, quoted
+from racekit.steps.packages import clips_digest
+from racekit_common import Progress, RacekitError, cached, listed, no_progress, note_input, quoted
 from retarget import (
     Measures,
     RetargetRig,
@@ -27,6 +29,7 @@ from retarget import (
     retarget_all,
 )
 from retarget.actions import (
+    ROPE_SUFFIX,
     AssetNames,
     Binder,
     Cutter,
@@ -94,15 +97,43 @@ def folded_motion_notice(source: SourceModel, clips: Sequence[Clip], target: Ret
 
 @dataclass(frozen=True, eq=False)
 class BuiltClips:
-    items: tuple[Item, ...] = ()
+    own_items: tuple[Item, ...] = ()
     action_clips: Mapping[str, str] = field(default_factory=dict)  # action -> the race's clip
     clip_swaps: Mapping[str, str] = field(default_factory=dict)  # Native's clip -> the race's
     reports: tuple[ClipReport, ...] = ()
     kept: tuple[KeptClip, ...] = ()  # of the human set, those that stay Native's
     notes: tuple[str, ...] = ()
+    converted: ConvertedClips | None = None
+    unplayed: frozenset[str] = frozenset()  # Native's clips whose every action has one of the race's own
+
+    @property
+    def items(self) -> tuple[Item, ...]:
+        return self.own_items + (self.converted.load() if self.converted else ())
 
     def noting(self, note: str) -> "BuiltClips":
         return replace(self, notes=(*self.notes, note))
+
+
+@dataclass(frozen=True, eq=False)
+class _GameClips:
+    """What the game has of clips and actions. It is read only for a result that is not in the cache."""
+
+    game: Game | None
+    index: AssetIndex
+    progress: Progress
+    game_key: str
+
+    @property
+    def cache_key(self) -> str:
+        return self.game_key
+
+    @cached_property
+    def slots(self) -> Slots:
+        return read_slots(self.game) if self.game else default_slots()
+
+    def names(self, race: str, taken: Iterable[str] = ()) -> AssetNames:
+        bound = (clip for _, clip in self.slots.bindings)
+        return AssetNames(race, [*bound, *(entry.name for entry in self.index.entries), *taken])
 
 
 def with_clips(race: Race, recipe: Recipe, context: BuildContext) -> Race:
@@ -123,10 +154,12 @@ def with_clips(race: Race, recipe: Recipe, context: BuildContext) -> Race:
         index=context.assets,
         has_face=not race.spec.placeholder,
         progress=context.progress,
+        game_key=context.game_key,
     )
     spec = replace(race.spec, action_clips=built.action_clips, clip_swaps=built.clip_swaps)
-    race = race.plus(built.items, built.notes, spec)
-    return replace(race, clips=built.reports, kept_clips={clip.name: clip.reason for clip in built.kept})
+    race = race.plus(built.own_items, built.notes, spec)
+    kept = {clip.name: clip.reason for clip in built.kept}
+    return replace(race, clips=built.reports, kept_clips=kept, converted=built.converted)
 
 
 def build_clips(
@@ -141,23 +174,27 @@ def build_clips(
     index: AssetIndex | None = None,
     has_face: bool = False,
     progress: Progress = no_progress,
+    game_key: str = "",
 ) -> BuiltClips:
     """`body` is as it is written, so every distance here is in the skeleton's metres, before the skin's scale.
 
     With no `settings`, the model's own clips stay unused.
     `index` holds the game's own packages. `has_face` says that the head has the channels that a clip can play.
     """
-    target = game_rig(body)
+    target = game_rig(body and body.untextured)
     index = AssetIndex(()) if index is None else index
-    for package in {entry.path for entry in index.of_kind(kinds.CLIP) + index.of_kind(kinds.MASTER)}:
+    for package in {entry.path for entry in index.entries if entry.kind in (kinds.CLIP, kinds.MASTER)}:
         note_input(package)
-    slots = read_slots(game) if game else default_slots()
-    taken = [*(clip for _, clip in slots.bindings), *(entry.name for entry in index.entries)]
-    windows = read_hit_windows(game) if game and index.entries else {}
+    of_game = _GameClips(game, index, progress, game_key)
     packer = Packer(module, target.skeleton, skeleton_guid, has_face, not target.lies_on_tail)
-    binder = Binder(packer, AssetNames(race, taken), slots, index, windows)
 
-    built = _own_clips(settings, source, target, binder) if settings else BuiltClips()
+    def own(taken: frozenset[str] = frozenset()) -> BuiltClips:
+        if settings is None:
+            return BuiltClips()
+        files = clip_files(settings.files)
+        return cached(_own_clips, settings, files, source, target, packer, race, of_game, taken)
+
+    built = own()
     choice, obstacle = (settings or ClipsRecipe()).human_set, conversion_obstacle(body, game, index)
     if choice != "retarget" and not (body and _needs_every_clip(body)):
         footing = body and bad_footing(body)
@@ -173,9 +210,10 @@ def build_clips(
         )
     elif obstacle:
         return built.noting(f'human_set = "retarget" converted nothing: {obstacle}')
-    # A clip that only our own bindings replace would never be played.
-    left = replace(slots, bindings=tuple(pair for pair in slots.bindings if pair[0] not in built.action_clips))
-    human = convert_human_set(target, packer, left, index, binder.names, progress)
+    conversion = _Conversion(target, packer, race, of_game, built.unplayed)
+    human, digest = cached(_summary, conversion)
+    if not (names := frozenset(human.swaps.values())).isdisjoint(item.name for item in built.own_items):
+        built = replace(own(names), notes=built.notes)
     short = [clip for clip in human.kept if index.find(kinds.CLIP, clip.name)]
     if short and len(target.skeleton) > len(HUMAN):
         raise RacekitError(
@@ -184,7 +222,46 @@ def build_clips(
             "Verify the game's files, or take keep_bones out.",
         )
     notes = (*built.notes, *_human_set_notes(human))
-    return replace(built, items=built.items + human.items, clip_swaps=human.swaps, kept=human.kept, notes=notes)
+    converted = ConvertedClips(digest, conversion.items) if human.swaps else None
+    return replace(built, converted=converted, clip_swaps=human.swaps, kept=human.kept, notes=notes)
+
+
+@dataclass(frozen=True, eq=False)
+class _Conversion:
+    target: RetargetRig
+    packer: Packer
+    race: str
+    of_game: _GameClips
+    unplayed: frozenset[str]
+
+    @cached_property
+    def human(self) -> HumanSet:
+        """All are converted, and then some left out, so that an edit to the race's own clips converts none again."""
+        return _without(cached(_converted, self.target, self.packer, self.race, self.of_game), self.unplayed)
+
+    def items(self) -> tuple[Item, ...]:
+        return self.human.items
+
+
+def _summary(conversion: _Conversion) -> tuple[HumanSet, str]:
+    return replace(conversion.human, items=()), clips_digest(
+        conversion.packer.module, conversion.race, conversion.items()
+    )
+
+
+def _converted(target: RetargetRig, packer: Packer, race: str, of_game: _GameClips) -> HumanSet:
+    return convert_human_set(target, packer, of_game.slots, of_game.index, of_game.names(race), of_game.progress)
+
+
+def _without(human: HumanSet, unplayed: frozenset[str]) -> HumanSet:
+    swaps = {native: name for native, name in human.swaps.items() if native not in unplayed}
+    gone = {*human.swaps.values()} - {*swaps.values()}
+    return HumanSet(
+        tuple(item for item in human.items if item.name.removesuffix(ROPE_SUFFIX) not in gone),
+        swaps,
+        tuple(clip for clip in human.kept if clip.name not in unplayed),
+        tuple(name for name in human.replaced if name not in unplayed),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,8 +271,20 @@ class _Fitted:
     cutter: Cutter
 
 
-def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: RetargetRig, binder: Binder) -> BuiltClips:
-    library = _library(settings, source)
+def _own_clips(
+    settings: ClipsRecipe,
+    files: Sequence[Path],
+    source: SourceModel | None,
+    target: RetargetRig,
+    packer: Packer,
+    race: str,
+    of_game: _GameClips,
+    taken: frozenset[str],
+) -> BuiltClips:
+    slots, index = of_game.slots, of_game.index
+    windows = read_hit_windows(of_game.game) if of_game.game and index.entries else {}
+    binder = Binder(packer, of_game.names(race, taken), slots, index, windows)
+    library = _library(settings, files, source)
     motions, sway = library.motions, Sway.of(target)
     stance = library.find(settings.stance, "[clips] stance") if settings.stance else None
 
@@ -252,18 +341,19 @@ def _own_clips(settings: ClipsRecipe, source: SourceModel | None, target: Retarg
         notes.append(f"No clip's name and motion suggest a role, so none is played. Name them under [clips]: {example}")
     if not motions and not library.failures and settings == ClipsRecipe(files=settings.files):
         notes.append("[clips] found no clips: the model has none, and `files` names none.")
-    return BuiltClips(tuple(binder.items), binder.actions, {}, (*reports, *library.failures), (), tuple(notes))
+    built = BuiltClips(tuple(binder.items), binder.actions, {}, (*reports, *library.failures), (), tuple(notes))
+    left = {clip for action, clip in slots.bindings if action not in binder.actions}
+    return replace(built, unplayed=frozenset(clip for _, clip in slots.bindings if clip not in left))
 
 
 def _driven(motion: SourceClip, target: RetargetRig) -> tuple[int, ...]:
     return tuple(driven_bones(motion.rig, target))
 
 
-def _library(settings: ClipsRecipe, source: SourceModel | None) -> Library:
+def _library(settings: ClipsRecipe, files: Sequence[Path], source: SourceModel | None) -> Library:
     library = Library(settings.bones)
     if source:
         library.add_source(source)
-    files = clip_files(settings.files)
     if missing := next((file for file in files if not file.is_file()), None):
         raise RacekitError(f"[clips] files: there is no clip file at {missing}.", "Paths start at the recipe's folder.")
     library.add_files(files)

@@ -1,16 +1,36 @@
 """A module's packages and, for the Modding Kit, the FBX from which it can import the skeleton and meshes again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from race_xml import HUMAN_SKELETON
+from race_xml import HUMAN_SKELETON, RaceSpec
+from racekit.module.folder import KnownContent
+from racekit.module.record import content_hash
 from racekit.race import BuildContext, Race
 from racekit.recipe import OutputRecipe
+from racekit_common import cached
 from rig import Body, Mesh
 from rig.formats import encode_model
 from rig.human import HUMAN
 from rig.names import UNUSED
-from tpactool import FACE_TAGS, FbxSource, MeshPart, kinds, module_chunks, read_meshes, read_skeleton, versions_of
+from tpactool import (
+    FACE_TAGS,
+    NO_GUID,
+    PUBLISHED,
+    FbxSource,
+    Item,
+    MeshPart,
+    Package,
+    RecordVersions,
+    kinds,
+    module_chunks,
+    package_chunks,
+    read_meshes,
+    read_skeleton,
+    stable_guid,
+    versions_of,
+)
 
 _SUFFIXES = {FACE_TAGS[part]: f".{part}" for part in ("eye", "mouth")}
 
@@ -35,7 +55,33 @@ def _as_object(metamesh: str, part: MeshPart) -> Mesh:
 
 def package_files(races: Sequence[Race], output: OutputRecipe, context: BuildContext) -> dict[str, Iterable[bytes]]:
     items = [item for race in races for item in race.items]
-    if not items:
+    converted = {race.spec.id: race.converted for race in races if race.converted}
+    if not (items or converted):
         return {}
-    sources = list(filter(None, map(kit_source, races))) if output.packages == "editor" else None
-    return module_chunks(context.module, items, versions_of(context.assets) if context.assets else None, sources)
+    versions = cached(_versions, context)
+    if output.packages == "editor":
+        items += (item for clips in converted.values() for item in clips.load())
+        return module_chunks(context.module, items, versions, list(filter(None, map(_kit_source, races))))
+    return module_chunks(context.module, items, versions) | {
+        f"{PUBLISHED}/{context.module}_{race}_clips.tpac": KnownContent(
+            clips.digest, partial(_clips_chunks, context.module, race, clips.load)
+        )
+        for race, clips in converted.items()
+    }
+
+
+def clips_digest(module: str, race: str, items: Sequence[Item]) -> str:
+    return content_hash(_clips_chunks(module, race, lambda: items))
+
+
+def _clips_chunks(module: str, race: str, load: Callable[[], Sequence[Item]]) -> Iterable[bytes]:
+    return package_chunks(Package.of(stable_guid(module, NO_GUID, f"{PUBLISHED}/{race}"), load()))
+
+
+def _versions(context: BuildContext) -> RecordVersions | None:
+    return versions_of(context.assets) if context.assets else None
+
+
+def _kit_source(race: Race) -> FbxSource | None:
+    items = tuple(item for item in race.items if item.kind in (kinds.SKELETON, kinds.METAMESH))
+    return cached(kit_source, Race(RaceSpec(race.spec.id, skeleton=race.spec.skeleton), items=items))

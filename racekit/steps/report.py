@@ -1,28 +1,43 @@
 """Read a built race back, and say what it is."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from race_xml import Parts, RaceSpec, WholeBody, colour_at, gradient, mans_scale
 from racekit.delivered import read_race
+from racekit.module.listing import game_files
+from racekit.module.record import file_hash
 from racekit.race import Race
 from racekit.results import BodyFigures, RaceAssets, RaceReport
+from racekit_common import cached, unwatched
 from reframe import bone_map
 from rig.human import HUMAN_SCALE
 from tpactool import AssetIndex
 
 
-def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
+@dataclass(frozen=True)
+class DeliveredPackages:
+    module: Path
+
+    @cached_property
+    def cache_key(self) -> dict[str, str]:
+        """By their content, since each build gives the files new stamps. The user may have added some."""
+        files = game_files(self.module)
+        return {name: file_hash(file) for name, file in files.items() if name.lower().endswith((".tpac", ".rdc"))}
+
+
+def report_race(race: Race, packages: DeliveredPackages, picture: Path) -> RaceReport:
     spec, man, assets = race.spec, race.man, _assets(race.spec)
-    delivered = read_race(spec.id, replace(assets, armour=()), mans_scale(spec) or HUMAN_SCALE, index)
+    min_scale = mans_scale(spec) or HUMAN_SCALE
     skin_colour = colour_at(gradient(spec.skin_tones), 0.5)
     return RaceReport(
         id=spec.id,
         name=spec.display_name,
-        height=delivered.height,
-        min_scale=delivered.min_scale,
-        weapon_scale=delivered.agent_scale,
+        height=cached(_height, spec.id, replace(assets, armour=()), min_scale, packages),
+        min_scale=min_scale,
+        weapon_scale=min_scale / HUMAN_SCALE,
         body=BodyFigures(len(man.body.triangles), man.size.leg_ratio, bone_map(man.reframed), man.reframed.meshes)
         if man
         else None,
@@ -38,6 +53,11 @@ def report_race(race: Race, index: AssetIndex, picture: Path) -> RaceReport:
         notes=race.notes,
         textures=race.textures,
     )
+
+
+def _height(race: str, assets: RaceAssets, min_scale: float, packages: DeliveredPackages) -> float:
+    with unwatched():
+        return read_race(race, assets, min_scale, AssetIndex.of_modules([packages.module])).height
 
 
 def _assets(spec: RaceSpec) -> RaceAssets:

@@ -8,6 +8,7 @@ from racekit.native import find_donor
 from racekit.race import BuildContext, Race
 from racekit.recipe import Recipe
 from racekit.results import PhysicsFigures
+from racekit_common import cached
 from rig import Body
 from rig.humanoid import lies_on_tail
 from tpactool import skeleton_item
@@ -28,7 +29,7 @@ def with_skeleton(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     everyone = Body(
         man.body.skeleton, tuple(mesh for each in race.bodies if each.kind != "child" for mesh in each.body.meshes)
     )
-    fitted = fit_physics(everyone, donor, man.size.agent_scale)
+    fitted = cached(fit_physics, everyone.untextured, donor, man.size.agent_scale)
     measures = measure_monster(man.body, man.eye)
     item = skeleton_item(
         context.module, f"{race.spec.id}_skeleton", man.body.skeleton, with_tails_low(fitted.physics, man.body.skeleton)

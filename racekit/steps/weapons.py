@@ -37,7 +37,7 @@ def with_weapons(race: Race, weapons: Sequence[WeaponRecipe], context: BuildCont
             race = _with_weapon(race, recipe, catalogue, context.module)
         except RacekitError as error:
             raise RacekitError(f'The weapon "{recipe.id}": {error.cause}', error.remedy) from error
-    return race.plus(notes=_uncarried(race.spec))
+    return race
 
 
 def _with_weapon(race: Race, recipe: WeaponRecipe, catalogue: Catalogue | None, module: str) -> Race:
@@ -84,7 +84,7 @@ def _guessed_kind(recipe: WeaponRecipe, source: WeaponSource) -> str:
     return large if large in WEAPON_KINDS and _TWO_HANDED.search(" ".join(names)) else kind
 
 
-def _uncarried(spec: RaceSpec) -> Iterator[str]:
+def uncarried_notes(spec: RaceSpec) -> Iterator[str]:
     outfits = [outfit for troop in spec.troops if isinstance(troop, NewTroop) for outfit in troop.outfits]
     outfits += [outfit or {} for hero in spec.campaign.heroes for outfit in (hero.outfit, hero.civilian_outfit)]
     carried = {item for outfit in (*outfits, *(t.changes.swaps for t in spec.every_troop)) for item in outfit.values()}

@@ -12,13 +12,8 @@ from .files import (
     with_key_lists as with_key_lists,
     write_model as write_model,
 )
-from .folders import allowing_folders as allowing_folders
-from .images import (
-    COLOUR as COLOUR,
-    TextureSource as TextureSource,
-    texture_notes as texture_notes,
-    watching_textures as watching_textures,
-)
+from .folders import allowed_folders as allowed_folders, allowing_folders as allowing_folders
+from .images import COLOUR as COLOUR, TextureSource as TextureSource, texture_notes as texture_notes
 from .limits import BUILT_MORPH_POINTS as BUILT_MORPH_POINTS, reading as reading
 from .objects import KeyList as KeyList, NewKey as NewKey
 from .scene import Shape as Shape, affine as affine, invert as invert

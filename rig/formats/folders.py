@@ -20,6 +20,10 @@ _MODEL_SUFFIXES = (".fbx", ".glb", ".gltf", ".vrm", ".obj", ".dae")
 _NAMED: ContextVar[tuple[Path, ...]] = ContextVar("named_folders", default=())
 
 
+def allowed_folders() -> list[str]:
+    return [str(folder) for folder in _NAMED.get()]
+
+
 @contextmanager
 def allowing_folders(folders: Iterable[str | Path]) -> Iterator[None]:
     """Let the models that are read meanwhile take files from these folders too."""

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from racekit_common import RacekitError, note_input, quoted
+from racekit_common import RacekitError, note_facts, note_input, quoted
 from rig import Texture, decode_texture
 from rig.formats.folders import ModelFolders, stored_path
 from rig.formats.limits import FILE_BYTES
@@ -53,20 +51,6 @@ def texture_notes(sources: Sequence[TextureSource]) -> list[str]:
     absent = list(dict.fromkeys(one.name for one in sources if one.problem == _not_found([one.name])))
     others = [one.problem for one in sources if one.problem and one.problem != _not_found([one.name])]
     return [*([_not_found(absent)] if absent else []), *others]
-
-
-_WATCHED: ContextVar[list[TextureSource] | None] = ContextVar("watched_textures", default=None)
-
-
-@contextmanager
-def watching_textures() -> Iterator[list[TextureSource]]:
-    """The maps of all models that are read meanwhile."""
-    sources: list[TextureSource] = []
-    token = _WATCHED.set(sources)
-    try:
-        yield sources
-    finally:
-        _WATCHED.reset(token)
 
 
 def image_suffix(data: bytes) -> str | None:
@@ -153,8 +137,7 @@ class ImageFinder:
         """Say that a material has this map, or has lost it."""
         if image.problem:
             self._problems.append(image.problem)
-        if (watched := _WATCHED.get()) is not None:
-            watched.append(TextureSource(self._model, material, use, image.name, image.source, image.problem))
+        note_facts([TextureSource(self._model, material, use, image.name, image.source, image.problem)])
 
     def unused(self, material: str, slots: Sequence[str]) -> None:
         """Say that a material has maps of kinds that a `Material` has not."""

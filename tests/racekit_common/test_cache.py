@@ -15,7 +15,7 @@ from rig import Body, Material, Morph, Texture
 from rig.human import HUMAN
 from tpactool import Entry
 
-PACKAGES = ("rig", "tpactool", "racekit")
+PACKAGES = ("racekit_common", "rig", "tpactool", "racekit")
 CALLS = []
 
 
@@ -45,7 +45,7 @@ def each_doubled(values, plus):
 
 
 def again(value):
-    return from_bytes(to_bytes(value), PACKAGES)
+    return from_bytes(to_bytes(value)[0], PACKAGES)
 
 
 plain = st.recursive(
@@ -178,7 +178,7 @@ def test_the_results_used_longest_ago_go_first(cache):
         for letter in "ac":
             cached(doubled, letter * 1000)
     assert sum(file.stat().st_size for file in cache.folder.iterdir()) <= 5000
-    with caching(replace(cache, only_hits=True)):
+    with caching(replace(cache, mode="only")):
         assert cached(doubled, "a" * 1000)
         assert cached(doubled, "c" * 1000)
         with pytest.raises(NotCachedError):
