@@ -9,7 +9,7 @@ import click
 
 import racekit
 from racekit.cli._findings import print_findings, summary
-from racekit.cli._output import print_notes
+from racekit.cli._output import print_list, print_notes
 from racekit.cli.refit import print_pieces
 
 
@@ -23,8 +23,7 @@ def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
     for label, text in [*([] if brief else rows), *([("Archive", str(result.archive))] if result.archive else [])]:
         click.echo(f"  {label:<9}{text}")
     if brief:
-        for note in result.all_notes if result.rebuilt else ():
-            click.echo(f"  - {note}")
+        print_list(result.all_notes if result.rebuilt else ())
     else:
         if pieces := [piece for race in result.races for piece in race.armour]:
             click.echo()
@@ -33,7 +32,9 @@ def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
     if result.audit.findings:
         click.echo()
         print_findings(result.audit.findings)
-    if result.ok and not brief:
+    if result.archive and not brief:
+        click.echo(f"\nNext: share {result.archive}. Players unpack it into the game's Modules folder.")
+    elif result.ok and not brief:
         click.echo(
             f"\nNext: look at {result.races[0].preview}, then run: racekit install {_quoted(result.module.parents[1])}"
         )

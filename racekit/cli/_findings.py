@@ -1,30 +1,17 @@
 """Printing an audit: where, what, when it bites, and what to do."""
 
-import shutil
-import sys
-import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import click
 
+from racekit.cli._output import paragraph
 from racekit_common import counted, listed
 
 if TYPE_CHECKING:
     from audit import AuditReport, Finding
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "blue", "remark": "cyan"}
-_WIDEST = 110
-
-
-def paragraph(text: str, indent: str = "  ") -> str:
-    """Wrapped on a terminal. Piped, it stays one line, which suits grep."""
-    if not sys.stdout.isatty():
-        return indent + text
-    width = min(shutil.get_terminal_size().columns - 1, _WIDEST)
-    return textwrap.fill(
-        text, width, initial_indent=indent, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
 
 
 def styled_severity(severity: str) -> str:

@@ -4,7 +4,7 @@ import click
 
 import racekit
 from racekit.cli._findings import print_findings
-from racekit.cli._output import finish_batch, print_json
+from racekit.cli._output import finish_batch, print_json, print_list
 
 _DONE = {"installed": "Installed", "unchanged": "Up to date:", "refused": "Refused", "removed": "Removed"}
 _DRY = {**_DONE, "installed": "Would install", "refused": "Would refuse", "removed": "Would remove"}
@@ -13,8 +13,7 @@ _DRY = {**_DONE, "installed": "Would install", "refused": "Would refuse", "remov
 def print_changes(batch: "racekit.InstallBatch") -> None:
     for change in batch.changes:
         click.echo(f"{(_DRY if batch.dry_run else _DONE)[change.action]} {change.folder}")
-        for note in change.notes:
-            click.echo(f"  - {note}")
+        print_list(change.notes)
         print_findings(change.findings)
 
 

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from racekit.cli._findings import paragraph, styled_severity
+from racekit.cli._findings import styled_severity
+from racekit.cli._output import paragraph
 from racekit_common import counted
 
 if TYPE_CHECKING:

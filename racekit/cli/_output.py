@@ -1,6 +1,8 @@
 """Printing: tables and progress bars on a terminal, plain text when piped."""
 
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import PurePath
@@ -12,6 +14,18 @@ from racekit_common import Progress, no_progress
 
 if TYPE_CHECKING:
     from racekit_common import Failure
+
+_WIDEST = 110
+
+
+def paragraph(text: str, indent: str = "  ") -> str:
+    """Wrapped on a terminal. Piped, it stays one line, which suits grep."""
+    if not sys.stdout.isatty():
+        return indent + text
+    width = min(shutil.get_terminal_size().columns - 1, _WIDEST)
+    return textwrap.fill(
+        text, width, initial_indent=indent, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def print_json(result: object) -> None:
@@ -47,8 +61,12 @@ def progress_bar(label: str) -> Iterator[Progress]:
 def print_notes(notes: Sequence[str]) -> None:
     if notes:
         click.echo("\nNotes:")
+    print_list(notes)
+
+
+def print_list(notes: Sequence[str]) -> None:
     for note in notes:
-        click.echo(f"  - {note}")
+        click.echo("  - " + paragraph(note, "    ").lstrip())
 
 
 def finish_batch(failures: Sequence["Failure"], ok: bool) -> None:

@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from racekit.cli._findings import paragraph
 from racekit.cli._options import json_option
-from racekit.cli._output import print_json, print_table
+from racekit.cli._output import paragraph, print_json, print_table
 
 if TYPE_CHECKING:
     from audit import Rule

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from racekit.cli._options import metres
+from racekit.cli._output import print_list
 from rig.formats import TextureSource, texture_notes
 
 
@@ -27,3 +28,11 @@ def test_absent_textures_share_a_note():
     notes = texture_notes([lost("a.png"), lost("b.png"), lost("a.png"), lost("c.png", "It is damaged.")])
     assert notes[0].startswith('The textures "a.png" and "b.png" were not found.') and notes[1:] == ["It is damaged."]
     assert texture_notes([lost("a.png")]) == [lost("a.png").problem]
+
+
+def test_a_long_note_wraps_under_its_dash_on_a_terminal(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "21")
+    print_list(["one two three four five"])
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    print_list(["one two three four five"])
+    assert capsys.readouterr().out == "  - one two three four five\n  - one two three\n    four five\n"

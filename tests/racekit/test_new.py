@@ -127,3 +127,15 @@ def test_reframe_overwrites_neither_its_input_nor_a_strangers_file(run, workshop
     before = snapshot(workshop)
     assert run("reframe", "rig.glb").exit_code == run("reframe", "rig.glb", "-o", "rig.glb").exit_code == 2
     assert snapshot(workshop) == before
+
+
+def test_a_downloaded_folder_stands_for_its_one_model(run, workshop):
+    (workshop / "download" / "source").mkdir(parents=True)
+    assert "0 models" in run("new", "orc", "--body", "download").stderr
+    for name in ("a.glb", "b.GLB"):
+        (workshop / "download" / "source" / name).write_bytes(model_bytes())
+    assert "b.GLB" in run("new", "orc", "--body", "download").stderr
+    (workshop / "download" / "source" / "b.GLB").unlink()
+    assert run("new", "orc", "--body", "download", "--height", "2,4m").exit_code == 0
+    body = racekit.load_recipe("orc").body
+    assert body.model.endswith("a.glb") and body.height == 2.4
