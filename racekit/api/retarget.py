@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from racekit.inputs.clips import PACKAGE_SUFFIX, Library, clip_files
-from racekit.results import ClipReport
 from racekit_common import (
     Progress,
     RacekitError,
@@ -22,6 +21,7 @@ from racekit_common import (
     require_replaceable,
 )
 from retarget import (
+    ClipReport,
     RetargetRig,
     SourceClip,
     after_rest,

@@ -7,7 +7,7 @@ from racekit.cli._options import PATH, bone_pairs, bones_option, force_option, j
 from racekit.cli._output import print_json, print_notes, print_table, progress_bar
 
 if TYPE_CHECKING:
-    from racekit.results import ClipReport
+    from retarget import ClipReport
 
 _COLUMNS = ["Clip", "Frames", "Foot error", "Slide", "Under ground", "Jump", "Stride", "Hover", "Sunk", "Lean", "Twist"]
 
