@@ -1,55 +1,45 @@
 """Hair and beards on a head: seating those from elsewhere, and their form for under a helmet."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 
 import numpy as np
 
-from rig import Body, Mesh, by_mesh, with_weights
-from rig.arrays import Floats, Ints, dot, length, smoothstep
-from rig.geometry import Nearest, nearest_few, nearest_on, nearest_points, point_tree, vertex_normals, weld
-from rig.human import HUMAN
+from morphs.bald_head import BEARERS, HEAD, BaldHead
+from rig import Mesh, by_mesh, joined, with_weights
+from rig.arrays import Floats, Ints, dot, length, smoothstep, unit
+from rig.geometry import (
+    Nearest,
+    edges_of,
+    face_vectors,
+    interpolate,
+    nearest_few,
+    nearest_on,
+    nearest_points,
+    point_tree,
+    scatter,
+    vertex_normals,
+    weld,
+)
 
-_HEAD = HUMAN.index("head")
-_BEARERS = HUMAN.indices(["spine1", "spine2", "neck", "head"])  # Arms must not pull at hair that lies on a shoulder.
 # In widths of the head:
-_GAP = 0.006  # left between skin and hair: 1 mm on a man
 _ROOTS = 0.2  # Hair this near the skin may be meant to lie on it.
 _UNDER_HELMET = 0.25  # What stands off further, such as a bun or a braid, is tucked away.
 _FOLLOWS = 0.6  # Hair further from its roots than this stays where it was drawn.
+_SNUG = 0.1  # A lining this near the skin was meant to lie on it.
+_EDGE = 0.1  # On the skin, a longer edge would cut through its curve by more than the gap.
+_FOOT = 0.012  # Hair over spots of skin this close together is in layers.
+_BURIED = 0.12  # A face this deep in the head closes the wig from below, and stays out of sight.
+_BROW = 0.1  # from the top of the eyes to the lowest fringe
+_PRICK = 0.02  # What comes further through is an ear or a horn, which hair parts round.
+_SPLITS, _SPOTS = 3, 30_000
+_MOST_TRIANGLES = 12_000  # A mesh is not refined past this.
 _ROUNDS = 8
 _LIFTS = 2  # A point that leaves one fold of the skin may enter the next.
 _PROBES = np.vstack([np.full(3, 1 / 3), (1 - np.eye(3)) / 2])
 _NEIGHBOURS = 6
 _SEARCHED = 1500  # vertices: enough to place a style by
 _INNER = 0.3  # the share of those, nearest the skin, that is its lining
-
-
-@dataclass(frozen=True, eq=False)
-class BaldHead:
-    """A body with no hair on it."""
-
-    body: Body
-
-    @cached_property
-    def triangles(self) -> Ints:
-        """Those of the head and what hair may hang against."""
-        shares = self.body.weights[:, _BEARERS].sum(axis=1)
-        return np.asarray(self.body.triangles[shares[self.body.triangles].mean(axis=1) > 0.5])
-
-    @cached_property
-    def head(self) -> Floats:
-        weights = self.body.weights[:, _HEAD]
-        return np.asarray(self.body.positions[weights >= min(0.5, weights.max())])
-
-    @cached_property
-    def width(self) -> float:
-        """Without the ears."""
-        return float(np.ptp(np.quantile(self.head[:, 0], [0.05, 0.95])))
-
-    def nearest(self, points: Floats) -> Nearest:
-        return nearest_on(points, self.body.positions, self.triangles)
 
 
 def lies_on(meshes: Sequence[Mesh], scalp: BaldHead) -> bool:
@@ -83,28 +73,45 @@ def placed(meshes: Sequence[Mesh], scalp: BaldHead, is_beard: bool) -> list[Mesh
         normals = near.normals[lining]
         # A shift forward and up, and a growth about the head's middle, each held back a little.
         steps = np.column_stack([normals[:, 1:], dot(normals, moved[lining] - middle) / scalp.width])
-        wanted = np.append(_GAP * scalp.width - near.distances[lining], np.zeros(3))
+        wanted = np.append(scalp.gap - near.distances[lining], np.zeros(3))
         *shift, growth = np.linalg.lstsq(np.vstack([steps, np.eye(3)]), wanted)[0]
         factor = 1 + growth / scalp.width
         scale, offset = factor * scale, middle + factor * (offset - middle) + np.array([0, *shift])
+    if not is_beard:
+        offset[2] += _off_the_eyes(scale * points + offset, scalp)
     return [mesh.transformed(scale * np.eye(3), offset) for mesh in meshes]
 
 
+def _off_the_eyes(points: Floats, scalp: BaldHead) -> float:
+    """How far a style must rise to clear them. A thick one with no lining sinks too low."""
+    if not (eyes := [mesh.positions for mesh in scalp.body.meshes if mesh.kind == "eyes"]):
+        return 0.0
+    low, high = np.vstack(eyes).min(axis=0), np.vstack(eyes).max(axis=0)
+    before = points[(points[:, 0] > low[0]) & (points[:, 0] < high[0]) & (points[:, 1] > high[1])]
+    fringe = before[before[:, 2] > low[2], 2].min(initial=np.inf)
+    return float(np.clip(high[2] + _BROW * scalp.width - fringe, 0, 2 * _BROW * scalp.width))
+
+
+def seated(meshes: Sequence[Mesh], scalp: BaldHead) -> list[Mesh]:
+    """A placed style, reshaped to this skull: its roots move onto the skin, and then all of its lining."""
+    for reach in (_ROOTS * scalp.width, _ROOTS * scalp.width / 3):
+        points, _, twins = _welded(meshes)
+        meshes = _moved(meshes, _rooted(points, scalp, reach)[twins])
+    meshes = [_refined(mesh, scalp) for mesh in meshes]
+    points, triangles, twins = _welded(meshes)
+    return _moved(meshes, _snug(points, triangles, scalp)[twins])
+
+
 def fitted(meshes: Sequence[Mesh], scalp: BaldHead) -> list[Mesh]:
-    """The style with its roots on the skin and nothing under it. It follows the head, and lower down the trunk."""
-    positions = np.concatenate([mesh.positions for mesh in meshes])
-    firsts, twins = weld(positions)
-    points, width = positions[firsts], scalp.width
-    triangles = twins[Body(scalp.body.skeleton, tuple(meshes)).triangles]
-    for reach in (_ROOTS * width, _ROOTS * width / 3):  # The whole style, and then its lining.
-        points = _rooted(points, scalp, reach)
-    points = _lifted(points, triangles, scalp)
+    """The style with nothing under the skin. It follows the head, and lower down the trunk."""
+    points, triangles, twins = _welded(meshes)
+    points, width = _lifted(points, triangles, scalp), scalp.width
     near = scalp.nearest(points)
     table = np.zeros((len(points), len(scalp.body.skeleton)))
-    table[:, _BEARERS] = np.einsum("nc,ncb->nb", near.shares, scalp.body.weights[:, _BEARERS][near.corners])
+    table[:, BEARERS] = np.einsum("nc,ncb->nb", near.shares, scalp.body.weights[:, BEARERS][near.corners])
     hangs = smoothstep(0, width / 2, scalp.head[:, 2].min() - points[:, 2])
     table *= hangs[:, None]
-    table[:, _HEAD] += 1 - table.sum(axis=1)
+    table[:, HEAD] += 1 - table.sum(axis=1)
     return [
         with_weights(replace(mesh, positions=points[rows], morphs=()), table[rows])
         for mesh, rows in zip(meshes, by_mesh(twins, meshes), strict=True)
@@ -114,15 +121,15 @@ def fitted(meshes: Sequence[Mesh], scalp: BaldHead) -> list[Mesh]:
 def under_helmet(meshes: Sequence[Mesh], scalp: BaldHead) -> list[Mesh]:
     """The hair pressed onto the skin, its layers in their order. It may be nothing at all."""
     pressed = []
-    for whole in meshes:
+    for whole in (mesh for mesh in meshes if mesh not in scalp.skull):
         is_close = nearest_points(whole.positions, scalp.head)[1] < 2 * _UNDER_HELMET * scalp.width
         if not len((mesh := whole.part(np.flatnonzero(is_close[whole.triangles].all(axis=1)))).triangles):
             continue
-        near, gap = scalp.nearest(mesh.positions), _GAP * scalp.width
+        near, gap = scalp.nearest(mesh.positions), scalp.gap
         height = np.maximum(near.distances, 0)
         on_skin = np.einsum("nc,nck->nk", near.shares, scalp.body.positions[near.corners])
         positions = on_skin + (gap * (1 + height / (height + 10 * gap)))[:, None] * near.normals
-        stays = (height < _UNDER_HELMET * scalp.width) & (scalp.body.weights[near.corners[:, 0], _HEAD] > 0.5)
+        stays = (height < _UNDER_HELMET * scalp.width) & (scalp.body.weights[near.corners[:, 0], HEAD] > 0.5)
         stays &= np.abs(on_skin[:, 0] - np.median(scalp.head[:, 0])) < scalp.width / 2  # not on an ear
         kept = np.flatnonzero(stays[mesh.triangles].all(axis=1))
         if len(kept):  # A face whose corners went to either side of a hollow would stand off.
@@ -130,12 +137,76 @@ def under_helmet(meshes: Sequence[Mesh], scalp: BaldHead) -> list[Mesh]:
         if len(kept):
             normals = vertex_normals(scalp.body.positions, scalp.triangles)[near.corners[:, 0]]
             pressed.append(replace(mesh, positions=positions, normals=normals).part(kept))
-    return pressed
+    return [*pressed, *scalp.skull]
+
+
+def _welded(meshes: Sequence[Mesh]) -> tuple[Floats, Ints, Ints]:
+    """Their points, their triangles, and each vertex's point."""
+    whole = joined([replace(mesh, morphs=()) for mesh in meshes])
+    firsts, twins = weld(whole.positions)
+    return whole.positions[firsts], twins[whole.triangles], twins
+
+
+def _moved(meshes: Sequence[Mesh], positions: Floats) -> list[Mesh]:
+    return [replace(m, positions=own, morphs=()) for m, own in zip(meshes, by_mesh(positions, meshes), strict=True)]
+
+
+def _refined(mesh: Mesh, scalp: BaldHead) -> Mesh:
+    """With its long edges halved where they lie on the skin, so that it can follow the skull's curve."""
+    for _ in range(_SPLITS):
+        edges = np.unique(np.sort(edges_of(mesh.triangles), axis=1), axis=0)
+        edges = edges[length(np.subtract(*mesh.positions[edges.T])) > _EDGE * scalp.width]
+        if len(edges):
+            heights = scalp.nearest(mesh.positions[edges].mean(axis=1)).distances / scalp.width
+            edges = edges[(heights > -_BURIED) & (heights < _SNUG / 2)]
+        if not len(edges) or len(mesh.triangles) + 2 * len(edges) > _MOST_TRIANGLES:
+            break
+        mesh = _halved(mesh, edges)
+    return mesh
+
+
+def _halved(mesh: Mesh, edges: Ints) -> Mesh:
+    """`edges` (n, 2) are sorted, each with its lower vertex first."""
+    count, triangles = len(mesh.positions), mesh.triangles
+    step = count + len(edges)
+    keys = edges @ [step, 1]
+    for _ in range(3):  # One edge of each triangle at a time.
+        ends = np.roll(triangles, -1, axis=1)
+        own = np.minimum(triangles, ends) * step + np.maximum(triangles, ends)
+        chosen = np.isin(own, keys)
+        rows = np.flatnonzero(chosen.any(axis=1))
+        first = chosen[rows].argmax(axis=1)
+        a, b, c = np.take_along_axis(triangles[rows], (first[:, None] + [0, 1, 2]) % 3, 1).T
+        new = count + np.searchsorted(keys, own[rows, first])
+        triangles = np.vstack([np.delete(triangles, rows, 0), np.c_[a, new, c], np.c_[new, b, c]])
+    one, other = (mesh.with_vertices(np.r_[:count, end], triangles) for end in edges.T)
+    return replace(
+        one,
+        positions=(one.positions + other.positions) / 2,
+        normals=unit(one.normals + other.normals),
+        uvs=(one.uvs + other.uvs) / 2,
+        colours=None if one.colours is None or other.colours is None else (one.colours + other.colours) / 2,
+    )
+
+
+def _snug(points: Floats, triangles: Ints, scalp: BaldHead) -> Floats:
+    """The lowest layer over each spot of skin comes down onto it, and takes the layers over it along."""
+    near, reach = scalp.nearest(points), _SNUG * scalp.width
+    rows = np.column_stack([interpolate(scalp.body.positions, near.corners, near.shares), near.distances])
+    close = triangles[(near.distances[triangles] < reach).any(axis=1)]
+    if not face_vectors(points, close).any():
+        return points
+    spots = interpolate(rows, *scatter(points, close, _SPOTS))
+    found = nearest_few(point_tree(spots[:, :3]), rows[:, :3], _NEIGHBOURS)
+    is_under = length(spots[found, :3] - rows[:, None, :3]) < _FOOT * scalp.width
+    floors = np.minimum(np.where(is_under, spots[found, 3], np.inf).min(axis=1), near.distances)
+    drops = np.maximum(floors - scalp.gap, 0) * smoothstep(reach, reach / 2, floors)
+    return np.asarray(points - (drops * smoothstep(3 * reach, reach, near.distances))[:, None] * near.normals)
 
 
 def _lifted(points: Floats, triangles: Ints, scalp: BaldHead) -> Floats:
     """Out of the skin, and so far that it shows through no triangle's middle or edge."""
-    gap = _GAP * scalp.width
+    gap = scalp.gap
     for _ in range(_LIFTS):
         near = scalp.nearest(points)
         lifts = np.maximum(gap - near.distances, 0)
@@ -145,16 +216,29 @@ def _lifted(points: Floats, triangles: Ints, scalp: BaldHead) -> Floats:
         if len(at_risk):
             probes = (_PROBES @ corners[at_risk]).reshape(-1, 3)
             depths = (gap / 2 - scalp.nearest(probes).distances).reshape(len(at_risk), -1).max(axis=1)
+            depths[depths > _BURIED * scalp.width] = 0
             more = np.zeros(len(points))
             np.maximum.at(more, triangles[at_risk], np.minimum(depths, sag[at_risk] + gap)[:, None])
             lifts += more
         points = points + lifts[:, None] * near.normals
-    return points
+    return points + _over_peaks(points, triangles, scalp)[:, None] * near.normals
+
+
+def _over_peaks(points: Floats, triangles: Ints, scalp: BaldHead) -> Floats:
+    """How far each point must rise so that no vertex of the skin pricks through a triangle."""
+    used = np.unique(scalp.triangles)
+    peaks, ways = scalp.body.positions[used], vertex_normals(scalp.body.positions, scalp.triangles)[used]
+    hair = nearest_on(peaks, points, triangles)
+    depths = dot(peaks - interpolate(points, hair.corners, hair.shares), ways) + scalp.gap / 2
+    pricks = (np.abs(hair.distances) < _PRICK * scalp.width) & (depths > np.abs(hair.distances) / 2)
+    rises = np.zeros(len(points))
+    np.maximum.at(rises, hair.corners[pricks], depths[pricks, None] * (hair.shares[pricks] > 0))
+    return rises
 
 
 def _rooted(points: Floats, scalp: BaldHead, reach: float) -> Floats:
     """Each root moves onto the skin, and takes the hair around it along."""
-    near, gap = scalp.nearest(points), _GAP * scalp.width
+    near, gap = scalp.nearest(points), scalp.gap
     if not len(roots := _roots(points, near, reach)):
         return points
     found = nearest_few(point_tree(points[roots]), points, _NEIGHBOURS)

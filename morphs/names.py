@@ -28,7 +28,8 @@ _HALF_SPANS = (
     0.875, 0.8, 0.55, 0.575, 0.45, -0.6, 0.9, -0.3, 0.8, 0.9, -0.8, 0.65, 0.75, 0.75, 0.45, 1.0, -1.1, 0.9,
 )  # fmt: skip
 
-ALWAYS_APPLIED = ("kid_face", "eyebump")
+CHILDS_FACE = "kid_face"
+ALWAYS_APPLIED = (CHILDS_FACE, "eyebump")
 """Native's ranges for these leave out 0, and no slider turns them off."""
 
 KEY_RANGES: dict[str, tuple[float, float]] = {

@@ -12,7 +12,7 @@ from morphs.face.shape_keys import plan_keys
 from morphs.face.sources import HEAD_SLIDERS, MADE_TO_MEASURE, Offer, Sources
 from morphs.face.surface import HeadSurface, head_surface
 from morphs.face.transfer import Transfer
-from morphs.names import ALWAYS_APPLIED, FACE_CHANNELS, KEY_RANGES, OTHER_IDS, SLIDERS
+from morphs.names import ALWAYS_APPLIED, CHILDS_FACE, FACE_CHANNELS, KEY_RANGES, OTHER_IDS, SLIDERS
 from racekit_common import RacekitError
 from rig import Body, Mesh
 from rig.arrays import Bools, Floats, Ints
@@ -72,7 +72,7 @@ def face_channels(
     notes = [
         f'The face channel "{channel}" is turned off in the skin, because the game would apply it to every face.'
         for channel in ALWAYS_APPLIED
-        if channel in origins
+        if channel in origins and channel != CHILDS_FACE
     ]
     notes += [
         f"No slider leads to head {number}: it has other vertices than the first, or the spare sliders ran out."

@@ -128,6 +128,16 @@ SLIDER_STROKES: dict[str, tuple[Stroke, ...]] = {
     ),
 }
 
+# At 1, a child of about ten; the game goes up to 1.5 for a toddler. The skull stays, so that hair and hats still fit.
+CHILD_STROKES = (
+    Stroke((0, -11), (16, 12), (0, -0.35, 1.25), (-0.1, 0, 0), through=True),  # a short, narrow jaw
+    Stroke((0, -10.8), (5, 4), (0, -0.45, 0.3), (-0.12, 0, 0)),  # a small chin
+    Stroke((0, -3.2), (3.2, 3.8), (0, -0.6, 0.25), (-0.15, -0.15, -0.1), spares_eyes=True),  # and nose
+    Stroke((0, -7), (5.5, 3), swell=(-0.1, 0, 0)),
+    Stroke((4.4, -4.8), (4, 4.4), (0.45, 0.5, 0), spares_eyes=True),  # round cheeks
+    Stroke((3.2, 0), (3.6, 3.4), (0, 0.15, -0.25), (0.2, 0.05, 0.3)),  # large, low eyes
+)
+
 
 def ear_shapes(face: Face, surface: HeadSurface) -> dict[str, Floats]:
     """Each channel's offsets at the end of its range."""

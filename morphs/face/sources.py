@@ -9,11 +9,11 @@ import numpy as np
 from morphs.face.expressions import EXPRESSIONS, SKIN_MOVES, jaw_moves
 from morphs.face.eyes import Eye, Sockets, gaze_moves, lid_moves, round_eyes
 from morphs.face.landmarks import Face
-from morphs.face.proportions import SLIDER_STROKES, draw, ear_shapes
+from morphs.face.proportions import CHILD_STROKES, SLIDER_STROKES, draw, ear_shapes
 from morphs.face.shape_keys import KeyPlan, describe, key_offsets
 from morphs.face.surface import HeadSurface
 from morphs.face.transfer import Transfer
-from morphs.names import ALWAYS_APPLIED, FACE_CHANNELS, KEY_RANGES
+from morphs.names import ALWAYS_APPLIED, CHILDS_FACE, FACE_CHANNELS, KEY_RANGES
 from rig import Mesh
 from rig.arrays import Floats
 from rig.humanoid import Humanoid
@@ -98,6 +98,9 @@ class Sources:
         ears = ear_shapes(self.face, self.surface)
         for channel in (*SLIDER_STROKES, *ears):
             yield Offer(channel, "proportions", partial(shape, channel))
+        yield Offer(
+            CHILDS_FACE, "proportions", lambda: draw(CHILD_STROKES, self.face, self.surface.points) * self._far_freedom
+        )
         gaze = gaze_moves(round_eyes(self.face, self.surface.points), self.surface.points)
         yield from self._expressions("proportions", self._skin | gaze)
 

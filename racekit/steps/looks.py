@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from morphs import BaldHead, fitted, lies_on, placed, skin_parts, under_helmet
+from morphs import BaldHead, fitted, lies_on, placed, seated, skin_parts, under_helmet
 from race_xml import Parts, SkinBody, Style, StyleKind, mesh_prefix
 from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import LooksRecipe
@@ -22,26 +22,42 @@ _MOST_STYLES = {"hair": 21, "beard": 41}
 # A preset's hair is written lighter than its knobs say, and these darken it again: so it is right if it is not tinted.
 _PRESET_LIGHTER = 2.2
 _PRESET_COLOURS = ("#ffffff", "#e6a073", "#8c7864", "#2e2b28")
+_PRESET_TONES = ("#ffffff", "#fff0e6", "#f0ebdc", "#cdbeb4")
+_NO_SKULL = (
+    "The head has no skull under its hair, so the other styles bring a plain one. A player who chooses to be bald has "
+    "an open head. To fix that, model the skull."
+)
 
 Styles = dict[StyleKind, list[Sequence[Mesh]]]
 
 
 def with_looks(race: Race, looks: LooksRecipe, context: BuildContext) -> Race:
     named: Styles = {"hair": [*_read(looks.hair, "hair")], "beard": [*_read(looks.beards, "beard")]}
+    scalps = {written.kind: _bald_head(written) for written in race.bodies if written.layout == "parts"}
 
     def styled(pair: tuple[WrittenBody, SkinBody]) -> tuple[SkinBody, list[Item]]:
         written, skin = pair
-        if not (isinstance(skin.meshes, Parts) and (styles := _styles(written, race.bodies[0], named))):
+        if not isinstance(skin.meshes, Parts):
             return skin, []
-        prefix, scalp = mesh_prefix(race.spec.id, written.kind), BaldHead(written.bald.body)
+        prefix, scalp = mesh_prefix(race.spec.id, written.kind), scalps[written.kind]
+        if not (styles := _styles(written, race.bodies[0], named, scalp)):
+            return skin, []
         lists, metameshes = _named(prefix, _tintable(styles, looks) if _is_preset(written) else styles, scalp)
         items = body_items(context.module, metameshes, len(scalp.body.skeleton), prefix=f"{prefix}_style")
         return replace(skin, meshes=replace(skin.meshes, styles=lists)), items
 
     made = in_threads(styled, zip(race.bodies, race.spec.bodies, strict=True))
-    colours = looks.hair_colours or (_PRESET_COLOURS if any(map(_is_preset, race.bodies)) else ())
-    spec = replace(race.spec, bodies=tuple(skin for skin, _ in made), hair_colours=colours)
-    return race.plus((item for _, items in made for item in items), spec=spec)
+    is_preset = any(map(_is_preset, race.bodies))
+    colours = looks.hair_colours or (_PRESET_COLOURS if is_preset else ())
+    tones = race.spec.skin_tones or (_PRESET_TONES if is_preset else ())
+    spec = replace(race.spec, bodies=tuple(skin for skin, _ in made), hair_colours=colours, skin_tones=tones)
+    notes = [_NO_SKULL] if named["hair"] and any(scalp.skull for scalp in scalps.values()) else []
+    return race.plus((item for _, items in made for item in items), notes, spec)
+
+
+def _bald_head(written: WrittenBody) -> BaldHead:
+    hair = [mesh for mesh in written.worn_styles if style_kind(mesh.name, mesh.kind) == "hair"]
+    return BaldHead.under(() if _is_preset(written) else hair, written.bald.body, written.size.agent_scale)
 
 
 def _is_preset(written: WrittenBody) -> bool:
@@ -71,13 +87,12 @@ def _read(patterns: Sequence[str], kind: str) -> Iterator[Sequence[Mesh]]:
         yield [mesh for mesh in own if style_kind(mesh.name, "hair") == "hair"] or meshes
 
 
-def _styles(written: WrittenBody, man: WrittenBody, named: Styles) -> Styles:
+def _styles(written: WrittenBody, man: WrittenBody, named: Styles, scalp: BaldHead) -> Styles:
     """What the body wears comes first, then its preset's other styles, then the recipe's."""
     worn: dict[StyleKind, list[Mesh]] = {}
     for mesh in written.worn_styles:
         worn.setdefault(style_kind(mesh.name, mesh.kind) or "hair", []).append(replace(mesh, morphs=()))
     styles: Styles = {kind: [meshes] for kind, meshes in worn.items()}
-    scalp = BaldHead(written.bald.body)
     for mesh in written.source.blobber.styles if written.source.blobber else ():
         moved = written.onto_head([mesh])
         styles.setdefault("beard" if mesh.kind == "beard" else "hair", []).append(_weighted(moved, written))
@@ -85,8 +100,8 @@ def _styles(written: WrittenBody, man: WrittenBody, named: Styles) -> Styles:
         for meshes in named[kind]:
             on_his = man.onto_head(meshes)
             if not (written.kind == man.kind and lies_on(on_his, scalp)):
-                on_his = placed(on_his, scalp, kind == "beard")
-            styles.setdefault(kind, []).append(fitted(on_his, scalp))
+                on_his = seated(placed(on_his, scalp, kind == "beard"), scalp)
+            styles.setdefault(kind, []).append([*fitted(on_his, scalp), *scalp.skull * (kind == "hair")])
     if written.kind == "child":
         styles.pop("beard", None)
     return {kind: own[: _MOST_STYLES.get(kind)] for kind, own in styles.items()}

@@ -41,6 +41,16 @@ def test_the_middle_of_every_slider_is_the_face_as_modelled(made):
     assert channels.sources[0] is None
 
 
+def test_a_childs_face_has_a_shorter_chin_and_larger_eyes_on_the_same_skull(made):
+    head, channels = made
+    moves, z = frame(channels, "kid_face"), head.positions[:, 2]
+    eyes = channels.kinds == EYE
+    assert np.ptp((z + moves[:, 2])[eyes]) > 1.1 * np.ptp(z[eyes])
+    assert moves[z < z[eyes].min(), 2].max() > 0.008
+    assert not moves[z > z.max() - 0.02].any()
+    assert not channels.notes
+
+
 def test_copies_of_a_point_move_alike(made):
     head, channels = made
     firsts, points = weld(head.positions)
