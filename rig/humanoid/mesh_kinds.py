@@ -11,6 +11,7 @@ from rig import Body, Mesh, by_mesh
 from rig.arrays import TINY, Bools, Floats, Ints, dot, length, unit
 from rig.geometry import face_vectors, interpolate, islands, point_tree, scatter, weld
 from rig.human import TRUNK
+from rig.humanoid.hair_pieces import cut_hair
 from rig.humanoid.props import held_vertices
 from rig.humanoid.roles import Humanoid
 from rig.names import MeshKind, level_of_detail, named_kinds
@@ -24,6 +25,7 @@ _LAYER, _OVER = 0.05, 0.5  # Clothing lies within this share of the body's size 
 _EYE_AREA, _MOUTH_AREA = 0.3, 0.2  # of the head's, at most
 _EYE_FLATNESS, _EYE_GAP = 0.6, 0.05  # its lesser span over its greater, at least; in head widths from the middle
 _SCALP = 0.4  # of the head's height, above its middle
+_CUT_HAIR = "its shape and its place on the head say so"
 _STRANDS = 12  # islands; a hat has fewer
 
 
@@ -31,7 +33,7 @@ _STRANDS = 12  # islands; a hat has fewer
 class ClassedMesh:
     mesh: Mesh  # with its kind
     reason: str  # a clause, such as "it is held in a hand"
-    cut_from: str | None = None  # the object that a held piece was a part of
+    cut_from: str | None = None  # the object that a held piece or hair was a part of
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ class _Spread:
 
 
 def classify_meshes(body: Body, humanoid: Humanoid) -> list[ClassedMesh]:
-    """The meshes in their order. A held thing that is part of a larger mesh comes after it, as a mesh of its own."""
+    """The meshes in their order. Hair or a held thing that is part of a larger mesh comes after it, by itself."""
     held = by_mesh(held_vertices(body, humanoid), body.meshes)
     rests = [_less(mesh, flags) for mesh, flags in zip(body.meshes, held, strict=True)]
     kinds = _Kinds(body, humanoid, [mesh for mesh in rests if mesh and len(mesh.triangles)]).all()
@@ -63,7 +65,12 @@ def classify_meshes(body: Body, humanoid: Humanoid) -> list[ClassedMesh]:
                 name = f"{mesh.name} on {body.skeleton.names[bone]}"
                 piece = replace(mesh.part(bones == bone), name=name, kind="prop")
                 classed.append(ClassedMesh(piece, "it is held in a hand", mesh.name))
-    return classed
+    cuts = cut_hair([one.mesh for one in classed], humanoid)
+    return [
+        replace(one, mesh=mesh) if mesh.name == one.mesh.name else ClassedMesh(mesh, _CUT_HAIR, one.mesh.name)
+        for one in classed
+        for mesh in cuts.get(one.mesh, [one.mesh])
+    ]
 
 
 def _less(mesh: Mesh, vertices: Bools) -> Mesh | None:
