@@ -61,7 +61,10 @@ def _race_rows(race: "racekit.RaceReport") -> Iterator[tuple[str, str]]:
         yield "Physics", f"from {race.physics.donor}"
         yield "", race.physics.coverage.summary()
     if race.channels:
-        counts = Counter(source.partition(' "')[0] for source in race.channels.face.values())
+        counts = Counter(
+            "shape keys" if source.startswith("shape key") else source.partition(' "')[0]
+            for source in race.channels.face.values()
+        )
         sources = ", ".join(f"{count} from {source}" for source, count in counts.most_common())
         yield "Face", f"{counts.total()} of 101 channels move" + (f": {sources}" if sources else "")
         yield "Hands", " and ".join(dict.fromkeys(filter(None, race.channels.hands))) or "no channel moves"

@@ -11,4 +11,6 @@ def with_textures(race: Race, of_bodies: Sequence[TextureSource], of_armour: Seq
     """The race with the source of each map that it ships, and with each that it lacks. A dropped prop's don't count."""
     kept = {mesh.material.name for body in race.bodies for mesh in body.body.meshes}
     sources = tuple(dict.fromkeys([*(one for one in of_bodies if one.material in kept), *of_armour]))
-    return replace(race.plus(notes=texture_notes(sources)), textures=sources)
+    problems = {one.problem for one in sources}  # The model's reader has noted each by itself.
+    others = [note for note in race.notes if note not in problems]
+    return replace(race, notes=(*texture_notes(sources), *others), textures=sources)

@@ -1,12 +1,20 @@
 """What a new user types, and what they are told."""
 
+import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+import racekit
 from racekit.cli._options import metres
 from racekit.cli._output import print_list
+from rig import Material, Texture
 from rig.formats import TextureSource, texture_notes
+from rig.formats.files import encode_model
+from tests.rig.formats.builders import image
+from tests.support.races import write_race
+from tests.support.rigs import make_rig
 
 
 @pytest.mark.parametrize("typed", ["2.4", "2,4", "2.4m", "2.4 M", "240cm"])
@@ -36,3 +44,15 @@ def test_a_long_note_wraps_under_its_dash_on_a_terminal(capsys, monkeypatch):
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     print_list(["one two three four five"])
     assert capsys.readouterr().out == "  - one two three four five\n  - one two three\n    four five\n"
+
+
+def test_a_build_names_each_absent_texture_once(tmp_path):
+    body, folder = make_rig(), write_race(tmp_path, "orc", '[body]\nmodel = "body.gltf"')
+    painted = Material("skin", colour_map=Texture("a", image()), normal_map=Texture("b", image()))
+    root = json.loads(
+        encode_model(replace(body, meshes=tuple(replace(m, material=painted) for m in body.meshes)), ".gltf")
+    )
+    root["images"] = [{"uri": "a.png"}, {"uri": "b.png"}]
+    (folder / "body.gltf").write_text(json.dumps(root))
+    (note,) = (note for note in racekit.build_race(folder).all_notes if ".png" in note)
+    assert "a.png" in note and "b.png" in note
