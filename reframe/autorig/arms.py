@@ -8,15 +8,15 @@ from scipy.sparse import csgraph
 
 from reframe.autorig.solid import VoxelSolid
 from rig.arrays import Bools, Floats, length, unit
-from rig.geometry import point_tree, sum_by
+from rig.geometry import sum_by
 
-_LOWEST_HAND = 0.1
 # A shoulder lies over its armpit, but further in on a stout trunk, and where a lowered arm rests against it.
-_SLIM, _STOUT_IN, _LOWERED_IN = 0.05, 0.3, 0.7
+_SLIM, _STOUT_IN, _LOWERED_IN = 0.05, 0.4, 0.3
+_UNDER_TOP = 0.9  # of the arm's radius, from the top of a shoulder to its joint
+_STUBBY = 4.5  # An arm with fewer radii than this clear of the trunk is too short to show its own direction.
 _HAND, _HAND_SPREAD = 0.28, 0.06  # of the arm's length, from the fingertips to the wrist
 _USUAL_HAND = 0.1  # how much that counts, against where the arm is thinnest
 _TO_CHEST = 0.8  # how far a shoulder moves to the middle of the chest's depth
-_FROM_FRONT = np.array([1.0, 0.0, 1.0])
 _ELBOW = 0.49  # of the way from the wrist to the shoulder
 
 
@@ -31,51 +31,37 @@ class TracedArm:
     voxels: Bools
 
 
-def find_arm(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Floats, taken: Bools) -> TracedArm | None:
-    """The limb that reaches furthest to this side, apart from the voxels that are taken."""
+def find_arm(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Floats, tip: int) -> TracedArm | None:
+    """The limb on this side whose outermost voxel is `tip`."""
     points = solid.points
-    reach = np.where(taken | (points[:, 2] < _LOWEST_HAND), -np.inf, sign * points[:, 0])
-    foot = solid.nearest(ankle)
-    tip = int(reach.argmax())
-    for _ in range(2):  # The outermost point of a lowered arm is not its end.
-        distances, before, _ = csgraph.dijkstra(
-            graph, directed=False, indices=[tip], return_predecessors=True, min_only=True
-        )
-        path = [foot]
-        while before[path[-1]] >= 0:
-            path.append(before[path[-1]])
-        # The shortest way from a hand to its foot turns round the armpit.
-        pit = path[int((points[path] @ [-0.8 * sign, 0, 1]).argmax())]
-        hand = np.flatnonzero(distances < 0.6 * distances[pit])
-        if not len(hand):
-            return None
-        end = int(hand[length(points[hand] - points[pit]).argmax()])
-        if distances[end] < 0.03:
-            break
-        tip = end
+    distances, pit = _to_armpit(solid, graph, sign, ankle, tip)
     step = 1.5 * solid.size
-    count = int(distances[pit] / step)
-    if count < 5:
-        return None
-    voxels = distances < count * step
+    voxels = distances < int(distances[pit] / step) * step
     _, shells = np.unique((distances[voxels] / step).astype(int), return_inverse=True)
     sizes = np.bincount(shells)
-    if len(sizes) < 5:
+    if len(sizes) < 4:
         return None
     centres = sum_by(shells, points[voxels], len(sizes)) / sizes[:, None]
-    offsets = points[voxels] - centres[shells]
-    radii = np.sqrt(2 * np.bincount(shells, length(offsets) ** 2) / sizes)
+    radii = np.sqrt(2 * np.bincount(shells, length(points[voxels] - centres[shells]) ** 2) / sizes)
     upper = slice(int(0.45 * len(sizes)), max(int(0.88 * len(sizes)), int(0.45 * len(sizes)) + 2))
-    radius = float(np.median(radii[upper]))
-    girth = solid.depths[np.abs(points[:, 2] - points[pit, 2] + 0.04) < 0.03].max(initial=0)
-    inward = (_STOUT_IN + _LOWERED_IN * max(unit(centres[-1] - centres[0])[2], 0)) * max(girth - _SLIM, 0)
-    shoulder = _shoulder(solid, centres, upper, max(abs(points[pit, 0]) - inward, 0.6 * abs(points[pit, 0])), radius)
-    line = np.vstack([ndimage.gaussian_filter1d(centres[: upper.stop], 1, axis=0, mode="nearest"), shoulder])
-    line[0] = centres[0]
+    radius, own = float(np.median(radii[upper])), centres[upper]
+    start = np.median(own[len(own) // 2 :], axis=0)
+    outline = _Outline(solid, start[1], radius)
+    if distances[pit] < _STUBBY * radius:
+        hand = distances < 0.65 * distances[pit]
+        start = np.average(points[hand], axis=0, weights=solid.depths[hand] ** 2)
+        way = outline.way_along_top(start, sign, float(distances[pit]))
+        line = start + np.linspace(((points[hand] - start) @ way).min(), 0, upper.stop)[:, None] * way
+    else:
+        way = unit(unit(start - np.median(own[: len(own) // 2], axis=0)) + unit(start - centres[len(sizes) // 5]))
+        line = np.vstack([centres[0], ndimage.gaussian_filter1d(centres[: upper.stop], 1, axis=0, mode="nearest")[1:]])
+    line = np.vstack([line, _shoulder(solid, outline, start, way, points[pit], radius)])
     along = np.append(0, np.cumsum(length(np.diff(line, axis=0))))
     along /= along[-1]
-    thinness = np.log(ndimage.gaussian_filter1d(radii + solid.size, 1)[: upper.stop])
-    wrist = along[int((thinness + _USUAL_HAND * ((along[:-1] - _HAND) / _HAND_SPREAD) ** 2).argmin())]
+    wrist = _HAND
+    if distances[pit] >= _STUBBY * radius:
+        thinness = np.log(ndimage.gaussian_filter1d(radii + solid.size, 1)[: upper.stop])
+        wrist = along[int((thinness + _USUAL_HAND * ((along[:-1] - _HAND) / _HAND_SPREAD) ** 2).argmin())]
     places = np.array([1, wrist + _ELBOW * (1 - wrist), wrist])
     joints = np.column_stack([np.interp(places, along, axis) for axis in line.T])
     middle = (shells > 0.3 * len(sizes)) & (shells < 0.8 * len(sizes))
@@ -83,22 +69,60 @@ def find_arm(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Float
     return TracedArm(joints, centres[0], points[pit], float(distances[pit]), radius, flatness, voxels)
 
 
-def _shoulder(solid: VoxelSolid, centres: Floats, upper: slice, goal: float, radius: float) -> Floats:
-    """On along the upper arm until it is `goal` from the middle, or is about to leave the body."""
-    own = centres[upper]
-    half = len(own) // 2
-    whole = unit(np.median(own[half:], axis=0) - centres[len(centres) // 5])
-    way = unit(unit(np.median(own[half:], axis=0) - np.median(own[:half], axis=0)) + whole)
-    start = np.median(own[half:], axis=0)
+def _to_armpit(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Floats, tip: int) -> tuple[Floats, int]:
+    """Each voxel's distance from the limb's end, and the armpit's voxel."""
+    points, foot = solid.points, solid.nearest(ankle)
+    for _ in range(2):  # The outermost point of a lowered arm is not its end.
+        distances, before = csgraph.dijkstra(graph, indices=tip, return_predecessors=True)
+        path = [foot]
+        while before[path[-1]] >= 0:
+            path.append(before[path[-1]])
+        # The shortest way from a hand to its foot turns round the armpit.
+        pit = path[int((points[path] @ [-0.8 * sign, 0, 1]).argmax())]
+        hand = np.flatnonzero((distances <= 0.6 * distances[pit]) & (points[:, 2] < points[tip, 2] + 0.04))
+        tip = int(hand[length(points[hand] - points[pit]).argmax()])
+        if distances[tip] < 0.03:
+            break
+    return distances, pit
+
+
+class _Outline:
+    """The body from the front, at the depth of an arm, so without a cape or a belly."""
+
+    def __init__(self, solid: VoxelSolid, y: float, radius: float) -> None:
+        self._size, self._corner = solid.size, solid.points[:, ::2].min(axis=0) - solid.size
+        slab = solid.points[np.abs(solid.points[:, 1] - y) < radius + solid.size]
+        cells = np.rint((slab[:, ::2] - self._corner) / solid.size).astype(int)
+        picture = np.zeros(cells.max(axis=0, initial=0) + 2, bool)
+        picture[tuple(cells.T)] = True
+        self._depths = np.asarray(ndimage.distance_transform_edt(picture)) * solid.size
+
+    def depths(self, points: Floats) -> Floats:
+        cells = np.moveaxis((points[..., ::2] - self._corner) / self._size, -1, 0)
+        return np.asarray(ndimage.map_coordinates(self._depths, cells, order=1))
+
+    def way_along_top(self, hand: Floats, sign: int, reach: float) -> Floats:
+        """An arm that rests against the trunk still has an outer edge, and keeps its distance from it."""
+        angles = np.radians(np.arange(-10, 86, 2))
+        ways = np.column_stack([-sign * np.cos(angles), 0 * angles, np.sin(angles)])
+        depths = self.depths(hand + np.linspace(0, reach, 20)[:, None, None] * ways)
+        return np.asarray(ways[np.abs(depths - depths[0]).mean(axis=0).argmin()])
+
+
+def _shoulder(solid: VoxelSolid, outline: _Outline, start: Floats, way: Floats, pit: Floats, radius: float) -> Floats:
+    """On along the upper arm until it is over the armpit, or is about to leave the body."""
+    girth = solid.depths[np.abs(solid.points[:, 2] - pit[2] + 0.04) < 0.03].max(initial=0)
+    inward = (_STOUT_IN + _LOWERED_IN * max(way[2], 0)) * max(girth - _SLIM, 0)
     line = start + np.arange(0, 0.35, solid.size / 2)[:, None] * way
-    line = line[: max(1, int(np.append(np.abs(line[:, 0]) <= goal, True).argmax()) + 1)]
-    deep = solid.points[solid.depths >= min(0.35 * radius, solid.depths.max())]
-    inside = line[point_tree(deep * _FROM_FRONT).query(line * _FROM_FRONT)[0] < solid.size]
+    line = line[: np.append(np.abs(line[:, 0]) <= max(abs(pit[0]) - inward, 0.6 * abs(pit[0])), True).argmax() + 1]
+    inside = line[outline.depths(line) >= 0.35 * radius]
     shoulder = np.array(inside[-1] if len(inside) and way[2] > 0.5 else line[-1])
+    if way[2] > 0.2:  # A lowered arm curves over into its shoulder.
+        below = shoulder - np.linspace(0, radius, 12)[:, None] * [0, 0, 1]
+        shoulder = below[np.minimum(outline.depths(below), _UNDER_TOP * radius).argmax()]
     # A bent arm points before or behind the chest.
     column = length((solid.points - shoulder) * [1, 0.15, 1]) < 0.035
     if column.any():
-        shoulder[1] += _TO_CHEST * (
-            np.average(solid.points[column, 1], weights=solid.depths[column] ** 2) - shoulder[1]
-        )
+        middle = np.average(solid.points[column, 1], weights=solid.depths[column] ** 2)
+        shoulder[1] += _TO_CHEST * (middle - shoulder[1])
     return shoulder

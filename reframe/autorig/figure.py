@@ -40,12 +40,20 @@ def find_figure(solid: VoxelSolid, thorough: bool = True) -> FoundFigure:
     shoulders = arms[:, 0].mean(axis=0)
     head = _head(solid, shoulders)
     if not legs:
-        return FoundFigure(_HUMAN_LEGS, arms, head, doubts, np.inf)
+        return FoundFigure(_HUMAN_LEGS, arms, head, doubts, 1.0)
     joints = _evened(_leg_joints(solid, legs, shoulders[2], abs(arms[0, 0, 0])))
     if "legs" not in doubts and found and (why := _trunk_doubt(legs, joints, shoulders)):
         doubts["legs"] = why
-    oddness = abs(shoulders[2] - 0.75) + abs(legs.crotch / max(shoulders[2], 0.1) - 0.5) / 2
+    oddness = abs(shoulders[2] - 0.75) + abs(legs.crotch / max(shoulders[2], 0.1) - 0.5) / 2 + _upside_down(solid)
     return FoundFigure(joints, arms, head, doubts, float(oddness))
+
+
+def _upside_down(solid: VoxelSolid) -> float:
+    """Ears, horns and buns pass for legs. But soles are flat, and the top of a body is one head, not two feet."""
+    x, _, z = solid.points.T
+    soles = (z < z.min() + 1.5 * solid.size).sum() * 0.06 / (2 * solid.size) / max((z < z.min() + 0.06).sum(), 1)
+    crown = z[np.abs(x) < 0.6 * solid.size].max(initial=0)
+    return float(0.4 * max(1 - soles, 0) + min(1 - crown, 0.15))
 
 
 def _evened(pair: Floats) -> Floats:
@@ -78,44 +86,65 @@ def _trunk_doubt(legs: Legs, joints: Floats, shoulders: Floats) -> str | None:
     return None
 
 
-_SHORTEST_ARM = 0.15  # clear of the trunk
-_SHOULDER_HEIGHTS = (0.36, 0.92)
+_LOWEST_HAND = 0.1
+_SHORTEST_ARM, _FEWEST_RADII = 0.09, 1.6  # clear of the trunk
+_ANY_NECK, _PLAIN_NECK = 0.8, 0.5  # of the head's width: over sound arms, and over what may be a skirt's frills
+_SECOND_ARMS = 0.15  # how far they may be above the first
+_SHOULDER_HEIGHTS = (0.3, 0.92)
 _FLATTEST = 2.6  # Arms have up to 2.
 _STEEPEST = 68  # degrees below the level; a lower arm can't be told from the trunk
 _MOST_RAISED = 25
 
 
 def _arms(solid: VoxelSolid, legs: Legs) -> tuple[list[TracedArm] | None, str | None]:
-    x, _, z = solid.points.T
-    graph = solid.graph(
-        1 + 0.06 * np.maximum(z - np.abs(x), -2)
-    )  # Of equal ways, the one along an arm's underside wins.
-    ankles = legs.at(0.03)
-    taken = np.zeros(len(solid.points), dtype=bool)
-    pairs = []
-    for attempt in range(3):  # The widest pair may be wings or a hat's brim.
-        left, right = (find_arm(solid, graph, sign, at, taken) for sign, at in zip((-1, 1), ankles, strict=True))
-        if not left or not right:
-            break
-        pairs.append(([left, right], next(_arm_doubts(left, right), None)))
-        taken = taken | left.voxels | right.voxels
-        if attempt:  # A brim goes all the way round.
-            taken |= z > z[right.voxels].min() - 0.02
-        if np.abs(x[~taken & (z > 0.25)]).max(initial=0) < 0.55 * right.tip[0]:
-            break
+    pairs = [(pair, next(_arm_doubts(*pair), None)) for pair in _widest_limbs(solid, legs)]
+    # What grows above a neck is ears, horns or a hat.
+    lower = [(pair[0], _PLAIN_NECK if why else _ANY_NECK) for pair, why in pairs if pair[0].free > _SHORTEST_ARM]
+    pairs = [(pair, why) for pair, why in pairs if all(_pinch(solid, low, pair[0]) > most for low, most in lower)]
     sound = [pair for pair, why in pairs if not why]
-    if len(sound) > 1 and sound[1][0].free > 0.6 * sound[0][0].free:
+    rivals = [one for one, _ in sound[1:] if one.joints[0, 2] < sound[0][0].joints[0, 2] + _SECOND_ARMS]
+    if any(one.free > 0.6 * sound[0][0].free for one in rivals):
         return sound[0], "two pairs of limbs could be its arms"
     if sound:
         return sound[0], None
     return pairs[0] if pairs else (None, "no arms stand clear of its trunk")
 
 
+def _widest_limbs(solid: VoxelSolid, legs: Legs) -> Iterator[list[TracedArm]]:
+    """Pairs, from the widest, which may be wings or a hat's brim."""
+    x, _, z = solid.points.T
+    # Of equal ways, the one along an arm's underside wins.
+    graph = solid.graph(1 + 0.06 * np.maximum(z - np.abs(x), -2))
+    is_open, widest = z > _LOWEST_HAND, np.abs(x).max()
+    for attempt in range(4):
+        tips = [int(np.where(is_open, sign * x, -np.inf).argmax()) for sign in (-1, 1)]
+        if np.abs(x[tips]).min() < 0.45 * widest or not is_open.any():
+            return
+        ends = zip((-1, 1), legs.at(0.03), tips, strict=True)
+        left, right = (find_arm(solid, graph, sign, ankle, tip) for sign, ankle, tip in ends)
+        if left and right:
+            yield [left, right]
+            is_open &= ~left.voxels & ~right.voxels
+        if attempt or not (left and right):  # A head or a brim goes all the way round.
+            low = z[right.voxels].min() - 0.02 if right else z[tips[1]] - 0.05
+            is_open &= (z < low) if z[tips[1]] > 0.5 else (z > z[tips[1]] + 0.05)
+
+
+def _pinch(solid: VoxelSolid, lower: TracedArm, upper: TracedArm) -> float:
+    """The body's least width between two limbs, over its width at the upper one."""
+    low, high = lower.joints[0, 2], upper.joints[0, 2]
+    if high < low + _SECOND_ARMS or low < _SHOULDER_HEIGHTS[0]:
+        return 1.0
+    layers = (solid.points[one] for one in slices(solid))
+    widths = [np.abs(layer[:, 0]).max() for layer in layers if low < layer[0, 2] < high]
+    return float(min(widths, default=0) / max(abs(upper.armpit[0]), solid.size))
+
+
 def _arm_doubts(left: TracedArm, right: TracedArm) -> Iterator[str]:
     for one in (left, right):
         shoulder, elbow, wrist = one.joints
         drop = float(degrees_apart(wrist - shoulder, UP)) - 90
-        if one.free < max(_SHORTEST_ARM, 2.5 * one.radius) or drop > _STEEPEST:
+        if one.free < max(_SHORTEST_ARM, _FEWEST_RADII * one.radius) or drop > _STEEPEST:
             yield "no arms stand clear of its trunk"
         if one.flatness > _FLATTEST:
             yield "its widest limbs are flat, like wings"
@@ -123,7 +152,7 @@ def _arm_doubts(left: TracedArm, right: TracedArm) -> Iterator[str]:
             yield "its widest limbs do not hang from shoulders"
         if degrees_apart(elbow - shoulder, wrist - elbow) > 60 or abs(wrist[1] - shoulder[1]) > abs(wrist[0]):
             yield "its arms are bent, or reach forward"
-        if one.free < 0.55 * length(one.tip - shoulder) or abs(shoulder[0]) > abs(one.armpit[0]) + 0.04:
+        if one.free < 0.42 * length(one.tip - shoulder) or abs(shoulder[0]) > abs(one.armpit[0]) + 0.04:
             yield "its arms are joined to its trunk for much of their length"
     if length(left.joints * _FLIP - right.joints).max() > 0.08:
         yield "its two arms are not alike"
@@ -154,17 +183,20 @@ def _leg_joints(solid: VoxelSolid, legs: Legs, shoulders: float, half_width: flo
     return np.stack([hips, knees, ankles], axis=1)
 
 
-_NECK, _NECK_SPREAD = 0.06, 0.03  # above the shoulders
+_NECK, _NECK_SPREAD = 0.055, 0.03  # above the shoulders
+_SWELL = 0.9
+_OVER_NECK = 0.024  # A large head sits on its joint.
 
 
 def _head(solid: VoxelSolid, shoulders: Floats) -> Floats:
     """Just above the narrowest of the neck."""
-    best, place = np.inf, shoulders + _NECK * UP
-    for layer in slices(solid):
-        above = solid.points[layer[0], 2] - shoulders[2]
-        own = layer[np.abs(solid.points[layer, 0]) < 0.2]
-        if 0 < above < 0.6 * (1 - shoulders[2]) and len(own):
-            cost = np.log(len(own)) + 0.25 * ((above - _NECK) / _NECK_SPREAD) ** 2
-            if cost < best:
-                best, place = cost, np.average(solid.points[own], axis=0, weights=solid.depths[own] ** 2)
-    return np.array([0, place[1], place[2] + 0.02])
+    layers = [own for one in slices(solid) if len(own := one[np.abs(solid.points[one, 0]) < 0.2])]
+    above = np.array([solid.points[one[0], 2] for one in layers]) - shoulders[2]
+    sizes = np.log([len(one) for one in layers])
+    # A head that only tapers has no neck to show.
+    costs = sizes - _SWELL * np.maximum.accumulate(sizes[::-1])[::-1] + 0.25 * ((above - _NECK) / _NECK_SPREAD) ** 2
+    if not len(allowed := np.flatnonzero((above > 0) & (above < 0.6 * (1 - shoulders[2])))):
+        return np.asarray(shoulders * [0, 1, 1] + _NECK * UP)
+    own = layers[allowed[costs[allowed].argmin()]]
+    _, y, z = np.average(solid.points[own], axis=0, weights=solid.depths[own] ** 2)
+    return np.array([0, y, z + _OVER_NECK * np.clip(1.8 - (1 - z) / 0.2, 0, 1)])

@@ -61,15 +61,15 @@ def _track(solid: VoxelSolid, layers: list[Ints], sign: int) -> tuple[Floats, Fl
     if not is_own.any():
         return None
     sole = float(solid.points[is_own, 2].min())
-    low = is_own & (solid.points[:, 2] < sole + 0.04)
-    centre = np.average(solid.points[low], axis=0, weights=solid.depths[low] ** 2)
-    centres, radii, radius = [], [], _REACH
+    low = is_own & (solid.points[:, 2] < sole + 0.07)
+    centre = np.average(solid.points[low], axis=0, weights=solid.depths[low] ** 4)  # not a cape's hem
+    centres, radii, radius = [], [], _REACH / 2
     for layer in layers:
         own = layer[is_own[layer]]
         own = own[length(solid.points[own, :2] - centre[:2]) < max(1.8 * radius, _REACH / 2)]
         if len(own):
             centre = np.average(solid.points[own], axis=0, weights=solid.depths[own])
-        radius = solid.size * float(np.sqrt(len(own) / np.pi)) if len(own) else _REACH
+        radius = solid.size * float(np.sqrt(len(own) / np.pi)) if len(own) else _REACH / 2
         centres.append([*centre[:2], solid.points[layer[0], 2]])
         radii.append(radius)
     return np.array(centres), np.array(radii), sole

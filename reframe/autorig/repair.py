@@ -38,7 +38,7 @@ def missing_weights(body: Body) -> Floats:
     if not len(fixed := np.flatnonzero(gaps <= max(0.9 * solid.size, gaps.min()))) or np.isinf(gaps.min()):
         table[is_bare] = values[point_tree(known).query(body.positions[is_bare])[1]]
         return table
-    nearest = csgraph.dijkstra(solid.graph(), directed=False, indices=fixed, return_predecessors=True, min_only=True)[2]
+    nearest = csgraph.dijkstra(solid.graph(), indices=fixed, return_predecessors=True, min_only=True)[2]
     labels = values[samples[nearest]]
     used = np.flatnonzero(labels[point_tree(solid.points).query(body.positions[is_bare])[1]].any(axis=0))
     others = 1 - labels[:, used].sum(axis=1, keepdims=True)

@@ -87,9 +87,7 @@ def _nearest_bones(solid: VoxelSolid, joints: Mapping[str, Floats]) -> tuple[Int
     seeds[is_middle & (points[:, 2] > head[2] + _SKULL)] = BONES.index("head")
     seeds[_trailing(solid, joints)] = BONES.index("pelvis")
     sources = np.flatnonzero(seeds >= 0)
-    distances, _, nearest = csgraph.dijkstra(
-        solid.graph(), directed=False, indices=sources, return_predecessors=True, min_only=True
-    )
+    distances, _, nearest = csgraph.dijkstra(solid.graph(), indices=sources, return_predecessors=True, min_only=True)
     if (lost := nearest < 0).any():
         distances[lost], found = point_tree(points[sources]).query(points[lost])
         nearest[lost] = sources[found]

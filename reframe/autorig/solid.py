@@ -30,9 +30,9 @@ class VoxelSolid:
         return replace(self, points=self.points @ turn.T + offset)
 
     def graph(self, tolls: Floats | None = None) -> sparse.csr_array:
-        """The links' lengths, each times the toll of its voxel."""
-        starts, ends = self.links.T
-        spans = length(self.points[starts] - self.points[ends]) * (1 if tolls is None else tolls[starts])
+        """The links' lengths both ways, each times the toll of its voxel."""
+        starts, ends = np.vstack([self.links, self.links[:, ::-1]]).T
+        spans = np.tile(length(np.subtract(*self.points[self.links.T])), 2) * (1 if tolls is None else tolls[starts])
         return sparse.csr_array((spans, (starts, ends)), shape=(len(self.points),) * 2)
 
     def nearest(self, point: Floats) -> int:

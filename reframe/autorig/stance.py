@@ -14,8 +14,9 @@ from rig.arrays import FORWARD, UP, Bools, Floats, Ints
 
 _LEAST_MIRRORED = 0.45  # Real bodies have over 0.6.
 _FILE_UP = 0.2  # Most files stand as their format says, so another way must be this much less odd.
+_DOUBTED = {"legs": 0.4, "arms": 0.12}  # what each adds to the oddness
 _CLEARLY_LESS_ODD = 0.08
-_SURE, _SURE_WITH_FILE = 0.8, 0.4  # votes on the facing; fewer do when it faces as its format says
+_SURE, _SURE_WITH_FILE = 0.7, 0.35  # votes on the facing; fewer do when it faces as its format says
 _ABOUT_FACE = np.diag([-1.0, -1.0, 1.0])
 
 
@@ -48,20 +49,17 @@ def find_stance(
         apart = held | surface.lone_pieces(mirror, pieces)
         stances += _stances(positions, triangles[~apart[triangles[:, 0]]], apart, mirror, up, forward)
 
-    def cost(stance: Stance) -> tuple[bool, float]:
-        is_files = stance.turn[2] @ UP > 0.9
-        oddness = len(stance.doubts) + min(stance.figure.oddness, 1)
-        return bool(stance.doubts), oddness - (_FILE_UP + bool(stance.doubts)) * is_files
-
-    best, *others = sorted(stances, key=cost)
+    # Doubts only add to the oddness: a body whose arms hang down may pass every check when it is on its head.
+    best, *others = sorted(stances, key=_oddness)
     rivals = [_oddness(other) for other in others if not other.doubts]
     if not best.doubts and min(rivals, default=np.inf) < _oddness(best) + _CLEARLY_LESS_ODD:
         best = replace(best, doubts={"up": "it could stand in more than one way"})
-    return _facing_forward(best, surface, positions[~best.held], forward)
+    return _facing_forward(best, surface, positions[~best.held], pieces[~best.held], forward)
 
 
 def _oddness(stance: Stance) -> float:
-    return stance.figure.oddness - _FILE_UP * float(stance.turn[2] @ UP > 0.9)
+    doubted = sum(_DOUBTED[part] for part in stance.doubts)
+    return stance.figure.oddness + doubted - _FILE_UP * float(stance.turn[2] @ UP > 0.9)
 
 
 def _mirrors(surface: ScatteredSkin, up: Floats | None, forward: Floats | None) -> list[Mirror]:
@@ -96,12 +94,14 @@ def _stances(
         yield Stance(turn, origin @ turn, height, upright, figure, held, doubts)
 
 
-def _facing_forward(stance: Stance, surface: ScatteredSkin, vertices: Floats, forward: Floats | None) -> Stance:
+def _facing_forward(
+    stance: Stance, surface: ScatteredSkin, vertices: Floats, pieces: Ints, forward: Floats | None
+) -> Stance:
     figure, doubts = stance.figure, stance.doubts
     if forward is None:
         own = ~stance.held[surface.corners[:, 0]]
         points, normals = stance.standing(surface.points[own]), surface.normals[own]
-        votes = sum(facing_votes(figure, points, normals, np.unique(stance.standing(vertices), axis=0)).values())
+        votes = sum(facing_votes(figure, points, normals, stance.standing(vertices), pieces).values())
         is_files = np.sign(votes) * stance.turn[1] @ FORWARD > 0.9 and stance.turn[2] @ UP > 0.9
         if abs(votes) < (_SURE_WITH_FILE if is_files else _SURE):
             doubts = {**doubts, "forward": "neither its feet nor its face show clearly which way it faces"}
