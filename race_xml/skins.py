@@ -40,11 +40,7 @@ _SKINS: dict[str, tuple[str, BodyKind, bool]] = {
     "boy": (f"not(@gender='1') and ({IS_YOUNG})", "man", True),
     "girl": (f"@gender='1' and ({IS_YOUNG})", "woman", True),
 }
-# A child that is made of an adult has these sliders kept toward one end of their range, 0 to 1.
-_CHILDS_FACE = {
-    **dict.fromkeys(("eye_size", "cheeks", "head_scaling"), (0.8, 1.0)),
-    **dict.fromkeys(("nose_size", "nose_length", "chin_length", "jaw_line", "eyebrow_depth"), (0.0, 0.2)),
-}
+_CHILDS_FACE = "kid_face"  # the deform key that Native's skins turn up, the younger they are
 _GIRTH = 0.5  # Of the human's change with weight and build: other bodies have less room between their limbs.
 OWN_STYLE = "Own"
 """The tag of the styles that the race's own face range chooses among."""
@@ -132,12 +128,8 @@ def _face_templates(body: Parts, mode: str) -> list[Element]:
 
 
 def _with_childs_face(body: Parts) -> Parts:
-    ranges = dict(body.key_ranges)
-    for key in _CHILDS_FACE.keys() & ranges.keys():
-        low, high = sorted(ranges[key])  # A shape is drawn for the value above 0, whichever way its slider runs.
-        start, end = (low + share * (high - low) for share in _CHILDS_FACE[key])
-        ranges[key] = (start, end)
-    return replace(body, key_ranges=ranges)
+    """With Native's range for that key, which is turned off for adults."""
+    return replace(body, key_ranges={key: ends for key, ends in body.key_ranges.items() if key != _CHILDS_FACE})
 
 
 def _list(kind: StyleKind, styles: Sequence[Style], mode: str) -> list[Element]:
