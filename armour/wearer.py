@@ -42,6 +42,7 @@ class Wearer:
     index: AssetIndex | None  # the game's packages
     taken: frozenset[str] = frozenset()  # the names of other mods' meshes, in lower case
     own_bones: OwnBones | None = None  # its skeleton, when its bodies are on a stand-in
+    from_package: bool = False  # Its bodies were read from one.
 
     @cached_property
     def versions(self) -> RecordVersions:

@@ -95,6 +95,7 @@ from .ids import (
     check_object_id as check_object_id,
     check_text as check_text,
     name_from_id as name_from_id,
+    tidy_id as tidy_id,
 )
 from .items import add_items as add_items
 from .launcher import (
@@ -118,6 +119,7 @@ from .schemas import schema_for as schema_for
 from .sounds import SOUND_CATEGORIES as SOUND_CATEGORIES, read_sounds as read_sounds, sound_seconds as sound_seconds
 from .spec import (
     HUMAN_SKELETON as HUMAN_SKELETON,
+    Adoption as Adoption,
     Armour as Armour,
     AttributeTables as AttributeTables,
     BodyKind as BodyKind,
@@ -157,6 +159,6 @@ from .troop_report import (
     CUSTOM_BATTLE_LISTS as CUSTOM_BATTLE_LISTS,
     TroopReport as TroopReport,
 )
-from .voices import MODULE_SOUNDS as MODULE_SOUNDS, SOUND_FOLDER as SOUND_FOLDER
+from .voices import MODULE_SOUNDS as MODULE_SOUNDS, SOUND_FOLDER as SOUND_FOLDER, VOICES as VOICES
 from .weapons import WEAPON_KINDS as WEAPON_KINDS, kind_like as kind_like
 from .xslt import XSL as XSL, added_by as added_by, node as node, serialise as serialise, stylesheet as stylesheet

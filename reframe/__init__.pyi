@@ -14,6 +14,7 @@ from .extra_bones import (
     with_extra_bones as with_extra_bones,
 )
 from .finish import with_firm_face as with_firm_face, with_fists as with_fists
+from .hand_made import as_it_is as as_it_is, has_human_order as has_human_order, turned_bones as turned_bones
 from .human_bones import Posture as Posture, Reframed as Reframed, reframe as reframe
 from .map_choice import chosen_by_posing as chosen_by_posing
 from .mesh_choice import MeshChoice as MeshChoice, MeshReport as MeshReport

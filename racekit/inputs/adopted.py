@@ -37,7 +37,7 @@ from race_xml import (
     open_game,
 )
 from racekit.inputs.outline import outlined_document
-from racekit_common import RacekitError, did_you_mean, listed, note_input, resolved
+from racekit_common import RacekitError, did_you_mean, listed, resolved
 from rig import Body, Mesh, Skeleton
 from rig.human import HUMAN, HUMAN_SCALE
 from tpactool import AssetIndex, Entry, Guid, kinds, loaded_tree, read_body, read_skeleton, tree
@@ -118,21 +118,17 @@ class TheirModule:
         hint = did_you_mean(name, races) if name else ""
         raise RacekitError(f"The module {module.id} {cause}.", f"{hint}Set {option} to one of: {', '.join(races)}.")
 
-    def note_inputs(self) -> None:
-        """So that a build is out of date when one of their files changes, comes or goes."""
+    @cached_property
+    def files(self) -> list[Path]:
+        """All that a build depends on: the mods' files, their folders, and the places of the mods that are absent."""
+        paths = []
         for module in self.mods:
-            note_input(module.folder)
-            note_input(module.manifest.path if module.manifest else module.folder / "SubModule.xml")
-            for path in (path for entry in module.entries for path in (entry.file, entry.stylesheet) if path):
-                note_input(path)
+            listed_files = (path for entry in module.entries for path in (entry.file, entry.stylesheet) if path)
+            paths += [module.folder, *([module.manifest.path] if module.manifest else []), *listed_files]
             for top in filter(None, (tree(module.folder, name) for name in _LOADED_FOLDERS)):
-                for folder, _, names in os.walk(top):
-                    for name in ("", *names):
-                        note_input(Path(folder, name))
+                paths += (Path(folder, name) for folder, _, names in os.walk(top) for name in ("", *names))
         places = [self.module.folder.parent, *([self.scope.game.modules_folder] if self.scope.game else [])]
-        for name in self.scope.absent_modules:
-            for place in places:
-                note_input(place / name)
+        return sorted({*paths, *(place / name for name in self.scope.absent_modules for place in places)})
 
 
 def read_their_module(name: str | os.PathLike[str], game: Game | None) -> TheirModule:
@@ -147,6 +143,10 @@ def read_their_module(name: str | os.PathLike[str], game: Game | None) -> TheirM
 class Adopted:
     home: TheirModule
     id: str
+
+    @property
+    def cache_key(self) -> tuple[str, list[Path]]:
+        return self.id, self.home.files
 
     @property
     def index(self) -> AssetIndex:
