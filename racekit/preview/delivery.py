@@ -47,6 +47,10 @@ class Delivery:
         """Whether a stylesheet of the module had only an outline of the game's file to work on."""
         return self.game is None and any(step.stylesheet for step in self.steps(xml_id))
 
+    def adds(self, row: Element, xml_id: str, game_type: str) -> bool:
+        """Whether this row of a loaded document is the module's own, and not one that it only changes."""
+        return self._documents[xml_id, game_type].modules(row)[0] == self.module.id
+
     def root(self, xml_id: str, game_type: str = "Campaign") -> Element:
         if (xml_id, game_type) not in self._documents:
             document = self._documents[xml_id, game_type] = outlined_document(self.scope, xml_id, game_type)

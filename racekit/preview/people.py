@@ -162,6 +162,7 @@ class Member:
     age: float | None  # a hero's own; the others take their face's
     face: Element | None  # the <BodyProperty> that it names, or its own <face>
     outfits: tuple[Outfit, ...]
+    is_new: bool  # added by the module
 
 
 class People:
@@ -274,24 +275,24 @@ class People:
 
     @cached_property
     def persons(self) -> list[Member]:
-        found: dict[str, Element] = {}
+        found: dict[str, tuple[Element, bool]] = {}
         for xml_id, game_type in _CASTS:
             if self._has_more(xml_id, game_type) or (
                 game_type == "Campaign" and self.delivery.steps(xml_id, game_type)
             ):
                 for id, row in self._table(xml_id, game_type).items():
                     if row.get("race") == self.race and not says(row, "is_obsolete"):
-                        found.setdefault(id, row)
-        return list(map(self._person, found.values())) if self.skins else []
+                        found.setdefault(id, (row, self.delivery.adds(row, xml_id, game_type)))
+        return [self._person(*each) for each in found.values()] if self.skins else []
 
-    def _person(self, row: Element) -> Member:
+    def _person(self, row: Element, is_new: bool) -> Member:
         template = row.find("face/face_key_template")
         named = None if template is None else self._find(BODY_PROPERTIES, template.get("value", "").partition(".")[2])
         face = row.find("face") if named is None else named
         is_hero = says(row, "is_hero") or row.get("occupation") == "Wanderer"
         age = number(row, "age", 30) if is_hero and "age" in row.attrib else None
         id = row.attrib["id"]
-        return Member(id, name_of(row) or id, is_hero, says(row, "is_female"), age, face, self._outfits(row))
+        return Member(id, name_of(row) or id, is_hero, says(row, "is_female"), age, face, self._outfits(row), is_new)
 
     def _outfits(self, person: Element) -> tuple[Outfit, ...]:
         rosters, singles = [], {}

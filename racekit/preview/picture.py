@@ -14,7 +14,7 @@ from racekit.preview.figures import Likeness, person_figure, plain_figure, posed
 from racekit.preview.motions import arms_lowered, telling_poses
 from racekit.preview.outfits import slot_of
 from racekit.preview.packing import is_unseen
-from racekit.preview.people import People
+from racekit.preview.people import Member, People
 from racekit.preview.render import BACKGROUND, INK, OVERSAMPLE, Camera, render, write
 from rig import Body, Mesh, Physics, Pose, Skeleton
 from rig.arrays import Floats
@@ -165,12 +165,18 @@ def _line_up(people: People) -> Image.Image | None:
     return strip
 
 
+def _spread(persons: list[Member], most: int) -> list[Member]:
+    """From all through the list. A single one is the last."""
+    steps = max(most - 1, 1)
+    places = ((len(persons) - 1) * (steps - n) // steps for n in reversed(range(most)))
+    return list(dict.fromkeys(persons[place] for place in places if persons))
+
+
 def _dressed(people: People) -> tuple[list[Likeness], int]:
-    """A few troops and heroes from all through the list, and how many more there are. Else the man in items."""
+    """A few troops and heroes, the module's own first, and how many more there are. Else the man in items."""
     persons = people.persons
-    chosen = dict.fromkeys(
-        persons[n * (len(persons) - 1) // (_MOST_TROOPS - 1)] for n in range(_MOST_TROOPS) if persons
-    )
+    chosen = _spread([one for one in persons if one.is_new], _MOST_TROOPS)
+    chosen += _spread([one for one in persons if not one.is_new and one.outfits], _MOST_TROOPS - len(chosen))
     figures = [person_figure(people, person, 0) for person in chosen]
     if not persons and (items := [item for item in people.items if not item.attrib["id"].endswith("_bare_head")]):
         outfit = {slot_of(item): item.attrib["id"] for item in reversed(items)}
