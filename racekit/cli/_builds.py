@@ -35,9 +35,8 @@ def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
     if result.archive and not brief:
         click.echo(f"\nNext: share {result.archive}. Players unpack it into the game's Modules folder.")
     elif result.ok and not brief:
-        click.echo(
-            f"\nNext: look at {result.races[0].preview}, then run: racekit install {_quoted(result.module.parents[1])}"
-        )
+        look = f"look at {result.races[0].preview}, then " if result.races[0].has_picture else ""
+        click.echo(f"\nNext: {look}run: racekit install {_quoted(result.module.parents[1])}")
 
 
 def _quoted(path: Path) -> str:
@@ -45,9 +44,14 @@ def _quoted(path: Path) -> str:
 
 
 def _race_rows(race: "racekit.RaceReport") -> Iterator[tuple[str, str]]:
+    if not race.height:
+        yield "Race", f"{race.name} of {race.adopted_from}, whose body is not at hand"
+        return
     yield "Race", f"{race.name}, {race.height:.2f} m tall, at min_scale {race.min_scale:.3g}"
     weapons = f"held weapons are {race.weapon_scale:.2f} times the human's"
-    if body := race.body:
+    if race.adopted_from:
+        yield "Body", f"that of {race.adopted_from}, on {race.assets.skeleton or 'human_skeleton'}; {weapons}"
+    elif body := race.body:
         made, folded = sum(bone.source is None for bone in body.bones), sum(len(bone.folded) for bone in body.bones)
         skeleton = race.assets.skeleton or "human_skeleton"
         yield "Body", f"{body.triangles:,} triangles on {skeleton} ({made} bones added, {folded} merged); {weapons}"
