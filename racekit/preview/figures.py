@@ -11,6 +11,8 @@ from race_xml import KEY_STEPS, SLIDER_STEPS, choose_style, colour_at, roll_face
 from racekit.preview.outfits import Attire, Drawn, dress
 from racekit.preview.people import STYLE_KINDS, Colour, Member, People, PersonSkin
 from rig import Mesh, Pose, bone_transforms, deform
+from rig.arrays import Floats
+from rig.geometry import nearest_points
 from rig.human import HUMAN_SCALE
 
 HEIGHT_RANGE = (0.9, 1.1)  # What a key's height multiplies min_scale by.
@@ -114,19 +116,24 @@ def posed_meshes(people: People, figure: Likeness, pose: Pose) -> list[Mesh]:
         key.channel: _between(key.low, key.high, 1 if key.hides_ears and hides_ears else look.sliders[key.id])
         for key in figure.skin.sliders
     }
-    meshes = []
-    for drawn, mesh in tinted_meshes(people, figure):
-        amounts = {"face": face, "hands": {GRIP: 1.0}}.get(drawn.role, {})
-        moves = (
-            amount * mesh.morphs[n].offsets for n, amount in amounts.items() if amount and 0 <= n < len(mesh.morphs)
-        )
-        mesh = replace(mesh, positions=sum(moves, mesh.positions), morphs=())
+    meshes, shown = [], list(tinted_meshes(people, figure))
+    base = max((mesh for drawn, mesh in shown if drawn.role == "face"), key=lambda m: len(m.positions), default=None)
+    for drawn, mesh in shown:
+        moves = _moves(mesh, {"face": face, "hands": {GRIP: 1.0}}.get(drawn.role, {}))
+        if drawn.style and base and (shape := _moves(base, face)).any():  # It follows the face, as on the page.
+            moves = shape[nearest_points(mesh.positions, base.positions)[0]]
+        mesh = replace(mesh, positions=mesh.positions + moves, morphs=())
         if drawn.bone is None:
             meshes.append(deform(with_bones(mesh), transforms))
         else:
             hand, scale = pose[drawn.bone], look.agent_scale
             meshes.append(mesh.transformed(scale * drawn.scale * hand.axes, scale * hand.positions))
     return meshes
+
+
+def _moves(mesh: Mesh, amounts: Mapping[int, float]) -> Floats:
+    moves = (amount * mesh.morphs[n].offsets for n, amount in amounts.items() if amount and 0 <= n < len(mesh.morphs))
+    return sum(moves, np.zeros_like(mesh.positions))
 
 
 def with_bones(mesh: Mesh) -> Mesh:
