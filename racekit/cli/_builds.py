@@ -45,7 +45,7 @@ def _quoted(path: Path) -> str:
 
 def _race_rows(race: "racekit.RaceReport") -> Iterator[tuple[str, str]]:
     if not race.height:
-        yield "Race", f"{race.name} of {race.adopted_from}, whose body is not at hand"
+        yield "Race", f"{race.name} of {race.adopted_from}, whose body was not found"
         return
     yield "Race", f"{race.name}, {race.height:.2f} m tall, at min_scale {race.min_scale:.3g}"
     weapons = f"held weapons are {race.weapon_scale:.2f} times the human's"

@@ -7,12 +7,17 @@ from pathlib import Path
 import pytest
 
 import racekit
+from race_xml import find_game
 from racekit.cli._options import metres
 from racekit.cli._output import print_list
+from racekit.preview.delivery import Delivery
+from racekit.preview.files import people_of
+from racekit.preview.picture import _dressed
 from rig import Material, Texture
 from rig.formats import TextureSource, texture_notes
 from rig.formats.files import encode_model
 from tests.rig.formats.builders import image
+from tests.support.campaign import make_campaign
 from tests.support.races import write_race
 from tests.support.rigs import make_rig
 
@@ -56,3 +61,11 @@ def test_a_build_names_each_absent_texture_once(tmp_path):
     (folder / "body.gltf").write_text(json.dumps(root))
     (note,) = (note for note in racekit.build_race(folder).all_notes if ".png" in note)
     assert "a.png" in note and "b.png" in note
+
+
+def test_the_picture_of_a_faction_shows_the_recipes_own_people_first(tmp_path):
+    game = make_campaign(tmp_path / "game")
+    keys = '[output]\nruntime = false\n[campaign]\ncultures = ["sturgia"]\n[[heroes]]\nid = "grom"'
+    module = racekit.build_race(write_race(tmp_path, "orc", keys), game=game).module
+    figures, _ = _dressed(people_of(Delivery.of(module, find_game(game)), "orc"))
+    assert {figure.label for figure in figures[:2]} == {"Orc", "Grom"} and len(figures) == 4
