@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from armour.materials import materials_of, with_materials
 from armour.pieces import MeshName, RefittedPiece
 from armour.wearer import Wearer
 from racekit_common import listed
@@ -14,6 +15,13 @@ def package_items(done: Sequence[RefittedPiece], wearer: Wearer, lent: Mapping[M
     """A model's meshes get materials unless another mod has `lent` them one, and LODs unless they have their own."""
     variants = {each.name + suffix: variant for each in done for suffix, variant in each.variants.items()}
     items = [variant for variant in variants.values() if isinstance(variant, Item)]
+    drawn = {MetameshRecord.of(item).cloth_mesh: item for item in items} if any(each.proxies for each in done) else {}
+    # A proxy is never drawn, yet must name a material that exists.
+    items += [
+        with_materials(proxy, dict.fromkeys(materials_of(proxy), next(iter(materials_of(drawn[proxy.guid])))))
+        for each in done
+        for proxy in each.proxies
+    ]
     models = {
         name: [_part(mesh, wearer.index, lent or {}) for mesh in variant]
         for name, variant in variants.items()

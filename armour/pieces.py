@@ -1,14 +1,17 @@
 """A piece of armour with its variants, as it was read and as it is refitted."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
 from armour.bind import repaired
 from armour.clipping import ClippingMeter
+from armour.proxies import following
 from armour.refit import helmet_bend, refit_meshes
 from armour.report import PieceReport
 from armour.rigid import as_drawn, depths_in_clips, on_slots
@@ -22,8 +25,8 @@ from rig.arrays import Floats
 from rig.human import HUMAN
 from rig.names import level_of_detail
 from rig.rotations import fit_similarity
-from tpactool import NO_GUID, Item, read_meshes, reshaped_metamesh
-from tpactool.formats import CLOTH_FLAGS, MetameshRecord
+from tpactool import NO_GUID, Guid, Item, read_meshes, reshaped_metamesh, reshaped_proxy
+from tpactool.formats import SIMULATED, MetameshRecord
 
 FEMALE_VARIANTS = ("_female", "_converted", "_converted_slim")
 VARIANTS = ("", "_male", "_slim", *FEMALE_VARIANTS)
@@ -32,6 +35,9 @@ VARIANTS = ("", "_male", "_slim", *FEMALE_VARIANTS)
 
 Variant = Item | tuple[Mesh, ...]
 """A package's metamesh, or a model's meshes weighted to the human's bones."""
+CLOTH_PROXY = "clo_"
+"""How the name begins of the coarse copy of a garment that is simulated in its place."""
+_LONGEST_NAME = 63
 _MEASURED = 800  # vertices of a piece, for the figures that need not look at all of them
 _MOST_VERTICES = 300_000  # of one piece, which takes about 4 KB for each while it is refitted
 
@@ -44,6 +50,7 @@ class Piece:
     items: tuple[ArmourItem, ...] = ()  # the game's items that show it
     blobber_slot: str | None = None  # makes it a rigid piece
     drawn_for: Sequence[float] | None = None  # the size of the slot that it was drawn around
+    proxies: Mapping[Guid, Item] = field(default_factory=dict)  # the coarse meshes that move its cloth
 
     @property
     def source(self) -> str:
@@ -78,6 +85,7 @@ class RefittedPiece:
     variants: dict[str, Variant]  # named for it, and in the race's rest pose
     slot: str  # where it seems to be worn
     report: PieceReport
+    proxies: tuple[Item, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +98,7 @@ class Refitter:
     def refit(self, piece: Piece, name: str) -> RefittedPiece:
         variants: dict[str, Variant] = {}
         notes: list[str] = []
+        proxies: list[Item] = []
         for suffix, (variant, target) in self.plan(piece).items():
             before, lods = _meshes_of(variant)
             if (count := sum(len(mesh.positions) for mesh in before)) > _MOST_VERTICES:
@@ -105,11 +114,17 @@ class Refitter:
                     for meshes in (before, after.meshes)
                 )
                 report, slot = _measured(piece, name, old, new, after.scale, target), worn_on(old)
-            variants[suffix] = self._renamed(variant, after.meshes, name + suffix, len(target.body.skeleton))
-            notes += [*fallbacks, *_cloth_note(variant)]
-        return RefittedPiece(
-            piece, name, variants, slot, replace(report, cuts=tuple(variants), notes=tuple(dict.fromkeys(notes)))
-        )
+            if isinstance(variant, Item):
+                skeleton = target.body.skeleton
+                item, proxy = self._item(variant, piece, name + suffix, before, Body(skeleton, after.meshes))
+                variants[suffix] = item
+                proxies += [proxy] if proxy else []
+                notes += _cloth_note(variant, item)
+            else:
+                variants[suffix] = named_for_kit(after.meshes, name + suffix)
+            notes += fallbacks
+        report = replace(report, cuts=tuple(variants), notes=tuple(dict.fromkeys(notes)))
+        return RefittedPiece(piece, name, variants, slot, report, tuple(proxies))
 
     def plan(self, piece: Piece) -> dict[str, tuple[Variant, RefitTarget]]:
         """The game falls back on the plain name, so that must exist. And a woman of another shape needs her own."""
@@ -122,11 +137,22 @@ class Refitter:
             suffix: (variant, her) for suffix, variant in _her_missing_variants(variants).items() if self.has_woman
         }
 
-    def _renamed(self, variant: Variant, meshes: tuple[Mesh, ...], name: str, bone_count: int) -> Variant:
-        if isinstance(variant, Item):
-            in_turn = iter(meshes)
-            return reshaped_metamesh(variant, self.module, name, lambda _: next(in_turn), bone_count)
-        return named_for_kit(meshes, name)
+    def _item(
+        self, old: Item, piece: Piece, name: str, before: tuple[Mesh, ...], after: Body
+    ) -> tuple[Item, Item | None]:
+        """The new metamesh, and its cloth's proxy if it has one."""
+        record, proxy, bone_count = MetameshRecord.of(old), None, len(after.skeleton)
+        lods = [mesh.lod for mesh in record.meshes if SIMULATED in mesh.flags]
+        if lods and (old_proxy := piece.proxies.get(record.cloth_mesh)):
+            chosen = [SIMULATED in mesh.flags and mesh.lod == min(lods) for mesh in record.meshes]
+            was, now = (Body(after.skeleton, tuple(compress(meshes, chosen))) for meshes in (before, after.meshes))
+            proxy_name = CLOTH_PROXY + name[len(CLOTH_PROXY) - _LONGEST_NAME :]
+            with suppress(RacekitError):  # The piece is still good, and its note says that it lost its cloth.
+                proxy = reshaped_proxy(
+                    old_proxy, self.module, proxy_name, lambda p: following(p.mesh, was, now), bone_count
+                )
+        in_turn = iter(after.meshes)
+        return reshaped_metamesh(old, self.module, name, lambda _: next(in_turn), bone_count, proxy), proxy
 
 
 def _her_missing_variants(variants: dict[str, Variant]) -> dict[str, Variant]:
@@ -190,12 +216,14 @@ def _measured(piece: Piece, name: str, old: Body, new: Body, scale: float, targe
     return PieceReport(piece.source, name, (), *figures, out_of_shape=helmet_bend(old, new))
 
 
-def _cloth_note(variant: Variant) -> list[str]:
-    if not isinstance(variant, Item):
-        return []
-    record = MetameshRecord.of(variant)
-    simulated = record.cloth_mesh != NO_GUID or any(set(mesh.flags) & set(CLOTH_FLAGS) for mesh in record.meshes)
-    return ["Cloth simulation was removed, so the cloth follows the bones."] * simulated
+def _cloth_note(old: Item, new: Item) -> list[str]:
+    before, after = (sum(SIMULATED in mesh.flags for mesh in MetameshRecord.of(item).meshes) for item in (old, new))
+    cause = (
+        "has nothing pinned or nothing free"
+        if MetameshRecord.of(old).cloth_mesh == NO_GUID
+        else "has no usable proxy in its mod"
+    )
+    return [f"Its cloth {cause}, so it follows the bones."] * (after < before)
 
 
 def refit_rigid(piece: Piece, name: str, wearer: Wearer) -> RefittedPiece:
@@ -204,7 +232,7 @@ def refit_rigid(piece: Piece, name: str, wearer: Wearer) -> RefittedPiece:
     if not (man and man.blobber):
         raise RacekitError(
             "A rigid piece needs a body with slots, and this race's is no Blobber body.",
-            "Skin the piece to the human's skeleton instead, or use a preset or a Blobber manifest as the body.",
+            "Weight the piece to the human's skeleton instead, or use a preset or a Blobber manifest as the body.",
         )
     if not isinstance(meshes, tuple):
         raise RacekitError("A rigid piece can't be read from a package.", "Give it as FBX or glTF.")

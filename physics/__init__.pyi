@@ -1,5 +1,12 @@
 from .biped import BIPED as BIPED
 from .capsules import with_head_scaled as with_head_scaled
+from .cloth_motion import (
+    CLOTH_MOTION as CLOTH_MOTION,
+    ClothSolver as ClothSolver,
+    draped as draped,
+    settled_cloth as settled_cloth,
+    simulated_cloth as simulated_cloth,
+)
 from .coverage import (
     Coverage as Coverage,
     LeftOut as LeftOut,

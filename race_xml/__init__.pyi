@@ -29,6 +29,7 @@ from .catalogue import (
     name_of as name_of,
 )
 from .checks import check_race_count as check_race_count
+from .cloth_bodies import read_cloth_bodies as read_cloth_bodies, read_cloth_body as read_cloth_body
 from .covers import (
     BAREHEADED as BAREHEADED,
     NAKED as NAKED,

@@ -1,6 +1,7 @@
 from . import arrays as arrays, human as human, names as names, rotations as rotations
 from .body import Body as Body, Model as Model, Take as Take
 from .clip import GAME_FPS as GAME_FPS, Clip as Clip
+from .cloth import Cloth as Cloth, ClothCapsule as ClothCapsule
 from .colour import (
     decode_texture as decode_texture,
     encode_texture as encode_texture,

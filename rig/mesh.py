@@ -66,6 +66,7 @@ class Mesh:
     morphs: tuple[Morph, ...] = ()
     parented: bool = False  # the file hangs it on a bone and does not skin it: a helmet, an eye, a prop
     kind: MeshKind | None = None  # None until its body is classified
+    freedom: Floats | None = None  # (vertices,) for cloth: metres that each may move from where its bones put it
 
     def weight_on(self, bones: Ints) -> Floats:
         """How much of each vertex (vertices,) these bones move."""
@@ -114,6 +115,7 @@ class Mesh:
             bones=self.bones[vertices],
             weights=self.weights[vertices],
             colours=None if self.colours is None else self.colours[vertices],
+            freedom=None if self.freedom is None else self.freedom[vertices],
             morphs=tuple(
                 Morph(m.name, m.offsets[vertices], None if m.normal_offsets is None else m.normal_offsets[vertices])
                 for m in self.morphs
@@ -157,6 +159,7 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
         return Morph(parts[0].name, offsets, stacked([part.normal_offsets for part in parts], [0.0] * 3))
 
     still = np.zeros((starts[-1], 3))
+    freedom = stacked([None if mesh.freedom is None else mesh.freedom[:, None] for mesh in meshes], [0.0])
     return Mesh(
         name=meshes[0].name,
         positions=np.vstack([mesh.positions for mesh in meshes]),
@@ -169,6 +172,7 @@ def joined(meshes: Sequence[Mesh]) -> Mesh:
         colours=stacked([mesh.colours for mesh in meshes], [1.0] * 4),
         morphs=tuple(map(morph, zip(*(mesh.morphs for mesh in meshes), strict=True))),
         kind=meshes[0].kind,
+        freedom=None if freedom is None else freedom[:, 0],
     )
 
 

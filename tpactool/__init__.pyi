@@ -8,6 +8,7 @@ from .animations import (
 )
 from .bodies import body_items as body_items, read_body as read_body, read_textured as read_textured
 from .cache import cache_name as cache_name, cache_of as cache_of, read_cache as read_cache
+from .cloth_items import has_cloth as has_cloth, read_cloth as read_cloth
 from .cooked import is_stale as is_stale
 from .dump import (
     AssetDump as AssetDump,
@@ -66,12 +67,7 @@ from .lookup import (
     with_neighbours as with_neighbours,
 )
 from .materials import read_material as read_material
-from .meshes import (
-    MeshPart as MeshPart,
-    read_edit_data as read_edit_data,
-    read_meshes as read_meshes,
-    reshaped_metamesh as reshaped_metamesh,
-)
+from .meshes import MeshPart as MeshPart, read_edit_data as read_edit_data, read_meshes as read_meshes
 from .package import (
     Entry as Entry,
     Package as Package,
@@ -83,6 +79,7 @@ from .package import (
 )
 from .palette import with_palette as with_palette
 from .pixels import dds_file as dds_file, read_image as read_image
+from .reshape import reshaped_metamesh as reshaped_metamesh, reshaped_proxy as reshaped_proxy
 from .save import Saved as Saved, save_package as save_package, write_package as write_package
 from .skeletons import (
     choose_skeleton as choose_skeleton,

@@ -7,7 +7,7 @@ from itertools import count
 
 from racekit_common import note_input
 from rig import Body, Material, Mesh, Skeleton, joined
-from rig.geometry import lod_chain
+from rig.geometry import lod_chain, refined_cloth
 from tpactool import kinds
 from tpactool.guids import NO_GUID, Guid, stable_guid
 from tpactool.heads import FACE_TAGS
@@ -18,6 +18,8 @@ from tpactool.meshes import MeshPart, check_mesh, metamesh_item, read_meshes
 from tpactool.palette import with_palette
 
 _FACE_TAG = "face_"  # Such tags belong on LOD 0 alone.
+_CLOTH_EDGE = 0.1  # metres. Only particles collide, and a shin would pass between any that are further apart.
+_CLOTH_TRIANGLES = 2500  # Every troop pays for each.
 
 
 def body_items(
@@ -52,7 +54,7 @@ def body_items(
         levels = _coarser([part for name in names for part in finest[name]]) if lods else []
         for name in names:
             coarse = (part for level in levels for owner, part in zip(owners, level, strict=True) if owner == name)
-            items.append(metamesh_item(module, name, [*finest[name], *coarse], bone_count))
+            items.append(metamesh_item(module, name, [*map(_refined, finest[name]), *coarse], bone_count))
     return items
 
 
@@ -86,8 +88,15 @@ def _batched(parts: Sequence[MeshPart]) -> list[MeshPart]:
     batches: dict[object, list[MeshPart]] = {}
     for part in parts:
         alone = part.mesh.morphs or part.mesh.colours is not None or not part.mesh.bones.size
+        alone = alone or part.mesh.freedom is not None
         batches.setdefault(part if alone else (part.material, part.tags, part.lod), []).append(part)
     return [replace(batch[0], mesh=joined([part.mesh for part in batch])) for batch in batches.values()]
+
+
+def _refined(part: MeshPart) -> MeshPart:
+    if part.mesh.freedom is None:
+        return part
+    return replace(part, mesh=refined_cloth(part.mesh, _CLOTH_EDGE, _CLOTH_TRIANGLES))
 
 
 def _coarser(parts: Sequence[MeshPart]) -> list[list[MeshPart]]:

@@ -6,20 +6,24 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import dijkstra
 
 from racekit_common import RacekitError
+from rig.arrays import Floats, unit
+from rig.geometry import islands, nearest_few, point_tree
 from tpactool.formats.cloth import ANCHOR, CONSTRAINT_SET, TRIANGLE_SET, ClothCook
 from tpactool.formats.edit_data import EditData
 
 _STEPS = 1 << 16  # particles and anchor distances are stored in 16 bits
 _REACH = 100.0  # metres from the origin that a packed position can hold
 _LEAST_AREA = 1e-8  # square metres; keeps the inverse mass of a flat triangle's corner finite
+_STITCHES = 3  # for each point of a loose piece: enough to fix its place
 
 
-def cook_cloth(data: EditData, name: str) -> ClothCook:
-    """Each position is a particle. Edges resist stretching, and the far corners of neighbours resist bending."""
+def cook_cloth(data: EditData, name: str, sew: bool = False) -> ClothCook:
+    """Each position is a particle. Edges resist stretching, and the far corners of neighbours resist bending.
+
+    `sew` ties each piece that has no pin, such as an emblem, to the cloth beside it.
+    """
     count, owners = len(data.positions), data.vertices["position"]
     if count > _STEPS or np.abs(data.positions[:, :3]).max(initial=0) > _REACH:
         raise RacekitError(f'The mesh "{name}" is too large for cloth.', "Simplify it, and check its scale.")
@@ -35,6 +39,8 @@ def cook_cloth(data: EditData, name: str) -> ClothCook:
     points, triangles = data.positions[order, :3].astype(float), particle[moved]
 
     stretch, bend = _constraints(triangles, first_moving)
+    if sew:
+        stretch = np.vstack([stretch, _stitches(points, stretch, first_moving)])
     pins, distances = _anchors(points, stretch, first_moving, name)
     scale = float(distances.max()) / _STEPS
     anchors = np.zeros(count, ANCHOR)
@@ -93,8 +99,20 @@ def _constraints(triangles: NDArray[Any], first_moving: int) -> tuple[NDArray[An
     return stretch, bend
 
 
+def _stitches(points: NDArray[Any], edges: NDArray[Any], pinned: int) -> NDArray[Any]:
+    is_held = islands(edges[:, [0, 1, 1]], len(points)) < pinned
+    held, loose = np.flatnonzero(is_held), np.flatnonzero(~is_held)
+    if not (len(held) and len(loose)):
+        return edges[:0]
+    hosts = held[nearest_few(point_tree(points[held]), points[loose], _STITCHES)]
+    return np.column_stack([hosts.ravel(), loose.repeat(hosts.shape[1])])
+
+
 def _anchors(points: NDArray[Any], edges: NDArray[Any], pinned: int, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each particle's nearest pin, and how far that is along the cloth."""
+    from scipy.sparse import coo_array  # slow to load
+    from scipy.sparse.csgraph import dijkstra
+
     if not 0 < pinned < len(points):
         raise RacekitError(
             f'The cloth "{name}" has nothing {"that can move" if pinned else "to pin"}.',
@@ -132,6 +150,17 @@ def _constraint_sets(stretch: NDArray[Any], bend: NDArray[Any]) -> tuple[NDArray
 def _packed_positions(points: NDArray[Any]) -> NDArray[np.uint32]:
     x, y, z = ((points + _REACH) / (2 * _REACH) * ((1 << 21) - 1)).astype(np.int64).T
     return np.column_stack([x << 11 | y >> 10, (y & 0x3FF) << 22 | z << 1]).ravel().astype(np.uint32)
+
+
+def particle_positions(cook: ClothCook) -> Floats:
+    high, low = cook.positions.reshape(-1, 2).astype(np.int64).T
+    steps = np.column_stack([high >> 11, (high & 0x7FF) << 10 | low >> 22, low >> 1 & 0x1FFFFF])
+    return np.asarray((steps + 0.5) / ((1 << 21) - 1) * 2 * _REACH - _REACH)
+
+
+def particle_normals(cook: ClothCook) -> Floats:
+    steps = np.column_stack([cook.normals >> 21, cook.normals >> 10 & 0x7FF, cook.normals & 0x3FF])
+    return unit((steps + 0.5) / (2047, 2047, 1023) * 2 - 1)
 
 
 def _packed_normals(normals: NDArray[Any]) -> NDArray[np.uint32]:

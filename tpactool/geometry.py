@@ -13,11 +13,14 @@ from tpactool.formats.edit_data import SKIN, VERTEX, EditData, MorphFrame, padde
 from tpactool.vertex_data import flipped, tangent_frames
 
 
-def to_edit_data(mesh: Mesh) -> EditData:
-    """The same vertices in the same order. Morph i becomes frame i."""
+def to_edit_data(mesh: Mesh, shared: Ints | None = None) -> EditData:
+    """The same vertices in the same order. Morph i becomes frame i.
+
+    Vertices with one number in `shared` get one position. Without it, those that are alike do.
+    """
     points = padded(mesh.positions)
     skin = _skin(mesh)
-    first, places = _shared_positions(points, skin, mesh.morphs)
+    first, places = _shared_positions(points, skin, mesh.morphs) if shared is None else unique_rows(shared[:, None])
     normals = unit(mesh.normals)
     if (missing := length(normals) < 0.5).any():
         normals[missing] = vertex_normals(mesh.positions, mesh.triangles)[missing]

@@ -1,19 +1,22 @@
 """Metamesh items to and from `Mesh`es."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from racekit_common import RacekitError
 from rig import Material, Mesh
+from rig.geometry import ROUNDED_WELD, weld
 from tpactool import kinds
+from tpactool.cloth import cook_cloth
 from tpactool.errors import DamagedError
+from tpactool.formats.cloth import ClothCook, ClothMap
 from tpactool.formats.edit_data import EditData
 from tpactool.formats.metamesh import (
-    CLOTH_FLAGS,
     METAMESH_ITEM_VERSION,
+    SIMULATED,
     MeshRecord,
     MetameshRecord,
     NameTable,
@@ -24,6 +27,10 @@ from tpactool.geometry import from_edit_data, to_edit_data
 from tpactool.guids import NO_GUID, Guid, stable_guid
 from tpactool.items import Item
 from tpactool.vertex_data import edit_data, split_mirrored, vertex_stream
+
+_HUMAN_CLOTH_BODY = "human_body"  # Native's capsules, until the caller names others
+_LAST_CLOTH_LOD = 2  # It is drawn to 30 m. Further away, cloth follows the bones and costs nothing.
+_CLOTH_VALUES = (1, 1, 1, 0.5, 0.82, 9, 0.1, 0.1, 0.1)  # those of the Kit's material "heavy_leather"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +48,7 @@ class StoredMesh:
     record: MeshRecord
     data: EditData
     material_name: str
+    cloth: ClothCook | ClothMap | None = None
 
 
 def metamesh_item(module: str, name: str, parts: Sequence[MeshPart], bone_count: int) -> Item:
@@ -50,10 +58,23 @@ def metamesh_item(module: str, name: str, parts: Sequence[MeshPart], bone_count:
         check_mesh(part.mesh, bone_count)
         record = MeshRecord(guid=NO_GUID, name="", lod=part.lod, imported_material=part.material, tags=part.tags)
         mesh = split_mirrored(replace(part.mesh, morphs=()) if part.lod else part.mesh)
-        stored += [StoredMesh(record, to_edit_data(piece), mesh.material.name) for piece in _pieces(mesh)]
+        stored += [_stored(record, piece) for piece in _pieces(mesh)]
     if not stored:
         raise RacekitError(f'The mesh "{name}" has no triangles.', "Export the model with its faces.")
-    return assemble(module, name, MetameshRecord(), stored, bone_count)
+    cloth_body = _HUMAN_CLOTH_BODY if any(mesh.cloth for mesh in stored) else ""
+    return assemble(module, name, MetameshRecord(cloth_body=cloth_body), stored, bone_count)
+
+
+def _stored(record: MeshRecord, mesh: Mesh) -> StoredMesh:
+    """A mesh with freedom becomes cloth, on the near LODs where it still has pins and something to move."""
+    if mesh.freedom is None or record.lod > _LAST_CLOTH_LOD or mesh.freedom.all() or not mesh.freedom.any():
+        return StoredMesh(record, to_edit_data(mesh), mesh.material.name)
+    data = to_edit_data(mesh, weld(mesh.positions, ROUNDED_WELD)[1])  # Cloth would tear where weights differ.
+    alpha = np.full(len(data.positions), 255.0)
+    np.minimum.at(alpha, data.vertices["position"], np.ceil(255 * mesh.freedom / record.cloth_reach))
+    data.vertices["colour"][:, 3] = alpha[data.vertices["position"]]
+    record = replace(record, flags=(SIMULATED,), cloth_values=_CLOTH_VALUES)
+    return StoredMesh(record, data, mesh.material.name, cook_cloth(data, mesh.name, sew=True))
 
 
 def assemble(module: str, name: str, record: MetameshRecord, meshes: Sequence[StoredMesh], bone_count: int) -> Item:
@@ -67,6 +88,7 @@ def assemble(module: str, name: str, record: MetameshRecord, meshes: Sequence[St
     segments = (
         NameTable(tuple(names)).segment(guid),
         *(mesh.data.segment(own.guid) for mesh, own in zip(meshes, records, strict=True)),
+        *(mesh.cloth.segment(own.guid) for mesh, own in zip(meshes, records, strict=True) if mesh.cloth),
         *(vertex_stream(mesh.data).segment(own.guid) for mesh, own in zip(meshes, records, strict=True)),
     )
     metadata = replace(record, meshes=tuple(records)).build()
@@ -107,7 +129,7 @@ def check_mesh(mesh: Mesh, bone_count: int) -> None:
     """Refuse what would tear the mesh apart in the game."""
     numbers = (mesh.positions, mesh.normals, mesh.uvs, mesh.weights, *(morph.offsets for morph in mesh.morphs))
     if not all(np.isfinite(values).all() for values in numbers):
-        raise RacekitError(f'The mesh "{mesh.name}" holds numbers that are not finite.', "Export the model again.")
+        raise RacekitError(f'The mesh "{mesh.name}" contains numbers that are not finite.', "Export the model again.")
     if not mesh.bones.size:
         return
     if (mesh.bones[mesh.weights > 0] >= bone_count).any():
@@ -158,26 +180,3 @@ def _measured(mesh: StoredMesh, bone_count: int) -> MeshRecord:
         radius=float(np.linalg.norm(high - centre)),
         bone_count=bone_count if len(data.skin) else 0,
     )
-
-
-def reshaped_metamesh(item: Item, module: str, name: str, reshape: Callable[[MeshPart], Mesh], bone_count: int) -> Item:
-    """Every mesh of every LOD with the positions, normals, weights and morphs that `reshape` gives its vertices.
-
-    Materials, UVs, colours and tags stay. Cloth goes, since its data holds only for the shape it was cooked from.
-    """
-    old = MetameshRecord.of(item)
-    meshes = []
-    for stored in read_stored(item):
-        mesh = reshape(mesh_part(stored))
-        check_mesh(mesh, bone_count)
-        data = to_edit_data(mesh)
-        for field in ("uv", "second_uv", "colour", "second_colour"):
-            data.vertices[field] = stored.data.vertices[field]
-        if len(data.frames) == len(stored.data.frames):
-            data = replace(data, frame_times=stored.data.frame_times)
-        flags = tuple(flag for flag in stored.record.flags if flag not in CLOTH_FLAGS)
-        if flags != stored.record.flags or old.cloth_mesh != NO_GUID:
-            data.vertices["colour"][:, 3] = 255  # It said how far the cloth may move, and would now cut holes.
-        meshes.append(StoredMesh(replace(stored.record, flags=flags, cloth_material=""), data, stored.material_name))
-    record = replace(old, source=NO_GUID, cloth_body="", cloth_mesh=NO_GUID, original=NO_GUID, variations=())
-    return assemble(module, name, record, meshes, bone_count)

@@ -8,9 +8,10 @@ from typing import Self
 from audit import Scope, named_modules, scopes_together
 from race_xml import Document, Element, Game, LoadStep
 from racekit.inputs.outline import outlined_document
+from racekit.preview.cloth import ClothReader, ShownCloth
 from racekit_common import RacekitError
 from rig import Material, Mesh
-from tpactool import AssetIndex, Guid, kinds, read_material, read_textured
+from tpactool import AssetIndex, Guid, has_cloth, kinds, read_material, read_textured
 
 _TEXTURE_PIXELS = 1024
 
@@ -22,6 +23,7 @@ class Delivery:
         """The scope is that of the module's audit, whose reading is then not done twice."""
         self.scope, self.game, self.module = scope, scope.game, scope.audited[0]
         self.unreadable: dict[str, str] = {}  # a mesh or file, and why
+        self.cloth: dict[Mesh, ShownCloth] = {}  # of the meshes that have been read
         self._documents: dict[tuple[str, str], Document] = {}
         self._meshes: dict[str, tuple[Mesh, ...] | None] = {}
         self._materials: dict[Guid, Material] = {}
@@ -37,6 +39,10 @@ class Delivery:
     @cached_property
     def own_index(self) -> AssetIndex:
         return AssetIndex.of_modules([self.module.folder])
+
+    @cached_property
+    def _cloth_reader(self) -> ClothReader:
+        return ClothReader(self.scope.order, self.index)
 
     def steps(self, xml_id: str, game_type: str | None = None) -> list[LoadStep]:
         """The module's own part in a document."""
@@ -68,7 +74,10 @@ class Delivery:
             self._meshes[name] = None
             if entry := self.index.find(kinds.METAMESH, name):
                 try:
-                    self._meshes[name] = read_textured(self.index.load(entry), self.index, material_of=self._material)
+                    item = self.index.load(entry)
+                    meshes = self._meshes[name] = read_textured(item, self.index, material_of=self._material)
+                    if has_cloth(item):
+                        self.cloth |= {m: c for m, c in zip(meshes, self._cloth_reader.read(item), strict=False) if c}
                 except RacekitError as error:
                     self.unreadable[name] = error.cause
         return self._meshes[name]

@@ -8,6 +8,7 @@ import numpy as np
 
 from morphs import GRIP_POSE, hand_frame
 from race_xml import KEY_STEPS, SLIDER_STEPS, choose_style, colour_at, roll_face
+from racekit.preview.cloth import ShownCloth
 from racekit.preview.outfits import Attire, Drawn, dress
 from racekit.preview.people import STYLE_KINDS, Colour, Member, People, PersonSkin
 from rig import Mesh, Pose, bone_transforms, deform
@@ -93,6 +94,10 @@ def mesh_name(figure: Likeness, drawn: Drawn) -> str:
 
 def tinted_meshes(people: People, figure: Likeness) -> Iterator[tuple[Drawn, Mesh]]:
     """What is visible, at rest and as written. A mesh that needs more bones than the race has is left out."""
+    return ((drawn, mesh) for drawn, mesh, _ in _visible(people, figure))
+
+
+def _visible(people: People, figure: Likeness) -> Iterator[tuple[Drawn, Mesh, ShownCloth | None]]:
     skin, look = figure.skin, figure.look
     steps = {"skin": look.tone, "hair": look.hair_colour}
     for drawn in figure.dress.visible:
@@ -101,10 +106,11 @@ def tinted_meshes(people: People, figure: Likeness) -> Iterator[tuple[Drawn, Mes
             red, green, blue, alpha = mesh.material.colour
             colour = red * tint[0], green * tint[1], blue * tint[2], alpha
             if drawn.bone is not None or mesh.bones.max(initial=0) < len(people.skeleton):
-                yield drawn, replace(mesh, material=replace(mesh.material, colour=colour), colours=None)
+                tinted = replace(mesh, material=replace(mesh.material, colour=colour), colours=None)
+                yield drawn, tinted, people.delivery.cloth.get(mesh)
 
 
-def posed_meshes(people: People, figure: Likeness, pose: Pose) -> list[Mesh]:
+def posed_meshes(people: People, figure: Likeness, pose: Pose, with_cloth: bool = True) -> list[Mesh]:
     """The figure in a pose, at its size in the game."""
     skeleton, look = people.skeleton, figure.look
     girths = np.ones((len(skeleton), 3))
@@ -116,15 +122,16 @@ def posed_meshes(people: People, figure: Likeness, pose: Pose) -> list[Mesh]:
         key.channel: _between(key.low, key.high, 1 if key.hides_ears and hides_ears else look.sliders[key.id])
         for key in figure.skin.sliders
     }
-    meshes, shown = [], list(tinted_meshes(people, figure))
-    base = max((mesh for drawn, mesh in shown if drawn.role == "face"), key=lambda m: len(m.positions), default=None)
-    for drawn, mesh in shown:
+    meshes, shown = [], list(_visible(people, figure))
+    base = max((mesh for drawn, mesh, _ in shown if drawn.role == "face"), key=lambda m: len(m.positions), default=None)
+    for drawn, mesh, cloth in shown:
         moves = _moves(mesh, {"face": face, "hands": {GRIP: 1.0}}.get(drawn.role, {}))
         if drawn.style and base and (shape := _moves(base, face)).any():  # It follows the face, as on the page.
             moves = shape[nearest_points(mesh.positions, base.positions)[0]]
         mesh = replace(mesh, positions=mesh.positions + moves, morphs=())
         if drawn.bone is None:
-            meshes.append(deform(with_bones(mesh), transforms))
+            mesh = deform(with_bones(mesh), transforms)
+            meshes.append(cloth.draped(mesh, skeleton, pose, look.agent_scale) if cloth and with_cloth else mesh)
         else:
             hand, scale = pose[drawn.bone], look.agent_scale
             meshes.append(mesh.transformed(scale * drawn.scale * hand.axes, scale * hand.positions))

@@ -93,7 +93,8 @@ def made_up_poses(people: People) -> dict[str, Pose]:
     man = plain_figure(people, people.skins[0])
 
     def lowest(pose: Pose) -> float:
-        heights = [mesh.positions[:, 2].min() / man.look.agent_scale for mesh in posed_meshes(people, man, pose)]
+        meshes = posed_meshes(people, man, pose, with_cloth=False)
+        heights = [mesh.positions[:, 2].min() / man.look.agent_scale for mesh in meshes]
         return float(min(*heights, pose.positions[:, 2].min(), np.inf))
 
     ground = lowest(stance)

@@ -3,14 +3,16 @@
 import base64
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from physics import ClothSolver
+from racekit.preview.cloth import ShownCloth
 from racekit.preview.figures import with_bones
-from rig import Clip, Mesh, Morph, Texture, decode_texture, strongest, weight_table
+from rig import Clip, Mesh, Morph, Skeleton, Texture, decode_texture, strongest, weight_table
 
 Json = dict[str, Any]
 
@@ -53,8 +55,8 @@ class Blobs:
     def add_clip(self, clip: Clip) -> int:
         return self.add({"rotations": packed(clip.rotations), "roots": packed(clip.origins[:, 0])})
 
-    def add_meshes(self, meshes: Sequence[Mesh], texture_pixels: int) -> int:
-        return self.add([self._part(with_bones(mesh), texture_pixels) for mesh in meshes])
+    def add_meshes(self, meshes: Sequence[Mesh], texture_pixels: int, cloth: Mapping[Mesh, Json]) -> int:
+        return self.add([self._part(with_bones(m), texture_pixels) | {"cloth": cloth.get(m)} for m in meshes])
 
     def _part(self, mesh: Mesh, texture_pixels: int) -> Json:
         bones, weights = strongest(weight_table(mesh.bones, mesh.weights, max(int(mesh.bones.max(initial=0)) + 1, 4)))
@@ -86,6 +88,26 @@ class Blobs:
             image.save(file, "WEBP", quality=90, method=0, exact=True)
             self._textures[texture] = self.add("data:image/webp;base64," + base64.b64encode(file.getvalue()).decode())
         return self._textures[texture]
+
+
+def packed_cloth(shown: ShownCloth, skeleton: Skeleton) -> Json:
+    cloth, solver = shown.cloth, ClothSolver(shown.cloth, shown.capsules, skeleton)
+    bones, weights = strongest(solver.weights)
+    return {
+        "carried": packed(solver.carried),
+        "bones": packed(bones, "u1"),
+        "weights": packed(weights),
+        "radii": packed(solver.radii),
+        "freedom": packed(cloth.freedom),
+        "anchors": packed(cloth.anchors, "<u4"),
+        "anchorLengths": packed(cloth.anchor_lengths),
+        "pairs": packed(cloth.pairs, "<u4"),
+        "restLengths": packed(cloth.rest_lengths),
+        "pulls": packed(solver.pulls),
+        "squeezes": packed(solver.squeezes),
+        "corners": packed(cloth.corners, "<u4"),
+        "shares": packed(cloth.shares),
+    }
 
 
 def _channel(morph: Morph) -> Json:

@@ -9,13 +9,14 @@ import numpy as np
 
 from audit import AuditReport, Finding
 from morphs import FACE_CHANNELS, HAND_CHANNELS, KEY_RANGES, POSES, hand_frame
+from physics import CLOTH_MOTION
 from race_xml import SKINS, TROOPS, name_from_id
 from racekit.native import human_body
 from racekit.preview.clip_list import ClipList
 from racekit.preview.figures import GRIP, HEIGHT_RANGE, FaceLook, Likeness, colours
 from racekit.preview.motions import arms_lowered
 from racekit.preview.outfits import Drawn, Worn
-from racekit.preview.packing import Blobs, Json, is_unseen, moves, packed
+from racekit.preview.packing import Blobs, Json, is_unseen, moves, packed, packed_cloth
 from racekit.preview.people import STYLE_KINDS, People, PersonSkin
 from racekit.preview.stand_ins import rod
 from racekit.preview.subjects import Subject, subjects_of
@@ -65,6 +66,7 @@ class PageScene:
             "opening": next(place for place, one in enumerate(self.subjects) if one.group == "Bodies"),
             "clips": clips,
             "heightRange": HEIGHT_RANGE,
+            "cloth": _fields(CLOTH_MOTION),
             "grip": GRIP,
             "grips": [(hand_frame(pose, pose), f"pose {pose}") for pose in POSES],
             "findings": list(map(_finding, self.audit.findings)),
@@ -87,7 +89,9 @@ class PageScene:
                 self.people.delivery.unreadable[name], meshes = "It needs more bones than the race has.", None
             if meshes and is_held:
                 meshes = tuple(replace(mesh, bones=mesh.bones[:, :0], weights=mesh.weights[:, :0]) for mesh in meshes)
-            self._meshes[name] = self.blobs.add_meshes(meshes, pixels) if meshes else None
+            shown, skeleton = self.people.delivery.cloth, self.people.skeleton
+            cloth = {mesh: packed_cloth(shown[mesh], skeleton) for mesh in meshes or () if mesh in shown}
+            self._meshes[name] = self.blobs.add_meshes(meshes, pixels, cloth) if meshes else None
         return self._meshes.get(name)
 
     def _skin(self, skin: PersonSkin) -> Json:

@@ -15,6 +15,7 @@ from .inside import (
     solid_faces as solid_faces,
 )
 from .raster import Fragments as Fragments, rasterise as rasterise, rasterise_in_batches as rasterise_in_batches
+from .refine import refined_cloth as refined_cloth
 from .simplify import decimated as decimated, lod_chain as lod_chain, simplified as simplified
 from .surface import (
     GARMENT_WELD as GARMENT_WELD,

@@ -53,6 +53,8 @@ def simplified(meshes: Sequence[Mesh], triangle_count: int) -> list[Mesh]:
         if mesh.bones.size:
             lenders = np.where(whole.weights[leaders[own]].any(axis=1), leaders[own], np.arange(own.start, own.stop))
             moved = replace(moved, bones=whole.bones[lenders], weights=whole.weights[lenders])
+        if mesh.freedom is not None and whole.freedom is not None:  # What merges with a pin is pinned.
+            moved = replace(moved, freedom=whole.freedom[_best_of(groups, whole.freedom)[own]])
         coarse.append(_merged(moved, groups[own], misses[own]))
     return coarse
 

@@ -19,8 +19,9 @@ from tpactool.formats.master import MasterRecord
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.geometry import to_edit_data
 from tpactool.index import AssetIndex
-from tpactool.meshes import mesh_part, read_stored, reshaped_metamesh
+from tpactool.meshes import mesh_part, read_stored
 from tpactool.package import package_chunks, read_package
+from tpactool.reshape import reshaped_metamesh
 from tpactool.skeletons import read_skeleton
 from tpactool.vertex_data import vertex_stream
 

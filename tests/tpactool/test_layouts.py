@@ -308,7 +308,7 @@ def mesh(version):
         radius=f32(43),
         bone_count=i32(44),
         tags=counted(text("face_base_mesh")),
-        cloth_unknown_1=f32(45),
+        cloth_reach=f32(45),
         cloth_material=text("wool"),
         cloth_values=f32(46, 47, 48, 49, 50, 51, 52, 53, 54),
         cloth_unknown_2=i32(55),

@@ -17,7 +17,8 @@ from tpactool.formats.edit_data import EditData
 from tpactool.formats.metamesh import MetameshRecord
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.items import Segment
-from tpactool.meshes import MeshPart, metamesh_item, read_meshes, reshaped_metamesh
+from tpactool.meshes import MeshPart, metamesh_item, read_meshes
+from tpactool.reshape import reshaped_metamesh
 
 MATERIAL = b"m" * 16
 
@@ -164,7 +165,7 @@ def test_a_head_keeps_face_tags_on_lod_0_and_always_has_a_second_level():
     ]
 
 
-def test_reshaping_keeps_the_look_and_drops_cloth():
+def test_reshaping_keeps_the_look_and_drops_cloth_that_has_no_pins():
     mesh = replace(sheet(), colours=np.tile([1, 0, 1, 0.2], (16, 1)), morphs=(Morph("a", np.full((16, 3), 0.1)),))
     old = metamesh_item("Native", "robe", [MeshPart(mesh, MATERIAL, lod, ("use_team_color",)) for lod in (0, 2)], 28)
     record = MetameshRecord.of(old)

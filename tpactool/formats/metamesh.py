@@ -63,7 +63,7 @@ class MeshRecord:
     radius: F32 = 0.0
     bone_count: I32 = 0  # of the whole skeleton, however few are used; 0 when rigid
     tags: Names = ()
-    cloth_unknown_1: F32 = 1.0
+    cloth_reach: F32 = 1.0  # taken to be the metres that a vertex of full alpha may move; real cloth has 1 or 3
     cloth_material: Text = ""
     cloth_values: Annotated[tuple[float, ...], floats(9)] = (1, 1, 1, 1, 0.95, 1, 0.5, 0.5, 1)
     cloth_unknown_2: I32 = 120

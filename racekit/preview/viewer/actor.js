@@ -1,7 +1,8 @@
 // One person on the stage: a figure of the scene, with whatever the user has changed about it.
 
-import { scene } from "./data.js";
-import { compose, lerp, scaling } from "./maths.js";
+import { HangingCloth } from "./cloth.js";
+import { cached, scene } from "./data.js";
+import { compose, lerp, scaling, UNMOVED } from "./maths.js";
 import { following, nearestOf, partsOf, shaped } from "./meshes.js";
 import { poseAt, skeletonOf } from "./pose.js";
 
@@ -16,6 +17,7 @@ export class Actor {
     this.worn = new Set(figure.worn.filter((item) => item.on).map((item) => item.slot));
     this.place = [0, 0, 0];
     this.hands = 0;
+    this.clothOf = cached((written) => new HangingCloth(written, this.skeleton, stance));
     this.resetLook();
   }
 
@@ -65,6 +67,12 @@ export class Actor {
       girths[bone][axis] *= lerp(low, high, this.look[key]);
     this.frames = poseAt(this.skeleton, clip, frame, this.stance).map((bone) => compose(placed, bone));
     this.skinning = this.frames.map((bone, i) => compose(compose(bone, scaling(girths[i])), this.skeleton.unbind[i]));
+    for (const drawn of this.drawn) {
+      if (!drawn.part.cloth || drawn.piece.bone !== null) continue;
+      const cloth = this.clothOf(drawn.part.cloth);
+      cloth.advance(clip, frame);
+      drawn.draped = cloth.draped(drawn.shape, this.skinning, this.scale);
+    }
   }
 
   /** The transform of a held item, which is modelled in its bone's frame. */
@@ -74,13 +82,13 @@ export class Actor {
 
   /** Call `visit(x, y, z, strongest bone)` for each posed vertex of the body and what it wears. */
   eachVertex(visit) {
-    for (const { shape, piece } of this.drawn) {
+    for (const { shape, piece, draped } of this.drawn) {
       if (piece.bone !== null || shape.unseen) continue;
-      const { positions: p, bones, weights } = shape;
+      const { positions: p, bones, weights } = draped ?? shape;
       for (let v = 0, i = 0; v < bones.length; v += 4, i += 3) {
         let [x, y, z] = [0, 0, 0];
         for (let k = v; k < v + 4 && weights[k]; k++) {
-          const m = this.skinning[bones[k]];
+          const m = draped ? UNMOVED : this.skinning[bones[k]];
           x += weights[k] * (m[0] * p[i] + m[1] * p[i + 1] + m[2] * p[i + 2] + m[3]);
           y += weights[k] * (m[4] * p[i] + m[5] * p[i + 1] + m[6] * p[i + 2] + m[7]);
           z += weights[k] * (m[8] * p[i] + m[9] * p[i + 1] + m[10] * p[i + 2] + m[11]);

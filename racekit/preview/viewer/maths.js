@@ -25,6 +25,8 @@ export function rigid([w, x, y, z], origin) {
 
 export const scaling = ([x, y, z], [a, b, c] = [0, 0, 0]) => [x, 0, 0, a, 0, y, 0, b, 0, 0, z, c];
 
+export const UNMOVED = scaling([1, 1, 1]);
+
 export function compose(a, b) {
   const product = [];
   for (let r = 0; r < 12; r += 4) {

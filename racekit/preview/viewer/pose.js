@@ -7,11 +7,11 @@ export const skeletonOf = cached((written) => {
   const skeleton = {
     ...written,
     origins: unpack(written.origins),
+    rest: unpack(written.rotations),
     stance: unpack(written.stance),
     atEase: unpack(written.atEase),
   };
-  const rest = unpack(written.rotations);
-  skeleton.unbind = pose(skeleton, (bone) => row(rest, bone, 4)).map(invertRigid);
+  skeleton.unbind = pose(skeleton, (bone) => row(skeleton.rest, bone, 4)).map(invertRigid);
   return skeleton;
 });
 
@@ -29,13 +29,17 @@ function pose(skeleton, rotationOf, root = row(skeleton.origins, 0, 3)) {
   return frames;
 }
 
-/** Each bone's frame in the model's space. With no clip, the skeleton takes the stance of that name. */
-export function poseAt(skeleton, clip, frame, stance) {
-  if (!clip) return pose(skeleton, (bone) => row(skeleton[stance], bone, 4));
+/**
+ * Each bone's frame in the model's space. With no clip, the skeleton takes the stance of that name.
+ * With a `share` under 1, all bones but the first are only that far on their way there from rest.
+ */
+export function poseAt(skeleton, clip, frame, stance, share = 1) {
+  const partly = (bone, turn) => (bone && share < 1 ? blend(row(skeleton.rest, bone, 4), turn, share) : turn);
+  if (!clip) return pose(skeleton, (bone) => partly(bone, row(skeleton[stance], bone, 4)));
   const { rotations, roots } = keysOf(clip.blob);
   const before = Math.floor(frame);
   const after = Math.min(before + 1, clip.frames - 1);
   const key = (bone, at) => row(rotations, at * skeleton.parents.length + bone, 4);
   const root = mix(row(roots, before, 3), row(roots, after, 3), frame - before);
-  return pose(skeleton, (bone) => blend(key(bone, before), key(bone, after), frame - before), root);
+  return pose(skeleton, (bone) => partly(bone, blend(key(bone, before), key(bone, after), frame - before)), root);
 }

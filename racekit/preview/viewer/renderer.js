@@ -2,6 +2,7 @@
 
 import { camera } from "./camera.js";
 import { blob, cached, scene } from "./data.js";
+import { UNMOVED } from "./maths.js";
 import { figureFragment, figureVertex, floorFragment, floorVertex } from "./shaders.js";
 
 /** Metres under the floor, beyond which skin is marked. */
@@ -100,8 +101,9 @@ export class Renderer {
     gl.uniform1f(uniform("sunk"), -SUNK);
     for (const actor of actors) {
       const skinning = new Float32Array(actor.skinning.flat());
-      for (const { shape, piece, tint } of actor.drawn) {
-        const transforms = piece.bone === null ? skinning : actor.frames.flatMap(() => actor.holding(piece));
+      for (const { shape, piece, tint, draped } of actor.drawn) {
+        const forAll = draped ? UNMOVED : piece.bone !== null && actor.holding(piece);
+        const transforms = forAll ? actor.frames.flatMap(() => forAll) : skinning;
         gl.uniformMatrix3x4fv(uniform("skinning"), false, transforms);
         gl.uniform4fv(
           uniform("colour"),
@@ -110,7 +112,7 @@ export class Renderer {
         gl.uniform1f(uniform("cutoff"), shape.cutoff);
         // The game draws one side of a surface, unless its material says otherwise.
         gl[shape.twoSided || isShadow ? "disable" : "enable"](gl.CULL_FACE);
-        this.drawShape(shape);
+        this.drawShape(draped ?? shape);
       }
     }
   }
