@@ -11,6 +11,7 @@ from .grips import (
 from .items import borrowed_materials_note as borrowed_materials_note, package_items as package_items
 from .materials import MaterialCopier as MaterialCopier, materials_of as materials_of, with_materials as with_materials
 from .pieces import (
+    CLOTH_PROXY as CLOTH_PROXY,
     FEMALE_VARIANTS as FEMALE_VARIANTS,
     VARIANTS as VARIANTS,
     MeshName as MeshName,

@@ -67,7 +67,7 @@ def _narrowest(classed: Sequence[ClassedMesh], patterns: Iterable[str], key: str
     """For each mesh that a pattern matches, the fewest meshes that such a pattern matches."""
     found: dict[ClassedMesh, int] = {}
     for pattern in patterns:
-        matched = [one for one in classed if _matches(one, pattern.casefold())]
+        matched = [one for one in classed if _matches(one, pattern)]
         if not matched:
             names = list(dict.fromkeys(one.mesh.name for one in classed))
             raise RacekitError(
@@ -79,9 +79,12 @@ def _narrowest(classed: Sequence[ClassedMesh], patterns: Iterable[str], key: str
 
 
 def _matches(one: ClassedMesh, pattern: str) -> bool:
+    return mesh_matches([one.mesh.name, *filter(None, [one.cut_from])], one.mesh.material.name, pattern)
+
+
+def mesh_matches(names: Sequence[str], material: str, pattern: str) -> bool:
     """A name may hold brackets, so it also matches itself. A material only counts after a slash."""
-    names = [one.mesh.name, *filter(None, [one.cut_from])]
-    names += [f"{name}/{one.mesh.material.name}" for name in names if "/" in pattern]
+    names, pattern = [*names, *(f"{name}/{material}" for name in names if "/" in pattern)], pattern.casefold()
     return any(name.casefold() == pattern or fnmatchcase(name.casefold(), pattern) for name in names)
 
 

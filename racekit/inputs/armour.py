@@ -1,23 +1,35 @@
 """Find pieces of armour in model files, in packages and in the game."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from armour import VARIANTS, MeshName, Piece, Variant, in_order, on_human_bones
+from armour import CLOTH_PROXY, VARIANTS, MeshName, Piece, Variant, in_order, on_human_bones
 from race_xml import ArmourItem, Catalogue, Selection
 from racekit.recipe import PieceRecipe
 from racekit_common import Failure, RacekitError, did_you_mean, matching_files, note_input
 from rig import Mesh
 from rig.arrays import length
 from rig.formats import read_model
-from tpactool import AssetIndex, kinds, read_table, require_sound, require_sound_item
+from tpactool import (
+    NO_GUID,
+    AssetIndex,
+    Guid,
+    Item,
+    kinds,
+    read_table,
+    require_sound,
+    require_sound_item,
+    with_neighbours,
+)
+from tpactool.formats import MetameshRecord
 
 PACKAGE = ".tpac"
 SUFFIXES = (".fbx", ".glb", ".gltf", PACKAGE)
-_CLOTH_PROXY = "clo_"  # A cloth simulation's coarse copy of a garment is no item, unless it is asked for.
 
 
 @dataclass
@@ -34,8 +46,8 @@ class PieceLoader:
             pieces = _in_package(path) if path.suffix.lower() == PACKAGE else _in_model(path, recipe)
             if not pieces and not may_be_empty:
                 raise RacekitError("It contains no mesh.", "Name the file that has the armour's geometry.")
-            if not (recipe and recipe.mesh):
-                worn = [piece for piece in pieces if not piece.name.lower().startswith(_CLOTH_PROXY)]
+            if not (recipe and recipe.mesh):  # A cloth proxy is no item, unless it is asked for.
+                worn = [piece for piece in pieces if not piece.name.lower().startswith(CLOTH_PROXY)]
                 pieces = worn if worn or may_be_empty else pieces
             if recipe and pieces:
                 pieces = [
@@ -93,7 +105,8 @@ class PieceLoader:
                 if variants := {variant: index.load(entry) for variant, entry in entries.items() if entry}:
                     for variant in variants.values():
                         require_sound_item(variant)
-                    self.pieces.append(Piece(mesh, dict(variants), items=tuple(users)))
+                    proxies = _proxies(variants.values(), lambda: index)
+                    self.pieces.append(Piece(mesh, dict(variants), items=tuple(users), proxies=proxies))
                 else:
                     missing += users
             except RacekitError as error:
@@ -144,7 +157,22 @@ def _in_package(path: Path) -> list[Piece]:
         )
     if families:
         require_sound(path)
-    return [Piece(name, in_order(variants), path) for name, variants in families.items()]
+    around = cache(lambda: with_neighbours([path]))
+    return [
+        Piece(name, in_order(variants), path, proxies=_proxies(variants.values(), around))
+        for name, variants in families.items()
+    ]
+
+
+def _proxies(variants: Iterable[Variant], index: Callable[[], AssetIndex]) -> dict[Guid, Item]:
+    """Those of the variants' cloth proxies that can be read. The Kit often saves one in a package of its own."""
+    found = {}
+    for guid in {MetameshRecord.of(each).cloth_mesh for each in variants if isinstance(each, Item)} - {NO_GUID}:
+        with suppress(RacekitError):
+            if (entry := index().by_guid(guid)) and entry.kind == kinds.METAMESH:
+                note_input(entry.path)
+                found[guid] = index().load(entry)
+    return dict(sorted(found.items()))
 
 
 def _in_model(path: Path, recipe: PieceRecipe | None) -> list[Piece]:

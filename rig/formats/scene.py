@@ -73,6 +73,7 @@ class Scene:
     animated: Callable[[], Iterable[int]] = tuple  # the nodes that have keys; asked only of a file with no joints
     roles: Mapping[str, int] = field(default_factory=dict)
     notes: Sequence[str] = ()
+    springs: Mapping[int, float] = field(default_factory=dict)  # the stiffness of each node that swings
 
 
 def depth_first(roots: list[int], children: Callable[[int], list[int]], count: int) -> tuple[dict[int, int], Ints]:
