@@ -35,11 +35,13 @@ class Document(Provenance):
 def load_document(game: Game | None, modules: Iterable[Module], xml_id: str, game_type: str = "Campaign") -> Document:
     """Merge the modules' entries for an id. A file or stylesheet that fails is recorded and left out.
 
-    A document of the game's own files is merged once for each `Game`, so nobody may change a document.
+    A document of the game's own files and its `mods` is merged once for each `Game`, so nobody may change a document.
     """
     modules = list(modules)
     entries = _entries(modules, xml_id, game_type)
-    if game is None or not {entry.module for entry in entries} <= {m.id for m in modules if m.official}:
+    if game is None or not {entry.module for entry in entries} <= {
+        m.id for m in modules if m.official or m in game.mods
+    }:
         return _merged(game, entries, xml_id)
     key = xml_id, entries, *(stamp(path) for entry in entries for path in (entry.file, entry.stylesheet) if path)
     if key not in game.documents:
