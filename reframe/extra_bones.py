@@ -15,15 +15,21 @@ from rig.humanoid import bone_key, skinned_bones, spare_roots
 MOST_BONES = 64
 
 
+def loose_bones(reframed: Reframed) -> list[int]:
+    """The source's bones that move some of its surface and stand for none of the human's."""
+    source = reframed.source
+    weighted = skinned_bones(source)
+    below = (bone for root in spare_roots(source, reframed.humanoid) for bone in source.skeleton.subtree(root))
+    return sorted(bone for bone in below if weighted.intersection(source.skeleton.subtree(bone)))
+
+
 def choose_bones(reframed: Reframed, wanted: bool | Sequence[str]) -> dict[int, str]:
     """The source's bones to keep, parents first, each with its name in the race. A bone brings those below it.
 
     `True` takes all that hang on the trunk and the head. Bones that move no skin are never kept.
     """
     source, humanoid = reframed.source, reframed.humanoid
-    skeleton, skinned = source.skeleton, skinned_bones(source)
-    below = (bone for root in spare_roots(source, humanoid) for bone in skeleton.subtree(root))
-    spare = sorted(bone for bone in below if skinned.intersection(skeleton.subtree(bone)))
+    skeleton, spare = source.skeleton, loose_bones(reframed)
     names = [skeleton.names[bone] for bone in spare]
     offer = f"It can keep {listed(names, 12)}." if spare else "The model has no other bones that move vertices."
     if isinstance(wanted, bool):
@@ -33,9 +39,9 @@ def choose_bones(reframed: Reframed, wanted: bool | Sequence[str]) -> dict[int, 
     else:
         chosen = set()
         for pattern in wanted:
-            found = [bone for bone in spare if _matches(skeleton.names[bone], pattern)]
+            found = [bone for bone in spare if bone_matches(skeleton.names[bone], pattern)]
             if not found:
-                taken = any(_matches(name, pattern) for name in skeleton.names)
+                taken = any(bone_matches(name, pattern) for name in skeleton.names)
                 what = (
                     "only bones that move no vertices or stand for the human's"
                     if taken
@@ -59,7 +65,7 @@ def choose_bones(reframed: Reframed, wanted: bool | Sequence[str]) -> dict[int, 
     return kept
 
 
-def _matches(name: str, pattern: str) -> bool:
+def bone_matches(name: str, pattern: str) -> bool:
     """With or without a prefix such as `mixamorig:`."""
     forms, pattern = (name.casefold(), name.casefold().rpartition(":")[2]), pattern.casefold()
     return any(form == pattern or fnmatchcase(form, pattern) for form in forms)
