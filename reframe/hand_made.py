@@ -10,7 +10,7 @@ from reframe.mesh_choice import MeshChoice
 from retarget import game_rig
 from rig import Body, OwnBones, Skeleton
 from rig.human import HUMAN, SIDES, TRUNK, arm, leg
-from rig.humanoid import find_humanoid
+from rig.humanoid import classify_meshes, find_humanoid, game_humanoid
 from rig.names import plain_bone_name
 from rig.rotations import degrees_between, to_quaternion
 
@@ -40,6 +40,8 @@ def as_it_is(body: Body) -> tuple[Reframed, OwnBones | None]:
     if in_order and not turned_bones(skeleton):
         named = replace(skeleton, names=(*HUMAN.names, *skeleton.names[len(HUMAN) :]))
         body = Body(named, fully_weighted(body)[0].meshes if body.meshes else ())
+        if len(body.meshes) > 1 and not any(mesh.kind for mesh in body.meshes):
+            body = Body(named, tuple(each.mesh for each in classify_meshes(body, game_humanoid(named))))
         rig = game_rig(body)
         return Reframed(body, body, rig.humanoid, rig.hands, (), ()), None
     plain = {role: skeleton.names[bone] for role, bone in skeleton.by_plain_name.items() if role in HUMAN.names}
