@@ -20,7 +20,7 @@ from armour.wearer import Wearer, WornBody
 from blobber import Box, SlotMeasurer
 from race_xml import ArmourItem
 from racekit_common import RacekitError
-from rig import Body, Mesh, trial_poses
+from rig import Body, Mesh, OwnBones, trial_poses
 from rig.arrays import Floats
 from rig.human import HUMAN
 from rig.names import level_of_detail
@@ -94,6 +94,7 @@ class Refitter:
     man: RefitTarget
     woman: RefitTarget | None  # None when no piece needs her
     has_woman: bool  # whether she has a body of her own
+    own_bones: OwnBones | None = None  # the race's skeleton, if the targets are on a stand-in
 
     def refit(self, piece: Piece, name: str) -> RefittedPiece:
         variants: dict[str, Variant] = {}
@@ -114,14 +115,19 @@ class Refitter:
                     for meshes in (before, after.meshes)
                 )
                 report, slot = _measured(piece, name, old, new, after.scale, target), worn_on(old)
+            own = self.own_bones
+            worn = (
+                Body(own.skeleton, tuple(map(own.mesh, after.meshes)))
+                if own
+                else Body(target.body.skeleton, after.meshes)
+            )
             if isinstance(variant, Item):
-                skeleton = target.body.skeleton
-                item, proxy = self._item(variant, piece, name + suffix, before, Body(skeleton, after.meshes))
+                item, proxy = self._item(variant, piece, name + suffix, before, worn)
                 variants[suffix] = item
                 proxies += [proxy] if proxy else []
                 notes += _cloth_note(variant, item)
             else:
-                variants[suffix] = named_for_kit(after.meshes, name + suffix)
+                variants[suffix] = named_for_kit(worn.meshes, name + suffix)
             notes += fallbacks
         report = replace(report, cuts=tuple(variants), notes=tuple(dict.fromkeys(notes)))
         return RefittedPiece(piece, name, variants, slot, report, tuple(proxies))

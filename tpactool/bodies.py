@@ -14,6 +14,7 @@ from tpactool.heads import FACE_TAGS
 from tpactool.index import AssetIndex
 from tpactool.items import Item
 from tpactool.materials import material_items, read_material
+from tpactool.mesh_kinds import with_kind
 from tpactool.meshes import MeshPart, check_mesh, metamesh_item, read_meshes
 from tpactool.palette import with_palette
 
@@ -69,7 +70,7 @@ def read_textured(
     parts = read_meshes(item, lod)
     found = {part.material for part in parts if index.by_guid(part.material)}
     materials = {guid: material_of(guid) if material_of else read_material(guid, index, max_size) for guid in found}
-    return tuple(replace(part.mesh, material=materials.get(part.material, part.mesh.material)) for part in parts)
+    return tuple(replace(with_kind(part), material=materials.get(part.material, part.mesh.material)) for part in parts)
 
 
 def _named(prefix: str, materials: Iterable[Material]) -> dict[Material, Material]:
@@ -125,6 +126,6 @@ def read_body(index: AssetIndex, skeleton: Skeleton, names: Iterable[str], textu
             meshes += read_textured(item, index, max_size=texture_pixels)
         else:
             meshes += [
-                part.mesh for part in sorted(read_meshes(item, 0), key=lambda p: FACE_TAGS["base"] not in p.tags)
+                with_kind(part) for part in sorted(read_meshes(item, 0), key=lambda p: FACE_TAGS["base"] not in p.tags)
             ]
     return Body(skeleton, tuple(mesh for mesh in meshes if mesh.bones.max(initial=0) < len(skeleton)))
