@@ -14,7 +14,7 @@ from rig.human import HUMAN, SIDES, arm, arm_twists, leg
 _SAMPLES = 12_000
 _FEWEST, _ENOUGH = 20, 400  # samples, to fit a capsule to
 _ENCLOSED = 0.95  # The rest may be a spur or a buckle.
-_MARGIN = 0.015  # metres: only particles collide, and the cloth between them sags into a capsule
+_MARGIN = 0.025  # metres. Only particles collide, and a 10 cm edge between two cuts this far into a shin's capsule.
 _THINNEST, _THINNEST_LEG = 0.1, 0.6  # of a radius. Cloth that is deeper in a capsule at rest is pushed out.
 _TRUNK = (("pelvis",), ("spine",), ("spine1",), ("spine2", "l_clavicle", "r_clavicle"), ("head",))
 _THIGHS, _LEGS = [leg(side)[0] for side in SIDES], [bone for side in SIDES for bone in leg(side)]

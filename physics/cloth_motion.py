@@ -22,11 +22,13 @@ class ClothMotion:
     damping: float = 8.0  # a second: the rate at which it loses its speed
     bending: float = 0.005  # the share of a bend that one pass takes out
     squeezing: float = 0.005  # the same for an edge that is too short: real cloth folds finer than its triangles can
-    rate: float = 480  # steps a second; many short steps stretch less than a few long ones that are solved well
+    rate: float = 960  # steps a second; many short steps stretch less than a few long ones that are solved well
     passes: int = 4  # over the constraints, in each such step
-    settle_rate: float = 40  # the same, for a pose that is kept
-    moving: int = 16  # steps into such a pose
-    still: int = 16  # and then at rest in it
+    stride: float = 0.015  # metres that a limb goes in a step into a pose; much more, and it passes through the cloth
+    most_strides: int = 80
+    moving_rate: float = 120  # steps a second, on the way into that pose
+    still_rate: float = 40  # and once there
+    still: int = 16  # steps
 
 
 CLOTH_MOTION = ClothMotion()
@@ -74,15 +76,17 @@ class ClothSolver:
 
     def settle(self, skeleton: Skeleton, pose: Pose) -> Floats:
         """Bring the cloth from the rest pose into this one. Returns what `skinned` gives there."""
-        moving, still = CLOTH_MOTION.moving, CLOTH_MOTION.still
         rotations, origins = pose.local(skeleton.parents)
         # The whole body starts turned and placed as it will be, so that only its limbs travel.
         start = np.vstack([rotations[:1], skeleton.rotations[1:]])
-        shares = np.linspace(0, 1, moving + 1)[:, None]
-        way = self.skinned(skeleton.pose(slerp(start, rotations, shares), origins))
+        travel = length(self.skinned(pose) - self.skinned(skeleton.pose(start, origins))).max()
+        strides = min(int(travel / CLOTH_MOTION.stride) + 1, CLOTH_MOTION.most_strides)
+        way = self.skinned(skeleton.pose(slerp(start, rotations, np.linspace(0, 1, strides + 1)[:, None]), origins))
         self.now = way[0, : len(self.now)]
-        for carried in [*way[1:], *[way[-1]] * still]:
-            self.step(carried, 1 / CLOTH_MOTION.settle_rate, 1)
+        for carried in way[1:]:
+            self.step(carried, 1 / CLOTH_MOTION.moving_rate, 1)
+        for _ in range(CLOTH_MOTION.still):
+            self.step(way[-1], 1 / CLOTH_MOTION.still_rate, 1)
         self.speed[:] = 0
         return np.asarray(way[-1])
 

@@ -45,6 +45,8 @@ class ClothFigures:
     usual_stretch: float  # what 99% of the edges stay under, in the worst frame
     in_legs: float  # the share of its surface that is over 5 mm inside a leg, in the worst frame
     depth: float  # metres, the deepest
+    in_lower_legs: float  # the same two, from a third of the way down the thighs: no hem of a shirt reaches there
+    lower_depth: float
     swing: float  # metres, the furthest that it goes from where the bones put it
     frames: list  # the posed meshes
 
@@ -58,6 +60,8 @@ def measure_cloth(skeleton, meshes, clip, loops=3, simulate=True):
     moves = {mesh: simulate * simulated_cloth(one.cloth, one.capsules, skeleton, poses) for mesh, one in meshes if one}
     solid = Body(skeleton, tuple(mesh for mesh, one in meshes if not one))
     on_legs = solid.weights[:, skeleton.indices([bone for side in SIDES for bone in leg(side)])].sum(axis=1) > 0.5
+    hip, knee = (skeleton.position(name)[2] for name in leg("l")[:2])
+    is_low = solid.positions[:, 2] < hip + (knee - hip) / 3
     samples = {mesh: scatter(mesh.positions, mesh.triangles, 2000) for mesh in moves}
     rows, frames = [], []
     for frame in range(len(poses.axes) - len(clip) + 1, len(poses.axes)):
@@ -72,26 +76,18 @@ def measure_cloth(skeleton, meshes, clip, loops=3, simulate=True):
             edges = edges[is_free[edges].any(axis=1)]
             before, after = (length(m.positions[edges[:, 0]] - m.positions[edges[:, 1]]) for m in (mesh, now))
             growth = after / np.maximum(before, 1e-9) - 1
-            depths = _depths(interpolate(now.positions, *samples[mesh]), body, on_legs)
+            depths, lower = _depths(interpolate(now.positions, *samples[mesh]), body, [on_legs, on_legs & is_low])
             drift = length(move[cloth.freedom == 0]).max()
-            rows.append(
-                [
-                    drift,
-                    growth.max(),
-                    np.quantile(growth, 0.99),
-                    (depths > 0.005).mean(),
-                    depths.max(),
-                    length(move).max(),
-                ]
-            )
+            inside = [value for each in (depths, lower) for value in ((each > 0.005).mean(), each.max())]
+            rows.append([drift, growth.max(), np.quantile(growth, 0.99), *inside, length(move).max()])
     return ClothFigures(*np.max(rows, axis=0).tolist(), frames)
 
 
-def _depths(points, body, on_legs):
-    """How far each point is inside the body, where the nearest of its surface is a leg's."""
+def _depths(points, body, parts):
+    """How far each point is inside the body, where the nearest of its surface is each part's."""
     inside = np.flatnonzero(Volume(body.positions, body.triangles).holds(points))
-    depths = np.zeros(len(points))
+    depths = np.zeros((len(parts), len(points)))
     if len(inside):
         near = nearest_on(points[inside], body.positions, body.triangles)
-        depths[inside] = np.abs(near.distances) * on_legs[near.corners].any(axis=1)
+        depths[:, inside] = np.abs(near.distances) * np.array(parts)[:, near.corners].any(axis=-1)
     return depths

@@ -1,7 +1,7 @@
 // One person on the stage: a figure of the scene, with whatever the user has changed about it.
 
-import { HangingCloth } from "./cloth.js";
-import { cached, scene } from "./data.js";
+import { hanging } from "./cloth.js";
+import { scene } from "./data.js";
 import { compose, lerp, scaling, UNMOVED } from "./maths.js";
 import { following, nearestOf, partsOf, shaped } from "./meshes.js";
 import { poseAt, skeletonOf } from "./pose.js";
@@ -17,7 +17,6 @@ export class Actor {
     this.worn = new Set(figure.worn.filter((item) => item.on).map((item) => item.slot));
     this.place = [0, 0, 0];
     this.hands = 0;
-    this.clothOf = cached((written) => new HangingCloth(written, this.skeleton, stance));
     this.resetLook();
   }
 
@@ -69,7 +68,7 @@ export class Actor {
     this.skinning = this.frames.map((bone, i) => compose(compose(bone, scaling(girths[i])), this.skeleton.unbind[i]));
     for (const drawn of this.drawn) {
       if (!drawn.part.cloth || drawn.piece.bone !== null) continue;
-      const cloth = this.clothOf(drawn.part.cloth);
+      const cloth = hanging(drawn.part.cloth, this.skeleton, this.stance);
       cloth.advance(clip, frame);
       drawn.draped = cloth.draped(drawn.shape, this.skinning, this.scale);
     }

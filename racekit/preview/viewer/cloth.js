@@ -59,7 +59,15 @@ function surfaceNormals(p, triangles) {
   return sums;
 }
 
-export class HangingCloth {
+const inStances = cached(() => ({}));
+
+/** All who wear one mesh are at the same frame, so they share its simulation. */
+export function hanging(written, skeleton, stance) {
+  inStances(written)[stance] ??= new HangingCloth(written, skeleton, stance);
+  return inStances(written)[stance];
+}
+
+class HangingCloth {
   constructor(written, skeleton, stance) {
     Object.assign(this, { cloth: clothOf(written), skeleton, stance });
     this.size = 3 * this.cloth.freedom.length;
@@ -94,12 +102,17 @@ export class HangingCloth {
   }
 
   settle(clip, frame, home) {
-    const { moving, still, settleRate } = scene.cloth;
-    this.now = Float64Array.from(this.carried(clip, frame, 0).subarray(0, this.size));
-    this.speed = new Float64Array(this.size);
-    for (let step = 1; step <= moving + still; step++) {
-      this.step(step < moving ? this.carried(clip, frame, step / moving) : home, 1 / settleRate, 1);
+    const { stride, mostStrides, movingRate, stillRate, still } = scene.cloth;
+    const start = this.carried(clip, frame, 0);
+    let travel = 0;
+    for (let i = 0; i < start.length; i += 3) {
+      travel = Math.max(travel, Math.hypot(...[i, i + 1, i + 2].map((r) => home[r] - start[r])));
     }
+    const strides = Math.min(Math.floor(travel / stride) + 1, mostStrides);
+    this.now = Float64Array.from(start.subarray(0, this.size));
+    this.speed = new Float64Array(this.size);
+    for (let step = 1; step <= strides; step++) this.step(this.carried(clip, frame, step / strides), 1 / movingRate, 1);
+    for (let step = 0; step < still; step++) this.step(home, 1 / stillRate, 1);
     this.speed.fill(0);
   }
 
