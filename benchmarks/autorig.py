@@ -1,23 +1,28 @@
 """Strip real bodies of their rigs, rig them again, and compare with the artists' rigs.
 
-python -m benchmarks.autorig DATA CACHE [--half 0|1] [--blender PYTHON SCRIPT]
+python -m benchmarks.autorig DATA CACHE [--half 0|1] [--blender PYTHON SCRIPT] [--pictures]
 
 SCRIPT takes a rigged file and writes a copy with Blender's automatic weights. Lengths are in % of the height.
+--pictures draws each result in a walk and a swing, or what was found where it refused, in CACHE.
 """
 
 import argparse
+import io
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from benchmarks.artists import JOINTS, Artist, artist, listed, with_arms_lowered
 from reframe.autorig.binding import AutoRig, RigHints, rig_mesh
 from reframe.autorig.bones import BONES, skeleton_at
+from reframe.autorig.picture import rig_picture
 from reframe.autorig.pieces import Welded
 from reframe.autorig.skin_weights import skin_weights
 from reframe.autorig.solid import solid_of
+from reframe.human_bones import reframe
 from reframe.weights import shared_weights
 from rig.arrays import FORWARD, UP, Floats, length
 from rig.body import Body
@@ -25,9 +30,10 @@ from rig.formats.files import read_model
 from rig.geometry.surface import vertex_areas
 from rig.humanoid import Humanoid, SkinRegions
 from rig.mesh import by_mesh, with_weights
-from rig.skinning import skin
+from rig.skinning import posed, skin
 from rig.trials import trial_poses
 from tests.support.bare import stripped
+from tests.support.pictures import contact_sheet
 
 _WRONG = 8.0
 _STRONG_POSES = [1, 3, 4]  # a run, a swing and a crouch
@@ -75,17 +81,34 @@ def skin_distance(body: Body, weights: Floats) -> float:
     return float(100 * mean / np.ptp(body.positions @ UP))
 
 
-def measured(name: str, made: Artist) -> dict[str, list]:
+def picture(rig: AutoRig) -> Image.Image:
+    """Each bone's surface has its own colour."""
+    if rig.doubts:
+        return Image.open(io.BytesIO(rig_picture(rig, lambda way: "")))
+    body = reframe(rig.body, rig.humanoid).body
+    colours = body.weights @ np.column_stack(
+        [np.random.default_rng(0).random((len(body.skeleton), 3)), np.ones(len(body.skeleton))]
+    )
+    meshes = [replace(mesh, colours=own) for mesh, own in zip(body.meshes, by_mesh(colours, body.meshes), strict=True)]
+    poses = trial_poses(body.skeleton)
+    return contact_sheet([posed(replace(body, meshes=(*meshes,)), poses[n]) for n in (0, 3)], size=300)
+
+
+def measured(name: str, made: Artist, pictures: Path | None) -> dict[str, list]:
     row: dict[str, list] = {"no hint": [], "up and forward": [], "no hint, file with Z up": []}
-    for body in (made.body, with_arms_lowered(made.body, 45)):
+    for pose, body in (("", made.body), ("_45", with_arms_lowered(made.body, 45))):
         result, rig = trial(body, RigHints(), np.eye(3))
         row["no hint"].append(result)
-        row["up and forward"].append(trial(body, RigHints(UP, FORWARD), np.eye(3))[0])
-        row["no hint, file with Z up"].append(trial(body, RigHints(), _TURNED)[0])
+        told, hinted = trial(body, RigHints(UP, FORWARD), np.eye(3))
+        row["up and forward"].append(told)
+        lying, turned = trial(body, RigHints(), _TURNED)
+        row["no hint, file with Z up"].append(lying)
+        if pictures:
+            picture(hinted).save(pictures / f"{name}{pose}.png")
         marks = " ".join(
             "WRONG" if t[-1].wrong else f"{t[-1].error:5.1f}" if t[-1].rigged else "    -" for t in row.values()
         )
-        print(f"{name[:20]:20} {marks}", *rig.doubts.values(), flush=True)
+        print(f"{name[:20]:20} {marks}", *{**turned.doubts, **rig.doubts}.values(), flush=True)
     tables = (our_weights(made.body), made.blender)
     return row | {"skin": [[np.nan if table is None else skin_distance(made.body, table) for table in tables]]}
 
@@ -96,13 +119,16 @@ def main() -> None:
     parser.add_argument("cache", type=Path)
     parser.add_argument("--half", type=int, choices=(0, 1))
     parser.add_argument("--blender", nargs=2)
+    parser.add_argument("--pictures", action="store_true")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     bipeds, others = listed(options.data)
     groups: dict[str, list[dict[str, list]]] = {"Human shapes": [], "Others": []}
     for name in list(bipeds)[slice(None) if options.half is None else slice(options.half, None, 2)]:
         made = artist(*bipeds[name], options.cache, options.blender)
-        groups["Human shapes" if made.is_human else "Others"].append(measured(name, made))
+        groups["Human shapes" if made.is_human else "Others"].append(
+            measured(name, made, options.cache if options.pictures else None)
+        )
     for group, rows in groups.items():
         ours, blenders = np.mean([row.pop("skin")[0] for row in rows], axis=0)
         print(f"{group} ({len(rows)}): {ours:.2f} from the artist's skin, and Blender {blenders:.2f}")

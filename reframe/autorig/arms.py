@@ -16,6 +16,7 @@ _UNDER_TOP = 0.9  # of the arm's radius, from the top of a shoulder to its joint
 _STUBBY = 4.5  # An arm with fewer radii than this clear of the trunk is too short to show its own direction.
 _HAND, _HAND_SPREAD = 0.28, 0.06  # of the arm's length, from the fingertips to the wrist
 _USUAL_HAND = 0.1  # how much that counts, against where the arm is thinnest
+_PALM = 0.35  # how much a swelling toward the fingertips counts for a wrist
 _TO_CHEST = 0.8  # how far a shoulder moves to the middle of the chest's depth
 _ELBOW = 0.49  # of the way from the wrist to the shoulder
 
@@ -29,6 +30,11 @@ class TracedArm:
     radius: float
     flatness: float  # its width over its thickness: a wing's is great
     voxels: Bools
+
+    @property
+    def is_long(self) -> bool:
+        """A shorter one may be only a bulge of the head or the hips."""
+        return self.free > max(0.15, 2.5 * self.radius)
 
 
 def find_arm(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Floats, tip: int) -> TracedArm | None:
@@ -61,6 +67,7 @@ def find_arm(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Float
     wrist = _HAND
     if distances[pit] >= _STUBBY * radius:
         thinness = np.log(ndimage.gaussian_filter1d(radii + solid.size, 1)[: upper.stop])
+        thinness -= _PALM * np.maximum.accumulate(thinness)  # Fingers are thin too, but no palm comes before them.
         wrist = along[int((thinness + _USUAL_HAND * ((along[:-1] - _HAND) / _HAND_SPREAD) ** 2).argmin())]
     places = np.array([1, wrist + _ELBOW * (1 - wrist), wrist])
     joints = np.column_stack([np.interp(places, along, axis) for axis in line.T])
@@ -73,7 +80,7 @@ def _to_armpit(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Flo
     """Each voxel's distance from the limb's end, and the armpit's voxel."""
     points, foot = solid.points, solid.nearest(ankle)
     for _ in range(2):  # The outermost point of a lowered arm is not its end.
-        distances, before = csgraph.dijkstra(graph, indices=tip, return_predecessors=True)
+        distances, before, _ = csgraph.dijkstra(graph, indices=[tip], return_predecessors=True, min_only=True)
         path = [foot]
         while before[path[-1]] >= 0:
             path.append(before[path[-1]])

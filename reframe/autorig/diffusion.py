@@ -2,13 +2,15 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.linalg import splu
 
 from reframe.autorig.solid import VoxelSolid
-from rig.arrays import Floats, Ints, unit
-from rig.geometry import point_tree
+from rig.arrays import Bools, Floats, Ints, length, unit
+from rig.geometry import edges_of, point_tree
 
 _MOST_STEPS = 60
 _SETTLED = 2e-3  # of a weight
+_OWN = 1e-3  # how firmly an unsure point keeps its weights, against an edge as long as the body
 _FAINT = 0.03  # A smaller weight is dropped, or a hand would stir the hip.
 
 
@@ -46,6 +48,19 @@ def at_skin(solid: VoxelSolid, weights: Floats, positions: Floats, normals: Floa
     for gap, voxel in zip(gaps.T, voxels.T, strict=True):
         table += weights[voxel] / (gap[:, None] / solid.size + 0.3) ** 2
     return cleaned(table)
+
+
+def along_surface(table: Floats, unsure: Bools, positions: Floats, triangles: Ints) -> Floats:
+    """The unsure points take their weights from the surface round them. A piece that is all unsure gets its mean."""
+    if not unsure.any():
+        return table
+    edges = edges_of(triangles[unsure[triangles].any(axis=1)])
+    pulls = 1 / (length(np.subtract(*positions[edges.T])) + 1e-4)
+    near = sparse.csr_array((pulls.repeat(2), (edges.ravel(), edges[:, ::-1].ravel())), (len(table),) * 2)[unsure]
+    system = sparse.diags_array(near.sum(axis=1) + _OWN) - near[:, unsure]
+    table = table.copy()
+    table[unsure] = cleaned(splu(system.tocsc()).solve(near @ (table * ~unsure[:, None]) + _OWN * table[unsure]))
+    return table
 
 
 def cleaned(table: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from reframe.autorig.arms import TracedArm, find_arm
 from reframe.autorig.legs import Legs, find_legs, slices
 from reframe.autorig.solid import VoxelSolid
-from rig.arrays import UP, Floats, degrees_apart, length
+from rig.arrays import UP, Bools, Floats, degrees_apart, length
 from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, arm, leg
 
 _FLIP = np.array([-1, 1, 1])
@@ -88,7 +88,8 @@ def _trunk_doubt(legs: Legs, joints: Floats, shoulders: Floats) -> str | None:
 
 _LOWEST_HAND = 0.1
 _SHORTEST_ARM, _FEWEST_RADII = 0.09, 1.6  # clear of the trunk
-_ANY_NECK, _PLAIN_NECK = 0.8, 0.5  # of the head's width: over sound arms, and over what may be a skirt's frills
+_ANY_NECK, _PLAIN_NECK = 0.8, 0.65  # of the head's width
+_TRUNK = 0.15  # the least from the crotch to a neck
 _SECOND_ARMS = 0.15  # how far they may be above the first
 _SHOULDER_HEIGHTS = (0.3, 0.92)
 _FLATTEST = 2.6  # Arms have up to 2.
@@ -97,17 +98,33 @@ _MOST_RAISED = 25
 
 
 def _arms(solid: VoxelSolid, legs: Legs) -> tuple[list[TracedArm] | None, str | None]:
+    heights, widths = _outline(solid)
+
+    def pinch(low: float, upper: TracedArm) -> float:
+        """The body's least width from this height up to a limb, over its width at the limb."""
+        between = widths[(heights > low) & (heights < upper.joints[0, 2])]
+        return float(between.min(initial=1) / max(abs(upper.armpit[0]), solid.size))
+
+    def is_on_head(one: TracedArm) -> bool:
+        """Ears, horns and a hat's brim have a neck under them, and real arms under that or no other neck above."""
+        root = one.joints[0, 2]
+        over = widths[heights > root]
+        if pinch(legs.crotch + _TRUNK, one) < _PLAIN_NECK and (over >= _ANY_NECK * _most_above(over)).all():
+            return True
+        lower = (pair[0].joints[0, 2] for pair, why in pairs if not why)
+        return any(low < root - _SECOND_ARMS and pinch(low, one) < _ANY_NECK for low in lower)
+
     pairs = [(pair, next(_arm_doubts(*pair), None)) for pair in _widest_limbs(solid, legs)]
-    # What grows above a neck is ears, horns or a hat.
-    lower = [(pair[0], _PLAIN_NECK if why else _ANY_NECK) for pair, why in pairs if pair[0].free > _SHORTEST_ARM]
-    pairs = [(pair, why) for pair, why in pairs if all(_pinch(solid, low, pair[0]) > most for low, most in lower)]
-    sound = [pair for pair, why in pairs if not why]
-    rivals = [one for one, _ in sound[1:] if one.joints[0, 2] < sound[0][0].joints[0, 2] + _SECOND_ARMS]
-    if any(one.free > 0.6 * sound[0][0].free for one in rivals):
-        return sound[0], "two pairs of limbs could be its arms"
-    if sound:
-        return sound[0], None
-    return pairs[0] if pairs else (None, "no arms stand clear of its trunk")
+    pairs = [(pair, why) for pair, why in pairs if not is_on_head(pair[0])]
+    for number, (pair, why) in enumerate(pairs):
+        first, root = pair[0], pair[0].joints[0, 2]
+        if why or not (first.is_long or all(wider[0].tip[2] > root + _SECOND_ARMS for wider, _ in pairs[:number])):
+            continue
+        rivals = (other for (other, _), fault in pairs[number + 1 :] if not fault and other.is_long)
+        if any(other.free > 0.6 * first.free and other.joints[0, 2] < root + _SECOND_ARMS for other in rivals):
+            return pair, "two pairs of limbs could be its arms"
+        return pair, None
+    return (pairs[0][0], pairs[0][1]) if pairs else (None, "no arms stand clear of its trunk")
 
 
 def _widest_limbs(solid: VoxelSolid, legs: Legs) -> Iterator[list[TracedArm]]:
@@ -117,9 +134,9 @@ def _widest_limbs(solid: VoxelSolid, legs: Legs) -> Iterator[list[TracedArm]]:
     graph = solid.graph(1 + 0.06 * np.maximum(z - np.abs(x), -2))
     is_open, widest = z > _LOWEST_HAND, np.abs(x).max()
     for attempt in range(4):
-        tips = [int(np.where(is_open, sign * x, -np.inf).argmax()) for sign in (-1, 1)]
-        if np.abs(x[tips]).min() < 0.45 * widest or not is_open.any():
+        if min((sign * x[is_open]).max(initial=0) for sign in (-1, 1)) <= 0.45 * widest:
             return
+        tips = [_outermost(solid, is_open, sign) for sign in (-1, 1)]
         ends = zip((-1, 1), legs.at(0.03), tips, strict=True)
         left, right = (find_arm(solid, graph, sign, ankle, tip) for sign, ankle, tip in ends)
         if left and right:
@@ -130,14 +147,23 @@ def _widest_limbs(solid: VoxelSolid, legs: Legs) -> Iterator[list[TracedArm]]:
             is_open &= (z < low) if z[tips[1]] > 0.5 else (z > z[tips[1]] + 0.05)
 
 
-def _pinch(solid: VoxelSolid, lower: TracedArm, upper: TracedArm) -> float:
-    """The body's least width between two limbs, over its width at the upper one."""
-    low, high = lower.joints[0, 2], upper.joints[0, 2]
-    if high < low + _SECOND_ARMS or low < _SHOULDER_HEIGHTS[0]:
-        return 1.0
-    layers = (solid.points[one] for one in slices(solid))
-    widths = [np.abs(layer[:, 0]).max() for layer in layers if low < layer[0, 2] < high]
-    return float(min(widths, default=0) / max(abs(upper.armpit[0]), solid.size))
+def _outermost(solid: VoxelSolid, among: Bools, sign: int) -> int:
+    """The middle one of several, so that the file's axes do not decide."""
+    reach = np.where(among, sign * solid.points[:, 0], -np.inf)
+    ends = np.flatnonzero(reach > reach.max() - solid.size / 2)
+    return int(ends[length(solid.points[ends] - solid.points[ends].mean(axis=0)).argmin()])
+
+
+def _outline(solid: VoxelSolid) -> tuple[Floats, Floats]:
+    """Each layer's height, and how far it reaches from the middle without a gap."""
+    layers = [solid.points[one] for one in slices(solid)]
+    columns = (np.bincount(np.rint(np.abs(layer[:, 0]) / solid.size).astype(int))[1:] for layer in layers)
+    widths = [np.append(filled, 0).argmin() + 1 for filled in columns]
+    return np.array([layer[0, 2] for layer in layers]), solid.size * np.array(widths)
+
+
+def _most_above(values: Floats) -> Floats:
+    return np.maximum.accumulate(values[::-1])[::-1]
 
 
 def _arm_doubts(left: TracedArm, right: TracedArm) -> Iterator[str]:
@@ -194,7 +220,7 @@ def _head(solid: VoxelSolid, shoulders: Floats) -> Floats:
     above = np.array([solid.points[one[0], 2] for one in layers]) - shoulders[2]
     sizes = np.log([len(one) for one in layers])
     # A head that only tapers has no neck to show.
-    costs = sizes - _SWELL * np.maximum.accumulate(sizes[::-1])[::-1] + 0.25 * ((above - _NECK) / _NECK_SPREAD) ** 2
+    costs = sizes - _SWELL * _most_above(sizes) + 0.25 * ((above - _NECK) / _NECK_SPREAD) ** 2
     if not len(allowed := np.flatnonzero((above > 0) & (above < 0.6 * (1 - shoulders[2])))):
         return np.asarray(shoulders * [0, 1, 1] + _NECK * UP)
     own = layers[allowed[costs[allowed].argmin()]]

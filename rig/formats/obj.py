@@ -127,7 +127,7 @@ def _corners(lines: list[bytes], counts: list[int]) -> tuple[Ints, Ints]:
     corners[:, np.equal(counts, 0)] = 0
     if (corners > counts).any() or (corners < [1, 0, 0]).any():
         raise DamageError("a face names a vertex that the file lacks")
-    return corners - 1, np.unique(ends[ends >= 0])
+    return corners - 1, ends[np.diff(ends, prepend=-1) > 0]
 
 
 def _rows(table: Floats, rows: Ints) -> Floats | None:

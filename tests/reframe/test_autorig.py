@@ -37,6 +37,42 @@ def test_a_body_is_rigged_however_it_lies(axis, degrees, scale):
     assert (owners[x.argmin()], owners[x.argmax()], owners[z.argmax()]) == ("l_hand", "r_hand", "head")
 
 
+def toy(*extras, drop=0):
+    """Of blocks, 1 tall: a large head, a stout trunk, and stubby arms whose shoulders are at x = 0.12, z = 0.52."""
+    like = stripped(make_rig())
+    parts = [([0.03, -0.05, 0], [0.12, 0.05, 0.3]), ([0.03, -0.05, 0], [0.12, 0.13, 0.04]), *extras]
+    half = [block(like.meshes[0], "part", *corners) for corners in parts]
+    limb = block(like.meshes[0], "limb", [0, -0.045, -0.045], [0.25, 0.045, 0.045])
+    half.append(limb.transformed(to_matrix(about(FORWARD, np.radians(drop))), np.array([0.12, 0, 0.52])))
+    middle = [([-0.17, -0.12, 0.25], [0.17, 0.12, 0.58]), ([-0.06, -0.06, 0.5], [0.06, 0.06, 0.7])]
+    middle.append(([-0.2, -0.18, 0.64], [0.2, 0.2, 1]))
+    other = Body(like.skeleton, tuple(half)).moved(np.diag([-1.0, 1, 1])).meshes
+    return Body(like.skeleton, (*half, *other, *(block(like.meshes[0], "part", *corners) for corners in middle)))
+
+
+EAR = ([0.2, -0.03, 0.8], [0.5, 0.03, 0.86])
+
+
+@pytest.mark.parametrize(("extras", "drop"), [((), 45), ((EAR,), 0)])
+def test_stubby_arms_are_found_and_long_ears_are_no_arms(extras, drop):
+    rig = rig_mesh(toy(*extras, drop=drop))
+    assert not rig.doubts
+    assert length(rig.joints["r_upperarm_twist"] - [0.12, 0, 0.52]) < 0.06
+
+
+def test_feet_that_touch_keep_to_their_own_legs():
+    rig = rig_mesh(toy(([-0.002, -0.05, 0], [0.05, 0.13, 0.03])), RigHints(UP, FORWARD))
+    left = rig.body.skeleton.subtree(rig.body.skeleton.index("l_thigh"))
+    assert not rig.doubts and rig.body.meshes[2].weight_on(left).max() < 0.05
+
+
+def test_a_cape_does_not_follow_the_shins():
+    orc = stripped(sculpted_orc())
+    cape = block(orc.meshes[0], "wrap", [-0.2, -0.4, 0.3], [0.2, -0.38, 1.5])
+    rig = rig_mesh(Body(orc.skeleton, (*orc.meshes, cape)), RigHints(UP, FORWARD))
+    assert not rig.doubts and not rig.body.meshes[-1].weight_on(rig.body.skeleton.indices(["l_calf", "r_calf"])).any()
+
+
 def test_what_is_no_biped_is_doubted():
     like = stripped(make_rig())
     assert rig_mesh(stripped(make_quadruped())).doubts
