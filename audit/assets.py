@@ -6,12 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from audit.action_sets import HUMAN_SKELETON
+from audit.action_sets import HUMAN_SKELETON, Binding
 from audit.race_data import RaceData
 from audit.reader import Reader, ReadFailure
 from audit.report import Doubt, Flaw, suggestion
-from audit.used_assets import Reach, SkinAssets, find_reach
-from race_xml import ITEMS, SKINS, Origin
+from audit.used_assets import Reach, SkinAssets
+from race_xml import SKINS, Origin
 from racekit_common import RacekitError
 from rig.names import HUMAN_BONES
 from tpactool import (
@@ -38,7 +38,11 @@ if TYPE_CHECKING:
     from rig import Body
     from tpactool.formats import ClipRecord
 
-_TREES = ("Assets", PUBLISHED, "EmAssetPackages", "DsAssetPackages")
+TREES = ("Assets", PUBLISHED, "EmAssetPackages", "DsAssetPackages")
+_SKIN_PARTS = {
+    kinds.METAMESH: ("skin", "hair_mesh", "beard_mesh", "eyebrow_mesh"),
+    kinds.MATERIAL: ("face_texture", "mouth_texture"),
+}
 
 
 def label(asset: Entry | Item) -> str:
@@ -47,9 +51,13 @@ def label(asset: Entry | Item) -> str:
 
 
 class Assets:
+    """It reads no Monster and no troop, but through `reach`. `audit.remembered` relies on that."""
+
     def __init__(self, scope: RaceData) -> None:
         self._scope = scope
         self._skeletons: dict[str, SkeletonAsset | None] = {}
+        self._bodies: dict[tuple[str, ...], Body | None] = {}
+        self._named_by_native: dict[Guid, set[str]] = {}
 
     @cached_property
     def _modules(self) -> dict[Path, str]:
@@ -91,14 +99,14 @@ class Assets:
         found = []
         for module in self._scope.audited:
             home = self._scope.home(module)
-            for folder in () if module.official else (tree(home, name) for name in _TREES):
+            for folder in () if module.official else (tree(home, name) for name in TREES):
                 if folder and folder != loaded_tree(home):
                     found.append((module.id, folder, AssetIndex.of_packages(files_under(folder, ".tpac")).entries))
         return found
 
     @cached_property
     def reach(self) -> Reach:
-        return find_reach(self._scope, [] if self._scope.game else self.own_entries)
+        return Reach(self._scope, [] if self._scope.game else self.own_entries)
 
     def flaw(self, asset: Entry | Item, fault: str, same: Hashable = None) -> Flaw:
         """`fault` goes on from the item's name, as in "has no joints"."""
@@ -114,31 +122,24 @@ class Assets:
 
     def exists(self, kind: Guid, name: str) -> bool:
         """What lies in a folder that is not loaded counts too: the rules on folders report that."""
-        return name in self._native_names[kind] or bool(self.find(kind, name)) or (kind, name.lower()) in self._shelved
+        return name in self._native_names(kind) or bool(self.find(kind, name)) or (kind, name.lower()) in self._shelved
 
     @cached_property
     def _shelved(self) -> set[tuple[Guid, str]]:
         return {(entry.kind, entry.name.lower()) for _, _, entries in self.unloaded_trees for entry in entries}
 
-    @cached_property
-    def _native_names(self) -> dict[Guid, set[str]]:
+    def _native_names(self, kind: Guid) -> set[str]:
         """What Native's own XML names is taken to exist, so no mod is blamed for it."""
         scope = self._scope
-        skins = scope.native(SKINS).root.iter("skin", "hair_mesh", "beard_mesh", "eyebrow_mesh") if scope.game else ()
-        textures = scope.native(SKINS).root.iter("face_texture", "mouth_texture") if scope.game else ()
-        return {
-            kinds.METAMESH: {value for element in skins for value in element.values()},
-            kinds.MATERIAL: {value for element in textures for value in element.values()},
-            kinds.CLIP: {clip for _, clip in scope.native_sets.pairs} if scope.game else set(),
-            kinds.SKELETON: {found.skeleton for found in scope.native_sets} if scope.game else set(),
-        }
-
-    @cached_property
-    def official_item_meshes(self) -> set[str | None]:
-        document = self._scope.document(ITEMS)
-        return {
-            item.get("mesh") for item in self._scope.items(ITEMS).values() if self._scope.is_official(document, item)
-        }
+        if kind in self._named_by_native or not scope.game:
+            return self._named_by_native.get(kind, set())
+        if kind in _SKIN_PARTS:
+            names = {value for part in scope.native(SKINS).root.iter(*_SKIN_PARTS[kind]) for value in part.values()}
+        elif kind == kinds.CLIP:
+            names = {clip for _, clip in scope.native_sets.pairs}
+        else:
+            names = {found.skeleton for found in scope.native_sets}
+        return self._named_by_native.setdefault(kind, names)
 
     def lacks_material(self, mesh: Entry) -> bool:
         """Whether a part of the mesh has a material that is in no package. Its geometry is not read."""
@@ -169,7 +170,7 @@ class Assets:
 
     def suggestion(self, kind: Guid, name: str) -> str:
         own = [entry.name for entry in self.own_entries if entry.kind == kind]
-        return suggestion(name, own or self._native_names[kind])
+        return suggestion(name, own or self._native_names(kind))
 
     def own(self, kind: Guid, names: Iterable[str]) -> list[Entry]:
         """The audited modules' items of these names."""
@@ -178,7 +179,7 @@ class Assets:
 
     def doubts(self, kind: Guid, names: Iterable[str], *also: Guid) -> Iterator[Doubt]:
         """Why some of these could not be looked into. `also` are the types of the items that they lead to."""
-        if any(name not in self._native_names[kind] and not self.find(kind, name) for name in names):
+        if any(name not in self._native_names(kind) and not self.find(kind, name) for name in names):
             yield self.doubt_of_absence() or Doubt(
                 f"A {kinds.kind_name(kind)} that a race uses is in no loaded package."
             )
@@ -224,7 +225,9 @@ class Assets:
             return None
         from audit.decoded.fit import body_of
 
-        return body_of(skeleton, list(filter(None, meshes)))
+        if (key := (look.skeleton, *(names or look.body))) not in self._bodies:
+            self._bodies[key] = body_of(skeleton, list(filter(None, meshes)))
+        return self._bodies[key]
 
     def body_doubts(self, look: SkinAssets) -> Iterator[Doubt]:
         if not look.body or not all(name in self.meshes for name in look.body):
@@ -242,6 +245,17 @@ class Assets:
         """Of any module."""
         entry = self.find(kinds.CLIP, name)
         return self.reader.clip_record(entry) if entry else None
+
+    @cached_property
+    def clip_uses(self) -> list[tuple["ClipAsset", Binding, "ClipRecord | None"]]:
+        """Each binding of each clip, with the record of Native's clip for that action if it can be read."""
+        scope = self._scope
+        uses = [(clip, binding) for clip in self.clips for binding in clip.bindings]
+        names = [scope.human_counterpart(use.set).clip(use.action) if scope.game else "" for _, use in uses]
+        entries = [self.find(kinds.CLIP, name) if name else None for name in names]
+        if uses:
+            self.reader.load(filter(None, entries))
+        return [(*use, entry and self.reader.clip_record(entry)) for use, entry in zip(uses, entries, strict=True)]
 
     @cached_property
     def clips(self) -> list["ClipAsset"]:

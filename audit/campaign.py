@@ -129,7 +129,7 @@ def race_of(character: Element) -> str:
 
 
 def is_whole_body(skin: Element) -> bool:
-    return SkinAssets(None, "", dict(skin.items())).is_whole_body
+    return SkinAssets("", "", dict(skin.items())).is_whole_body
 
 
 def is_hero_template(character: Element) -> bool:

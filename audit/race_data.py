@@ -13,7 +13,7 @@ from audit.references import Reference, find_references
 from audit.registry import USAGE_SETS, VOICES
 from audit.report import LIKENESS, CannotCheckError, Doubt, Faults, Flaw
 from audit.unloaded import Unloaded, find_unloaded
-from race_xml import ACTION_SETS, ACTION_TYPES, MONSTERS, SKINS, TROOPS, Element, LoadStep, Origin
+from race_xml import ACTION_SETS, ACTION_TYPES, ITEMS, MONSTERS, SKINS, TROOPS, Element, LoadStep, Origin
 from racekit_common import nearest
 
 
@@ -42,6 +42,16 @@ class RaceData(Loaded):
     def drawn_skins(self) -> list[tuple[AuditedRace, Element]]:
         """Of the own skins, those that the modules' game types can show. Only campaigns have children."""
         return [pair for pair in self.own_skins if self.has_campaign or pair[1].get("mesh_maturity_type") == "adult"]
+
+    @cached_property
+    def face_materials(self) -> dict[tuple[str, str], Element]:
+        """By race and material, the first entry of a drawn skin that names it."""
+        found: dict[tuple[str, str], Element] = {}
+        for race, skin in self.drawn_skins:
+            for entry in skin.iter("face_texture", "mouth_texture"):
+                for name in filter(None, map(entry.get, ("name", "lod_material"))):
+                    found.setdefault((race.id, name), entry)
+        return found
 
     @cached_property
     def native_skins(self) -> dict[tuple[str | None, str | None], Element]:
@@ -207,6 +217,11 @@ class RaceData(Loaded):
     def own_characters(self) -> list[Character]:
         """Once for each game type that loads them."""
         return [character for character in self.characters if character.own]
+
+    @cached_property
+    def official_item_meshes(self) -> set[str | None]:
+        document = self.document(ITEMS)
+        return {item.get("mesh") for item in self.items(ITEMS).values() if self.is_official(document, item)}
 
     @cached_property
     def unloaded(self) -> list[Unloaded]:

@@ -1,10 +1,11 @@
 """Reading items for the rules. What can't be read is noted once, and the audit goes on."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
-from racekit_common import RacekitError
+from racekit_common import RacekitError, cached, file_errors, file_hash
 from tpactool import AssetIndex, Entry, Guid, Item, Segment, Span, data_hash
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 _Value = TypeVar("_Value")
 _Record = TypeVar("_Record", bound="Record")
+_MANY, _POOLS = 50, 16  # The Kit's layout has a package for each clip. Those share a few results in the cache.
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,38 @@ class ReadFailure:
     entry: Entry
     data: Guid | None  # The type of segment. None for the item's own record.
     error: RacekitError
+
+
+@dataclass(frozen=True)
+class _Batch:
+    reader: "Reader"
+    items: list[Item]
+
+    @property
+    def cache_key(self) -> object:
+        spans = [segment.stored for item in self.items for segment in item.segments]
+        files = {item.path for item in self.items} | {span.path for span in spans if isinstance(span, Span)}
+        with file_errors():
+            return sorted(file_hash(path) for path in files if path), b"".join(item.guid for item in self.items)
+
+
+class _FaultyError(Exception):
+    """Carries summaries past the cache, which would not note the faults again."""
+
+
+def _summarised(summarise: Callable[["Reader", Item], _Value], batch: _Batch) -> list[_Value]:
+    reader, failures = batch.reader, len(batch.reader.failures)
+    values = [summarise(reader, item) for item in batch.items]
+    if reader.failures[failures:] or {e.guid for e in reader.stale} & {item.guid for item in batch.items}:
+        raise _FaultyError(values)
+    return values
+
+
+def _grouped(values: Iterable[_Value], key: Callable[[_Value], object]) -> Iterable[list[_Value]]:
+    groups: dict[object, list[_Value]] = {}
+    for value in values:
+        groups.setdefault(key(value), []).append(value)
+    return groups.values()
 
 
 class Reader:
@@ -30,13 +64,34 @@ class Reader:
         self.failures: list[ReadFailure] = []
         self.stale: dict[Entry, int] = {}  # The hash that the table states, where it is not the true one.
 
-    def item(self, entry: Entry) -> Item | None:
+    def item(self, entry: Entry, index: AssetIndex | None = None) -> Item | None:
         if entry not in self.items:
             self._entries[entry.guid] = entry
-            self.items[entry] = item = self._attempt(entry, None, lambda: self.index.load(entry))
+            self.items[entry] = item = self._attempt(entry, None, lambda: (index or self.index).load(entry))
             if item and item.stored_checksum not in (None, item.checksum):
                 self.stale[entry] = item.stored_checksum or 0
         return self.items[entry]
+
+    def load(self, entries: Iterable[Entry]) -> list[Item]:
+        """Those that can be read. Each package is opened once."""
+        entries = list(dict.fromkeys(entries))
+        for group in _grouped(entries, lambda entry: entry.path):
+            with self.index.kept_open() as index:
+                for entry in group:
+                    self.item(entry, index)
+        return list(filter(None, map(self.items.get, entries)))
+
+    def summaries(self, summarise: Callable[["Reader", Item], _Value], items: list[Item]) -> dict[Guid, _Value]:
+        """What a function learns from each item's data. A build's cache keeps it under the content of the package."""
+        counts = Counter(item.path for item in items)
+        found: dict[Guid, _Value] = {}
+        for group in _grouped(items, lambda i: i.path if counts[i.path] >= _MANY else i.guid[0] % _POOLS):
+            try:
+                values = cached(_summarised, summarise, _Batch(self, group))
+            except _FaultyError as faulty:
+                values = faulty.args[0]
+            found.update(zip((item.guid for item in group), values, strict=True))
+        return found
 
     def by_guid(self, guid: Guid, kind: Guid | None = None) -> Item | None:
         entry = self.index.by_guid(guid)

@@ -98,6 +98,11 @@ class Doubt:
     reason: str
 
 
+@dataclass(frozen=True)
+class Stop(Doubt):
+    """Why a rule could not go on."""
+
+
 class CannotCheckError(Exception):
     """A rule lacks an input, and stops. The argument is the reason."""
 

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from audit.assets import Assets
 from audit.campaign import Campaign
 from audit.race_data import RaceData
-from audit.report import Doubt, Faults, Severity
+from audit.report import CannotCheckError, Doubt, Faults, Flaw, Severity, Stop
 from race_xml import read_module
 
 # Whose report a rule rests on. Nothing here was run in the game.
@@ -43,7 +43,14 @@ class Scope(RaceData):
         return Campaign(self)
 
 
-Check: TypeAlias = Callable[[Scope], Faults]
+Check: TypeAlias = Callable[[Scope], Iterable[Flaw | Doubt]]
+
+
+def cases_of(check: Check, scope: Scope) -> Faults:
+    try:
+        yield from check(scope)
+    except CannotCheckError as reason:
+        yield Stop(str(reason))
 
 
 @dataclass(frozen=True)
@@ -70,7 +77,7 @@ class Topic:
 
     group: str
     title: str
-    doubts: Callable[[Scope], Iterable[Doubt]] = lambda scope: ()  # Those that all its rules share.
+    doubts: Check = lambda scope: ()  # Those that all its rules share.
     checks: dict[Rule, Check] = field(default_factory=dict)
 
     def rule(

@@ -1,14 +1,15 @@
 """Running rules over a scope, and turning their faults into findings."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from audit.catalogue import TOPICS, find_rule
 from audit.registry import KINDS
-from audit.report import GROUPS, SEVERITIES, AuditReport, CannotCheckError, Doubt, Faults, Finding, Flaw, Unchecked
-from audit.rule import Check, Rule, Scope, Topic
+from audit.remembered import SLOW_GROUPS, remembered_cases
+from audit.report import GROUPS, SEVERITIES, AuditReport, Doubt, Faults, Finding, Flaw, Stop, Unchecked
+from audit.rule import Check, Rule, Scope, cases_of
 from race_xml import Game
 from racekit_common import RacekitError, did_you_mean, listed
 
@@ -38,12 +39,15 @@ def run_rules(scope: Scope, selection: RuleChoice) -> Iterator[tuple[Rule, Flaw 
         for path in (entry.file, entry.stylesheet)
         if not kind or kind.group not in selection.groups
     }
+    slow = [topic for topic in TOPICS if topic.group in SLOW_GROUPS and topic.group in selection.groups]
+    checks = [check for topic in slow for rule, check in topic.checks.items() if rule.name not in selection.ignored]
+    known = remembered_cases(scope, [*checks, *dict.fromkeys(topic.doubts for topic in slow)])
     for topic in TOPICS:
         chosen = topic.group in selection.groups
         for rule, check in topic.checks.items() if chosen or topic.group == "modules" else ():
             if rule.name in selection.ignored:
                 continue
-            for case in _cases(scope, topic, check):
+            for case in _cases(scope, (check, topic.doubts), known):
                 if isinstance(case, Doubt):
                     wanted = chosen
                 else:
@@ -53,12 +57,12 @@ def run_rules(scope: Scope, selection: RuleChoice) -> Iterator[tuple[Rule, Flaw 
                     yield rule, case
 
 
-def _cases(scope: Scope, topic: Topic, check: Check) -> Faults:
-    try:
-        yield from check(scope)
-        yield from topic.doubts(scope)
-    except CannotCheckError as reason:
-        yield Doubt(str(reason))
+def _cases(scope: Scope, checks: Iterable[Check], known: Mapping[Check, Iterable[Flaw | Doubt]]) -> Faults:
+    for check in checks:
+        for case in known[check] if check in known else cases_of(check, scope):
+            yield case
+            if isinstance(case, Stop):
+                return
 
 
 def audit(scopes: Iterable[Scope], selection: RuleChoice, game: Game | None) -> AuditReport:

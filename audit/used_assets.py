@@ -1,7 +1,8 @@
 """The names of the assets that the audited races use. Props, mounts and scenery are not the audit's business."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from audit import numbers
 from audit.action_sets import HUMAN_SKELETON, Binding
@@ -18,11 +19,13 @@ _MAN_SCALE = 1.07
 class SkinAssets:
     """A skeleton with the meshes that one or more skins put on it."""
 
-    race: AuditedRace | None  # None for one that a stylesheet makes, when there is no game to run it on.
+    race: str  # Empty for one that a stylesheet makes, when there is no game to run it on.
     skeleton: str
     meshes: dict[str, str]  # By slot.
     has_deform_keys: bool = False
     scale: float = 1.0  # Beside Native's man.
+    combat_set: str = ""
+    monster_bones: dict[str, str] = field(default_factory=dict)  # By the Monster's attribute.
 
     @property
     def body(self) -> list[str]:
@@ -37,8 +40,24 @@ class SkinAssets:
 
 @dataclass(frozen=True)
 class Reach:
-    looks: list[SkinAssets] = field(default_factory=list)
-    clips: dict[str, list[Binding]] = field(default_factory=dict)
+    scope: RaceData
+    own_entries: list[Entry]  # Of the packages. They are needed only with no game.
+
+    @cached_property
+    def looks(self) -> list[SkinAssets]:
+        named = [] if self.scope.game else _named_in_stylesheets(self.scope, SKINS, self.own_entries)
+        return [*(look for race in self.scope.races for look in _looks(race)), *_stylesheet_looks(named)]
+
+    @cached_property
+    def clips(self) -> dict[str, list[Binding]]:
+        scope, clips = self.scope, dict[str, list[Binding]]()
+        for binding in scope.new_bindings:
+            if binding.clip and (binding.set in scope.race_sets or (not scope.game and not binding.set.whole)):
+                clips.setdefault(binding.clip, []).append(binding)
+        for entry in () if scope.game else _named_in_stylesheets(scope, ACTION_SETS, self.own_entries):
+            if entry.kind == kinds.CLIP:
+                clips.setdefault(entry.name, [])
+        return clips
 
     @property
     def skeletons(self) -> list[str]:
@@ -54,27 +73,20 @@ class Reach:
         return {(kind, name.lower()) for kind, names in by_kind.items() for name in names}
 
 
-def find_reach(scope: RaceData, own_entries: list[Entry]) -> Reach:
-    reach = Reach([look for race in scope.races for look in _looks(race)])
-    for binding in scope.new_bindings:
-        if binding.clip and (binding.set in scope.race_sets or (not scope.game and not binding.set.whole)):
-            reach.clips.setdefault(binding.clip, []).append(binding)
-    if not scope.game:
-        reach.looks.extend(_stylesheet_looks(_named_in_stylesheets(scope, SKINS, own_entries)))
-        for entry in _named_in_stylesheets(scope, ACTION_SETS, own_entries):
-            if entry.kind == kinds.CLIP:
-                reach.clips.setdefault(entry.name, [])
-    return reach
-
-
 def _looks(race: AuditedRace) -> list[SkinAssets]:
+    bones = race.monster.bones if race.monster else {}
+    bare = SkinAssets(
+        race.id, race.skeleton, {}, combat_set=race.combat_set.id if race.combat_set else "", monster_bones=bones
+    )
     looks: dict[object, SkinAssets] = {}
     for skin in sorted(race.skins, key=lambda skin: skin.get("mesh_maturity_type") != "adult"):
         meshes = {slot: name for slot in SKIN_MESHES if (name := skin.get(slot))}
         has_keys = skin.find("deform_keys/*") is not None
         scale = max(numbers.decimal(skin.get("min_scale")) or 0, 0) / _MAN_SCALE or 1.0
-        looks.setdefault((has_keys, *meshes.items()), SkinAssets(race, race.skeleton, meshes, has_keys, scale))
-    return list(looks.values()) or [SkinAssets(race, race.skeleton, {})]
+        looks.setdefault(
+            (has_keys, *meshes.items()), replace(bare, meshes=meshes, has_deform_keys=has_keys, scale=scale)
+        )
+    return list(looks.values()) or [bare]
 
 
 def _named_in_stylesheets(scope: RaceData, xml_id: str, own_entries: list[Entry]) -> list[Entry]:
@@ -87,4 +99,4 @@ def _stylesheet_looks(named: list[Entry]) -> list[SkinAssets]:
     """Which mesh goes on which skeleton is not known, so each is checked by itself."""
     skeletons = [entry.name for entry in named if entry.kind == kinds.SKELETON]
     meshes = {entry.name: entry.name for entry in named if entry.kind == kinds.METAMESH}
-    return [*(SkinAssets(None, name, {}) for name in skeletons), *([SkinAssets(None, "", meshes)] if meshes else [])]
+    return [*(SkinAssets("", name, {}) for name in skeletons), *([SkinAssets("", "", meshes)] if meshes else [])]

@@ -1,12 +1,13 @@
 """Whether a gait, as the game will play it, keeps its feet on the ground."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from audit.action_sets import HUMAN_SKELETON, Binding
 from audit.decoded.clips import ClipAsset
 from audit.report import Doubt
 from audit.rule import Scope
-from racekit_common import RacekitError
+from racekit_common import RacekitError, cached
 from retarget import Footwork, RetargetRig, find_contacts, stride
 from rig import Body
 from rig.arrays import length
@@ -39,13 +40,35 @@ class _Travel:
         return [fault for fault, holds in found.items() if holds]
 
 
-def travel_faults(scope: Scope, clip: ClipAsset, binding: Binding, *, forward: bool) -> list[str] | Doubt:
-    body = _body(scope, binding.set.skeleton)
-    if body is None:
-        return scope.absence() or Doubt(f"{binding.set.skeleton} is not a readable skeleton of the human's order.")
-    travel = _measure(clip.item, clip.record, body, forward)
-    faults = travel.faults() if travel else []
-    return [] if faults and _inherited(scope, clip.record, binding, forward) else faults
+@dataclass(frozen=True)
+class _Gait:
+    item: Item
+    record: ClipRecord
+    forward: bool
+
+    @property
+    def cache_key(self) -> object:
+        return (
+            self.item.metadata,
+            self.forward,
+            [(s.kind, s.version, s.size, s.stored_bytes()) for s in self.item.segments],
+        )
+
+
+def travel_faults(scope: Scope, gaits: Sequence[tuple[ClipAsset, Binding, bool]]) -> list[list[str] | Doubt]:
+    """For each clip, with its binding and whether it goes forward."""
+    found: dict[ClipAsset, list[str] | Doubt] = {}
+    for skeleton in dict.fromkeys(binding.set.skeleton for _, binding, _ in gaits):
+        chosen = [gait for gait in gaits if gait[1].set.skeleton == skeleton]
+        if (body := _body(scope, skeleton)) is None:
+            doubt = scope.absence() or Doubt(f"{skeleton} is not a readable skeleton of the human's order.")
+            found |= {clip: doubt for clip, _, _ in chosen}
+            continue
+        travels = cached(_measure_all, [_Gait(clip.item, clip.record, forward) for clip, _, forward in chosen], body)
+        for (clip, binding, forward), travel in zip(chosen, travels, strict=True):
+            faults = travel.faults() if travel else []
+            found[clip] = [] if faults and _inherited(scope, clip.record, binding, forward) else faults
+    return [found[clip] for clip, _, _ in gaits]
 
 
 def _body(scope: Scope, name: str) -> Body | None:
@@ -65,16 +88,20 @@ def _inherited(scope: Scope, record: ClipRecord, binding: Binding, forward: bool
     item = scope.assets.reader.item(entry) if entry else None
     if not native or not item or abs(native.end - native.start) != abs(record.end - record.start):
         return False
-    travel = _measure(item, native, Body(HUMAN, ()), forward)
+    (travel,) = _measure_all([_Gait(item, native, forward)], Body(HUMAN, ()))
     return not travel or bool(travel.faults(leeway=0.3)) or (forward and not travel.planted)
 
 
-def _measure(item: Item, record: ClipRecord, body: Body, forward: bool) -> _Travel | None:
+def _measure_all(gaits: Sequence[_Gait], body: Body) -> list[_Travel | None]:
+    rig = RetargetRig(body, game_humanoid(body.skeleton), stands_on_zero=True)
+    return [_measure(gait.item, gait.record, rig, gait.forward) for gait in gaits]
+
+
+def _measure(item: Item, record: ClipRecord, rig: RetargetRig, forward: bool) -> _Travel | None:
     try:
-        clip = read_clip(item, body.skeleton)
+        clip = read_clip(item, rig.body.skeleton)
     except RacekitError:
         return None  # Other rules say why.
-    rig = RetargetRig(body, game_humanoid(body.skeleton), stands_on_zero=True)
     if len(clip) < 2 or not rig.leg_length > 0:
         return None
     drift = float(length(clip.origins[-1, 0, :2] - clip.origins[0, 0, :2])) / rig.leg_length

@@ -28,14 +28,6 @@ _FLAG_USAGES = {
 _COPY = "Copy the settings of Native's clip for that action."
 
 
-def _uses(scope: Scope) -> Iterator[tuple["ClipAsset", Binding, "ClipRecord | None"]]:
-    """Each binding of each clip, with the record of Native's clip for that action if it can be read."""
-    for clip in scope.assets.clips:
-        for binding in clip.bindings:
-            native = scope.human_counterpart(binding.set).clip(binding.action) if scope.game else ""
-            yield clip, binding, scope.assets.clip_record(native) if native else None
-
-
 def _gap(scope: Scope, *xml_ids: str) -> Iterator[Doubt]:
     """Why the actions that clips play can't all be told apart."""
     return filter(None, map(scope.gap, xml_ids if scope.assets.clips else ()))
@@ -48,7 +40,7 @@ def _gaits(scope: Scope) -> Iterator[tuple["ClipAsset", Binding, "ClipRecord | N
     slots = {action: slot for slot, action in pairs if slot not in ("id", "idle") and not slot.endswith("_adder")}
     return (
         (clip, binding, native, slots[binding.action])
-        for clip, binding, native in _uses(scope)
+        for clip, binding, native in scope.assets.clip_uses
         if binding.action in slots
     )
 
@@ -84,10 +76,12 @@ def gait_travel_wrong(scope: Scope) -> Faults:
     A clip that was converted from Native's is not blamed for what Native's does too.
     """
     gaits = {clip: (binding, slot) for clip, binding, _, slot in _gaits(scope) if slot != "rotate"}
-    for clip, (binding, slot) in gaits.items():
+    found: list[list[str] | Doubt] = []
+    if gaits:
         from audit.decoded.gaits import travel_faults
 
-        faults = travel_faults(scope, clip, binding, forward=slot == "forward")
+        found = travel_faults(scope, [(clip, binding, slot == "forward") for clip, (binding, slot) in gaits.items()])
+    for clip, faults in zip(gaits, found, strict=True):
         if isinstance(faults, Doubt):
             yield faults
         elif faults:
@@ -124,7 +118,7 @@ def combat_parameter_bad(scope: Scope) -> Faults:
     """A clip's combat parameter is unknown, or a melee release, kick or bash has none."""
     rows = scope.document(_COMBAT).root.iter("combat_parameter") if scope.assets.clips else ()
     known = {row.get("id", "") for row in rows}
-    for clip, binding, native in _uses(scope):
+    for clip, binding, native in scope.assets.clip_uses:
         name = clip.record.combat_parameter
         if native and name == native.combat_parameter:
             continue
@@ -141,7 +135,7 @@ def _native_doubts(scope: Scope) -> Iterator[Doubt]:
     for clip in scope.assets.clips:
         if not scope.game or not clip.bindings:
             yield from filter(None, [scope.absence()])
-    for _, binding, native in _uses(scope) if scope.game else ():
+    for _, binding, native in scope.assets.clip_uses if scope.game else ():
         if not native and scope.human_counterpart(binding.set).clip(binding.action):
             yield Doubt("Native's clips are not here to compare with.")
             return
@@ -150,7 +144,7 @@ def _native_doubts(scope: Scope) -> Iterator[Doubt]:
 @topic.rule("error", "The game crashes when the clip ends, or a shield is raised.", _COPY, MODDERS, "does not contain")
 def partner_missing(scope: Scope) -> Faults:
     """A clip blends with or continues to an action that its set lacks, or a shield clip has lost its partner."""
-    for clip, binding, native in _uses(scope):
+    for clip, binding, native in scope.assets.clip_uses:
         record = clip.record
         usual = (native.blends_with_action, native.continue_to_action) if native else ()
         for action in filter(None, (record.blends_with_action, record.continue_to_action)):
@@ -208,7 +202,7 @@ def clip_settings_lost(scope: Scope) -> Faults:
         if not {clip.record.left_hand_pose, clip.record.right_hand_pose} <= set(range(5)):
             fault = clip_fault(scope, clip, "has a hand pose outside 0 to 4", "hands")
             yield replace(fault, fix="Use 3, the usual grip.", effect="The hands get a wrong morph frame.")
-    for clip, binding, native in _uses(scope):
+    for clip, binding, native in scope.assets.clip_uses:
         if native and (lost := _lost(clip.record, native, binding.action)):
             yield clip_fault(scope, clip, f"replaces Native's clip for {binding.action}, without {listed(lost)}")
     yield from _native_doubts(scope)

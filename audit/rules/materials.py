@@ -46,12 +46,10 @@ def material_unresolved(scope: Scope) -> Faults:
         if slots := material.unresolved_slots:
             lack = f"has a texture that is in no package, in slot {listed(map(str, slots))}"
             yield assets.doubt_of_absence(by_guid=True) or assets.flaw(material.item, lack)
-    for race, skin in scope.drawn_skins:
-        for entry in skin.iter("face_texture", "mouth_texture"):
-            for name in filter(None, map(entry.get, ("name", "lod_material"))):
-                if not assets.exists(kinds.MATERIAL, name):
-                    cause = f'Race {race.id} uses the material "{name}", which is in no package.'
-                    yield assets.doubt_of_absence() or Flaw(name, scope.skin_place(entry), cause, same=race.id)
+    for (race, name), entry in scope.face_materials.items():
+        if not assets.exists(kinds.MATERIAL, name):
+            cause = f'Race {race} uses the material "{name}", which is in no package.'
+            yield assets.doubt_of_absence() or Flaw(name, scope.skin_place(entry), cause, same=race)
 
 
 @topic.rule(

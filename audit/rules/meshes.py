@@ -134,7 +134,7 @@ def _worn(scope: Scope, troop: Character) -> Iterator[tuple[Element, str]]:
 def armour_hides_race(scope: Scope) -> Faults:
     """A troop of a whole-body race wears an item with `covers_body`, or with a `body_mesh_type`."""
     for race in scope.races:
-        looks = [look for look in scope.assets.reach.looks if look.race is race]
+        looks = [look for look in scope.assets.reach.looks if look.race == race.id]
         for troop in race.characters if all(look.is_whole_body for look in looks) else ():
             for element, name in _worn(scope, troop) if troop.own else ():
                 item = scope.items(ITEMS, troop.game_type).get(name)

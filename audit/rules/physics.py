@@ -30,8 +30,7 @@ def _filled(scope: Scope) -> Iterator[tuple[SkinAssets, "SkeletonAsset", "Physic
 
 
 def _monster_bones(look: SkinAssets) -> dict[str, str]:
-    monster = look.race and look.race.monster
-    return (monster and monster.bones) or {"head_look_direction_bone": "head", "spine_lower_bone": "spine"}
+    return look.monster_bones or {"head_look_direction_bone": "head", "spine_lower_bone": "spine"}
 
 
 @topic.rule("error", "It can't be hit, or its corpse falls apart.", _FILL, EFSDK)

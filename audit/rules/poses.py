@@ -32,7 +32,7 @@ def _stylesheet_looks(scope: Scope) -> Iterator[SkinAssets]:
         values |= {row.get("name", ""): (row.text or "").strip() for row in element.iterchildren(_XSL_ATTRIBUTE)}
         if all(slot in values for slot in BODY_SLOTS):
             skeleton = values.get("skeleton") or HUMAN_SKELETON
-            yield SkinAssets(None, skeleton, {slot: values[slot] for slot in BODY_SLOTS})
+            yield SkinAssets("", skeleton, {slot: values[slot] for slot in BODY_SLOTS})
 
 
 def _pose_all(scope: Scope) -> Iterator["tuple[Item, PoseFault] | Doubt"]:

@@ -155,7 +155,7 @@ def item_mesh_missing(scope: Scope) -> Faults:
             if mesh not in assets.reach.meshes and assets.lacks_material(entry):  # A skin's is material-unresolved.
                 cause = f'The mesh "{mesh}" of the item {use.name} has a material that is in no package.'
                 yield assets.doubt_of_absence(by_guid=True) or Flaw(use.name, origin, cause, same="material")
-        elif not assets.exists(kinds.METAMESH, mesh) and mesh not in assets.official_item_meshes:
+        elif not assets.exists(kinds.METAMESH, mesh) and mesh not in scope.official_item_meshes:
             cause = f'The mesh of the item {use.name}, "{mesh}", is in no package.'
             doubt = assets.doubt_of_absence(by_guid=not mesh.startswith(use.character.race))
             yield doubt or Flaw(use.name, origin, cause, same="mesh", hint=assets.suggestion(kinds.METAMESH, mesh))

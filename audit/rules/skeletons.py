@@ -82,7 +82,7 @@ def rest_frame_invalid(scope: Scope) -> Faults:
 
 def _plays_human_clips(scope: Scope, look: SkinAssets) -> bool:
     """Whether most of what it does in battle is still the human's."""
-    action_set = look.race and look.race.combat_set
+    action_set = scope.sets.get(look.combat_set)
     if not action_set or not scope.game:
         return not action_set or not action_set.whole
     human = scope.human_set
@@ -112,11 +112,11 @@ def monster_bone_root(scope: Scope) -> Faults:
 
     For `body_rotation_reference_bone` it is an error: the game freezes.
     """
+    races = {race.id: race for race in scope.races}
     for look, skeleton in worn_skeletons(scope):
-        monster = look.race and look.race.monster
-        if not monster or not look.race or not skeleton.names:
+        if not (race := races.get(look.race)) or not (monster := race.monster) or not skeleton.names:
             continue
-        root, origin = skeleton.names[0], look.race.origin
+        root, origin = skeleton.names[0], race.origin
         if monster.get("body_rotation_reference_bone") == root:
             cause = f"The body_rotation_reference_bone of {monster.id} is the root, {root}."
             yield Flaw(monster.id, origin, cause, severity="error", effect="The game freezes at its first step.")
