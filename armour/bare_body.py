@@ -1,20 +1,22 @@
 """The body that armour is fitted to: its skin and clothes, without hair, beard, tail or what it holds."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rig import Body, Mesh, by_mesh
-from rig.arrays import TINY, Floats, Ints, length
-from rig.geometry import nearest_points
+from rig.arrays import Floats, Ints, length, smoothstep, unit
+from rig.geometry import face_vectors, interpolate, nearest_few, point_tree, scatter
 from rig.human import HUMAN, SIDES, leg, leg_length
 from rig.names import named_kinds
 
 _HEAD = HUMAN.index("head")
 _HIPS = HUMAN.indices(["pelvis", "spine"])
 _LEGS = HUMAN.indices([name for side in SIDES for name in leg(side)])
-_FLATTENED = 0.1  # of the head's width: the room that a helmet leaves for hair which can't be hidden
+_HAIR_ROOM = 0.16  # of the head's width: the most that a helmet leaves for hair. A bun or a crest goes through it.
+_STRANDS = 2000  # samples of the hair
+_STRANDS_OVER = 24  # those that are looked at for each point of the scalp: within about 10° of it
+_OVER = (0.12, 0.25)  # radians from a point of the scalp, between which hair stops being over it
 _TAIL = 0.25  # of a leg's length: how far behind the hips a chain must reach. Buttocks and belts don't.
 
 
@@ -23,23 +25,38 @@ def _kind(mesh: Mesh) -> str:
 
 
 def without_hair(body: Body, shows_under_helmets: bool = False) -> Body:
-    """A whole body's hair `shows_under_helmets`, so it stays, pressed flat on the scalp."""
+    """A whole body's hair `shows_under_helmets`, so the scalp swells to make room for it."""
     kept = tuple(mesh for mesh in body.meshes if _kind(mesh) not in ("hair", "beard", "prop"))
     bare = Body(body.skeleton, kept or body.meshes)
-    hair = [mesh for mesh in body.meshes if _kind(mesh) == "hair"] if kept and shows_under_helmets else []
-    head = bare.positions[bare.weights[:, _HEAD] > 0.5] if hair else ()
-    return Body(body.skeleton, (*kept, *_flattened(hair, np.asarray(head)))) if len(head) else bare
+    hair = Body(body.skeleton, tuple(mesh for mesh in body.meshes if _kind(mesh) == "hair"))
+    has_hair = kept and face_vectors(hair.positions, hair.triangles).any()
+    return _swollen(bare, hair) if shows_under_helmets and has_hair else bare
 
 
-def _flattened(hair: Sequence[Mesh], head: Floats) -> list[Mesh]:
-    room, pressed = _FLATTENED * np.ptp(head[:, 0]), []
-    for mesh in hair:
-        nearest, gaps = nearest_points(mesh.positions, head)
-        shares = np.minimum(room / np.maximum(gaps, TINY), 1)[:, None]
-        ones = np.ones((len(gaps), 1))
-        positions = head[nearest] + shares * (mesh.positions - head[nearest])
-        pressed.append(replace(mesh, positions=positions, bones=np.full(ones.shape, _HEAD), weights=ones))
-    return pressed
+def beard_of(body: Body) -> Body:
+    return Body(body.skeleton, tuple(mesh for mesh in body.meshes if _kind(mesh) == "beard"))
+
+
+def _swollen(bare: Body, hair: Body) -> Body:
+    """Hair is mostly loose sheets, which have no inside for a helmet to stay out of."""
+    rows = np.flatnonzero(bare.weights[:, _HEAD] > 0.5)
+    if not len(rows):
+        return bare
+    head = bare.positions[rows]
+    middle, room = (head.min(axis=0) + head.max(axis=0)) / 2, _HAIR_ROOM * np.ptp(head[:, 0])
+    strands = interpolate(hair.positions, *scatter(hair.positions, hair.triangles, _STRANDS)) - middle
+    ways = unit(head - middle)
+    over = strands[nearest_few(point_tree(unit(strands)), ways, _STRANDS_OVER)]
+    heights = (length(over) - length(head - middle)[:, None]).clip(0, room)
+    swells = (heights * smoothstep(*_OVER[::-1], length(unit(over) - ways[:, None]))).max(axis=1)
+    positions = bare.positions.copy()
+    positions[rows] += (swells * smoothstep(0.5, 1, bare.weights[rows, _HEAD]))[:, None] * ways
+    return _with_positions(bare, positions)
+
+
+def _with_positions(body: Body, positions: Floats) -> Body:
+    moved = zip(body.meshes, by_mesh(positions, body.meshes), strict=True)
+    return Body(body.skeleton, tuple(replace(mesh, positions=points) for mesh, points in moved))
 
 
 def without_tail(body: Body, source: Body, owners: Ints) -> Body:
@@ -63,5 +80,4 @@ def without_tail(body: Body, source: Body, owners: Ints) -> Body:
         if is_central and middle[1] < behind and body.positions[shares > 0.5, 1].max() < body.positions[:, 1].mean():
             positions = positions + np.minimum(2 * shares, 1)[:, None] * (joints[root] - positions)
             free[chain] = False
-    moved = zip(body.meshes, by_mesh(positions, body.meshes), strict=True)
-    return Body(body.skeleton, tuple(replace(mesh, positions=points) for mesh, points in moved))
+    return _with_positions(body, positions)

@@ -12,7 +12,9 @@ from rig.geometry import Volume, face_vectors, nearest_few, point_tree, signed_d
 
 DEEP = 0.005
 """A vertex further inside the skin than this is clipped."""
-_CANDIDATES = 12
+MOST_POINTS = 0.9
+"""The quantile at which a piece's distance from the skin is read, so that a plume or a scabbard does not count."""
+_CANDIDATES = 12  # triangles, by their middles, among which the nearest to a point is sought
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,7 @@ class ClippingMeter:
 
     def stand_off(self, piece: Body, most: int | None = None) -> float:
         points = piece.positions[_some(piece, most)]
-        return float(np.quantile(self._resting.distances(points) * ~self._resting.volume.holds(points), 0.9))
+        return float(np.quantile(self._resting.distances(points) * ~self._resting.volume.holds(points), MOST_POINTS))
 
     def measure(self, piece: Body, most: int | None = None) -> Clipping:
         depths, moving = self._resting.depths(piece.positions), self.depths_in_motion(piece, most)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from armour.clipping import DEEP
+from armour.clipping import DEEP, MOST_POINTS
 from armour.skin import OuterSkin
 from armour.wrap import Wrap
 from rig.arrays import Bools, Floats, Ints, length, smoothstep
@@ -11,12 +11,16 @@ from rig.human import HUMAN
 from rig.rotations import Similarity, fit_similarity
 
 HEAD = HUMAN.index("head")
+ALL_HEAD = 0.9
+"""With this much weight on the head, skin is of the skull and not of the neck."""
 
 _CROWN = HUMAN.position("head") + np.array([0, 0.02, 0.15])  # A helmet grows about the brow, and so stays on it.
-_PROBES = 450
-_ROUNDS, _GUESSES = 9, 16
+_PROBES = 450  # points of a shell: enough to notice an ear
+_ROUNDS, _GUESSES = 12, 24  # With fewer, a seat's scale differs by some percent between one search and another.
+_CLOSING_IN = 0.78  # of the spread in each round, so that the last guesses are a millimetre apart
 _SPREAD = np.array([1e-6, 0.02, 0.02, 0.12])  # of the first guesses: a shift in the human's metres, and the scale's log
-_GAP = 0.003
+_GAP = 0.003  # metres that a shell should keep from the skin
+_DEPTH_COST = 0.2  # Being sunk by so many metres costs as much again as touching, so deep guesses find their way out.
 _SLACK = 1.15  # of its old distance from the skin
 _STRAY = 0.003  # the share of sunken points that is worth straying by one spread
 _UNSEEN = 0.004  # With no larger share of its points in the skin, a helmet is not bent.
@@ -27,7 +31,7 @@ _FACE = (0.0, 0.06)  # metres in front of the head's joint, over which a plate b
 
 def skull_seat(wrap: Wrap) -> Similarity:
     """The scale and shift that best take the human's head onto the other."""
-    skull = wrap.nodes[wrap.node_weights[:, HEAD] >= 0.9 * wrap.node_weights[:, HEAD].max()]
+    skull = wrap.nodes[wrap.node_weights[:, HEAD] >= ALL_HEAD * wrap.node_weights[:, HEAD].max()]
     there, _ = wrap.points(skull, np.eye(len(HUMAN))[np.full(len(skull), HEAD)])
     return fit_similarity(skull, there, may_turn=False)
 
@@ -58,10 +62,10 @@ def seated(shell: Floats, human: OuterSkin, skull: Similarity, skin: OuterSkin, 
         found = skin.clearance(points.reshape(-1, 3))
         excused = gives & (skin.weights[found.nearest, HEAD] < 0.5) & (found.distances < _GAP)
         distances = np.where(excused, _GAP, found.distances).reshape(len(guesses), -1)
-        sunk = smoothstep(_GAP, -2 * _GAP, distances) + np.maximum(-distances, 0) / 0.2
-        slack = np.quantile(distances, 0.9, axis=1) / scales / np.quantile(had, 0.9)
+        sunk = smoothstep(_GAP, -2 * _GAP, distances) + np.maximum(-distances, 0) / _DEPTH_COST
+        slack = np.quantile(distances, MOST_POINTS, axis=1) / scales / np.quantile(had, MOST_POINTS)
         costs = sunk.mean(axis=1) + np.maximum(slack - _SLACK, 0) + _STRAY * ((guesses / _SPREAD) ** 2).sum(axis=1)
-        best, spread = guesses[costs.argmin()], 0.75 * spread
+        best, spread = guesses[costs.argmin()], _CLOSING_IN * spread
     scale = skull.scale * float(np.exp(best[3]))
     return Similarity(np.eye(3), scale, skull.points(_CROWN + best[:3]) - scale * _CROWN)
 

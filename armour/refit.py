@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from armour.clearance import Garment, cleared
-from armour.helmets import HEAD, faceplate, out_of_shape, plates, probes, seated, unbent
+from armour.clipping import MOST_POINTS
+from armour.helmets import ALL_HEAD, HEAD, faceplate, out_of_shape, plates, probes, seated, unbent
 from armour.skin import OuterSkin
 from armour.target import HANDS, Fitting, sole_height
 from rig import Body, Mesh, Morph, bone_transforms, by_mesh, strongest, weight_table
-from rig.arrays import Floats, Ints, apply, length, smoothstep, unit
+from rig.arrays import Floats, Ints, apply, cross, dot, gathered, length, smoothstep, unit
 from rig.geometry import GARMENT_WELD, face_vectors, sum_by, unique_rows, vertex_normals, weld
 from rig.human import HUMAN, stance_pose
 from rig.rotations import between, rotate
@@ -27,10 +28,20 @@ _ON_HEAD = (0.5, 0.98)  # the head weights between which a piece turns into a ri
 _HELMET = 0.25  # With less of it on the head, a piece is a garment with a hood, and has the body's size.
 _GIVES = (0.02, 0.06)  # metres from the shoulders, between which a neck guard turns from cloth to shell
 _CLOSE = (0.01, 0.05)  # metres off the skin, between which cloth stops following the very spot under it
-_FEWEST_IN_PLATE = 8  # points
-_LARGE_FACE = 2e-4  # square metres
-_STANCE_CELLS = (0.1, 0.06, 0.04, 0.025)
-_REST_CELLS = (0.04,)
+_FEWEST_IN_PLATE = 8  # points: fewer are a rivet, and have no shape to keep
+_LARGE_FACE = 2e-4  # square metres: skin can show through the middle of a larger one while its corners are clear
+_FACE_GAP = (
+    0.6  # of a point's clearance. A flat face over a round limb is nearer than its corners, and need only clear it.
+)
+_LEAST_GAP = 0.2  # of `_GAP`, for the tightest piece: less flickers against the skin
+_LAYER_SHARE = 0.1  # of its old height, which a layer keeps on top of the gap, so that no two end up as one
+_DEEPEST_LAYER = 4  # gaps under the human's skin. All that was deeper counts as one layer.
+_KEPT_ROOM = (0.5, 0.04)  # Loose cloth keeps this share of its old clearance, of up to so many metres.
+_WAIST = 0.15  # metres above the hips, over which a skirt becomes a shirt
+_SHIRT_ROOM = 0.015  # metres further off the skin at which a shirt still follows it closely, as it can't swing
+_SAME_NORMAL = 0.02  # Normals that differ by more at one point are the two sides of a hard edge.
+_STANCE_CELLS = (0.1, 0.06, 0.04, 0.025)  # metres: a whole panel moves before a fold does
+_REST_CELLS = (0.04,)  # The bind pose differs from the stance only near the joints, so one pass does.
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +86,8 @@ def refit_meshes(meshes: Sequence[Mesh], fitting: Fitting) -> Refitted:
         sole = sole_height(fitting.wearer)
         lifted = cleared(garment, points, fitting.resting, _REST_CELLS, 0.0 if sole > -_GAP else sole)
         points = lifted + draft.firm * (points - lifted)
+    if fitting.beard_room:
+        points = fitting.beard_room.pressed(points, garment.freedom, fitting.resting)
 
     points, linear = fitting.size * points, fitting.size * turns @ draft.linear
     shares = by_mesh(point_of, meshes)
@@ -98,7 +111,7 @@ def _as_helmet(draft: _Draft, home: Floats, triangles: Ints, on_head: Floats, fi
         rigid = np.maximum(unbent(points, fitting.standing, scale), firm)
         return _Draft(points, draft.weights, linear, rigid, scale, firm=firm[:, None])
     below = fitting.below_head.clearance(points)
-    over_body = fitting.standing.weights[fitting.standing.clearance(points).nearest, HEAD] < 0.9
+    over_body = fitting.standing.weights[fitting.standing.clearance(points).nearest, HEAD] < ALL_HEAD
     gaps = np.where(over_body, below.distances, np.abs(below.distances)) / np.sqrt(seat.scale)
     rigid = on_head * smoothstep(*_GIVES, gaps / (1 + _GUARD * smoothstep(*_JAW[::-1], home[:, 2])))
     weights = draft.weights + on_head[:, None] * (fitting.below_head.weights[below.nearest] - draft.weights)
@@ -115,23 +128,25 @@ def helmet_bend(before: Body, after: Body) -> float | None:
 def _worn_weights(points: Floats, draft: _Draft, fitting: Fitting) -> Floats:
     """What lies close on the skin must move as that very spot does. What hangs loose follows a wider patch."""
     skin, hips = fitting.standing, fitting.wearer.skeleton.position("pelvis")[2]
-    near, upper = skin.clearance(points), smoothstep(hips, hips + 0.15, points[:, 2]) * (not draft.is_guard)
-    snug = np.interp(upper, (0, 1), _SNUG) * (1 - smoothstep(*_CLOSE, near.distances - 0.015 * upper))
+    near, upper = skin.clearance(points), smoothstep(hips, hips + _WAIST, points[:, 2]) * (not draft.is_guard)
+    snug = np.interp(upper, (0, 1), _SNUG) * (1 - smoothstep(*_CLOSE, near.distances - _SHIRT_ROOM * upper))
     weights = draft.weights + snug[:, None] * (skin.weights[near.nearest] - draft.weights)
-    return np.asarray(weights + draft.rigid[:, None] * (np.eye(len(HUMAN))[HEAD] - weights))
+    weights *= 1 - draft.rigid[:, None]
+    weights[:, HEAD] += draft.rigid
+    return np.asarray(weights)
 
 
 def _garment(
     home: Floats, triangles: Ints, clearances: Floats, own: Floats, rigid: Floats, human: OuterSkin
 ) -> Garment:
     faces = triangles[length(face_vectors(home, triangles)) > _LARGE_FACE]
-    middles = human.clearance(home[faces].mean(axis=1)).distances
-    is_lid = (middles < 0) & (middles < clearances[faces].mean(axis=1) - _LID)
+    middles = human.clearance(gathered(home, faces).mean(axis=1)).distances
+    is_lid = (middles < 0) & (middles < gathered(clearances, faces).mean(axis=1) - _LID)
     had = np.concatenate([clearances, middles[~is_lid]])
-    gap = _GAP * np.clip(np.quantile(np.abs(clearances), 0.9) / _TIGHT, 0.2, 1)
-    lifted = gap + 0.1 * np.maximum(had, -4 * gap)
-    least = np.where(had < _CAP, -np.inf, np.maximum(lifted, 0.5 * np.minimum(had, 0.04)))
-    least[len(home) :] *= 0.6  # A flat face over a round limb is nearer than its corners, and need only clear it.
+    gap = _GAP * np.clip(np.quantile(np.abs(clearances), MOST_POINTS) / _TIGHT, _LEAST_GAP, 1)
+    lifted = gap + _LAYER_SHARE * np.maximum(had, -_DEEPEST_LAYER * gap)
+    least = np.where(had < _CAP, -np.inf, np.maximum(lifted, _KEPT_ROOM[0] * np.minimum(had, _KEPT_ROOM[1])))
+    least[len(home) :] *= _FACE_GAP
     on_hand = own[:, HANDS].sum(axis=1)
     slack = np.interp(np.append(on_hand, on_hand[faces[~is_lid, 0]]), (0, 1), _SLACK)
     return Garment(home, faces[~is_lid], least, np.maximum(slack * had, 2 * lifted), 1 - rigid)
@@ -142,14 +157,16 @@ def _unposed(points: Floats, weights: Floats, fitting: Fitting) -> tuple[Floats,
     skeleton = fitting.wearer.skeleton
     transforms = bone_transforms(skeleton.rest, stance_pose(skeleton))
     blended = (weights @ transforms.reshape(-1, 12)).reshape(-1, 3, 4)
-    back = np.linalg.inv(blended[..., :3])
+    x, y, z = np.asfortranarray(blended).transpose(2, 0, 1)[:3]
+    cofactors = np.stack([cross(y, z), cross(z, x), cross(x, y)], axis=1)  # `np.linalg.inv` takes five times as long.
+    back = cofactors / dot(x, cofactors[:, 0])[:, None, None]
     return apply(back, points - blended[..., 3]), back
 
 
 def _reshaped(mesh: Mesh, positions: Floats, linear: Floats) -> Mesh:
     """The artist's normals turn as the surface under them does, so hard edges stay hard and seams smooth."""
-    _, smooth = unique_rows(np.rint(np.hstack([mesh.positions / GARMENT_WELD, mesh.normals * 50])).astype(np.int64))
-    first = np.unique(smooth, return_index=True)[1]
+    cells = np.rint(np.hstack([mesh.positions / GARMENT_WELD, mesh.normals / _SAME_NORMAL]))
+    first, smooth = unique_rows(cells.astype(np.int64))
     before, after = (vertex_normals(p[first], smooth[mesh.triangles])[smooth] for p in (mesh.positions, positions))
     normals = unit(rotate(between(before, after), mesh.normals))
     morphs = tuple(Morph(morph.name, apply(linear, morph.offsets), morph.normal_offsets) for morph in mesh.morphs)

@@ -13,9 +13,9 @@ from rig.arrays import UP, Bools, Floats, Ints, dot, gathered, length, reject, u
 from rig.geometry import Volume, face_vectors, interpolate, scatter, solid_faces
 from rig.human import HUMAN
 
-_SAMPLES = 40_000
-_FLESH = 0.009  # metres of thickness
-_DRAPE_REACH = 0.15  # metres off the skin
+_SAMPLES = 40_000  # 7 mm apart on a man, so that a finger has several round it
+_FLESH = 0.009  # metres of thickness, under which a part is a fin or a tooth and armour may cut it
+_DRAPE_REACH = 0.15  # metres off the skin. Cloth further out is a cape or a train.
 _HIPS = HUMAN.indices(["pelvis", "spine", "l_thigh", "r_thigh"])
 _NEIGHBOURS = 3  # so that the side of a point is never read from one sample beside an edge
 _NEARLY = 0.05  # A sample this share further than the nearest will do, which halves the search.

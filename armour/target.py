@@ -1,6 +1,6 @@
 """What is worked out once for a body, before any armour goes onto it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from armour.beards import BeardRoom
 from armour.bone_warp import BoneWarp
 from armour.clipping import ClippingMeter
-from armour.helmets import HEAD, skull_seat
+from armour.helmets import ALL_HEAD, HEAD, skull_seat
 from armour.skin import OuterSkin
 from armour.wrap import Wrap
 from rig import Body, Material, Mesh, posed, strongest, trial_poses
@@ -21,8 +22,10 @@ from rig.rotations import Similarity
 
 HANDS = HUMAN.indices([arm(side)[2] for side in SIDES])
 _TIPS = HUMAN.indices([name for side in SIDES for name in (leg(side)[3], grip(side))])  # placed by guess
-_SAME_JOINT = 0.005
-_SAME_SKIN = 0.006
+_SAME_JOINT = 0.005  # metres: less than armour's gap from the skin, so nobody would see it
+_SAME_SKIN = 0.006  # likewise
+_MOST_SKIN = 0.97  # the share that must be so near. The rest may be a nose or ears.
+_COMPARED = 3000  # samples of the skin
 _SAME_SIZE = 0.02  # A body this near the human's size is not scaled, so that one like it keeps its armour.
 
 
@@ -40,9 +43,10 @@ class Fitting:
     wrap: Wrap
     skull: Similarity
     is_human: bool  # It has the human's joints and shape, so armour fits it as it is.
+    beard_room: BeardRoom | None  # in the bind pose
 
     @classmethod
-    def of(cls, human: Body, wearer: Body, fists: bool = False) -> Self:
+    def of(cls, human: Body, wearer: Body, fists: bool = False, beards: Sequence[Body] = ()) -> Self:
         """With `fists` the wearer's fingers never move, and a glove goes over them like a mitten."""
         size = body_size(wearer)
         wearer = without_extra_bones(wearer).moved(scale=1 / size)
@@ -54,9 +58,11 @@ class Fitting:
         wrap = Wrap.between(before, standing, warp)
         is_human = size == 1 and _is_alike(before, resting, wearer)
         on_head = standing.weights[:, HEAD]
-        below_head = standing.part(on_head <= max(0.9, on_head.min()))
+        below_head = standing.part(on_head <= max(ALL_HEAD, on_head.min()))
         drapes = OuterSkin.of_drapes(upright, standing)
-        return cls(size, wearer, before, standing, resting, below_head, drapes, wrap, skull_seat(wrap), is_human)
+        room = BeardRoom.of([beard.moved(scale=1 / size) for beard in beards], resting)
+        skins = before, standing, resting, below_head, drapes
+        return cls(size, wearer, *skins, wrap, skull_seat(wrap), is_human, room)
 
 
 def _mittens(body: Body) -> Iterator[Mesh]:
@@ -91,8 +97,8 @@ def _is_alike(human: OuterSkin, other: OuterSkin, wearer: Body) -> bool:
     joints = np.delete(wearer.skeleton.rest.positions - HUMAN.rest.positions, _TIPS, axis=0)
     if np.abs(joints).max() > _SAME_JOINT:
         return False
-    points = other.points[other.weights[:, HANDS].sum(axis=1) < 0.5][:3000]
-    return bool(np.quantile(np.abs(human.clearance(points).distances), 0.97) < _SAME_SKIN)
+    points = other.points[other.weights[:, HANDS].sum(axis=1) < 0.5][:_COMPARED]
+    return bool(np.quantile(np.abs(human.clearance(points).distances), _MOST_SKIN) < _SAME_SKIN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,10 +108,11 @@ class RefitTarget:
     human: Body
     body: Body
     fists: bool
+    beards: tuple[Body, ...] = ()  # each that it may wear
 
     @cached_property
     def fitting(self) -> Fitting:
-        return Fitting.of(self.human, self.body, self.fists)
+        return Fitting.of(self.human, self.body, self.fists, self.beards)
 
     @cached_property
     def meter(self) -> ClippingMeter:

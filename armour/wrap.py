@@ -11,7 +11,7 @@ from rig.arrays import Floats, apply, dot
 from rig.geometry import nearest_points, sum_by
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, leg
 
-_ENOUGH_SKIN = 8  # samples
+_ENOUGH_SKIN = 8  # samples: with fewer, a part is missing and its girth is left alone
 _WHOLE = np.ones(3, dtype=bool)
 _ACROSS = np.array([False, True, True])  # A bone's X runs along it, and lengths come from the joints.
 
@@ -27,14 +27,16 @@ _PARTS = (
 )
 _TORSO = (*TRUNK[:4], "l_thigh", "r_thigh", "l_clavicle", "r_clavicle")
 _AROUND = dict.fromkeys(TRUNK[:4], _TORSO) | {leg(side)[0]: leg(side)[:2] for side in SIDES}
-_NODES = 900
-_PROBES = 5000
+_SLICE = 0.7  # of a trunk bone's own spread in height, over which its girth is measured
+_NODES = 900  # 5 cm apart on a man. Finer shapes are left to the clearing.
+_PROBES = 5000  # samples of the human's skin that look for a match: five for each node
 _REACHES = (0.12, 0.09, 0.07, 0.05, 0.04, 0.03, 0.025, 0.02)  # metres: broad shapes are matched before fine ones
-_FINEST = 0.025
+_FINEST = 0.025  # the reach with which armour follows the nodes: half their spacing, so that none shows as a bump
 _FACING = 2.0  # the reaches of distance that a unit of difference between normals is worth
 _SAME_LIMB = 0.15  # the metres that being on another limb is worth
 _OTHER_LIMB = 0.08  # likewise, when nodes share a point, and less so that no seam shows at a shoulder
-_BULK = 0.07  # skin with this much flesh behind it must be covered
+_BULK = 0.07  # Skin with so many metres of flesh behind it must be covered.
+_BURIED = 0.05  # metres under the skin that the point so far behind it must still be, or it is near the far side
 _SLACK = 0.5  # A match may be this much further than the best, as many are averaged.
 _TRACE = 0.005  # So little weight on a far bone would cost time and move nothing.
 _CHUNK = 192  # points at a time, so that their shares stay in the processor's cache
@@ -65,7 +67,7 @@ class Girths:
                 level, thickness = _middle_and_spread(points[:, 2], shares[0])
                 around = HUMAN.indices(_AROUND[names[0]])
                 shares = [
-                    table[:, around].sum(axis=1) ** 2 * np.exp(-(((cloud[:, 2] - level) / (0.7 * thickness)) ** 2))
+                    table[:, around].sum(axis=1) ** 2 * np.exp(-(((cloud[:, 2] - level) / (_SLICE * thickness)) ** 2))
                     for cloud, table in ((points, weights), (target.points, target.weights))
                 ]
             if min(share.sum() for share in shares) < _ENOUGH_SKIN:
@@ -112,7 +114,7 @@ class Wrap:
 
         normals, goals = human.normals[:_PROBES], target.points[: 2 * _PROBES]
         goal_normals, goal_limbs = target.normals[: len(goals)], target.weights[: len(goals)] @ _LIMBS
-        bulk = np.flatnonzero(target.clearance((goals - _BULK * goal_normals)[:_PROBES]).distances < -0.7 * _BULK)
+        bulk = np.flatnonzero(target.clearance((goals - _BULK * goal_normals)[:_PROBES]).distances < -_BURIED)
         for reach in _REACHES:
             here, there = _features(moved, normals, limbs, reach), _features(goals, goal_normals, goal_limbs, reach)
             matches, callers = nearest_points(here, there, _SLACK)[0], nearest_points(there[bulk], here, _SLACK)[0]

@@ -4,6 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from armour.bare_body import without_hair
 from armour.clipping import ClippingMeter
 from armour.refit import refit_meshes
 from armour.target import Fitting, body_size
@@ -49,6 +50,14 @@ def test_a_garment_clears_the_skin_and_opens_no_seam(make):
     assert len(first) < len(before.positions)
     assert np.array_equal(after.positions, after.positions[first][point_of])
     assert np.array_equal(after.weights, after.weights[first][point_of])
+
+
+def test_armour_goes_over_a_bodys_own_clothes():
+    body = without_hair(written("dwarf", clothed=True).body)
+    over_clothes, gauge = Fitting.of(preset_body(), body, fists=True), ClippingMeter(body, trial_poses(body.skeleton))
+    garments = [shirt(gap=0.005), skirt(), boots()]
+    assert gauge.measure(worn(*refit_meshes(garments, over_clothes).meshes), 10).at_rest < 0.005
+    assert gauge.measure(worn(*refit_meshes(garments, fitting()).meshes), 10).at_rest > 0.02
 
 
 def test_it_beats_plain_bone_scaling():

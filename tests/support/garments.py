@@ -20,14 +20,14 @@ from rig.geometry.surface import vertex_normals
 from rig.human import HUMAN
 from rig.humanoid.bone_map import find_humanoid
 from rig.mesh import Material, Mesh, weight_table
-from tests.support.creatures import unclothed
+from tests.support.creatures import draft, unclothed
 
 CLOTH = Material("cloth")
 
 
 @cache
-def written(preset):
-    assembly = assemble(unclothed(preset))
+def written(preset, clothed=False):
+    assembly = assemble(draft(preset) if clothed else unclothed(preset))
     humanoid = find_humanoid(assembly.model.body, assembly.roles)
     reframed, size = size_for_game(reframe(assembly.model.body, humanoid))
     return WrittenBody(
