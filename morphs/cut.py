@@ -35,8 +35,11 @@ def cut_body(body: Body) -> BodyParts:
     def share(*names: str) -> Floats:
         return np.asarray(body.weights[:, [owner in names for owner in owners]].sum(axis=1))
 
+    # Cloth stays in one piece, in "body".
+    is_cloth = np.repeat([m.freedom is not None for m in body.meshes], [len(m.triangles) for m in body.meshes])
+
     def mostly(shares: Floats) -> Bools:
-        return np.asarray(shares[body.triangles].mean(axis=1) > 0.5)
+        return np.asarray((shares[body.triangles].mean(axis=1) > 0.5) & ~is_cloth)
 
     on_feet = np.zeros(len(body.positions))
     for side in SIDES:
