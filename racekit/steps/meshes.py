@@ -29,6 +29,7 @@ from racekit.native import hand_donor, head_donor
 from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import MorphsRecipe, Recipe
 from racekit.results import ChannelReport
+from racekit.steps.appendages import never_hidden
 from racekit_common import in_threads, listed
 from reframe import with_firm_face, with_fists
 from rig import Body, Mesh
@@ -95,6 +96,7 @@ def _in_parts(
         face_material=f"{prefix}_face",
         mouth_material=f"{prefix}_mouth",
         key_ranges=face.key_ranges,
+        never_hidden=never_hidden(written, cut),
     )
     plain = {slots.body: cut.triangles["body"], slots.feet: cut.triangles["feet"], f"{prefix}_shoulders": cut.shoulders}
     metameshes = {
