@@ -13,7 +13,7 @@ from race_xml import WholeBody
 from racekit_common import RacekitError
 from rig import Body, Material, Mesh, Skeleton
 from rig.arrays import UP, Bools
-from tpactool import FACE_TAGS, NO_GUID, Item, MeshPart, body_items, frames_fault, with_palette
+from tpactool import FACE_TAGS, NO_GUID, Item, MeshPart, body_items, body_tags, frames_fault, with_palette
 from tpactool.formats import EditData, MeshRecord
 
 # The game has 64 MB for all morphs and does not check it. A vertex takes 32 bytes in each of 101 frames.
@@ -56,7 +56,7 @@ def morph_fault(record: MeshRecord, data: EditData) -> str | None:
 
 def skin_parts(meshes: Iterable[Mesh]) -> list[MeshPart]:
     """Each keeps its own material, which the game must not paint over."""
-    return [MeshPart(mesh, NO_GUID, tags=("no_team_color", "no_tattoo")) for mesh in meshes]
+    return [MeshPart(mesh, NO_GUID, tags=body_tags(mesh)) for mesh in meshes]
 
 
 def whole_body(module: str, prefix: str, body: Body) -> tuple[WholeBody, list[Item]]:

@@ -67,6 +67,7 @@ from .lookup import (
     with_neighbours as with_neighbours,
 )
 from .materials import read_material as read_material
+from .mesh_kinds import body_tags as body_tags
 from .meshes import MeshPart as MeshPart, read_edit_data as read_edit_data, read_meshes as read_meshes
 from .package import (
     Entry as Entry,
