@@ -39,11 +39,16 @@ def with_looks(race: Race, looks: LooksRecipe, context: BuildContext) -> Race:
         written, skin = pair
         if not isinstance(skin.meshes, Parts):
             return skin, []
-        prefix, scalp = mesh_prefix(race.spec.id, written.kind), scalps[written.kind]
+        prefix, scalp = mesh_prefix(race.spec.stem, written.kind), scalps[written.kind]
         if not (styles := _styles(written, race.bodies[0], named, scalp)):
             return skin, []
         lists, metameshes = _named(prefix, _tintable(styles, looks) if _is_preset(written) else styles, scalp)
-        items = body_items(context.module, metameshes, len(scalp.body.skeleton), prefix=f"{prefix}_style")
+        if own := race.own_bones:
+            metameshes = {
+                name: [replace(p, mesh=own.mesh(p.mesh)) for p in parts] for name, parts in metameshes.items()
+            }
+        bones = len(own.skeleton if own else scalp.body.skeleton)
+        items = body_items(context.module, metameshes, bones, prefix=f"{prefix}_style")
         return replace(skin, meshes=replace(skin.meshes, styles=lists)), items
 
     made = in_threads(styled, zip(race.bodies, race.spec.bodies, strict=True))
