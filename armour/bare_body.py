@@ -13,7 +13,7 @@ from rig.names import named_kinds
 _HEAD = HUMAN.index("head")
 _HIPS = HUMAN.indices(["pelvis", "spine"])
 _LEGS = HUMAN.indices([name for side in SIDES for name in leg(side)])
-_HAIR_ROOM = 0.16  # of the head's width: the most that a helmet leaves for hair. A bun or a crest goes through it.
+_HAIR_ROOM = 0.08  # of the head's width, at most. With more, the grown helmet's rim sinks into the shoulders.
 _STRANDS = 2000  # samples of the hair
 _STRANDS_OVER = 24  # those that are looked at for each point of the scalp: within about 10° of it
 _OVER = (0.12, 0.25)  # radians from a point of the scalp, between which hair stops being over it

@@ -31,15 +31,15 @@ def test_hair_and_beards_are_left_out_but_a_whole_bodys_scalp_makes_some_room():
     body = human_with(ball("a", "beard", "head", (0, 0.2, 1.5), 0.1), ball("b", "hair", "head", (0, 0, 1.8), 0.25))
     skin = human_with().positions
     assert np.array_equal(without_hair(body).positions, skin)
-    assert 0.005 < without_hair(body, shows_under_helmets=True).positions[:, 2].max() - skin[:, 2].max() < 0.04
+    assert 0.005 < without_hair(body, shows_under_helmets=True).positions[:, 2].max() - skin[:, 2].max() < 0.03
 
 
 def test_a_whole_bodys_hair_stays_under_a_helmet_even_if_it_is_a_loose_sheet():
     head = next(mesh for mesh in human_with().meshes if mesh.name == "head")
     cap = head.part((head.positions[head.triangles, 2] > 1.73).all(axis=1))
-    hair = replace(cap, name="hair", kind="hair", positions=cap.positions + 0.022 * cap.normals)
+    hair = replace(cap, name="hair", kind="hair", positions=cap.positions + 0.014 * cap.normals)
     tight = helmet().transformed(np.diag([0.85, 0.85, 0.85]), np.array([0, 0.003, 0.255]))
-    assert hair_through([hair], [tight], human_with()) > 0.2
+    assert hair_through([hair], [tight], human_with()) > 0.05
     fitting = Fitting.of(human_with(), without_hair(human_with(hair), shows_under_helmets=True))
     assert hair_through([hair], refit_meshes([tight], fitting).meshes, human_with()) <= 0.01
 
