@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from armour.bare_body import without_hair, without_tail
+from armour.bare_body import without_hair
+from armour.plain_body import plain_body
+from armour.tails import without_tail
 from armour.target import RefitTarget
 from blobber import Assembly
 from race_xml import BodyKind
@@ -28,7 +30,7 @@ class WornBody:
     @property
     def bare(self) -> Body:
         """Only a whole body has fists, and the game hides no part of one."""
-        return without_hair(without_tail(self.body, self.source, self.owners), shows_under_helmets=self.fists)
+        return without_hair(without_tail(plain_body(self.body)), shows_under_helmets=self.fists)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,6 @@ class Wearer:
     index: AssetIndex | None  # the game's packages
     taken: frozenset[str] = frozenset()  # the names of other mods' meshes, in lower case
     own_bones: OwnBones | None = None  # its skeleton, when its bodies are on a stand-in
-    from_package: bool = False  # Its bodies were read from one.
 
     @cached_property
     def versions(self) -> RecordVersions:

@@ -1,3 +1,4 @@
+from .api.adopt import AdoptResult as AdoptResult, adopt_race as adopt_race
 from .api.audit import (
     DeclinedFix as DeclinedFix,
     FileChange as FileChange,
@@ -81,6 +82,7 @@ from .api.types import (
     Unchecked as Unchecked,
 )
 from .recipe import (
+    AdoptRecipe as AdoptRecipe,
     ArmourRecipe as ArmourRecipe,
     AttributesRecipe as AttributesRecipe,
     BodyRecipe as BodyRecipe,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from audit import RuleChoice, audit, named_modules, scopes_together
+from audit import RuleChoice, audit
 from race_xml import Game, generate_module, open_game
 from racekit.module.folder import place_module
 from racekit.module.freshness import official_key, result_cache
@@ -18,6 +18,14 @@ from racekit.preview.files import with_previews
 from racekit.race import BuildContext, Race
 from racekit.recipe import Recipe, module_settings
 from racekit.results import BuildResult
+from racekit.steps.adopted import (
+    adopted_for,
+    adopted_in,
+    scope_of,
+    with_adopted_clips,
+    with_their_modules,
+    with_their_xml,
+)
 from racekit.steps.body import with_bodies
 from racekit.steps.caching import cached_step, only
 from racekit.steps.clips import with_clips
@@ -53,7 +61,9 @@ from rig.formats import TextureSource, allowing_folders
 def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Progress) -> BuildResult:
     """A step runs only if its inputs have changed, or with `force`."""
     with caching(replace(result_cache(plan), mode="renew" if force else "use")):
-        return _built(plan, BuildContext(plan.folder.name, game, progress, official_key(game)), force)
+        adopted = adopted_in(plan.recipes, game, plan.folder)
+        game, key = with_their_modules(game, adopted.values()), official_key(game)
+        return _built(plan, BuildContext(plan.folder.name, game, progress, key, adopted), force)
 
 
 def _built(plan: ModulePlan, context: BuildContext, force: bool) -> BuildResult:
@@ -73,7 +83,7 @@ def _built(plan: ModulePlan, context: BuildContext, force: bool) -> BuildResult:
 
     delivered = DeliveredPackages(folder)
     pictures = [folder.with_name(f"preview_{race.spec.id}.png" if output.module else "preview.png") for race in races]
-    scopes = scopes_together(game, named_modules([folder], game), (), ())
+    scopes = [scope_of(folder, game, context.adopted.values())]
     result = BuildResult(
         module=folder,
         game=str(game.version) if game else None,
@@ -119,7 +129,20 @@ def _made_apart(
 
 def make_race(recipe: Recipe, context: BuildContext) -> Race:
     with allowing_folders(recipe.texture_folders):
-        return _run_steps(recipe, context)
+        return _add_on(recipe, context) if recipe.adopt else _run_steps(recipe, context)
+
+
+def _add_on(recipe: Recipe, context: BuildContext) -> Race:
+    race, looks = adopted_for(recipe, context.adopted[recipe.id]), recipe.looks
+    check_people(race, context)
+    race = with_voice(race, recipe.voice)
+    with watching_facts(TextureSource) as of_looks:
+        if looks.hair or looks.beards:
+            race = cached_step(with_looks, race, looks, context, files=[*looks.hair, *looks.beards])
+    race = with_adopted_clips(race, recipe.clips, context)
+    with watching_facts(TextureSource) as of_gear:
+        race = with_their_xml(_with_gear(race, recipe, context), context)
+    return with_textures(race, [], [*of_looks] + [one for one in of_gear if one.material in race.armour_materials])
 
 
 def _run_steps(recipe: Recipe, context: BuildContext) -> Race:

@@ -1,6 +1,6 @@
 """A race while it is being built, and what every step of the build shares."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -31,6 +31,7 @@ class BuildContext:
     game: Game | None
     progress: Progress
     game_key: str = ""  # changes with the game's own files
+    adopted: Mapping[str, Adopted] = field(default_factory=dict)  # by the ids of the recipes that add to them
 
     @property
     def cache_key(self) -> tuple[str, str]:
@@ -50,6 +51,7 @@ class WrittenBody:
     size: Size
     body: Body  # what is written
     layout: Literal["whole", "parts"]
+    from_package: bool = False  # An adopted race's is.
 
     @property
     def notes(self) -> tuple[str, ...]:

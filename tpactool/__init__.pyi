@@ -81,6 +81,7 @@ from .package import (
 from .palette import with_palette as with_palette
 from .pixels import dds_file as dds_file, read_image as read_image
 from .reshape import reshaped_metamesh as reshaped_metamesh, reshaped_proxy as reshaped_proxy
+from .rounding import as_stored as as_stored
 from .save import Saved as Saved, save_package as save_package, write_package as write_package
 from .skeletons import (
     choose_skeleton as choose_skeleton,

@@ -12,26 +12,26 @@ from race_xml import (
     HUMAN_SKELETON,
     Catalogue,
     Cover,
-    NewItem,
     Parts,
-    RaceItem,
     RaceSpec,
     SkinBody,
     WholeBody,
     add_items,
     added_by,
     cover_in,
-    find_game,
     node,
     stylesheet,
     with_covers,
 )
+from racekit.api._named_race import named_race
 from racekit.api._refit_items import items_added_to
+from racekit.inputs.adopted import refuse_inside
 from racekit.inputs.armour import PACKAGE, SUFFIXES, PieceLoader
 from racekit.module.plans import plan_module
-from racekit.race import BuildContext
-from racekit.recipe import PieceRecipe, Recipe, load_recipe, recipe_file
-from racekit.steps.armour import spec_items, wearer_of
+from racekit.race import BuildContext, Race
+from racekit.recipe import PieceRecipe, Recipe, recipe_file
+from racekit.steps.adopted import adopted_race, require_body
+from racekit.steps.armour import spec_items, wearer_for
 from racekit.steps.body import written_bodies
 from racekit_common import (
     Failure,
@@ -39,6 +39,7 @@ from racekit_common import (
     RacekitError,
     backup_notes,
     file_errors,
+    file_stem,
     locked,
     no_progress,
     replace_files,
@@ -46,7 +47,6 @@ from racekit_common import (
 )
 from rig import Body, Mesh, Skeleton
 from rig.formats import READ_SUFFIXES, encode_model, is_our_model, read_model
-from rig.human import HUMAN
 from rig.names import UNUSED
 from tpactool import (
     NO_GUID,
@@ -136,7 +136,7 @@ def _package(pieces: Sequence[RefittedPiece], path: Path, wearer: Wearer, keep: 
 
 
 def _model(pieces: Sequence[RefittedPiece], path: Path, wearer: Wearer, spec: RaceSpec, keep: bool) -> Iterator[bytes]:
-    skeleton = next((worn.body.skeleton for worn in wearer.bodies.values()), HUMAN)
+    skeleton = wearer.skeleton
     meshes = _other_meshes(path, skeleton, {each.name for each in pieces}) if keep else []
     for variant in (variant for each in pieces for variant in each.variants.values()):
         meshes += (
@@ -179,6 +179,7 @@ def refit_armour(
     to: StrPath,
     output: StrPath | None = None,
     *,
+    race: str | None = None,
     slot: str | None = None,
     drawn_for: Sequence[float] | None = None,
     game: StrPath | None = None,
@@ -187,32 +188,49 @@ def refit_armour(
 ) -> RefitResult:
     """Refit files, folders, the game's item ids, "culture:ID" and "troop:ID" onto the race in the folder `to`.
 
+    `to` may also be a module, or an installed one's id, with `race` if it has several. Its default is `RACE_refitted`.
+
     `output` is a folder (default: `refitted` in the race's) or one .tpac, .fbx or .glb. With `slot`, the files
     are rigid pieces for that slot of a Blobber body. A piece that fails is listed, and the rest are written.
     """
     if Path(to).is_file() and Path(to).suffix.lower() in (*READ_SUFFIXES, PACKAGE):
         kind = "a package" if _is_package(Path(to)) else "a model file"
         raise RacekitError(
-            f"{to} is {kind}, and armour is refitted onto a race that has a recipe.",
-            "Give --to the folder that contains its race.toml. To start one: racekit new ID --body MODEL",
+            f"{to} is {kind}, and armour is refitted onto a race that has a recipe or a module.",
+            "Give --to the folder that has its race.toml or SubModule.xml. To start one: racekit new ID --body MODEL",
         )
-    recipe, found = load_recipe(to), find_game(game)
-    output = Path(output) if output else recipe_file(to).parent / "refitted"
-    context = BuildContext(recipe.output.module or recipe.id, found, progress)
+    recipe, adopted, found = named_race(to, race, game)
+    if recipe:
+        output, module = Path(output or recipe_file(to).parent / "refitted"), recipe.output.module or recipe.id
+    else:
+        assert adopted
+        output, module = Path(output or f"{file_stem(adopted.id)}_refitted"), f"{adopted.id}_refitted"
+    if adopted:
+        refuse_inside(output, adopted.home.module, "Name a place outside it with -o.")
+    context = BuildContext(module, found, progress)
+    id = adopted.id if adopted else recipe.id if recipe else ""
     catalogue = Catalogue(found) if found else None
     loader, rigid = PieceLoader(), _rigid_recipe(slot, drawn_for)
     for name in [armour] if isinstance(armour, str | os.PathLike) else armour:
         _add(loader, os.fspath(name), rigid, catalogue, context, output)
     if not loader.pieces:
-        return RefitResult(recipe.id, output, (), (), tuple(loader.failures), ())
+        return RefitResult(id, output, (), (), tuple(loader.failures), ())
 
-    wearer = wearer_of(recipe.id, written_bodies(recipe), context)
+    if adopted:
+        made = adopted_race(adopted, RaceSpec(id, recipe.name if recipe else ""))
+        require_body(made, "no armour can be refitted onto it")
+    else:
+        assert recipe
+        made = Race(replace(_spec(recipe), cover=_built_cover(recipe, to)), written_bodies(recipe))
+    wearer = wearer_for(made, context)
     done, failures = refit_pieces(loader.pieces, wearer, progress)
-    spec = _spec(recipe, spec_items(done, loader))
-    spec = with_covers([replace(spec, cover=_built_cover(recipe, to))], context.module, found)[0]
+    spec = with_covers([replace(made.spec, items=tuple(spec_items(done, loader)))], context.module, found)[0]
     files, notes = write_pieces(done, output, wearer, spec, catalogue, force) if done else ([], [])
-    reports, notes = (each.report for each in done), borrowed_materials_note(done, context.assets) + notes
-    return RefitResult(recipe.id, output, tuple(files), tuple(reports), (*loader.failures, *failures), tuple(notes))
+    reports, notes = (
+        (each.report for each in done),
+        [*made.notes, *borrowed_materials_note(done, context.assets), *notes],
+    )
+    return RefitResult(id, output, tuple(files), tuple(reports), (*loader.failures, *failures), tuple(notes))
 
 
 def _rigid_recipe(slot: str | None, drawn_for: Sequence[float] | None) -> PieceRecipe | None:
@@ -247,11 +265,11 @@ def _built_cover(recipe: Recipe, to: StrPath) -> Cover | None:
     return cover_in(plan_module(Path(to), Path()).folder, recipe.id) if recipe.bodies else None
 
 
-def _spec(recipe: Recipe, items: Iterable[RaceItem | NewItem]) -> RaceSpec:
+def _spec(recipe: Recipe) -> RaceSpec:
     """As much of the race as its items depend on."""
     is_whole = any(body.layout == "whole" for body in recipe.bodies.values())
     skeleton = f"{recipe.id}_skeleton" if recipe.body and recipe.body.skeleton == "own" else None
     body = f"{recipe.id}_body"
     meshes = WholeBody(body, f"{recipe.id}_hidden") if is_whole else Parts(body, body, body, body)
     bodies = (SkinBody("man", meshes),) if recipe.bodies else ()
-    return RaceSpec(recipe.id, recipe.name, skeleton=skeleton, bodies=bodies, items=tuple(items))
+    return RaceSpec(recipe.id, recipe.name, skeleton=skeleton, bodies=bodies)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from racekit.inputs.clips import PACKAGE_SUFFIX, Library, clip_files
 from racekit_common import (
@@ -38,11 +39,16 @@ from rig.human import has_human_bones
 from rig.humanoid import recognise
 from rig.names import UNUSED
 
+if TYPE_CHECKING:
+    from race_xml import Module
+    from racekit.inputs.adopted import Adopted
+
 HUMAN_NAME = "human"
 PathLike = str | os.PathLike[str]
 _Written = tuple[list[Clip], Path | None]  # a file's clips as read back, and its backup
 _File = tuple[Path, list[Clip]]
 
+_TEXTURE_PIXELS = 1024
 _WORTH_WORKERS = 80  # files: fewer are written before the workers have started
 
 
@@ -51,17 +57,22 @@ class Target:
     rig: RetargetRig
     body: Body  # what is written with the clips
     armature: str
+    module: "Module | None" = None  # whose race it is, if that is somebody else's
 
     @property
     def is_for_the_game(self) -> bool:
-        return has_human_bones(self.body.skeleton)
+        return bool(self.module) or has_human_bones(self.body.skeleton)
 
 
-def read_target(path: Path, bones: Mapping[str, str], skeleton: str | None) -> Target:
-    if path.is_dir() or path.suffix.lower() == ".toml":
-        return _race(path)
+def read_target(
+    path: Path, bones: Mapping[str, str], skeleton: str | None, race: str | None = None, game: PathLike | None = None
+) -> Target:
     if str(path) in (HUMAN_NAME, "human_skeleton") and not path.exists():
         return _human()
+    if path.is_dir() or path.suffix.lower() in (".toml", ".xml") or _is_installed(path, game):
+        return _race(path, race, game)
+    if race:
+        raise RacekitError(f"--race picks a race of a module, and {path} is none.", "Name the module's folder.")
     if path.suffix.lower() == PACKAGE_SUFFIX:
         from racekit.inputs.rigs import package_rig
 
@@ -80,16 +91,42 @@ def _human() -> Target:
     return Target(rig, rig.body, "human_skeleton" + UNUSED)
 
 
-def _race(path: Path) -> Target:
-    """Its skeleton as a build writes it."""
-    from racekit.recipe import load_recipe
+def _is_installed(path: Path, game: PathLike | None) -> bool:
+    if path.exists():
+        return False
+    from racekit.api._named_race import names_module
+
+    return names_module(path, game)
+
+
+def _race(path: Path, race: str | None, game: PathLike | None) -> Target:
+    """Its skeleton as a build writes it, or as its module has it."""
+    from racekit.api._named_race import named_race
     from racekit.steps.body import written_body
 
-    recipe = load_recipe(path)
+    recipe, adopted, _ = named_race(path, race, game)
+    if adopted:
+        return _adopted(adopted)
+    assert recipe
     if recipe.body is None or recipe.body.skeleton == "human":
         return _human()
     body = written_body(recipe.body, recipe.scale).reframed.body
     return Target(game_rig(body), body, f"{recipe.id}_skeleton{UNUSED}")
+
+
+def _adopted(adopted: "Adopted") -> Target:
+    from racekit.steps.adopted import as_humanoid, required_skeleton
+
+    module, name = adopted.home.module, adopted.skeleton_name
+    if name == "human_skeleton":
+        return replace(_human(), module=module)
+    body = (adopted.body("man", _TEXTURE_PIXELS) if adopted.shown else None) or Body(required_skeleton(adopted), ())
+    reframed, own_bones = as_humanoid(adopted, body)
+    if own_bones:
+        rig = replace(model_rig(body, replace(reframed.humanoid, upright=own_bones.upright)), stands_on_zero=True)
+    else:
+        rig = game_rig(reframed.body)
+    return Target(rig, body, name + UNUSED, module)
 
 
 def _own_clip(model: Model) -> Clip | None:
@@ -117,6 +154,8 @@ def retarget_clips(
     to: PathLike,
     output: PathLike | None = None,
     *,
+    race: str | None = None,
+    game: PathLike | None = None,
     only: Sequence[str] = (),
     bones: Mapping[str, str] | None = None,
     source_bones: Mapping[str, str] | None = None,
@@ -128,13 +167,19 @@ def retarget_clips(
 ) -> RetargetResult:
     """Write the clips of files, folders or patterns onto a model, a package, a race's folder or "human".
 
+    `to` may also be a module, or an installed one's id, with `race` if it has several.
+
     `output` is a folder, which gets one FBX a clip, or one .fbx, .glb or .gltf. A clip that can't be used
     has an `error` in the result, and the others are still written. Measures are taken on the written files.
     """
     rig, files = Path(to), clip_files([clips] if isinstance(clips, str | os.PathLike) else clips)
     out = Path(f"{rig.resolve().stem}_clips") if output is None else Path(output)
     one_file = _is_one_file(out)
-    target = read_target(rig, bones or {}, skeleton)
+    target = read_target(rig, bones or {}, skeleton, race, game)
+    if target.module:
+        from racekit.inputs.adopted import refuse_inside
+
+        refuse_inside(out, target.module, "Name a place outside it with -o.")
     library = _gather(files, source_bones or {}, [only] if isinstance(only, str) else only)
     motions = library.motions
     paths = [out if one_file else out / f"{file_stem(motion.clip.name)}.fbx" for motion in motions]

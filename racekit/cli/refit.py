@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from racekit.cli._options import PATH, force_option, game_option, json_option
+from racekit.cli._options import PATH, force_option, game_option, json_option, race_option
 from racekit.cli._output import finish_batch, print_json, print_notes, print_table, progress_bar
 
 if TYPE_CHECKING:
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 @click.command("refit", short_help="Refit human armour onto a race.")
 @click.argument("armour", metavar="ARMOUR...", nargs=-1, required=True)
-@click.option("--to", required=True, type=PATH, metavar="DIR", help="The race's folder.")
+@click.option("--to", required=True, type=PATH, metavar="DIR", help="The race's folder, or a module.")
+@race_option
 @click.option(
     "-o", "--output", type=PATH, metavar="OUT", help="A folder, or one .tpac, .fbx or .glb. Default: DIR/refitted/."
 )
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 def command(
     armour: tuple[str, ...],
     to: Path,
+    race: str | None,
     output: Path | None,
     slot: str | None,
     drawn_for: tuple[float, float, float] | None,
@@ -41,7 +43,7 @@ def command(
 
     with progress_bar("Refitting") as progress:
         result = refit_armour(
-            armour, to, output, slot=slot, drawn_for=drawn_for, game=game, force=force, progress=progress
+            armour, to, output, race=race, slot=slot, drawn_for=drawn_for, game=game, force=force, progress=progress
         )
     if as_json:
         print_json(result)

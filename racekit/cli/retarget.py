@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from racekit.cli._options import PATH, bone_pairs, bones_option, force_option, json_option
+from racekit.cli._options import PATH, bone_pairs, bones_option, force_option, game_option, json_option, race_option
 from racekit.cli._output import print_json, print_notes, print_table, progress_bar
 
 if TYPE_CHECKING:
@@ -14,7 +14,10 @@ _COLUMNS = ["Clip", "Frames", "Foot error", "Slide", "Under ground", "Jump", "St
 
 @click.command("retarget", short_help="Retarget clips from any humanoid onto any other.")
 @click.argument("clips", metavar="CLIP...", nargs=-1, required=True, type=PATH)
-@click.option("--to", required=True, type=PATH, metavar="RIG", help="A model, a package, a race's folder, or: human.")
+@click.option(
+    "--to", required=True, type=PATH, metavar="RIG", help="A model, a package, a race's folder, a module, or: human."
+)
+@race_option
 @click.option(
     "-o", "--output", type=PATH, metavar="OUT", help="A folder, or one .fbx, .glb or .gltf. Default: RIG_clips/."
 )
@@ -30,11 +33,13 @@ _COLUMNS = ["Clip", "Frames", "Foot error", "Slide", "Under ground", "Jump", "St
     default=None,
     help="Begin with the rest pose, as the Kit needs. Default: in a folder, and in an FBX on the game's bones.",
 )
+@game_option
 @force_option
 @json_option
 def command(
     clips: tuple[Path, ...],
     to: Path,
+    race: str | None,
     output: Path | None,
     only: tuple[str, ...],
     stance: str | None,
@@ -42,6 +47,7 @@ def command(
     bones: dict[str, str],
     source_bones: dict[str, str],
     rest_frame: bool | None,
+    game: Path | None,
     force: bool,
     as_json: bool,
 ) -> None:
@@ -57,6 +63,8 @@ def command(
             clips,
             to,
             output,
+            race=race,
+            game=game,
             only=only,
             bones=bones,
             source_bones=source_bones,

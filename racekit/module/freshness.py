@@ -76,7 +76,7 @@ def recall(plan: ModulePlan, game: str) -> BuildResult | None:
     is_fresh = (
         memo.key == _key(plan, game + _rivals(plan, memo.game))
         and all(stamp(Path(path)) == then for path, then in memo.inputs.items())
-        and all(race.preview.exists() for race in races)
+        and all(race.preview.exists() or not race.has_picture for race in races)
         and not (runtime and runtime.lack and runtime.compiler != find_compiler())
     )
     return replace(memo.result, module=plan.folder, races=races, rebuilt=False) if is_fresh else None

@@ -26,6 +26,8 @@ def with_previews(build: BuildResult, scope: Scope, packages: object) -> BuildRe
     lent = [file for folder in lenders for file in files_under(folder, (".tpac", ".rdc"))]
     pages = {race.preview.with_suffix(".html"): race.name for race in build.races}
     for race, page in zip(build.races, pages, strict=True):
+        if not race.has_picture:
+            continue
         people = people_of(delivery, race.id)
         write_file(race.preview, cached(_picture, people, packages, lent))
         if page.exists():

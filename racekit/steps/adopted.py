@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -167,9 +168,8 @@ def _written(adopted: Adopted, kind: BodyKind, body: Body, agent_scale: float) -
     leg_ratio = agent_scale * leg_length(reframed.body.skeleton) / leg_length(HUMAN)
     size = Size(agent_scale * (crown - sole), leg_ratio, agent_scale)
     source = SourceModel(Model(reframed.source), reframed.humanoid)
-    return WrittenBody(
-        kind, source, reframed, size, reframed.body, "whole" if adopted.is_whole(kind) else "parts"
-    ), own_bones
+    layout: Literal["whole", "parts"] = "whole" if adopted.is_whole(kind) else "parts"
+    return WrittenBody(kind, source, reframed, size, reframed.body, layout, from_package=True), own_bones
 
 
 def _meshes(adopted: Adopted, kind: BodyKind, spec: RaceSpec) -> Meshes:

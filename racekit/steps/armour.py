@@ -10,7 +10,6 @@ from armour import (
     Piece,
     RefittedPiece,
     Wearer,
-    WornBody,
     refit_pieces,
 )
 from race_xml import ArmourItem, Catalogue, NewItem, RaceItem
@@ -19,8 +18,11 @@ from racekit.inputs.lenders import Lenders
 from racekit.native import human_body
 from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import ArmourRecipe, PieceRecipe
+from racekit.steps.adopted import require_body
 from racekit.steps.materials import with_pieces
+from racekit.steps.worn_bodies import worn_body
 from racekit_common import Failure, RacekitError, did_you_mean, matching_files, quoted
+from tpactool import AssetIndex
 
 
 def with_refitted(
@@ -34,12 +36,15 @@ def with_refitted(
     catalogue = Catalogue(context.game) if context.game else None
     _add_files(loader, settings)
     named = _named_items(settings, catalogue) if catalogue else []
+    if loader.pieces or settings.items or settings.cultures or settings.troops:
+        require_body(race, "no armour can be refitted onto it")
     if race.bodies:
-        missing += _add_named(loader, settings, named, context)
+        index = race.adopted.index if race.adopted and catalogue else context.assets
+        missing += _add_named(loader, settings, named, index)
         notes += [] if worn is None else _add_worn(loader, worn, context)
     elif settings.items or settings.cultures or settings.troops:
         notes.append("The race has the human's body, so the game's armour fits it as it is.")
-    wearer = wearer_of(race.spec.id, race.bodies, context)
+    wearer = wearer_for(race, context)
     done, failures = refit_pieces(loader.pieces, wearer, context.progress)
     _require_files(settings, [each.piece for each in done], [*loader.failures, *failures])
     notes += [f"Armour left out: {each.subject}: {each.cause} {each.remedy}" for each in (*loader.failures, *failures)]
@@ -48,13 +53,13 @@ def with_refitted(
     return replace(race, armour=tuple(each.report for each in done), missing=(*race.missing, *missing))
 
 
+def wearer_for(race: Race, context: BuildContext) -> Wearer:
+    wearer, theirs = wearer_of(race.spec.id, race.bodies, context), race.spec.adoption
+    return replace(wearer, taken=theirs.taken, own_bones=race.own_bones) if theirs else wearer
+
+
 def wearer_of(id: str, bodies: Sequence[WrittenBody], context: BuildContext) -> Wearer:
-    worn = {
-        each.kind: WornBody(
-            each.body, each.layout == "whole", each.source.blobber, each.reframed.source, each.reframed.owners
-        )
-        for each in bodies
-    }
+    worn = {each.kind: worn_body(each) for each in bodies}
     return Wearer(id, context.module, worn, partial(human_body, context.assets), context.assets)
 
 
@@ -97,13 +102,13 @@ def _named_items(settings: ArmourRecipe, catalogue: Catalogue) -> list[ArmourIte
 
 
 def _add_named(
-    loader: PieceLoader, settings: ArmourRecipe, items: list[ArmourItem], context: BuildContext
+    loader: PieceLoader, settings: ArmourRecipe, items: list[ArmourItem], index: AssetIndex | None
 ) -> list[str]:
     """Returns a sentence on what the recipe asks for and the module will lack."""
-    if context.assets is None:
+    if index is None:
         names = quoted([*settings.items, *settings.cultures, *settings.troops])
         return [f"The armour of {names} was not refitted, since no game was found. Name it with --game."] * bool(names)
-    lost = quoted(item.id for item in loader.add_items(items, context.assets))
+    lost = quoted(item.id for item in loader.add_items(items, index))
     remedy = "Check that --game names a full install, with its AssetPackages."
     return [f"The game's packages have no mesh for {lost}, so that was not refitted. {remedy}"] * bool(lost)
 

@@ -14,8 +14,8 @@ from rig.formats import allowed_folders
 Arguments = TypeVarTuple("Arguments")
 
 # What a step sees of the steps before it. All else in a race is only added to.
-_SEEN = ("bodies", "own_bones")
-_SEEN_IN_SPEC = ("id", "scale", "skeleton", "bodies", "items", "weapons")
+_SEEN = ("bodies", "own_bones", "adopted")
+_SEEN_IN_SPEC = ("id", "scale", "skeleton", "bodies", "items", "weapons", "adoption")
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ from retarget.actions import (
     convert_human_set,
     guess_roles,
 )
-from rig import Body, Clip, Model
+from rig import Body, Clip, Model, OwnBones
 from rig.human import HUMAN, TRUNK
 from rig.humanoid import bone_key, find_second_arms, find_tails, lies_on_tail
 from rig.rotations import degrees_between
@@ -156,6 +156,10 @@ def with_clips(race: Race, recipe: Recipe, context: BuildContext) -> Race:
         progress=context.progress,
         game_key=context.game_key,
     )
+    return with_built_clips(race, built)
+
+
+def with_built_clips(race: Race, built: BuiltClips) -> Race:
     spec = replace(race.spec, action_clips=built.action_clips, clip_swaps=built.clip_swaps)
     race = race.plus(built.own_items, built.notes, spec)
     kept = {clip.name: clip.reason for clip in built.kept}
@@ -175,18 +179,21 @@ def build_clips(
     has_face: bool = False,
     progress: Progress = no_progress,
     game_key: str = "",
+    own_bones: OwnBones | None = None,
+    played: frozenset[str] | None = None,
 ) -> BuiltClips:
     """`body` is as it is written, so every distance here is in the skeleton's metres, before the skin's scale.
 
     With no `settings`, the model's own clips stay unused.
     `index` holds the game's own packages. `has_face` says that the head has the channels that a clip can play.
+    An adopted race gets only those of the human's clips that it has `played` so far.
     """
     target = game_rig(body and body.untextured)
     index = AssetIndex(()) if index is None else index
     for package in {entry.path for entry in index.entries if entry.kind in (kinds.CLIP, kinds.MASTER)}:
         note_input(package)
     of_game = _GameClips(game, index, progress, game_key)
-    packer = Packer(module, target.skeleton, skeleton_guid, has_face, not target.lies_on_tail)
+    packer = Packer(module, target.skeleton, skeleton_guid, has_face, not target.lies_on_tail, own_bones)
 
     def own(taken: frozenset[str] = frozenset()) -> BuiltClips:
         if settings is None:
@@ -210,7 +217,8 @@ def build_clips(
         )
     elif obstacle:
         return built.noting(f'human_set = "retarget" converted nothing: {obstacle}')
-    conversion = _Conversion(target, packer, race, of_game, built.unplayed)
+    unused = () if played is None else (clip for _, clip in of_game.slots.bindings if clip not in played)
+    conversion = _Conversion(target, packer, race, of_game, built.unplayed.union(unused))
     human, digest = cached(_summary, conversion)
     if not (names := frozenset(human.swaps.values())).isdisjoint(item.name for item in built.own_items):
         built = replace(own(names), notes=built.notes)

@@ -41,8 +41,9 @@ def kit_source(race: Race) -> FbxSource | None:
     if not metameshes:
         return None
     meshes = tuple(_as_object(item.name, part) for item in metameshes for part in read_meshes(item))
-    body = Body(read_skeleton(skeletons[0]) if skeletons else HUMAN, meshes)
-    armature = race.spec.skeleton or HUMAN_SKELETON + UNUSED
+    borrowed = (race.adopted and race.adopted.skeleton) or HUMAN
+    body = Body(read_skeleton(skeletons[0]) if skeletons else borrowed, meshes)
+    armature = (race.spec.skeleton or HUMAN_SKELETON) + ("" if skeletons else UNUSED)
     products = tuple(item.guid for item in skeletons + metameshes)
     return FbxSource(f"{race.spec.id}.fbx", encode_model(body, ".fbx", armature=armature), products)
 

@@ -13,7 +13,7 @@ from racekit.race import Race
 from racekit.results import BodyFigures, RaceAssets, RaceReport
 from racekit_common import cached, unwatched
 from reframe import bone_map
-from rig.human import HUMAN_SCALE
+from rig.human import HUMAN_HEIGHT, HUMAN_SCALE
 from tpactool import AssetIndex
 
 
@@ -31,11 +31,15 @@ class DeliveredPackages:
 def report_race(race: Race, packages: DeliveredPackages, picture: Path) -> RaceReport:
     spec, man, assets = race.spec, race.man, _assets(race.spec)
     min_scale = mans_scale(spec) or HUMAN_SCALE
+    if race.adopted:
+        height = man.size.height if man else 0.0 if race.lacks_body else HUMAN_HEIGHT * min_scale / HUMAN_SCALE
+    else:
+        height = cached(_height, spec.id, replace(assets, armour=()), min_scale, packages)
     skin_colour = colour_at(gradient(spec.skin_tones), 0.5)
     return RaceReport(
         id=spec.id,
         name=spec.display_name,
-        height=cached(_height, spec.id, replace(assets, armour=()), min_scale, packages),
+        height=height,
         min_scale=min_scale,
         weapon_scale=min_scale / HUMAN_SCALE,
         body=BodyFigures(len(man.body.triangles), man.size.leg_ratio, bone_map(man.reframed), man.reframed.meshes)
@@ -52,6 +56,7 @@ def report_race(race: Race, packages: DeliveredPackages, picture: Path) -> RaceR
         skin_colour=skin_colour,
         notes=race.notes,
         textures=race.textures,
+        adopted_from=spec.adoption.module if spec.adoption else None,
     )
 
 

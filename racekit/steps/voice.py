@@ -18,5 +18,5 @@ def with_voice(race: Race, settings: VoiceRecipe) -> Race:
     sounds = read_sounds(Path(settings.sounds)) if settings.sounds else ()
     size = race.man.size.height / HUMAN_HEIGHT if race.man else (race.spec.scale or HUMAN_SCALE) / HUMAN_SCALE
     by_size = round(min(max(float(size**_BY_SIZE), _PITCHES[0]), _PITCHES[1]), 2)
-    pitch = settings.pitch or (1.0 if sounds or abs(by_size - 1) < _UNHEARD else by_size)
+    pitch = settings.pitch or (1.0 if sounds or race.adopted or abs(by_size - 1) < _UNHEARD else by_size)
     return race.plus(spec=replace(race.spec, voice=Voice(pitch, sounds))) if sounds or pitch != 1 else race
