@@ -69,3 +69,4 @@ class Model:
     takes: tuple[Take, ...] = ()
     declared_roles: Mapping[str, str] = field(default_factory=dict)  # a VRM's own map: its role -> bone name
     notes: tuple[str, ...] = ()  # what the user should know about the reading, such as a texture not found
+    springs: Mapping[str, float] = field(default_factory=dict)  # a VRM's spring bones, with their stiffness
