@@ -17,6 +17,7 @@ from reframe import Reframed, Size, bone_map, doubt_notes
 from rig import Body, Mesh, OwnBones
 from rig.arrays import Floats
 from rig.formats import TextureSource
+from rig.humanoid import classify_meshes
 from rig.names import style_kind
 from tpactool import AssetIndex, Item
 
@@ -82,10 +83,16 @@ class WrittenBody:
         )
         return replace(self, body=body, reframed=replace(self.reframed, body=open_handed, source=source))
 
+    @cached_property
+    def _source_meshes(self) -> dict[tuple[str, str, int], Mesh]:
+        """Cut as the written ones are: without their props, and with their hair apart."""
+        meshes = (one.mesh for one in classify_meshes(self.source.model.body, self.source.humanoid))
+        return {(mesh.name, mesh.material.name, len(mesh.positions)): mesh for mesh in meshes}
+
     def onto_head(self, meshes: Iterable[Mesh]) -> list[Mesh]:
         """Meshes of the model's space, turned, scaled and shifted as its head was."""
         head = self.body.skeleton.index("head")
-        known = {(mesh.name, mesh.material.name, len(mesh.positions)): mesh for mesh in self.source.model.body.meshes}
+        known = self._source_meshes
         pairs = (
             (old.positions[rows], new.positions[rows])
             for new in self.body.meshes
