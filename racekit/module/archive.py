@@ -15,7 +15,8 @@ _MARK = b"racekit"
 _DATE = zipfile.ZipInfo("").date_time  # fixed, so that the bytes repeat
 # What an author makes a race from. The game reads none of it, and a bought model may not be passed on.
 _WORK_FILES = re.compile(
-    r"assetsources/.*|.*\.(fbx|glb|gltf|vrm|bvh|blend|max|ma|mb|ztl|zpr|spp|psd|psb|kra|xcf|log)|(.*/)?race\.toml",
+    r"assetsources/.*|(.*/)?race\.toml|"
+    r".*\.(fbx|glb|gltf|vrm|obj|mtl|dae|stl|ply|bvh|blend|max|ma|mb|ztl|zpr|spp|psd|psb|kra|xcf|log)",
     re.IGNORECASE | re.DOTALL,
 )
 
