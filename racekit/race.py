@@ -11,9 +11,10 @@ from armour import PieceReport
 from race_xml import BodyKind, Game, RaceSpec
 from racekit.inputs.adopted import Adopted
 from racekit.inputs.model import SourceModel
-from racekit.results import ChannelReport, ClipReport, PhysicsFigures
+from racekit.results import ChannelReport, PhysicsFigures
 from racekit_common import Progress
 from reframe import Reframed, Size, bone_map, doubt_notes
+from retarget import ClipReport
 from rig import Body, Mesh, OwnBones
 from rig.arrays import Floats
 from rig.formats import TextureSource

@@ -5,7 +5,8 @@ import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import copy_context
-from typing import TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from racekit_common.errors import RacekitError
 
@@ -70,14 +71,28 @@ def _on_all_cores(
 
 def _in_workers(work: Callable[[Job], Result], jobs: Sequence[Job], cores: int) -> Iterator[Result]:
     import loky
+    from loky.backend.reduction import dumps
 
+    packed = bytes(dumps(work))
     pool = loky.ProcessPoolExecutor(min(cores, len(jobs)), initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
     try:
-        futures = [pool.submit(work, job) for job in jobs][::-1]  # loky's own map prints a traceback on Ctrl+C.
+        futures = [pool.submit(_do, packed, job) for job in jobs][::-1]  # loky's own map prints a traceback on Ctrl+C.
         while futures:
             yield futures.pop().result()
     finally:
         pool.shutdown(kill_workers=True)
+
+
+def _do(packed: bytes, job: Any) -> Any:
+    return _unpacked(packed)(job)
+
+
+@lru_cache(maxsize=1)
+def _unpacked(packed: bytes) -> Any:
+    """A worker unpacks its work once, so what that works out on first use serves all of its jobs."""
+    import pickle
+
+    return pickle.loads(packed)
 
 
 def _serve(parent: int) -> None:

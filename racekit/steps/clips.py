@@ -12,10 +12,10 @@ from racekit.inputs.clips import Library, clip_files
 from racekit.inputs.model import SourceModel
 from racekit.race import BuildContext, ConvertedClips, Race
 from racekit.recipe import ClipsRecipe, Recipe
-from racekit.results import ClipReport
 from racekit.steps.packages import clips_digest
 from racekit_common import Progress, RacekitError, cached, listed, no_progress, note_input, quoted
 from retarget import (
+    ClipReport,
     Measures,
     RetargetRig,
     SourceClip,
