@@ -83,7 +83,15 @@ def test_a_stale_one_that_the_user_added_to_gets_a_backup(orc):
 
 def test_it_leaves_out_work_files_and_copies_in_any_language(orc):
     ours, module = names(orc), orc / "build/orc"
-    left = ["AssetSources/skin.png", "bought.FBX", "GUI/banner.psd", "orc.blend", "race.toml", "build.log"]
+    left = [
+        "AssetSources/skin.png",
+        "bought.FBX",
+        "sculpt.obj",
+        "GUI/banner.psd",
+        "orc.blend",
+        "race.toml",
+        "build.log",
+    ]
     left += ["ModuleData/skins - Kopie.xml", "ModuleData/skins — копия (2).xml", "notes - 副本.txt"]
     for name in [*left, "Changelog.txt", "GUI/banner.png"]:
         (module / name).parent.mkdir(exist_ok=True, parents=True)
