@@ -15,7 +15,7 @@ from retarget.rigs import RetargetRig, turned_pose
 from retarget.spans import Spans
 from retarget.two_hands import keep_holds
 from rig import Clip, Pose, Skeleton
-from rig.arrays import TINY, Floats, apply, compose, dot, length, unit
+from rig.arrays import TINY, Floats, apply, compose, length, unit
 from rig.human import SIDES, arm, arm_twists
 from rig.rotations import about, continuous, slerp, to_matrix, to_quaternion
 
@@ -24,7 +24,6 @@ _ROLLS = np.radians([-180, -130, 130, 180])
 _SHARED_ROLLS = np.radians([0, -130, 130, 0])
 _ON_FOREARM = 0.25  # how far a twist bone may be from the line of the forearm, in forearm lengths
 _BATCH = 250_000  # keys solved together: enough to hide numpy's cost for each call, and few enough for the cache
-_SAME_POSE = np.cos(np.radians(0.5) / 2)
 _MOST_POSES = 2_500_000  # one clip's frames times the bones of both rigs: some 500 bytes each
 _Result = TypeVar("_Result")
 
@@ -97,7 +96,7 @@ def retarget(plan: RetargetPlan, clips: Sequence[Clip]) -> list[Clip]:
 
 def with_ankles_at(rig: RetargetRig, clip: Clip, ankles: Floats) -> Clip:
     """The rig's own clip, with its left and right ankles moved onto these paths (frames, 2, 3)."""
-    plan, pose, spans = plan_retarget(rig, rig), rig.poses(clip), _spans([clip])
+    plan, pose, spans = plan_retarget(rig, rig), rig.poses(clip), Spans.of([clip])
     reach_goals(plan, pose, spans, list(ankles.swapaxes(0, 1)))
     return _keyed(plan, pose, [clip], spans)[0]
 
@@ -132,7 +131,7 @@ def is_same_rig(a: Skeleton, b: Skeleton) -> bool:
 
 
 def _retarget_together(plan: RetargetPlan, clips: Sequence[Clip]) -> list[Clip]:
-    spans = _spans(clips)
+    spans = Spans.of(clips)
     has_no_use_for_fingers = plan.source.finger_bones.isdisjoint(plan.sources.tolist())
     source = (plan.source.poses_without_fingers if has_no_use_for_fingers else plan.source.poses)(joined(clips))
     pose = retarget_turns(plan, source)
@@ -142,11 +141,6 @@ def _retarget_together(plan: RetargetPlan, clips: Sequence[Clip]) -> list[Clip]:
     keep_holds(plan, source, pose, spans)
     raise_hands(plan, pose, spans, floor)
     return _keyed(plan, pose, clips, spans)
-
-
-def _spans(clips: Sequence[Clip]) -> Spans:
-    loops = [np.abs(dot(clip.rotations[0], clip.rotations[-1])).min() > _SAME_POSE for clip in clips]
-    return Spans(np.array([len(clip) for clip in clips]), np.array([clip.fps for clip in clips]), np.array(loops))
 
 
 def _keyed(plan: RetargetPlan, pose: Pose, clips: Sequence[Clip], spans: Spans) -> list[Clip]:

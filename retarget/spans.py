@@ -1,14 +1,17 @@
 """Several clips laid end to end, so that one array operation serves them all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from rig import Pose
-from rig.arrays import Bools, Floats, Ints
+from rig import Clip, Pose
+from rig.arrays import Bools, Floats, Ints, dot
+
+_SAME_POSE = np.cos(np.radians(0.5) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +21,12 @@ class Spans:
     lengths: Ints  # (clips,), in frames
     fps: Floats  # (clips,)
     loops: Bools  # (clips,): its last pose repeats its first
+
+    @classmethod
+    def of(cls, clips: Sequence[Clip]) -> Self:
+        firsts, lasts = (np.array([clip.rotations[end] for clip in clips]) for end in (0, -1))
+        loops = np.abs(dot(firsts, lasts)).min(axis=1) > _SAME_POSE
+        return cls(np.array([len(clip) for clip in clips]), np.array([clip.fps for clip in clips]), loops)
 
     @cached_property
     def firsts(self) -> Ints:

@@ -19,14 +19,17 @@ from retarget.actions.records import (
     with_travel_scaled,
     without_rope,
 )
+from retarget.cycles import Cycle
 from retarget.plan import RetargetPlan, plan_retarget
 from retarget.rest_pose import game_rig
 from retarget.rigs import RetargetRig
 from retarget.solve import retarget
-from retarget.sway import Cycle, Sway
+from retarget.sway import Sway
 from rig import Body, Clip
+from rig.arrays import dot
 from rig.human import HUMAN, played_on, without_extra_bones
 from rig.humanoid import TAIL_LEG
+from rig.rotations import IDENTITY
 from tpactool import AssetIndex, Item, kinds, stable_guid
 from tpactool.formats import ClipRecord, Optimized
 
@@ -107,11 +110,15 @@ class _Converter:
         return Cycle(bool(gait) or "cyclic" in record.flags, -stride if "backward" in wanted.native else stride)
 
     def _lengthened(self, adder: Clip) -> Clip:
-        """Nobody knows which pose an adder starts from, so its keys stay. A tail gets nothing added."""
+        """Nobody knows which pose an adder starts from, so its keys stay. A tail gets nothing added.
+
+        That is the rest pose where the keys are poses, and no turn where they are changes, which are all small.
+        """
         skeleton = self.packer.skeleton
+        are_changes = np.abs(adder.rotations[0, :, 0]).sum() > np.abs(dot(adder.rotations[0], HUMAN.rotations)).sum()
         keys = played_on(skeleton, adder.rotations)
-        if not self.packer.has_feet:
-            keys[:, [0, *TAIL_LEG]] = keys[:1, [0, *TAIL_LEG]]
+        still = [*(() if self.packer.has_feet else (0, *TAIL_LEG)), *range(len(HUMAN), len(skeleton))]
+        keys[:, still] = IDENTITY if are_changes else skeleton.rotations[still]
         offsets = self.plan.scale * (adder.origins[:, 0] - HUMAN.origins[0]) * self.packer.has_feet
         return Clip.from_root_motion(adder.name, skeleton, keys, offsets)
 

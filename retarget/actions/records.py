@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from racekit_common import RacekitError
+from retarget.cycles import Cycle
 from retarget.edits import closed, completed, in_place, travel
 from retarget.gaits import FOOTFALLS, Gait, in_phase, make_gait, off_course
 from retarget.rigs import RetargetRig
-from retarget.sway import Cycle, Sway
+from retarget.sway import Sway
 from retarget.swings import Swing, find_swing, strikes_left_handed
 from rig import GAME_FPS, Clip, Skeleton
 from rig.arrays import length

@@ -323,8 +323,9 @@ def test_a_known_fault_is_found(case, orc, audit, full_game):
 
 
 def test_every_rule_on_assets_has_a_known_fault():
-    rules = {name for name, rule in RULES.items() if rule.group == "assets" and rule.topic != "Bodies in motion"}
-    elsewhere = {"armour-hides-race", "clip-too-few-bones"}  # One needs only XML, and one a race with a tail.
+    own_files = ("Bodies in motion", "Extra bones")
+    rules = {name for name, rule in RULES.items() if rule.group == "assets" and rule.topic not in own_files}
+    elsewhere = {"armour-hides-race"}  # It needs only XML.
     assert rules - {case.rule for case in (*CASES, *ENGINE_CASES)} == elsewhere
 
 
@@ -390,8 +391,8 @@ def test_a_race_with_a_weighted_tail_is_checked_by_every_rule(distance, rules, o
         orc.items[f"{name}_master"] = master = master_item("Orcs", f"{name}_master", clip, tailed, skeleton.guid)
         orc.items[name] = clip_item("Orcs", name, ClipRecord.of(orc.items[name]), master, clip, tailed)
     report = audit(orc, game=full_game)
-    found = list(dict.fromkeys(finding.rule for finding in report.findings))
-    assert (found, report.unchecked) == (["clip-too-few-bones", *rules], ())  # Its other clips are the human's.
+    found = {finding.rule for finding in report.findings}
+    assert (found, report.unchecked) == ({"clip-too-few-bones", "extra-bones-no-dll", *rules}, ())
 
 
 def wearing(orc, mesh):

@@ -22,4 +22,4 @@ from .skeleton import (
 )
 from .source import SourceRecord as SourceRecord
 from .texture import TextureRecord as TextureRecord, pixel_hash as pixel_hash
-from .vertex_stream import VertexStream as VertexStream
+from .vertex_stream import MAX_MESH_BONES as MAX_MESH_BONES, VertexStream as VertexStream

@@ -11,6 +11,9 @@ from rig.arrays import Floats, Ints
 from tpactool import kinds
 from tpactool.formats.record import Record, count_bytes, custom, take, take_count
 
+MAX_MESH_BONES = 38
+"""TAOM reports a crash at spawn on a mesh that is weighted to over about 40."""
+
 MAX_VERTICES = 65_534
 """With more, indices are said to be 32 bits wide. No real file shows it, so we write none."""
 
