@@ -22,7 +22,7 @@ from race_xml import (
     is_true,
     kind_of,
     load_document,
-    only_adds,
+    may_set,
 )
 
 
@@ -114,7 +114,8 @@ class Campaign:
     def turned_by(self, module: Module) -> dict[str, str]:
         """By culture, the race that this module alone gives to most of the game's own characters of it."""
         game, game_type = self.loaded.require_game(), self.game_type or CAMPAIGN
-        if only_adds(load_document(game, game.official_modules, TROOPS, game_type), module, TROOPS, game_type):
+        official = load_document(game, game.official_modules, TROOPS, game_type)
+        if not may_set(official, module, TROOPS, game_type, "race"):
             return {}
         document = load_document(game, [*game.official_modules, module], TROOPS, game_type)
         peoples: dict[str, list[Element]] = {}

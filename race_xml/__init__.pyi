@@ -54,7 +54,7 @@ from .documents import (
     TROOPS as TROOPS,
     Document as Document,
     load_document as load_document,
-    only_adds as only_adds,
+    may_set as may_set,
 )
 from .face_keys import (
     KEY_STEPS as KEY_STEPS,

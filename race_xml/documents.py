@@ -50,22 +50,23 @@ def load_document(game: Game | None, modules: Iterable[Module], xml_id: str, gam
     return document
 
 
-def only_adds(document: Document, module: Module, xml_id: str, game_type: str) -> bool:
-    """Whether the module, loaded next, is sure to keep every item of the document as it is. Faster than loading it."""
+def may_set(document: Document, module: Module, xml_id: str, game_type: str, attribute: str) -> bool:
+    """Whether the module, loaded next, may give one of the document's items this attribute. Faster than loading it."""
     from race_xml.stylesheets import apply_stylesheet
 
-    entries, ids = _entries([module], xml_id, game_type), set(document.root.xpath("*/@id", smart_strings=False))
+    entries = _entries([module], xml_id, game_type)
+    if any(entry.stylesheet for entry in entries[1:]):
+        return True
     try:
-        for file in (read_xml(entry.file) for entry in entries if entry.file):
-            if REPLACE.encode() in file.text or not ids.isdisjoint(file.root.xpath("*/@id")):
-                return False
+        roots = [read_xml(entry.file).root for entry in entries if entry.file]
+        if any(root.xpath(f"*[@{REPLACE}]") for root in roots):  # With a new id, it replaces the first item.
+            return True
         if entries and entries[0].stylesheet:
-            output = apply_stylesheet(read_xml(entries[0].stylesheet), document.root, set())
-            if not {child for child, _ in output.children}.issuperset(document.root.iterfind("*")):
-                return False
+            roots.append(apply_stylesheet(read_xml(entries[0].stylesheet), document.root, set()).root)
     except XmlError:
-        return False
-    return not any(entry.stylesheet for entry in entries[1:])
+        return True
+    ids = {item.get("id") for root in roots for item in root.iterfind(f"*[@{attribute}]")}
+    return bool(ids) and any(item.get("id") in ids for item in document.root.iterfind("*"))
 
 
 def _entries(modules: Iterable[Module], xml_id: str, game_type: str) -> tuple[LoadStep, ...]:

@@ -23,6 +23,7 @@ _CAPTURING = [
 _EVERY_NODE = ({"@*", "node()"}, {"@*", "*", "text()", "comment()", "processing-instruction()"})
 _BLANK_TEXT = "//text()[not(normalize-space())]"
 _TOKEN = re.compile(r""""[^"]*"|'[^']*'|[][()|]""")
+_BY_NAME = re.compile(r"""[\w.-]+\[\s*@[\w.-]+\s*=\s*("[^"]*"|'[^']*')\s*](/|$)""")
 _Route = tuple[str, str]  # A way into templates: ("mode", NAME) or ("name", NAME).
 _NO_MODE: _Route = ("mode", "")
 
@@ -90,10 +91,17 @@ def _patterns_beside_identity(templates: list[Element]) -> list[Pattern] | None:
     if len(others) == len(usual):
         return None
     return [
-        (part if part.startswith("/") else f"//{part}", {name: uri for name, uri in template.nsmap.items() if name})
+        (_xpath_of(part), {name: uri for name, uri in template.nsmap.items() if name})
         for template in others
         for part in _alternatives(template.attrib["match"])
     ]
+
+
+def _xpath_of(pattern: str) -> str:
+    """libxml2 searches several times faster by `descendant::`, which means the same unless a test counts places."""
+    return (
+        pattern if pattern.startswith("/") else f"/descendant::{pattern}" if _BY_NAME.match(pattern) else f"//{pattern}"
+    )
 
 
 def _is_identity(template: Element) -> bool:

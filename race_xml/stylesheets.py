@@ -25,7 +25,7 @@ _WITH_BLANKS = "*[.//text()[not(normalize-space())]]"
 
 @dataclass(frozen=True)
 class Output:
-    root: Element  # Only its name, attributes and text count.
+    root: Element  # With marks in place of the children that were only copied.
     children: list[tuple[Element, str | None]]  # With their tails. One that was only copied is the document's own.
 
 

@@ -1,5 +1,6 @@
 """The lists inside a skin: hair, faces, tattoos, deform keys and voices."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,8 +8,8 @@ from audit.races import AuditedRace, skin_name
 from audit.registry import KINDS, VOICES
 from audit.report import Faults, Flaw, Severity, suggestion
 from audit.rule import MODDERS, NATIVE, TAOM, TRIDKX, Scope, Topic
-from audit.rules.skins import skin_doubts
-from race_xml import Element
+from audit.rules.skins import rival_definitions, skin_doubts
+from race_xml import SKINS, Element
 from racekit_common import listed, quoted
 
 topic = Topic("skins", "A skin's lists", skin_doubts)
@@ -81,11 +82,16 @@ def skin_hair_list_invalid(scope: Scope) -> Faults:
 
 @topic.rule("warning", "A face key has no room for the rest.", "Remove entries from the end of the list.", TAOM)
 def skin_list_long(scope: Scope) -> Faults:
-    """A skin has over 64 tattoos or over 32 tattoo colours."""
+    """A skin has over 64 tattoos or over 32 tattoo colours. When two modules define one skin, their lists add up."""
+    document = scope.document(SKINS)
     for race, skin in scope.own_skins:
         for name, limit in _LIMITS.items():
-            if _size(skin, name) > limit:
-                yield _fault(scope, race, skin, name, f"has {_size(skin, name)} {name}, and the limit is {limit}")
+            if (size := _size(skin, name)) <= limit:
+                continue
+            shares = Counter(document.modules(entry)[0] for entry in skin.iterfind(f"{name}/*"))
+            if max(shares.values()) > limit or not any(rival_definitions(scope, race)):  # Else it is race-duplicate.
+                sources = f" ({listed(f'{n} from {module}' for module, n in shares.items())})" * (len(shares) > 1)
+                yield _fault(scope, race, skin, name, f"has {size} {name}{sources}, and the limit is {limit}")
 
 
 @topic.rule(

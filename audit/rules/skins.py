@@ -6,7 +6,7 @@ from itertools import product
 
 from audit import numbers
 from audit.loaded import repeats
-from audit.races import SKIN_MESHES, skin_name
+from audit.races import SKIN_MESHES, AuditedRace, skin_name
 from audit.report import Doubt, Faults, Flaw, suggestion
 from audit.rule import CODE, GUIDE, MODDERS, NATIVE, TAOM, Scope, Topic
 from race_xml import SKINS, Element, Origin
@@ -45,14 +45,20 @@ def race_duplicate(scope: Scope) -> Faults:
         cause = f'The race "{again.get("id")}" is also defined at {_where(places[1])}.'
         yield Flaw(again.attrib["id"], places[0], cause)
     for race in scope.races:
-        if race.element is None or len(set(document.modules(race.element))) < 2:
-            continue
-        first_place, *later = document.origins(race.element)
-        for place in later:
-            module = scope.module(place.module)
-            if module and first_place.module.lower() not in scope.needs(module) and _defines(scope, place, race.id):
-                ours, theirs = (place, first_place) if scope.owns(place) else (first_place, place)
-                yield Flaw(race.id, ours, f'The race "{race.id}" is also defined at {_where(theirs)}.')
+        for ours, theirs in rival_definitions(scope, race):
+            yield Flaw(race.id, ours, f'The race "{race.id}" is also defined at {_where(theirs)}.')
+
+
+def rival_definitions(scope: Scope, race: AuditedRace) -> Iterator[tuple[Origin, Origin]]:
+    """The places where two unrelated modules each define the race, the audited one's first."""
+    document = scope.document(SKINS)
+    if race.element is None or len(set(document.modules(race.element))) < 2:
+        return
+    first, *later = document.origins(race.element)
+    for place in later:
+        module = scope.module(place.module)
+        if module and first.module.lower() not in scope.needs(module) and _defines(scope, place, race.id):
+            yield (place, first) if scope.owns(place) else (first, place)
 
 
 def _where(origin: Origin) -> str:

@@ -1,14 +1,15 @@
 """Troops, heroes and townsfolk."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
+from itertools import chain, pairwise
 
 from audit import numbers
-from audit.characters import Character
+from audit.characters import Character, referenced_id
 from audit.loaded import MULTIPLAYER, repeated_ids
 from audit.registry import KINDS, MP_TROOPS
 from audit.report import Doubt, Faults, Flaw, suggestion
-from audit.rule import CODE, Scope, Topic
+from audit.rule import CODE, NATIVE, Scope, Topic
 from race_xml import (
     SKINS,
     TROOPS,
@@ -142,6 +143,41 @@ def troop_value_throws(scope: Scope) -> Faults:
 def troop_duplicate(scope: Scope) -> Faults:
     """One file has two characters of one id."""
     return repeated_ids(scope, TROOPS, MP_TROOPS)
+
+
+@topic.rule(
+    "warning",
+    "Its troop tree has no end. The game may hang or crash when it follows the tree, as the encyclopedia does.",
+    "Remove the <upgrade_target> that leads back.",
+    NATIVE,
+)
+def troop_upgrade_loop(scope: Scope) -> Faults:
+    """A troop upgrades to itself, directly or through other troops. None of the game's own troops does."""
+    for document in {id(t.document): t.document for t in scope.own_characters if t.in_campaign}.values():
+        rows: dict[str, dict[str, Element]] = {}
+        for row in document.root.xpath("NPCCharacter[@id]/upgrade_targets/upgrade_target"):
+            rows.setdefault(row.getparent().getparent().get("id"), {})[referenced_id(row.get("id"))] = row
+        while loop := _loop_in(rows):
+            steps = [(troop, rows[troop][target]) for troop, target in pairwise(loop)]
+            # The step that leads back is most likely that of the highest troop.
+            troop, row = max(steps, key=lambda step: (scope.touched(document, step[1]), _level(step[1])))
+            start = loop.index(troop)
+            path = " -> ".join([*loop[start:-1], *loop[: start + 1]])
+            yield Flaw(troop, scope.place(document, row), f"{troop} upgrades to itself: {path}.")
+            del rows[troop][loop[start + 1]]
+
+
+def _loop_in(upgrades: Mapping[str, Iterable[str]]) -> list[str]:
+    """Each troop in it upgrades to the next, and the last is the first again."""
+    try:
+        TopologicalSorter(upgrades).prepare()
+    except CycleError as error:
+        return list(reversed(error.args[1]))
+    return []
+
+
+def _level(row: Element) -> int:
+    return numbers.integer(next(row.iterancestors("NPCCharacter")).get("level")) or 0
 
 
 @topic.rule(

@@ -240,6 +240,7 @@ CASES = [
     Case("body-property-empty", sub(FACES, 'age="20"', 'age="0"'), "no age"),
     Case("troop-equipment-set-unknown", wears_set("town_clothe"), 'Did you mean "town_clothes"'),
     Case("troop-upgrade-unknown", upgrades_to("orc_chief"), "party screen"),
+    Case("troop-upgrade-loop", upgrades_to("orc_grunt"), "orc_grunt -> orc_grunt."),
     Case("troop-item-unknown", sub(TROOPS, "wool_tunic", "wool_tunik"), 'Did you mean "wool_tunic"'),
     Case("troop-item-unknown", both(add(ROSTERS, OUTFIT.format("orc_axe")), wears_set("orc_outfit")), '"orc_axe"'),
     Case("troop-item-unknown", both(sub(TROOPS, ' race="orc"', ""), sub(TROOPS, "wool_", "")), '"tunic"', "warning"),
@@ -353,8 +354,30 @@ def test_two_installed_modules_with_one_id(tmp_path):
     assert "Orcs - Copy" in finding.message
 
 
-def test_two_unrelated_mods_that_define_one_race(game, tmp_path):
-    folders = [Orc(game).write(tmp_path / name) for name in ("A", "B")]
+def test_each_loop_of_upgrades_is_found_at_its_highest_troop(orc, audit):
+    upgrades = {"a": "bd", "b": "c", "c": "a", "d": "e", "e": "d", "f": "ad"}
+    troops = (
+        f'<NPCCharacter id="{name}" level="{level}"><upgrade_targets>'
+        + "".join(f'<upgrade_target id="NPCCharacter.{target}"/>' for target in targets)
+        + "</upgrade_targets></NPCCharacter>"
+        for level, (name, targets) in enumerate(upgrades.items())
+    )
+    orc.sub(TROOPS, "</NPCCharacters>", "\n".join([*troops, "</NPCCharacters>"]))
+    loops = sorted(finding.message.partition(".")[0] for finding in audit(orc, ignore=["troop-face-missing"]).findings)
+    assert loops == ["c upgrades to itself: c -> a -> b -> c", "e upgrades to itself: e -> d -> e"]
+
+
+def test_lists_that_add_up_past_the_limit_name_their_modules(orc, game, tmp_path):
+    orc.sub(SKINS, "<tattoo_material/>", "<tattoo_material/>" * 40)
+    orc.write(tmp_path / "A")
+    orc.depends += ("A",)
+    (finding,) = audit_modules(orc.write(tmp_path / "B"), game=game, groups=["skins"]).findings
+    assert (finding.rule, "from A and" in finding.message) == ("skin-list-long", True)
+
+
+def test_two_unrelated_mods_that_define_one_race(orc, game, tmp_path):
+    orc.sub(SKINS, "<tattoo_material/>", "<tattoo_material/>" * 40)
+    folders = [orc.write(tmp_path / name) for name in ("A", "B")]
     assert [(f.rule, f.module) for f in audit_modules(folders, game=game).findings] == [("race-duplicate", "B")]
 
 

@@ -6,7 +6,7 @@ import pytest
 from lxml import etree
 
 from race_xml import stylesheets
-from race_xml.documents import MONSTERS, load_document, only_adds
+from race_xml.documents import MONSTERS, load_document, may_set
 from race_xml.files import parse_xml, read_xml
 from race_xml.modules import read_module
 from tests.support.game import make_module
@@ -114,14 +114,14 @@ def test_any_sequence_gives_the_same_document_and_the_same_places(mods, tmp_path
     assert with_marks == list(map(loaded, orders))
 
 
-def test_a_module_is_known_to_only_add(mods, tmp_path):
+def test_it_is_known_which_modules_may_set_an_attribute(mods, tmp_path):
     base, made = mods
     document = load_document(None, [base], MONSTERS)
     modules = {
-        **{name: made[name] for name in ("only copies", "adds at the end", "sets", "removes")},
-        "file": mod(tmp_path / "file", xml='<Monsters><Monster id="new"/></Monsters>'),
-        "patch": mod(tmp_path / "patch", xml='<Monsters><Monster id="cow"/></Monsters>'),
+        **{name: made[name] for name in ("only copies", "adds at the end", "adds inside", "sets", "removes")},
+        "file": mod(tmp_path / "file", xml='<Monsters><Monster id="new" weight="1"/></Monsters>'),
+        "patch": mod(tmp_path / "patch", xml='<Monsters><Monster id="cow" weight="1"/></Monsters>'),
         "broken": mod(tmp_path / "broken", "<xsl"),
     }
-    adding = [name for name, module in modules.items() if only_adds(document, module, MONSTERS, "Campaign")]
-    assert adding == ["only copies", "adds at the end", "file"]
+    setting = [name for name, module in modules.items() if may_set(document, module, MONSTERS, "Campaign", "weight")]
+    assert setting == ["sets", "patch", "broken"]
