@@ -22,7 +22,7 @@ from tpactool.formats.metamesh import (
     NameTable,
     SourceNames,
 )
-from tpactool.formats.vertex_stream import MAX_VERTICES, VertexStream
+from tpactool.formats.vertex_stream import MAX_MESH_BONES, MAX_VERTICES, VertexStream
 from tpactool.geometry import from_edit_data, to_edit_data
 from tpactool.guids import NO_GUID, Guid, stable_guid
 from tpactool.items import Item
@@ -52,7 +52,7 @@ class StoredMesh:
 
 
 def metamesh_item(module: str, name: str, parts: Sequence[MeshPart], bone_count: int) -> Item:
-    """Meshes keep their order within a LOD. One with too many vertices becomes several."""
+    """Meshes keep their order within a LOD. One with too many vertices or bones becomes several."""
     stored = []
     for part in sorted(parts, key=lambda part: part.lod):
         check_mesh(part.mesh, bone_count)
@@ -142,11 +142,14 @@ def check_mesh(mesh: Mesh, bone_count: int) -> None:
 
 
 def _pieces(mesh: Mesh) -> Iterator[Mesh]:
-    """The mesh without unused vertices, halved across its longest side until 16-bit indices can count them."""
+    """The mesh without unused vertices, halved across its longest side until the game can draw each piece."""
     if not len(mesh.triangles):
         return
     mesh = mesh.part(np.arange(len(mesh.triangles)))
-    if len(mesh.positions) <= MAX_VERTICES:
+    if (
+        len(mesh.positions) <= MAX_VERTICES
+        and np.count_nonzero(np.bincount(mesh.bones[mesh.weights > 0])) <= MAX_MESH_BONES
+    ):
         yield mesh
         return
     heights = mesh.positions[:, np.ptp(mesh.positions, axis=0).argmax()][mesh.triangles].sum(axis=1)
