@@ -12,7 +12,7 @@ import numpy as np
 from armour.bind import repaired
 from armour.clipping import ClippingMeter
 from armour.proxies import following
-from armour.refit import helmet_bend, refit_meshes
+from armour.refit import Refitted, helmet_bend, refit_meshes
 from armour.report import PieceReport
 from armour.rigid import as_drawn, depths_in_clips, on_slots
 from armour.target import RefitTarget
@@ -100,6 +100,7 @@ class Refitter:
         variants: dict[str, Variant] = {}
         notes: list[str] = []
         proxies: list[Item] = []
+        solved: dict[tuple[int, RefitTarget], Refitted] = {}  # One old cut may stand for two of a woman's.
         for suffix, (variant, target) in self.plan(piece).items():
             before, lods = _meshes_of(variant)
             if (count := sum(len(mesh.positions) for mesh in before)) > _MOST_VERTICES:
@@ -108,7 +109,9 @@ class Refitter:
                     "Decimate it, or export its parts as separate pieces.",
                 )
             before, fallbacks = repaired(before)
-            after = refit_meshes(before, target.fitting)
+            if (key := (id(variant), target)) not in solved:
+                solved[key] = refit_meshes(before, target.fitting)
+            after = solved[key]
             if not variants:
                 old, new = (
                     Body(HUMAN, tuple(mesh for mesh, lod in zip(meshes, lods, strict=True) if lod == min(lods)))
