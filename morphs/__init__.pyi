@@ -1,3 +1,4 @@
+from .atlas import with_one_material as with_one_material
 from .bald_head import BaldHead as BaldHead
 from .cut import (
     BodyParts as BodyParts,

@@ -1,5 +1,6 @@
 from .biped import BIPED as BIPED
 from .capsules import with_head_scaled as with_head_scaled
+from .cloth_capsules import body_capsules as body_capsules, capsules_for as capsules_for
 from .cloth_motion import (
     CLOTH_MOTION as CLOTH_MOTION,
     ClothSolver as ClothSolver,

@@ -29,7 +29,13 @@ from .catalogue import (
     name_of as name_of,
 )
 from .checks import check_race_count as check_race_count
-from .cloth_bodies import read_cloth_bodies as read_cloth_bodies, read_cloth_body as read_cloth_body
+from .cloth_bodies import (
+    CLOTH_BODIES as CLOTH_BODIES,
+    ClothBody as ClothBody,
+    cloth_bodies_root as cloth_bodies_root,
+    read_cloth_bodies as read_cloth_bodies,
+    read_cloth_body as read_cloth_body,
+)
 from .covers import (
     BAREHEADED as BAREHEADED,
     NAKED as NAKED,

@@ -8,6 +8,7 @@ from .autorig.binding import AutoRig as AutoRig, RigHints as RigHints, rig_mesh 
 from .autorig.bones import JOINTS as JOINTS
 from .autorig.lighten import lightened as lightened
 from .autorig.picture import rig_picture as rig_picture
+from .cloth import cloth_freedom as cloth_freedom, named_cloth as named_cloth, unknown_cloth as unknown_cloth
 from .extra_bones import (
     choose_bones as choose_bones,
     longer_skeleton as longer_skeleton,

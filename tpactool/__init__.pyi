@@ -8,7 +8,13 @@ from .animations import (
 )
 from .bodies import body_items as body_items, read_body as read_body, read_textured as read_textured
 from .cache import cache_name as cache_name, cache_of as cache_of, read_cache as read_cache
-from .cloth_items import has_cloth as has_cloth, read_cloth as read_cloth
+from .cloth_items import (
+    cook_fault as cook_fault,
+    has_cloth as has_cloth,
+    map_fault as map_fault,
+    read_cloth as read_cloth,
+    with_cloth_body as with_cloth_body,
+)
 from .cooked import is_stale as is_stale
 from .dump import (
     AssetDump as AssetDump,

@@ -60,7 +60,8 @@ def assemble(scene: Scene, path: Path) -> Model:
     roles = {role: names[owners[node]] for role, node in scene.roles.items() if is_bone[node]}
     hidden = [shape.meshes[0].name for shape in scene.shapes if shape.meshes and shape.hidden and len(nodes)]
     notes = (*scene.notes, *_hidden_note(hidden), *filter(None, map(_morph_note, shapes)))
-    return Model(Body(skeleton, meshes), tuple(takes), roles, tuple(dict.fromkeys(notes)))
+    springs = {names[owners[node]]: stiffness for node, stiffness in scene.springs.items() if is_bone[node]}
+    return Model(Body(skeleton, meshes), tuple(takes), roles, tuple(dict.fromkeys(notes)), springs)
 
 
 def as_saved(shape: Shape) -> Shape:

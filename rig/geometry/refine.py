@@ -4,20 +4,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from rig import Mesh, weight_table, with_weights
+from rig import GAME_INFLUENCES, Mesh, weight_table, with_weights
 from rig.arrays import Floats, Ints, length, unit
-from rig.geometry.surface import edges_of, unique_rows
+from rig.geometry.surface import edges_of, unique_rows, weld
 
 _MOST_ROUNDS = 12
+_ALIKE = 0.02  # weights that differ by less open a crack of about a millimetre
 
 
 def refined_cloth(mesh: Mesh, longest: float, most_triangles: int) -> Mesh:
-    """Halve edges until none is longer, or there are enough triangles. An edge between two pins stays whole, since a
-    mesh that is not cloth may share it."""
+    """Halve edges until none is longer, or there are enough triangles.
+
+    A mesh that is not cloth may share an edge between two pins. If the bones can bend it, it stays whole, or a crack
+    would open. The edges beside it then stay as long, or their triangles would be slivers.
+    """
     for _ in range(_MOST_ROUNDS):
         assert mesh.freedom is not None
-        sides = edges_of(mesh.triangles)
-        sizes = length(mesh.positions[sides[:, 0]] - mesh.positions[sides[:, 1]]) * mesh.freedom[sides].any(axis=1)
+        sides, weights = edges_of(mesh.triangles), _weights(mesh)
+        sizes = length(mesh.positions[sides[:, 0]] - mesh.positions[sides[:, 1]])
+        whole = np.flatnonzero(~mesh.freedom[sides].any(axis=1))
+        whole = whole[length(weights[sides[whole, 0]] - weights[sides[whole, 1]]) > _ALIKE]
+        first, points = weld(mesh.positions)
+        least = np.zeros(len(first))
+        np.maximum.at(least, points[sides[whole]], sizes[whole, None])
+        sizes[sizes <= least[points[sides]].max(axis=1)] = 0
         limit = max(longest, 0.7 * sizes.max(initial=0))  # The longest go first, which keeps triangles stout.
         if sizes.max(initial=0) <= limit or len(mesh.triangles) >= most_triangles:
             break
@@ -53,4 +63,8 @@ def _split(mesh: Mesh, sides: Ints, chosen: Ints) -> Mesh:
         freedom=longer(mesh.freedom),
         morphs=(),
     )
-    return with_weights(finer, longer(weight_table(mesh.bones, mesh.weights, max(int(mesh.bones.max()) + 1, 4))))
+    return with_weights(finer, longer(_weights(mesh)))
+
+
+def _weights(mesh: Mesh) -> Floats:
+    return weight_table(mesh.bones, mesh.weights, max(int(mesh.bones.max()) + 1, GAME_INFLUENCES))

@@ -1,6 +1,6 @@
 """Cloth as a built module delivers it, measured while the race plays a human clip."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -14,9 +14,10 @@ from rig import Body, Pose, bone_transforms, deform
 from rig.arrays import length
 from rig.formats import read_model
 from rig.geometry import Volume, interpolate, nearest_on, scatter
-from rig.human import SIDES, leg
+from rig.human import HUMAN, SIDES, leg
 from rig.humanoid import recognise
 from tests.support.human_motion import played
+from tests.support.packages import sheet
 
 
 @cache
@@ -91,3 +92,13 @@ def _depths(points, body, parts):
         near = nearest_on(points[inside], body.positions, body.triangles)
         depths[:, inside] = np.abs(near.distances) * np.array(parts)[:, near.corners].any(axis=-1)
     return depths
+
+
+def hanging_sheet(width=0.4, drop=0.8, top=(0, -0.2, 1.45), bone="spine2", side=5, name="Cape"):
+    """An upright sheet on one bone, pinned along its top."""
+    flat = sheet(name, side)
+    x, z = flat.positions[:, 0] / np.ptp(flat.positions[:, 0]), flat.positions[:, 2] / np.ptp(flat.positions[:, 2])
+    down = drop * (z.max() - z)
+    positions = np.column_stack([width * (x - x.mean()), 0 * x, -down]) + top
+    bones, weights = np.full((len(x), 1), HUMAN.index(bone)), np.ones((len(x), 1))
+    return replace(flat, positions=positions, bones=bones, weights=weights, freedom=down)

@@ -13,9 +13,14 @@ from tests.support.real_data import DATA, needs_data
 from tpactool import kinds
 from tpactool.animations import clip_item, read_clip, read_master
 from tpactool.cache import cache_chunks, read_cache
+from tpactool.cloth import cook_cloth
+from tpactool.cloth_items import cook_fault
+from tpactool.cloth_maps import map_cloth, mapped_positions
 from tpactool.folders import files_under
 from tpactool.formats.clip import ClipRecord
+from tpactool.formats.cloth import ClothCook, ClothMap
 from tpactool.formats.master import MasterRecord
+from tpactool.formats.metamesh import MetameshRecord
 from tpactool.formats.vertex_stream import VertexStream
 from tpactool.geometry import to_edit_data
 from tpactool.index import AssetIndex
@@ -104,3 +109,33 @@ def test_the_human_masters_keep_a_toe_on_the_ground():
     lower = np.concatenate(toes).min(axis=1)
     assert len(lower) == 307
     assert np.abs(lower).max() < 0.03
+
+
+@cache
+def kit_cloth(kind):
+    return [(i, s) for i in corpus(kinds.METAMESH) for s in read_stored(i) if i.segment(kind, s.record.guid)]
+
+
+def test_our_cooks_have_the_kits_particles_pins_and_lengths():
+    for item, stored in kit_cloth(kinds.CLOTH_COOK):
+        kit, ours = ClothCook.of(item, stored.record.guid), cook_cloth(stored.data, item.name)
+        assert not cook_fault(kit, stored.record, stored.data)
+        assert (ours.particle_count, ours.first_moving) == (kit.particle_count, kit.first_moving)
+        assert np.allclose(ours.freedom[ours.vertex_particles], kit.freedom[kit.vertex_particles])
+        theirs = np.zeros(kit.particle_count, int)
+        theirs[ours.vertex_particles] = kit.vertex_particles
+        lengths = dict(zip(map(frozenset, kit.pairs.tolist()), kit.rest_lengths, strict=True))
+        pairs = zip(map(frozenset, theirs[ours.pairs].tolist()), ours.rest_lengths, strict=True)
+        gaps = [abs(lengths[pair] - rest) for pair, rest in pairs if pair in lengths]
+        assert len(gaps) > ours.constraint_count / 2 and max(gaps) < 1e-4
+
+
+def test_the_kits_maps_and_ours_give_the_drawn_vertices():
+    proxies = {item.guid: item for item in corpus(kinds.METAMESH)}
+    for item, stored in kit_cloth(kinds.CLOTH_MAP):
+        proxy = next(read_stored(proxies[MetameshRecord.of(item).cloth_mesh])).data
+        cook, drawn = cook_cloth(proxy, item.name), mesh_part(stored).mesh.positions
+        for cloth_map in (ClothMap.of(item), map_cloth(stored.data, proxy, cook)):
+            gaps = np.linalg.norm(mapped_positions(cloth_map, cook) - drawn, axis=1)
+            # A cook's normals have 10 or 11 bits, and a pinned vertex may be a metre from the proxy.
+            assert gaps[stored.data.vertices["colour"][:, 3] > 0].max() < 5e-4 and gaps.max() < 5e-3

@@ -1,4 +1,5 @@
 from .clip import MAX_NAME_BYTES as MAX_NAME_BYTES, ClipRecord as ClipRecord, Usage as Usage
+from .cloth import ClothCook as ClothCook, ClothMap as ClothMap
 from .edit_data import EditData as EditData
 from .master import MasterKeys as MasterKeys, MasterRecord as MasterRecord
 from .material import (

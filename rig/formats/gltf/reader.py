@@ -51,6 +51,7 @@ def read_gltf(data: bytes, path: Path) -> Scene:
         animated=lambda: [node for one in animations for node, _, _ in transforms.channels(one)],
         roles=roles,
         notes=finder.notes,
+        springs={places[node]: value for node, value in _vrm_springs(document.root).items() if node in places},
     )
 
 
@@ -106,6 +107,15 @@ def _shape(document: GltfDocument, reader: GltfMeshReader, place: int, node: Jso
     values = tuple(map(float, node.get("weights") or source.get("weights") or ()))
     skin = skin if any(mesh.weights.size for mesh in meshes) else None
     return Shape(place, tuple(meshes), skin, False, values, node["mesh"], tuple(meshes.values()))
+
+
+def _vrm_springs(root: Json) -> dict[int, float]:
+    """VRM 1 lists every joint. VRM 0 lists the top of each chain, and misspells its key."""
+    springs = extension(root, "VRMC_springBone").get("springs") or ()
+    found = {joint.get("node"): joint.get("stiffness") for spring in springs for joint in spring.get("joints") or ()}
+    for group in (extension(root, "VRM").get("secondaryAnimation") or {}).get("boneGroups") or ():
+        found |= dict.fromkeys(group.get("bones") or (), group.get("stiffiness"))
+    return {node: value if isinstance(value, int | float) and value >= 0 else 1.0 for node, value in found.items()}
 
 
 def _vrm_roles(root: Json) -> dict[str, int]:
