@@ -1,6 +1,6 @@
 """Check a package or a cache: sizes, hashes, cached data, and that every known record rebuilds to its bytes."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -11,9 +11,11 @@ from typing import Literal
 from racekit_common import RacekitError, file_errors
 from tpactool import kinds
 from tpactool.cache import CacheEntry, cache_chunks, cache_path, read_cache, with_cached
+from tpactool.cloth_items import cook_fault, map_fault
 from tpactool.cooked import FindItem, is_stale, missing_data
 from tpactool.errors import UnknownLayoutError
 from tpactool.folders import editable_module
+from tpactool.formats.cloth import ClothCook, ClothMap
 from tpactool.formats.edit_data import EditData
 from tpactool.formats.known import ITEM_RECORDS, SEGMENT_RECORDS
 from tpactool.formats.metamesh import MeshRecord, MetameshRecord
@@ -178,13 +180,15 @@ class _Check:
         """One mesh's or texture's segments, each with whether it is cached. No more than these are held at once."""
         decoded = {}
         for segment, cached in segments:
-            if segment.kind in (kinds.EDIT_DATA, kinds.VERTEX_STREAM, kinds.PIXELS):
+            if segment.kind in (kinds.EDIT_DATA, kinds.VERTEX_STREAM, kinds.PIXELS, kinds.CLOTH_COOK, kinds.CLOTH_MAP):
                 decoded[segment.kind] = self.payload(str(item), segment, cached)
             else:
                 self.payload(str(item), segment, cached)
         for mesh in meshes:
             if fault := _mesh_fault(mesh, decoded.get(kinds.EDIT_DATA), decoded.get(kinds.VERTEX_STREAM)):
                 self.fail("mesh-data-mismatch", f'{item} (mesh "{mesh.name}"): {fault}.')
+            elif fault := _cloth_fault(mesh, decoded):
+                self.fail("cloth-data-mismatch", f'{item} (mesh "{mesh.name}"): {fault}.')
         if texture and (fault := _pixel_fault(texture, decoded.get(kinds.PIXELS))):
             self.fail("texture-invalid", f"{item}: {fault}.")
 
@@ -232,6 +236,13 @@ def _mesh_fault(mesh: MeshRecord, data: object, stream: object) -> str | None:
     if data and stream and (stream.positions != data.positions[data.vertices["position"], :3]).any():
         return "its vertex stream has other positions than its edit data"
     return None
+
+
+def _cloth_fault(mesh: MeshRecord, decoded: Mapping[Guid, object]) -> str | None:
+    data, cook, cloth_map = map(decoded.get, (kinds.EDIT_DATA, kinds.CLOTH_COOK, kinds.CLOTH_MAP))
+    if isinstance(cook, ClothCook):
+        return cook_fault(cook, mesh, data if isinstance(data, EditData) else None)
+    return map_fault(cloth_map, mesh) if isinstance(cloth_map, ClothMap) else None
 
 
 def _pixel_fault(record: TextureRecord, pixels: object) -> str | None:
