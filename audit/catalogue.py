@@ -11,7 +11,7 @@ _PAGES = (
     *("monsters", "monster_values", "monster_bones", "action_sets", "families", "bindings", "troops", "faces"),
     *("references", "heroes", "cultures", "sounds", "weapons", "languages"),
     *("packages", "skeletons", "physics", "meshes", "poses", "morphs", "materials"),
-    *("clip_data", "clip_settings", "extra_bones", "fbx_sources"),
+    *("clip_data", "clip_settings", "extra_bones", "cloth", "fbx_sources"),
     *("skin_colours", "mass", "set_ids", "shared_heads", "joint_limits"),
 )
 TOPICS: tuple[Topic, ...] = tuple(import_module(f"audit.rules.{page}").topic for page in _PAGES)
