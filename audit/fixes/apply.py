@@ -1,6 +1,5 @@
 """Trying each fix on a copy, keeping those that do no harm, and only then changing the user's files."""
 
-import difflib
 import re
 import shutil
 import tempfile
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from audit.fixes.diffs import unified_diff
 from audit.fixes.editor import Workspace, encoding_of
 from audit.fixes.trial import Fault, Trial, by_cause, key_of
 from audit.loaded import data_files
@@ -30,8 +30,7 @@ class Rewrite:
 
     def diff(self) -> str:
         name = f"{self.module.folder.name}/{self.path.relative_to(self.module.folder).as_posix()}"
-        lines = difflib.unified_diff(_lines(self.old or b""), _lines(self.new), name, name, n=2, lineterm="")
-        return "\n".join(lines)
+        return unified_diff(_lines(self.old or b""), _lines(self.new), name)
 
 
 def _lines(content: bytes) -> list[str]:

@@ -123,7 +123,7 @@ def action_undeclared(scope: Scope) -> Faults:
         cause = f'{binding.set.id} binds the undeclared action "{binding.action}".'
         is_own = scope.assets.own(kinds.CLIP, [binding.clip]) or any(f"_{r.id}_" in binding.action for r in scope.races)
         dropped = origin.file in aged and not is_own
-        hint = "" if number else suggestion(binding.action, scope.action_kinds)
+        hint = "" if number or dropped else suggestion(binding.action, scope.action_kinds)
         fault = Flaw(binding.action, origin, cause, severity="remark" if dropped else None, same=True, hint=hint)
         yield from scope.unknown(ACTION_TYPES, binding.action, replace(fault, across_files=True))
 

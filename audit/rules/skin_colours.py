@@ -50,7 +50,7 @@ def skin_tinted(scope: Scope) -> Faults:
         if look.is_whole_body or (is_coloured := _is_green_or_blue(scope, look)):
             yield Flaw(f"{race.id}/{skin_name(skin)}", place, cause, same=race.id)
         elif is_coloured is None:
-            yield Doubt(f"The textures of {race.id} are not here.")
+            yield scope.assets.doubt_of_absence() or Doubt("The textures of a race are not here.")
 
 
 def _is_green_or_blue(scope: Scope, look: SkinAssets) -> bool | None:

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 from audit import numbers
 from audit.characters import Character, referenced_id
-from audit.loaded import MULTIPLAYER, repeated_ids
+from audit.loaded import MULTIPLAYER, is_multiplayer, repeated_ids
 from audit.registry import KINDS, MP_TROOPS
 from audit.report import Doubt, Faults, Flaw, suggestion
 from audit.rule import CODE, NATIVE, Scope, Topic
@@ -72,7 +72,8 @@ def _how_to_depend(scope: Scope, race: str) -> str:
     places = dict.fromkeys(module.folder.parent for module in scope.audited)
     folders = (place / name for place in places for name in list_names(place))
     beside = (read_module(folder) for folder in folders if Folder(folder).find_file("SubModule.xml"))
-    for module in chain(scope.game.modules if scope.game else (), beside):
+    others = chain(scope.game.modules if scope.game else (), beside)
+    for module in (other for other in others if is_multiplayer(other) == is_multiplayer(scope.audited[0])):
         files = (scope.read(e.file, module.id) for e in module.entries if e.id == SKINS and e.file)
         if any(isinstance(file, XmlFile) and race in KINDS[SKINS].ids(file.root) for file in files):
             return f'{module.id} has it. Add <DependedModule Id="{module.id}"/> to <DependedModules> in SubModule.xml.'
@@ -213,7 +214,8 @@ def troop_not_in_custom_battle(scope: Scope) -> Faults:
         best = min(troops, key=lambda troop: len(troop.bars_from_custom_battle), default=None)
         if best and (reasons := best.bars_from_custom_battle):
             origin = scope.place(best.document, best.element) if best.own else race.origin
-            yield Flaw(race.id, origin, f"No troop of {race.id} is in Custom Battle: {best.id} {listed(reasons)}.")
+            cause = f"No troop of {race.id} is in Custom Battle: {best.id} {listed(reasons)}."
+            yield Flaw(race.id, origin, cause, same=tuple(reasons), across_files=True)
 
 
 @topic.rule("remark", "Players meet it only in the face editor.", 'Give a troop race="ID".', CODE)
