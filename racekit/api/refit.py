@@ -24,6 +24,7 @@ from race_xml import (
     with_covers,
 )
 from racekit.api._named_race import named_race
+from racekit.api._refit_cloth import with_capsules
 from racekit.api._refit_items import items_added_to
 from racekit.inputs.adopted import refuse_inside
 from racekit.inputs.armour import PACKAGE, SUFFIXES, PieceLoader
@@ -80,12 +81,15 @@ def write_pieces(
 
     What earlier runs put there stays.
     """
+    items_file = output.with_suffix(".xml") if is_one_file(output) else output / f"{wearer.id}_items.xml"
+    cloth_file = items_file.with_name(f"{items_file.stem.removesuffix('_items')}_cloth_bodies.xml")
+    as_model = is_one_file(output) and not _is_package(output)
+    done, cloth, cloth_notes = (done, {}, []) if as_model else with_capsules(done, wearer, spec, cloth_file)
     files: dict[Path, list[RefittedPiece]] = {}
     for each in done:
         suffix = each.piece.file.suffix.lower() if each.piece.file else PACKAGE
         own = output / f"{each.name}{suffix if suffix in SUFFIXES else '.glb'}"
         files.setdefault(output if is_one_file(output) else own, []).append(each)
-    items_file = output.with_suffix(".xml") if is_one_file(output) else output / f"{wearer.id}_items.xml"
     with locked(*files, items_file):
         for path in files:
             require_replaceable(path, force, _is_ours, {each.piece.file for each in done if each.piece.file})
@@ -96,8 +100,8 @@ def write_pieces(
             contents[path] = (
                 _package(pieces, path, wearer, keep) if _is_package(path) else _model(pieces, path, wearer, spec, keep)
             )
-        backups = replace_files({**contents, items_file: items})
-    return [*files, items_file], notes + backup_notes(backups.values())
+        backups = replace_files({**contents, **cloth, items_file: items})
+    return [*files, *cloth, items_file], notes + cloth_notes + backup_notes(backups.values())
 
 
 def is_one_file(output: Path) -> bool:
