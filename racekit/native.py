@@ -8,7 +8,7 @@ from pathlib import Path
 from morphs import FACE_CHANNELS, HAND_CHANNELS, DonorHands
 from physics import BIPED, Donor, require_human_bones, require_upright
 from race_xml import BodyKind, find_path
-from racekit_common import RacekitError
+from racekit_common import RacekitError, cached
 from reframe import reframe
 from rig import Body, Mesh, joined
 from rig.formats import read_model
@@ -53,6 +53,10 @@ def native_body(index: AssetIndex | None, female: bool = False) -> Body | None:
 @cache
 def preset_body() -> Body:
     """A plain man, bald and in a loincloth, as the game's own is."""
+    return cached(_generated_man)
+
+
+def _generated_man() -> Body:
     from blobber import assemble, generate, knobs_from
     from reframe import fitted_onto
 

@@ -74,7 +74,10 @@ def _in_workers(work: Callable[[Job], Result], jobs: Sequence[Job], cores: int) 
     from loky.backend.reduction import dumps
 
     packed = bytes(dumps(work))
-    pool = loky.ProcessPoolExecutor(min(cores, len(jobs)), initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD)
+    count = min(cores, len(jobs))
+    # A job may start workers of its own. They get its share of the cores, or 16 cores would make 256 processes.
+    env = _ONE_THREAD | {"LOKY_MAX_CPU_COUNT": str(max(cores // count, 2))}
+    pool = loky.ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=env)
     try:
         futures = [pool.submit(_do, packed, job) for job in jobs][::-1]  # loky's own map prints a traceback on Ctrl+C.
         while futures:

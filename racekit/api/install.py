@@ -23,7 +23,7 @@ from racekit.module.installed import (
 from racekit.module.listing import game_files, is_clutter, is_link, may_load
 from racekit.module.originals import Originals
 from racekit.module.plans import CACHE_FOLDER, ModulePlan, RecipeLike, plan_modules
-from racekit.module.record import ModuleRecord, file_hash, read_record
+from racekit.module.record import ModuleRecord, read_record
 from racekit.module.review import Review, review_removal, review_update
 from racekit.module.swap import finish_interrupted, holding
 from racekit.module.view import as_folder, relocated
@@ -36,6 +36,7 @@ from racekit_common import (
     RacekitError,
     did_you_mean,
     file_errors,
+    file_hash,
     is_same_file,
     listed,
     no_progress,

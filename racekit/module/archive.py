@@ -8,8 +8,17 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from racekit.module.listing import entries_in, game_files, is_clutter
-from racekit.module.record import RECORD_FILE, file_hash, read_record
-from racekit_common import backup_notes, file_errors, keep_backup, listed, require_replaceable, resolved, write_file
+from racekit.module.record import RECORD_FILE, read_record
+from racekit_common import (
+    backup_notes,
+    file_errors,
+    file_hash,
+    keep_backup,
+    listed,
+    require_replaceable,
+    resolved,
+    write_file,
+)
 
 _MARK = b"racekit"
 _DATE = zipfile.ZipInfo("").date_time  # fixed, so that the bytes repeat

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 
 from racekit.module.listing import copy_link, entries_in, is_link
 from racekit.module.originals import Originals
-from racekit.module.record import RECORD_FILE, ModuleRecord, content_hash, file_hash, read_record, record_bytes
+from racekit.module.record import RECORD_FILE, ModuleRecord, read_record, record_bytes
 from racekit.module.review import Review, review_removal, review_update
 from racekit.module.swap import holding, staging, swap_in
-from racekit_common import file_errors, keep_backups, listed, resolved, write_file
+from racekit_common import content_hash, file_errors, file_hash, keep_backups, listed, resolved, write_file
 
 
 @dataclass(frozen=True)

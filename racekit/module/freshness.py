@@ -34,10 +34,11 @@ class _Memo(msgspec.Struct):
     result: BuildResult
 
 
-class _LastGame(msgspec.Struct):
+class _LastBuild(msgspec.Struct):
     """The part of a memo that every release can read."""
 
     game: str | None = None
+    inputs: Stamps = {}
 
 
 def game_key(game: Game | None) -> str:
@@ -82,10 +83,20 @@ def recall(plan: ModulePlan, game: str) -> BuildResult | None:
     return replace(memo.result, module=plan.folder, races=races, rebuilt=False) if is_fresh else None
 
 
+def files_behind(plan: ModulePlan) -> list[Path]:
+    """What the recipes name, the folders where their patterns may find more, and what the last build read."""
+    patterns = [Path(pattern) for recipe in plan.recipes for pattern in recipe.file_patterns()]
+    named = [file for pattern in patterns for file in matching_files(pattern)]
+    files = [*patterns, *named, *(path.parent for path in (*patterns, *named))]
+    with suppress(OSError, UnicodeDecodeError, msgspec.DecodeError):
+        files += map(Path, msgspec.json.decode(_memo_file(plan).read_bytes(), type=_LastBuild).inputs)
+    return [file for file in files if not file.is_relative_to(plan.folder.parent.absolute())]
+
+
 def last_game(plan: ModulePlan) -> Path | None:
     """The folder of the game that the module was last built against."""
     try:
-        game = msgspec.json.decode(_memo_file(plan).read_bytes(), type=_LastGame).game
+        game = msgspec.json.decode(_memo_file(plan).read_bytes(), type=_LastBuild).game
     except (OSError, UnicodeDecodeError, msgspec.DecodeError):
         return None
     return Path(game) if game else None

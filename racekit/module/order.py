@@ -4,7 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from race_xml import XmlError, find_path, read_xml
-from racekit.module.record import file_hash, read_record
+from racekit.module.record import read_record
+from racekit_common import file_hash
 
 _SKINS = ("ModuleData/skins.xml", "ModuleData/skins.xslt")
 

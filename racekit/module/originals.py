@@ -11,8 +11,8 @@ from pathlib import Path
 
 import xxhash
 
-from racekit.module.record import file_hash, read_record
-from racekit_common import RacekitError, resolved, write_file
+from racekit.module.record import read_record
+from racekit_common import RacekitError, file_hash, resolved, write_file
 
 XML_SUFFIXES = (".xml", ".xslt", ".mbproj")
 

@@ -20,6 +20,7 @@ CACHE_FOLDER = ".racekit"  # Outside `build`, which holds only what is the same 
 class ModulePlan:
     folder: Path  # the module's, named for its id
     recipes: tuple[Recipe, ...]
+    named: RecipeLike = field(compare=False)  # one of the names that led to it
     covers: dict[str, Cover] = field(default_factory=dict, compare=False)  # by race, where a batch has chosen them
 
     @property
@@ -45,7 +46,7 @@ class ModulePlan:
 
 def plan_modules(named: RecipeLike | Iterable[RecipeLike], parent: Path) -> tuple[list[ModulePlan], list[Failure]]:
     """Each name is a recipe, a race's folder or a folder of those. Recipes made in code get folders in `parent`."""
-    modules: dict[Path, tuple[Path, list[Recipe]]] = {}
+    modules: dict[Path, tuple[RecipeLike, Path, list[Recipe]]] = {}
     failures = []
     names = [named] if isinstance(named, Recipe | str | os.PathLike) else named
     for name in chain.from_iterable(map(_expanded, names)):
@@ -54,13 +55,13 @@ def plan_modules(named: RecipeLike | Iterable[RecipeLike], parent: Path) -> tupl
         except RacekitError as error:
             failures.append(Failure.of(name.id if isinstance(name, Recipe) else name, error))
             continue
-        known = modules.setdefault(folder.resolve(), (folder, []))[1]
+        known = modules.setdefault(folder.resolve(), (name, folder, []))[2]
         known += [recipe for recipe in recipes if recipe not in known]
 
     plans = []
-    for folder, recipes in modules.values():
+    for name, folder, recipes in modules.values():
         try:
-            plans.append(_plan(folder, recipes))
+            plans.append(_plan(name, folder, recipes))
         except RacekitError as error:
             failures.append(Failure.of(folder.name, error))
     return plans, failures
@@ -69,7 +70,7 @@ def plan_modules(named: RecipeLike | Iterable[RecipeLike], parent: Path) -> tupl
 def plan_module(name: RecipeLike, parent: Path) -> ModulePlan:
     if len(_expanded(name)) > 1:
         raise RacekitError(f"{name} contains several races.", "Name one of them, or call build_races.")
-    return _plan(*_module_of(_expanded(name)[0], parent))
+    return _plan(name, *_module_of(_expanded(name)[0], parent))
 
 
 def _expanded(name: RecipeLike) -> list[RecipeLike]:
@@ -114,7 +115,7 @@ def _sibling(file: Path, module: str) -> Recipe | None:
 
 
 @file_errors()
-def _plan(folder: Path, recipes: list[Recipe]) -> ModulePlan:
+def _plan(name: RecipeLike, folder: Path, recipes: list[Recipe]) -> ModulePlan:
     recipes = [recipe for place, recipe in enumerate(recipes) if recipe not in recipes[:place]]
     ids = [recipe.id for recipe in recipes]
     if twice := next((id for id in ids if ids.count(id) > 1), None):
@@ -125,4 +126,4 @@ def _plan(folder: Path, recipes: list[Recipe]) -> ModulePlan:
             "A module has one setting: give them all the same.",
         )
     finish_interrupted(folder)
-    return ModulePlan(folder, tuple(sorted(recipes, key=lambda recipe: recipe.id))).ordered(races_in(folder))
+    return ModulePlan(folder, tuple(sorted(recipes, key=lambda recipe: recipe.id)), name).ordered(races_in(folder))

@@ -1,15 +1,12 @@
 """`racekit.json`: which of a module's files racekit wrote, so that it never harms the others."""
 
-import hashlib
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-import xxhash
 
 from racekit.module.listing import entries_in
-from racekit_common import check_format
+from racekit_common import check_format, file_hash
 
 RECORD_FILE = "racekit.json"
 FORMAT = 1
@@ -50,18 +47,6 @@ def read_record(folder: Path) -> ModuleRecord | None:
 
 def record_bytes(record: ModuleRecord) -> bytes:
     return msgspec.json.format(msgspec.json.encode(record, order="deterministic")) + b"\n"
-
-
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
-
-
-def content_hash(chunks: Iterable[bytes]) -> str:
-    digest = xxhash.xxh3_64()
-    for chunk in chunks:
-        digest.update(chunk)
-    return digest.hexdigest()
 
 
 def sort_contents(folder: Path, record: ModuleRecord) -> Contents:

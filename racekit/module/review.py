@@ -7,8 +7,8 @@ from pathlib import Path
 from racekit.module.edits import Edit
 from racekit.module.listing import entries_in, is_link
 from racekit.module.originals import XML_SUFFIXES, Originals
-from racekit.module.record import RECORD_FILE, ModuleRecord, file_hash, read_record, sort_contents
-from racekit_common import RacekitError
+from racekit.module.record import RECORD_FILE, ModuleRecord, read_record, sort_contents
+from racekit_common import RacekitError, file_hash
 
 _MOST_FILES_SHOWN = 6
 _BINARY = b"\0"  # stands for a package, which is too large to read for a message

@@ -6,10 +6,9 @@ from functools import partial
 
 from race_xml import HUMAN_SKELETON, RaceSpec
 from racekit.module.folder import KnownContent
-from racekit.module.record import content_hash
 from racekit.race import BuildContext, Race
 from racekit.recipe import OutputRecipe
-from racekit_common import cached
+from racekit_common import cached, content_hash
 from rig import Body, Mesh
 from rig.formats import encode_model
 from rig.human import HUMAN

@@ -8,10 +8,9 @@ from pathlib import Path
 from race_xml import Parts, RaceSpec, WholeBody, colour_at, gradient, mans_scale
 from racekit.delivered import read_race
 from racekit.module.listing import game_files
-from racekit.module.record import file_hash
 from racekit.race import Race
 from racekit.results import BodyFigures, RaceAssets, RaceReport
-from racekit_common import cached, unwatched
+from racekit_common import cached, file_hash, unwatched
 from reframe import bone_map
 from rig.human import HUMAN_HEIGHT, HUMAN_SCALE
 from tpactool import AssetIndex
