@@ -21,7 +21,7 @@ from .files import (
     resolved as resolved,
     write_file as write_file,
 )
-from .hashes import file_hash as file_hash
+from .hashes import content_hash as content_hash, file_hash as file_hash
 from .inputs import (
     Stamps as Stamps,
     note_facts as note_facts,
