@@ -323,7 +323,7 @@ def test_a_known_fault_is_found(case, orc, audit, full_game):
 
 
 def test_every_rule_on_assets_has_a_known_fault():
-    own_files = ("Bodies in motion", "Extra bones")
+    own_files = ("Bodies in motion", "Extra bones", "Cloth")
     rules = {name for name, rule in RULES.items() if rule.group == "assets" and rule.topic not in own_files}
     elsewhere = {"armour-hides-race"}  # It needs only XML.
     assert rules - {case.rule for case in (*CASES, *ENGINE_CASES)} == elsewhere
