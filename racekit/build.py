@@ -29,6 +29,7 @@ from racekit.steps.adopted import (
 from racekit.steps.body import with_bodies
 from racekit.steps.caching import cached_step, only
 from racekit.steps.clips import with_clips
+from racekit.steps.cloth import with_cloth, with_cloth_bodies
 from racekit.steps.hidden import with_hidden_mesh
 from racekit.steps.looks import with_looks
 from racekit.steps.meshes import with_meshes
@@ -70,13 +71,13 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
 def _built(plan: ModulePlan, context: BuildContext, force: bool) -> BuildResult:
     folder, output, game = plan.folder, plan.recipes[0].output, context.game
     version, depends = module_settings(plan.recipes)
-    races = _make_races(plan.recipes, context)
+    races, cloth_xml = with_cloth_bodies(_make_races(plan.recipes, context))
 
     depends = list(dict.fromkeys([*depends, *(mod for race in races for mod in race.depends)]))
     specs = [replace(race.spec, cover=plan.covers.get(race.spec.id)) for race in races]
     installed = installed_module(context)
     xml = generate_module(context.module, specs, game, output.xml, None, version, depends, installed)
-    xml_and_dll, runtime = with_runtime(xml.files, plan, races, game, force)
+    xml_and_dll, runtime = with_runtime({**xml.files, **cloth_xml}, plan, races, game, force)
     files = {name: [data] for name, data in xml_and_dll.items()} | package_files(races, output, context)
     record = ModuleRecord(races=plan.races, game=str(game.version) if game else "")
     left = [race for race in races_in(folder) if race not in plan.races]
@@ -154,6 +155,7 @@ def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
     race = with_moving_parts(race, recipe, context)
     race = with_voice(race, recipe.voice)
     race = cached_step(with_skeleton, race, only(recipe, "body", "physics"), context)
+    race = with_cloth(race, recipe)
     race = cached_step(with_meshes, race, only(recipe, *bodies, "morphs"), context)
     race = with_hidden_mesh(race, context)
     with watching_facts(TextureSource) as of_looks:
