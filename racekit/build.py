@@ -39,7 +39,6 @@ from racekit.steps.people import check_people, installed_module
 from racekit.steps.report import DeliveredPackages, report_race
 from racekit.steps.runtime import with_runtime
 from racekit.steps.skeleton import with_skeleton
-from racekit.steps.tails_in_armour import with_tails_in_armour
 from racekit.steps.textures import with_textures
 from racekit.steps.voice import with_voice
 from racekit.steps.wardrobe import with_armour
@@ -170,7 +169,6 @@ def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
 
 def _with_gear(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     race = with_armour(race, recipe, context)
-    race = with_tails_in_armour(race, context)
     if recipe.weapons:
         from racekit.steps.weapons import uncarried_notes, with_weapons
 

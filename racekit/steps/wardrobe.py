@@ -7,6 +7,7 @@ from racekit.module.freshness import foreign_mods
 from racekit.race import BuildContext, Race
 from racekit.recipe import ArmourRecipe, Recipe
 from racekit.steps.caching import cached_step
+from rig.humanoid import lies_on_tail
 
 
 def with_armour(race: Race, recipe: Recipe, context: BuildContext) -> Race:
@@ -15,6 +16,8 @@ def with_armour(race: Race, recipe: Recipe, context: BuildContext) -> Race:
         return race
     settings = recipe.armour or ArmourRecipe()
     worn = _worn(settings, race.spec, context) if race.bodies else None
+    if worn and race.man and lies_on_tail(race.man.body):  # Its boots stay invisible, and still protect.
+        worn = [item for item in worn if item.slot != "Leg"]
     files = settings.file_patterns()
     lenders = foreign_mods(context.game) if files else []
     return cached_step(_refitted, race, lenders, settings, worn, recipe.output.depends, context, files=files)
