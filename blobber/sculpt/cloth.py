@@ -40,7 +40,7 @@ def skirt(skin: Body, figure: Figure, knobs: Knobs, painter: Painter) -> Mesh | 
     tatters = np.random.default_rng(knobs.seed).uniform(0.3, 1, columns) * (np.arange(columns) % 2 * 2 - 1)
     hem = (0.15 + 0.17 * smoothstep(0.55, 0.95, np.abs(np.cos(angles)))) * knobs.legs**0.5 * knobs.girth**0.3
     if not is_loincloth:
-        hem = np.full(columns + 1, belt + 0.012 + clothes.skirt * (top[2] - figure.leg.ankle[2] - 0.08))
+        hem = np.full(columns + 1, belt + 0.032 + clothes.skirt * (top[2] - figure.leg.ankle[2] - 0.1))
         ragged = 1.0 if clothes.stuff == "hide" and clothes.skirt else 0.0
     hem += 0.022 * ragged * np.append(tatters, tatters[0])
     drops = np.vstack(

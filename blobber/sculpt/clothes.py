@@ -18,6 +18,8 @@ from rig.geometry import interpolate, open_edges, rasterise, sum_by, vertex_norm
 
 # How far each garment is from the skin at least, and at most where it spans a hollow.
 _EASE = {"shirt": (0.006, 0.022), "trousers": (0.004, 0.012), "boots": (0.007, 0.016)}
+_DRAPE_ROUNDS, _HEM_ROUNDS = 24, 8
+_COLLAR_HEIGHT, _COLLAR_DIP = 0.04, 0.32  # over the root of a man's neck, and its slope down to the throat
 _POINT, _UV, _HEM, _TABLE = slice(0, 3), slice(3, 5), 5, slice(6, None)  # the columns of a vertex's row
 
 
@@ -53,9 +55,9 @@ def _hems(skin: Body, figure: Figure, knobs: Knobs) -> dict[str, Floats]:
     boot = ankle + 0.03 + clothes.boots * (knee - ankle - 0.07) if clothes.boots else -1.0
     hems = {}
     if clothes.shirt:
-        from_neck = (points - figure.neck.at(0, 0, 0.03)) @ unit(figure.neck.toward(0, 0.5, 1))
+        from_neck = (points - figure.neck.at(0, 0, _COLLAR_HEIGHT)) @ unit(figure.neck.toward(0, _COLLAR_DIP, 1))
         from_axis = length(reject(points - figure.neck.origin, figure.neck.toward(0, 0, 1)))
-        collar = np.minimum(from_neck, 0.4 * from_neck + 0.05 * knobs.neck_girth - 0.6 * from_axis)
+        collar = np.minimum(from_neck, 0.4 * from_neck + 0.043 * knobs.neck_girth - 0.6 * from_axis)
         limits = [-above_belt, collar, 0.1 * (held_by("head") - 0.75)]
         for arm in figure.arms:
             span = length(arm.fore.origin - arm.upper.origin) + length(arm.hand.origin - arm.fore.origin)
@@ -85,15 +87,15 @@ def _draped(name: str, rows: Floats, triangles: Ints) -> tuple[Surface, Ints]:
     ways = unit(ways + around(ways))
     least, most = _EASE[name]
     heights = np.full(len(skin), least)
-    for _ in range(24):  # Cloth spans the furrows between muscles.
+    for _ in range(_DRAPE_ROUNDS):  # Cloth spans the furrows between muscles.
         heights = np.clip(dot(around(skin + heights[:, None] * ways) - skin, ways) + 0.001, least, most)
-    cloth = skin + heights[:, None] * ways
+    edges = open_edges(triangles)
+    edges = edges[(np.abs(rows[edges, _HEM]) < 1e-9).all(axis=1)]
+    cloth = _with_even_hems(skin + heights[:, None] * ways, point[edges], skin + least * ways, ways)
     cloth = np.maximum(cloth, [0, -np.inf, -0.002])
     normals = half_normals(cloth, faces)
     normals = unit(normals + 2 * around(normals))
 
-    edges = open_edges(triangles)
-    edges = edges[(np.abs(rows[edges, _HEM]) < 1e-9).all(axis=1)]
     hem, places = np.unique(edges, return_inverse=True)
     (a, b), (c, d) = edges.T, (len(rows) + places.reshape(-1, 2)).T
     sources = np.concatenate([np.arange(len(rows)), hem])
@@ -103,6 +105,17 @@ def _draped(name: str, rows: Floats, triangles: Ints) -> tuple[Surface, Ints]:
         [normals[point], unit(vertex_normals(positions, turned_in)[len(rows) :] + 0.3 * normals[point[hem]])]
     )
     return (positions, normals, rows[sources, _UV], turned_in), sources
+
+
+def _with_even_hems(cloth: Floats, edges: Ints, lowest: Floats, ways: Floats) -> Floats:
+    """A hem runs smoothly over the tendons that it crosses, and no lower than `lowest`."""
+    starts, ends = edges.ravel(), edges[:, ::-1].ravel()
+    hem, cloth = np.unique(starts), cloth.copy()
+    counts, halved = np.bincount(starts)[hem, None], np.where(lowest[hem, :1] == 0, [0, 1, 1], 1)
+    for _ in range(_HEM_ROUNDS if len(hem) else 0):
+        even = halved * (cloth[hem] + sum_by(starts, cloth[ends], len(cloth))[hem] / counts) / 2
+        cloth[hem] = even + np.maximum(dot(lowest[hem] - even, ways[hem]), 0)[:, None] * ways[hem]
+    return cloth
 
 
 def _material(

@@ -134,7 +134,7 @@ def _eye(clay: Clay, place: Place, head: HeadKnobs) -> Place:
     clay.add(
         "head", 0.003 * size, lids.egg((0.1, 0.5 - 0.4 * head.soft, -0.85), (1.15, 0.35 + 0.16 * heavy, 0.42))
     )  # the bag below
-    opening = lids.egg((0, 1.0, -0.06 - 0.05 * head.lids), (1.15 - 0.12 * head.lids, 0.85, 0.4 - 0.12 * head.lids))
+    opening = lids.egg((0, 1.0, -0.06 - 0.07 * head.lids), (1.15 - 0.12 * head.lids, 0.85, 0.4 - 0.16 * head.lids))
     clay.carve(0.0015 * size, opening)
     clay.dab("shadow", 0.014 * size, 0.16 * heavy, lids.egg((0, 0.8, 0), (1.5, 1.0, 0.95)))
     clay.dab(

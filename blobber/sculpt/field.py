@@ -12,7 +12,10 @@ from rig.arrays import Floats, unit
 
 BODY_STEP = 0.007
 _BAND = 0.016  # how far beyond its fillet a mass is evaluated
-_SHADE_STEP = 0.012
+_SHADE_STEP = 0.012  # of the coarse grid on which the shade of nearby masses is worked out
+_SHADE_REACHES = (0.015, 0.05)  # for creases, and for armpits
+_FLAT_SOLID, _DARKEST = 0.08, 0.8  # Flat skin has this share of solid around it, and gets no shade.
+_STEP_GROWTH = 0.2  # how fast the grid coarsens with the distance from a fine region
 _TETRAHEDRON = ((1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1))
 
 
@@ -64,7 +67,7 @@ class Field:
             outside = points + reach * normals
             outside[:, 0] = np.abs(outside[:, 0])
             solid = ndimage.map_coordinates(crowding, ((outside - start) / _SHADE_STEP).T, order=1, mode="nearest")
-            seen *= 1 - np.clip(1.5 * (solid - 0.08), 0, 0.8)
+            seen *= 1 - np.clip(1.5 * (solid - _FLAT_SOLID), 0, _DARKEST)
         return seen
 
     @cached_property
@@ -74,7 +77,7 @@ class Field:
         distances = self.at(np.stack(even, axis=-1).reshape(-1, 3)).reshape(even[0].shape)
         solid = np.clip(0.5 - distances / _SHADE_STEP, 0, 1)
         return [
-            (r, ndimage.gaussian_filter(solid, r / _SHADE_STEP, mode="mirror", truncate=2.5)) for r in (0.015, 0.05)
+            (r, ndimage.gaussian_filter(solid, r / _SHADE_STEP, mode="mirror", truncate=2.5)) for r in _SHADE_REACHES
         ]
 
 
@@ -83,6 +86,6 @@ def _line(low: float, high: float, axis: int, clay: Clay, coarseness: float) -> 
     steps = np.full(len(ticks), BODY_STEP)
     for box, step in clay.fine:
         outside = np.maximum(np.maximum(box[0, axis] - ticks, ticks - box[1, axis]), 0)
-        steps = np.minimum(steps, step + 0.2 * outside)
+        steps = np.minimum(steps, step + _STEP_GROWTH * outside)
     cells = np.cumsum(0.001 / (steps * coarseness))
     return np.asarray(np.interp(np.arange(cells[0], cells[-1]), cells, ticks), dtype=np.float32)

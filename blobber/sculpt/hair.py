@@ -22,6 +22,13 @@ from rig.names import MeshKind
 _KINDS_OF_LOCK = 4  # side by side in the right half of the texture; the left half is the layer on the skin
 _PALE = 0.62  # the texture's mean, in linear light
 _FRAY = 0.009  # the width over which the layer on the skin thins out
+_SHORT, _LONG = 0.08, 0.25  # Longer locks are wider, and have more rows to bend at.
+_PARTING = 0.022  # Locks that root this near the middle, above the forehead, start at the parting.
+# Heights over the head's joint, at which a falling lock changes its way:
+_FOREHEAD, _EARS, _NAPE, _JAW = 0.16, 0.1, 0.06, 0.04
+_BACK_OF_NECK = (-0.085, -0.03)  # Long hair is swept back until it has passed these depths.
+_RIDGE = 0.22  # how far a card's edges curl under, as a share of its half width
+_LOCK_SHADES = (0.88, 1.12, 0.96, 1.05)  # one for each kind of lock
 
 
 def grow_hair(scalp: Scalp, knobs: Knobs, skeleton: Skeleton) -> tuple[tuple[Mesh, ...], tuple[Mesh, ...]]:
@@ -88,7 +95,7 @@ def _spread(points: Floats, count: int) -> Floats:
 def _hair_locks(roots: Floats, cut: Cut, scalp: Scalp, random: np.random.Generator) -> Surface:
     count, crown = len(roots), scalp.surface(UP)
     if cut.comb == "parted" or (cut.bunch and cut.bunch.way[0]):  # The topmost locks start at the parting.
-        roots = np.where((np.abs(roots[:, :1]) < 0.022) & (roots[:, 2:] > 0.16), roots * [0.1, 1, 1], roots)
+        roots = np.where((np.abs(roots[:, :1]) < _PARTING) & (roots[:, 2:] > _FOREHEAD), roots * [0.1, 1, 1], roots)
     sides = np.where(roots[:, :1] < 0, MIRROR, 1)
     lengths = cut.length * random.uniform(0.75, 1.1, count)
     front = smoothstep(-0.03, 0.06, roots[:, 1:2])
@@ -109,10 +116,10 @@ def _hair_locks(roots: Floats, cut: Cut, scalp: Scalp, random: np.random.Generat
         goals = roots + unit(roots - MIDDLE) * [0.3, 1, 1] - 0.55 * FORWARD
     else:
         goals = roots - UP - 0.3 * FORWARD
-    layers = smoothstep(0.06, crown[2], roots[:, 2]) * random.uniform(0.45, 1, count)
-    rows = 4 if cut.length < 0.08 else 6 if cut.length < 0.25 else 9
+    layers = smoothstep(_NAPE, crown[2], roots[:, 2]) * random.uniform(0.45, 1, count)
+    rows = 4 if cut.length < _SHORT else 6 if cut.length < _LONG else 9
     paths, normals = _combed(roots, goals, lengths, 0.003 + cut.body * layers, rows, cut, scalp, random)
-    width = 0.013 if cut.length < 0.08 else 0.019
+    width = 0.013 if cut.length < _SHORT else 0.019
     if cut.comb == "up":
         normals = unit(np.broadcast_to(sides[:, None] * RIGHT + 0.5 * random.normal(size=(count, 1, 3)), paths.shape))
     return _cards(paths, normals, width * random.uniform(0.8, 1.25, count), scalp, random)
@@ -131,7 +138,7 @@ def _beard_locks(roots: Floats, cut: Cut, scalp: Scalp, random: np.random.Genera
     lifts = 0.002 + cut.body * random.uniform(0.2, 1, count)
     paths, normals = _combed(roots, goals, lengths, lifts, 3 if cut.length < 0.06 else 6, cut, scalp, random)
     outward = unit((paths - [0, 0.03, 0]) * [1, 1, 0])
-    normals = unit(normals + 2 * smoothstep(0.04, 0.0, paths[..., 2:]) * outward)
+    normals = unit(normals + 2 * smoothstep(_JAW, 0.0, paths[..., 2:]) * outward)
     widths = np.minimum(0.008 + 0.04 * cut.length, 0.3 * lengths) * random.uniform(0.8, 1.2, count)
     return _cards(paths, normals, widths, scalp, random)
 
@@ -159,9 +166,11 @@ def _combed(
         way = unit(goals - at) + stray * (0.4 + share)
         if is_loose:
             way += (3 * smoothstep(0.6, 0.0, out[:, 2:]) * smoothstep(0.05, 0.01, at[:, 1:2]) + 0.3 * share) * -UP
-            way = np.where(at[:, 2:] < 0.1, 0.5 * stray - UP - 0.3 * FORWARD - 4 * (at[:, 2:] < 0.04) * at * RIGHT, way)
+            # Below the ears it is swept behind the shoulders, and from there hangs straight.
+            back = 0.5 * smoothstep(*_BACK_OF_NECK, at[:, 1:2]) * FORWARD
+            way = np.where(at[:, 2:] < _EARS, 0.5 * stray - UP - back - 5 * (at[:, 2:] < _JAW) * at * RIGHT, way)
         clings = np.full(len(at), cut.comb in ("tied", "whorl")) | (
-            (out[:, 2] > -0.05) & (at[:, 2] > 0.06) & (cut.comb != "up")
+            (out[:, 2] > -0.05) & (at[:, 2] > _NAPE) & (cut.comb != "up")
         )
         blocked = clings | ((way * out).sum(axis=1) < 0) & (at[:, 2] > 0.03)
         at = at + unit(np.where(blocked[:, None], reject(way, out), way)) * (lengths * (share - before))[:, None]
@@ -193,7 +202,7 @@ def _cards(paths: Floats, normals: Floats, widths: Floats, scalp: Scalp, random:
     sideways = unit(np.cross(ways, normals))
     facing, along, across = np.cross(sideways, ways), np.linspace(0, 1, rows), np.array([1.0, 0, -1])[:, None]
     spans = (widths[:, None] * np.interp(along, [0, 0.25, 0.7, 1], [0.7, 1, 0.95, 0.6]))[..., None, None]
-    points = paths[:, :, None] + spans * (across * sideways[:, :, None] - 0.22 * np.abs(across) * facing[:, :, None])
+    points = paths[:, :, None] + spans * (across * sideways[:, :, None] - _RIDGE * np.abs(across) * facing[:, :, None])
     shading = unit(facing[:, :, None] + 0.35 * across * sideways[:, :, None])
     kinds = random.integers(_KINDS_OF_LOCK, size=(count, 1, 1))
     u = 0.5 + (kinds + 0.5 + 0.48 * across.T) / (2 * _KINDS_OF_LOCK)
@@ -259,8 +268,8 @@ def _strands() -> Texture:
     wave = u + 0.004 * np.sin(9 * v + 20 * u)
     threads, clumps = grain.sample(fine, np.where(is_lock, 1, 3) * wave, v), grain.sample(broad, wave, v)
     shade = np.where(is_lock, (0.72 + 0.36 * smoothstep(0, 0.45, v)) * (1 - 0.22 * across**2), 0.55 + 0.3 * v**4)
-    shade *= np.where(is_lock, np.array([0.8, 1.2, 0.95, 1.08])[(u % 1 * _KINDS_OF_LOCK).astype(int)], 1)
-    light = _PALE * 1.1 * shade * np.exp(0.26 * threads + 0.12 * clumps)
+    shade *= np.where(is_lock, np.array(_LOCK_SHADES)[(u % 1 * _KINDS_OF_LOCK).astype(int)], 1)
+    light = _PALE * 1.1 * shade * np.exp(0.2 * threads + 0.12 * clumps)
     ends = np.where(is_lock, 0.9 - 0.36 * across**2, 0.87) + 0.07 * threads
     shown = smoothstep(0.03, -0.03, v - ends)
     shown *= np.where(is_lock, smoothstep(-0.02, 0.02, v - 0.1 * across**2 + 0.025 * threads - 0.02), 1)

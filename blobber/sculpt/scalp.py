@@ -13,12 +13,14 @@ from blobber.sculpt.face import Features
 from blobber.sculpt.mesh import compact, cut
 from rig import Body
 from rig.arrays import Bools, Floats, Ints, dot, unit
-from rig.geometry import face_vectors, interpolate, nearest_on, open_edges, point_tree, weld
+from rig.geometry import enclosed, face_vectors, interpolate, nearest_on, open_edges, point_tree, weld
 
 _LIFT = 0.0008  # how far off the skin hair starts, in real metres
 MIDDLE = np.array([0, -0.004, 0.135])
 _CLEAR = 0.004  # A point so far above the nearest triangle's plane needs no closer look.
-_OVER_CLOTHES = 0.016
+_ESCAPE = np.geomspace(0.001, 0.06, 24)[:, None]  # the distances at which a way out of the head is tried
+_DEEPEST = 0.03  # Further behind its nearest triangle, a point is more likely past the edge of the neck.
+_OVER_CLOTHES = 0.016  # Hair rests this far above the bare shoulders.
 _TETRAHEDRON = np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)])
 # Degrees round the head from the nose, and the height of the line there.
 _HAIRLINE = (
@@ -94,10 +96,16 @@ class Scalp:
         for _ in range(3):  # Out of an ear may be into the skull.
             if len(chosen):
                 nearest = nearest_on(points[chosen], self.points, self.triangles)
-                moves = is_root[chosen] | ((nearest.distances < self.lift) & (nearest.distances > -0.03))
+                moves = is_root[chosen] | ((nearest.distances < self.lift) & (nearest.distances > -_DEEPEST))
                 moves &= is_root[chosen] | ~self._is_stub[nearest.corners].any(axis=1)
                 on_skin = interpolate(self.points, nearest.corners, nearest.shares) + 1.5 * self.lift * nearest.normals
                 points[chosen[moves]], chosen = on_skin[moves], chosen[moves & ~is_root[chosen]]
+        # In a crease, a lip or the neck's stub the nearest triangle misleads. What is still inside leaves by a ray.
+        inside = enclosed(points, self.points, self.triangles)
+        if len(inside := inside[~is_root[inside]]):
+            steps = points[inside, None] + _ESCAPE * unit(points[inside] - MIDDLE * [0, 1, 0.6])[:, None]
+            is_out = ~np.isin(np.arange(steps.size // 3), enclosed(steps.reshape(-1, 3), self.points, self.triangles))
+            points[inside] = steps[np.arange(len(inside)), is_out.reshape(len(inside), -1).argmax(axis=1)]
         return points
 
     def patch(self, name: str) -> tuple[Floats, Ints, Floats]:

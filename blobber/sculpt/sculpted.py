@@ -19,7 +19,7 @@ from blobber.sculpt.hair import grow_hair
 from blobber.sculpt.mesh import skinned, with_twin
 from blobber.sculpt.plans import Sculpture, sculpt
 from blobber.sculpt.scalp import Scalp
-from blobber.sculpt.skin import DRAFT, coarseness, skin_sculpture
+from blobber.sculpt.skin import DRAFT, coarseness, skin_sculpture, texels_of
 from blobber.sculpt.trim import count_triangles, eye_mesh, horn_meshes
 from blobber.sculpt.whole import Whole
 from rig import Body, Mesh, Skeleton
@@ -28,6 +28,7 @@ from rig.geometry import vertex_normals, weld
 
 TAIL_BONES = 7
 _TRIANGLES = 5950  # in all, at a detail of 1
+_FEWEST_TRIANGLES = 2400  # of the skin. With fewer, fingers and lips break up.
 _FITTINGS = 740  # of them, kept for the eyes, the loincloth and the join at the neck
 
 
@@ -74,12 +75,12 @@ def build_sculpted(knobs: Knobs) -> Whole:
     skeleton, tail = grow_tail(sculpture.armature.skeleton(), sculpture.rump, knobs, height, painter)
 
     trim = _FITTINGS + count_triangles(_paired(clay.horns + face.clay.horns), knobs.detail)
-    count = max(round(_TRIANGLES * knobs.detail) - trim - (len(tail.triangles) if tail else 0), 2400)
+    count = max(round(_TRIANGLES * knobs.detail) - trim - (len(tail.triangles) if tail else 0), _FEWEST_TRIANGLES)
     skin = skin_sculpture(sculpture, skeleton, knobs, count, painter)
     trunk = Body(skeleton, (skin.body,))
     meshes = [skin.body, *horn_meshes(_paired(clay.horns), trunk, knobs.detail)]
     if figure:
-        clothes = dress(trunk, figure, knobs, painter, 128 if knobs.detail < DRAFT else 512)
+        clothes = dress(trunk, figure, knobs, painter, texels_of(knobs))
         meshes += filter(None, (clothes, skirt(trunk, figure, knobs, painter)))
     eyes = with_twin(eye_mesh(face.eye, np.eye(len(skeleton))[skeleton.index("head")], knobs.coat), skeleton)
     bare = Body(skeleton, (skin.head,))

@@ -24,6 +24,15 @@ from rig.geometry import open_edges
 
 DRAFT = 0.6
 """Below this detail the grid is coarse and the textures are small."""
+_DRAFT_COARSENESS = 1.7
+_BODY_RELIEF, _FACE_RELIEF = 0.0035, 0.0012  # the smallest forms that the normal maps take from the clay
+_RIM_NEAREST, _RIM_FURTHEST = 0.011, 0.022  # from the skull
+_HEAD_FADE, _JAW_FADE = 0.045, 0.022  # from the rim: down, while the head's weight fades, and up, until the jaw pulls
+
+
+def texels_of(knobs: Knobs) -> int:
+    """Along a side of the head's texture, and of the clothes'."""
+    return 128 if knobs.detail < DRAFT else 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +76,7 @@ class _Half:
 
 
 def coarseness(knobs: Knobs) -> float:
-    return 1.7 if knobs.detail < DRAFT else 1.0
+    return _DRAFT_COARSENESS if knobs.detail < DRAFT else 1.0
 
 
 def skin_sculpture(
@@ -85,8 +94,8 @@ def skin_sculpture(
     table = weigh(points, triangles, sculpture.clay, sculpture.armature, skeleton)
     # Below the rim no skin is the head's alone, which is how a reader of the file finds the rim.
     table = table + 0.06 * (table @ skull)[:, None] * (chest - skull)
-    table = table + np.where(in_head, 1, 0.85 * smoothstep(0.045, 0, from_rim))[:, None] * (skull - table)
-    hanging = (in_head * face.jaw_weights(points) * smoothstep(0, 0.022, from_rim))[:, None]
+    table = table + np.where(in_head, 1, 0.85 * smoothstep(_HEAD_FADE, 0, from_rim))[:, None] * (skull - table)
+    hanging = (in_head * face.jaw_weights(points) * smoothstep(0, _JAW_FADE, from_rim))[:, None]
     normals = unit(half_normals(points, triangles) + 0.6 * field.probe(points, 0.005)[0])
     # The lips were sculpted apart so that they would not fuse, and are shut now.
     whole = _Half(points, normals, table + hanging * (jaw - skull), hanging * 1.05 * face.slit.gap * UP, triangles)
@@ -99,10 +108,10 @@ def skin_sculpture(
         body = body.tapered(_rim_edges(body), middle + 0.035 * onward, (0.25, 1))
         head = head.tapered(_rim_edges(head), middle - 0.015 * onward, (0.3,))
     bakery = Bakery(field, sculpture.clay.dabs, painter)
-    texels = 128 if knobs.detail < DRAFT else 512
+    texels = texels_of(knobs)
     return SculptedSkin(
-        _finished("body", body, bakery, texels if knobs.clothes.shirt else 2 * texels, 0.0035, skeleton),
-        _finished("head", head, bakery, texels, 0.0012 * size, skeleton),
+        _finished("body", body, bakery, texels if knobs.clothes.shirt else 2 * texels, _BODY_RELIEF, skeleton),
+        _finished("head", head, bakery, texels, _FACE_RELIEF * size, skeleton),
         rim,
     )
 
@@ -118,7 +127,7 @@ def _cut_at_neck(points: Floats, triangles: Ints, face: Features) -> tuple[Float
         distance_to(masses, points) / size for masses in (face.skull, [mass for mass in face.clay.masses if mass.part])
     )
     below = (face.place.at(0, 0, 0.006) - points) @ unit(np.array([0, 0.6, 1])) / size
-    levels = np.minimum(np.clip(below, from_skull - 0.022, from_skull - 0.011), from_any - 0.005)
+    levels = np.minimum(np.clip(below, from_skull - _RIM_FURTHEST, from_skull - _RIM_NEAREST), from_any - 0.005)
     points, triangles, on_head = cut(points, triangles, levels)
     on_head[on_head] = largest_island(triangles[on_head], len(points))
     on_head[~on_head] = ~largest_island(triangles[~on_head], len(points))

@@ -17,6 +17,7 @@ from rig.arrays import Floats, Ints, dot, reject, unit
 from rig.geometry import Fragments, rasterise, sum_by
 
 _BATCH = 65_536  # texels
+_FINE_SHADE, _BROAD_SHADE = 1.1, 1.5  # how much wrinkles, and the furrows between muscles, darken the paint
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ class Bakery:
         wide = 0.0015 + 2.6 * reach
         (true, near), (_, far), here = self.field.probe(at, reach), self.field.probe(at, wide), self.field.at(at)
         true = unit(true + facing * np.maximum(0.5 - dot(true, facing), 0)[:, None])
-        hollowness = 1.1 * (here - near) / reach + 1.5 * (here - far) / wide
+        hollowness = _FINE_SHADE * (here - near) / reach + _BROAD_SHADE * (here - far) / wide
         colours, heights = self.painter.paint(at, facing, self.dabs)
         colours = self.painter.shaded(colours, self.field.openness(at, true), hollowness, true)
 

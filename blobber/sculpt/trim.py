@@ -99,11 +99,11 @@ def eye_mesh(eye: Place, weights: Floats, coat: Coat) -> Mesh:
 def _eye_material(coat: Coat) -> Material:
     down, across = np.meshgrid(*[np.linspace(-1, 1, _SIZE)] * 2, indexing="ij")
     out, is_man = np.hypot(across, down), coat.pattern == "skin"
-    edge = {"skin": 0.5, "scales": 0.85}.get(coat.pattern, 0.55)
+    edge = {"skin": 0.54, "scales": 0.85}.get(coat.pattern, 0.55)
     iris = (
         linear(coat.eyes) * (1.5 - 0.5 * is_man - (1.1 - 0.35 * is_man) * smoothstep(0.5 * edge, edge, out))[..., None]
     )
-    white = mix(linear("#cfc5ba" if is_man else "#b8a377"), linear("#8c4f42"), smoothstep(0.6, 1.1, out))
+    white = mix(linear("#bdb2a6" if is_man else "#b8a377"), linear("#8c4f42"), smoothstep(0.6, 1.1, out))
     pupil = np.hypot(across / 0.12, down / 0.6) if coat.pattern == "scales" else out / 0.2
     colours = mix(
         mix(white, iris, smoothstep(edge + 0.03, edge - 0.03, out)), np.zeros(3), smoothstep(1.15, 0.85, pupil)

@@ -98,7 +98,7 @@ def test_every_style_grows_from_the_skin_and_stays_out_of_it(preset):
         is_root = (style.uvs[:, 0] < 0.5) | (style.uvs[:, 1] < 0.02)
         assert gaps[is_root].max() < 0.002, style.name
         sunk = gaps[enclosed(style.positions, head.positions, head.triangles)] > 0.002
-        assert sunk.sum() <= 0.01 * len(gaps), style.name
+        assert not sunk.any(), style.name
 
 
 def test_short_hair_follows_the_head_and_a_long_beard_the_chest_too():
