@@ -5,12 +5,13 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from armour.cubes import CubeTable
 from rig import Body
 from rig.arrays import UP, Bools, Floats, Ints, dot, gathered, length, reject, unit
-from rig.geometry import Volume, face_vectors, interpolate, scatter, solid_faces
+from rig.geometry import Volume, face_vectors, scatter, solid_faces
 from rig.human import HUMAN
 
 _SAMPLES = 40_000  # 7 mm apart on a man, so that a finger has several round it
@@ -61,10 +62,11 @@ class OuterSkin:
         order = np.random.default_rng(0).permutation(count)
         corners, shares = scatter(body.positions, triangles, count)
         corners, shares = corners.take(order, axis=0), shares.take(order, axis=0)
+        blend = csr_array((shares.ravel(), corners.ravel(), 3 * np.arange(count + 1)), (count, len(body.positions)))
         return cls(
-            points=interpolate(body.positions, corners, shares),
+            points=blend @ body.positions,
             normals=unit(face_vectors(body.positions, corners)),
-            weights=interpolate(body.weights.astype(np.float32), corners, shares.astype(np.float32)),
+            weights=blend.astype(np.float32) @ body.weights.astype(np.float32),
             spacing=float(np.sqrt(length(face_vectors(body.positions, triangles)).sum() / count)),
             volume=Volume(body.positions, triangles),
         )

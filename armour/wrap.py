@@ -115,13 +115,16 @@ class Wrap:
         normals, goals = human.normals[:_PROBES], target.points[: 2 * _PROBES]
         goal_normals, goal_limbs = target.normals[: len(goals)], target.weights[: len(goals)] @ _LIMBS
         bulk = np.flatnonzero(target.clearance((goals - _BULK * goal_normals)[:_PROBES]).distances < -_BURIED)
+        closeness = np.empty((len(points), len(nodes)), np.float32)
         for reach in _REACHES:
             here, there = _features(moved, normals, limbs, reach), _features(goals, goal_normals, goal_limbs, reach)
             matches, callers = nearest_points(here, there, _SLACK)[0], nearest_points(there[bulk], here, _SLACK)[0]
             # A paunch or a hump that no point has reached calls the nearest ones. A tail or a horn is too thin to.
             pulls = goals[matches] - moved + sum_by(callers, goals[bulk] - moved[callers], len(moved))
             votes = 1 + np.bincount(callers, minlength=len(moved))
-            closeness = _closeness(*_terms(points, limbs, nodes, limbs[chosen], reach))
+            left, right = _terms(points, limbs, nodes, limbs[chosen], reach)
+            for at in range(0, len(points), _CHUNK):
+                closeness[at : at + _CHUNK] = _closeness(left[at : at + _CHUNK], right)
             totals = closeness @ np.ones((len(nodes), 1), np.float32)
             sums = closeness.T @ (np.column_stack([pulls, votes]) / totals).astype(np.float32)
             moved = moved + closeness @ (sums[:, :3] / sums[:, 3:]) / totals

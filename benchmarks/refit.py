@@ -1,12 +1,17 @@
-"""Real human armour on built races, beside plain bone scaling: python -m benchmarks.refit [RACE...]
+"""Real human armour on built races: python -m benchmarks.refit [quality | hair] [RACE...]
 
-The written pieces are measured against the skin, without hair or beard, and a figure past its limit has a star.
-The stand-off is at the body's human size; `by helmet` divides it by a helmet's own scale instead,
+`quality` measures the written pieces against the body without its hair, beside plain bone scaling. A figure past its
+limit has a star. The stand-off is at the body's human size; `by helmet` divides it by a helmet's own scale instead,
 since a large head needs a large helmet.
+
+`hair` builds presets in both layouts, and measures each delivered style: how much of its hair shows through each
+helmet, and how much of its beard each garment covers.
 """
 
+import re
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +20,7 @@ import racekit
 from armour.bare_body import without_hair
 from armour.bind import on_human_bones
 from armour.clipping import ClippingMeter
+from armour.pieces import worn_on
 from armour.refit import refit_meshes
 from armour.target import Fitting
 from racekit.api.refit import refit_armour
@@ -30,7 +36,9 @@ from tests.support.human_motion import played
 from tests.support.packages import human_masters
 from tests.support.races import write_race
 from tests.support.real_data import DATA, rig_file
+from tests.support.showing import beard_sunk, hair_through
 from tpactool import kinds
+from tpactool.bodies import read_body
 from tpactool.index import AssetIndex
 from tpactool.meshes import read_meshes
 
@@ -62,15 +70,42 @@ def read_piece(path, refitted=False):
     return Body(HUMAN, tuple(part.mesh for part in read_meshes(index.load(index.of_kind(kinds.METAMESH)[0]))))
 
 
+def real_armour():
+    packages = (path for mod in MODS for path in sorted(mod.glob("Assets/**/*_geo.tpac")))
+    return [*packages, *MODS[0].glob("Assets/**/*.fbx"), *MODS[0].rglob("noble_pauldron_with_cape.fbx")]
+
+
+def hair(folder, races):
+    armour = racekit.ArmourRecipe(files=tuple(str(path.with_name(f"{path.name}*")) for path in real_armour()))
+    for preset, layout in product(races or ("dwarf", "orc", "elf"), ("parts", "whole")):
+        recipe = racekit.Recipe("race", body=racekit.BodyRecipe(preset, layout=layout), armour=armour)
+        built = racekit.build_race(recipe, parent=folder / f"{preset}_{layout}")
+        index, worn = AssetIndex.of_modules([built.module]), written_bodies(recipe)[0].body
+        styles = {
+            kind: [
+                read_body(index, HUMAN, [entry.name]).meshes
+                for entry in index.of_kind(kinds.METAMESH)
+                if re.fullmatch(rf"race_{kind}_\d+{form}", entry.name)
+            ]
+            or list(filter(None, [[mesh for mesh in worn.meshes if mesh.kind == kind]]))
+            for kind, form in (("hair", "_covered"), ("beard", ""))
+        }
+        print(f"\n{preset}, {layout}: % of each style")
+        for report in built.races[0].armour:
+            piece = read_body(index, HUMAN, [report.name])
+            kind, measure = ("hair", hair_through) if worn_on(piece) == "Head" else ("beard", beard_sunk)
+            shares = [measure(style, piece.meshes, without_hair(worn)) for style in styles[kind]]
+            print(f"{report.name[5:]:32}{kind:6}", *(f"{100 * share:5.1f}" for share in shares), flush=True)
+
+
 def quality(folder, races):
-    sources = [*(path for mod in MODS for path in sorted(mod.glob("Assets/**/*_geo.tpac")))]
-    sources += [*MODS[0].glob("Assets/**/*.fbx"), *MODS[0].rglob("noble_pauldron_with_cape.fbx")]
     human = gauge_of(without_hair(preset_body()))
-    for name in races:
+    for name in races or RACES:
         race = make_race(folder / name, name)
-        body = without_hair(written_bodies(racekit.load_recipe(race))[0].body, shows_under_helmets=True)
-        meter, fitting = gauge_of(body), Fitting.of(without_hair(preset_body()), body, fists=True)
-        result = refit_armour(sources, race)
+        body = written_bodies(racekit.load_recipe(race))[0].body
+        meter = gauge_of(without_hair(body))
+        fitting = Fitting.of(without_hair(preset_body()), without_hair(body, shows_under_helmets=True), fists=True)
+        result = refit_armour(real_armour(), race)
         print(f"\n{name:34} rest %  motion % stand-off lowest mm by helmet  seam mm | plain bone scaling")
         for piece, file in zip(result.pieces, result.files, strict=False):
             before, after = read_piece(piece.source), read_piece(file, refitted=True)
@@ -102,4 +137,5 @@ def widest_seam(before, after):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        quality(Path(scratch), sys.argv[1:] or RACES)
+        measure, *races = sys.argv[1:] or ["quality"]
+        {"quality": quality, "hair": hair}[measure](Path(scratch), races)

@@ -15,7 +15,7 @@ from rig.mesh import Morph
 from rig.trials import trial_poses
 from tests.support.creatures import write_draft_knobs
 from tests.support.game import make_game
-from tests.support.garments import boots, helmet, shirt, skirt, worn, written
+from tests.support.garments import boots, helmet, shirt, skirt, worn
 from tests.support.packages import write_package
 from tests.support.races import read_built, snapshot, write_race
 from tests.support.rigs import make_rig
@@ -138,7 +138,7 @@ def test_a_build_dresses_its_troops(run, tmp_path):
         return Body(HUMAN, tuple(p.mesh for p in read_meshes(index.load(index.find(kinds.METAMESH, name)), lod=0)))
 
     assert ClippingMeter(body, trial_poses(body.skeleton)).measure(delivered(tunic["name"])).at_rest < 0.005
-    head = written("dwarf").body.positions[written("dwarf").body.weights[:, HUMAN.index("head")] > 0.9]
+    head = body.positions[body.weights[:, HUMAN.index("head")] > 0.9]
     assert np.linalg.norm(delivered(pot["name"]).positions.mean(axis=0) - head.mean(axis=0)) < 0.2
     documents = [etree.parse(path) for path in (module / "ModuleData").glob("*.xml")]
 
