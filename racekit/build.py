@@ -1,13 +1,9 @@
 """The pipeline: model -> reframe -> physics -> meshes -> clips -> armour -> packages and XML -> audit, preview."""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 from audit import RuleChoice, audit
-from race_xml import Game, generate_module, open_game
+from race_xml import Game, generate_module
 from racekit.module.folder import place_module
 from racekit.module.freshness import official_key, result_cache
 from racekit.module.order import races_in
@@ -38,30 +34,24 @@ from racekit.steps.packages import package_files
 from racekit.steps.people import check_people, installed_module
 from racekit.steps.report import DeliveredPackages, report_race
 from racekit.steps.runtime import with_runtime
+from racekit.steps.side_by_side import side_by_side
 from racekit.steps.skeleton import with_skeleton
 from racekit.steps.textures import with_textures
 from racekit.steps.voice import with_voice
 from racekit.steps.wardrobe import with_armour
 from racekit_common import (
-    NotCachedError,
     Progress,
-    ResultCache,
-    Stamps,
     caching,
-    file_errors,
-    no_progress,
-    note_stamps,
-    open_cache,
-    parallel_map,
+    trimming,
     watching_facts,
-    watching_inputs,
 )
 from rig.formats import TextureSource, allowing_folders
 
 
 def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Progress) -> BuildResult:
     """A step runs only if its inputs have changed, or with `force`."""
-    with caching(replace(result_cache(plan), mode="renew" if force else "use")):
+    cache = replace(result_cache(plan), mode="renew" if force else "use")
+    with caching(cache), trimming(cache):
         adopted = adopted_in(plan.recipes, game, plan.folder)
         game, key = with_their_modules(game, adopted.values()), official_key(game)
         return _built(plan, BuildContext(plan.folder.name, game, progress, key, adopted), force)
@@ -70,7 +60,7 @@ def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Pro
 def _built(plan: ModulePlan, context: BuildContext, force: bool) -> BuildResult:
     folder, output, game = plan.folder, plan.recipes[0].output, context.game
     version, depends = module_settings(plan.recipes)
-    races, cloth_xml = with_cloth_bodies(_make_races(plan.recipes, context))
+    races, cloth_xml = with_cloth_bodies(side_by_side(make_race, plan.recipes, context))
 
     depends = list(dict.fromkeys([*depends, *(mod for race in races for mod in race.depends)]))
     specs = [replace(race.spec, cover=plan.covers.get(race.spec.id)) for race in races]
@@ -100,32 +90,6 @@ def _built(plan: ModulePlan, context: BuildContext, force: bool) -> BuildResult:
         audit=audit(scopes, RuleChoice.of((), ()), game),
     )
     return with_previews(result, scopes[0], (context.cache_key, delivered))
-
-
-def _make_races(recipes: Sequence[Recipe], context: BuildContext) -> list[Race]:
-    """Side by side, but for those that the cache has whole, which are read sooner than a process starts."""
-    cache, races = open_cache(), {}
-    for recipe in recipes if cache and cache.mode == "use" and recipes[1:] else ():
-        with suppress(NotCachedError), caching(cache and replace(cache, mode="only")):
-            races[recipe.id] = make_race(recipe, context)
-    slow = [recipe for recipe in recipes if recipe.id not in races and recipe.bodies]
-    if slow[1:]:
-        work = partial(
-            _made_apart, cache, context.module, context.game.folder if context.game else None, context.game_key
-        )
-        for race, inputs in parallel_map(work, slow, context.progress):
-            races[race.spec.id] = race
-            note_stamps(inputs)
-    return [races.get(recipe.id) or make_race(recipe, context) for recipe in recipes]
-
-
-def _made_apart(
-    cache: ResultCache | None, module: str, game: Path | None, key: str, recipe: Recipe
-) -> tuple[Race, Stamps]:
-    with file_errors(), caching(cache), watching_inputs() as inputs:
-        race = make_race(recipe, BuildContext(module, open_game(game) if game else None, no_progress, key))
-        converted = race.converted and replace(race.converted, load=partial(tuple, race.converted.load()))
-        return replace(race, converted=converted), inputs
 
 
 def make_race(recipe: Recipe, context: BuildContext) -> Race:

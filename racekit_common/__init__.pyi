@@ -6,6 +6,7 @@ from .cache import (
     cached_each as cached_each,
     caching as caching,
     open_cache as open_cache,
+    trimming as trimming,
 )
 from .errors import Failure as Failure, RacekitError as RacekitError, did_you_mean as did_you_mean, nearest as nearest
 from .files import (

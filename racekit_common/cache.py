@@ -4,6 +4,7 @@ Each result is one file, written whole and with a checksum. So the folder may be
 """
 
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -24,6 +25,7 @@ Result = TypeVar("Result")
 
 _SUFFIX = ".result"
 _CHECKSUM = 16  # bytes
+_TICK = 2  # seconds, of the coarsest file times
 _ABSENT: Any = object()
 
 
@@ -32,7 +34,8 @@ class ResultCache:
     folder: Path
     version: str  # of the code that makes the results
     packages: tuple[str, ...]  # whose records a result may contain
-    limit: int = 1_000_000_000  # bytes
+    limit: int = 3_000_000_000  # bytes. The Empire's whole wardrobe needs 2 GB.
+    spare: int = 500_000_000  # of those, for results that the last job did not use
     mode: Literal["use", "renew", "only"] = "use"  # "renew" works all out again, and "only" nothing
 
 
@@ -57,8 +60,18 @@ def caching(cache: ResultCache | None) -> Iterator[None]:
         yield
     finally:
         _OPEN.reset(token)
-        if cache:
-            _trim(cache)
+
+
+@contextmanager
+def trimming(cache: ResultCache) -> Iterator[None]:
+    """Keep the cache within its limits after a job. One that failed has not said which results are still of use."""
+    start = time.time() - _TICK
+    try:
+        yield
+    except BaseException:
+        _trim(cache, 0)
+        raise
+    _trim(cache, start)
 
 
 def open_cache() -> ResultCache | None:
@@ -144,16 +157,18 @@ def _checksum(key: str, data: bytes | memoryview) -> bytes:
     return checksum.digest()
 
 
-def _trim(cache: ResultCache) -> None:
-    """Delete what was used longest ago, and the drafts of killed builds with it, until the rest is within the limit."""
+def _trim(cache: ResultCache, start: float) -> None:
+    """Delete what was used longest ago, with the drafts of killed builds, until the rest is within the limits."""
     files = []
     with suppress(OSError):
         for file in cache.folder.iterdir():
             with suppress(OSError):
                 if file.suffix in (_SUFFIX, ".tmp"):
                     files.append((file.stat(), file))
-    total = 0
+    total = unused = 0
     for status, file in sorted(files, key=lambda each: -each[0].st_mtime_ns):
-        if (total := total + status.st_size) > cache.limit:
+        total += status.st_size
+        unused += status.st_size * (status.st_mtime < start)
+        if total > cache.limit or unused > cache.spare:
             with suppress(OSError):
                 file.unlink()

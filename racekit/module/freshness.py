@@ -56,7 +56,7 @@ def foreign_mods(game: Game | None) -> list[str]:
 
 
 def result_cache(plan: ModulePlan) -> ResultCache:
-    return ResultCache(plan.cache / "cache", _code_key(), _PACKAGES)
+    return ResultCache(plan.cache / "cache" / plan.folder.name, _code_key(), _PACKAGES)
 
 
 def remember(plan: ModulePlan, game: str, inputs: Stamps, result: BuildResult, folder: Path | None = None) -> None:

@@ -84,7 +84,7 @@ class Project:
         self.put(f"clips/{name}.glb", encode_model(make_rig("bannerlord"), ".glb", [replace(clip, name=name)]))
 
     def damage(self, number):
-        for file in sorted((self.folder / ".racekit/cache").iterdir())[number % 2 :: 2]:
+        for file in sorted((self.folder / ".racekit/cache/orc").iterdir())[number % 2 :: 2]:
             file.write_bytes(file.read_bytes()[:-1]) if number % 3 else file.unlink()
 
 

@@ -9,7 +9,16 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from racekit.recipe import BodyRecipe
-from racekit_common import NotCachedError, ResultCache, cached, cached_each, caching, read_file, watching_inputs
+from racekit_common import (
+    NotCachedError,
+    ResultCache,
+    cached,
+    cached_each,
+    caching,
+    read_file,
+    trimming,
+    watching_inputs,
+)
 from racekit_common.stored import content_key, from_bytes, to_bytes
 from rig import Body, Material, Morph, Texture
 from rig.human import HUMAN
@@ -168,9 +177,10 @@ def test_a_cache_that_cannot_be_written_is_done_without(cache):
         assert cached(doubled, 4) == 8
 
 
-def test_the_results_used_longest_ago_go_first(cache):
-    cache = replace(cache, limit=5000)
-    with caching(cache):
+@pytest.mark.parametrize("limits", [{"limit": 5000}, {"spare": 1000}])
+def test_the_results_used_longest_ago_go_first(cache, limits):
+    cache = replace(cache, **limits)
+    with caching(cache), trimming(cache):
         for letter in "ab":
             cached(doubled, letter * 1000)
         for file in cache.folder.iterdir():
