@@ -76,8 +76,12 @@ class _Rays:
 
 def enclosed(points: Floats, positions: Floats, triangles: Ints) -> Ints:
     """The points inside a surface by the one ray along +X. For a few points, and a surface that is asked once."""
-    corners, low, high = positions[triangles], points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
-    near = triangles[((corners <= high).any(axis=1) & (corners >= low).any(axis=1))[:, 1:].all(axis=1)]
+    low, high = points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
+    _, y, z = positions.T
+    # A bit for each side of the points that a vertex is past. No ray meets a triangle whose corners share one.
+    sides = (y < low[1]) + 2 * (y > high[1]) + 4 * (z < low[2]) + 8 * (z > high[2])
+    a, b, c = sides.take(triangles.T)
+    near = triangles[a & b & c == 0]
     return np.flatnonzero(_Rays(positions, near).votes(points)[0] if len(near) else [])
 
 
