@@ -81,6 +81,7 @@ from .api.types import (
     TroopReport as TroopReport,
     Unchecked as Unchecked,
 )
+from .api.watch import watch_races as watch_races
 from .recipe import (
     AdoptRecipe as AdoptRecipe,
     ArmourRecipe as ArmourRecipe,
