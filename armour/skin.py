@@ -64,7 +64,7 @@ class OuterSkin:
         corners, shares = corners.take(order, axis=0), shares.take(order, axis=0)
         blend = csr_array((shares.ravel(), corners.ravel(), 3 * np.arange(count + 1)), (count, len(body.positions)))
         return cls(
-            points=blend @ body.positions,
+            points=np.asarray(blend @ body.positions),
             normals=unit(face_vectors(body.positions, corners)),
             weights=blend.astype(np.float32) @ body.weights.astype(np.float32),
             spacing=float(np.sqrt(length(face_vectors(body.positions, triangles)).sum() / count)),

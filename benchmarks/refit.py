@@ -20,7 +20,7 @@ import racekit
 from armour.bare_body import without_hair
 from armour.bind import on_human_bones
 from armour.clipping import ClippingMeter
-from armour.pieces import worn_on
+from armour.pieces import MeshName, worn_on
 from armour.refit import refit_meshes
 from armour.target import Fitting
 from racekit.api.refit import refit_armour
@@ -62,12 +62,15 @@ def gauge_of(body):
     )
 
 
-def read_piece(path, refitted=False):
+def read_piece(path, refitted=None):
+    """A source, or the man's cut of the piece with the name `refitted`."""
     if Path(path).suffix != ".tpac":
         body = read_model(Path(path)).body
-        return Body(HUMAN, body.meshes if refitted else on_human_bones(body))
+        his = (mesh for mesh in body.meshes if not MeshName.of(mesh.name).variant)
+        return Body(HUMAN, tuple(his) if refitted else on_human_bones(body))
     index = AssetIndex.of_packages([Path(path)])
-    return Body(HUMAN, tuple(part.mesh for part in read_meshes(index.load(index.of_kind(kinds.METAMESH)[0]))))
+    entry = index.find(kinds.METAMESH, refitted) if refitted else index.of_kind(kinds.METAMESH)[0]
+    return Body(HUMAN, tuple(part.mesh for part in read_meshes(index.load(entry))))
 
 
 def real_armour():
@@ -108,7 +111,7 @@ def quality(folder, races):
         result = refit_armour(real_armour(), race)
         print(f"\n{name:34} rest %  motion % stand-off lowest mm by helmet  seam mm | plain bone scaling")
         for piece, file in zip(result.pieces, result.files, strict=False):
-            before, after = read_piece(piece.source), read_piece(file, refitted=True)
+            before, after = read_piece(piece.source), read_piece(file, piece.name)
             had = human.stand_off(before, MOST)
             found = meter.measure(after, MOST)
             plain = meter.measure(Body(HUMAN, scaled_by_bones(before.meshes, fitting).meshes), MOST)
