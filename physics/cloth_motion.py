@@ -25,10 +25,12 @@ class ClothMotion:
     rate: float = 960  # steps a second; many short steps stretch less than a few long ones that are solved well
     passes: int = 4  # over the constraints, in each such step
     stride: float = 0.015  # metres that a limb goes in a step into a pose; much more, and it passes through the cloth
-    most_strides: int = 80
+    most_work: int = 200_000  # constraints times strides: dense cloth takes longer ones, or the picture would be slow
+    fewest_strides: int = 8
     moving_rate: float = 120  # steps a second, on the way into that pose
     still_rate: float = 40  # and once there
     still: int = 16  # steps
+    calming: int = 24  # short steps that keep no speed, or what the long ones left undone would fling the cloth
 
 
 CLOTH_MOTION = ClothMotion()
@@ -80,7 +82,8 @@ class ClothSolver:
         # The whole body starts turned and placed as it will be, so that only its limbs travel.
         start = np.vstack([rotations[:1], skeleton.rotations[1:]])
         travel = length(self.skinned(pose) - self.skinned(skeleton.pose(start, origins))).max()
-        strides = min(int(travel / CLOTH_MOTION.stride) + 1, CLOTH_MOTION.most_strides)
+        most = max(CLOTH_MOTION.most_work // (len(self.pulls) + 1), CLOTH_MOTION.fewest_strides)
+        strides = min(int(travel / CLOTH_MOTION.stride) + 1, most)
         way = self.skinned(skeleton.pose(slerp(start, rotations, np.linspace(0, 1, strides + 1)[:, None]), origins))
         self.now = way[0, : len(self.now)]
         for carried in way[1:]:
@@ -124,6 +127,9 @@ def simulated_cloth(cloth: Cloth, capsules: Sequence[ClothCapsule], skeleton: Sk
     """The same for each frame of a clip (frames, particles, 3)."""
     solver, steps = ClothSolver(cloth, capsules, skeleton), round(CLOTH_MOTION.rate / GAME_FPS)
     before, moves = solver.settle(skeleton, poses[0]), []
+    for _ in range(CLOTH_MOTION.calming):
+        solver.step(before, 1 / CLOTH_MOTION.rate, CLOTH_MOTION.passes)
+        solver.speed[:] = 0
     for carried in solver.skinned(poses):
         for share in np.arange(1, steps + 1) / steps:
             solver.step(before + share * (carried - before), 1 / CLOTH_MOTION.rate, CLOTH_MOTION.passes)

@@ -167,7 +167,10 @@ def with_cloth_bodies(races: Sequence[Race]) -> tuple[list[Race], dict[str, byte
 def cloth_bodies(
     items: Sequence[Item], race: str, skeleton: str, bodies: Mapping[BodyKind, Body], own: OwnBones | None
 ) -> list[ClothBody]:
-    """One for each metamesh whose cloth names a collision body, under the metamesh's name."""
+    """One for each metamesh with cloth, under its name.
+
+    Armour that had none gets one too: it may now hang over a body that it does not hide.
+    """
     from armour import FEMALE_VARIANTS
     from physics import body_capsules, capsules_for
     from tpactool import read_cloth
@@ -185,9 +188,8 @@ def cloth_bodies(
     proxies, made = {record.cloth_mesh for record in records.values()}, []
     for guid, record in records.items():
         item, body = by_guid[guid], wearer(by_guid[guid].name)
-        collides = record.cloth_body or records.get(record.cloth_mesh, record).cloth_body
         cloths = [*filter(None, read_cloth(item, by_guid.get(record.cloth_mesh)))]
-        if body and collides and cloths and guid not in proxies:
+        if body and cloths and guid not in proxies:
             made.append(ClothBody(item.name, skeleton, capsules_for(cloths, capsules_of(body), own)))
     return made
 

@@ -4,8 +4,12 @@ import numpy as np
 import pytest
 
 from racekit_common import RacekitError
+from tests.support.cloth import hanging_sheet
+from tpactool.bodies import body_items
 from tpactool.cloth import cook_cloth
+from tpactool.cloth_items import has_cloth, read_cloth
 from tpactool.formats.cloth import ClothCook
+from tpactool.meshes import MeshPart, metamesh_item, read_meshes
 
 
 def strip(*alphas):
@@ -44,3 +48,15 @@ def test_no_two_constraints_of_a_set_share_a_particle():
 def test_cloth_needs_pins_and_a_free_part(alpha, cause):
     with pytest.raises(RacekitError, match=cause):
         cook_cloth(strip(alpha, alpha), "cape")
+
+
+def test_the_near_lods_are_cooked_and_the_far_ones_are_stiff():
+    cape = hanging_sheet(side=60)
+    item = body_items("m", {"cape": [MeshPart(cape)]}, 28)[-1]
+    levels = sorted({part.lod for part in read_meshes(item)})
+    cloths = [read_cloth(item, None, lod)[0] for lod in levels]
+    assert [bool(cloth) for cloth in cloths] == [lod <= 2 for lod in levels] and len(levels) > 2
+    for cloth in cloths[:3]:
+        assert cloth.points[cloth.freedom == 0, 2].min() > 1.35 and cloth.freedom.max() > 0.7
+    far = metamesh_item("m", "far", [MeshPart(hanging_sheet(), lod=3)], 28)
+    assert not has_cloth(far) and read_meshes(far)[0].mesh.colours is None

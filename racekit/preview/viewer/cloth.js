@@ -88,6 +88,10 @@ class HangingCloth {
     const frames = clip && clip === this.clip ? (frame - this.frame + clip.frames - 1) % (clip.frames - 1) : 0;
     const isNear = this.home?.every((value, i) => Math.abs(value - home[i]) < LONGEST_MOVE);
     if (frames > 0 && frames <= LONGEST_STEP && isNear) {
+      for (; this.calming > 0; this.calming--) {
+        this.step(this.home, 1 / scene.cloth.rate, scene.cloth.passes);
+        this.speed.fill(0);
+      }
       const seconds = frames / clip.fps;
       const steps = Math.ceil(seconds * scene.cloth.rate);
       for (let step = 1; step <= steps; step++) {
@@ -102,17 +106,19 @@ class HangingCloth {
   }
 
   settle(clip, frame, home) {
-    const { stride, mostStrides, movingRate, stillRate, still } = scene.cloth;
+    const { stride, mostWork, fewestStrides, movingRate, stillRate, still } = scene.cloth;
     const start = this.carried(clip, frame, 0);
     let travel = 0;
     for (let i = 0; i < start.length; i += 3) {
       travel = Math.max(travel, Math.hypot(...[i, i + 1, i + 2].map((r) => home[r] - start[r])));
     }
-    const strides = Math.min(Math.floor(travel / stride) + 1, mostStrides);
+    const most = Math.max(Math.floor(mostWork / (this.cloth.restLengths.length + 1)), fewestStrides);
+    const strides = Math.min(Math.floor(travel / stride) + 1, most);
     this.now = Float64Array.from(start.subarray(0, this.size));
     this.speed = new Float64Array(this.size);
     for (let step = 1; step <= strides; step++) this.step(this.carried(clip, frame, step / strides), 1 / movingRate, 1);
     for (let step = 0; step < still; step++) this.step(home, 1 / stillRate, 1);
+    this.calming = scene.cloth.calming;
     this.speed.fill(0);
   }
 
