@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from armour.bare_body import without_hair
+from armour.bare_body import beard_of, without_hair
 from armour.plain_body import plain_body
 from armour.tails import without_tail
 from armour.target import RefitTarget
@@ -26,6 +26,7 @@ class WornBody:
     blobber: Assembly | None  # has the slots for rigid pieces
     source: Body  # on its own bones, at the written size
     owners: Ints  # for each of those, the written bone that it follows
+    beards: tuple[Body, ...] = ()  # the styles that the game chooses among, if it has any
 
     @property
     def bare(self) -> Body:
@@ -62,7 +63,10 @@ class Wearer:
     def target(self, kind: BodyKind) -> RefitTarget:
         human, worn = self.human(kind), self.bodies.get(kind) or self.bodies.get("man")
         human = _light(without_hair(human))
-        return RefitTarget(human, _light(worn.bare) if worn else human, bool(worn and worn.fists))
+        if not worn:
+            return RefitTarget(human, human, False)
+        beards = (_light(plain_body(beard)) for beard in worn.beards or [beard_of(worn.body)])
+        return RefitTarget(human, _light(worn.bare), worn.fists, tuple(beards))
 
 
 def _light(body: Body) -> Body:

@@ -1,6 +1,6 @@
 """A race's armour items: copies of the game's, and new ones."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from race_xml.catalogue import ARMOUR_TYPES, BODY_PARTS
@@ -24,9 +24,6 @@ from race_xml.xslt import (
     template,
     xsl,
 )
-
-# Any of these would hide a whole body, or swap it for its placeholder.
-_HIDING = dict.fromkeys([*(f"covers_{part}" for part in BODY_PARTS), "body_mesh_type"])
 
 
 @dataclass(frozen=True)
@@ -99,8 +96,14 @@ def _cover(race: RaceSpec, shows: bool) -> dict[str, str]:
     return {"hair_cover_type": hair, "beard_cover_type": beard}
 
 
+def _not_hiding(parts: Collection[str]) -> dict[str, None]:
+    """The attributes to remove. `body_mesh_type` swaps the body for its shoulders, or for a placeholder."""
+    names = [f"covers_{part}" for part in BODY_PARTS if part in parts]
+    return dict.fromkeys(names + ["body_mesh_type"] * ("body" in parts))
+
+
 def _armour_templates(race: RaceSpec, mode: str, gender_variations: bool | None, invisible: bool) -> list[Element]:
-    changes: dict[str, str | Computed | None] = dict(_HIDING) if race.placeholder or invisible else {}
+    changes: dict[str, str | Computed | None] = dict(_not_hiding(BODY_PARTS if invisible else race.never_hidden))
     changes |= {
         name: Computed(quoted(kind), "../../@Type = 'HeadArmor'") for name, kind in _cover(race, not invisible).items()
     }
@@ -115,7 +118,7 @@ def _armour_templates(race: RaceSpec, mode: str, gender_variations: bool | None,
 
 def _new(race: RaceSpec, item: NewItem) -> Element:
     armour = {name: str(value) for name, value in sorted(item.armour.items())}
-    armour |= {f"covers_{part}": "true" for part in item.covers if not race.placeholder}
+    armour |= {f"covers_{part}": "true" for part in item.covers if part not in race.never_hidden}
     armour |= {"has_gender_variations": str(item.gender_variations).lower()}
     armour |= {"material_type": item.material or "Leather"} if item.material or not item.like else {}
     armour |= _cover(race, item.mesh != race.hidden_mesh) if item.slot == "Head" else {}
@@ -128,7 +131,7 @@ def _new(race: RaceSpec, item: NewItem) -> Element:
             node("Item", node("ItemComponent", node("Armor", **armour)), node("Flags", Civilian="true"), **own)
         )
     # What the other item hides, and how it is painted, are facts about its own mesh.
-    values = xsl("for-each", changed_copy({**_HIDING, **armour}), select="ItemComponent/Armor")
+    values = xsl("for-each", changed_copy({**_not_hiding(BODY_PARTS), **armour}), select="ItemComponent/Armor")
     flags = xsl("for-each", changed_copy({"UseTeamColor": None}), select="Flags")
     copy = changed_copy({**own, "using_tableau": None, "lod_atlas_index": None}, node("ItemComponent", values), flags)
     return xsl("for-each", copy, select=f"Item[@id='{item.like}'][1]")

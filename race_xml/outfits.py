@@ -79,7 +79,7 @@ def dress_for(race: RaceSpec, armour: Armour, worn: Iterable[tuple[str, str]], *
     if armour != "invisible":
         swaps |= {item: item for item in (race.adoption.items if race.adoption else ())}
         swaps |= {item.source: copy_id(race, item) for item in race.items if isinstance(item, RaceItem)}
-    fits = not race.own_skeleton and not race.placeholder and armour != "invisible"
+    fits = not race.own_skeleton and not race.never_hidden and armour != "invisible"
     if fits:
         slots: tuple[str, ...] = ("Head",) if race.cover else ()  # A helmet's copy has the race's cover types.
     else:

@@ -189,6 +189,8 @@ class BodyRecipe(Struct, frozen=True):
     joints: dict[str, tuple[float, float, float]] = {}
     keep_bones: bool | tuple[str, ...] = False
     cloth: tuple[str, ...] = ()  # names or patterns, of meshes or bones
+    race: str | None = None  # for a package or a module that has several
+    skin: str | None = None  # the name of one of that race's skins. Default: the man's.
 
 
 class AdoptRecipe(Struct, frozen=True):

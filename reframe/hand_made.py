@@ -9,7 +9,7 @@ from reframe.loose import fully_weighted
 from reframe.mesh_choice import MeshChoice
 from retarget import game_rig
 from rig import Body, OwnBones, Skeleton
-from rig.human import HUMAN, SIDES, TRUNK, arm, leg
+from rig.human import HUMAN, SIDES, TRUNK, arm, grip, leg
 from rig.humanoid import classify_meshes, find_humanoid, game_humanoid
 from rig.names import plain_bone_name
 from rig.rotations import degrees_between, to_quaternion
@@ -50,5 +50,7 @@ def as_it_is(body: Body) -> tuple[Reframed, OwnBones | None]:
     reframed = reframe(body, humanoid, choice=MeshChoice(keep=("*",) if body.meshes else ()))
     roles = reframed.humanoid.roles
     bearers = HUMAN.inherited({HUMAN.index(role): bone for role, bone in roles.items() if role in HUMAN.names})
-    own = OwnBones(skeleton, reframed.body.skeleton, humanoid.upright, reframed.owners, np.maximum(bearers, 0))
+    held = (roles[grip(side)] for side in SIDES if grip(side) in roles)
+    grips = tuple(bone for bone in held if not (skeleton.children[bone] or body.weights[:, bone].any()))
+    own = OwnBones(skeleton, reframed.body.skeleton, humanoid.upright, reframed.owners, np.maximum(bearers, 0), grips)
     return replace(reframed, notes=()), own

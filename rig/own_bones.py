@@ -19,15 +19,21 @@ class OwnBones:
     upright: Floats  # (3, 3): the turn from the skeleton's space to the stand-in's
     owners: Ints  # for each of its bones, the stand-in's that it follows
     bearers: Ints  # for each of the stand-in's bones, the one of its own that takes the weights
+    grips: tuple[int, ...] = ()  # its bones that only hold weapons. The game lays those along the bone's own axes.
 
     def mesh(self, mesh: Mesh) -> Mesh:
         return replace(mesh.transformed(self.upright.T, np.zeros(3)), bones=self.bearers[mesh.bones])
+
+    def on_stand_in(self, mesh: Mesh) -> Mesh:
+        return replace(mesh.transformed(self.upright, np.zeros(3)), bones=self.owners[mesh.bones])
 
     def clip(self, clip: Clip) -> Clip:
         own, rest, pose = self.skeleton.rest, self.stand_in.rest, clip.poses(self.stand_in)
         turns = (pose.axes @ rest.axes.mT)[:, self.owners]
         offsets = own.positions @ self.upright.T - rest.positions[self.owners]
-        moved = Pose(turns @ self.upright @ own.axes, pose.positions[:, self.owners] + apply(turns, offsets))
+        axes, grips = turns @ self.upright @ own.axes, list(self.grips)
+        axes[:, grips] = pose.axes[:, self.owners[grips]]
+        moved = Pose(axes, pose.positions[:, self.owners] + apply(turns, offsets))
         rotations, origins = moved.local(self.skeleton.parents)
         made = Clip.from_root_motion(clip.name, self.skeleton, rotations, origins[:, 0] - self.skeleton.origins[0])
         return replace(made, fps=clip.fps)

@@ -40,7 +40,7 @@ from racekit.inputs.outline import outlined_document
 from racekit_common import RacekitError, did_you_mean, listed, resolved
 from rig import Body, Mesh, Skeleton
 from rig.human import HUMAN, HUMAN_SCALE
-from tpactool import AssetIndex, Entry, Guid, kinds, loaded_tree, read_body, read_skeleton, tree
+from tpactool import AssetIndex, Entry, Guid, files_under, kinds, loaded_tree, read_body, read_skeleton, tree
 from tpactool.formats import MetameshRecord
 
 _SPECK = 0.002  # metres across: what fills a head's unused place for an eye or a mouth
@@ -119,6 +119,12 @@ class TheirModule:
         raise RacekitError(f"The module {module.id} {cause}.", f"{hint}Set {option} to one of: {', '.join(races)}.")
 
     @cached_property
+    def packages(self) -> set[Path]:
+        """Those of the mods."""
+        trees = filter(None, (loaded_tree(module.folder) for module in self.mods))
+        return {path for folder in trees for path in files_under(folder, ".tpac")}
+
+    @cached_property
     def files(self) -> list[Path]:
         """All that a build depends on: the mods' files, their folders, and the places of the mods that are absent."""
         paths = []
@@ -143,6 +149,7 @@ def read_their_module(name: str | os.PathLike[str], game: Game | None) -> TheirM
 class Adopted:
     home: TheirModule
     id: str
+    man: str | None = None  # the name of the skin to take for the man's, if it is another
 
     @property
     def cache_key(self) -> tuple[str, list[Path]]:
@@ -173,6 +180,7 @@ class Adopted:
         """The man's skin, and the woman's and the child's where they show other meshes."""
         by_kind = {(skin.get("gender"), skin.get("mesh_maturity_type")): skin for skin in reversed(self.skins)}
         man = by_kind.get(_KINDS["man"], self.skins[0] if self.skins else None)
+        man = next((skin for skin in self.skins if self.man and skin.get("name") == self.man), man)
         if man is None:
             return {}
         skins = {kind: by_kind[key] for kind, key in _KINDS.items() if key in by_kind}
@@ -218,6 +226,12 @@ class Adopted:
         records = [mesh for mesh in MetameshRecord.of(self.index.load(entry)).meshes if mesh.lod == 0]
         return is_placeholder(records) and (is_repeated or all(2 * mesh.radius < _HIDDEN for mesh in records))
 
+    def styles(self, kind: BodyKind, style: str) -> list[str]:
+        """The mods' own meshes in a skin's list of hair, beards or eyebrows."""
+        names = dict.fromkeys(row.get("name", "") for row in self.shown[kind].iterfind(f"{style}_meshes/*"))
+        entries = filter(None, (self.find(kinds.METAMESH, name) for name in names))
+        return [entry.name for entry in entries if entry.path in self.home.packages]
+
     def is_whole(self, kind: BodyKind) -> bool:
         """Whether one mesh is all of the body, so that armour must not hide it."""
         return len(self.parts(kind)) == 1
@@ -230,7 +244,7 @@ class Adopted:
         if self.skeleton is None:
             return None
         names = [entry.name for name in self.parts(kind) if (entry := self.find(kinds.METAMESH, name))]
-        meshes = tuple(filter(_is_part, read_body(self.index, self.skeleton, names, texture_pixels).meshes))
+        meshes = tuple(filter(is_part, read_body(self.index, self.skeleton, names, texture_pixels).meshes))
         return Body(self.skeleton, meshes) if meshes else None
 
     @cached_property
@@ -281,5 +295,5 @@ def slots_of(skin: Element) -> list[str]:
     return [skin.get(slot, "") for slot in BODY_SLOTS]
 
 
-def _is_part(mesh: Mesh) -> bool:
+def is_part(mesh: Mesh) -> bool:
     return bool(mesh.weights.any() and np.ptp(mesh.positions, axis=0).max() > _SPECK)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from race_xml import BodyKind
+from race_xml import BodyKind, find_path
 from racekit.recipe import BodyRecipe, is_blobber
 from racekit_common import RacekitError
 from reframe import chosen_by_posing
@@ -31,6 +31,14 @@ def read_source(
     """A mesh with no rig is given one, with the help of the recipe."""
     if is_blobber(path) and (generated := read_generated(path, bones, "man")):
         return generated
+    if is_packaged(path):
+        from racekit.inputs.package_body import package_model
+
+        return SourceModel(
+            *package_model(path, recipe.race if recipe else None, recipe.skin if recipe else None, bones)
+        )
+    if recipe and (recipe.race or recipe.skin):
+        raise RacekitError(f"`race` and `skin` are for a package or a module, and {path} is neither.", "Take them out.")
     model, to_engine = read_with_axes(path, keep_shape_keys=keep_shape_keys)
     with reading(path):
         BUILT_MORPH_POINTS.check(sum(len(mesh.morphs) * len(mesh.positions) for mesh in model.body.meshes))
@@ -42,6 +50,11 @@ def read_source(
             "Take them out of the recipe. To change how its rig is read, use `bones`.",
         )
     return SourceModel(model, chosen_by_posing(model.body, recognise(model, path, bones)))
+
+
+def is_packaged(path: Path) -> bool:
+    """Whether it is a package, or a module's folder."""
+    return path.suffix.lower() == ".tpac" or (path.is_dir() and find_path(path, "SubModule.xml") is not None)
 
 
 def read_generated(path: Path, bones: Mapping[str, str], kind: BodyKind) -> SourceModel | None:
