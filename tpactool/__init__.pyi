@@ -75,7 +75,6 @@ from .lookup import (
 from .materials import read_material as read_material
 from .mesh_kinds import body_tags as body_tags
 from .meshes import MeshPart as MeshPart, read_edit_data as read_edit_data, read_meshes as read_meshes
-from .more_parts import with_more_parts as with_more_parts
 from .package import (
     Entry as Entry,
     Package as Package,

@@ -22,7 +22,7 @@ from rig import Clip
 from rig.arrays import RIGHT, UP, smoothstep
 from rig.human import HUMAN, played_on, without_extra_bones
 from rig.humanoid.appendages import TAIL_LEG
-from rig.rotations import IDENTITY, about, degrees_between
+from rig.rotations import IDENTITY, about, degrees_between, multiply
 from tests.support import motions
 from tests.support.packages import write_package
 from tests.support.tails import depths_in_body, points_on, reframed, tail_bones, wave_travel
@@ -120,3 +120,13 @@ def test_an_adder_adds_nothing_to_a_tail_whether_its_keys_are_poses_or_changes(t
         keys = read_clip(clips[f"imp_{name}_adder"], skeleton).rotations
         assert degrees_between(keys[:, :28], source.rotations).max() < 0.01
         assert degrees_between(keys[:, 28:], nothing).max() < 0.01
+
+
+def test_a_tail_with_keys_of_its_own_is_only_kept_out_of_the_ground():
+    tail, sway = tail_bones(lizard()), Sway.of(game_rig(lizard()))
+    for clip in (motions.walk(), motions.death()):
+        own, _ = played(lizard(), clip)
+        own.rotations[:, tail[2]] = multiply(own.rotations[:, tail[2]], about(UP, np.linspace(0, 0.3, len(own))))
+        (baked,) = sway.baked([own], [Cycle()], tail)
+        assert degrees_between(baked.rotations[:8], own.rotations[:8]).max() < 0.1
+        assert points_on(lizard(), tail, baked)[..., 2].min() > -0.001
