@@ -16,14 +16,14 @@ _HUMAN_BONES = 28
 
 @topic.rule(
     "error",
-    "The game does not check a clip's length in bones. The pose may be garbage, or the game may crash.",
+    "The game does not check how many bones a clip has. The pose may be broken, or the game may crash.",
     "Build the race again on this version of the game, or bind clips that were made for its skeleton.",
     EFSDK,
 )
 def clip_too_few_bones(scope: Scope) -> Faults:
-    """A set on a skeleton of over 28 bones plays one of the human's clips, which have 28 tracks.
+    """An action set for a skeleton with more than 28 bones plays one of the human's clips, which have 28 tracks.
 
-    A game update brings this about: the set inherits the new actions, with Native's clips.
+    This can happen after a game update: the set inherits the new actions, with Native's clips.
     """
     for action_set in scope.own_sets:
         bones = scope.assets.bone_names(action_set.skeleton) if action_set in scope.race_sets else ()
@@ -46,7 +46,7 @@ def clip_too_few_bones(scope: Scope) -> Faults:
     TAOM,
 )
 def mesh_too_many_bones(scope: Scope) -> Faults:
-    """One mesh of a race is weighted to over 38 bones."""
+    """One mesh of a race is weighted to more than 38 bones."""
     for look in scope.assets.reach.looks:
         for mesh in filter(None, map(scope.assets.meshes.get, dict.fromkeys(look.meshes.values()))):
             from tpactool.formats import MAX_MESH_BONES
@@ -64,7 +64,7 @@ def mesh_too_many_bones(scope: Scope) -> Faults:
     EFSDK,
 )
 def extra_bone_unjoined(scope: Scope) -> Faults:
-    """An extra bone has a ragdoll capsule, and no `d6` joint to the nearest bone above it that has one."""
+    """An extra bone has a ragdoll capsule, but no `d6` joint to the nearest bone above it that has a capsule."""
     for _, skeleton in worn_skeletons(scope):
         if not (skeleton.physics and skeleton.skeleton):
             continue
@@ -85,7 +85,10 @@ def extra_bone_unjoined(scope: Scope) -> Faults:
     EFSDK,
 )
 def extra_bones_no_dll(scope: Scope) -> Faults:
-    """A race has over 28 bones, and none of the audited modules has a DLL. Data alone can't fix three screens."""
+    """A race has more than 28 bones, and none of the audited modules has a DLL.
+
+    Three screens need a DLL for such a race.
+    """
     if not any(module.manifest and module.manifest.root.find(".//DLLName") is not None for module in scope.audited):
         for _, skeleton in worn_skeletons(scope):
             if len(skeleton.bones) > _HUMAN_BONES:
