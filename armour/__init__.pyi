@@ -21,4 +21,5 @@ from .pieces import (
     in_order as in_order,
 )
 from .report import PieceReport as PieceReport
+from .tails import find_tail as find_tail
 from .wearer import Wearer as Wearer, WornBody as WornBody

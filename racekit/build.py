@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from audit import RuleChoice, audit
 from race_xml import Game, generate_module
+from racekit.module.add_on import adopted_in, scope_of, with_their_modules
 from racekit.module.folder import place_module
 from racekit.module.freshness import official_key, result_cache
 from racekit.module.order import races_in
@@ -14,14 +15,9 @@ from racekit.preview.files import with_previews
 from racekit.race import BuildContext, Race
 from racekit.recipe import Recipe, module_settings
 from racekit.results import BuildResult
-from racekit.steps.adopted import (
-    adopted_for,
-    adopted_in,
-    scope_of,
-    with_adopted_clips,
-    with_their_modules,
-    with_their_xml,
-)
+from racekit.steps.adopted import adopted_for
+from racekit.steps.adopted_clips import with_adopted_clips
+from racekit.steps.adopted_xml import with_their_xml
 from racekit.steps.body import with_bodies
 from racekit.steps.caching import cached_step, only
 from racekit.steps.clips import with_clips

@@ -54,6 +54,7 @@ class WrittenBody:
     body: Body  # what is written
     layout: Literal["whole", "parts"]
     from_package: bool = False  # An adopted race's is.
+    beards: tuple[Body, ...] = ()  # each style that it may wear
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -8,7 +8,8 @@ from race_xml import MAX_ID, RaceSpec, check_id, name_from_id, tidy_id
 from racekit.api.new import path_from, remarked
 from racekit.inputs.adopted import Adopted, game_of, read_their_module, refuse_inside
 from racekit.recipe import FORMAT, RECIPE_FILE
-from racekit.steps.adopted import adopted_race, footing_note
+from racekit.steps.adopted import adopted_race
+from racekit.steps.adopted_clips import footing_note
 from racekit_common import RacekitError, backup_notes, file_errors, is_same_file, replace_files, toml_value
 
 _ADDON = "_addon"

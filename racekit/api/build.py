@@ -114,6 +114,8 @@ def _build_in_place(
 def game_for(plan: ModulePlan, found: Game | None, force: bool = False) -> Game | None:
     """The game that was named, else the one that the module was built against: without it, it would be less."""
     record = read_record(plan.folder)
+    if found is None and (theirs := [recipe.adopt.module for recipe in plan.recipes if recipe.adopt]):
+        found = next((open_game(above) for above in Path(theirs[0]).parents[1:2] if is_game(above)), None)
     if record is None or (found and found.found_by in ("--game", GAME_VARIABLE)):
         return found
     if (last := last_game(plan)) and is_game(last):

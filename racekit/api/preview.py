@@ -10,6 +10,7 @@ from race_xml import Game, RaceSpec, find_game, find_path, name_from_id
 from racekit.api._named_race import names_module, require_same_race
 from racekit.api.build import build_race, game_for
 from racekit.inputs.adopted import Adopted, game_of, read_their_module, refuse_inside
+from racekit.module.add_on import adopted_in, scope_of
 from racekit.module.freshness import game_key, recall
 from racekit.module.order import races_in
 from racekit.module.plans import ModulePlan, RecipeLike, plan_module
@@ -21,7 +22,7 @@ from racekit.preview.picture import draw_picture
 from racekit.preview.scene import PageScene, require_wishes
 from racekit.preview.wishes import Wishes
 from racekit.recipe import Recipe
-from racekit.steps.adopted import adopted_in, adopted_race, scope_of
+from racekit.steps.adopted import adopted_race
 from racekit_common import RacekitError, file_errors, file_stem, write_file
 
 _STALE = "The recipe, its files or the game have changed since this module was built. `racekit build` updates both."

@@ -8,6 +8,7 @@ from pathlib import Path
 from lxml import etree
 
 from armour import MeshName, PieceReport, RefittedPiece, Wearer, borrowed_materials_note, package_items, refit_pieces
+from morphs import cut_body
 from race_xml import (
     HUMAN_SKELETON,
     Catalogue,
@@ -32,8 +33,10 @@ from racekit.module.plans import plan_module
 from racekit.race import BuildContext, Race
 from racekit.recipe import PieceRecipe, Recipe, recipe_file
 from racekit.steps.adopted import adopted_race, require_body
+from racekit.steps.appendages import never_hidden
 from racekit.steps.armour import spec_items, wearer_for
 from racekit.steps.body import written_bodies
+from racekit.steps.looks import with_looks
 from racekit_common import (
     Failure,
     Progress,
@@ -47,7 +50,7 @@ from racekit_common import (
     require_replaceable,
 )
 from rig import Body, Mesh, Skeleton
-from rig.formats import READ_SUFFIXES, encode_model, is_our_model, read_model
+from rig.formats import READ_SUFFIXES, allowing_folders, encode_model, is_our_model, read_model
 from rig.names import UNUSED
 from tpactool import (
     NO_GUID,
@@ -225,7 +228,7 @@ def refit_armour(
         require_body(made, "no armour can be refitted onto it")
     else:
         assert recipe
-        made = Race(replace(_spec(recipe), cover=_built_cover(recipe, to)), written_bodies(recipe))
+        made = _of_recipe(recipe, to, context)
     wearer = wearer_for(made, context)
     done, failures = refit_pieces(loader.pieces, wearer, progress)
     spec = with_covers([replace(made.spec, items=tuple(spec_items(done, loader)))], context.module, found)[0]
@@ -269,11 +272,21 @@ def _built_cover(recipe: Recipe, to: StrPath) -> Cover | None:
     return cover_in(plan_module(Path(to), Path()).folder, recipe.id) if recipe.bodies else None
 
 
-def _spec(recipe: Recipe) -> RaceSpec:
-    """As much of the race as its items depend on."""
-    is_whole = any(body.layout == "whole" for body in recipe.bodies.values())
-    skeleton = f"{recipe.id}_skeleton" if recipe.body and recipe.body.skeleton == "own" else None
-    body = f"{recipe.id}_body"
-    meshes = WholeBody(body, f"{recipe.id}_hidden") if is_whole else Parts(body, body, body, body)
-    bodies = (SkinBody("man", meshes),) if recipe.bodies else ()
-    return RaceSpec(recipe.id, recipe.name, skeleton=skeleton, bodies=bodies)
+def _of_recipe(recipe: Recipe, to: StrPath, context: BuildContext) -> Race:
+    """As much of the race as its armour and items depend on."""
+    bodies, name = written_bodies(recipe), f"{recipe.id}_body"
+    shown = (
+        WholeBody(name, f"{recipe.id}_hidden")
+        if each.layout == "whole"
+        else Parts(name, name, name, name, never_hidden=never_hidden(each.bald, cut_body(each.bald.body)))
+        for each in bodies
+    )
+    spec = RaceSpec(
+        recipe.id,
+        recipe.name,
+        skeleton=f"{recipe.id}_skeleton" if recipe.own_skeleton else None,
+        bodies=tuple(SkinBody(each.kind, meshes) for each, meshes in zip(bodies, shown, strict=True)),
+        cover=_built_cover(recipe, to),
+    )
+    with allowing_folders(recipe.texture_folders):
+        return with_looks(Race(spec, bodies), recipe.looks, context)  # Armour leaves room for its beards.

@@ -11,7 +11,7 @@ from race_xml import Parts, SkinBody, Style, StyleKind, mesh_prefix
 from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import LooksRecipe
 from racekit_common import RacekitError, in_threads, matching_files
-from rig import Mesh
+from rig import Body, Mesh
 from rig.formats import read_model
 from rig.names import are_finest, named_kinds, style_kind
 from tpactool import Item, MeshPart, body_items
@@ -35,29 +35,34 @@ def with_looks(race: Race, looks: LooksRecipe, context: BuildContext) -> Race:
     named: Styles = {"hair": [*_read(looks.hair, "hair")], "beard": [*_read(looks.beards, "beard")]}
     scalps = {written.kind: _bald_head(written) for written in race.bodies if written.layout == "parts"}
 
-    def styled(pair: tuple[WrittenBody, SkinBody]) -> tuple[SkinBody, list[Item]]:
+    def styled(pair: tuple[WrittenBody, SkinBody]) -> tuple[WrittenBody, SkinBody, list[Item]]:
         written, skin = pair
         if not isinstance(skin.meshes, Parts):
-            return skin, []
+            return written, skin, []
         prefix, scalp = mesh_prefix(race.spec.stem, written.kind), scalps[written.kind]
         if not (styles := _styles(written, race.bodies[0], named, scalp)):
-            return skin, []
+            return written, skin, []
         lists, metameshes = _named(prefix, _tintable(styles, looks) if _is_preset(written) else styles, scalp)
+        beards = (
+            Body(scalp.body.skeleton, tuple(p.mesh for p in metameshes[one.mesh])) for one in lists.get("beard", ())
+        )
+        written = replace(written, beards=(*written.beards, *beards))
         if own := race.own_bones:
             metameshes = {
                 name: [replace(p, mesh=own.mesh(p.mesh)) for p in parts] for name, parts in metameshes.items()
             }
         bones = len(own.skeleton if own else scalp.body.skeleton)
         items = body_items(context.module, metameshes, bones, prefix=f"{prefix}_style")
-        return replace(skin, meshes=replace(skin.meshes, styles=lists)), items
+        return written, replace(skin, meshes=replace(skin.meshes, styles=lists)), items
 
     made = in_threads(styled, zip(race.bodies, race.spec.bodies, strict=True))
     is_preset = any(map(_is_preset, race.bodies))
     colours = looks.hair_colours or (_PRESET_COLOURS if is_preset else ())
     tones = race.spec.skin_tones or (_PRESET_TONES if is_preset else ())
-    spec = replace(race.spec, bodies=tuple(skin for skin, _ in made), hair_colours=colours, skin_tones=tones)
+    spec = replace(race.spec, bodies=tuple(skin for _, skin, _ in made), hair_colours=colours, skin_tones=tones)
     notes = [_NO_SKULL] if named["hair"] and any(scalp.skull for scalp in scalps.values()) else []
-    return race.plus((item for _, items in made for item in items), notes, spec)
+    race = replace(race, bodies=tuple(written for written, _, _ in made))
+    return race.plus((item for *_, items in made for item in items), notes, spec)
 
 
 def _bald_head(written: WrittenBody) -> BaldHead:

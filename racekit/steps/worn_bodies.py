@@ -12,7 +12,8 @@ from tpactool import as_stored
 def worn_body(written: WrittenBody) -> WornBody:
     body = written.body if written.from_package else _delivered(written)
     source, is_whole = written.reframed.source, written.layout == "whole"
-    return WornBody(body, is_whole, written.source.blobber, source, written.reframed.owners)
+    beards = written.beards if written.from_package else tuple(map(as_stored, written.beards))
+    return WornBody(body, is_whole, written.source.blobber, source, written.reframed.owners, beards)
 
 
 def _delivered(written: WrittenBody) -> Body:
