@@ -145,7 +145,7 @@ def convert_human_set(
         types.setdefault(clip, set()).add(slots.types.get(action, ""))
         if slots.kinds.get(action) == "adder" or action.endswith("_adder"):
             adders.add(clip)
-    left = set() if sway else adders
+    left = set() if sway or packer.own_bones else adders
     wanted = [
         _Wanted(clip, names.make(clip, len(ROPE_SUFFIX) if sway else 0), frozenset(found), clip in adders)
         for clip, found in types.items()
