@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace as changed
 
-from race_xml import Armour, Hero, check_id, check_text, name_from_id
+from race_xml import Armour, Hero, check_id, check_text, find_path, name_from_id
 from racekit.api.build import build_race
 from racekit.recipe import (
     FORMAT,
@@ -53,7 +53,7 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
             _key("height", body.height, "1.8", "metres, from sole to crown"),
             _key("bones", body.bones, '{ l_hand = "Hand.L" }', "overrides the automatic bone map"),
         ]
-        given = {"triangles": body.triangles, "up": body.up, "forward": body.forward}
+        given = {"triangles": body.triangles, "up": body.up, "forward": body.forward, "race": body.race}
         lines += [f"{key} = {toml_value(value)}" for key, value in given.items() if value]
         for joint, place in body.joints.items():  # a line each, as the report prints them
             lines.append(
@@ -114,6 +114,7 @@ def new_race(
     forward: str | None = None,
     joints: Mapping[str, Sequence[float]] | None = None,
     triangles: int | None = None,
+    race: str | None = None,
     female: bool = False,
     companion: bool = False,
     parent: str | os.PathLike[str] = ".",
@@ -124,7 +125,7 @@ def new_race(
 
     `body` is a model file, a Blobber manifest or `body.toml`, or the name of a preset. `companion` adds a hero of the
     race's name, and `female` makes that hero and the race's soldier women. `up`, `forward` and `joints` are for a mesh
-    with no rig.
+    with no rig. `body` may also be a package or a module's folder, with `race` if that has several.
     """
     check_id(id)
     check_text(name or "", "The name")
@@ -132,8 +133,8 @@ def new_race(
         raise RacekitError(
             "A height or a bone map needs a body.", "Add --body FILE or, to resize the human's body, use --scale."
         )
-    if body is None and (up or forward or joints or triangles is not None):
-        raise RacekitError("--up, --forward, --joint and --triangles need a body.", "Add --body FILE.")
+    if body is None and (up or forward or joints or race or triangles is not None):
+        raise RacekitError("--up, --forward, --joint, --race and --triangles need a body.", "Add --body FILE.")
     folder, files = Path(parent) / id, {}
     if body is not None and Path(body).is_dir():
         body = _model_in(os.fspath(body))
@@ -143,7 +144,7 @@ def new_race(
     settings = None if body is None else BodyRecipe(os.fspath(body), height, bones=dict(bones or {}))
     if settings:
         places = {joint: [*place] for joint, place in (joints or {}).items()}
-        settings = changed(settings, up=up, forward=forward, joints=places, triangles=triangles)
+        settings = changed(settings, up=up, forward=forward, joints=places, triangles=triangles, race=race)
     clips = _BLOBBER_CLIPS if body is not None and is_blobber(Path(body)) else None
     name = name or name_from_id(id)
     # A model of one character comes dressed, and the game's clothes would hide its own.
@@ -169,6 +170,8 @@ def _model_in(folder: str) -> str:
 
     if folder.lower() in PRESETS:
         return folder
+    if find_path(Path(folder), "SubModule.xml"):
+        return str(Path(folder).absolute())  # A bare name would be a preset's.
     models = sorted(str(path) for path in Path(folder).rglob("*") if path.suffix.lower() in _MODEL_SUFFIXES)
     if len(models) != 1:
         raise RacekitError(

@@ -5,13 +5,18 @@ import click
 import racekit
 from racekit.cli._bare_mesh import forward_option, joints_option, triangles_option, up_option
 from racekit.cli._builds import print_build
-from racekit.cli._options import bones_option, force_option, game_option, json_option, metres
+from racekit.cli._options import bones_option, force_option, game_option, json_option, metres, race_option
 from racekit.cli._output import finish_batch, print_json
 
 
 @click.command("new", short_help="Start a race, and build it.")
 @click.argument("id")
-@click.option("--body", metavar="FILE", help="A glTF, GLB, VRM, FBX or OBJ, a body.json, or a preset such as orc.")
+@click.option(
+    "--body",
+    metavar="FILE",
+    help="A glTF, GLB, VRM, FBX or OBJ, a body.json, a package or module, or a preset such as orc.",
+)
+@race_option
 @click.option("--height", type=metres, metavar="M", help="The body's height in metres. Default: the model's own.")
 @click.option("--scale", type=float, metavar="X", help="The adult man's min_scale. The human's is 1.07.")
 @click.option("--name", help="The name that players see. Default: from the id.")
@@ -28,6 +33,7 @@ from racekit.cli._output import finish_batch, print_json
 def command(
     id: str,
     body: str | None,
+    race: str | None,
     height: float | None,
     scale: float | None,
     name: str | None,
@@ -55,6 +61,7 @@ def command(
         name=name,
         scale=scale,
         body=body,
+        race=race,
         height=height,
         bones=bones,
         up=up,
