@@ -13,10 +13,10 @@ _INTRODUCTION = f"""\
 
 <!-- Made from audit/rules by `python -m audit.manual docs/audit-rules.md`. Edit the rules, not this page. -->
 
-There are {len(RULES)} rules. `racekit explain RULE` prints one, and [audit.md](audit.md) describes the command.
+There are {len(RULES)} rules. `racekit explain RULE` prints one, and [The audit](audit.md) describes the command. The
+[glossary](glossary.md) explains the game's terms.
 
-What the player sees was not observed by this project. Each rule names the reports or the reading of the game's code
-that it rests on.
+racekit was [not run in the game](in-game.md). For each rule, "Source" says how its effect in the game is known.
 """
 
 
@@ -31,9 +31,9 @@ def _entry(rule: Rule) -> str:
     facts = {
         "Severity": rule.severity,
         "In the game": _markdown(rule.effect),
-        "To fix it": _markdown(rule.remedy) + (" `--fix` does so where that is safe." if rule.fixable else ""),
+        "To fix it": _markdown(rule.remedy) + (" `--fix` does this when it is safe." if rule.fixable else ""),
         "The log may say": ", ".join(f"`{text.strip()}`" for text in rule.log),
-        "Rests on": rule.basis,
+        "Source": rule.basis,
     }
     lines = "".join(f"- **{title}:** {text}\n" for title, text in facts.items() if text)
     return f"### {rule.name}\n\n{rule.explanation}\n\n{lines}"

@@ -14,12 +14,12 @@ topic = Topic("action-sets", "Action sets", lambda scope: filter(None, [scope.br
 
 @topic.rule(
     "warning",
-    "The game pools sets whose first attributes are equal, so it vanishes once another set begins the same way.",
+    "The game joins sets that have the same first attribute, so this set can disappear.",
     "Write id as the first attribute of every <action_set>.",
     CODE,
 )
 def set_id_not_first(scope: Scope) -> Faults:
-    """A set's first attribute is not its id. It is an error if another set already begins the same way."""
+    """An action set's first attribute is not its id. This is an error if another set has the same first attribute."""
     lost = scope.problems("set-folded")
     for problem in lost:
         name = problem.message.split('"')[1]
@@ -34,24 +34,25 @@ def set_id_not_first(scope: Scope) -> Faults:
 
 
 @topic.rule(
-    "warning", "Their bindings are pooled, and the later one's attributes are lost.", "Join or rename the two.", CODE
+    "warning", "Their actions are joined, and the later set's attributes are lost.", "Join or rename the two.", CODE
 )
 def set_duplicate(scope: Scope) -> Faults:
-    """One file has two sets of one id."""
+    """A file has two action sets with the same id."""
     return repeated_ids(scope, ACTION_SETS)
 
 
 @topic.rule(
     "error",
-    "It inherits as_human_warrior instead, skeleton and all.",
+    "It inherits from as_human_warrior instead, including the skeleton.",
     "Name a set that comes earlier.",
     TAOM,
     "using default action set!",
 )
 def set_base_missing(scope: Scope) -> Faults:
-    """A set's `base_set` is unknown, comes later, or leads back to the set. If nothing uses the set, it is a warning.
+    """An action set's `base_set` does not exist, is defined later, or leads back to the set.
 
-    On `as_human_warrior` itself, which is the first set and can have no base, it is a remark.
+    This is a warning if nothing uses the set. It is a remark on `as_human_warrior`, which is the first set and can't
+    have a base.
     """
     for action_set in scope.own_sets:
         name = action_set.element.get("base_set")
@@ -72,16 +73,16 @@ def set_base_missing(scope: Scope) -> Faults:
 
 @topic.rule(
     "error",
-    "The game takes an arbitrary skeleton, and the body is mangled or the game crashes.",
+    "The game uses some other skeleton, so the body is distorted or the game crashes.",
     "Name a skeleton that is in a loaded package, or a base_set that has one.",
     TAOM,
     "Skeleton model could not be found",
     "Skeleton model is empty",
 )
 def set_skeleton_missing(scope: Scope) -> Faults:
-    """A set neither names nor inherits a skeleton, or names one that is in no package.
+    """An action set has no skeleton and does not inherit one, or its skeleton is not in any package.
 
-    If nothing uses the set, it is a warning.
+    This is a warning if nothing uses the set.
     """
     for action_set in scope.own_sets:
         name, origin = action_set.element.get("skeleton"), scope.set_place(action_set.element, "skeleton")
@@ -103,7 +104,7 @@ def set_skeleton_missing(scope: Scope) -> Faults:
     "Unexpected movement system name",
 )
 def set_movement_invalid(scope: Scope) -> Faults:
-    """A race's set neither has nor inherits the movement system `bipedal`."""
+    """A race's action set does not have the movement system `bipedal`, and does not inherit it."""
     for race in scope.races:
         for action_set in scope.sets_of(race):
             system = action_set.get("movement_system")

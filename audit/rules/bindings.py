@@ -49,10 +49,10 @@ def _melee(actions: list[str]) -> list[str]:
 
 @topic.rule("error", "The game crashes when the race first needs one of them.", _FILL, GUIDE, fixable=True)
 def set_behind_native(scope: Scope) -> Faults:
-    """A set that a race fights with lacks actions of this install's `as_human_warrior`.
+    """An action set that a race fights with is missing actions that your game's `as_human_warrior` has.
 
-    A set that was copied whole falls behind at each game update. One copied before swimming was added crashes in
-    water. If nothing uses the set, it is a note.
+    Game updates add actions, and a full copy of the set does not get them. For example, a copy from before swimming was
+    added crashes in water. This is a note if nothing uses the set.
     """
     for action_set, lacks in _behind(scope):
         if (melee := _melee(lacks)) != lacks:
@@ -67,9 +67,9 @@ def set_behind_native(scope: Scope) -> Faults:
     "error", "The game crashes on the first such swing or block.", _FILL, GUIDE, "does not contain", fixable=True
 )
 def melee_unbound(scope: Scope) -> Faults:
-    """A set that a race fights with does not bind a release, quick release, blocked or quick blocked action.
+    """An action set that a race fights with has no clip for a release, quick release, blocked or quick blocked action.
 
-    A set that lacks other actions too gets `set-behind-native` alone.
+    If other actions are missing too, you get only `set-behind-native`.
     """
     for action_set, lacks in _behind(scope):
         if _melee(lacks) == lacks:
@@ -85,9 +85,9 @@ def melee_unbound(scope: Scope) -> Faults:
     GUIDE,
 )
 def melee_clip_unkeyed(scope: Scope) -> Faults:
-    """A melee action is bound to a new clip that has no row in the game's melee table.
+    """A melee action plays a new clip that is not in the game's table of melee clips.
 
-    A clip gets its row from its "Blends with animation" field. Balanced and ranged actions need none.
+    A clip's "Blends with animation" field puts it in that table. Balanced and ranged actions do not need this.
     """
     for binding in scope.new_bindings:
         if not scope.is_melee(binding.action) or binding.action.endswith("_balanced") or "_balanced_" in binding.action:
@@ -111,9 +111,9 @@ def melee_clip_unkeyed(scope: Scope) -> Faults:
     "Trying to use undefined action",
 )
 def action_undeclared(scope: Scope) -> Faults:
-    """A binding's `type` is declared in no action_types.xml.
+    """An action set uses an action `type` that no action_types.xml declares.
 
-    In a whole copy of an older game's set, an action that the game has dropped since is a remark.
+    This is a remark if the set is a full copy from an older game, and the game has removed the action since then.
     """
     unknown = [binding for binding in scope.new_bindings if binding.action not in scope.action_kinds]
     copies = (s for s in scope.own_sets if 2 * len(s.own) > len(scope.human_set.own)) if unknown and scope.game else ()
@@ -128,9 +128,9 @@ def action_undeclared(scope: Scope) -> Faults:
         yield from scope.unknown(ACTION_TYPES, binding.action, replace(fault, across_files=True))
 
 
-@topic.rule("note", "Probably the last one plays.", "Remove the binding that is not meant.", NATIVE)
+@topic.rule("note", "Probably the last one plays.", "Remove the one that you do not want.", NATIVE)
 def action_duplicate(scope: Scope) -> Faults:
-    """One set in one file binds an action twice. With one clip both times, it is a remark."""
+    """An action set has the same action twice in one file. If both play the same clip, this is a remark."""
     for _, file in scope.own_files(ACTION_SETS):
         for action_set in file.root.iterchildren("action_set"):
             for first, again in repeats(action_set.iterchildren("action"), "type"):
@@ -147,9 +147,9 @@ def action_duplicate(scope: Scope) -> Faults:
     "Could not find animation:",
 )
 def clip_missing(scope: Scope) -> Faults:
-    """A binding names no clip, or one that is in no package.
+    """An action has no clip, or its clip is not in any package.
 
-    Where Native's packages are not here, any clip that Native's own sets name is taken to exist.
+    If Native's packages are not here, the audit assumes that every clip in Native's own sets exists.
     """
     suggested = False
     for binding in scope.new_bindings:
@@ -165,9 +165,9 @@ def clip_missing(scope: Scope) -> Faults:
             yield Flaw(binding.clip, scope.set_place(binding.element, "animation"), cause, same="absent", hint=near)
 
 
-@topic.rule("error", "No clip can have that name, so the action has none.", "Shorten the name to 63.", GUIDE)
+@topic.rule("error", "No clip can have that name, so the action has none.", "Shorten the name to 63 characters.", GUIDE)
 def clip_name_long(scope: Scope) -> Faults:
-    """A binding names a clip of over 63 characters."""
+    """An action names a clip whose name is longer than 63 characters."""
     for binding in scope.new_bindings:
         if (length := len(binding.clip.encode())) > MAX_CLIP_NAME:
             cause = f'The clip name "{binding.clip}" has {length} characters.'
@@ -181,7 +181,7 @@ def clip_name_long(scope: Scope) -> Faults:
     TAOM,
 )
 def alternative_group_dropped(scope: Scope) -> Faults:
-    """A binding to a new clip leaves out the `alternative_group` that Native gives that action."""
+    """An action plays a new clip, and no longer has the `alternative_group` that it has in Native."""
     for binding in scope.new_bindings:
         native = scope.human_counterpart(binding.set).binding(binding.action)
         group = None if native is None else native.get("alternative_group")

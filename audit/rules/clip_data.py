@@ -28,14 +28,14 @@ def clip_fault(scope: Scope, clip: "ClipAsset", fault: str, same: object = True)
 
 @topic.rule(
     "error",
-    "The pose is garbage, or the game crashes, when it first plays.",
+    "The pose is broken, or the game crashes, when it first plays.",
     "Export the animation on the race's own skeleton, and import it again.",
     EFSDK,
 )
 def master_invalid(scope: Scope) -> Faults:
-    """A master has another number of tracks than its skeleton has bones, or keys out of order or not of unit length.
+    """A master, which stores a clip's keys, does not have one track for each bone of its skeleton, or has invalid keys.
 
-    A master with no owner skeleton is a warning.
+    Keys must be in order of time, and rotations must have a length of 1. A master with no owner skeleton is a warning.
     """
     for clip in scope.assets.clips:
         master = clip.master
@@ -57,14 +57,14 @@ def master_invalid(scope: Scope) -> Faults:
 
 @topic.rule(
     "error",
-    "The pose is not a number when it first plays, and the character vanishes.",
+    "The pose is invalid when it first plays, and the character disappears.",
     "Give the clip a duration above 0, and a range within its master's frames.",
     EFSDK,
 )
 def clip_range_invalid(scope: Scope) -> Faults:
-    """A clip's duration is not above 0, or its range ends over one frame past its master's last key.
+    """A clip's duration is not above 0, or it ends more than one frame after its master's last key.
 
-    A clip whose master is in no package is a warning.
+    If its master is not in any package, this is a warning.
     """
     for clip in scope.assets.clips:
         record, last = clip.record, clip.master.last_key if clip.master else None
@@ -89,7 +89,7 @@ def clip_range_invalid(scope: Scope) -> Faults:
     "Unable to read animation clip data for",
 )
 def clip_segment_invalid(scope: Scope) -> Faults:
-    """A clip's optimized keys, which are what the game plays, are absent, are damaged, or state a wrong size."""
+    """A clip's optimized keys are missing, are damaged, or state a wrong size. The game plays only these keys."""
     for clip in scope.assets.clips:
         if clip.lacks_keys and clip.item.path and not editable_module(clip.item.path):
             yield clip_fault(scope, clip, "has no optimized keys", "absent")
@@ -107,7 +107,7 @@ def clip_segment_invalid(scope: Scope) -> Faults:
     EFSDK,
 )
 def clip_name_overflow(scope: Scope) -> Faults:
-    """A clip's name is over 63 bytes long, whether or not a set binds it."""
+    """A clip's name is longer than 63 bytes. This matters even if no action set uses the clip."""
     for entry in scope.assets.own_entries:
         if entry.kind == kinds.CLIP and (size := len(entry.name.encode(errors="replace"))) > MAX_CLIP_NAME:
             yield scope.assets.flaw(entry, f"has a name of {size} bytes", same=True)

@@ -52,7 +52,10 @@ def _gaits(scope: Scope) -> Iterator[tuple["ClipAsset", Binding, "ClipRecord | N
     EFSDK,
 )
 def gait_usage_missing(scope: Scope) -> Faults:
-    """A clip in a walk, run, strafe or turn slot has no `bip_mov_ik` usage. Forward, a distance of 0 is a warning."""
+    """A clip for walking, running, stepping sideways or turning has no `bip_mov_ik` usage.
+
+    A forward clip with a distance of 0 is a warning.
+    """
     for clip, binding, native, slot in _gaits(scope):
         usage = next((usage for usage in clip.record.usages[:2] if usage.kind == "bip_mov_ik"), None)
         theirs = native and native.usage("bip_mov_ik")
@@ -66,14 +69,16 @@ def gait_usage_missing(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "Its feet skate, or it snaps back at each cycle.",
+    "Its feet slide, or it jumps back at each cycle.",
     "Keep the cycle in place, end it on its first pose, and give bip_mov_ik the planted foot's distance.",
     MODDERS,
 )
 def gait_travel_wrong(scope: Scope) -> Faults:
-    """A gait's root drifts over a cycle, its ends differ by over 2°, or its distance is 10% off the planted foot's.
+    """A walk or run cycle does not loop in place, or states a wrong distance.
 
-    A clip that was converted from Native's is not blamed for what Native's does too.
+    Either its root moves away during the cycle, or its first and last poses differ by more than 2°, or its distance
+    differs by 10% from what the feet cover. A clip that was converted from Native's is fine if Native's clip has the
+    same fault.
     """
     gaits = {clip: (binding, slot) for clip, binding, _, slot in _gaits(scope) if slot != "rotate"}
     found: list[list[str] | Doubt] = []
@@ -96,7 +101,7 @@ def gait_travel_wrong(scope: Scope) -> Faults:
     TAOM,
 )
 def swing_key_foreign(scope: Scope) -> Faults:
-    """A clip's melee key, or one of its parent animations, names a clip that is not the module's own."""
+    """A clip's "Blends with animation" field, or one of its parent animations, names a clip from another module."""
     for clip in scope.assets.clips:
         record = clip.record
         for name in filter(None, (record.blends_with_animation, record.parent_animation_1, record.parent_animation_2)):
@@ -115,7 +120,7 @@ def swing_key_foreign(scope: Scope) -> Faults:
     "hit_bone_index",
 )
 def combat_parameter_bad(scope: Scope) -> Faults:
-    """A clip's combat parameter is unknown, or a melee release, kick or bash has none."""
+    """A clip's combat parameter does not exist, or a clip for a melee release, kick or bash has none."""
     rows = scope.document(_COMBAT).root.iter("combat_parameter") if scope.assets.clips else ()
     known = {row.get("id", "") for row in rows}
     for clip, binding, native in scope.assets.clip_uses:
@@ -143,7 +148,10 @@ def _native_doubts(scope: Scope) -> Iterator[Doubt]:
 
 @topic.rule("error", "The game crashes when the clip ends, or a shield is raised.", _COPY, MODDERS, "does not contain")
 def partner_missing(scope: Scope) -> Faults:
-    """A clip blends with or continues to an action that its set lacks, or a shield clip has lost its partner."""
+    """A clip blends with, or continues to, an action that is not in its set.
+
+    Or a shield clip no longer blends with anything.
+    """
     for clip, binding, native in scope.assets.clip_uses:
         record = clip.record
         usual = (native.blends_with_action, native.continue_to_action) if native else ()
@@ -165,7 +173,11 @@ def partner_missing(scope: Scope) -> Faults:
     "Clip usage data couldn't assigned",
 )
 def flag_needs_data(scope: Scope) -> Faults:
-    """A clip has a flag whose usage is not among its first two, or a rope flag and no `NAME_weapon` clip."""
+    """A clip has a flag that needs more data.
+
+    Most such flags need a usage, which must be one of the clip's first two. A rope flag needs a clip named
+    `NAME_weapon`.
+    """
     for clip in scope.assets.clips:
         kept = [usage.kind for usage in clip.record.usages[:2]]
         for flag in clip.record.flags:
@@ -194,7 +206,7 @@ def _lost(ours: "ClipRecord", native: "ClipRecord", action: str) -> list[str]:
     "Weapon wield interrupted",
 )
 def clip_settings_lost(scope: Scope) -> Faults:
-    """A clip lacks a setting of Native's clip for its action, or has a hand pose outside 0 to 4.
+    """A clip is missing a setting that Native's clip for the same action has, or has a hand pose outside 0 to 4.
 
     The settings are `cyclic`, `keep`, the continue-to action, the step point that switches items, and the priority.
     """

@@ -44,12 +44,12 @@ _CAMPAIGN_FILES = (HEROES, CLANS, PARTIES, CULTURES, TROOPS)  # For rosters, see
 
 @topic.rule(
     "error",
-    "Its people have one race, so the order of loading decides which, and their clothes may be the other's.",
+    "The load order decides which race its people have, and they may wear the other race's clothes.",
     "Let only one module turn that culture, or uninstall one of the two.",
     CODE,
 )
 def culture_turned_twice(scope: Scope) -> Faults:
-    """Two modules each give most of one culture's characters a race, and not the same one."""
+    """Two modules give different races to most of the characters of the same culture."""
     campaign = scope.campaign
     sheets = {e.module: e for e in scope.entries(TROOPS, campaign.game_type) if e.stylesheet}
     mods = [module for module in scope.order if module.id in sheets and not module.official]
@@ -70,7 +70,7 @@ def culture_turned_twice(scope: Scope) -> Faults:
     CODE,
 )
 def culture_half_turned(scope: Scope) -> Faults:
-    """Most of the characters that one of the game's cultures names have a race, and others of it have none."""
+    """Most characters of one of the game's cultures have been given a race, but some are still human."""
     campaign = scope.campaign
     for culture, race in campaign.turned.items():
         document, people = scope.document(TROOPS, campaign.game_type), campaign.people(culture)
@@ -89,7 +89,7 @@ def culture_half_turned(scope: Scope) -> Faults:
     CODE,
 )
 def player_turned(scope: Scope) -> Faults:
-    """`main_hero` gets a race together with the rest of his culture, which is Battania."""
+    """`main_hero`, the player, gets a race together with the rest of his culture, Battania."""
     campaign = scope.campaign
     player = campaign.raced.get(PLAYERS_FAMILY[0])
     if player is not None and campaign.turned.get(referenced_id(player.get("culture"))) == race_of(player):
@@ -112,7 +112,7 @@ def _hero_rosters(campaign: Campaign, culture: str) -> Iterator[Element]:
     CODE,
 )
 def culture_clothes_human(scope: Scope) -> Faults:
-    """A culture is of a race with its own skeleton or a whole body, and dresses its heroes in the game's own armour."""
+    """A culture's race has its own skeleton or a body in one mesh, but its heroes still get the game's own armour."""
     campaign = scope.campaign
     for culture, name in campaign.turned.items():
         if not any(skin.get("skeleton") != HUMAN_SKELETON or is_whole_body(skin) for skin in campaign.skins(name)):
@@ -132,14 +132,15 @@ def culture_clothes_human(scope: Scope) -> Faults:
 
 @topic.rule(
     "error",
-    "The game throws as it reads the rosters.",
+    "The game crashes when it reads the rosters.",
     "Use only the flags of the install's own rosters. Copy them by stylesheet, since they differ by version.",
     CODE,
 )
 def roster_flag_unknown(scope: Scope) -> Faults:
-    """In a module with a race, a roster has a flag that this version of the game does not know.
+    """A roster has a flag that this version of the game does not know.
 
-    From v1.4.7 those are all but five, and `IsNobleTemplate` is among them.
+    From v1.4.7 the game knows only five flags, and `IsNobleTemplate` is not one of them. Only modules with a race are
+    checked.
     """
     campaign = scope.campaign
     own = campaign.own(ROSTERS) if campaign.raced else {}
@@ -166,7 +167,7 @@ def roster_flag_unknown(scope: Scope) -> Faults:
     CODE,
 )
 def roster_dresses_humans(scope: Scope) -> Faults:
-    """A new roster with a mod's body armour, which only a race wears, has `<Flags>` and a human culture."""
+    """A new roster contains body armour that only a race wears, but it has `<Flags>` and a human culture."""
     campaign = scope.campaign
     rosters = campaign.own(ROSTERS, made=True) if campaign.raced else {}
     for key, roster in rosters.items():
@@ -189,7 +190,7 @@ def roster_dresses_humans(scope: Scope) -> Faults:
     CODE,
 )
 def tavern_troop_not_mercenary(scope: Scope) -> Faults:
-    """A race's troop in a culture's `basic_mercenary_troops`, or one that it upgrades to, is not a mercenary."""
+    """A race's troop in a culture's `basic_mercenary_troops` is not a mercenary, or one of its upgrades is not."""
     campaign = scope.campaign
     cultures = campaign.own(CULTURES).values() if campaign.raced else ()
     rows = (row for culture in cultures for row in culture.iterfind("basic_mercenary_troops/*"))
@@ -203,9 +204,9 @@ def tavern_troop_not_mercenary(scope: Scope) -> Faults:
             yield campaign.flaw(TROOPS, troop, cause, "occupation")
 
 
-@topic.rule("error", "The game throws as it reads the list.", "Move the comment out of the list.", CODE)
+@topic.rule("error", "The game crashes when it reads the list.", "Move the comment out of the list.", CODE)
 def template_list_comment(scope: Scope) -> Faults:
-    """In a module with a race, a culture's or a clan's list of `<template>` contains a comment."""
+    """A culture's or a clan's list of `<template>` contains a comment. Only modules with a race are checked."""
     campaign = scope.campaign
     for entry, file in scope.own_files(CULTURES, CLANS) if campaign.raced else ():
         for rows in file.root.xpath("*/*[template][comment()]"):
@@ -215,12 +216,12 @@ def template_list_comment(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "Each such gap has crashed a game, at the start or at a birth.",
+    "Each of these has crashed a game, when the campaign starts or when a child is born.",
     "Add them, or turn one of the game's cultures instead.",
     MODDERS,
 )
 def culture_incomplete(scope: Scope) -> Faults:
-    """A race's new culture has a town, and lacks notables, lords' templates, names or rosters with `<Flags>`."""
+    """A race's new culture has a town, but is missing notables, lord templates, names or rosters with `<Flags>`."""
     campaign = scope.campaign
     for key, culture in (campaign.own(CULTURES, made=True) if campaign.raced else {}).items():
         towns = (p for p in campaign.all(SETTLEMENTS).values() if p.find("Components/Town") is not None)
@@ -246,7 +247,10 @@ def culture_incomplete(scope: Scope) -> Faults:
     CODE,
 )
 def campaign_type_missing(scope: Scope) -> Faults:
-    """A module with a race lists a file of characters, heroes, clans or cultures for only one of the two campaigns."""
+    """A file of characters, heroes, clans or cultures is listed for only one of the two campaigns, story and sandbox.
+
+    Only modules with a race are checked.
+    """
     entries = [entry for entry in scope.own_entries if entry.id in _CAMPAIGN_FILES] if scope.campaign.raced else []
     for entry in entries:
         for has, lacks in ((CAMPAIGN, STORY), (STORY, CAMPAIGN)):
@@ -263,7 +267,7 @@ def campaign_type_missing(scope: Scope) -> Faults:
     CODE,
 )
 def culture_turned_early(scope: Scope) -> Faults:
-    """A module turns a culture by stylesheet, and does not depend on Sandbox."""
+    """A module uses a stylesheet to give a culture a race, but does not depend on Sandbox."""
     campaign = scope.campaign
     for module in scope.audited if campaign.raced else ():
         entry = next((e for e in module.entries if e.id == TROOPS and e.stylesheet), None)
@@ -278,7 +282,7 @@ def culture_turned_early(scope: Scope) -> Faults:
     CODE,
 )
 def character_repeated(scope: Scope) -> Faults:
-    """In a game before v1.3, a file repeats the id of one of the game's characters to give it a race."""
+    """A file repeats the id of one of the game's characters to give it a race. That works only from v1.3."""
     campaign = scope.campaign
     if not campaign.raced or scope.game is None or scope.game.merges_by_key:
         return

@@ -43,14 +43,14 @@ def _bounds(face: Element) -> list[Element]:
 
 @topic.rule(
     "error",
-    "It is drawn as a toddler.",
+    "It is drawn as a small child.",
     'Add <face><face_key_template value="BodyProperty.fighter_empire"/></face>.',
     CODE,
 )
 def troop_face_missing(scope: Scope) -> Faults:
-    """After merging, a character has neither a face template nor a face of its own.
+    """A character has no face template and no face of its own, after all files are merged.
 
-    For a hero with an age of its own it is a warning.
+    For a hero that has its own age, this is a warning.
     """
     for troop in scope.own_characters:
         if troop.can_appear and troop.face_template is None and troop.element.find("face/BodyProperties") is None:
@@ -65,11 +65,11 @@ def troop_face_missing(scope: Scope) -> Faults:
 @topic.rule(
     "error",
     "The game stops reading there: this and all later ones are lost, other mods' too.",
-    "Give each bound a key, and each tag a name.",
+    "Give the minimum and the maximum a key, and each tag a name.",
     CODE,
 )
 def body_property_throws(scope: Scope) -> Faults:
-    """A face's bound has no `key`, or one of its tags has no `name`."""
+    """A face's minimum or maximum has no `key`, or one of its tags has no `name`."""
     for name, document, face in _ranges(scope):
         lacking = [(bound, "key") for bound in _bounds(face)]
         lacking += [
@@ -93,8 +93,8 @@ def body_property_throws(scope: Scope) -> Faults:
 def body_key_invalid(scope: Scope) -> Faults:
     """A face's key is not 128 hexadecimal digits.
 
-    A key of another length zeroes its bound, age and all. That is an error only if no bound is left, and a character
-    takes its age from the face. A hero has its own.
+    If the length is wrong, the game sets that whole minimum or maximum to zero, including its age. This is an error
+    only if neither of the two is left, and a character takes its age from the face. A hero has its own age.
     """
     for name, document, face in _ranges(scope):
         keys = {bound: key for bound in _bounds(face) if (key := bound.get("key")) is not None}
@@ -104,15 +104,18 @@ def body_key_invalid(scope: Scope) -> Faults:
                 origin = scope.place(document, bound, "key")
                 fault = Flaw(name, origin, f"A face key of {name} {has}.", same=True, across_files=True)
                 if all(len(other) != _KEY_DIGITS for other in keys.values()) and _sets_an_age(scope, face):
-                    fault = replace(fault, severity="error", effect="The face is lost, and is drawn as a toddler's.")
+                    fault = replace(fault, severity="error", effect="The face is lost, so it looks like a child.")
                 yield fault
 
 
 @topic.rule(
-    "error", "Characters with that face are drawn as toddlers.", 'Give it a bound with an age such as "30".', CODE
+    "error",
+    "Characters with that face are drawn as small children.",
+    'Give its minimum or maximum an age, such as "30".',
+    CODE,
 )
 def body_property_empty(scope: Scope) -> Faults:
-    """A face has no bound with an age above 0, and a character takes its age from it."""
+    """A character takes its age from a face, but the face has no minimum or maximum with an age above 0."""
     for name, document, face in _ranges(scope):
         ages = (numbers.decimal(bound.get("age", "30").replace(",", "")) for bound in _bounds(face))
         if not any(age and age > 0 for age in ages) and _sets_an_age(scope, face):

@@ -89,12 +89,14 @@ def _misnamed_family(scope: Scope, race: AuditedRace, missing: list[str]) -> str
     fixable=True,
 )
 def family_core_missing(scope: Scope) -> Faults:
-    """A race lacks a `_warrior`, `_facegen`, `_poses`, `_map` or `_map_with_banner` set that Native's human has.
+    """A race is missing a `_warrior`, `_facegen`, `_poses`, `_map` or `_map_with_banner` set that Native's human has.
 
-    The game names them `as_`, then the id at the top of the Monster's `base_monster` chain, then `_female` for a
-    woman, then the suffix. The Monster's `action_set` plays no part. The fallback is the human's set, on the
-    human's skeleton. With no campaign only `_warrior` is asked for, and on the human's skeleton its absence is a
-    remark. A mod that patches this in C# can ignore the rule.
+    The game looks for these sets by name. The name is `as_`, then the id of the Monster's topmost `base_monster`, then
+    `_female` for a woman, then the suffix. The Monster's `action_set` does not matter here. If a set is missing, the
+    game uses the human's set and skeleton.
+
+    Outside campaigns only `_warrior` is needed, and for a race on the human's skeleton this is then a remark. If your
+    mod handles this in C#, ignore the rule.
     """
     for race in _families(scope):
         missing = _missing(scope, race)
@@ -132,9 +134,10 @@ def family_core_missing(scope: Scope) -> Faults:
     fixable=True,
 )
 def family_role_missing(scope: Scope) -> Faults:
-    """A race lacks another of the human's sets, such as `_villager` or `_lord`.
+    """A race is missing another of the human's action sets, such as `_villager` or `_lord`.
 
-    A hero or townsperson of the race makes it a warning. A race with no sets at all gets `family-core-missing` alone.
+    This is a warning if the race has a hero or a townsperson. A race with no sets at all gets only
+    `family-core-missing`.
     """
     for race in _families(scope):
         missing, total = _missing(scope, race), len(scope.native_sets.human_suffixes)
@@ -162,7 +165,7 @@ def family_role_missing(scope: Scope) -> Faults:
     TAOM,
 )
 def family_skeleton_mixed(scope: Scope) -> Faults:
-    """A set of a race's family has, or inherits, another skeleton than the race's combat set."""
+    """One of a race's action sets uses a different skeleton from the set that the race fights with."""
     for race in _families(scope):
         family, drawn = _family(scope, race), race.combat_set and race.combat_set.skeleton
         others = [found for found in family if drawn and found.skeleton not in ("", drawn)]
@@ -189,7 +192,7 @@ def family_skeleton_mixed(scope: Scope) -> Faults:
     CODE,
 )
 def family_prefix_mismatch(scope: Scope) -> Faults:
-    """A race fights with a set of a mod's, which is unrelated to the `_warrior` set that previews ask for."""
+    """A race fights with one of a mod's action sets, but previews use a `_warrior` set that is not related to it."""
     for race in _families(scope):
         used, asked = race.combat_set, f"{race.prefix}_warrior"
         preview = scope.sets.get(asked)
@@ -223,7 +226,10 @@ def _role_lacks(scope: Scope, race: AuditedRace, action_set: ActionSet) -> list[
     fixable=True,
 )
 def role_set_behind_native(scope: Scope) -> Faults:
-    """Sets of a race's family lack actions that their Native counterparts have. With `_facegen` it is a warning."""
+    """Some of a race's action sets are missing actions that the matching Native sets have.
+
+    For a `_facegen` set this is a warning.
+    """
     for race in _families(scope):
         behind = {found: lacks for found in _family(scope, race) if (lacks := _role_lacks(scope, race, found))}
         own = [found for found in behind if found in scope.own_sets]

@@ -25,7 +25,7 @@ def _sources(scope: Scope) -> Iterator["SourceFile"]:
     MODDERS,
 )
 def fbx_takes_unfit(scope: Scope) -> Faults:
-    """The FBX of a race's master has several takes, or a first frame on which the root is not at rest."""
+    """The FBX file of a race's animation has several takes, or its root is not in the rest pose on the first frame."""
     for source in _sources(scope):
         name, takes = source.origin.file.name, source.model.takes
         if source.makes(kinds.MASTER) and len(takes) > 1:
@@ -43,10 +43,10 @@ def fbx_takes_unfit(scope: Scope) -> Faults:
     TAOM,
 )
 def fbx_rig_unfit(scope: Scope) -> Faults:
-    """The FBX of a race's skeleton or mesh does not suit the Kit.
+    """The FBX file of a race's skeleton or mesh will not import correctly in the Modding Kit.
 
-    It has leaf bones whose names do not end in `_notused`, over four weights on a vertex, a face's parts in one
-    object, or a shape key that is not at 0.
+    It has one of these: leaf bones whose names do not end in `_notused`; more than four weights on a vertex; several
+    parts of a face in one object; or a shape key that is not at 0.
     """
     faces = [look.meshes.get("face_meta_mesh", "") for look in scope.assets.reach.looks if look.has_deform_keys]
     for source in _sources(scope):

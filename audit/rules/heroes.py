@@ -20,12 +20,12 @@ _REFERRED = {"Hero": HEROES, "Faction": CLANS, "Kingdom": KINGDOMS, "Settlement"
 
 @topic.rule(
     "warning",
-    "He tells his story with an error sentence in each gap.",
+    "His story shows an error message in place of each missing text.",
     'Add <string id="PREFIX.ID"> for each to a file that SubModule.xml lists as GameText.',
     CODE,
 )
 def wanderer_strings_missing(scope: Scope) -> Faults:
-    """A new wanderer of a race lacks one of the seven strings of his introduction."""
+    """A race's new wanderer is missing one of the seven texts of his introduction."""
     campaign = scope.campaign
     for key, wanderer in campaign.wanderers.items():
         if not is_true(wanderer, "is_template"):
@@ -49,7 +49,7 @@ def wanderer_strings_missing(scope: Scope) -> Faults:
     CODE,
 )
 def wanderer_unreachable(scope: Scope) -> Faults:
-    """A new wanderer of a race is no template or, in a game that lists wanderers by culture, is in no list."""
+    """A race's new wanderer is not a template. Or the game lists wanderers by culture, and no culture lists him."""
     campaign = scope.campaign
     for key, wanderer in campaign.wanderers.items():
         cultures = campaign.all(CULTURES).values()
@@ -67,7 +67,7 @@ def wanderer_unreachable(scope: Scope) -> Faults:
     CODE,
 )
 def hero_outfit_missing(scope: Scope) -> Faults:
-    """A new hero, wanderer or lord's template of a race has no battle outfit or no civilian one."""
+    """A race's new hero, wanderer or lord template has no battle outfit, or no civilian outfit."""
     campaign = scope.campaign
     made = campaign.own(TROOPS, made=True) if campaign.heroes else {}
     for key, hero in campaign.heroes.items():
@@ -78,12 +78,12 @@ def hero_outfit_missing(scope: Scope) -> Faults:
 
 @topic.rule(
     "note",
-    "v1.3 ignores the <skills>, and v1.5 lets them win.",
+    "v1.3 ignores the <skills>, and v1.5 uses them instead of the template's.",
     "Put all the skills into the SkillSet, or remove skill_template.",
     CODE,
 )
 def hero_skills_twice(scope: Scope) -> Faults:
-    """A new hero of a race has both a `skill_template` and skills of its own."""
+    """A race's new hero has both a `skill_template` and its own skills."""
     campaign = scope.campaign
     made = campaign.own(TROOPS, made=True) if campaign.heroes else {}
     for key, hero in campaign.heroes.items():
@@ -93,12 +93,12 @@ def hero_skills_twice(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "Heroes change clothes, and most body armour hides a whole body, head and all.",
+    "Heroes change clothes, and most body armour hides such a body completely, including the head.",
     'Give the race a head, hands and feet of their own. In a recipe: layout = "parts".',
     CODE,
 )
 def hero_can_vanish(scope: Scope) -> Faults:
-    """A hero or a wanderer is of a race whose whole body is one mesh."""
+    """A hero or a wanderer belongs to a race whose whole body is one mesh."""
     campaign = scope.campaign
     for key, hero in campaign.heroes.items():
         sex = str(int(is_true(hero, "is_female")))
@@ -109,12 +109,12 @@ def hero_can_vanish(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "A lord takes the lower bound of his range, so they all have one face.",
-    "Give each a <BodyProperties> key of his own, and no face_key_template, which would win over it.",
+    "A lord always takes the template's minimum, so they all have the same face.",
+    "Give each lord his own <BodyProperties> key. Remove the face_key_template, or the game uses that instead.",
     CODE,
 )
 def lords_identical(scope: Scope) -> Faults:
-    """Two lords of one race and sex share a `face_key_template`."""
+    """Two lords of the same race and sex have the same `face_key_template`."""
     campaign, first = scope.campaign, dict[object, str]()
     for key, hero in campaign.heroes.items():
         face = hero.find("face/face_key_template")
@@ -139,15 +139,15 @@ def _ties(campaign: Campaign) -> Iterator[tuple[str, Element, str, str, str]]:
 
 @topic.rule(
     "error",
-    "The game makes an empty stand-in, and crashes when the campaign first uses it.",
+    "The game makes an empty placeholder, and crashes when the campaign first uses it.",
     "Name one that exists. A <Hero> has the id of its <NPCCharacter>, and a faction.",
     CODE,
     "Null object reference found with ID:",
 )
 def hero_reference_unknown(scope: Scope) -> Faults:
-    """In a module with a race, a new hero has no clan, or a new hero or clan names what does not exist.
+    """A new hero has no clan, or a new hero or clan names something that does not exist.
 
-    That is a character, a hero, a clan, a kingdom or a settlement.
+    That can be a character, a hero, a clan, a kingdom or a settlement. Only modules with a race are checked.
     """
     campaign = scope.campaign
     if not campaign.raced:
@@ -170,7 +170,7 @@ def hero_reference_unknown(scope: Scope) -> Faults:
     CODE,
 )
 def clan_homeless(scope: Scope) -> Faults:
-    """In a module with a race, a new clan has neither a home nor a fief."""
+    """A new clan has no home and owns no settlement. Only modules with a race are checked."""
     campaign = scope.campaign
     for key, clan in campaign.clans.items():
         has_homes = scope.require_game().version.numbers >= _FIRST_WITH_HOMES
@@ -184,11 +184,11 @@ def clan_homeless(scope: Scope) -> Faults:
 @topic.rule(
     "warning",
     "The game copies the clan's first children of that sex from another clan's adults, so they are human.",
-    "Add a grown lord of that sex.",
+    "Add an adult lord of that sex.",
     CODE,
 )
 def clan_of_one_sex(scope: Scope) -> Faults:
-    """A new clan whose lords are of a race has no grown woman, or no grown man."""
+    """A race's new clan has no adult woman, or no adult man."""
     campaign = scope.campaign
     for key, clan in campaign.clans.items():
         members = [] if is_true(clan, "is_minor_faction") or is_true(clan, "is_bandit") else campaign.members(key)
@@ -206,7 +206,10 @@ def clan_of_one_sex(scope: Scope) -> Faults:
     NATIVE,
 )
 def clan_leaderless(scope: Scope) -> Faults:
-    """In a module with a race, a new clan that is not of bandits has no owner and no templates for its lords."""
+    """A new clan has no owner and no templates for its lords.
+
+    Bandits need neither. Only modules with a race are checked.
+    """
     campaign = scope.campaign
     for key, clan in campaign.clans.items():
         has_templates = clan.find("minor_faction_character_templates/template") is not None
@@ -218,12 +221,15 @@ def clan_leaderless(scope: Scope) -> Faults:
 
 @topic.rule(
     "error",
-    "The game throws as a new campaign starts.",
+    "The game crashes when a new campaign starts.",
     'Give the clan Culture.looters, or its culture can_have_settlement="false" or a hideout.',
     CODE,
 )
 def bandits_without_hideout(scope: Scope) -> Faults:
-    """In a module with a race, a new clan of bandits has a culture that can have settlements, and no hideout."""
+    """A new bandit clan has a culture that can have settlements, but it has no hideout.
+
+    Only modules with a race are checked.
+    """
     campaign = scope.campaign
     for key, clan in campaign.clans.items():
         culture = campaign.all(CULTURES).get(referenced_id(clan.get("culture")))

@@ -10,7 +10,10 @@ topic = Topic("troops", "Translations")
 
 @topic.rule("warning", "That language shows the English names.", "Correct the file, or its xml_path.", CODE)
 def language_file_unread(scope: Scope) -> Faults:
-    """A `language_data.xml` names a file that is missing, is malformed, or does not begin with `<?xml` and its root."""
+    """A `language_data.xml` names a file that the game can't use.
+
+    The file is missing, has an XML syntax error, or does not begin with `<?xml` and then its root element.
+    """
     for module in (module for module in scope.audited if not module.official):
         for path in (path for path in data_files(module, ".xml") if path.name.lower() == "language_data.xml"):
             listing = scope.read(path, module.id)
@@ -29,10 +32,16 @@ def language_file_unread(scope: Scope) -> Faults:
 
 
 @topic.rule(
-    "note", "In other languages than English, it has the other's name.", "Give it a key of its own, in {=key}.", CODE
+    "note",
+    "In every language except English, it has the original's name.",
+    "Give it a key of its own, in {=key}.",
+    CODE,
 )
 def name_key_reused(scope: Scope) -> Faults:
-    """In a module with a race, a renamed copy of a troop or an item still has the translation key of the game's."""
+    """A renamed copy of a troop or an item still has the original's translation key.
+
+    Only modules with a race are checked.
+    """
     for xml_id in (TROOPS, ITEMS) if scope.own_skins else ():
         for document in scope.own_documents(xml_id)[:1]:
             rows = [row for row in document.root.iterfind("*[@name]") if row.attrib["name"].startswith("{=")]

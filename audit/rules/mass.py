@@ -16,13 +16,14 @@ _MOST_OF_IT = 0.75
 
 @topic.rule(
     "warning",
-    "The game scales it again, and divides the burden of its gear by the weight.",
+    "The game scales the weight again. The weight also decides how much its equipment slows it.",
     "Give the weight that the body would have at the human's min_scale: 80 for one of the human's build.",
     ENGINE,
 )
 def weight_scaled_twice(scope: Scope) -> Faults:
-    """A Monster's `weight` follows the scale of its race's skin. For a giant, which may be meant to be so heavy, it is
-    a remark.
+    """A Monster's `weight` already includes the scale of the race's skin.
+
+    For a giant this is a remark, because it may be meant to be that heavy.
     """
     for race, monster in scope.race_monsters():
         adult = next((skin for skin in race.skins if skin.get("mesh_maturity_type") == "adult"), None)

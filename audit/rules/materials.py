@@ -33,7 +33,10 @@ def _painted(scope: Scope) -> Iterator[tuple["MeshAsset", "DecodedPart", "Materi
     "Unable to find material",
 )
 def material_unresolved(scope: Scope) -> Faults:
-    """At some LOD a mesh's material, one of its textures, or a skin's face or mouth material is in no package."""
+    """A material or a texture is not in any package.
+
+    The audit checks each LOD of a mesh, each material's textures, and each skin's face and mouth materials.
+    """
     assets = scope.assets
     for mesh in assets.meshes.values():
         for part in mesh.parts:
@@ -59,7 +62,10 @@ def material_unresolved(scope: Scope) -> Faults:
     EFSDK,
 )
 def material_incomplete(scope: Scope) -> Faults:
-    """A skinned mesh's material lacks the `skinning` vertex layout. With no specular map in slot 4, it is a warning."""
+    """A weighted mesh's material does not have the `skinning` vertex layout.
+
+    A missing specular map in slot 4 is a warning.
+    """
     for mesh, part, material in _painted(scope):
         name, origin = material.item.name, scope.assets.origin(material.item)
         if part.record.skin_count and not any(flag.startswith("skinning") for flag in material.record.vertex_layout):
@@ -88,7 +94,10 @@ def alpha_cut_away(scope: Scope) -> Faults:
 
 @topic.rule("error", "The game crashes when it loads the texture.", "Import the texture again.", MODDERS)
 def texture_invalid(scope: Scope) -> Faults:
-    """A texture's pixels do not fit its record or its hash. Sides that are not multiples of 4 are a remark."""
+    """A texture's pixels do not match its record or its hash.
+
+    If its width or height is not a multiple of 4, this is a remark.
+    """
     for texture in scope.assets.surfaces.textures if scope.assets.surfaces else ():
         name, origin, record = texture.item.name, scope.assets.origin(texture.item), texture.record
         if texture.fault:

@@ -30,11 +30,12 @@ _MANAGED = [kind.id for kind in KINDS.values() if kind.managed]
     fixable=True,
 )
 def stray_element(scope: Scope) -> Faults:
-    """A file of skins, sets or actions has an element that the game's schema does not allow in that place.
+    """A file of skins, action sets or actions has an element in a place where the game does not allow it.
 
-    The usual ones are the `<action>` elements after a set that was closed too early, which `--fix` moves back in,
-    and the Modding Kit's `<replace_this_with_actual_nodes>`, which it removes. It is a warning before v1.3, and where
-    nothing is lost and no later file is loaded.
+    There are two usual causes. A set was closed too early, so some `<action>` elements are outside it: `--fix` moves
+    them back. Or the Modding Kit's `<replace_this_with_actual_nodes>` is still there: `--fix` removes it.
+
+    This is a warning before v1.3. It is also a warning if nothing is lost and no later file is loaded.
     """
     keyed = not scope.game or scope.game.merges_by_key
     reported: set[Origin] = set()
@@ -76,19 +77,25 @@ def stray_element(scope: Scope) -> Faults:
 
 @topic.rule(
     "error",
-    "That one is lost, and it is usually the human.",
+    "The first element is lost. It is usually the human.",
     "Remove _replaceWhileMerging. It is only for replacing something that exists.",
     CODE,
 )
 def replace_hits_sibling(scope: Scope) -> Faults:
-    """An element has `_replaceWhileMerging="true"` and a key that matches nothing, so it overwrites the first."""
+    """An element has `_replaceWhileMerging="true"`, but no earlier element has its id.
+
+    The game then replaces the first one.
+    """
     yield from map(Flaw.of, scope.problems("replace-hits-sibling"))
     scope.require_game()
 
 
-@topic.rule("error", "The game crashes on loading a game.", "Remove the file, or move it out of XmlSchemas.", CODE)
+@topic.rule("error", "The game crashes when it loads a game.", "Remove the file, or move it out of XmlSchemas.", CODE)
 def module_schema(scope: Scope) -> Faults:
-    """The module has its own schema for Monsters, faces or troops. The game picks it, and then can't merge with it."""
+    """The module has its own schema for Monsters, faces or troops.
+
+    The game uses that schema, and then can't merge the files.
+    """
     for module in scope.audited if not scope.game or scope.game.merges_by_key else ():
         for xml_id in dict.fromkeys(entry.id for entry in module.entries if entry.id in _MANAGED):
             if path := find_path(module.folder, f"ModuleData/XmlSchemas/{xml_id}.xsd"):
@@ -97,7 +104,7 @@ def module_schema(scope: Scope) -> Faults:
 
 @topic.rule("remark", "Every human changes.", "If only your race should change, edit its own copy.", CODE)
 def overrides_native(scope: Scope) -> Faults:
-    """Native's human loses or changes a skin, a Monster or a binding through this module. New bindings don't count."""
+    """The module changes or removes a skin, a Monster or an action of Native's human. Adding new actions is fine."""
     humans = {SKINS: ["human"], MONSTERS: [f"human{suffix}" for suffix in ("", *VARIANTS)]}
     for xml_id, names in humans.items():
         for document in scope.own_documents(xml_id):
@@ -133,9 +140,10 @@ def _content(element: Element) -> list[object]:
     CODE,
 )
 def text_under_root(scope: Scope) -> Faults:
-    """Among Monsters, faces or troops there is text, a processing instruction, or an element with no id.
+    """A list of Monsters, faces or troops contains loose text, a processing instruction, or an element with no id.
 
-    Merging takes only a file's elements, so loose text in any file but the game's first is a remark.
+    When the game merges a file, it takes only the elements. So loose text is only a remark, except in the game's first
+    file.
     """
     for _, file in scope.own_files(*_MANAGED):
         for beside, what in _interruptions(file.root):

@@ -33,7 +33,11 @@ def part_fault(scope: Scope, mesh: "MeshAsset", part: "DecodedPart", fault: str)
 
 @topic.rule("error", "The mesh explodes, or the game crashes, at spawn.", "Import the mesh again.", MODDERS)
 def mesh_data_mismatch(scope: Scope) -> Faults:
-    """A mesh's record, edit data and vertex stream disagree, an index is out of range, or a value is not finite."""
+    """A mesh's data is damaged.
+
+    Its record, edit data and vertex stream do not match, or an index is out of range, or a value is not a finite
+    number.
+    """
     for mesh in scope.assets.meshes.values():
         yield from (part_fault(scope, mesh, part, part.data_fault) for part in mesh.parts if part.data_fault)
 
@@ -45,7 +49,7 @@ def mesh_data_mismatch(scope: Scope) -> Faults:
     MODDERS,
 )
 def skin_weights_bad(scope: Scope) -> Faults:
-    """A mesh has no weights, has weights that do not add up to 1, or is weighted to a bone past its skeleton's last."""
+    """A mesh has no weights, has weights that do not add up to 1, or is weighted to a bone that does not exist."""
     for look in scope.assets.reach.looks:
         for mesh in filter(None, map(scope.assets.meshes.get, dict.fromkeys(look.meshes.values()))):
             bones = scope.assets.bone_names(look.skeleton)
@@ -65,7 +69,10 @@ def skin_weights_bad(scope: Scope) -> Faults:
     TAOM,
 )
 def mesh_off_skeleton(scope: Scope) -> Faults:
-    """A mesh lies far from a quarter or more of the bones that move it: it has other units, axes or another rig."""
+    """A mesh is far from at least a quarter of the bones that move it.
+
+    It probably has other units, other axes or another rig.
+    """
     for look in scope.assets.reach.looks:
         for name in (name for name in look.body if name in scope.assets.meshes):
             from rig import stray_bones
@@ -84,11 +91,11 @@ def mesh_off_skeleton(scope: Scope) -> Faults:
 @topic.rule(
     "warning",
     "A gap opens at the neck, wrists or ankles as it moves.",
-    "Give the rim the same weights on both sides, and keep it still in every morph frame.",
+    "Give the edge the same weights on both sides, and keep it still in every morph frame.",
     MODDERS,
 )
 def seam_open(scope: Scope) -> Faults:
-    """Points that two parts of a body share have different weights, or a morph frame moves them."""
+    """Where two parts of a body meet, their points have different weights, or a morph frame moves them."""
     for look in scope.assets.reach.looks:
         parts = [mesh for mesh in map(scope.assets.meshes.get, look.body) if mesh and not mesh.is_placeholder]
         for first, second in combinations(parts, 2):
@@ -110,7 +117,7 @@ def face_mesh_empty(scope: Scope) -> Faults:
 
 @topic.rule("warning", "The mesh explodes.", "Turn its cloth off, or save it again in the Kit's cloth editor.", MODDERS)
 def cloth_without_data(scope: Scope) -> Faults:
-    """A mesh is marked as simulated cloth and has no cloth data."""
+    """A mesh is marked as simulated cloth, but has no cloth data."""
     for mesh in scope.assets.meshes.values():
         for part in mesh.cloth_without_data():
             yield part_fault(scope, mesh, part, "cloth simulation is on, with no cloth data")
@@ -127,12 +134,12 @@ def _worn(scope: Scope, troop: Character) -> Iterator[tuple[Element, str]]:
 
 @topic.rule(
     "warning",
-    "Its whole body is one mesh, so all of it vanishes, head included.",
+    "The whole body disappears, including the head.",
     "Take that item out of every roster, civilian ones too.",
     CODE,
 )
 def armour_hides_race(scope: Scope) -> Faults:
-    """A troop of a whole-body race wears an item with `covers_body`, or with a `body_mesh_type`."""
+    """A race's whole body is one mesh, and one of its troops wears an item with `covers_body` or a `body_mesh_type`."""
     for race in scope.races:
         looks = [look for look in scope.assets.reach.looks if look.race == race.id]
         for troop in race.characters if all(look.is_whole_body for look in looks) else ():

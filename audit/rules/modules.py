@@ -32,12 +32,12 @@ def _manifest_place(module: Module, tag: str) -> Origin:
     return module.manifest.origin(module.manifest.root if element is None else element)
 
 
-@topic.rule("error", "The game crashes at start-up or on loading a game.", "Fix the file at that line.", CODE)
+@topic.rule("error", "The game crashes when it starts, or when it loads a game.", "Fix the file at that line.", CODE)
 def xml_malformed(scope: Scope) -> Faults:
-    """A registered file is empty, is not well-formed XML, or is not in an encoding that the game reads.
+    """A listed file is empty, has an XML syntax error, or uses an encoding that the game can't read.
 
-    The game reads UTF-8, or UTF-16 with a byte order mark, whatever the declaration says. The audit leaves the file
-    out and goes on. A file that is too large for racekit is not checked.
+    The game reads UTF-8, or UTF-16 with a byte order mark. It ignores the encoding that the first line names. The audit
+    skips such a file and continues. It does not check a file that is too large for racekit.
     """
     for entry in scope.own_entries:
         if entry.file and entry.file.suffix.lower() == ".xml":
@@ -55,7 +55,7 @@ def xml_malformed(scope: Scope) -> Faults:
     CODE,
 )
 def submodule_invalid(scope: Scope) -> Faults:
-    """SubModule.xml can't be read, or lacks something that the game requires."""
+    """SubModule.xml can't be read, or something that the game needs is missing from it."""
     return _problems(scope, "submodule-invalid")
 
 
@@ -66,7 +66,7 @@ def submodule_invalid(scope: Scope) -> Faults:
     CODE,
 )
 def mbproj_invalid(scope: Scope) -> Faults:
-    """project.mbproj can't be read, its root is not `<base>`, or a row lacks its id or its name."""
+    """project.mbproj can't be read, its root is not `<base>`, or a row has no id or no name."""
     return _problems(scope, "mbproj-invalid")
 
 
@@ -77,7 +77,10 @@ def mbproj_invalid(scope: Scope) -> Faults:
     CODE,
 )
 def loads_before_native(scope: Scope) -> Faults:
-    """A module with race data loads before Native (an error), or does not depend on it and so may."""
+    """A module with race data does not depend on Native, so it may load before Native.
+
+    If it does load before Native, this is an error.
+    """
     order = [module.id.lower() for module in scope.order]
     for module in scope.audited:
         if module.official or not module.manifest or not any(entry.id in KINDS for entry in module.entries):
@@ -94,14 +97,14 @@ def loads_before_native(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "It breaks for a player who lacks that module, or loads it later.",
+    "It breaks for a player who does not have that module, or who loads it later.",
     "Add the module to <DependedModules>.",
     CODE,
 )
 def dependency_undeclared(scope: Scope) -> Faults:
-    """A module uses a Monster, set, race, face, item or culture of a module on which it does not depend.
+    """A module uses a Monster, action set, race, face, item or culture from another module, but does not depend on it.
 
-    If that is one of the game's own, which every player has and the launcher puts first, it is a remark.
+    If the other module is one of the game's own, this is a remark: every player has those, and they load first.
     """
     needs = {module.id: scope.needs(module) | {"native"} for module in scope.audited if not module.official}
     for document, element, attribute, xml_id, name, game_type in _uses(scope) if needs else ():
@@ -143,15 +146,15 @@ def _uses(scope: Scope) -> Iterator[tuple[Document, Element, str, str, str | Non
 
 @topic.rule(
     "warning",
-    "The game takes the first that it finds, so edits to the other have no effect.",
+    "The game uses the first one that it finds, so changes to the other have no effect.",
     "Remove one of the two, or give it another <Id>.",
     CODE,
 )
 def module_id_duplicate(scope: Scope) -> Faults:
-    """Two installed modules have the same id. Folder names do not count."""
+    """Two installed modules have the same id. The names of their folders do not matter."""
     installed = scope.require_game().all_modules
     for module in scope.audited:
         alike = [other.folder for other in installed if other.id.lower() == module.id.lower()]
         if len(alike) > 1:
-            cause = f'The folders {alike[0].name} and {alike[1].name} both hold a module "{module.id}".'
+            cause = f'The folders {alike[0].name} and {alike[1].name} both contain a module "{module.id}".'
             yield Flaw(module.id, _manifest_place(module, "Id"), cause)

@@ -30,7 +30,7 @@ def _bones(monster: Monster) -> dict[str, str]:
     CODE,
 )
 def monster_bone_unknown(scope: Scope) -> Faults:
-    """A Monster names a bone that the skeleton of its action set lacks."""
+    """A Monster names a bone that is not in the skeleton of its action set."""
     for _, monster in scope.race_monsters(variants=True):
         if not _bones(monster):
             continue
@@ -48,7 +48,7 @@ def monster_bone_unknown(scope: Scope) -> Faults:
 
 @topic.rule("warning", "The game ignores the entries after the gap.", "Number the list from 0 without a gap.", CODE)
 def monster_bone_gap(scope: Scope) -> Faults:
-    """A numbered list of bones skips a number that the Monster does not inherit."""
+    """A Monster's numbered list of bones skips a number, and the Monster does not inherit that entry."""
     for monster in scope.own_monsters:
         entries = list(filter(None, map(list_entry, _bones(monster)))) if monster.whole else []
         for name in BONE_LISTS:
@@ -61,14 +61,15 @@ def monster_bone_gap(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "Bones are inherited as numbers, so they are the wrong ones unless both skeletons have one order.",
+    "Bones are inherited by number, so they are the wrong ones unless both skeletons have the same order.",
     "Repeat the bone attributes in this Monster.",
     CODE,
 )
 def monster_bones_inherited(scope: Scope) -> Faults:
-    """A derived Monster is on another skeleton than its base, and does not name its bones again.
+    """A Monster and its base use different skeletons, and the Monster does not name its bones again.
 
-    It passes when both skeletons have those bones in the same places. If one can't be read, two bipeds are not checked.
+    This is fine if those bones have the same numbers in both skeletons. If both skeletons have two legs and one can't
+    be read, the rule is not checked.
     """
     for monster in scope.own_monsters:
         if not monster.base:

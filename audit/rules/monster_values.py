@@ -50,7 +50,7 @@ def monster_value_throws(scope: Scope) -> Faults:
     CODE,
 )
 def monster_value_ignored(scope: Scope) -> Faults:
-    """A value is not a number, has a fraction where the game wants a whole number, or has a decimal comma."""
+    """A Monster's value is not a number, has decimals where the game needs a whole number, or uses a decimal comma."""
     for monster, element, name, value in _values(scope, *fields.INTEGERS):
         if numbers.integer(value) is None:
             number = numbers.decimal(value.replace(",", "."))
@@ -70,7 +70,10 @@ def monster_value_ignored(scope: Scope) -> Faults:
 
 @topic.rule("remark", "It has no effect.", "Remove it, unless the mod's own code reads it.", CODE)
 def monster_name_unknown(scope: Scope) -> Faults:
-    """A Monster has an attribute, flag or capsule that the game does not read. A near miss is a warning."""
+    """A Monster has an attribute, flag or capsule that the game does not read.
+
+    If the name looks like a typing mistake, this is a warning.
+    """
     for monster in scope.own_monsters:
         element = monster.element
         names: list[tuple[Element, str, tuple[str, ...]]]
@@ -102,7 +105,7 @@ def monster_name_unknown(scope: Scope) -> Faults:
     CODE,
 )
 def monster_flags_reset(scope: Scope) -> Faults:
-    """A derived Monster's `<Flags>` leaves out IsHumanoid, CanAttack, CanDefend or CanWieldWeapon."""
+    """A Monster has a base, and its own `<Flags>` leaves out IsHumanoid, CanAttack, CanDefend or CanWieldWeapon."""
     for monster in scope.own_monsters:
         flags = monster.element.find("Flags")
         if flags is None or not monster.element.get("base_monster"):
@@ -116,9 +119,9 @@ def monster_flags_reset(scope: Scope) -> Faults:
             yield Flaw(monster.id, origin, f"The flags of {monster.id} leave out {listed(lost)}.", same=(*lost,))
 
 
-@topic.rule("warning", 'Anything but "false" turns a flag on.', 'Write "true" or "false".', CODE)
+@topic.rule("warning", 'Any value except "false" turns a flag on.', 'Write "true" or "false".', CODE)
 def monster_flag_value(scope: Scope) -> Faults:
-    """A flag is neither `true` nor `false`."""
+    """A Monster's flag has a value other than `true` or `false`."""
     for monster in scope.own_monsters:
         for flags in monster.element.iterfind("Flags"):
             for name in sorted(flags_of(flags) & set(fields.FLAGS)):
@@ -133,7 +136,7 @@ def monster_flag_value(scope: Scope) -> Faults:
     CODE,
 )
 def monster_capsule_partial(scope: Scope) -> Faults:
-    """A capsule lacks its radius or one of its ends."""
+    """A Monster's capsule has no radius, or one of its two ends is missing."""
     for monster in scope.own_monsters:
         for capsule in monster.element.iterfind("Capsules/*"):
             lacks = [name for name in fields.CAPSULE_PARTS if not capsule.get(name)]

@@ -30,7 +30,7 @@ _HUMAN_MEASURES = ("standing_eye_height", "crouch_eye_height", "arm_length")
     CODE,
 )
 def monster_missing(scope: Scope) -> Faults:
-    """No Monster has the race's id, letter for letter."""
+    """No Monster has exactly the same id as the race."""
     for race in scope.races:
         if not race.monster and not scope.game_type_with(MONSTERS, race.id):
             near = nearest(race.id, scope.monsters.by_id.keys() - scope.race_monster_ids, LIKENESS)
@@ -74,10 +74,10 @@ def _is_spare(scope: Scope, monster: Monster, race: AuditedRace) -> bool:
     fixable=True,
 )
 def monster_variant_missing(scope: Scope) -> Faults:
-    """A race lacks one of the Monsters `ID_child`, `ID_settlement`, `ID_settlement_slow` and `ID_settlement_fast`.
+    """A race is missing one of the Monsters `ID_child`, `ID_settlement`, `ID_settlement_slow` and `ID_settlement_fast`.
 
-    Settlements ask for them by name, with no fallback, so only campaigns need them. It is an error if a hero,
-    townsperson or child of the race needs one that is missing.
+    Towns and villages look for these exact names, so only campaigns need them. This is an error if a hero, townsperson
+    or child of the race needs a missing one.
     """
     for race in scope.races if scope.has_campaign else ():
         absent = [suffix for suffix in VARIANTS if not scope.monsters.get(race.id + suffix)]
@@ -114,7 +114,7 @@ def monster_variant_missing(scope: Scope) -> Faults:
     CODE,
 )
 def monster_base_missing(scope: Scope) -> Faults:
-    """A Monster's `base_monster` is unknown, comes later, or is the Monster itself."""
+    """A Monster's `base_monster` does not exist, is defined later, or is the Monster itself."""
     for monster in scope.own_monsters:
         name = monster.element.get("base_monster")
         if name and not monster.base:
@@ -125,15 +125,15 @@ def monster_base_missing(scope: Scope) -> Faults:
 
 @topic.rule("warning", "The later one partly overwrites the earlier.", "Remove or rename one of them.", CODE)
 def monster_duplicate(scope: Scope) -> Faults:
-    """One file has two Monsters of one id."""
+    """A file has two Monsters with the same id."""
     return repeated_ids(scope, MONSTERS)
 
 
-@topic.rule("error", "The game crashes when it spawns one.", "Copy what it lacks from Native's human.", CODE)
+@topic.rule("error", "The game crashes when it spawns one.", "Copy the missing values from Native's human.", CODE)
 def monster_incomplete(scope: Scope) -> Faults:
-    """A race's Monster neither has nor inherits an action set, a usage set or a body capsule.
+    """A race's Monster has no action set, no usage set or no body capsule, and does not inherit one.
 
-    If it lacks another of the human's values, that is a note.
+    If another of the human's values is missing, this is a note.
     """
     whole = [monster for _, monster in scope.race_monsters(variants=True) if monster.whole]
     roots = [monster for monster in whole if monster.base not in whole]
@@ -159,7 +159,7 @@ def monster_incomplete(scope: Scope) -> Faults:
     TAOM,
 )
 def monster_set_missing(scope: Scope) -> Faults:
-    """A Monster's `action_set` or `female_action_set` names no set."""
+    """A Monster's `action_set` or `female_action_set` names a set that does not exist."""
     for monster in scope.own_monsters:
         for attribute in _SETS:
             name = monster.element.get(attribute)
@@ -178,7 +178,7 @@ def monster_set_missing(scope: Scope) -> Faults:
     "get_monster_usage_set_index failed",
 )
 def monster_usage_unknown(scope: Scope) -> Faults:
-    """A Monster's `monster_usage` names no usage set."""
+    """A Monster's `monster_usage` names a usage set that does not exist."""
     for monster in scope.own_monsters:
         name = monster.element.get("monster_usage")
         if name and name != "human" and name not in scope.items(USAGE_SETS):
@@ -224,7 +224,10 @@ def usage_set_incomplete(scope: Scope) -> Faults:
     GUIDE,
 )
 def monster_not_humanoid(scope: Scope) -> Faults:
-    """A race's Monster is set up as an animal: no IsHumanoid flag, a Mountable one, or a four-legged action set."""
+    """A race's Monster is set up as an animal.
+
+    It has no IsHumanoid flag, or it has the Mountable flag, or its action set is for four legs.
+    """
     for race, monster in scope.race_monsters():
         reasons = {
             "lacks the flag IsHumanoid": monster.whole and "IsHumanoid" not in monster.flags,
@@ -237,12 +240,12 @@ def monster_not_humanoid(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "The game names sets after the top of that chain, so previews and towns use the wrong skeleton.",
+    "The game chooses sets by the name of the topmost base, so previews and towns use the wrong skeleton.",
     "Write the race's Monster in full with no base_monster, and base its variants on it.",
     CODE,
 )
 def monster_prefix_foreign(scope: Scope) -> Faults:
-    """A race has its own skeleton, but its Monster or a variant descends from a Monster on another skeleton."""
+    """A race has its own skeleton, but its Monster, or a variant of it, is based on a Monster with another skeleton."""
     for race, monster in scope.race_monsters(variants=scope.has_campaign):
         root = scope.monsters.get(monster.root_id)
         root_set = scope.sets.get(root.get("action_set")) if root else None
@@ -259,9 +262,9 @@ def monster_prefix_foreign(scope: Scope) -> Faults:
     CODE,
 )
 def female_set_skeleton(scope: Scope) -> Faults:
-    """A Monster's `female_action_set` is on another skeleton than its `action_set`.
+    """A Monster's `female_action_set` and `action_set` use different skeletons.
 
-    It is a remark if the race has no female skin. An empty attribute does not clear an inherited one.
+    This is a remark if the race has no female skin. An empty attribute does not remove an inherited value.
     """
     for race, monster in scope.race_monsters():
         male, female = race.combat_set, scope.sets.get(monster.get("female_action_set"))
@@ -281,12 +284,12 @@ def female_set_skeleton(scope: Scope) -> Faults:
 
 @topic.rule(
     "note",
-    "Camera, reach and saddle are off, unless the body is of human size.",
+    "The camera, the reach and the seat on a horse are wrong, unless the body has the human's size.",
     "Measure the eye heights, arm length and capsule on the race's own body, at scale 1.",
     GUIDE,
 )
 def monster_human_measures(scope: Scope) -> Faults:
-    """A race has its own skeleton, but the human's eye heights and arm length."""
+    """A race has its own skeleton, but still has the human's eye heights and arm length."""
     for race, monster in scope.race_monsters():
         human = scope.native_monsters.get("human") if race.has_own_skeleton else None
         if human and all(numbers.decimal(monster.get(n)) == numbers.decimal(human.get(n)) for n in _HUMAN_MEASURES):

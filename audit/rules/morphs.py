@@ -31,7 +31,10 @@ def _in_slot(scope: Scope, slot: str) -> Iterator[tuple[SkinAssets, "MeshAsset"]
     "No morph data found for face mesh",
 )
 def face_morphs_missing(scope: Scope) -> Faults:
-    """A skin has deform keys, and a part of its face at LOD 0 has no morph frames. From 1 to 99 is a warning."""
+    """A skin has deform keys, but a part of its face has no morph frames at LOD 0.
+
+    If it has 1 to 99 frames, this is a warning.
+    """
     for look, face in _in_slot(scope, "face_meta_mesh"):
         for part in face.nearest if look.has_deform_keys else ():
             count = part.record.frame_count
@@ -46,9 +49,9 @@ def face_morphs_missing(scope: Scope) -> Faults:
 
 @topic.rule("error", "The game crashes, or the mesh collapses.", "Import the mesh again with its shape keys.", MODDERS)
 def morph_invalid(scope: Scope) -> Faults:
-    """A mesh's morph frames differ in number or size from its record, or one is all zeros.
+    """A mesh's morph frames do not have the number or size that its record states, or one frame is all zeros.
 
-    A frame contains whole positions, not offsets.
+    A frame must contain full positions, not offsets.
     """
     for mesh in scope.assets.meshes.values():
         yield from (part_fault(scope, mesh, part, part.morph_fault) for part in mesh.parts if part.morph_fault)
@@ -61,7 +64,10 @@ def morph_invalid(scope: Scope) -> Faults:
     TAOM,
 )
 def face_tags_missing(scope: Scope) -> Faults:
-    """No face tag tells a head's meshes apart. The Kit's import sets none."""
+    """A head's meshes have no face tags, so the game can't tell face, eyes and mouth apart.
+
+    The Modding Kit sets no tags when it imports a head.
+    """
     for _, face in _in_slot(scope, "face_meta_mesh"):
         if len(face.nearest) > 1 and not face.has_face_tags and not face.is_placeholder:
             yield scope.assets.flaw(face.item, f"has {len(face.nearest)} parts and no face tags")
@@ -69,7 +75,7 @@ def face_tags_missing(scope: Scope) -> Faults:
 
 @topic.rule("note", "Its fingers never close on a weapon.", "Run `racekit morphs hands` on the hands.", TAOM)
 def hand_morphs_missing(scope: Scope) -> Faults:
-    """A mesh of real hands, not a placeholder, has under 26 morph frames."""
+    """A mesh of hands has fewer than 26 morph frames. A placeholder needs none."""
     for look, hands in _in_slot(scope, "hands_mesh"):
         count = max((part.record.frame_count for part in hands.nearest), default=0)
         if shortfall("hands", count) and not hands.is_placeholder and not look.is_whole_body:

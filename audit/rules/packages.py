@@ -57,13 +57,16 @@ def _unreadable(scope: Scope, path: Path, error: RacekitError) -> Flaw | Doubt:
 
 @topic.rule(
     "error",
-    "The game asserts or crashes at start-up.",
+    "The game shows an error or crashes at start-up.",
     _SAVE_AGAIN,
     TAOM,
     "Potential read/write miss match",
 )
 def package_corrupt(scope: Scope) -> Faults:
-    """A package's header, table, or range or compression of data is damaged, or a Git LFS pointer is in its place."""
+    """A package is damaged, or the file is only a Git LFS pointer.
+
+    The audit checks the header, the table of contents, and the place and compression of the data.
+    """
     for path, package in scope.assets.containers.items():
         if isinstance(package, RacekitError) and _is_lfs_pointer(path):
             yield Flaw(
@@ -82,9 +85,14 @@ def package_corrupt(scope: Scope) -> Faults:
             yield _unreadable(scope, failure.entry.path, failure.error)
 
 
-@topic.rule("warning", "Its clips are absent in game.", "Write the package again with its data back to back.", MODDERS)
+@topic.rule(
+    "warning",
+    "Its clips are missing in the game.",
+    "Write the package again, with no gaps between its pieces of data.",
+    MODDERS,
+)
 def package_padded(scope: Scope) -> Faults:
-    """A package with clips has gaps between its pieces of data."""
+    """A package with clips has unused bytes between its pieces of data."""
     for path, package in scope.assets.containers.items():
         if isinstance(package, Package) and any(item.kind == kinds.CLIP for item in package.items):
             stored = (segment.stored for item in package.items for segment in item.segments)
@@ -94,9 +102,9 @@ def package_padded(scope: Scope) -> Faults:
                 yield Flaw(path.name, scope.assets.origin(package.items[0]), f"{path.name} has a gap at offset {gap}.")
 
 
-@topic.rule("warning", "Mostly nothing shows, but one mesh was reported invisible.", _SAVE_AGAIN, TAOM)
+@topic.rule("warning", "Usually nothing goes wrong, but one mesh was reported to be invisible.", _SAVE_AGAIN, TAOM)
 def hash_stale(scope: Scope) -> Faults:
-    """An item's checksum, or the hash of its data, is wrong. A hash of zero is a remark."""
+    """An item's checksum, or the hash of its data, does not match the item. A hash of zero is a remark."""
     for entry, stated in scope.assets.reader.stale.items() if scope.assets.read_all() else ():
         cause = f"{label(entry)} has {'a hash that does not match its data' if stated else 'no hash'}."
         yield Flaw(entry.name, scope.assets.origin(entry), cause, severity=None if stated else "remark", same=True)
@@ -122,16 +130,16 @@ def _shelved(scope: Scope, *names: str) -> Iterator[tuple[Flaw, bool]]:
 
 @topic.rule(
     "error",
-    "The game takes one folder for each module, so these never load.",
+    "The game uses only one of these folders in each module, so those items never load.",
     "Ship either Assets with AssetSources and RuntimeDataCache, or AssetPackages alone.",
     TAOM,
     "Loading packages",
 )
 def tree_shadowed(scope: Scope) -> Faults:
-    """Items are only in AssetPackages, and the module has Assets too.
+    """The module has both an Assets and an AssetPackages folder, and some items are only in AssetPackages.
 
-    With AssetSources beside it, the game takes Assets. With none, reports differ, and it is a warning. If no race
-    needs the items, it is a remark.
+    If there is also an AssetSources folder, the game uses Assets. If not, modders' reports disagree, and this is a
+    warning. It is a remark if no race needs those items.
     """
     for fault, needed in _shelved(scope, PUBLISHED):
         yield replace(fault, severity=None if needed else "remark")
@@ -152,9 +160,10 @@ def tree_shadowed(scope: Scope) -> Faults:
     "Could not find any asset directory",
 )
 def tree_unread(scope: Scope) -> Faults:
-    """Items that a race needs are only in EmAssetPackages or DsAssetPackages, which serve the Kit and servers.
+    """Items that a race needs are only in EmAssetPackages or DsAssetPackages.
 
-    Items only in Assets, with no AssetSources beside it, are a warning.
+    Only the Modding Kit and servers read those. If the items are only in Assets, and there is no AssetSources folder,
+    this is a warning.
     """
     yield from (fault for fault, needed in _shelved(scope, "EmAssetPackages", "DsAssetPackages") if needed)
     for fault, needed in _shelved(scope, EDITABLE):
@@ -165,14 +174,14 @@ def tree_unread(scope: Scope) -> Faults:
 
 @topic.rule(
     "error",
-    "It is absent in game, or the game crashes when it is needed.",
+    "It is missing in the game, or the game crashes when it needs it.",
     _COOK_AGAIN,
     MODDERS,
     "Unable to find data",
     "Cannot read render buffers of mesh",
 )
 def cache_missing(scope: Scope) -> Faults:
-    """The data that the game draws or plays for a mesh, texture or clip is in neither its package nor a cache."""
+    """A mesh, texture or clip has no data that the game can draw or play, either in its package or in a cache."""
     for item, data in _uncooked(scope.assets):
         editable = bool(item.path and editable_module(item.path))
         if data != kinds.OPTIMIZED or editable:
@@ -207,7 +216,7 @@ def _stale_caches(assets: Assets) -> Iterator[tuple[Item, Guid]]:
 
 @topic.rule("warning", "The game uses the old data, or freezes on it.", _COOK_AGAIN, TAOM)
 def cache_stale(scope: Scope) -> Faults:
-    """Cached data was computed from an older version of its item. A cache with no package is a remark."""
+    """The cached data of an item is out of date. A cache file that belongs to no package is a remark."""
     assets = scope.assets
     for item, data in _stale_caches(assets):
         yield assets.flaw(item, f"has changed since its {kinds.kind_name(data)} was cached", same=True)
@@ -253,7 +262,7 @@ def _whose(scope: Scope, entry: Entry) -> str:
     "already added from package",
 )
 def guid_clash(scope: Scope) -> Faults:
-    """Two loaded items have one GUID."""
+    """Two loaded items have the same GUID."""
     for ours, other in _clashes(scope, lambda entry: entry.guid):
         cause = f"{label(ours)} has the GUID of the {describe(None, other.kind, other.name)} in {_whose(scope, other)}."
         yield Flaw(ours.name, scope.assets.origin(ours), cause, same=other.path)
@@ -268,7 +277,7 @@ def guid_clash(scope: Scope) -> Faults:
     "Unable to register animation clip",
 )
 def name_clash(scope: Scope) -> Faults:
-    """Two loaded items have one type and name. For clips and skeletons it is an error."""
+    """Two loaded items have the same type and name. For clips and skeletons this is an error."""
     for ours, other in _clashes(scope, lambda entry: (entry.kind, entry.name)):
         if ours.guid == other.guid or ours.kind == kinds.SOURCE or ours.name.endswith(UNUSED):
             continue

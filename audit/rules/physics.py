@@ -35,7 +35,10 @@ def _monster_bones(look: SkinAssets) -> dict[str, str]:
 
 @topic.rule("error", "It can't be hit, or its corpse falls apart.", _FILL, EFSDK)
 def physics_empty(scope: Scope) -> Faults:
-    """A race's skeleton has no capsules or no joints, or its usage is not `human`. The Kit's import empties it."""
+    """A race's skeleton has no capsules or no joints, or its usage is not `human`.
+
+    The Modding Kit removes these whenever it imports the skeleton.
+    """
     for skeleton in scope.assets.skeletons:
         if physics := skeleton.physics:
             parts = {
@@ -48,9 +51,12 @@ def physics_empty(scope: Scope) -> Faults:
                 yield scope.assets.flaw(skeleton.item, f"has {listed(lacks)}")
 
 
-@topic.rule("error", "Its corpse gets poses that are not numbers, and vanishes or crashes the game.", _FILL, EFSDK)
+@topic.rule("error", "Its corpse gets invalid poses, and disappears or crashes the game.", _FILL, EFSDK)
 def body_invalid(scope: Scope) -> Faults:
-    """The bodies do not match the bones, or a ragdoll capsule has no mass. A radius under 5 mm is a warning."""
+    """A skeleton's physics bodies do not match its bones, or a ragdoll capsule has no mass.
+
+    A radius under 5 mm is a warning.
+    """
     for _, skeleton, physics in _filled(scope):
         faults = [f"the ragdoll capsule of {b.bone} has no mass" for b in physics.bones if b.ragdoll and not b.mass > 0]
         faults += [f"a capsule of {bone} is not of finite size" for bone in skeleton.wild_capsules()]
@@ -65,7 +71,7 @@ def body_invalid(scope: Scope) -> Faults:
 
 @topic.rule("error", "The game crashes about 3 s after one dies.", _FILL, EFSDK)
 def ragdoll_bone_bare(scope: Scope) -> Faults:
-    """The root, or a bone that a `ragdoll_*` attribute of the Monster names, has no ragdoll capsule."""
+    """The root bone has no ragdoll capsule, or a bone in one of the Monster's `ragdoll_*` attributes has none."""
     for look, skeleton, physics in _filled(scope):
         named = [bone for name, bone in _monster_bones(look).items() if name.startswith("ragdoll_")]
         bare = {body.bone for body in physics.bones if not body.ragdoll}
@@ -76,7 +82,7 @@ def ragdoll_bone_bare(scope: Scope) -> Faults:
 
 @topic.rule("error", "Its corpse is broken.", _FILL, EFSDK)
 def joint_invalid(scope: Scope) -> Faults:
-    """A joint names an unknown bone, has a bad frame, or is a `d6` on a bone with no ragdoll capsule."""
+    """A joint names an unknown bone, has an invalid rotation, or is a `d6` joint on a bone with no ragdoll capsule."""
     for _, skeleton, physics in _filled(scope):
         solid = {body.bone for body in physics.bones if body.ragdoll}
         faults = [f"the frame of the joint {name} is not a rotation" for name in skeleton.bad_joint_frames()]
@@ -97,9 +103,9 @@ def joint_invalid(scope: Scope) -> Faults:
     EFSDK,
 )
 def hit_bone_no_ik(scope: Scope) -> Faults:
-    """A bone such as a toe, jaw or tail has a hit capsule and no `ik` joint.
+    """A bone such as a toe, jaw or tail has a hit capsule but no `ik` joint.
 
-    Bones of the shoulders and arms are safe, and so is one with no `ik` joint within eight bones above it.
+    Shoulder and arm bones are safe. A bone is also safe if none of the eight bones above it has an `ik` joint.
     """
     for _, skeleton, physics in _filled(scope):
         jointed = {joint.child for joint in physics.joints if joint.kind == "ik"}
@@ -111,7 +117,7 @@ def hit_bone_no_ik(scope: Scope) -> Faults:
 
 @topic.rule("error", "Its eyes have no position, so its archers never shoot.", _FILL, EFSDK)
 def look_chain_broken(scope: Scope) -> Faults:
-    """From the head down to `spine_lower_bone`, a bone is the root or has no `d6` joint to its parent."""
+    """A bone between the head and `spine_lower_bone` is the root, or has no `d6` joint to its parent."""
     for look, skeleton, physics in _filled(scope):
         head, spine = map(_monster_bones(look).get, ("head_look_direction_bone", "spine_lower_bone"))
         if not head or not skeleton.skeleton or not physics.joints or not {head, spine} <= set(skeleton.names):
@@ -129,7 +135,10 @@ def look_chain_broken(scope: Scope) -> Faults:
 
 @topic.rule("warning", "Blows and arrows pass through the rest.", _FILL, MODDERS)
 def hit_cover_low(scope: Scope) -> Faults:
-    """Under 90% of the body's surface is inside a hit capsule. Ears, horns and hats on a covered head do not count."""
+    """Less than 90% of the body's surface is inside a hit capsule.
+
+    Ears, horns and hats do not count if the head is covered.
+    """
     for look, skeleton, physics in _filled(scope):
         from audit.decoded.fit import hit_cover
 

@@ -79,10 +79,10 @@ def _faults(scope: Scope, *kinds: str) -> Faults:
     _POSED,
 )
 def body_torn(scope: Scope) -> Faults:
-    """A body's surface is far from most of its bones, or its edges tear in a pose.
+    """A body's surface is far from most of its bones, or it tears when it is posed.
 
-    A torn edge is over five times its length, and longer by 18% of the body's height. A skirt between the legs
-    does not count. It is a warning when the torn triangles have under 5% of the body's surface.
+    An edge is torn if it grows to over five times its length, and by more than 18% of the body's height. A skirt
+    between the legs does not count. This is a warning if less than 5% of the surface tears.
     """
     return _faults(scope, "torn")
 
@@ -94,7 +94,7 @@ def body_torn(scope: Scope) -> Faults:
     _POSED,
 )
 def body_backward(scope: Scope) -> Faults:
-    """A body's feet, knees, elbows and head, taken together, point behind it."""
+    """A body faces backward, judging by its feet, knees, elbows and head."""
     return _faults(scope, "backward")
 
 
@@ -105,13 +105,13 @@ def body_backward(scope: Scope) -> Faults:
     _POSED,
 )
 def body_on_four_legs(scope: Scope) -> Faults:
-    """A body on the human's bones has a level trunk, and its hands by the ground."""
+    """A body has the human's bones, but its back is horizontal and its hands are near the ground."""
     return _faults(scope, "four_legs")
 
 
 @topic.rule("warning", "It walks on tiptoe, or its legs fold in the wrong place.", _SET_BONES, _POSED)
 def leg_joints_wrong(scope: Scope) -> Faults:
-    """A body's heels follow its shins, or its knees are modelled backward or lie near one end of the leg."""
+    """A body's heels move with its shins, or its knees bend backward, or its knees are near one end of the leg."""
     return _faults(scope, "soles", "knees")
 
 
@@ -122,7 +122,7 @@ def leg_joints_wrong(scope: Scope) -> Faults:
     _POSED,
 )
 def hand_missing(scope: Scope) -> Faults:
-    """A body has a forearm, and almost no surface on that hand."""
+    """A body has a forearm, but almost no surface is weighted to that hand."""
     return _faults(scope, "hand")
 
 
@@ -133,5 +133,8 @@ def hand_missing(scope: Scope) -> Faults:
     _POSED,
 )
 def piece_sweeps_body(scope: Scope) -> Faults:
-    """Something long is part of a body's hand or forearm, and enters its trunk or legs in a pose."""
+    """Something long, such as a weapon, is part of a hand or forearm.
+
+    It passes through the trunk or legs in some poses.
+    """
     return _faults(scope, "sweep")

@@ -59,7 +59,7 @@ def troop_culture_unknown(scope: Scope) -> Faults:
     CODE,
 )
 def troop_equipment_set_unknown(scope: Scope) -> Faults:
-    """A character's `<EquipmentSet id>` names no shared roster."""
+    """A character's `<EquipmentSet id>` names a shared roster that does not exist."""
     uses = _named_by_characters(scope, ROSTERS)
     return _unknown(scope, uses, lambda use: _names_nothing(scope, use, "has the equipment set"))
 
@@ -72,14 +72,14 @@ def troop_equipment_set_unknown(scope: Scope) -> Faults:
     _NULL,
 )
 def troop_upgrade_unknown(scope: Scope) -> Faults:
-    """A character's `upgrade_target` names no character. Only campaigns read it."""
+    """A character's `upgrade_target` names a character that does not exist. Only campaigns read upgrades."""
     uses = _named_by_characters(scope, TROOPS)
     return _unknown(scope, uses, lambda use: _names_nothing(scope, use, "upgrades to"))
 
 
 @topic.rule("error", "The item is lost, and its slot is empty.", "Name an item that exists, or remove the row.", CODE)
 def troop_item_unknown(scope: Scope) -> Faults:
-    """An outfit of a character, or an equipment set that it uses, names no item. On a human it is a warning."""
+    """A character's outfit or equipment set names an item that does not exist. For a human this is a warning."""
 
     def flaw_of(use: Reference) -> Flaw:
         is_human = use.character is not None and use.character.race == "human"
@@ -90,35 +90,35 @@ def troop_item_unknown(scope: Scope) -> Faults:
 
 @topic.rule("warning", "It has none of those skills.", "Name a SkillSet that exists.", CODE, _NULL)
 def troop_skills_unknown(scope: Scope) -> Faults:
-    """A character's `skill_template` names no skill set."""
+    """A character's `skill_template` names a skill set that does not exist."""
     uses = _named_by_characters(scope, SKILL_SETS)
     return _unknown(scope, uses, lambda use: _names_nothing(scope, use, "has the skill set"))
 
 
 @topic.rule(
     "error",
-    "The game makes an empty stand-in, and crashes when the campaign first uses it.",
+    "The game makes an empty placeholder, and crashes when the campaign first uses it.",
     "Name one that exists.",
     MODDERS,
     _NULL,
 )
 def campaign_reference_unknown(scope: Scope) -> Faults:
-    """In a module with a race, a party template, culture or clan names a troop or party that does not exist.
+    """A party template, culture or clan names a troop or a party that does not exist.
 
-    For a face, an equipment set or a culture it is a warning.
+    For a missing face, equipment set or culture, this is a warning. Only modules with a race are checked.
     """
 
     def flaw_of(use: Reference) -> Flaw:
         flaw = replace(_names_nothing(scope, use, f"names the {ALL_KINDS[use.xml_id].noun}"), same=use.xml_id)
-        effect = "The game makes an empty stand-in for it."
+        effect = "The game makes an empty placeholder for it."
         return flaw if use.xml_id in (TROOPS, PARTIES) else replace(flaw, severity="warning", effect=effect)
 
     return _unknown(scope, (use for use in scope.references if not use.character), flaw_of)
 
 
-@topic.rule("error", "It is drawn as a toddler.", "Name a BodyProperty that exists, or list its file.", CODE, _NULL)
+@topic.rule("error", "It is drawn as a small child.", "Name a BodyProperty that exists, or list its file.", CODE, _NULL)
 def troop_face_unknown(scope: Scope) -> Faults:
-    """A character's face template names no range. For a hero with an age of its own it is a warning."""
+    """A character's face template does not exist. For a hero that has its own age, this is a warning."""
 
     def flaw_of(use: Reference) -> Flaw:
         flaw = _names_nothing(scope, use, "has the face")
@@ -138,9 +138,9 @@ def troop_face_unknown(scope: Scope) -> Faults:
     MODDERS,
 )
 def item_mesh_missing(scope: Scope) -> Faults:
-    """A race's character wears an item of the module whose mesh, or whose mesh's material, is in no package.
+    """A character of a race wears one of the module's items, but the item's mesh or material is not in any package.
 
-    Where the game's own packages are not here, a mesh or material that may be one of theirs is not checked.
+    If the game's own packages are not here, a mesh or material that may be the game's is not checked.
     """
     assets, seen = scope.assets, set()
     for use in _named_by_characters(scope, ITEMS):

@@ -15,10 +15,10 @@ from race_xml import ACTION_SETS, BODY_PROPERTIES, MONSTERS, ROSTERS, LoadStep, 
 from racekit_common import counted, listed, nearest, quoted
 
 topic = Topic("modules", "Registration")
-_ABSENT = "The game loads none of it, and logs nothing."
+_ABSENT = "The game does not load the file, and logs nothing."
 _GAPS: dict[str, tuple[Severity, str]] = {
     MONSTERS: ("error", "There the game crashes when it spawns."),
-    BODY_PROPERTIES: ("error", "There it is drawn as a toddler."),
+    BODY_PROPERTIES: ("error", "There it is drawn as a small child."),
     ROSTERS: ("error", "There the game stops reading: it and all later characters are lost."),
 }
 
@@ -81,10 +81,10 @@ def _graded(scope: Scope, file: Unloaded, fault: Flaw) -> Flaw:
 
 @topic.rule("error", _ABSENT, "Write the row as <file .../>.", CODE, fixable=True)
 def mbproj_row_ignored(scope: Scope) -> Faults:
-    """A row of project.mbproj is not a `<file>` element, and its file has real content.
+    """A row of project.mbproj is not a `<file>` element, but its file contains data.
 
-    The game passes over `<Module>` rows, which are what the Modding Kit puts in a fresh module. It is an error if
-    something loaded needs the file. A copy of Native's data, or data that is not a race's, is a remark.
+    The game ignores `<Module>` rows. The Modding Kit writes such rows in a new module. This is an error if other loaded
+    data needs the file. It is a remark if the file is a copy of Native's data, or has no race data.
     """
     unloaded = {file.file.path: file for file in scope.unloaded}
     for module in scope.audited:
@@ -113,9 +113,10 @@ def _id_fixer(file: Unloaded, entry: LoadStep) -> Fixer:
 
 @topic.rule("error", _ABSENT, "Use one of the ids in Native's project.mbproj.", CODE, fixable=True)
 def mbproj_unknown_id(scope: Scope) -> Faults:
-    """A row of project.mbproj has an id that the game never asks for. Ids can't be made up.
+    """A row of project.mbproj has an id that the game does not know. You can't invent new ids.
 
-    If the file contains no race data it is a remark, since the mod's own code may read it, or for a near miss a note.
+    If the file contains no race data, this is a remark, because the mod's own code may read it. If the id then looks
+    like a typing mistake, it is a note.
     """
     holding = {file.entry: file for file in scope.unloaded if file.why == "wrong id"}
     known = _known_ids(scope)
@@ -138,10 +139,10 @@ def mbproj_unknown_id(scope: Scope) -> Faults:
     "warning", _ABSENT, "List it in project.mbproj or SubModule.xml, or move it away.", CODE, "opening ", fixable=True
 )
 def file_unregistered(scope: Scope) -> Faults:
-    """A file under ModuleData contains races, sets, Monsters, faces, troops or their gear, and no entry reaches it.
+    """A file in ModuleData contains races, action sets, Monsters, faces, troops or equipment, but it is not listed.
 
-    No file loads because of its name. It is an error if something loaded needs what is in it, and only then does
-    `--fix` list it. A spare copy, or a file with nothing of a race in it, is a remark.
+    The game loads only listed files, whatever their names are. This is an error if other loaded data needs the file,
+    and only then does `--fix` list it. It is a remark for a spare copy, or for a file with no race data.
     """
     for file in scope.unloaded:
         if file.why == "unlisted" and _needed(scope, file) and scope.game and (doubt := scope.absence()):
@@ -156,9 +157,10 @@ def file_unregistered(scope: Scope) -> Faults:
 
 @topic.rule("error", _ABSENT, "List it in the other file.", CODE, fixable=True)
 def wrong_registry(scope: Scope) -> Faults:
-    """Skins or action sets are listed only in SubModule.xml, or Monsters, faces or troops only in project.mbproj.
+    """A file is listed in the wrong place.
 
-    It is an error if something loaded needs the file.
+    Skins and action sets belong in project.mbproj. Monsters, faces and troops belong in SubModule.xml. This is an error
+    if other loaded data needs the file.
     """
     for file in scope.unloaded:
         if file.why == "wrong list":
@@ -211,28 +213,25 @@ def _dead(scope: Scope, entry: LoadStep, cause: str) -> Flaw:
     return Flaw(entry.path, entry.origin, cause, severity=severity, same=hint, hint=hint)
 
 
-@topic.rule(
-    "warning", "Whatever it should contain is absent.", "Correct the path, or remove the entry.", CODE, fixable=True
-)
+@topic.rule("warning", "The game runs without that data.", "Correct the path, or remove the entry.", CODE, fixable=True)
 def registered_file_missing(scope: Scope) -> Faults:
-    """An entry of SubModule.xml leads to no XML file, folder or stylesheet.
+    """An entry of SubModule.xml names a path where there is no XML file, folder or stylesheet.
 
-    Its path starts in ModuleData and has no extension. It is an error if something loaded needs such a file, and a
-    remark if the entry is for nothing that a race uses.
+    The path starts in ModuleData and has no extension. This is an error if other loaded data needs such a file. It is a
+    remark if races do not use that kind of file.
     """
     for entry in scope.dead_entries:
         if entry.managed:
             yield _dead(scope, entry, f'There is no file or folder for "{entry.path}".')
 
 
-@topic.rule(
-    "warning", "Whatever it should contain is absent.", "Correct the path, or remove the row.", EFSDK, fixable=True
-)
+@topic.rule("warning", "The game runs without that data.", "Correct the path, or remove the row.", EFSDK, fixable=True)
 def mbproj_xml_missing(scope: Scope) -> Faults:
-    """The file of a project.mbproj row does not exist.
+    """A row of project.mbproj names a file that does not exist.
 
-    It is an error if something loaded needs such a file, and for sound events, where it crashed one mod at start-up.
-    It is a remark if the row has a stylesheet, as in many shipped mods, or is for nothing that a race uses.
+    This is an error if other loaded data needs such a file. It is also an error for sound events, which crashed one mod
+    at start-up. It is a remark if the row has a stylesheet, as in many published mods, or if races do not use that kind
+    of file.
     """
     for entry in scope.own_entries:
         module = scope.module(entry.module)
@@ -252,13 +251,13 @@ def mbproj_xml_missing(scope: Scope) -> Faults:
 
 @topic.rule(
     "error",
-    "Its data is absent, and a later merge may crash the game.",
+    "Its data is missing, and the game may crash when it merges a later file.",
     "List the file under the id that fits its content.",
     CODE,
     fixable=True,
 )
 def wrong_root(scope: Scope) -> Faults:
-    """A file is listed under one id, and its elements are those of another."""
+    """A file is listed as one kind of data, but contains another kind."""
     misfiled = {file.entry: file for file in scope.unloaded if file.why == "wrong id" and file.entry}
     for entry, file in misfiled.items():
         # A mod's own code may read a file under an id of its own in SubModule.xml. That is no near miss.
@@ -279,14 +278,16 @@ def wrong_root(scope: Scope) -> Faults:
 
 @topic.rule(
     "error",
-    "There the game crashes when it spawns, or draws it as a toddler.",
+    "In that game type, the game crashes when the troop spawns, or draws it as a small child.",
     "Give both entries the same <IncludedGameTypes>, or none.",
     CODE,
 )
 def game_type_gap(scope: Scope) -> Faults:
-    """A troop can appear in a game type that does not load its Monster, face, equipment set or one of its items.
+    """A troop can appear in a game type that does not load its Monster, face, equipment set or one of its
+    items.
 
-    An equipment set is looked up as the troop is read, so that one counts even if the troop never appears there.
+    The game looks for an equipment set when it reads the troop. So a missing one matters even if the troop never
+    appears.
     """
     uses = [(troop, MONSTERS, troop.race) for troop in scope.own_characters if troop.can_appear]
     uses += [(use.character, use.xml_id, use.name) for use in scope.references if use.character]
@@ -318,7 +319,7 @@ def game_type_gap(scope: Scope) -> Faults:
     CODE,
 )
 def stray_copy_loaded(scope: Scope) -> Faults:
-    """Two files in a listed folder have most of their ids in common, as a file and its backup do."""
+    """Two files in a listed folder have mostly the same ids. One is probably a backup of the other."""
     first: dict[object, XmlFile] = {}
     for entry, file in scope.own_files(*KINDS):
         ids = set(KINDS[entry.id].ids(file.root)) if entry.in_folder else set()

@@ -10,12 +10,15 @@ topic = Topic("action-sets", "Ids of action sets")
 
 @topic.rule(
     "error",
-    "The game blanks the id, so the set is lost and whoever asks for it gets the human's combat set.",
+    "The game erases the id, so the set is lost and the human's combat set is used instead.",
     f"Shorten the id. For a race's family of sets, that means a race id of {MAX_ID} characters at most.",
     ENGINE,
 )
 def set_id_long(scope: Scope) -> Faults:
-    """An action set's id has over 63 bytes. It is a warning unless a race uses the set in battle or has townsfolk."""
+    """An action set's id is longer than 63 bytes.
+
+    This is only a warning, unless a race uses the set in battle or has townspeople.
+    """
     used = {s for race in scope.races for s in (scope.sets_of(race) if race.townsperson else scope.battle_sets(race))}
     for found in scope.own_sets:
         if (size := len(found.id.encode())) > MAX_SET_ID:

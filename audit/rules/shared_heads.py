@@ -35,9 +35,10 @@ def _covers(scope: Scope, troop: Element, game_type: str) -> Iterator[Cover]:
     CODE,
 )
 def head_shared(scope: Scope) -> Faults:
-    """A soldier with its race's own head has the same hair and beard cover types as one with another head.
+    """Two soldiers with different races' heads have the same hair and beard cover types.
 
-    It is a remark in v1.3.4 and before, which have no such cache, and for a module with C#, which may turn it off.
+    Newer games keep heads in a cache by those types. This is a remark up to v1.3.4, which has no such cache, and for a
+    module with C#, which may turn the cache off.
     """
     soldiers = [c for c in scope.characters if c.game_type != MULTIPLAYER and not c.lives_in_towns]
     if not any(soldier.own and soldier.race != "human" for soldier in soldiers):

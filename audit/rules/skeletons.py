@@ -52,7 +52,7 @@ def skeleton_fault(scope: Scope, skeleton: "SkeletonAsset", faults: list[str]) -
 
 @topic.rule("error", "The game corrupts its memory when it spawns one.", _REFRAME, EFSDK)
 def bone_count(scope: Scope) -> Faults:
-    """A race's skeleton has under 28 bones, or over 64."""
+    """A race's skeleton has fewer than 28 bones, or more than 64."""
     for skeleton in scope.assets.skeletons:
         if not len(HUMAN_BONES) <= len(skeleton.bones) <= _MOST_BONES:
             yield scope.assets.flaw(skeleton.item, f"has {len(skeleton.bones)} bones. A race needs 28 to {_MOST_BONES}")
@@ -63,7 +63,7 @@ def bone_count(scope: Scope) -> Faults:
 
 @topic.rule("error", "Limbs swap motions, and holsters and hits use the wrong bones.", _REFRAME, EFSDK)
 def bone_order(scope: Scope) -> Faults:
-    """Bones 0 to 27 do not have the human's order, parents or bone types. Clips and holsters go by number."""
+    """Bones 0 to 27 do not have the human's order, parents or bone types. Clips and holsters find bones by number."""
     for skeleton in scope.assets.skeletons:
         if len(skeleton.bones) >= len(HUMAN_BONES) and (faults := list(skeleton.order_faults())):
             yield skeleton_fault(scope, skeleton, faults)
@@ -91,10 +91,10 @@ def _plays_human_clips(scope: Scope, look: SkinAssets) -> bool:
 
 @topic.rule("warning", "Human clips twist or pinch its limbs, or tip its head.", _REFRAME, MODDERS)
 def rest_unlike_human(scope: Scope) -> Faults:
-    """A race plays human clips, and its bones' axes are not like the human's.
+    """A race plays the human's clips, but its bones' axes point in other directions than the human's.
 
-    On an arm, X may stray 15° from the limb. The spine, neck, head and feet may each be turned 35° from the
-    human's. A limb that is aimed at its child is never flagged.
+    An arm bone's X axis may be up to 15° from the direction of the limb. The spine, neck, head and feet may each be up
+    to 35° from the human's. A limb bone that points at its child is always fine.
     """
     for look, skeleton in worn_skeletons(scope):
         arms, posture = skeleton.arm_axis_errors(), skeleton.posture_errors(_ARM_DEGREES)
@@ -108,9 +108,10 @@ def rest_unlike_human(scope: Scope) -> Faults:
     "warning", "Hands, feet or gaze are placed wrongly.", "Name a bone below the root, as the human does.", EFSDK
 )
 def monster_bone_root(scope: Scope) -> Faults:
-    """A Monster names the root bone for its look, neck, hands, items or feet, or two IK joints are within 5 mm.
+    """A Monster uses the root bone for its look direction, neck, hands, items or feet.
 
-    For `body_rotation_reference_bone` it is an error: the game freezes.
+    Or two IK joints are under 5 mm apart. For `body_rotation_reference_bone` this is an error, because the game
+    freezes.
     """
     races = {race.id: race for race in scope.races}
     for look, skeleton in worn_skeletons(scope):
@@ -132,7 +133,7 @@ def monster_bone_root(scope: Scope) -> Faults:
 
 @topic.rule("warning", "Weapons float beside the hand.", "Move the grip bone into the palm.", TAOM)
 def grip_off_hand(scope: Scope) -> Faults:
-    """Bone 20 or 27, which holds items, is well outside its hand."""
+    """Bone 20 or 27 is far outside its hand. These two bones carry weapons and shields."""
     for look, skeleton in worn_skeletons(scope):
         from audit.decoded.fit import grip_gaps
 

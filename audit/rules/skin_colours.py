@@ -34,10 +34,10 @@ def _natives(scope: Scope, skin: Element) -> Element | None:
     ENGINE,
 )
 def skin_tinted(scope: Scope) -> Faults:
-    """A skin with a body of its own keeps the human's skin colours.
+    """A skin has its own body, but still uses the human's skin colours.
 
-    That is a fault on a whole body, whose cloth and teeth are tinted too, and on green or blue textures. A pale texture
-    may be painted for those tones.
+    This is a fault if the whole body is one mesh, because its clothes and teeth are coloured too. It is also a fault on
+    green or blue textures. A pale texture may have been painted for those colours.
     """
     for race, skin in scope.own_skins:
         human, look = _natives(scope, skin), _look(scope, skin)
@@ -66,7 +66,10 @@ def _is_green_or_blue(scope: Scope, look: SkinAssets) -> bool | None:
     ENGINE,
 )
 def skin_gradient_size(scope: Scope) -> Faults:
-    """A skin has over 32 skin colours. With only one it is a remark, since shipped races have that."""
+    """A skin has more than 32 skin colours.
+
+    If it has only one, this is a remark, because published races have that.
+    """
     for race, skin in scope.own_skins:
         count, human = len(_points(skin)), _natives(scope, skin) if scope.game else None
         if count > MOST_POINTS or (human is not None and 0 < count < FEWEST_POINTS <= len(_points(human))):
@@ -83,7 +86,7 @@ def skin_gradient_size(scope: Scope) -> Faults:
     ENGINE,
 )
 def eyebrows_on_whole_body(scope: Scope) -> Faults:
-    """A skin whose whole body is one mesh names the human's eyebrows."""
+    """A skin's whole body is one mesh, but it still names the human's eyebrows."""
     for race, skin in scope.own_skins:
         if (look := _look(scope, skin)) and look.is_whole_body:
             humans = {brow.get("name") for human in scope.native_skins.values() for brow in human.iter("eyebrow_mesh")}
@@ -94,16 +97,16 @@ def eyebrows_on_whole_body(scope: Scope) -> Faults:
 
 @topic.rule("warning", "The game writes past the end of its table of colours.", f"Keep {MOST_POINTS} at most.", ENGINE)
 def hair_gradient_size(scope: Scope) -> Faults:
-    """A skin has over 32 hair colours."""
+    """A skin has more than 32 hair colours."""
     for race, skin in scope.own_skins:
         if len(points := skin.findall("hair_color_gradient_points/*")) > MOST_POINTS:
             cause = f"The skin {skin_name(skin)} of {race.id} has {len(points)} hair colours."
             yield Flaw(f"{race.id}/{skin_name(skin)}", scope.skin_place(points[MOST_POINTS]), cause, same=race.id)
 
 
-@topic.rule("note", "The tag does not narrow the choice.", "Correct the tag, or give a style that tag.", CODE)
+@topic.rule("note", "The tag has no effect.", "Correct the tag, or give a style that tag.", CODE)
 def face_tag_unmatched(scope: Scope) -> Faults:
-    """A module's face range asks for a hair or beard tag that no race's style has."""
+    """One of the module's faces asks for a hair or beard tag that no style of any race has."""
     known = {tag.get("name") for tag in scope.document(SKINS).root.iter("style_tag")} if scope.game else set()
     for document in scope.own_documents(BODY_PROPERTIES) if known and scope.own_skins else ():
         native = {

@@ -47,7 +47,10 @@ def _fault(
     MODDERS,
 )
 def skin_list_short(scope: Scope) -> Faults:
-    """A skin has no eyebrow, face or mouth entry. With fewer than Native's skin has, it is a remark."""
+    """A skin has no entry for eyebrows, face textures or mouth textures.
+
+    If it has some, but fewer than Native's skin, this is a remark.
+    """
     for race, skin in _whole_skins(scope):
         if empty := [name for name in _UNCHECKED_LISTS if not _size(skin, name)]:
             model = _model(scope, skin) if scope.game else None
@@ -68,7 +71,7 @@ def skin_list_short(scope: Scope) -> Faults:
     TRIDKX,
 )
 def skin_hair_list_invalid(scope: Scope) -> Faults:
-    """A skin's `hair_meshes` is absent, is empty or has no `group_id`. An empty beard list is a remark."""
+    """A skin's `hair_meshes` is missing, is empty or has no `group_id`. An empty beard list is a remark."""
     for race, skin in _whole_skins(scope):
         if not _size(skin, "hair_meshes"):
             yield _fault(scope, race, skin, "hair_meshes", "has no entry in hair_meshes")
@@ -80,9 +83,12 @@ def skin_hair_list_invalid(scope: Scope) -> Faults:
                 yield _fault(scope, race, skin, "beard_meshes", "has no entry in beard_meshes", "remark")
 
 
-@topic.rule("warning", "A face key has no room for the rest.", "Remove entries from the end of the list.", TAOM)
+@topic.rule("warning", "A face key can't choose the later entries.", "Remove entries from the end of the list.", TAOM)
 def skin_list_long(scope: Scope) -> Faults:
-    """A skin has over 64 tattoos or over 32 tattoo colours. When two modules define one skin, their lists add up."""
+    """A skin has more than 64 tattoos or more than 32 tattoo colours.
+
+    When two modules define the same skin, the game adds their lists together.
+    """
     document = scope.document(SKINS)
     for race, skin in scope.own_skins:
         for name, limit in _LIMITS.items():
@@ -109,9 +115,9 @@ def deform_keys_differ(scope: Scope) -> Faults:
             yield _fault(scope, race, skin, "deform_keys", has)
 
 
-@topic.rule("remark", "What the game does with that constraint is not known.", "Correct or remove the term.", NATIVE)
+@topic.rule("remark", "It is not known what the game does with that constraint.", "Correct or remove the term.", NATIVE)
 def constraint_key_unknown(scope: Scope) -> Faults:
-    """A constraint names a deform key that the skin lacks, although it has others."""
+    """A skin has deform keys, and one of its constraints names a key that is not among them."""
     for race, skin in scope.own_skins:
         keys = {key.get("id") for key in skin.iterfind("deform_keys/*")}
         terms = dict.fromkeys(term.get("key_id", "") for term in skin.iterfind("constraints//term"))
@@ -121,7 +127,7 @@ def constraint_key_unknown(scope: Scope) -> Faults:
 
 @topic.rule("warning", "Such characters may be silent.", "Correct the name, or list the voice's file.", NATIVE)
 def voice_unknown(scope: Scope) -> Faults:
-    """A skin's `voice_type` names no voice definition."""
+    """A skin's `voice_type` names a voice that is not defined."""
     used = [(race, voice) for race, skin in scope.own_skins for voice in skin.iterfind("voice_types/voice_type")]
     known = set(KINDS[VOICES].ids(scope.document(VOICES).root)) if used else set()
     for race, voice in used:
@@ -133,12 +139,12 @@ def voice_unknown(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "Place 0 means no tattoo, so every character that should have none gets that one.",
+    "The first entry means no tattoo, so every character that should have none gets that tattoo.",
     "Put an empty <tattoo_material/> first, as Native has.",
     NATIVE,
 )
 def tattoo_none_missing(scope: Scope) -> Faults:
-    """A skin's list of tattoos does not begin with the entry that has no name."""
+    """The first entry in a skin's list of tattoos is a real tattoo. It should be an entry with no name."""
     for race, skin in _whole_skins(scope):
         first = skin.find("tattoo_materials/*")
         if first is not None and first.get("name"):
@@ -152,9 +158,9 @@ def tattoo_none_missing(scope: Scope) -> Faults:
     NATIVE,
 )
 def face_material_foreign(scope: Scope) -> Faults:
-    """A skin has Native's head, with a face material that the race puts on a head of its own.
+    """A skin uses Native's head with a face material that was made for the race's own head.
 
-    On a child's skin it is a remark, unless the race has heroes or townsfolk.
+    On a child's skin this is a remark, unless the race has heroes or townspeople.
     """
     if not scope.races:
         return

@@ -27,7 +27,7 @@ _GENDERS = {"0": "male", "1": "female"}
 
 @topic.rule("error", "Characters get the wrong race, or none.", "Give the race an id with no semicolon.", CODE)
 def race_id_invalid(scope: Scope) -> Faults:
-    """A race's id is missing, is empty, or contains a semicolon, which the game uses between race names."""
+    """A race has no id, or its id contains a semicolon. The game uses semicolons to separate race names."""
     document = scope.document(SKINS)
     for race in document.root.iterchildren("race"):
         name = race.get("id", "")
@@ -36,9 +36,9 @@ def race_id_invalid(scope: Scope) -> Faults:
             yield Flaw(name, document.origin(race), cause)
 
 
-@topic.rule("warning", "One hides the other, or their skins blend.", "Give one of the two another id.", CODE)
+@topic.rule("warning", "One hides the other, or their skins are mixed.", "Give one of the two another id.", CODE)
 def race_duplicate(scope: Scope) -> Faults:
-    """The merged skins have a race twice, or two unrelated modules each define it."""
+    """A race is defined twice: in the merged skins, or by two modules that do not depend on each other."""
     document = scope.document(SKINS)
     for first, again in repeats(document.root.iterchildren("race"), "id"):
         places = sorted(map(document.origin, (again, first)), key=scope.owns, reverse=True)
@@ -74,12 +74,12 @@ def _defines(scope: Scope, place: Origin, race: str) -> bool:
 
 @topic.rule(
     "error",
-    "Races are numbered by place, so every character with no race, the player too, becomes that one.",
+    "Every character with no race, including the player, gets the first race in the list.",
     "Add races after Native's, and load the module after Native.",
     GUIDE,
 )
 def race_renumbered(scope: Scope) -> Faults:
-    """The human is not the first race."""
+    """The human is not the first race in the list."""
     scope.native(SKINS)
     document = scope.document(SKINS)
     if "human" in scope.race_ids[1:] and scope.race_ids[0] != "human":
@@ -95,10 +95,10 @@ def race_renumbered(scope: Scope) -> Faults:
     MODDERS,
 )
 def skin_missing(scope: Scope) -> Faults:
-    """A race lacks one of the ten pairs of gender and maturity.
+    """A race does not have all ten skins: one for each gender at each of five ages.
 
-    It is an error if the race has no skin at all, or lacks the adult skin that one of its characters needs. Only
-    campaigns have children, and their skins are a note unless the race has heroes or townsfolk.
+    This is an error if the race has no skin at all, or if one of its characters needs a missing adult skin. Children
+    appear only in campaigns. A missing child's skin is a note, unless the race has heroes or townspeople.
     """
     for race in scope.races:
         if race.element is None:
@@ -141,9 +141,17 @@ def _is_patch(skins: list[Element]) -> bool:
     return bool(skins) and not any(skin.get("skeleton") for skin in skins)
 
 
-@topic.rule("warning", "Which of the two the game takes is not known.", "Remove one, or change its pair.", NATIVE)
+@topic.rule(
+    "warning",
+    "It is not known which of the two the game uses.",
+    "Remove one, or change its gender or maturity.",
+    NATIVE,
+)
 def skin_duplicate(scope: Scope) -> Faults:
-    """A race has two skins of one gender and maturity. A troop can't name a skin: two bodies need two races."""
+    """A race has two skins with the same gender and maturity.
+
+    A troop can't choose a skin. For two bodies, make two races.
+    """
     for race in scope.races:
         for first, again in repeats(race.skins, "gender", "mesh_maturity_type"):
             cause = f"The skins {skin_name(first)} and {skin_name(again)} of {race.id} have one gender and maturity."
@@ -152,7 +160,7 @@ def skin_duplicate(scope: Scope) -> Faults:
 
 @topic.rule("warning", "The game may fail to build such a character.", "Correct the value.", NATIVE)
 def skin_value_invalid(scope: Scope) -> Faults:
-    """A skin's gender, maturity, `min_scale` or skeleton is absent, or is not a value that the game knows."""
+    """A skin's gender, maturity, `min_scale` or skeleton is missing, or has a value that the game does not know."""
     for race, skin in scope.own_skins:
         if _is_patch([skin]) and not skin.get("body_meta_mesh") and (doubt := scope.absence()):
             yield doubt
@@ -172,12 +180,12 @@ def skin_value_invalid(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "The set's skeleton is the one drawn, so the body is probably distorted.",
-    "Name one skeleton in the skin and in the action set.",
+    "The game uses the set's skeleton, so the body is probably distorted.",
+    "Name the same skeleton in the skin and in the action set.",
     CODE,
 )
 def skin_skeleton_mismatch(scope: Scope) -> Faults:
-    """An adult skin names another skeleton than the action set of the race's Monster."""
+    """An adult skin and the action set of the race's Monster name different skeletons."""
     for race in scope.races:
         drawn = race.combat_set
         for skin in race.skins if drawn and drawn.skeleton else ():
@@ -205,7 +213,7 @@ def skin_skeleton_mismatch(scope: Scope) -> Faults:
     "Body mesh name fetched",
 )
 def skin_mesh_missing(scope: Scope) -> Faults:
-    """A skin names a body, hair, beard or eyebrow mesh that is in no package that the game loads."""
+    """A skin names a body, hair, beard or eyebrow mesh that is not in any loaded package."""
     for race, skin in scope.drawn_skins:
         uses = [(skin, slot) for slot in SKIN_MESHES]
         for entry in skin.iter("hair_mesh", "beard_mesh", "eyebrow_mesh"):

@@ -47,7 +47,7 @@ def sound_file_missing(scope: Scope) -> Faults:
 
 @topic.rule("warning", "The sound is not played, or is cut off.", "Export it again, as Ogg Vorbis or WAV.", NATIVE)
 def sound_file_unplayable(scope: Scope) -> Faults:
-    """A listed sound file is not Ogg Vorbis or WAV, or is longer than its category allows."""
+    """A listed sound file is not Ogg Vorbis or WAV, or it is too long for its category."""
     for file, row, category, data in _own_files(scope):
         name, longest = row.attrib["path"], SOUND_CATEGORIES.get(category, float("inf"))
         try:
@@ -60,7 +60,7 @@ def sound_file_unplayable(scope: Scope) -> Faults:
 
 @topic.rule("warning", "The sound is never played.", "Use one of those in Native's module_sounds.xml.", TAOM)
 def sound_category_unknown(scope: Scope) -> Faults:
-    """A sound's `sound_category` is none of the game's."""
+    """A sound has a `sound_category` that the game does not know."""
     for _, file in scope.own_files(MODULE_SOUNDS):
         for sound in file.root.iter("module_sound"):
             if (category := sound.get("sound_category", "")) not in SOUND_CATEGORIES:
@@ -71,7 +71,7 @@ def sound_category_unknown(scope: Scope) -> Faults:
 
 @topic.rule("warning", "The race is silent there.", "Correct the name, or list the sound and its file.", NATIVE)
 def voice_sound_unknown(scope: Scope) -> Faults:
-    """A race's voice has a `path` that is neither an event of a sound bank nor the name of a listed sound."""
+    """A `path` in a race's voice is not an event of a sound bank, and not the name of a listed sound."""
     if any(entry.file is None for entry in scope.own_entries if entry.id == MODULE_SOUNDS):
         return  # The one fault is that the list is not there.
     for voice in _own_voices(scope):
@@ -85,7 +85,7 @@ def voice_sound_unknown(scope: Scope) -> Faults:
 
 @topic.rule("warning", "That line is never spoken.", "Use a type that Native declares, in the same case.", NATIVE)
 def voice_type_unknown(scope: Scope) -> Faults:
-    """A race's voice has a line of a `type` that no module declares."""
+    """A line in a race's voice has a `type` that no module declares."""
     for voice in _own_voices(scope):
         document = scope.document(VOICES)
         known = {row.get("name", "") for row in document.root.iterfind("voice_type_declarations/voice_type")}
@@ -95,9 +95,14 @@ def voice_type_unknown(scope: Scope) -> Faults:
                 yield scope.gap(VOICES) or Flaw(kind, scope.place(document, row), cause, same=kind, hint=hint)
 
 
-@topic.rule("warning", "The race may be silent, or sound wrong.", "Give two numbers near 1, the lesser first.", NATIVE)
+@topic.rule(
+    "warning",
+    "The race may be silent, or sound wrong.",
+    "Give two numbers near 1, with the smaller one as the minimum.",
+    NATIVE,
+)
 def voice_pitch_invalid(scope: Scope) -> Faults:
-    """A race's voice has a pitch multiplier that is not a number above 0, or a least one above its greatest."""
+    """A pitch multiplier in a race's voice is not a number above 0, or the minimum is greater than the maximum."""
     for voice in _own_voices(scope):
         texts = [voice.get(f"{bound}_pitch_multiplier") for bound in ("min", "max")]
         pitches = [decimal(text) or 0.0 for text in texts if text is not None]

@@ -56,7 +56,11 @@ def _unportable(stylesheet: XmlFile) -> Iterator[tuple[Element, str]]:
     CODE,
 )
 def xslt_unreachable(scope: Scope) -> Faults:
-    """A stylesheet is never run: nothing lists it, it is listed by its own name, or a `.xsl` twin hides it."""
+    """A stylesheet never runs.
+
+    Either nothing lists it, or the list names the stylesheet instead of an XML file, or a `.xsl` file of the same name
+    is used instead.
+    """
     for module in scope.audited:
         used = {entry.stylesheet for entry in module.entries}
         named = {entry.file: entry for entry in module.entries}
@@ -76,10 +80,10 @@ def xslt_unreachable(scope: Scope) -> Faults:
 
 @topic.rule("error", "The game crashes when it loads that kind of XML.", "Fix the stylesheet at that line.", CODE)
 def xslt_fails(scope: Scope) -> Faults:
-    """A stylesheet does not compile, does not run, or does not end.
+    """A stylesheet has an error, or never finishes.
 
-    The audit runs those for race data in a separate process, with no access to files or the network, and stops one
-    that takes too long or too much memory.
+    The audit runs stylesheets for race data in a separate process, with no access to files or the network. It stops one
+    that takes too much time or memory.
     """
     explained = set()
     for _, file in _stylesheets(scope):
@@ -113,7 +117,7 @@ def xslt_not_portable(scope: Scope) -> Faults:
     XSLT_TESTS,
 )
 def xslt_drops_content(scope: Scope) -> Faults:
-    """A stylesheet's output has no root element, or has lost the human."""
+    """A stylesheet's output has no root element, or no longer contains the human."""
     yield from _reported(scope, "xslt-drops-content")
     for xml_id, name in ((SKINS, "human"), (MONSTERS, "human"), (ACTION_SETS, HUMAN_SET)):
         entries = [entry for entry, _ in _stylesheets(scope) if entry.id == xml_id]
@@ -132,7 +136,10 @@ def xslt_drops_content(scope: Scope) -> Faults:
     CODE,
 )
 def xslt_no_effect(scope: Scope) -> Faults:
-    """A stylesheet's output equals its input. If it only copies, as the Modding Kit's stubs do, that is a remark."""
+    """A stylesheet changes nothing.
+
+    If it has only the template that copies everything, as the Modding Kit's empty ones do, this is a remark.
+    """
     for case in _reported(scope, "xslt-no-effect"):
         file = scope.read(case.origin.file, case.origin.module) if isinstance(case, Flaw) else None
         if isinstance(case, Flaw) and isinstance(file, XmlFile):
@@ -144,14 +151,14 @@ def xslt_no_effect(scope: Scope) -> Faults:
 
 @topic.rule(
     "warning",
-    "The game's processor then moves the id to the end, and sets that begin alike are pooled and vanish.",
+    "The game moves the id to the end. It then joins sets that have the same first attribute, and they disappear.",
     "Write the id first, and copy the rest with select=\"@*[name() != 'id']\".",
     XSLT_TESTS,
 )
 def xslt_reorders_id(scope: Scope) -> Faults:
-    """A stylesheet for action sets overwrites the `id` that it has just copied.
+    """A stylesheet for action sets copies a set's `id`, and then sets the `id` again.
 
-    Other XSLT processors leave the id in its place, which hides the fault.
+    Other XSLT tools keep the id first, so they do not show this fault.
     """
     for entry, file in _stylesheets(scope):
         if entry.id != ACTION_SETS or not isinstance(file, XmlFile):

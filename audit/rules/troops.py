@@ -47,18 +47,18 @@ def _loss(troop: Character) -> str:
 @topic.rule(
     "error",
     "The game stops reading there: this character and all later ones are lost, other mods' too.",
-    "Name a race letter for letter, or list its skins file in project.mbproj.",
+    "Write the race's exact name, or list its skins file in project.mbproj.",
     CODE,
 )
 def troop_race_unknown(scope: Scope) -> Faults:
-    """A character's `race` matches no race exactly. It is misspelt, or its mod is not among the dependencies."""
+    """A character's `race` does not exist. The name is misspelt, or the mod with that race is not a dependency."""
     known, first = {"human", *scope.race_ids}, dict[str, tuple[str, str]]()
     for troop in scope.own_characters:
         if troop.race in known:
             continue
         foreign = troop.race in scope.foreign_races
         if troop.race not in first:
-            fix = f"{suggestion(troop.race, known)}Name a race letter for letter, or list its skins in project.mbproj."
+            fix = f"{suggestion(troop.race, known)}Write the race's exact name, or list its skins in project.mbproj."
             first[troop.race] = _how_to_depend(scope, troop.race) if foreign else fix, _loss(troop)
         fix, effect = first[troop.race]
         cause = f'{troop.id} has the race "{troop.race}", which no loaded module has.'
@@ -82,7 +82,7 @@ def _how_to_depend(scope: Scope, race: str) -> str:
 
 @topic.rule("warning", "The game does not read it, so the character is human.", 'Write race="...".', CODE)
 def troop_race_misspelt(scope: Scope) -> Faults:
-    """A character has no `race`, but an attribute such as `Race` or `race_id`."""
+    """A character has an attribute such as `Race` or `race_id` instead of `race`."""
     for troop in scope.own_characters:
         for name in () if "race" in troop.element.attrib else troop.element.attrib:
             if name.lower().replace("_", "") in ("race", "raceid", "races"):
@@ -122,10 +122,10 @@ def _bad_values(troop: Character, occupations: set[str | None]) -> Iterator[tupl
     CODE,
 )
 def troop_value_throws(scope: Scope) -> Faults:
-    """A character has a value that the game can't parse.
+    """A character has a value that the game can't read.
 
-    That is a bad `age`, `level`, `is_female` or `occupation`, a reference that lacks its type (`Culture.`), a comment
-    inside a face's tag list, or `<equipment>` with no roster.
+    It is one of these: a bad `age`, `level`, `is_female` or `occupation`; a reference without its type, such as
+    `Culture.`; a comment inside a face's list of tags; or `<equipment>` outside a roster.
     """
     occupations: set[str | None] = set(_OCCUPATIONS)
     for document in {id(troop.document): troop.document for troop in scope.own_characters}.values():
@@ -140,9 +140,14 @@ def troop_value_throws(scope: Scope) -> Faults:
             yield Flaw(troop.id, origin, f"{troop.id} has {has}.", fix, effect=effect, same=has)
 
 
-@topic.rule("warning", "The later one's values win, and their rosters add up.", "Remove or rename one of them.", CODE)
+@topic.rule(
+    "warning",
+    "The later one's values are used, and it gets the rosters of both.",
+    "Remove or rename one of them.",
+    CODE,
+)
 def troop_duplicate(scope: Scope) -> Faults:
-    """One file has two characters of one id."""
+    """A file has two characters with the same id."""
     return repeated_ids(scope, TROOPS, MP_TROOPS)
 
 
@@ -208,7 +213,7 @@ def troop_no_equipment(scope: Scope) -> Faults:
     CODE,
 )
 def troop_not_in_custom_battle(scope: Scope) -> Faults:
-    """No troop of a race can be picked in Custom Battle, whose list of cultures is fixed in the game's code."""
+    """No troop of a race can be picked in Custom Battle. That mode has a fixed list of cultures."""
     for race in scope.races:
         troops = [troop for troop in race.characters if troop.game_type != MULTIPLAYER]
         best = min(troops, key=lambda troop: len(troop.bars_from_custom_battle), default=None)

@@ -36,7 +36,7 @@ def _own_weapons(scope: Scope) -> Iterator[tuple[Element, Element, Origin]]:
 
 @topic.rule("error", "The game loses that item and every later one.", "Correct the value.", CODE)
 def weapon_value_throws(scope: Scope) -> Faults:
-    """A weapon's length, speed or damage is not a whole number, or its damage is of no known type."""
+    """A weapon's length, speed or damage is not a whole number, or the game does not know its damage type."""
     for item, weapon, origin in _own_weapons(scope):
         for name, text in weapon.items():
             is_number = integer(text) is not None
@@ -49,9 +49,9 @@ def weapon_value_throws(scope: Scope) -> Faults:
                 yield Flaw(item.get("id", ""), origin, f'The {name} of {item.get("id")} is "{text}".', fix, same=name)
 
 
-@topic.rule("warning", "It can't be wielded, or put away.", "Correct the name.", NATIVE)
+@topic.rule("warning", "It can't be used, or can't be put away.", "Correct the name.", NATIVE)
 def weapon_usage_unknown(scope: Scope) -> Faults:
-    """A weapon's `item_usage` names no usage set, or its `item_holsters` no holster."""
+    """A weapon's `item_usage` or `item_holsters` names something that does not exist."""
     for item, weapon, origin in _own_weapons(scope):
         for xml_id, tag, names in (
             (_USAGES, "item_usage_set", [weapon.get("item_usage", "")]),
@@ -65,7 +65,7 @@ def weapon_usage_unknown(scope: Scope) -> Faults:
 
 @topic.rule("error", "Loading hangs when somebody has it.", 'Borrow one of the game\'s, such as "bo_mace_a".', TAOM)
 def weapon_body_missing(scope: Scope) -> Faults:
-    """A weapon's `body_name` or `shield_body_name` is in no package, and none of the game's items has it."""
+    """A weapon's `body_name` or `shield_body_name` is not in any package, and none of the game's items uses it."""
     known: set[str | None] = set()
     for item, _, origin in _own_weapons(scope):
         document, assets, keys = scope.document(ITEMS), scope.assets, ("body_name", "shield_body_name")

@@ -233,7 +233,7 @@ CASES = [
     Case("troop-culture-unknown", sub(TROOPS, "Culture.empire", "Culture.empyre"), 'Did you mean "empire"'),
     Case("troop-not-in-custom-battle", townsman, "is not a soldier"),
     Case("race-unused", sub(TROOPS, ' race="orc"', ""), "No character"),
-    Case("troop-face-missing", sub(TROOPS, "<face>.*</face>", ""), "toddler"),
+    Case("troop-face-missing", sub(TROOPS, "<face>.*</face>", ""), "small child"),
     Case("troop-face-unknown", sub(TROOPS, "orc_face", "orc_faces"), 'Did you mean "orc_face"'),
     Case("body-property-throws", sub(FACES, f' key="{KEY}"', ""), "no key"),
     Case("body-key-invalid", sub(FACES, KEY, KEY[1:]), "127 characters", "error"),
