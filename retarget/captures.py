@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from racekit_common import RacekitError
+from retarget.edits import joined
 from retarget.rest_pose import model_rig, standing_skeleton, stood_up
 from retarget.rigs import RetargetRig
-from retarget.solve import joined
 from rig import Body, Clip, Pose, Skeleton
 from rig.arrays import UP, Floats, degrees_apart, unit
 from rig.human import SIDES, TRUNK, arm, leg

@@ -1,5 +1,6 @@
 """Cut and retime a clip. Moving one takes bone 0 for the pelvis, as it is in the game."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +21,10 @@ def resampled(clip: Clip, frames: Floats) -> Clip:
     rotations = continuous(slerp(clip.rotations[low], clip.rotations[high], share))
     origins = clip.origins[low] + share[..., None] * (clip.origins[high] - clip.origins[low])
     return replace(clip, rotations=rotations, origins=origins)
+
+
+def joined(clips: Sequence[Clip]) -> Clip:
+    return Clip("", np.concatenate([clip.rotations for clip in clips]), np.concatenate([c.origins for c in clips]))
 
 
 def with_duration(clip: Clip) -> Clip:

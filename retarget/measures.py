@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from retarget.contacts import Footwork, find_contacts, stride
+from retarget.edits import joined
 from retarget.limb_ik import degrees_a_frame
 from retarget.rigs import RetargetRig, size_ratio
-from retarget.solve import SourceClip, batches, by_rig, joined
+from retarget.solve import SourceClip, batches, by_rig
 from rig import Clip, Pose
-from rig.arrays import RIGHT, UP, Floats, compose, degrees_apart, gathered, length, unit
+from rig.arrays import RIGHT, UP, Floats, compose, degrees_apart, length, unit
 from rig.human import HUMAN, SIDES, TRUNK, arm, leg, played_on
 from rig.rotations import about, to_matrix
 
@@ -52,7 +53,7 @@ def measure(
 def _measure_together(
     source: RetargetRig, target: RetargetRig, originals: Sequence[Clip], results: Sequence[Clip]
 ) -> list[Measures]:
-    theirs, ours = source.poses_without_fingers(joined(originals)), target.poses_without_fingers(joined(results))
+    theirs, ours = source.joined_poses(originals), target.joined_poses(results)
     their_bones, our_bones = _matched_bones(source, target)
     jumps = (_joint_steps(ours, our_bones) - _joint_steps(theirs, their_bones)).max(axis=1)
     feet = (Footwork.of(source, theirs), Footwork.of(target, ours)) if source.has_legs and target.has_legs else None
@@ -86,9 +87,8 @@ def _depths(rig: RetargetRig, pose: Pose, clips: Sequence[Clip]) -> Floats:
                 lowest = part.points.lowest(pose, near)
             else:
                 whole = joined(clips)
-                lowest = part.points.lowest(
-                    rig.poses(Clip("", gathered(whole.rotations, near), gathered(whole.origins, near)))
-                )
+                some = Clip("", whole.rotations[near], whole.origins[near])
+                lowest = part.points.lowest(rig.joined_poses([some], fingers=True))
             depths[near] = np.maximum(depths[near], rig.ground - lowest)
     return depths
 

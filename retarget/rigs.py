@@ -1,6 +1,6 @@
 """A humanoid, measured for retargeting."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -8,9 +8,10 @@ import numpy as np
 
 from retarget.soles import Sole, guessed_ball
 from rig import Body, Clip, Pose, Skeleton, by_mesh, weight_table
-from rig.arrays import Bools, Floats, Ints, apply, compose, length
+from rig.arrays import Bools, Floats, apply, compose, length
 from rig.human import HUMAN, SIDES, TRUNK, arm, arm_twists, grip, has_human_bones, leg
 from rig.humanoid import Hand, Humanoid, lies_on_tail
+from rig.rotations import to_matrix
 
 _STANDS_ON_ZERO = (-0.05, 0.15)  # a bare skeleton's lowest joint, in leg lengths, when its ground is z = 0
 _BACK_POINTS = 1000
@@ -58,24 +59,21 @@ class RetargetRig:
     def poses(self, clip: Clip) -> Pose:
         return self._upright(clip.poses(self.skeleton))
 
-    def poses_without_fingers(self, clip: Clip) -> Pose:
-        """Fingers are over half of most rigs' bones. Here they are all zeros."""
-        bones, skeleton = self._without_fingers
-        if len(bones) == len(self.skeleton):
-            return self.poses(clip)
-        part = self._upright(skeleton.pose(clip.rotations[:, bones], clip.origins[:, bones]))
-        pose = Pose(np.zeros((*clip.origins.shape, 3), order="F"), np.zeros(clip.origins.shape, order="F"))
-        pose.axes[:, bones], pose.positions[:, bones] = part.axes, part.positions
+    def joined_poses(self, clips: Sequence[Clip], fingers: bool = False) -> Pose:
+        """The clips' poses end to end. Fingers are over half of most rigs' bones: unless asked for, they are zeros."""
+        skeleton, frames = self.skeleton, sum(map(len, clips))
+        bones = [bone for bone in range(len(skeleton)) if fingers or bone not in self.finger_bones]
+        used = slice(None) if len(bones) == len(skeleton) else bones
+        keys, origins = np.empty((frames, len(bones), 4), order="F"), np.empty((frames, len(bones), 3), order="F")
+        np.concatenate([clip.rotations[:, used] for clip in clips], out=keys)
+        np.concatenate([clip.origins[:, used] for clip in clips], out=origins)
+        shape, upright = (frames, len(skeleton), 3), Pose(self.humanoid.upright, np.zeros(3))
+        pose = Pose(np.zeros((*shape, 3), order="F"), np.zeros(shape, order="F"))
+        for place, bone in enumerate(bones):
+            above = upright if skeleton.parents[bone] < 0 else pose[:, skeleton.parents[bone]]
+            pose.axes[:, bone] = compose(above.axes, to_matrix(keys[:, place]))
+            pose.positions[:, bone] = above.positions + apply(above.axes, origins[:, place])
         return pose
-
-    @cached_property
-    def _without_fingers(self) -> tuple[Ints, Skeleton]:
-        whole = self.skeleton
-        bones = np.array(sorted({*range(len(whole))} - self.finger_bones))
-        parents = np.where(whole.parents[bones] < 0, -1, np.searchsorted(bones, whole.parents[bones]))
-        return bones, Skeleton(
-            tuple(whole.names[b] for b in bones), parents, whole.rotations[bones], whole.origins[bones]
-        )
 
     @cached_property
     def finger_bones(self) -> set[int]:

@@ -114,13 +114,6 @@ def batches(clips: Sequence[Clip], bones: int) -> Iterator[list[Clip]]:
         yield batch
 
 
-def joined(clips: Sequence[Clip]) -> Clip:
-    """The clips end to end, in the order of memory that is quickest to work on."""
-    shape = sum(map(len, clips)), clips[0].rotations.shape[1]
-    rotations = np.concatenate([clip.rotations for clip in clips], out=np.empty((*shape, 4), order="F"))
-    return Clip("", rotations, np.concatenate([clip.origins for clip in clips], out=np.empty((*shape, 3), order="F")))
-
-
 def is_same_rig(a: Skeleton, b: Skeleton) -> bool:
     return (
         a.names == b.names
@@ -132,8 +125,7 @@ def is_same_rig(a: Skeleton, b: Skeleton) -> bool:
 
 def _retarget_together(plan: RetargetPlan, clips: Sequence[Clip]) -> list[Clip]:
     spans = Spans.of(clips)
-    has_no_use_for_fingers = plan.source.finger_bones.isdisjoint(plan.sources.tolist())
-    source = (plan.source.poses_without_fingers if has_no_use_for_fingers else plan.source.poses)(joined(clips))
+    source = plan.source.joined_poses(clips, fingers=not plan.source.finger_bones.isdisjoint(plan.sources.tolist()))
     pose = retarget_turns(plan, source)
     place_hips_and_feet(plan, source, pose, spans)
     floor = floor_under(plan.target, pose)

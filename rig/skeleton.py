@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from rig.arrays import Floats, Ints, apply, compose, gathered, order_of, unit
+from rig.arrays import Floats, Ints, apply, compose, gathered, unit
 from rig.names import plain_bone_name
 from rig.rotations import to_matrix, to_quaternion
 
@@ -98,17 +98,13 @@ class Skeleton:
 
     def pose(self, rotations: Floats, origins: Floats | None = None) -> Pose:
         """Forward kinematics. Rotations (..., bones, 4) and origins (..., bones, 3) replace the rest's."""
-        order, origins = order_of(rotations), self.origins if origins is None else origins
-        positions = np.array(np.broadcast_to(origins, (*rotations.shape[:-1], 3)), float, order=order)
-        # A long clip goes bone by bone, which keeps the work in the processor's cache.
-        axes = to_matrix(rotations) if order == "C" else np.empty((*positions.shape, 3), order=order)
+        axes = to_matrix(rotations)
+        positions = np.array(np.broadcast_to(self.origins if origins is None else origins, axes.shape[:-1]), float)
         for bone, parent in enumerate(self.parents.tolist()):
-            turn = axes[..., bone, :, :] if order == "C" else to_matrix(rotations[..., bone, :])
             if parent >= 0:
                 above = axes[..., parent, :, :]
                 positions[..., bone, :] = positions[..., parent, :] + apply(above, positions[..., bone, :])
-                turn = compose(above, turn)
-            axes[..., bone, :, :] = turn
+                axes[..., bone, :, :] = compose(above, axes[..., bone, :, :])
         return Pose(axes, positions)
 
 
