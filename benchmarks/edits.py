@@ -77,7 +77,7 @@ def edit_piece(race, number):
 
     body = read_model(_ARMOUR / "England_Inf_Armour.fbx").body
     moved = (mesh.transformed(np.eye(3), np.array([0, number / 1e4, 0])) for mesh in body.meshes)
-    write_model(race / "armour/Inf_Armour.fbx", Body(body.skeleton, tuple(moved)))
+    write_model(race / "armour/Inf_Armour.fbx", Body(body.skeleton, tuple(moved)), force=True)
 
 
 EDITS = {

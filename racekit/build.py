@@ -37,6 +37,7 @@ from racekit.steps.voice import with_voice
 from racekit.steps.wardrobe import with_armour
 from racekit_common import (
     Progress,
+    as_in_a_worker,
     caching,
     trimming,
     watching_facts,
@@ -47,7 +48,7 @@ from rig.formats import TextureSource, allowing_folders
 def build_module(plan: ModulePlan, game: Game | None, force: bool, progress: Progress) -> BuildResult:
     """A step runs only if its inputs have changed, or with `force`."""
     cache = replace(result_cache(plan), mode="renew" if force else "use")
-    with caching(cache), trimming(cache):
+    with caching(cache), trimming(cache), as_in_a_worker():
         adopted = adopted_in(plan.recipes, game, plan.folder)
         game, key = with_their_modules(game, adopted.values()), official_key(game)
         return _built(plan, BuildContext(plan.folder.name, game, progress, key, adopted), force)

@@ -45,6 +45,7 @@ from .settings import (
 from .words import counted as counted, listed as listed, quoted as quoted
 from .workers import (
     Progress as Progress,
+    as_in_a_worker as as_in_a_worker,
     in_threads as in_threads,
     no_progress as no_progress,
     parallel_map as parallel_map,

@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import copy_context
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -21,6 +22,22 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 def no_progress(done: int, total: int) -> None:
     """Ignore the report."""
+
+
+@contextmanager
+def as_in_a_worker() -> Iterator[None]:
+    """With one thread for numpy's sums. More would add in another order, and so change the last bits of a result."""
+    from threadpoolctl import threadpool_limits
+
+    before = {name: os.environ.get(name) for name in _ONE_THREAD}
+    os.environ.update(_ONE_THREAD)  # For a library that loads meanwhile, as scipy's may.
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        for name, value in before.items():
+            os.environ.pop(name, None)
+            os.environ.update({} if value is None else {name: value})
 
 
 def parallel_map(
