@@ -27,9 +27,10 @@ def has_human_order(skeleton: Skeleton) -> bool:
 
 
 def turned_bones(skeleton: Skeleton) -> list[str]:
-    """Of a skeleton in the human's order, the bones whose axes suit neither posture. Human clips would twist them."""
+    """Of a skeleton in the human's order, the bones whose axes suit no posture. Human clips would twist them."""
     rest = skeleton.rest[: len(HUMAN)]
-    postures = (to_quaternion(human_axes(rest.positions, (), posture)) for posture in ("keep", "aim"))
+    aimed = (human_axes(rest.positions, (), posture) for posture in ("keep", "aim"))
+    postures = map(to_quaternion, (*aimed, HUMAN.rest.axes))  # A serpent's leg bones are not aimed at all.
     errors = np.min([degrees_between(to_quaternion(rest.axes), axes) for axes in postures], axis=0)
     return [skeleton.names[bone] for bone in _AIMED if errors[bone] > _OTHER_AXES]
 

@@ -7,6 +7,7 @@ import numpy as np
 from rig.arrays import Floats, Ints, apply
 from rig.clip import Clip
 from rig.mesh import Mesh
+from rig.ragdoll import BonePhysics, Capsule, Physics
 from rig.skeleton import Pose, Skeleton
 
 
@@ -37,3 +38,32 @@ class OwnBones:
         rotations, origins = moved.local(self.skeleton.parents)
         made = Clip.from_root_motion(clip.name, self.skeleton, rotations, origins[:, 0] - self.skeleton.origins[0])
         return replace(made, fps=clip.fps)
+
+    def clip_on_stand_in(self, clip: Clip) -> Clip:
+        """One of its own clips, as nearly as the stand-in's bones can show it."""
+        own, rest, pose = self.skeleton.rest, self.stand_in.rest, clip.poses(self.skeleton)
+        turns = (pose.axes @ (self.upright @ own.axes).mT)[:, self.bearers]
+        offsets = rest.positions - own.positions[self.bearers] @ self.upright.T
+        axes, grips = turns @ rest.axes, list(self.grips)
+        axes[:, self.owners[grips]] = pose.axes[:, grips]
+        rotations, origins = Pose(axes, pose.positions[:, self.bearers] + apply(turns, offsets)).local(
+            self.stand_in.parents
+        )
+        return replace(clip, rotations=rotations, origins=origins)
+
+    def capsules_on_stand_in(self, physics: Physics) -> Physics:
+        """Those of the bones that bear the stand-in's, with no joints."""
+        own, rest, bodies = self.skeleton.rest, self.stand_in.rest, {body.bone: body for body in physics.bones}
+
+        def moved(capsule: Capsule | None, theirs: int, ours: int) -> Capsule | None:
+            if capsule is None or self.owners[theirs] != ours:
+                return None
+            points = (capsule.ends @ own.axes[theirs].T + own.positions[theirs]) @ self.upright.T
+            return Capsule((points - rest.positions[ours]) @ rest.axes[ours], capsule.radius)
+
+        bones = []
+        for ours, theirs in enumerate(self.bearers.tolist()):
+            body = bodies.get(self.skeleton.names[theirs], BonePhysics(""))
+            hit, ragdoll = (moved(capsule, theirs, ours) for capsule in (body.hit, body.ragdoll))
+            bones.append(replace(body, bone=self.stand_in.names[ours], hit=hit, ragdoll=ragdoll))
+        return replace(physics, bones=tuple(bones), joints=())
