@@ -1,11 +1,12 @@
 """Running rules over a scope, and turning their faults into findings."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from audit.catalogue import TOPICS, find_rule
+from audit.catalogue import RULES, TOPICS, find_rule
+from audit.inherited import without_blame
 from audit.registry import KINDS
 from audit.remembered import SLOW_GROUPS, remembered_cases
 from audit.report import GROUPS, SEVERITIES, AuditReport, Doubt, Faults, Finding, Flaw, Stop, Unchecked
@@ -57,6 +58,10 @@ def run_rules(scope: Scope, selection: RuleChoice) -> Iterator[tuple[Rule, Flaw 
                     yield rule, case
 
 
+def _run_some(scope: Scope, rules: Collection[Rule]) -> Iterator[tuple[Rule, Flaw | Doubt]]:
+    return run_rules(scope, RuleChoice(ignored=frozenset(name for name in RULES if RULES[name] not in rules)))
+
+
 def _cases(scope: Scope, checks: Iterable[Check], known: Mapping[Check, Iterable[Flaw | Doubt]]) -> Faults:
     for check in checks:
         for case in known[check] if check in known else cases_of(check, scope):
@@ -77,7 +82,7 @@ def audit(scopes: Iterable[Scope], selection: RuleChoice, game: Game | None) -> 
                 unchecked[Unchecked(rule.name, case.reason)] = None
             else:
                 faults.append((rule, case))
-        findings += findings_of(scope, faults)
+        findings += findings_of(scope, without_blame(scope, faults, _run_some))
         modules += [module.id for module in scope.audited]
         races += [race.id for race in scope.races]
     findings.sort(key=lambda finding: (modules.index(finding.module), SEVERITIES.index(finding.severity)))
