@@ -20,11 +20,12 @@ from rig.human import HUMAN, SIDES, arm, arm_twists, grip, leg
 _LEGS = HUMAN.indices([bone for side in SIDES for bone in leg(side)])
 _ARMS = HUMAN.indices([bone for side in SIDES for bone in (*arm(side), *arm_twists(side), grip(side))])
 _MOVED = 0.3  # the weight on a loose bone from which a point is cloth
-_OWN = 0.8  # of what a bone moves: then it is the cloth's own
+_MOSTLY = 0.8  # nearly all: of what a bone moves, or of a piece's points
 _ALL = 0.95  # of a body's points
 _SLOPES = 0.5  # the upward part of the normal of a surface that bears cloth
 # In metres, on a body of about the human's height:
 _TOUCHES = 0.012  # Cloth this near the body is worn tight.
+_FITTED = 0.03  # Trousers and boots are this near the legs.
 _RESTS = 0.05  # Cloth this near above a shoulder or the scalp lies on it.
 _HOLDS = 0.15  # A piece that is nowhere this near the body has nothing to hang from.
 _SEAT = 0.08  # below the hip joints, where the thighs begin to need room
@@ -68,8 +69,13 @@ def unknown_cloth(reframed: Reframed, pattern: str) -> RacekitError:
     return RacekitError(f'cloth has "{pattern}", which matches {what}.', did_you_mean(pattern, meshes + bones) + offer)
 
 
-def cloth_freedom(body: Body, reframed: Reframed, named: Sequence[NamedCloth], springs: Mapping[str, float]) -> Floats:
-    """How many metres each of `body.positions` may move. `springs` gives the stiffness of a VRM's spring bones."""
+def cloth_freedom(
+    body: Body, reframed: Reframed, named: Sequence[NamedCloth], springs: Mapping[str, float], strict: bool = True
+) -> Floats:
+    """How many metres each of `body.positions` may move. `springs` gives the stiffness of a VRM's spring bones.
+
+    If `strict`, each of the named must give some cloth.
+    """
     surface = _Surface(body, reframed.source)
     source = reframed.source.skeleton
     stiffness = {
@@ -84,16 +90,16 @@ def cloth_freedom(body: Body, reframed: Reframed, named: Sequence[NamedCloth], s
         )
     swinging = surface.own_weights[:, list(stiffness) or loose_bones(reframed)]
     # A helper bone, such as one at a shoulder, moves some of the cloth too, and mostly the body.
-    rigged = swinging[:, swinging[region].sum(axis=0) > _OWN * swinging.sum(axis=0)].sum(axis=1) >= _MOVED
+    rigged = swinging[:, swinging[region].sum(axis=0) > _MOSTLY * swinging.sum(axis=0)].sum(axis=1) >= _MOVED
     rigged |= surface.any_of(np.any([one.vertices & one.by_bone for one in named], axis=0))
     pieces = surface.labels(region)
     # Where the artist gave a piece bones to swing on, the rest of it is meant to be still.
     free = region & (rigged | ~np.isin(pieces, pieces[region & rigged]))
-    free, hanging = _unpinned(surface, free, rigged)
+    free, hanging = _unpinned(surface, free & ~_trousers(surface, free & ~rigged), rigged)
     distances = surface.distances(free, hanging)
     free &= np.isfinite(distances)
     for one, own in zip(named, regions, strict=True):
-        if not (own & free).any():
+        if strict and not (own & free).any():
             raise _cannot_hang(one.pattern, has_pins=bool((own & np.isfinite(distances)).any()))
 
     swings = np.where(surface.is_hair, _HAIR_SWING, np.where(_stands_out(surface, free), _SHAPE_SWING, _CLOTH_SWING))
@@ -204,6 +210,19 @@ def _unpinned(surface: _Surface, free: Bools, rigged: Bools) -> tuple[Bools, Int
     nearest = hosts[nearest_points(points[trim], points[hosts])[0]]
     pinned[trim] = pinned[nearest]
     return free & ~pinned, np.column_stack([trim, nearest])
+
+
+def _trousers(surface: _Surface, free: Bools) -> Bools:
+    """The pieces that are close to the legs nearly everywhere below the hips."""
+    points, found = surface.points, np.zeros(len(free), bool)
+    low = free & (points[:, 2] < surface.body.skeleton.position("pelvis")[2] - _SEAT)
+    legs = surface.triangles[(~free & (surface.weights[:, _LEGS].sum(axis=1) > 0.5))[surface.triangles].all(axis=1)]
+    if low.any() and len(legs):
+        is_close = np.zeros(len(free), bool)
+        is_close[low] = np.abs(nearest_on(points[low], points, legs).distances) < _FITTED
+        for piece in surface.pieces(free):
+            found[piece] = is_close[piece].sum() > _MOSTLY * low[piece].sum()
+    return found
 
 
 def _root(points: Floats, gaps: Floats) -> Bools:

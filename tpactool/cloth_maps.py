@@ -6,7 +6,7 @@ gives the vertices of two Kit maps within half a millimetre.
 
 import numpy as np
 
-from rig.arrays import Floats, Ints, length, unit
+from rig.arrays import Floats, Ints, length
 from rig.geometry import nearby_triangles
 from tpactool.cloth import particle_normals, particle_positions
 from tpactool.formats.cloth import ClothCook, ClothMap
@@ -52,12 +52,3 @@ def _tied(points: Floats, positions: Floats, normals: Floats, triangles: Ints) -
     offsets = found[..., 2] * length(weighted(ways, turns))
     best = np.arange(len(points)), (_MISS_COST * length(misses()) - weights.min(axis=-1).clip(max=0)).argmin(axis=1)
     return corners[best], np.column_stack([weights[best], offsets[best]])
-
-
-def mapped_positions(cloth_map: ClothMap, cook: ClothCook) -> Floats:
-    """Where the map puts each drawn vertex while the proxy is at rest."""
-    corners, values = cloth_map.particles.reshape(-1, 3), cloth_map.weights.reshape(-1, 4)
-    place, way = (
-        (values[:, :3, None] * rows[corners]).sum(axis=1) for rows in (particle_positions(cook), particle_normals(cook))
-    )
-    return np.asarray(place + values[:, 3:] * unit(way))

@@ -52,7 +52,7 @@ def _clothed(written: WrittenBody, patterns: Sequence[str], strict: bool) -> tup
         raise unknown_cloth(reframed, unknown[0])
     if not (named := [one for one in found.values() if one]):
         return written, []
-    freedom = cloth_freedom(body, reframed, named, written.source.model.springs)
+    freedom = cloth_freedom(body, reframed, named, written.source.model.springs, strict)
     notes, on_head = [], np.zeros(len(freedom), bool)
     if written.layout == "parts":
         on_head, in_face = _head_cloth(body, freedom)
@@ -66,12 +66,10 @@ def _clothed(written: WrittenBody, patterns: Sequence[str], strict: bool) -> tup
         return written, notes
     written = _with_cloth_meshes(written, freedom, on_head)
     count = len(weld(body.positions[freedom > 0], ROUNDED_WELD)[0])
-    notes.append(
-        f"The {written.kind}'s cloth is {quoted(one.pattern for one in named)}. Cloth made with no Modding Kit rests "
-        "on one report, MB2's, from game 1.4.8."
-        + f" It has {count:,} moving points, which may slow a battle: lower `triangles`."
-        * (count > _MANY_PARTICLES)
-    )
+    moving = quoted(one.pattern for one in named if freedom[one.vertices].any())
+    notes.append(f"The cloth is {moving}. Cloth made with no Modding Kit rests on one report, from game 1.4.8.")
+    if count > _MANY_PARTICLES:
+        notes.append(f"The {written.kind}'s cloth has {count:,} points, which may slow a battle. Lower `triangles`.")
     return written, notes
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import racekit
-from race_xml.cloth_bodies import read_cloth_bodies, read_cloth_body
+from race_xml.cloth_bodies import cloth_bodies_root, read_cloth_bodies, read_cloth_body
 from race_xml.files import read_xml
 from racekit.race import Race
 from racekit.recipe import load_recipe
@@ -23,13 +23,13 @@ from rig.human import HUMAN, stance_pose
 from rig.humanoid import find_humanoid
 from tests.support import garments, motions
 from tests.support.browser import Viewer, chromium
-from tests.support.cloth import delivered_man, hanging_sheet, human_clip, measure_cloth
+from tests.support.cloth import delivered_man, hanging_sheet, human_clip, mapped_positions, measure_cloth
 from tests.support.packages import write_package
 from tests.support.races import write_race
-from tests.support.real_data import DATA, needs_data, rig_file
+from tests.support.real_data import DATA, GAME, needs_data, rig_file
 from tests.support.rigs import make_rig
 from tpactool import AssetIndex, MeshPart, has_cloth, kinds, read_cloth, read_meshes
-from tpactool.cloth_maps import map_cloth, mapped_positions
+from tpactool.cloth_maps import map_cloth
 from tpactool.formats import SIMULATED, ClothCook, ClothMap, MetameshRecord
 from tpactool.meshes import metamesh_item, read_stored
 
@@ -124,6 +124,14 @@ def test_a_dress_is_pinned_down_to_the_hips():
     assert np.array_equal(freedom_of(dressed(dress), "Dress") > 0, dress.positions[:, 2] < 0.905)
 
 
+def test_trousers_that_are_named_with_a_skirt_stay_on_the_legs():
+    body = RIG.meshes[0]
+    shins = body.part((np.abs(body.positions[body.triangles, 2] - 0.5) < 0.35).all(axis=1))
+    trousers = replace(shins, name="Trousers", positions=shins.positions + 0.01 * shins.normals, morphs=())
+    with pytest.raises(RacekitError, match='"Trousers" has nothing that can move'):
+        freedom_of(dressed(SKIRT, trousers), "Skirt", "Trousers")
+
+
 def test_bones_say_what_moves_and_springs_how_far():
     old = RIG.skeleton
     rest = Pose(np.vstack([old.rest.axes, [np.eye(3)]]), np.vstack([old.rest.positions, [0, -0.15, 1.1]]))
@@ -200,6 +208,17 @@ def test_a_refit_cooks_cloth_again_with_its_proxy_and_map(tmp_path):
     bodies = read_xml(race / "refitted/orc_cloth_bodies.xml").root
     assert {body.get("name") for body in bodies} == {"orc_robe", "orc_gown"}
     assert [MetameshRecord.of(item).cloth_body for item in (robe, gown, proxy)] == ["orc_robe", *["orc_gown"] * 2]
+
+
+@needs_data
+def test_natives_capsules_are_read_along_its_limbs_and_written_alike():
+    element = read_cloth_bodies(GAME / "Modules/Native").root.find("body[@name='human_body']")
+    body = read_cloth_body(element)
+    calf = body.capsules[0]
+    assert length(calf.ends - [HUMAN.position("l_calf"), HUMAN.position("l_foot")]).max() < 0.12
+    (written,) = cloth_bodies_root([body])
+    assert {(e.tag, *e.keys()) for e in written.iter()} == {(e.tag, *e.keys()) for e in element.iter()}
+    assert np.allclose(read_cloth_body(written).capsules[0].ends, calf.ends, atol=1e-3)
 
 
 @needs_data

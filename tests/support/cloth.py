@@ -11,13 +11,14 @@ from racekit.preview.figures import mesh_name, plain_figure
 from racekit.preview.people import People
 from retarget import SourceClip, game_rig, model_rig, retarget_all
 from rig import Body, Pose, bone_transforms, deform
-from rig.arrays import length
+from rig.arrays import length, unit
 from rig.formats import read_model
 from rig.geometry import Volume, interpolate, nearest_on, scatter
 from rig.human import HUMAN, SIDES, leg
 from rig.humanoid import recognise
 from tests.support.human_motion import played
 from tests.support.packages import sheet
+from tpactool.cloth import particle_normals, particle_positions
 
 
 @cache
@@ -102,3 +103,12 @@ def hanging_sheet(width=0.4, drop=0.8, top=(0, -0.2, 1.45), bone="spine2", side=
     positions = np.column_stack([width * (x - x.mean()), 0 * x, -down]) + top
     bones, weights = np.full((len(x), 1), HUMAN.index(bone)), np.ones((len(x), 1))
     return replace(flat, positions=positions, bones=bones, weights=weights, freedom=down)
+
+
+def mapped_positions(cloth_map, cook):
+    """Where the map puts each drawn vertex while the proxy is at rest."""
+    corners, values = cloth_map.particles.reshape(-1, 3), cloth_map.weights.reshape(-1, 4)
+    place, way = (
+        (values[:, :3, None] * rows[corners]).sum(axis=1) for rows in (particle_positions(cook), particle_normals(cook))
+    )
+    return np.asarray(place + values[:, 3:] * unit(way))

@@ -8,6 +8,7 @@ import numpy as np
 from rig.arrays import dot
 from rig.human import HUMAN
 from rig.rotations import degrees_between
+from tests.support.cloth import mapped_positions
 from tests.support.packages import human_masters
 from tests.support.real_data import DATA, needs_data
 from tpactool import kinds
@@ -15,7 +16,7 @@ from tpactool.animations import clip_item, read_clip, read_master
 from tpactool.cache import cache_chunks, read_cache
 from tpactool.cloth import cook_cloth
 from tpactool.cloth_items import cook_fault
-from tpactool.cloth_maps import map_cloth, mapped_positions
+from tpactool.cloth_maps import map_cloth
 from tpactool.folders import files_under
 from tpactool.formats.clip import ClipRecord
 from tpactool.formats.cloth import ClothCook, ClothMap
