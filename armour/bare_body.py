@@ -5,19 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from rig import Body, Mesh, by_mesh
-from rig.arrays import Floats, Ints, length, smoothstep, unit
+from rig.arrays import Floats, length, smoothstep, unit
 from rig.geometry import face_vectors, interpolate, nearest_few, point_tree, scatter
-from rig.human import HUMAN, SIDES, leg, leg_length
+from rig.human import HUMAN
 from rig.names import named_kinds
 
 _HEAD = HUMAN.index("head")
-_HIPS = HUMAN.indices(["pelvis", "spine"])
-_LEGS = HUMAN.indices([name for side in SIDES for name in leg(side)])
 _HAIR_ROOM = 0.08  # of the head's width, at most. With more, the grown helmet's rim sinks into the shoulders.
 _STRANDS = 2000  # samples of the hair
 _STRANDS_OVER = 24  # those that are looked at for each point of the scalp: within about 10° of it
 _OVER = (0.12, 0.25)  # radians from a point of the scalp, between which hair stops being over it
-_TAIL = 0.25  # of a leg's length: how far behind the hips a chain must reach. Buttocks and belts don't.
 
 
 def _kind(mesh: Mesh) -> str:
@@ -57,27 +54,3 @@ def _swollen(bare: Body, hair: Body) -> Body:
 def _with_positions(body: Body, positions: Floats) -> Body:
     moved = zip(body.meshes, by_mesh(positions, body.meshes), strict=True)
     return Body(body.skeleton, tuple(replace(mesh, positions=points) for mesh, points in moved))
-
-
-def without_tail(body: Body, source: Body, owners: Ints) -> Body:
-    """The tail is drawn into its root, which leaves the skin closed. A legless body keeps its own.
-
-    `source` has the same vertices on the model's bones, and `owners` gives the bone of `body` that each follows.
-    """
-    if len(source.positions) != len(body.positions) or not body.weights[:, _LEGS].any():
-        return body
-    skeleton, joints = source.skeleton, source.skeleton.rest.positions
-    on_hips = np.isin(body.skeleton.inherited({bone: bone for bone in range(len(HUMAN))})[owners], _HIPS)
-    behind = body.skeleton.position("pelvis")[1] - _TAIL * leg_length(body.skeleton)
-    positions, free = body.positions, on_hips.copy()
-    for root in np.flatnonzero(on_hips):
-        chain = skeleton.subtree(int(root))
-        shares = source.weights[:, chain].sum(axis=1)
-        if not (free[chain].all() and (shares > 0.5).any()):
-            continue
-        middle = np.average(body.positions, axis=0, weights=shares)
-        is_central = abs(middle[0] - joints[root, 0]) < length(middle - joints[root]) / 2
-        if is_central and middle[1] < behind and body.positions[shares > 0.5, 1].max() < body.positions[:, 1].mean():
-            positions = positions + np.minimum(2 * shares, 1)[:, None] * (joints[root] - positions)
-            free[chain] = False
-    return _with_positions(body, positions)

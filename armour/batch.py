@@ -10,11 +10,10 @@ from itertools import count
 from pathlib import Path
 from typing import get_args
 
-from armour.pieces import FEMALE_VARIANTS, VARIANTS, Piece, RefittedPiece, Refitter, Variant, refit_rigid
+from armour.pieces import FEMALE_VARIANTS, VARIANTS, Piece, RefittedPiece, Refitter, refit_rigid
 from armour.wearer import Wearer
 from race_xml import BodyKind, mesh_prefix
 from racekit_common import Failure, Progress, RacekitError, cached_each, parallel_map, write_file
-from tpactool import reshaped_metamesh
 
 _WORTH_WORKERS = 24  # pieces: fewer are done before the workers have started and prepared the body
 _NAME_LENGTH = 48  # with the longest suffix, 63
@@ -36,22 +35,8 @@ def refit_pieces(
     rigid = [job for job in jobs if job[0].blobber_slot]
     skinned = [job for job in jobs if job not in rigid]
     results = [*_skinned(skinned, wearer, progress), *(_attempt(wearer, job) for job in rigid)]
-    done = [_on_own_bones(r, wearer) for r in results if isinstance(r, RefittedPiece)]
+    done = [r for r in results if isinstance(r, RefittedPiece)]
     return done, [r for r in results if isinstance(r, Failure)]
-
-
-def _on_own_bones(piece: RefittedPiece, wearer: Wearer) -> RefittedPiece:
-    if not (own := wearer.own_bones):
-        return piece
-    variants: dict[str, Variant] = {
-        suffix: tuple(map(own.mesh, variant))
-        if isinstance(variant, tuple)
-        else reshaped_metamesh(
-            variant, wearer.module, variant.name, lambda part: own.mesh(part.mesh), len(own.skeleton)
-        )
-        for suffix, variant in piece.variants.items()
-    }
-    return replace(piece, variants=variants)
 
 
 def new_names(pieces: Sequence[Piece], race: str, others: Iterable[str] = ()) -> Iterator[str]:
@@ -73,7 +58,9 @@ def _skinned(jobs: Sequence[Job], wearer: Wearer, progress: Progress) -> Iterato
         return
     has_woman = "woman" in wearer.bodies
     needs_her = has_woman or any(piece.variants.keys() & set(FEMALE_VARIANTS) for piece, _ in jobs)
-    refitter = Refitter(wearer.module, wearer.target("man"), wearer.target("woman") if needs_her else None, has_woman)
+    refitter = Refitter(
+        wearer.module, wearer.target("man"), wearer.target("woman") if needs_her else None, has_woman, wearer.own_bones
+    )
     for (piece, _), result in zip(jobs, cached_each(_refitted, jobs, refitter, _Watcher(progress)), strict=True):
         yield replace(result, piece=piece) if isinstance(result, RefittedPiece) else result
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from armour.bare_body import without_hair, without_tail
+from armour.bare_body import without_hair
 from armour.clipping import ClippingMeter
 from armour.refit import helmet_bend, refit_meshes
 from armour.target import Fitting
@@ -12,7 +12,6 @@ from racekit.native import preset_body
 from rig.arrays import dot
 from rig.body import Body
 from rig.human import HUMAN
-from rig.skeleton import Pose, Skeleton
 from rig.trials import trial_poses
 from tests.support.garments import helmet, second_skin, shirt, tube, worn
 from tests.support.showing import beard_sunk, hair_through
@@ -57,16 +56,6 @@ def test_armour_goes_under_a_beard_and_its_layers_keep_their_order():
     assert 0 < pressed.mean() < 0.3 and (over.positions[pressed, 1] > 0).all()
     assert (dot(over.positions - under.positions, loose.normals)[pressed] > 0).mean() > 0.95
     assert ClippingMeter(body, trial_poses(body.skeleton)).measure(worn(over), 10).at_rest < 0.005
-
-
-def test_a_tail_is_drawn_into_its_root():
-    tail, root = ball("tail", "skin", "pelvis", (0, -0.5, 0.9), 0.1), np.array([0, -0.1, 0.9])
-    rest = Pose(np.vstack([HUMAN.rest.axes, [np.eye(3)]]), np.vstack([HUMAN.rest.positions, root]))
-    skeleton = Skeleton.from_pose((*HUMAN.names, "extra"), np.append(HUMAN.parents, 0), rest)
-    source = Body(skeleton, human_with(replace(tail, bones=tail.bones + len(HUMAN))).meshes)
-    bare = without_tail(human_with(tail), source, np.append(np.arange(len(HUMAN)), 0))
-    assert np.allclose(bare.meshes[-1].positions, root)
-    assert np.array_equal(bare.positions[: -len(tail.positions)], human_with().positions)
 
 
 def test_a_faceplate_keeps_its_shape_over_a_beard_that_is_one_with_the_skin():
