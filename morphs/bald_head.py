@@ -20,6 +20,7 @@ _GAP = 0.0007  # metres in the game, left between skin and hair
 _LEAST_GAP = 0.003  # of the head's span, on a giant
 _SKULL = np.array([0.5, 0.62, 0.58])  # a man's radii, in widths of the head
 _SURE = 0.04  # widths. Down to this depth, the nearest triangle tells what is inside.
+_EYES_DOWN, _EYES_BACK = 0.75, 0.08  # widths from the crown, and from the brow
 _NAPE = 1.35  # The lower half is drawn down, to meet the neck.
 _OVER_FACE = 0.25  # The crown is at most so many widths above a face that ends at the hairline.
 _INSIDE = 0.94  # of the way to the face or the hair, which a made skull must not show through
@@ -93,6 +94,22 @@ class BaldHead:
         own = self.body.triangles[weights >= min(0.5, weights.max())]
         across = interpolate(self.body.positions, *scatter(self.body.positions, own, _SAMPLES))[:, 0]
         return float(min(np.ptp(np.quantile(across, [0.05, 0.95])), 2 * np.ptp(np.quantile(across, [0.25, 0.75]))))
+
+    @cached_property
+    def crown(self) -> float:
+        """Its height, between any tall ears or horns."""
+        aside = np.abs(self.head[:, 0] - np.median(self.head[:, 0]))
+        return float(self.head[aside <= max(self.width / 4, aside.min()), 2].max())
+
+    @cached_property
+    def eyes(self) -> Floats:
+        """The point between them, on their front. With no mesh for them, where a man's would be."""
+        if found := [mesh.positions for mesh in self.body.meshes if mesh.kind == "eyes"]:
+            low, high = np.vstack(found).min(axis=0), np.vstack(found).max(axis=0)
+            return np.array([(low[0] + high[0]) / 2, high[1], (low[2] + high[2]) / 2])
+        level = self.crown - _EYES_DOWN * self.width
+        front = self.head[self.head[:, 2] >= level, 1].max()
+        return np.array([np.median(self.head[:, 0]), front - _EYES_BACK * self.width, level])
 
     @cached_property
     def _span(self) -> float:

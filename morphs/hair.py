@@ -7,7 +7,7 @@ import numpy as np
 
 from morphs.bald_head import BEARERS, HEAD, BaldHead
 from rig import Mesh, by_mesh, joined, with_weights
-from rig.arrays import Floats, Ints, dot, length, smoothstep, unit
+from rig.arrays import UP, Floats, Ints, dot, length, smoothstep, unit
 from rig.geometry import (
     Nearest,
     edges_of,
@@ -30,10 +30,13 @@ _SNUG = 0.1  # A lining this near the skin was meant to lie on it.
 _EDGE = 0.1  # On the skin, a longer edge would cut through its curve by more than the gap.
 _FOOT = 0.012  # Hair over spots of skin this close together is in layers.
 _BURIED = 0.12  # A face this deep in the head closes the wig from below, and stays out of sight.
-_BROW = 0.1  # from the top of the eyes to the lowest fringe
+_BROW, _BRIDGE = 0.17, 0.2  # from between the eyes: up to the lowest fringe, and to either side of the nose
+_HAIRLINE = (-1.0, -0.6, -0.3), (-0.4, -0.05, 0.1)  # from there: forward, and the height of the scalp's edge
 _PRICK = 0.02  # What comes further through is an ear or a horn, which hair parts round.
 _SPLITS, _SPOTS = 3, 30_000
 _MOST_TRIANGLES = 12_000  # A mesh is not refined past this.
+_SHIFT, _GROWTH = 0.3, (0.9, 1.5)  # at most, from the first guess. Unbounded, a thick style shrinks to a speck.
+_BEARD_GROWTH = (0.65, 1.5)  # A jaw is narrower than the skull, which the first guess goes by.
 _ROUNDS = 8
 _LIFTS = 2  # A point that leaves one fold of the skin may enter the next.
 _PROBES = np.vstack([np.full(3, 1 / 3), (1 - np.eye(3)) / 2])
@@ -55,7 +58,7 @@ def placed(meshes: Sequence[Mesh], scalp: BaldHead, is_beard: bool) -> list[Mesh
     points, head = _some(meshes), scalp.head
     top = points[points[:, 2] > points[:, 2].max() - np.ptp(points[:, 0]) / 2]
     scale = scalp.width / max(float(np.ptp(np.quantile(top[:, 0], [0.05, 0.95]))), 1e-9)
-    chin, crown = head[:, 2].min(), head[:, 2].max()
+    chin, crown = head[:, 2].min(), scalp.crown
     level = chin + 0.4 * (crown - chin) if is_beard else crown
     beside = head[np.abs(head[:, 2] - level + scalp.width / 4) < scalp.width / 4]
     depth = np.max if is_beard else np.mean  # A beard is set on the front of the face.
@@ -64,7 +67,7 @@ def placed(meshes: Sequence[Mesh], scalp: BaldHead, is_beard: bool) -> list[Mesh
         for each, z in ((beside if len(beside) else head, level), (top, points[:, 2].max()))
     )
     offset = ours - scale * theirs
-    middle = head.mean(axis=0)
+    middle, grown, shifted = head.mean(axis=0), 1.0, np.zeros(2)
     for _ in range(_ROUNDS):
         moved = scale * points + offset
         moved = moved[moved[:, 2] >= min(chin, np.median(moved[:, 2]))]  # What hangs may lie on the shoulders.
@@ -74,32 +77,42 @@ def placed(meshes: Sequence[Mesh], scalp: BaldHead, is_beard: bool) -> list[Mesh
         # A shift forward and up, and a growth about the head's middle, each held back a little.
         steps = np.column_stack([normals[:, 1:], dot(normals, moved[lining] - middle) / scalp.width])
         wanted = np.append(scalp.gap - near.distances[lining], np.zeros(3))
-        *shift, growth = np.linalg.lstsq(np.vstack([steps, np.eye(3)]), wanted)[0]
-        factor = 1 + growth / scalp.width
+        found = np.linalg.lstsq(np.vstack([steps, np.eye(3)]), wanted)[0]
+        shift, growth = found[:2], found[2]
+        factor = np.clip(grown * (1 + growth / scalp.width), *(_BEARD_GROWTH if is_beard else _GROWTH)) / grown
+        shift = np.clip(shifted + shift, -_SHIFT * scalp.width, _SHIFT * scalp.width) - shifted
+        grown, shifted = grown * factor, shifted + shift
         scale, offset = factor * scale, middle + factor * (offset - middle) + np.array([0, *shift])
-    if not is_beard:
-        offset[2] += _off_the_eyes(scale * points + offset, scalp)
     return [mesh.transformed(scale * np.eye(3), offset) for mesh in meshes]
 
 
-def _off_the_eyes(points: Floats, scalp: BaldHead) -> float:
-    """How far a style must rise to clear them. A thick one with no lining sinks too low."""
-    if not (eyes := [mesh.positions for mesh in scalp.body.meshes if mesh.kind == "eyes"]):
-        return 0.0
-    low, high = np.vstack(eyes).min(axis=0), np.vstack(eyes).max(axis=0)
-    before = points[(points[:, 0] > low[0]) & (points[:, 0] < high[0]) & (points[:, 1] > high[1])]
-    fringe = before[before[:, 2] > low[2], 2].min(initial=np.inf)
-    return float(np.clip(high[2] + _BROW * scalp.width - fringe, 0, 2 * _BROW * scalp.width))
-
-
-def seated(meshes: Sequence[Mesh], scalp: BaldHead) -> list[Mesh]:
-    """A placed style, reshaped to this skull: its roots move onto the skin, and then all of its lining."""
-    for reach in (_ROOTS * scalp.width, _ROOTS * scalp.width / 3):
-        points, _, twins = _welded(meshes)
-        meshes = _moved(meshes, _rooted(points, scalp, reach)[twins])
+def seated(meshes: Sequence[Mesh], scalp: BaldHead, is_beard: bool) -> list[Mesh]:
+    """A placed style, reshaped to this head: its roots move onto the skin, and then all of its lining."""
+    points, _, twins = _welded(meshes)
+    points = _rooted(points, scalp, _ROOTS * scalp.width, is_beard)
+    points = points if is_beard else _off_the_eyes(points, scalp)
+    meshes = _moved(meshes, _rooted(points, scalp, _ROOTS * scalp.width / 3, is_beard)[twins])
     meshes = [_refined(mesh, scalp) for mesh in meshes]
     points, triangles, twins = _welded(meshes)
-    return _moved(meshes, _snug(points, triangles, scalp)[twins])
+    return _moved(meshes, _snug(points, triangles, scalp, is_beard)[twins])
+
+
+def _off_the_eyes(points: Floats, scalp: BaldHead) -> Floats:
+    """With the fringe drawn up to the brows. A thick style with no lining is placed too low."""
+    near = scalp.nearest(points)
+    points = points - np.minimum(near.distances, 0)[:, None] * near.normals
+    x, y, z = ((points - scalp.eyes) / scalp.width).T
+    fringe = z[(np.abs(x) < _BRIDGE) & (y > -2 * _BRIDGE) & (z > -2 * _BROW)].min(initial=_BROW)
+    shares = smoothstep(-0.6, -0.1, y) * smoothstep(-4 * _BROW, -2 * _BROW, z) * smoothstep(0.8, fringe, z)
+    return np.asarray(points + ((_BROW - fringe) * scalp.width * shares)[:, None] * UP)
+
+
+def _grows_at(feet: Floats, scalp: BaldHead, is_beard: bool) -> Floats:
+    """From 0 to 1, whether a style may cling to these spots of skin. Hair hangs free of the face, ears and neck."""
+    x, y, z = ((feet - scalp.eyes) / scalp.width).T
+    line = np.interp(y, *_HAIRLINE)
+    on_ear = smoothstep(0.5, 0.6, np.abs(x)) * smoothstep(2 * _BROW, _BROW, z)
+    return np.asarray(np.ones(len(feet)) if is_beard else smoothstep(-_BROW / 2, 0, z - line) * (1 - on_ear))
 
 
 def fitted(meshes: Sequence[Mesh], scalp: BaldHead) -> list[Mesh]:
@@ -189,7 +202,7 @@ def _halved(mesh: Mesh, edges: Ints) -> Mesh:
     )
 
 
-def _snug(points: Floats, triangles: Ints, scalp: BaldHead) -> Floats:
+def _snug(points: Floats, triangles: Ints, scalp: BaldHead, is_beard: bool) -> Floats:
     """The lowest layer over each spot of skin comes down onto it, and takes the layers over it along."""
     near, reach = scalp.nearest(points), _SNUG * scalp.width
     rows = np.column_stack([interpolate(scalp.body.positions, near.corners, near.shares), near.distances])
@@ -200,7 +213,11 @@ def _snug(points: Floats, triangles: Ints, scalp: BaldHead) -> Floats:
     found = nearest_few(point_tree(spots[:, :3]), rows[:, :3], _NEIGHBOURS)
     is_under = length(spots[found, :3] - rows[:, None, :3]) < _FOOT * scalp.width
     floors = np.minimum(np.where(is_under, spots[found, 3], np.inf).min(axis=1), near.distances)
-    drops = np.maximum(floors - scalp.gap, 0) * smoothstep(reach, reach / 2, floors)
+    drops = (
+        np.maximum(floors - scalp.gap, 0)
+        * smoothstep(reach, reach / 2, floors)
+        * _grows_at(rows[:, :3], scalp, is_beard)
+    )
     return np.asarray(points - (drops * smoothstep(3 * reach, reach, near.distances))[:, None] * near.normals)
 
 
@@ -236,7 +253,7 @@ def _over_peaks(points: Floats, triangles: Ints, scalp: BaldHead) -> Floats:
     return rises
 
 
-def _rooted(points: Floats, scalp: BaldHead, reach: float) -> Floats:
+def _rooted(points: Floats, scalp: BaldHead, reach: float, is_beard: bool) -> Floats:
     """Each root moves onto the skin, and takes the hair around it along."""
     near, gap = scalp.nearest(points), scalp.gap
     if not len(roots := _roots(points, near, reach)):
@@ -244,7 +261,8 @@ def _rooted(points: Floats, scalp: BaldHead, reach: float) -> Floats:
     found = nearest_few(point_tree(points[roots]), points, _NEIGHBOURS)
     distances = length(points[roots][found] - points[:, None])
     shares = 1 / (distances + gap) ** 2
-    moves = ((gap - near.distances)[:, None] * near.normals)[roots][found]
+    clings = _grows_at(points - near.distances[:, None] * near.normals, scalp, is_beard)
+    moves = (np.maximum(gap - near.distances, clings * (gap - near.distances))[:, None] * near.normals)[roots][found]
     fade = smoothstep(_FOLLOWS * scalp.width, 0, distances[:, 0]) / shares.sum(axis=1)
     return np.asarray(points + fade[:, None] * np.einsum("nk,nki->ni", shares, moves))
 

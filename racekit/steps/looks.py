@@ -12,6 +12,7 @@ from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import LooksRecipe
 from racekit_common import RacekitError, in_threads, matching_files
 from rig import Body, Mesh
+from rig.arrays import TINY, Floats
 from rig.formats import read_model
 from rig.names import are_finest, named_kinds, style_kind
 from tpactool import Item, MeshPart, body_items
@@ -21,7 +22,7 @@ _SUFFIXES = (".fbx", ".glb", ".gltf", ".vrm", ".obj")
 _MOST_STYLES = {"hair": 21, "beard": 41}
 # A preset's hair is written lighter than its knobs say, and these darken it again: so it is right if it is not tinted.
 _PRESET_LIGHTER = 2.2
-_PRESET_COLOURS = ("#ffffff", "#e6a073", "#8c7864", "#2e2b28")
+_ASHEN = 0.5  # 1 would take all colour out
 _PRESET_TONES = ("#ffffff", "#fff0e6", "#f0ebdc", "#cdbeb4")
 _NO_SKULL = (
     "The head has no skull under its hair, so the other styles bring a plain one. A player who chooses to be bald has "
@@ -57,7 +58,7 @@ def with_looks(race: Race, looks: LooksRecipe, context: BuildContext) -> Race:
 
     made = in_threads(styled, zip(race.bodies, race.spec.bodies, strict=True))
     is_preset = any(map(_is_preset, race.bodies))
-    colours = looks.hair_colours or (_PRESET_COLOURS if is_preset else ())
+    colours = looks.hair_colours or _preset_colours(race.bodies)
     tones = race.spec.skin_tones or (_PRESET_TONES if is_preset else ())
     spec = replace(race.spec, bodies=tuple(skin for _, skin, _ in made), hair_colours=colours, skin_tones=tones)
     notes = [_NO_SKULL] if named["hair"] and any(scalp.skull for scalp in scalps.values()) else []
@@ -110,7 +111,7 @@ def _styles(written: WrittenBody, man: WrittenBody, named: Styles, scalp: BaldHe
         for meshes in named[kind]:
             on_his = man.onto_head(meshes)
             if not (written.kind == man.kind and lies_on(on_his, scalp)):
-                on_his = seated(placed(on_his, scalp, kind == "beard"), scalp)
+                on_his = seated(placed(on_his, scalp, kind == "beard"), scalp, kind == "beard")
             styles.setdefault(kind, []).append([*fitted(on_his, scalp), *scalp.skull * (kind == "hair")])
     if written.kind == "child":
         styles.pop("beard", None)
@@ -122,15 +123,26 @@ def _weighted(meshes: Sequence[Mesh], written: WrittenBody) -> list[Mesh]:
     return [replace(mesh, bones=written.reframed.owners[mesh.bones]) for mesh in meshes]
 
 
+def _lighter(mesh: Mesh) -> Floats:
+    return np.minimum(np.multiply(mesh.material.colour[:3], _PRESET_LIGHTER), 1)
+
+
+def _preset_colours(bodies: Sequence[WrittenBody]) -> tuple[str, ...]:
+    """Tints that take a preset's hair from pale, through its own colour and an ashen one, to black."""
+    hair = next((made.styles[0] for body in bodies if _is_preset(body) and (made := body.source.blobber)), None)
+    if hair is None:
+        return ()
+    pale = np.maximum(_lighter(hair), TINY)
+    ashen = (pale.min() / pale) ** _ASHEN
+    tints = (np.ones(3), hair.material.colour[:3] / pale, 0.6 * ashen, 0.1 * ashen)
+    return tuple("#" + bytes(np.rint(255 * tint).astype(np.uint8)).hex() for tint in tints)
+
+
 def _tintable(styles: Styles, looks: LooksRecipe) -> Styles:
     def lighter(mesh: Mesh) -> Mesh:
         if mesh.kind not in ("hair", "beard"):
             return mesh  # It is from a file.
-        red, green, blue = (
-            (1.0,) * 3
-            if looks.hair_colours
-            else np.minimum(np.multiply(mesh.material.colour[:3], _PRESET_LIGHTER), 1).tolist()
-        )
+        red, green, blue = (1.0,) * 3 if looks.hair_colours else _lighter(mesh).tolist()
         return replace(mesh, material=replace(mesh.material, colour=(red, green, blue, 1.0)))
 
     return {kind: [[lighter(mesh) for mesh in style] for style in own] for kind, own in styles.items()}

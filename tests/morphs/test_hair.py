@@ -26,8 +26,18 @@ def test_a_coarse_wig_is_refined_until_it_follows_the_skull():
     scalp = BaldHead(human()[0])
     loose = placed(bowl(7.0, (3, -2, 40)).meshes, scalp, False)
     head = [mesh for mesh in scalp.body.meshes if mesh.name == "head"]
-    before, after = (np.abs(heights_over(head, wig)) for wig in (loose, fitted(seated(loose, scalp), scalp)))
+    before, after = (np.abs(heights_over(head, wig)) for wig in (loose, fitted(seated(loose, scalp, False), scalp)))
     assert np.quantile(after, 0.95) < 0.002 < np.median(before)
+
+
+def test_a_wig_that_sits_too_low_is_drawn_up_off_the_eyes():
+    scalp = BaldHead(human()[0])
+    wig = placed(bowl(7.0, (3, -2, 40)).meshes, scalp, False)[0]
+    top = wig.positions[:, 2].max()
+    deep = (top - scalp.eyes[2] + 0.01) / np.ptp(wig.positions[:, 2])
+    low = wig.transformed(np.diag([1, 1, deep]), np.array([0, 0, top * (1 - deep)]))
+    points = seated([low], scalp, False)[0].positions
+    assert points[points[:, 1] > scalp.eyes[1], 2].min() > scalp.eyes[2] + 0.01
 
 
 def test_a_face_with_no_skull_gets_one_inside_its_hair():
