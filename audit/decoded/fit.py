@@ -8,6 +8,7 @@ import numpy as np
 from audit.decoded.meshes import DecodedPart, MeshAsset
 from audit.decoded.skeletons import SkeletonAsset
 from physics import held_share
+from racekit_common import cached
 from rig import Body, box_gap, weight_table
 from rig.arrays import Floats, Ints, length
 from rig.geometry import ROUNDED_WELD
@@ -40,8 +41,8 @@ def grip_gaps(body: Body) -> Iterator[tuple[str, float, float]]:
 def hit_cover(body: Body, skeleton: SkeletonAsset, scale: float, enough: float) -> float:
     """That the head's capsule does not grow with the agent is an inference, so either reading may be enough."""
     assert skeleton.physics
-    share = held_share(body, skeleton.physics, scale)
-    return share if share >= enough else max(share, held_share(body, skeleton.physics))
+    share = cached(held_share, body, skeleton.physics, scale)
+    return share if share >= enough else max(share, cached(held_share, body, skeleton.physics, 1.0))
 
 
 def seam_fault(first: MeshAsset, second: MeshAsset) -> str | None:

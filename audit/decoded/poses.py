@@ -6,6 +6,7 @@ from dataclasses import replace
 from audit.decoded.fit import body_of
 from audit.decoded.meshes import MeshAsset
 from audit.decoded.skeletons import SkeletonAsset
+from racekit_common import cached
 from reframe import PoseFault, check_poses
 from rig import Body
 from rig.human import HUMAN
@@ -23,4 +24,4 @@ def pose_faults(skeleton: SkeletonAsset | None, meshes: Sequence[MeshAsset]) -> 
     if body is None:
         return []
     extra = (f"bone {number}" for number in range(len(HUMAN), len(body.skeleton)))
-    return check_poses(Body(replace(body.skeleton, names=(*HUMAN.names, *extra)), body.meshes))
+    return cached(check_poses, Body(replace(body.skeleton, names=(*HUMAN.names, *extra)), body.meshes))

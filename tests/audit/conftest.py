@@ -1,6 +1,7 @@
 import pytest
 
 from racekit.api.audit import audit_modules
+from racekit_common.stored import content_key
 from tests.support.audited import Orc, clip_items, gait_usage, walk
 from tests.support.game import make_game
 from tests.support.packages import write_package
@@ -39,3 +40,22 @@ def orc(game):
 def audit(game, tmp_path):
     """Write an `Orc` as a module, and audit it."""
     return lambda orc, **options: audit_modules(orc.write(tmp_path / "Orcs"), **({"game": game} | options))
+
+
+@pytest.fixture(scope="session")
+def measures():
+    return {}
+
+
+@pytest.fixture(autouse=True)
+def measure_each_body_once(measures, monkeypatch):
+    """Most cases leave the orc's body as it is, and measuring it is half of their time."""
+
+    def once(function, *arguments):
+        key = content_key((function, arguments))
+        if key not in measures:
+            measures[key] = function(*arguments)
+        return measures[key]
+
+    for module in ("fit", "poses"):
+        monkeypatch.setattr(f"audit.decoded.{module}.cached", once)
