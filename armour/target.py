@@ -14,6 +14,7 @@ from armour.clipping import ClippingMeter
 from armour.helmets import ALL_HEAD, HEAD, skull_seat
 from armour.skin import OuterSkin
 from armour.wrap import Wrap
+from racekit_common import cached
 from rig import Body, Material, Mesh, posed, strongest, trial_poses
 from rig.arrays import dot
 from rig.geometry import face_vectors, vertex_normals
@@ -112,7 +113,7 @@ class RefitTarget:
 
     @cached_property
     def fitting(self) -> Fitting:
-        return Fitting.of(self.human, self.body, self.fists, self.beards)
+        return cached(_fitting_for, self)
 
     @cached_property
     def meter(self) -> ClippingMeter:
@@ -121,3 +122,7 @@ class RefitTarget:
     @cached_property
     def human_meter(self) -> ClippingMeter:
         return ClippingMeter(self.human, trial_poses(self.human.skeleton))
+
+
+def _fitting_for(target: RefitTarget) -> Fitting:
+    return Fitting.of(target.human, target.body, target.fists, target.beards)
