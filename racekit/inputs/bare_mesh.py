@@ -18,9 +18,13 @@ _REMEDIES = {
     "forward": "Say which way it faces, with `forward` or --forward.",
 }
 _OTHER_REMEDY = (
-    "It must be a biped in a T or an A pose. If it is, set `up` and `forward` (--up, --forward) where the picture "
-    "has them wrong, or else set the joints that are wrong (--joint): both ends of both limbs."
+    "It must be a biped in a T or an A pose. If it is, check `up` and `forward` (--up, --forward) in the picture."
 )
+_JOINTS_TO_SET = {
+    "legs": "If its legs are hidden, or wrong in the picture, set l_thigh, r_thigh, l_foot and r_foot (--joint).",
+    "arms": "If the picture has its arms wrong, set l_upperarm_twist, r_upperarm_twist, l_hand and r_hand (--joint).",
+    "poses": "Set the joints that the picture has wrong (--joint).",
+}
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,8 @@ def rigged(
         shown = _drawn(rig, to_engine, (folder or path.parent) / f"{path.name}.racekit.png")
         # Which way it faces means little until it is known to be a biped.
         doubts = {part: why for part, why in rig.doubts.items() if part not in _REMEDIES} or rig.doubts
-        remedies = dict.fromkeys(_REMEDIES.get(part, _OTHER_REMEDY) for part in doubts)
+        remedies = [*dict.fromkeys(_REMEDIES.get(part, _OTHER_REMEDY) for part in doubts)]
+        remedies += [remedy for part, remedy in _JOINTS_TO_SET.items() if part in doubts]
         raise RacekitError(
             f"{path} has no rig, and racekit is not sure how to make one: {'; '.join(dict.fromkeys(doubts.values()))}.",
             "\n".join([*remedies, shown, "Under [body] in a recipe, what it found is:"])

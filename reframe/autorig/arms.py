@@ -11,11 +11,12 @@ from rig.arrays import Bools, Floats, length, unit
 from rig.geometry import sum_by
 
 # A shoulder lies over its armpit, but further in on a stout trunk, and where a lowered arm rests against it.
-_SLIM, _STOUT_IN, _LOWERED_IN = 0.05, 0.4, 0.3
+_SLIM, _STOUT_IN, _LOWERED_IN = 0.05, 0.28, 0.12
 _UNDER_TOP = 0.9  # of the arm's radius, from the top of a shoulder to its joint
 _STUBBY = 4.5  # An arm with fewer radii than this clear of the trunk is too short to show its own direction.
 _HAND, _HAND_SPREAD = 0.28, 0.06  # of the arm's length, from the fingertips to the wrist
 _USUAL_HAND = 0.1  # how much that counts, against where the arm is thinnest
+_HANGING = 0.88  # the sine of its slope
 _PALM = 0.35  # how much a swelling toward the fingertips counts for a wrist
 _TO_CHEST = 0.8  # how far a shoulder moves to the middle of the chest's depth
 _ELBOW = 0.49  # of the way from the wrist to the shoulder
@@ -30,6 +31,10 @@ class TracedArm:
     radius: float
     flatness: float  # its width over its thickness: a wing's is great
     voxels: Bools
+
+    @property
+    def is_stubby(self) -> bool:
+        return self.free < _STUBBY * self.radius
 
     @property
     def is_long(self) -> bool:
@@ -59,7 +64,9 @@ def find_arm(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Float
         way = outline.way_along_top(start, sign, float(distances[pit]))
         line = start + np.linspace(((points[hand] - start) @ way).min(), 0, upper.stop)[:, None] * way
     else:
-        way = unit(unit(start - np.median(own[: len(own) // 2], axis=0)) + unit(start - centres[len(sizes) // 5]))
+        near, whole = unit(start - np.median(own[: len(own) // 2], axis=0)), unit(start - centres[len(sizes) // 5])
+        # The whole arm gives a steadier direction, unless its forearm hangs down.
+        way = unit(near + whole) if whole[2] < _HANGING else unit(own[-1] - own[-min(4, len(own))] - whole * step)
         line = np.vstack([centres[0], ndimage.gaussian_filter1d(centres[: upper.stop], 1, axis=0, mode="nearest")[1:]])
     line = np.vstack([line, _shoulder(solid, outline, start, way, points[pit], radius)])
     along = np.append(0, np.cumsum(length(np.diff(line, axis=0))))
@@ -78,18 +85,25 @@ def find_arm(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Float
 
 def _to_armpit(solid: VoxelSolid, graph: sparse.csr_array, sign: int, ankle: Floats, tip: int) -> tuple[Floats, int]:
     """Each voxel's distance from the limb's end, and the armpit's voxel."""
-    points, foot = solid.points, solid.nearest(ankle)
-    for _ in range(2):  # The outermost point of a lowered arm is not its end.
-        distances, before, _ = csgraph.dijkstra(graph, indices=[tip], return_predecessors=True, min_only=True)
-        path = [foot]
+    points = solid.points
+    from_foot, before, _ = csgraph.dijkstra(
+        graph, indices=[solid.nearest(ankle)], return_predecessors=True, min_only=True
+    )
+    for is_last in (False, False, True):
+        path = [tip]
         while before[path[-1]] >= 0:
             path.append(before[path[-1]])
         # The shortest way from a hand to its foot turns round the armpit.
         pit = path[int((points[path] @ [-0.8 * sign, 0, 1]).argmax())]
-        hand = np.flatnonzero((distances <= 0.6 * distances[pit]) & (points[:, 2] < points[tip, 2] + 0.04))
-        tip = int(hand[length(points[hand] - points[pit]).argmax()])
-        if distances[tip] < 0.03:
+        distances = csgraph.dijkstra(
+            graph, indices=[tip], min_only=True, limit=2 * (from_foot[tip] - from_foot[pit]) + 0.1
+        )
+        # The outermost point of a lowered arm is not its end, and may be its elbow.
+        beyond = np.isfinite(distances) & (points[:, 2] < points[tip, 2] + 0.04)
+        end = int(np.where(beyond & (sign * points[:, 0] >= sign * points[pit, 0]), from_foot, -1).argmax())
+        if is_last or from_foot[end] < from_foot[tip] + 0.02:
             break
+        tip = end
     return distances, pit
 
 
@@ -121,7 +135,12 @@ def _shoulder(solid: VoxelSolid, outline: _Outline, start: Floats, way: Floats, 
     girth = solid.depths[np.abs(solid.points[:, 2] - pit[2] + 0.04) < 0.03].max(initial=0)
     inward = (_STOUT_IN + _LOWERED_IN * max(way[2], 0)) * max(girth - _SLIM, 0)
     line = start + np.arange(0, 0.35, solid.size / 2)[:, None] * way
-    line = line[: np.append(np.abs(line[:, 0]) <= max(abs(pit[0]) - inward, 0.6 * abs(pit[0])), True).argmax() + 1]
+    count = int(np.append(np.abs(line[:, 0]) <= max(abs(pit[0]) - inward, 0.6 * abs(pit[0])), True).argmax()) + 1
+    if way[2] > 0.5:  # An arm that rests on a belly goes on, under the outline, far past the armpit that shows.
+        depths = outline.depths(line[count:]) / radius
+        is_arm = (depths > 0.5) & (depths < 1.7) & (np.abs(line[count:, 0]) > 0.5 * abs(pit[0]))
+        count += max(int(np.append(is_arm, False).argmin()) - round(3 * radius / solid.size), 0)
+    line = line[:count]
     inside = line[outline.depths(line) >= 0.35 * radius]
     shoulder = np.array(inside[-1] if len(inside) and way[2] > 0.5 else line[-1])
     if way[2] > 0.2:  # A lowered arm curves over into its shoulder.

@@ -8,7 +8,7 @@ import numpy as np
 from reframe.autorig.arms import TracedArm, find_arm
 from reframe.autorig.legs import Legs, find_legs, slices
 from reframe.autorig.solid import VoxelSolid
-from rig.arrays import UP, Bools, Floats, degrees_apart, length
+from rig.arrays import UP, Bools, Floats, degrees_apart, length, smoothstep, unit
 from rig.human import HUMAN, HUMAN_HEIGHT, SIDES, arm, leg
 
 _FLIP = np.array([-1, 1, 1])
@@ -39,6 +39,9 @@ def find_figure(solid: VoxelSolid, thorough: bool = True) -> FoundFigure:
     arms = _evened(np.array([one.joints for one in found])) if found else _HUMAN_ARMS
     shoulders = arms[:, 0].mean(axis=0)
     head = _head(solid, shoulders)
+    if found and found[0].is_stubby:
+        arms = _raised(arms, head[2] - max(found[0].radius, _NECK))
+        shoulders = arms[:, 0].mean(axis=0)
     if not legs:
         return FoundFigure(_HUMAN_LEGS, arms, head, doubts, 1.0)
     joints = _evened(_leg_joints(solid, legs, shoulders[2], abs(arms[0, 0, 0])))
@@ -60,6 +63,14 @@ def _evened(pair: Floats) -> Floats:
     """Limbs that nearly mirror each other are made to."""
     mean = (pair[0] * _FLIP + pair[1]) / 2
     return np.array([mean * _FLIP, mean]) if length(pair[1] - mean).max() < 0.025 else pair
+
+
+def _raised(arms: Floats, height: float) -> Floats:
+    """Short, lowered arms sink into the trunk's outline well below their shoulders, which are just under the neck."""
+    shoulders, _, wrists = arms.swapaxes(0, 1)
+    rise = max(height - shoulders[:, 2].mean(), 0) * smoothstep(0.15, 0.4, unit(shoulders - wrists)[:, 2].mean())
+    moves = np.column_stack([np.clip(-0.3 * shoulders[:, 0], -rise / 2, rise / 2), [0, 0], [rise, rise]])
+    return np.asarray(arms + moves[:, None] * np.array([1, 0.6, 0.15])[:, None])
 
 
 _SHORTEST_LEG = 0.035  # what shows of it, under a belly or a robe
@@ -89,6 +100,7 @@ def _trunk_doubt(legs: Legs, joints: Floats, shoulders: Floats) -> str | None:
 _LOWEST_HAND = 0.1
 _SHORTEST_ARM, _FEWEST_RADII = 0.09, 1.6  # clear of the trunk
 _ANY_NECK, _PLAIN_NECK = 0.8, 0.65  # of the head's width
+_LONGEST_EAR = 0.27  # A longer limb over a narrow waist is the arm of a body with no head.
 _TRUNK = 0.15  # the least from the crotch to a neck
 _SECOND_ARMS = 0.15  # how far they may be above the first
 _SHOULDER_HEIGHTS = (0.3, 0.92)
@@ -109,16 +121,19 @@ def _arms(solid: VoxelSolid, legs: Legs) -> tuple[list[TracedArm] | None, str | 
         """Ears, horns and a hat's brim have a neck under them, and real arms under that or no other neck above."""
         root = one.joints[0, 2]
         over = widths[heights > root]
-        if pinch(legs.crotch + _TRUNK, one) < _PLAIN_NECK and (over >= _ANY_NECK * _most_above(over)).all():
+        is_topmost = one.free < _LONGEST_EAR and (over >= _ANY_NECK * _most_above(over)).all()
+        if is_topmost and pinch(legs.crotch + _TRUNK, one) < _PLAIN_NECK:
             return True
-        lower = (pair[0].joints[0, 2] for pair, why in pairs if not why)
+        lower = (pair[0].joints[0, 2] for pair, why in pairs if not why or pair[0].is_long)
         return any(low < root - _SECOND_ARMS and pinch(low, one) < _ANY_NECK for low in lower)
 
     pairs = [(pair, next(_arm_doubts(*pair), None)) for pair in _widest_limbs(solid, legs)]
     pairs = [(pair, why) for pair, why in pairs if not is_on_head(pair[0])]
     for number, (pair, why) in enumerate(pairs):
         first, root = pair[0], pair[0].joints[0, 2]
-        if why or not (first.is_long or all(wider[0].tip[2] > root + _SECOND_ARMS for wider, _ in pairs[:number])):
+        # A wider limb that is no wing, and hangs lower, is the arm itself, whatever is wrong with it.
+        lowest = min((wider.tip[2] for (wider, _), _ in pairs[:number] if wider.flatness < _FLATTEST), default=np.inf)
+        if why or lowest < root + (-0.05 if first.is_long else _SECOND_ARMS):
             continue
         rivals = (other for (other, _), fault in pairs[number + 1 :] if not fault and other.is_long)
         if any(other.free > 0.6 * first.free and other.joints[0, 2] < root + _SECOND_ARMS for other in rivals):
@@ -133,17 +148,18 @@ def _widest_limbs(solid: VoxelSolid, legs: Legs) -> Iterator[list[TracedArm]]:
     # Of equal ways, the one along an arm's underside wins.
     graph = solid.graph(1 + 0.06 * np.maximum(z - np.abs(x), -2))
     is_open, widest = z > _LOWEST_HAND, np.abs(x).max()
-    for attempt in range(4):
+    for attempt in range(5):
         if min((sign * x[is_open]).max(initial=0) for sign in (-1, 1)) <= 0.45 * widest:
             return
         tips = [_outermost(solid, is_open, sign) for sign in (-1, 1)]
         ends = zip((-1, 1), legs.at(0.03), tips, strict=True)
         left, right = (find_arm(solid, graph, sign, ankle, tip) for sign, ankle, tip in ends)
         if left and right:
-            yield [left, right]
+            if is_open[right.voxels].mean() > 0.5:  # or else a shoulder led to the same hand again
+                yield [left, right]
             is_open &= ~left.voxels & ~right.voxels
         if attempt or not (left and right):  # A head or a brim goes all the way round.
-            low = z[right.voxels].min() - 0.02 if right else z[tips[1]] - 0.05
+            low = max(z[right.voxels].min() - 0.02, z[tips[1]] - 0.12) if right else z[tips[1]] - 0.05
             is_open &= (z < low) if z[tips[1]] > 0.5 else (z > z[tips[1]] + 0.05)
 
 
@@ -186,9 +202,9 @@ def _arm_doubts(left: TracedArm, right: TracedArm) -> Iterator[str]:
 
 # The hips' height over the shoulders': a slender body's, and how it falls as the trunk gets stouter.
 _SLENDER_HIPS, _STOUTNESS, _LOWEST_HIPS = 0.66, 0.75, 0.42
-_ABOVE_CROTCH, _CROTCH_TRUST = 0.85, 0.55  # in thigh radii; and how much that counts, against the usual
+_ABOVE_CROTCH, _CROTCH_TRUST = 0.65, 0.55  # in thigh radii; and how much that counts, against the usual
 _KNEE = 0.51  # of the way from the ankle to the hip
-_ANKLE = 0.105  # of the hips' height
+_ANKLE = 0.115  # of the hips' height
 
 
 def _leg_joints(solid: VoxelSolid, legs: Legs, shoulders: float, half_width: float) -> Floats:
@@ -203,14 +219,14 @@ def _leg_joints(solid: VoxelSolid, legs: Legs, shoulders: float, half_width: flo
     knee = ankle + _KNEE * (hip - ankle)
     clear = 0.9 * legs.crotch
     hips, knees, ankles = legs.at(min(hip, clear)), legs.at(min(knee, clear)), legs.at(min(ankle + 0.035, clear))
-    hips[:, 1] = (hips[:, 1] + legs.at(hip)[:, 1].mean()) / 2
+    hips[:, 1] += np.clip((legs.at(hip)[:, 1].mean() - hips[:, 1]) / 2, -0.015, 0.015)  # no further, into a belly
     hips[:, 0] = np.clip(hips[:, 0], -half_width, half_width)
     hips[:, 2], knees[:, 2], ankles[:, 2] = hip, knee, ankle
     return np.stack([hips, knees, ankles], axis=1)
 
 
-_NECK, _NECK_SPREAD = 0.055, 0.03  # above the shoulders
-_SWELL = 0.9
+_NECK, _NECK_SPREAD = 0.055, 0.13  # above the shoulders; and how far off it may be, of all that is above them
+_SWELL = 0.9  # how much the swelling of a head above it counts for a neck
 _OVER_NECK = 0.024  # A large head sits on its joint.
 
 
@@ -220,7 +236,11 @@ def _head(solid: VoxelSolid, shoulders: Floats) -> Floats:
     above = np.array([solid.points[one[0], 2] for one in layers]) - shoulders[2]
     sizes = np.log([len(one) for one in layers])
     # A head that only tapers has no neck to show.
-    costs = sizes - _SWELL * _most_above(sizes) + 0.25 * ((above - _NECK) / _NECK_SPREAD) ** 2
+    costs = (
+        sizes
+        - _SWELL * _most_above(sizes)
+        + 0.25 * ((above - _NECK) / (_NECK_SPREAD * max(1 - shoulders[2], 0.2))) ** 2
+    )
     if not len(allowed := np.flatnonzero((above > 0) & (above < 0.6 * (1 - shoulders[2])))):
         return np.asarray(shoulders * [0, 1, 1] + _NECK * UP)
     own = layers[allowed[costs[allowed].argmin()]]

@@ -8,7 +8,9 @@ from reframe.autorig.solid import VoxelSolid
 from rig.arrays import Floats, Ints, length
 
 _REACH = 0.11  # how far a leg's slice may lie from the centre of the one below
-_JOINED = 0.75  # the middle's thickness over a leg's, from which the two are one trunk
+# The middle's thickness over a leg's, from which the two are one trunk. The second is for a skeleton or a robot.
+_JOINED = (0.75, 0.1)
+_HIGHEST_CROTCH = 0.58
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ def find_legs(solid: VoxelSolid) -> Legs | None:
     if tracks[0] is None or tracks[1] is None:
         return None
     centres, radii = np.array([tracks[0][0], tracks[1][0]]), (tracks[0][1] + tracks[1][1]) / 2
-    joined = []
+    middles = []
     for layer, left, right, radius in zip(layers, *centres, radii, strict=True):
         x, y, _ = solid.points[layer].T
         near = np.abs(y - (left[1] + right[1]) / 2) < 1.5 * radius + solid.size  # not a cape or a tail
@@ -48,10 +50,14 @@ def find_legs(solid: VoxelSolid) -> Legs | None:
         thickness = np.bincount(columns, minlength=round(np.ptp(x) / solid.size) + 1)
         places = x.min() + solid.size * np.arange(len(thickness))
         middle = thickness[np.abs(places) < 1.01 * solid.size]
-        joined.append(len(middle) > 0 and middle.min() > _JOINED * thickness.max())
+        middles.append(middle.min() / max(thickness.max(), 1) if len(middle) else 0)
     run = max(3, round(0.07 / solid.size))  # Knees and boots may touch for a shorter way.
-    stays = np.convolve(joined, np.ones(run), "valid") >= run
-    crotch = heights[stays.argmax() if stays.any() else np.argmax(joined)]
+    for least in _JOINED:
+        joined = np.array(middles) > least
+        stays = np.convolve(joined, np.ones(run), "valid") >= run
+        crotch = heights[stays.argmax() if stays.any() else joined.argmax()]
+        if stays.any() and crotch < _HIGHEST_CROTCH:
+            break
     return Legs(heights, centres, radii, float(crotch), max(tracks[0][2], tracks[1][2]))
 
 

@@ -16,6 +16,7 @@ from rig.human import SIDES, leg
 
 _HOLD = 5.0  # over the squared distance from the bone, so that a thick limb bends over a longer way
 _HEAD_HOLD = 0.3  # A skull does not bend.
+_SOLE_HOLD = 0.3  # A heel does not tip with the shin.
 _STRAY = 0.3  # of a limb's points, or of a piece's
 _CONTACT = 2.5  # voxels from where two parts touch, within which the solid can't tell whose surface it is
 
@@ -27,6 +28,7 @@ def skin_weights(solid: VoxelSolid, joints: Mapping[str, Floats], skin: Welded, 
     labels, distances = nearest_bones(replace(solid, links=solid.links[~between]), joints)
     holds = _HOLD / (distances / solid.size + 1) ** 2
     holds[labels == BONES.index("head")] += _HEAD_HOLD
+    holds[solid.points[:, 2] < joints["r_foot"][2]] += _SOLE_HOLD
     touching = between | contacts(solid.points, solid.links, joints, labels)[0]
     weights = diffused(solid.links[solid.is_face & ~touching], np.eye(len(BONES))[labels], holds)
     table = at_skin(solid, weights, skin.positions, skin.normals)
@@ -98,17 +100,22 @@ def _with_skirts(
     """What hangs round both legs follows the thighs, since a shin would kick through it or drag it back."""
     hips, knee = joints["pelvis"], joints["r_calf"]
     in_front = (crossings[:, 2] < hips[2] + _SKIRT_BELOW * (knee[2] - hips[2])) & (crossings[:, 1] > hips[1])
-    legs = [BONES.index(name) for name in ("pelvis", *leg("l"), *leg("r"))]
+    lefts, rights = ([BONES.index(name) for name in leg(side)] for side in SIDES)
     for piece in np.unique(pieces[in_front]):
         hem = crossings[in_front & (pieces == piece), 2].min()
-        own = np.flatnonzero((skin.pieces == piece) & hanging)
-        x, _, z = (skin.positions[own] - hips).T
-        share = smoothstep(0.0, 0.5, z / (knee[2] - hips[2]))
-        if (z + hips[2] < joints["r_foot"][2]).any():  # The legs are of the same piece.
-            share *= smoothstep(hem - 0.04, hem - 0.01, z + hips[2])
-        moved = table[own[:, None], legs] * share[:, None]
-        table[own[:, None], legs] -= moved
+        own = np.flatnonzero((skin.pieces == piece) & hanging)[:, None]
+        x, z = skin.positions[own, 0] - hips[0], skin.positions[own, 2]
+        has_feet = (z < joints["r_foot"][2]).any()
+        is_robe = has_feet and hem < joints["r_foot"][2] + 0.03  # It reaches the ground, and bends at the knees.
+        share = smoothstep(0.0, 0.5, (z - hips[2]) / (knee[2] - hips[2]))
+        if has_feet and not is_robe:
+            share *= smoothstep(hem - 0.04, hem - 0.01, z)
+        moved = share * (table[own, lefts] + table[own, rights])
+        moved[:, :1] += share * table[own, BONES.index("pelvis")]
+        table[own, [BONES.index("pelvis"), *lefts, *rights]] *= 1 - share
+        if not is_robe:
+            moved = moved.sum(axis=1, keepdims=True) * [1, 0, 0, 0]
         right = smoothstep(-1, 1, x / (joints["r_thigh"][0] - hips[0]))
-        for side, part in zip(SIDES, (1 - right, right), strict=True):
-            table[own, BONES.index(f"{side}_thigh")] += part * moved.sum(axis=1)
+        table[own, lefts] += (1 - right) * moved
+        table[own, rights] += right * moved
     return table

@@ -60,6 +60,29 @@ def test_stubby_arms_are_found_and_long_ears_are_no_arms(extras, drop):
     assert length(rig.joints["r_upperarm_twist"] - [0.12, 0, 0.52]) < 0.06
 
 
+def blocks(*parts):
+    """Each with its mirror image."""
+    like = stripped(make_rig())
+    half = Body(like.skeleton, tuple(block(like.meshes[0], "part", *corners) for corners in parts))
+    return Body(like.skeleton, (*half.meshes, *half.moved(np.diag([-1.0, 1, 1])).meshes))
+
+
+LEG, CHEST = ([0.05, -0.03, 0], [0.11, 0.03, 0.5]), ([0, -0.06, 0.65], [0.11, 0.06, 0.83])
+HEAD = ([0, -0.02, 0.8], [0.02, 0.02, 0.9]), ([0, -0.06, 0.88], [0.06, 0.06, 1])
+
+
+def test_a_body_with_thin_hips_and_no_head_is_rigged():
+    hips, spine = ([0, -0.008, 0.44], [0.1, 0.008, 0.52]), ([0, -0.008, 0.5], [0.02, 0.008, 1])
+    rig = rig_mesh(blocks(LEG, hips, spine, CHEST, ([0, -0.025, 0.76], [0.5, 0.025, 0.81])), RigHints(UP, FORWARD))
+    assert not rig.doubts and abs(rig.joints["r_thigh"][2] - 0.5) < 0.05
+
+
+def test_an_elbow_that_sticks_out_is_no_hand():
+    arm = ([0, -0.025, 0.76], [0.28, 0.025, 0.81]), ([0.22, -0.025, 0.5], [0.27, 0.025, 0.8])
+    rig = rig_mesh(blocks(LEG, ([0, -0.06, 0.46], [0.11, 0.06, 0.7]), CHEST, *HEAD, *arm), RigHints(UP, FORWARD))
+    assert rig.joints["r_hand"][2] < 0.68
+
+
 def test_feet_that_touch_keep_to_their_own_legs():
     rig = rig_mesh(toy(([-0.002, -0.05, 0], [0.05, 0.13, 0.03])), RigHints(UP, FORWARD))
     left = rig.body.skeleton.subtree(rig.body.skeleton.index("l_thigh"))

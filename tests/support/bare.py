@@ -3,10 +3,11 @@
 from dataclasses import replace
 from functools import cache
 
-from blobber.files import load_body
+from blobber.assembly import assemble
 from reframe.human_bones import reframe
 from rig.body import Body
 from rig.humanoid.bone_map import recognise
+from tests.support.creatures import draft
 
 
 def stripped(body):
@@ -17,6 +18,6 @@ def stripped(body):
 @cache
 def sculpted_orc():
     """On the human's bones."""
-    assembly = load_body("orc")
+    assembly = assemble(draft("orc"))
     body = reframe(assembly.model.body, recognise(assembly.model, "orc", assembly.roles)).body
     return Body(body.skeleton, tuple(replace(mesh, morphs=(), kind=None) for mesh in body.meshes))
