@@ -8,7 +8,7 @@ from audit.report import Doubt, Faults, Flaw, suggestion
 from audit.rule import EFSDK, NATIVE, TRIDKX, Scope, Topic
 from race_xml import ITEMS, Element, XmlError, XmlFile, read_cloth_bodies, read_cloth_body
 from racekit_common import counted, quoted
-from tpactool import has_cloth, kinds
+from tpactool import kinds
 
 if TYPE_CHECKING:
     from audit.decoded.cloth import ClothAsset
@@ -21,7 +21,11 @@ def _cloths(scope: Scope) -> list["ClothAsset"]:
     """An item's mesh has variants, whose names go on from its own."""
     assets = scope.assets
     entries = [entry for entry in assets.own_entries if entry.kind == kinds.METAMESH]
-    items = scope.items(ITEMS).values() if entries else ()
+    if not entries:
+        return []
+    from tpactool import has_cloth  # It loads numpy.
+
+    items = scope.items(ITEMS).values()
     worn = tuple(
         {mesh.lower() for item in items if (mesh := item.get("mesh"))} | {*map(str.lower, assets.reach.meshes)}
     )
