@@ -1,6 +1,7 @@
 """A module as the game would load it: its merged XML and its packages."""
 
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -10,7 +11,7 @@ from race_xml import Document, Element, Game, LoadStep
 from racekit.inputs.outline import outlined_document
 from racekit.preview.cloth import ClothReader, ShownCloth
 from racekit_common import RacekitError
-from rig import Material, Mesh
+from rig import Material, Mesh, OwnBones
 from tpactool import AssetIndex, Guid, has_cloth, kinds, read_material, read_textured
 
 _TEXTURE_PIXELS = 1024
@@ -24,6 +25,7 @@ class Delivery:
         self.scope, self.game, self.module = scope, scope.game, scope.audited[0]
         self.unreadable: dict[str, str] = {}  # a mesh or file, and why
         self.cloth: dict[Mesh, ShownCloth] = {}  # of the meshes that have been read
+        self._own_bones: OwnBones | None = None
         self._documents: dict[tuple[str, str], Document] = {}
         self._meshes: dict[str, tuple[Mesh, ...] | None] = {}
         self._materials: dict[Guid, Material] = {}
@@ -31,6 +33,12 @@ class Delivery:
     @classmethod
     def of(cls, folder: Path, game: Game | None) -> Self:
         return cls(scopes_together(game, named_modules([folder], game), (), ())[0])
+
+    def on_stand_in(self, own_bones: OwnBones) -> Self:
+        """The same, but with its weighted meshes on the stand-in for a hand-made skeleton."""
+        other = copy(self)
+        other._own_bones, other._meshes, other.cloth = own_bones, {}, {}
+        return other
 
     @property
     def index(self) -> AssetIndex:
@@ -66,17 +74,20 @@ class Delivery:
         return self._documents[xml_id, game_type].root
 
     def has_mesh(self, name: str) -> bool:
-        return self.index.find(kinds.METAMESH, name) is not None
+        return self.scope.assets.find(kinds.METAMESH, name) is not None
 
     def meshes(self, name: str) -> tuple[Mesh, ...] | None:
         """A metamesh at its finest, textured. None if no package has it, or it can't be read."""
         if name not in self._meshes:
             self._meshes[name] = None
-            if entry := self.index.find(kinds.METAMESH, name):
+            if entry := self.scope.assets.find(kinds.METAMESH, name):
                 try:
                     item = self.index.load(entry)
                     meshes = self._meshes[name] = read_textured(item, self.index, material_of=self._material)
-                    if has_cloth(item):
+                    if own := self._own_bones:
+                        fits = [mesh for mesh in meshes if mesh.bones.max(initial=0) < len(own.skeleton)]
+                        self._meshes[name] = tuple(own.on_stand_in(m) if m.weights.any() else m for m in fits)
+                    elif has_cloth(item):
                         self.cloth |= {m: c for m, c in zip(meshes, self._cloth_reader.read(item), strict=False) if c}
                 except RacekitError as error:
                     self.unreadable[name] = error.cause

@@ -56,7 +56,9 @@ def read_played(people: People, entry: Entry) -> Played:
     item = people.delivery.index.load(entry)
     record = ClipRecord.of(item)
     left, right = (min(max(pose, POSES[0]), POSES[-1]) for pose in (record.left_hand_pose, record.right_hand_pose))
-    return Played(read_clip(item, people.skeleton), hand_frame(left, right))
+    own = people.own_bones
+    clip = own.clip_on_stand_in(read_clip(item, own.skeleton)) if own else read_clip(item, people.skeleton)
+    return Played(clip, hand_frame(left, right))
 
 
 def telling_poses(people: People, motions: tuple[str, ...]) -> dict[str, Pose]:

@@ -24,7 +24,8 @@ from race_xml import (
     number,
 )
 from racekit.preview.delivery import Delivery
-from rig import Physics, Skeleton
+from reframe import as_it_is
+from rig import Body, OwnBones, Physics, Skeleton
 from rig.human import HUMAN, HUMAN_SCALE
 from tpactool import kinds, read_physics, read_skeleton
 
@@ -167,7 +168,7 @@ class Member:
 
 class People:
     def __init__(self, delivery: Delivery, race: str) -> None:
-        self.delivery, self.race = delivery, race
+        self._loaded, self.race = delivery, race
         self._tables: dict[tuple[str, str], dict[str, Element]] = {}
 
     @property
@@ -180,7 +181,7 @@ class People:
 
     def _table(self, xml_id: str, game_type: str = "Campaign") -> dict[str, Element]:
         if (xml_id, game_type) not in self._tables:
-            rows = self.delivery.root(xml_id, game_type).iterfind("*[@id]")
+            rows = self._loaded.root(xml_id, game_type).iterfind("*[@id]")
             self._tables[xml_id, game_type] = {row.attrib["id"]: row for row in rows}
         return self._tables[xml_id, game_type]
 
@@ -200,14 +201,24 @@ class People:
         return [] if race is None else race.findall("skin")
 
     @cached_property
-    def _rig(self) -> tuple[Skeleton, Physics | None]:
+    def _rig(self) -> tuple[Skeleton, Physics | None, OwnBones | None]:
+        """Poses are made for the human's bones, so a skeleton with other bones or axes is shown on a stand-in."""
         name = next((skin.get("skeleton", "") for skin in self._skin_elements), "")
-        index = self.delivery.index
-        entry = index.find(kinds.SKELETON, name)
+        entry = self._loaded.scope.assets.find(kinds.SKELETON, name)
         if entry is None or entry.guid == kinds.HUMAN_SKELETON:
-            return HUMAN, None
-        item = index.load(entry)
-        return read_skeleton(item), read_physics(item)
+            return HUMAN, None, None
+        item = self._loaded.index.load(entry)
+        physics = read_physics(item) if item.segment(kinds.SKELETON_PHYSICS) else Physics((), ())
+        reframed, own = as_it_is(Body(read_skeleton(item), ()))
+        return reframed.body.skeleton, own.capsules_on_stand_in(physics) if own else physics, own
+
+    @property
+    def own_bones(self) -> OwnBones | None:
+        return self._rig[2]
+
+    @cached_property
+    def delivery(self) -> Delivery:
+        return self._loaded.on_stand_in(self.own_bones) if self.own_bones else self._loaded
 
     @property
     def skeleton(self) -> Skeleton:
