@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from racekit_common import note_input
+from racekit_common import cached, note_input
 from rig import Body, Material, Mesh, Skeleton, joined
 from rig.geometry import lod_chain, refined_cloth
 from tpactool import kinds
@@ -51,11 +51,18 @@ def body_items(
     items = material_items(module, {material.name: material for material in materials.values()})
     finest = {name: _batched([finished[p] for p in group if p in finished]) for name, group in metameshes.items()}
     for names in filter(None, [sewn, *([name] for name in metameshes if name not in sewn)]):
-        owners = [name for name in names for _ in finest[name]]
-        levels = _coarser([part for name in names for part in finest[name]]) if lods else []
-        for name in names:
-            coarse = (part for level in levels for owner, part in zip(owners, level, strict=True) if owner == name)
-            items.append(metamesh_item(module, name, [*map(_refined, finest[name]), *coarse], bone_count))
+        items += cached(_metameshes, module, {name: finest[name] for name in names}, bone_count, lods)
+    return items
+
+
+def _metameshes(module: str, finest: dict[str, list[MeshPart]], bone_count: int, lods: bool) -> list[Item]:
+    """These are simplified together."""
+    owners = [name for name, parts in finest.items() for _ in parts]
+    levels = _coarser([part for parts in finest.values() for part in parts]) if lods else []
+    items = []
+    for name, parts in finest.items():
+        coarse = (part for level in levels for owner, part in zip(owners, level, strict=True) if owner == name)
+        items.append(metamesh_item(module, name, [*map(_refined, parts), *coarse], bone_count))
     return items
 
 
