@@ -254,7 +254,7 @@ class Assets:
         names = [scope.human_counterpart(use.set).clip(use.action) if scope.game else "" for _, use in uses]
         entries = [self.find(kinds.CLIP, name) if name else None for name in names]
         if uses:
-            self.reader.load(filter(None, entries))
+            self.reader.load_clips(filter(None, entries))
         return [(*use, entry and self.reader.clip_record(entry)) for use, entry in zip(uses, entries, strict=True)]
 
     @cached_property

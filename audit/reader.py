@@ -48,6 +48,24 @@ def _summarised(summarise: Callable[["Reader", Item], _Value], batch: _Batch) ->
     return values
 
 
+def _clip_records(metadata: list[bytes]) -> list["ClipRecord | None"]:
+    from tpactool.formats import ClipRecord
+
+    records: list[ClipRecord | None] = []
+    for data in metadata:
+        try:
+            records.append(ClipRecord.parse(data))
+        except RacekitError:
+            records.append(None)
+    return records
+
+
+def _batches(items: list[Item]) -> Iterable[list[Item]]:
+    """The items that share a result in the cache."""
+    counts = Counter(item.path for item in items)
+    return _grouped(items, lambda item: item.path if counts[item.path] >= _MANY else item.guid[0] % _POOLS)
+
+
 def _grouped(values: Iterable[_Value], key: Callable[[_Value], object]) -> Iterable[list[_Value]]:
     groups: dict[object, list[_Value]] = {}
     for value in values:
@@ -81,11 +99,18 @@ class Reader:
                     self.item(entry, index)
         return list(filter(None, map(self.items.get, entries)))
 
+    def load_clips(self, entries: Iterable[Entry]) -> None:
+        """Have their records ready. One that can't be read is left to `clip_record`, which notes why."""
+        for group in _batches(self.load(entries)):
+            records = cached(_clip_records, [item.metadata for item in group])
+            for item, record in zip(group, records, strict=True):
+                if record:
+                    self._clip_records[self._entries[item.guid]] = record
+
     def summaries(self, summarise: Callable[["Reader", Item], _Value], items: list[Item]) -> dict[Guid, _Value]:
         """What a function learns from each item's data. A build's cache keeps it under the content of the package."""
-        counts = Counter(item.path for item in items)
         found: dict[Guid, _Value] = {}
-        for group in _grouped(items, lambda i: i.path if counts[i.path] >= _MANY else i.guid[0] % _POOLS):
+        for group in _batches(items):
             try:
                 values = cached(_summarised, summarise, _Batch(self, group))
             except _FaultyError as faulty:

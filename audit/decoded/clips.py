@@ -41,7 +41,7 @@ class ClipAsset:
 
 
 def read_clip_assets(reader: Reader, entries: Sequence[tuple[Entry, list[Binding]]]) -> list[ClipAsset]:
-    reader.load(entry for entry, _ in entries)
+    reader.load_clips(entry for entry, _ in entries)
     sound = [(i, r, uses) for entry, uses in entries if (i := reader.item(entry)) and (r := reader.clip_record(entry))]
     keys = reader.summaries(_sum_up_optimized, [item for item, _, _ in sound])
     found = filter(None, (reader.index.by_guid(record.master) for _, record, _ in sound))
