@@ -55,7 +55,7 @@ def find_tail(body: Body) -> tuple[Bools, Floats] | None:
 def _nearest(points: Floats, size: float) -> Floats:
     """The root of a tail that is a piece of its own."""
     reach = length(points)
-    return points[reach < reach.min() + size * (_CUTS[1] - _CUTS[0])]
+    return np.asarray(points[reach < reach.min() + size * (_CUTS[1] - _CUTS[0])])
 
 
 def without_tail(body: Body) -> Body:

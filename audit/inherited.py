@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
-from audit.report import Doubt, Flaw
+from audit.report import Doubt, Flaw, Severity
 from audit.rule import Rule, Scope
 from race_xml import SKINS, Module
 
@@ -17,14 +17,17 @@ def without_blame(scope: Scope, faults: list[tuple[Rule, Flaw]], run: Run) -> li
     if not (rules and (makers := _makers(scope))):
         return faults
     before = Scope(scope.game, [module for module in scope.order if module not in scope.audited], makers)
-    old = {_key(rule, case): case.origin.module for rule, case in run(before, rules) if isinstance(case, Flaw)}
+    cases = list(run(before, rules))
+    old = {_key(rule, case): case.origin.module for rule, case in cases if isinstance(case, Flaw)}
+    # A mod that is here without its packages gets doubts for what it names, and the add-on would get errors.
+    doubted = set() if before.assets.own_packages else {rule for rule, case in cases if isinstance(case, Doubt)}
 
     def judged(rule: Rule, fault: Flaw) -> Flaw:
-        maker = old.get(_key(rule, fault))
+        maker = old.get(_key(rule, fault)) or (makers[-1].id if rule in doubted else None)
         if not maker or fault.origin.file not in sheets:
             return fault
         fix = f"{maker} has this fault by itself, so fix it there: racekit audit {maker}"
-        severity = "warning" if (fault.severity or rule.severity) == "error" else "remark"
+        severity: Severity = "warning" if (fault.severity or rule.severity) == "error" else "remark"
         return replace(fault, severity=severity, fix=fix, fixer=None, hint="")
 
     return [(rule, judged(rule, fault)) for rule, fault in faults]

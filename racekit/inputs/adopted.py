@@ -46,6 +46,10 @@ from tpactool.formats import MetameshRecord
 _SPECK = 0.002  # metres across: what fills a head's unused place for an eye or a mouth
 _HIDDEN = 0.1  # metres across: a larger cube in one slot is a head or a foot
 _LOADED_FOLDERS = ("ModuleData", "Assets", "AssetPackages", "RuntimeDataCache")
+_NATIVE_MESHES = (  # for when there is no game to ask
+    *(f"{part}_{sex}_a" for part in ("body", "feet", "hands", "head") for sex in ("male", "female")),
+    *("body_male_a_sh", "body_female_a_sh", "box_a", "underwear_male", "underwear_female", "underwear_female_top"),
+)
 _KINDS: dict[BodyKind, tuple[str, str]] = {"man": ("0", "adult"), "woman": ("1", "adult"), "child": ("0", "child")}
 
 
@@ -100,11 +104,16 @@ class TheirModule:
         own = (race.attrib["id"] for race in skins.root.iterfind("race[@id]") if self.scope.touched(skins, race))
         return [id for id in dict.fromkeys([*own, *(race.id for race in self.scope.races)]) if id not in ("", "human")]
 
+    def breakages(self) -> list[str]:
+        """A sentence on each of its lists, or files of skins, Monsters and sets, that does not load."""
+        problems = (problem for xml_id in (SKINS, MONSTERS, ACTION_SETS) for problem in self.document(xml_id).problems)
+        own = (p for p in problems if self.scope.owns(p.origin) and p.kind in ("xml-malformed", "xslt-fails"))
+        return [f"{p.origin.file.name} does not load: {p.message}" for p in (*self.module.problems, *own)]
+
     def race(self, name: str | None, option: str = "--race") -> "Adopted":
         races, module = self.races, self.module
         if not races:
-            problems = [*module.problems, *(p for p in self.document(SKINS).problems if self.scope.owns(p.origin))]
-            cause = "".join(f" {problem.origin.file.name}: {problem.message}" for problem in problems[:1])
+            cause = "".join(f" {text}" for text in self.breakages()[:1])
             raise RacekitError(
                 f"The module {module.id} has no race: no skins or Monster of one load from it.{cause}",
                 "Name the module that has the race's skins.xml. `racekit audit` shows which files do not load.",
@@ -212,8 +221,7 @@ class Adopted:
     def native_meshes(self) -> set[str]:
         """The names that the human's skins use."""
         skins = self.home.document(SKINS).root.iterfind("race[@id='human']/skin")
-        usual = (f"{part}_{sex}_a" for part in ("body", "feet", "hands", "head") for sex in ("male", "female"))
-        return {*usual, *(value for skin in skins for value in skin.values())}
+        return {*_NATIVE_MESHES, *(value for skin in skins for value in skin.values())}
 
     def parts(self, kind: BodyKind) -> list[str]:
         """The meshes of the naked body, without those that only fill a slot."""
@@ -285,7 +293,8 @@ class Adopted:
             if not loaded_tree(module.folder):
                 shelved = " The game reads its Assets only beside AssetSources." * bool(tree(module.folder, "Assets"))
                 yield f"{module.folder / 'AssetPackages'} is absent.{shelved}"
-        yield from (f"{path} can't be read: {error.cause}" for path, error in self.index.faults.items())
+        yield from (error.cause for error in self.index.faults.values())
+        yield from self.home.breakages()
         if needed := [name for name in scope.absent_modules if name not in OFFICIAL_IDS]:
             yield f"{self.home.module.id} needs {listed(needed, len(needed))}, which is not installed or beside it."
 

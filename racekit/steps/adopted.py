@@ -79,16 +79,22 @@ def require_body(race: Race, purpose: str) -> None:
     """For what can't be made without the body. `purpose` goes on from "so"."""
     adopted = race.adopted
     if adopted and race.lacks_body:
-        cause = adopted.absence() or f"None of {listed(adopted.parts('man'))} is here with weights for its skeleton."
+        absent = adopted.absent_parts("man") if adopted.skins else []
+        cause = (
+            f"The game's packages lack {listed(absent, 4)}."
+            if absent
+            else "Its meshes have no weights for its skeleton."
+        )
         raise RacekitError(
-            f"The body of {adopted.id} is not at hand, so {purpose}. {cause}",
+            f"The body of {adopted.id} is not at hand, so {purpose}. {adopted.absence() or cause}",
             _GET_IT,
         )
 
 
 def _is_at_hand(adopted: Adopted, kind: BodyKind) -> bool:
     """An install with no packages lacks Native's head, and the rest of a body can still be fitted."""
-    return adopted.native_meshes.issuperset(adopted.absent_parts(kind))
+    absent = adopted.absent_parts(kind)
+    return adopted.native_meshes.issuperset(absent) and slots_of(adopted.shown[kind])[0] not in absent
 
 
 def as_humanoid(adopted: Adopted, body: Body) -> tuple[Reframed, OwnBones | None]:

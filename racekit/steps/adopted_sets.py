@@ -106,21 +106,36 @@ class SetFamily:
             added.append(_Planned(hers, f"{self.prefix}_poses"))  # The game asks for it, although Native lacks it.
         return [a for a in added if a.id not in planned and not home.sets.get(a.id) and len(a.id) <= MAX_SET_ID]
 
-    def _above(self, found: ActionSet) -> ActionSet | None:
-        """A standalone set gets the human's actions that it lacks, where a clip is made for them."""
-        if found.base is None and found.id == self._combat:
-            return self.adopted.home.sets.get(_COMBAT)
-        return None if found.base in self._own else found.base
+    @cached_property
+    def _unbound(self) -> list[Element]:
+        """The human's rows for the actions that a standalone set lacks, as one from an older game does."""
+        combat, human = self.adopted.combat_set, self.adopted.home.sets.get(_COMBAT)
+        if not (combat and human and combat.whole):
+            return []
+        return [row for action, row in human.own.items() if combat.binding(action) is None]
+
+    @cached_property
+    def filled(self) -> list[Element]:
+        """Those that it gets even with no new clip, since it plays mostly the human's anyway."""
+        combat, human = self.adopted.combat_set, self.adopted.home.sets.get(_COMBAT)
+        if not (self.completed and self._unbound and combat and human):
+            return []
+        shared = sum(combat.clip(action) == human.clip(action) for action in human.own)
+        return self._unbound if 2 * shared > len(human.own) else []
 
     @cached_property
     def _planned(self) -> list[_Planned]:
-        own = (_Planned(found.id, None, tuple(found.own.values()), self._above(found)) for found in self._own)
+        own = (
+            _Planned(found.id, None, tuple(found.own.values()), None if found.base in self._own else found.base)
+            for found in self._own
+        )
         return [*own, *self._borrowed.values(), *self.added]
 
     @cached_property
     def clips(self) -> set[str]:
         """All that it plays."""
-        return {row.attrib["animation"] for each in self._planned for row in (*each.own, *each.inherited)}
+        rows = (row for each in self._planned for row in (*each.own, *each.inherited))
+        return {row.attrib["animation"] for row in (*rows, *self._unbound)}
 
     def changes(self, actions: Mapping[str, str], swaps: Mapping[str, str]) -> Iterator[SetChange]:
         """`actions` gives clips to actions, and `swaps` replaces the human's clips. Its own stay."""
@@ -131,11 +146,12 @@ class SetFamily:
         def rebound(row: Element) -> dict[str, str]:
             return {**dict(row.items()), "animation": clip(row) or row.attrib["animation"]}
 
-        for each in self._planned if actions or swaps or self.added else ():
+        for each in self._planned if actions or swaps or self.added or self.filled else ():
             inherited = each.inherited
             rows = [rebound(row) for row in inherited if clip(row)]
             if each.id == self._combat:
-                bound = {row.get("type") for row in (*each.own, *inherited)}
+                rows += [rebound(row) for row in self._unbound if self.filled or clip(row)]
+                bound = {row.get("type") for row in (*each.own, *inherited, *self._unbound)}
                 rows += [{"type": action, "animation": actions[action]} for action in actions if action not in bound]
             if each.base:
                 yield SetChange(each.id, each.base, rows=(*map(rebound, each.own), *rows))

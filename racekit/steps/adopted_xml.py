@@ -104,8 +104,9 @@ def with_their_xml(race: Race, context: BuildContext) -> Race:
         "skins": (_SKINS - len(ages)) * adoption.lacks_skins,
         "Monsters": len(adoption.lacks_monsters),
         "action sets": len(family.added),
+        "actions of newer games": len(family.filled),
     }
-    gaps = listed((f"{count} {name}" for name, count in counts.items() if count), 3)
+    gaps = listed((f"{count} {name}" for name, count in counts.items() if count), len(counts))
     notes = [f"A campaign needs more than {adoption.module} has, so the add-on adds {gaps}."] * bool(gaps)
     notes += family.notes() if spec.action_clips or spec.clip_swaps else []
     items = []
