@@ -94,6 +94,7 @@ def seated(meshes: Sequence[Mesh], scalp: BaldHead, is_beard: bool) -> list[Mesh
     meshes = _moved(meshes, _rooted(points, scalp, _ROOTS * scalp.width / 3, is_beard)[twins])
     meshes = [_refined(mesh, scalp) for mesh in meshes]
     points, triangles, twins = _welded(meshes)
+    points = points if is_beard else _off_the_eyes(points, scalp)  # The new vertices may be lower.
     return _moved(meshes, _snug(points, triangles, scalp, is_beard)[twins])
 
 
