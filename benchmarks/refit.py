@@ -24,6 +24,7 @@ from armour.pieces import MeshName, worn_on
 from armour.refit import refit_meshes
 from armour.target import Fitting
 from racekit.api.refit import refit_armour
+from racekit.inputs.armour import PieceLoader
 from racekit.native import preset_body
 from racekit.steps.body import written_bodies
 from rig.body import Body
@@ -45,6 +46,7 @@ from tpactool.meshes import read_meshes
 MODS = [DATA / "corpus" / name for name in ("Samblues+eng-modpack-mp", "YiGu-Studio+SongDynastyArmor")]
 RACES = {"dwarf": 4, "orc": 4, "hill_troll": 4, "Orc.gltf": 10}  # with the most that may clip in motion, in %
 MOST_AT_REST, MOST_STAND_OFF = 0.5, 1.25
+_ABOVE_THE_WAIST = re.compile(r"(?!clo_).*(armour|helm|tabard|cape).*|1|xj")
 EVERY = 3  # frames of the masters
 MOST = 2000  # vertices of a piece, in motion
 
@@ -79,7 +81,11 @@ def real_armour():
 
 
 def hair(folder, races):
-    armour = racekit.ArmourRecipe(files=tuple(str(path.with_name(f"{path.name}*")) for path in real_armour()))
+    loader = PieceLoader()
+    for path in real_armour():
+        loader.add_file(path)
+    on_top = {str(piece.file): None for piece in loader.pieces if _ABOVE_THE_WAIST.fullmatch(piece.name.lower())}
+    armour = racekit.ArmourRecipe(files=tuple(on_top))
     for preset, layout in product(races or ("dwarf", "orc", "elf"), ("parts", "whole")):
         recipe = racekit.Recipe("race", body=racekit.BodyRecipe(preset, layout=layout), armour=armour)
         built = racekit.build_race(recipe, parent=folder / f"{preset}_{layout}")
