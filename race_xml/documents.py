@@ -23,6 +23,10 @@ TROOPS = "NPCCharacters"
 ITEMS = "Items"
 ROSTERS = "EquipmentRosters"
 CULTURES = "SPCultures"
+# Whether a stylesheet can write an attribute that the document does not have: it spells out or computes the name.
+_WRITES = """boolean(
+    //@*[name() = $name] | //*[local-name() = 'attribute']/@name[contains(., $name) or contains(., '{')]
+)"""
 
 
 @dataclass(eq=False)
@@ -61,8 +65,9 @@ def may_set(document: Document, module: Module, xml_id: str, game_type: str, att
         roots = [read_xml(entry.file).root for entry in entries if entry.file]
         if any(root.xpath(f"*[@{REPLACE}]") for root in roots):  # With a new id, it replaces the first item.
             return True
-        if entries and entries[0].stylesheet:
-            roots.append(apply_stylesheet(read_xml(entries[0].stylesheet), document.root, set()).root)
+        sheet = read_xml(entries[0].stylesheet) if entries and entries[0].stylesheet else None
+        if sheet and (sheet.root.xpath(_WRITES, name=attribute) or document.root.xpath(f"boolean(//@{attribute})")):
+            roots.append(apply_stylesheet(sheet, document.root, set()).root)
     except XmlError:
         return True
     ids = {item.get("id") for root in roots for item in root.iterfind(f"*[@{attribute}]")}

@@ -100,8 +100,10 @@ class Merger:
             kept = candidates.popleft() if candidates else child
             if kept is child and child not in copied:
                 self.provenance.generated(child, stylesheet)
-            elif not _equal(kept, child):
-                self.adopt(kept, child, [(part, part.tail) for part in child], stylesheet)
+            elif kept is not child and (before := _text(kept)) != (after := _text(child)):
+                only_grew = len(kept) and after.startswith(before[: before.rindex(b"</") + 1])
+                parts = [*kept, *child[len(kept) :]] if only_grew else child
+                self.adopt(kept, child, [(part, part.tail) for part in parts], stylesheet)
             adopted.append((kept, tail))
         set_children(old, adopted)
 
@@ -143,9 +145,10 @@ def _identity(node: Element) -> object:
 def is_unchanged(old: Element, new: Element, children: Children) -> bool:
     """Whether a stylesheet's output equals its input."""
     return (old.tag, old.items(), old.text, len(old)) == (new.tag, new.items(), new.text, len(children)) and all(
-        ours.tail == tail and _equal(ours, theirs) for ours, (theirs, tail) in zip(old, children, strict=True)
+        ours.tail == tail and (ours is theirs or _text(ours) == _text(theirs))
+        for ours, (theirs, tail) in zip(old, children, strict=True)
     )
 
 
-def _equal(first: Element, second: Element) -> bool:
-    return first is second or etree.tostring(first, with_tail=False) == etree.tostring(second, with_tail=False)
+def _text(node: Element) -> bytes:
+    return etree.tostring(node, with_tail=False)

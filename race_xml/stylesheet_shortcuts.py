@@ -63,7 +63,7 @@ def _mark(select: str) -> Element:
 
 
 def _mark_item() -> Element:
-    return _mark("racekit:place(.)")
+    return _mark("racekit:place()")
 
 
 def _mark_copy(step: Element) -> bool:

@@ -82,7 +82,7 @@ def _run_shortcut(shortcut: Shortcut, root: _Node) -> _Node | None:
             node = found if etree.iselement(found) else found.getparent()
             unmatched.difference_update((node, *node.iterancestors()))
     functions = {
-        (FUNCTIONS, "place"): lambda _, nodes: places[nodes[0]],
+        (FUNCTIONS, "place"): lambda context: places[context.context_node],
         (FUNCTIONS, "unmatched"): lambda _, nodes: nodes[0] in unmatched,
     }
     output = _run(stylesheet, root, functions)
