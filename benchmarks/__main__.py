@@ -12,6 +12,7 @@ from pathlib import Path
 
 import click
 
+from benchmarks import features
 from benchmarks.inputs import Inputs, NoRealDataError
 from benchmarks.jobs import Case, Job, cases
 from benchmarks.measuring import Run, run
@@ -108,7 +109,7 @@ def main(
         files = Inputs((inputs or Path(scratch) / "inputs").resolve())
         files.folder.mkdir(parents=True, exist_ok=True)
         bench = Bench(Path(scratch) / "work", repeats, blender_python, blender_scripts.resolve())
-        for case in sorted(cases(files), key=lambda case: case.command):
+        for case in sorted([*cases(files), *features.cases(files)], key=lambda case: case.command):
             title = f"{case.command} {case.input}"
             if names and not any(all(word in title for word in name.split()) for name in names):
                 continue

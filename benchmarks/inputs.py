@@ -10,7 +10,7 @@ from functools import wraps
 from pathlib import Path
 
 import racekit
-from benchmarks import models
+from benchmarks import models, stylesheet_mods
 from racekit.inputs.clips import Library
 from racekit_common.files import write_file
 from retarget.rest_pose import game_rig
@@ -18,11 +18,14 @@ from retarget.solve import retarget_all
 from rig.body import Body
 from rig.formats.files import write_model
 from rig.human import HUMAN
+from tests.support import garments
+from tests.support.bare import stripped
 from tests.support.game import make_game
 from tests.support.packages import sheet, wiggle, write_package
 from tests.support.real_data import DATA, GAME, HUMANOIDS, SORCERERS, published_skeleton, rig_file
 from tests.support.rigs import make_rig
 from tests.support.stand_in_install import add_native_clips
+from tests.support.weapons import club
 from tpactool import kinds
 from tpactool.animations import master_item
 from tpactool.bodies import body_items
@@ -129,6 +132,25 @@ class Inputs:
             shutil.copy(path / "coat_0.fbx", path / f"coat_{number}.fbx")
 
     @_once
+    def bare_mesh(self, path: Path, triangles: int, suffix: str) -> None:
+        write_model(path, stripped(models.body("elf", triangles, 1024)))
+
+    @_once
+    def wigs(self, path: Path, count: int) -> None:
+        for number in range(count):
+            wig = replace(garments.helmet(), name="hair")
+            write_model(path / f"hair_{number}.glb", garments.worn(*models.with_triangles([wig], 3000 + number)))
+
+    @_once
+    def club(self, path: Path, suffix: str) -> None:
+        write_model(path, garments.worn(*models.with_triangles([club()], 2000)))
+
+    @_once
+    def game_with_assets(self, path: Path, assets: int) -> None:
+        copy_folder(self.game_after_install(self.recipes(2).name) / "Modules", path / "Modules")
+        copy_folder(self.tables(assets), path / "Modules/Native/AssetPackages")
+
+    @_once
     def game(self, path: Path) -> None:
         """The game's real XML where it is at hand, and else a far smaller stand-in."""
         copy_folder(GAME, path) if GAME.is_dir() else make_game(path)
@@ -154,6 +176,10 @@ class Inputs:
         racekit.install_races(recipes, parent=path / "recipes", game=path)
 
     @_once
+    def game_with_modders_sheets(self, path: Path, count: int) -> None:
+        stylesheet_mods.add_mods(copy_folder(self.game(), path), count)
+
+    @_once
     def game_with_clips(self, path: Path) -> None:
         library = Library()
         library.add_files([real(path) for path in REAL_CLIPS])
@@ -167,7 +193,7 @@ class Inputs:
     @_once
     def tables(self, path: Path, assets: int) -> None:
         """150 packages, whose records and segment lists have real sizes."""
-        items = _listed_items(assets)
+        items = listed_items(assets)
         for number in range(150):
             write_package(path / f"pack{number}.tpac", items[number::150])
 
@@ -190,7 +216,7 @@ class Inputs:
     @_once
     def huge_package(self, path: Path, suffix: str) -> None:
         """2 GB, nearly all of it a hole in the file."""
-        items, size = _listed_items(2000), 2 << 30
+        items, size = listed_items(2000), 2 << 30
         large = replace(items[0].segments[0], stored=Span(path, 0, size // len(items), ""))
         chunks = package_chunks(Package.of(NO_GUID, (replace(item, segments=(large,)) for item in items)))
         write_file(path, [next(chunks) for _ in range(len(items) + 1)])
@@ -212,7 +238,7 @@ class Inputs:
         write_package(path, body_items("Bench", {"head": parts}, len(HUMAN), lods=False))
 
 
-def _listed_items(count: int) -> list[Item]:
+def listed_items(count: int) -> list[Item]:
     shapes = [(kinds.METAMESH, 1500, 11), (kinds.MATERIAL, 370, 0), (kinds.TEXTURE, 190, 1), (kinds.CLIP, 160, 1)]
     segment = Segment.of(NO_GUID, kinds.PIXELS, bytes(64))
     items = []

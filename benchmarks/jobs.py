@@ -30,7 +30,7 @@ class Case:
     job: Callable[[Path], Job]
 
 
-def _job(command: str, function: str, *arguments: object, blender: tuple[object, ...] = (), **options: object) -> Job:
+def job_of(command: str, function: str, *arguments: object, blender: tuple[object, ...] = (), **options: object) -> Job:
     """A command whose words follow from the call's arguments."""
     words = [*command.split(), *arguments]
     if function in _TAKE_MANY:
@@ -43,14 +43,14 @@ def _job(command: str, function: str, *arguments: object, blender: tuple[object,
 
 def cases(files: Inputs) -> Iterator[Case]:
     yield Case("--help", "", lambda _: Job(("--help",)))
-    yield Case("explain", "one rule", lambda _: _job("explain", "explain_rule", "monster-variant-missing"))
-    yield Case("doctor", "40,000 assets", lambda _: _job("doctor", "diagnose", game=files.game_with_races(10)))
-    yield Case("new", "no body", lambda _: _job("new", "new_race", "giant", scale=1.9))
-    yield Case("new", "the preset `hill_troll`", lambda _: _job("new", "new_race", "troll", body="hill_troll"))
+    yield Case("explain", "one rule", lambda _: job_of("explain", "explain_rule", "monster-variant-missing"))
+    yield Case("doctor", "40,000 assets", lambda _: job_of("doctor", "diagnose", game=files.game_with_races(10)))
+    yield Case("new", "no body", lambda _: job_of("new", "new_race", "giant", scale=1.9))
+    yield Case("new", "the preset `hill_troll`", lambda _: job_of("new", "new_race", "troll", body="hill_troll"))
     yield Case(
         "new",
         "`Orc.gltf` (real)",
-        lambda _: _job("new", "new_race", "orc", body=real(rig_file("Orc.gltf")), game=files.game()),
+        lambda _: job_of("new", "new_race", "orc", body=real(rig_file("Orc.gltf")), game=files.game()),
     )
     for label, size in BODIES.items():
         yield from _on_a_body(files, label, *size)
@@ -74,23 +74,23 @@ def _on_a_body(files: Inputs, label: str, triangles: int, side: int) -> Iterator
 
     def preview(_: Path) -> Job:
         racekit.build_race(race())
-        return _job("preview", "preview_race", race())
+        return job_of("preview", "preview_race", race())
 
     def physics(_: Path) -> Job:
         package = next(module().rglob("*.tpac"))
-        return _job("physics", "fill_physics", package, output="out.tpac", force=True)
+        return job_of("physics", "fill_physics", package, output="out.tpac", force=True)
 
     jobs: dict[str, Callable[[Path], Job]] = {
-        "new": lambda _: _job("new", "new_race", "elf", body=model()),
+        "new": lambda _: job_of("new", "new_race", "elf", body=model()),
         "preview": preview,
         "physics": physics,
-        "refit": lambda _: _job("refit", "refit_armour", files.armour(1), to=race(), output="out"),
-        "morphs face": lambda _: _job("morphs face", "add_face_channels", model(".fbx"), output="out.fbx"),
-        "morphs hands": lambda _: _job("morphs hands", "add_hand_channels", model(".fbx"), output="out.fbx"),
-        "tpac dump": lambda _: _job("tpac dump", "dump_assets", module()),
-        "tpac verify": lambda _: _job("tpac verify", "verify_packages", module()),
-        "tpac extract": lambda _: _job("tpac extract", "extract_assets", module(), output="out"),
-        "tpac pack": lambda _: _job("tpac pack", "pack_module", module("editor"), output="out.tpac"),
+        "refit": lambda _: job_of("refit", "refit_armour", files.armour(1), to=race(), output="out"),
+        "morphs face": lambda _: job_of("morphs face", "add_face_channels", model(".fbx"), output="out.fbx"),
+        "morphs hands": lambda _: job_of("morphs hands", "add_hand_channels", model(".fbx"), output="out.fbx"),
+        "tpac dump": lambda _: job_of("tpac dump", "dump_assets", module()),
+        "tpac verify": lambda _: job_of("tpac verify", "verify_packages", module()),
+        "tpac extract": lambda _: job_of("tpac extract", "extract_assets", module(), output="out"),
+        "tpac pack": lambda _: job_of("tpac pack", "pack_module", module("editor"), output="out.tpac"),
     }
     return (Case(command, label, job) for command, job in jobs.items())
 
@@ -109,17 +109,19 @@ def _beside_blender(files: Inputs) -> Iterator[Case]:
 
         def check(folder: Path) -> Job:
             racekit.add_face_channels(source(), folder / "keyed.fbx", unchanged=True)
-            return _job("morphs check", "check_channels", "keyed.fbx")
+            return job_of("morphs check", "check_channels", "keyed.fbx")
 
         yield Case(
             "reframe",
             label,
-            lambda _: _job("reframe", "reframe_rig", source(), output="out.fbx", blender=beside("blender_reframe.py")),
+            lambda _: job_of(
+                "reframe", "reframe_rig", source(), output="out.fbx", blender=beside("blender_reframe.py")
+            ),
         )
         yield Case(
             "morphs face --unchanged",
             label,
-            lambda _: _job(
+            lambda _: job_of(
                 "morphs face",
                 "add_face_channels",
                 source(),
@@ -136,11 +138,11 @@ def _beside_blender(files: Inputs) -> Iterator[Case]:
 
 def _generating(files: Inputs) -> Iterator[Case]:
     for preset in ("goblin", "hill_troll", "serpent"):
-        yield Case("body new", f"`{preset}`", lambda _, preset=preset: _job("body new", "new_body", preset))
+        yield Case("body new", f"`{preset}`", lambda _, preset=preset: job_of("body new", "new_body", preset))
     yield Case(
         "body check",
         "`hill_troll`",
-        lambda _: _job("body check", "check_body", files.generated("hill_troll") / "body.json"),
+        lambda _: job_of("body check", "check_body", files.generated("hill_troll") / "body.json"),
     )
 
 
@@ -148,17 +150,17 @@ def _clips(files: Inputs) -> Iterator[Case]:
     def into_one_file(target: Path) -> Job:
         source = real(REAL_CLIPS[0])
         blender = ("blender_retarget.py", target, source, "out.fbx")
-        return _job("retarget", "retarget_clips", source, to=target, output="out.fbx", blender=blender)
+        return job_of("retarget", "retarget_clips", source, to=target, output="out.fbx", blender=blender)
 
     def human_set(folder: Path) -> Job:
         race = folder / "race"
         race.mkdir()
         shutil.copy(files.race_with_human_set() / "race.toml", race)
-        return _job("build", "build_race", race, game=files.game_with_clips())
+        return job_of("build", "build_race", race, game=files.game_with_clips())
 
     def audit_human_set(_: Path) -> Job:
         race, game = files.race_with_human_set(), files.game_with_clips()
-        return _job("audit", "audit_modules", race / "build" / race.name, game=game)
+        return job_of("audit", "audit_modules", race / "build" / race.name, game=game)
 
     yield Case("retarget", "50 real clips onto a troll", lambda _: into_one_file(files.troll_skeleton(".fbx")))
     yield Case("retarget", "50 real clips onto `human-male.glb`", lambda _: into_one_file(rig_file("human-male.glb")))
@@ -166,7 +168,7 @@ def _clips(files: Inputs) -> Iterator[Case]:
         yield Case(
             "retarget",
             f"{count:,} clips, a file each",
-            lambda _, count=count: _job(
+            lambda _, count=count: job_of(
                 "retarget", "retarget_clips", files.clips(count), to=files.rig(".fbx"), output="out"
             ),
         )
@@ -178,16 +180,16 @@ def _batches(files: Inputs) -> Iterator[Case]:
     def on(label: str, recipes: Callable[[], Path]) -> Iterator[Case]:
         def install(folder: Path) -> Job:
             game = copy_folder(files.game(), folder / "game")
-            return _job("install", "install_races", copy_folder(recipes(), folder / "races"), game=game)
+            return job_of("install", "install_races", copy_folder(recipes(), folder / "races"), game=game)
 
         def again(_: Path) -> Job:
             game = files.game_after_install(recipes().name)
             racekit.install_races([game / "recipes"], game=game)
-            return _job("install", "install_races", game / "recipes", game=game)
+            return job_of("install", "install_races", game / "recipes", game=game)
 
         def uninstall(folder: Path) -> Job:
             game = copy_folder(files.game_after_install(recipes().name) / "Modules", folder / "game/Modules").parent
-            return _job("uninstall", "uninstall_races", *(race.name for race in recipes().iterdir()), game=game)
+            return job_of("uninstall", "uninstall_races", *(race.name for race in recipes().iterdir()), game=game)
 
         yield Case("install", label, install)
         yield Case("install", f"{label}, unchanged", again)
@@ -200,7 +202,7 @@ def _batches(files: Inputs) -> Iterator[Case]:
         yield Case(
             "refit",
             f"{count} pieces of 5,000 vertices",
-            lambda _, count=count: _job(
+            lambda _, count=count: job_of(
                 "refit", "refit_armour", files.armour(count), to=files.race(5000, 1024, "published"), output="out"
             ),
         )
@@ -208,7 +210,7 @@ def _batches(files: Inputs) -> Iterator[Case]:
 
 def _audits(files: Inputs) -> Iterator[Case]:
     def whole(game: Path) -> Job:
-        return _job("audit", "audit_modules", game=game)
+        return job_of("audit", "audit_modules", game=game)
 
     def fix(folder: Path) -> Job:
         module, game = copy_folder(real(DATA / "mods/Alliance"), folder / "Alliance"), files.game()
@@ -217,7 +219,7 @@ def _audits(files: Inputs) -> Iterator[Case]:
     yield Case(
         "audit",
         "Alliance (real)",
-        lambda _: _job("audit", "audit_modules", real(DATA / "mods/Alliance"), game=files.game()),
+        lambda _: job_of("audit", "audit_modules", real(DATA / "mods/Alliance"), game=files.game()),
     )
     yield Case("audit --fix", "Alliance (real)", fix)
     for count in (10, 50):
@@ -226,6 +228,11 @@ def _audits(files: Inputs) -> Iterator[Case]:
         )
     for count in (5, 50):
         yield Case("audit", f"{count} stylesheet mods", lambda _, count=count: whole(files.game_with_sheets(count)))
+        yield Case(
+            "audit",
+            f"{count} stylesheet mods, as modders write them",
+            lambda _, count=count: whole(files.game_with_modders_sheets(count)),
+        )
 
     def log(kind: str) -> Job:
         path, game = files.log(kind, ".txt"), files.game_with_races(10)
@@ -240,16 +247,16 @@ def _packages(files: Inputs) -> Iterator[Case]:
         yield Case(
             "tpac list",
             f"{count:,} assets in 150 packages",
-            lambda _, count=count: _job("tpac list", "list_assets", files.tables(count)),
+            lambda _, count=count: job_of("tpac list", "list_assets", files.tables(count)),
         )
     yield Case(
-        "tpac list", "a package of 2 GB", lambda _: _job("tpac list", "list_assets", files.huge_package(".tpac"))
+        "tpac list", "a package of 2 GB", lambda _: job_of("tpac list", "list_assets", files.huge_package(".tpac"))
     )
     for count in (10, 1000):
         yield Case(
             "tpac set-skeleton",
             f"{count:,} masters",
-            lambda _, count=count: _job(
+            lambda _, count=count: job_of(
                 "tpac set-skeleton",
                 "set_master_skeleton",
                 files.masters(count, ".tpac"),
@@ -261,7 +268,7 @@ def _packages(files: Inputs) -> Iterator[Case]:
         yield Case(
             "tpac tag-head",
             f"{3 * side**2:,} vertices",
-            lambda _, side=side: _job(
+            lambda _, side=side: job_of(
                 "tpac tag-head",
                 "tag_head",
                 files.head(side, ".tpac"),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from audit.report import Doubt, Faults, Flaw, suggestion
 from audit.rule import EFSDK, NATIVE, TRIDKX, Scope, Topic
-from race_xml import ITEMS, Element, XmlError, XmlFile, read_cloth_bodies, read_cloth_body
+from race_xml import ITEMS, Element, XmlError, XmlFile
 from racekit_common import counted, quoted
 from tpactool import kinds
 
@@ -75,6 +75,8 @@ def cloth_not_pinned(scope: Scope) -> Faults:
 
 
 def _bodies(scope: Scope) -> dict[str, tuple[XmlFile, Element]] | XmlError:
+    from race_xml import read_cloth_bodies  # It loads numpy.
+
     try:
         files = [file for module in scope.order if (file := read_cloth_bodies(scope.home(module), module.id))]
     except XmlError as error:
@@ -126,6 +128,8 @@ def cloth_body_mismatch(scope: Scope) -> Faults:
 
 def _mismatches(scope: Scope, cloth: "ClothAsset", file: XmlFile, element: Element) -> Iterator[Flaw]:
     name = cloth.record.cloth_body
+    from race_xml import read_cloth_body
+
     try:
         body = read_cloth_body(element)
     except ValueError:

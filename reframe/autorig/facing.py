@@ -8,9 +8,16 @@ from rig.geometry import point_tree
 
 # For each sign: the value at which it is plain, and its vote. Hair misleads the head's, and a bird's legs the knees'.
 _SIGNS = {
-    "toes": (0.3, 1.0), "knees": (0.02, 0.2), "tail": (0.15, 0.35), "chest": (0.25, 0.25),
-    "face": (0.3, 0.2), "head": (0.025, 0.2), "points": (0.4, 0.3), "eyes": (0.8, 0.25),
-    "thumbs": (0.15, 0.25), "elbows": (0.015, 0.15),
+    "toes": (0.3, 1.0),
+    "knees": (0.02, 0.2),
+    "tail": (0.15, 0.35),
+    "chest": (0.25, 0.25),
+    "face": (0.3, 0.2),
+    "head": (0.025, 0.2),
+    "points": (0.4, 0.3),
+    "eyes": (0.8, 0.25),
+    "thumbs": (0.15, 0.25),
+    "elbows": (0.015, 0.15),
 }
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import racekit
-from race_xml import ACTION_SETS, open_game
+from race_xml import ACTION_SETS, TROOPS, open_game
 from racekit.preview.delivery import Delivery
 from racekit.preview.figures import plain_figure, posed_meshes
 from racekit.preview.people import People
@@ -183,6 +183,19 @@ def test_retarget_and_refit_take_a_module(run, tmp_path, game, change):
     kilt = read_model(tmp_path / "dwarf_refitted" / "dwarf_kilt.glb").body
     moving = {kilt.skeleton.names[bone] for bone in np.flatnonzero(kilt.weights.mean(axis=0) > 0.1)}
     assert moving and moving <= {"pelvis", "l_thigh", "r_thigh", "l_calf", "r_calf"}
+
+
+def test_the_games_armour_goes_onto_a_modules_race_and_its_troops(tmp_path):
+    game = make_game(tmp_path / "game")
+    tunic = metamesh_item("Native", "wool_tunic_mesh", [MeshPart(shirt())], len(HUMAN))
+    write_package(game / "Modules/Native/AssetPackages/armour.tpac", [tunic])
+    theirs = make_race_mod(game / "Modules" / "Theirs", game, "dwarf", written("dwarf").body)
+    result = racekit.refit_armour("culture:empire", "Theirs", game=game)
+    assert [piece.name for piece in result.pieces] == ["dwarf_wool_tunic_mesh"]
+
+    built = add_on(theirs, None, '[[troops]]\ncopy = "imperial_recruit"')  # It finds the game that the module is in.
+    worn_items = loaded(game, TROOPS, theirs, built.module).xpath("*[@id='dwarf_imperial_recruit']//equipment/@id")
+    assert "Item.dwarf_wool_tunic" in worn_items and built.races[0].armour[0].clipped_at_rest < 0.01
 
 
 @needs_data

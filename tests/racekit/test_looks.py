@@ -9,18 +9,13 @@ from race_xml.game import open_game
 from race_xml.spec import Parts, RaceSpec, SkinBody, Style
 from racekit.preview.delivery import Delivery
 from racekit.preview.files import people_of
-from rig.body import Body
 from rig.formats.files import write_model
-from rig.geometry.closest import nearest_on
-from rig.geometry.surface import weld
-from rig.mesh import Material, Mesh
-from rig.skeleton import Skeleton
 from tests.support.game import make_game
 from tests.support.garments import helmet, worn
 from tests.support.races import write_race
+from tests.support.wigs import bowl, heights_over
 from tests.support.xml import by_id, generate, load
 
-NO_BONES = Skeleton((), np.zeros(0, int), np.zeros((0, 4)), np.zeros((0, 3)))
 TABLES = """
 [body]
 model = "body.toml"
@@ -30,19 +25,6 @@ hair_colours = ["#1c1410", "#a5532a"]
 [armour]
 files = ["pot.glb"]
 """
-
-
-def bowl(radius, middle):
-    """A half ball, as hair from another head."""
-    up, around = np.meshgrid(np.linspace(0, np.pi / 2, 8), np.linspace(0, 2 * np.pi, 17), indexing="ij")
-    normals = np.stack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)], axis=-1).reshape(-1, 3)
-    corners = np.arange(7 * 17).reshape(7, 17)[:, :-1].reshape(-1, 1)
-    triangles = np.vstack([corners + np.array([0, 1, 18]), corners + np.array([0, 18, 17])])
-    none = np.zeros((len(normals), 0))
-    mesh = Mesh(
-        "wig", radius * normals + middle, normals, normals[:, :2], triangles, none.astype(int), none, Material("wig")
-    )
-    return Body(NO_BONES, (mesh,))
 
 
 @pytest.fixture(scope="module")
@@ -57,10 +39,7 @@ def dwarves(tmp_path_factory):
 
 
 def heights_over_head(people, name, prefix="dwarf"):
-    head = Body(people.skeleton, people.delivery.meshes(f"{prefix}_head")[:1])
-    hair = Body(people.skeleton, people.delivery.meshes(name))
-    points = np.vstack([hair.positions, hair.positions[hair.triangles].mean(axis=1)])
-    return nearest_on(points, head.positions, head.triangles).distances, points
+    return heights_over(people.delivery.meshes(f"{prefix}_head")[:1], people.delivery.meshes(name))
 
 
 def last_hair(people, prefix):
@@ -89,13 +68,9 @@ def test_a_preset_brings_its_woman_its_child_and_its_styles(dwarves):
 @pytest.mark.parametrize("prefix", ["dwarf", "dwarf_female", "dwarf_child"])
 def test_hair_from_another_head_is_fitted_to_each_scalp(dwarves, prefix):
     _, people = dwarves
-    name = last_hair(people, prefix)
-    assert len(people.delivery.meshes(name)[0].triangles) == 7 * 16 * 2
-    heights, points = heights_over_head(people, name, prefix)
     scale = people.skin_at("female" in prefix, 15 if "child" in prefix else 30).min_scale / 1.07
-    patches = weld(scale * points, 0.04)[1]
-    roots = [scale * heights[patches == patch].min() for patch in np.unique(patches)]
-    assert min(roots) > -0.002 and np.median(roots) < 0.002
+    heights = scale * heights_over_head(people, last_hair(people, prefix), prefix)
+    assert heights.min() > -0.002 and np.quantile(heights, 0.95) < 0.002
 
 
 def test_a_helmet_presses_the_hair_flat_and_a_bare_head_does_not(dwarves):
@@ -103,8 +78,12 @@ def test_a_helmet_presses_the_hair_flat_and_a_bare_head_does_not(dwarves):
     bare, helm = (cover_of(people.item(id).find(".//Armor")) for id in ("dwarf_bare_head", "dwarf_pot"))
     forms = people.skin_at(False, 30).styles["hair"][1]
     assert HELMET_COVERS[bare] == helm
-    assert heights_over_head(people, forms[bare.hair])[0].max() > 0.01
-    assert heights_over_head(people, forms[helm.hair])[0].max() < 0.004
+    assert heights_over_head(people, forms[bare.hair]).max() > 0.01
+    assert heights_over_head(people, forms[helm.hair]).max() < 0.004
+
+
+def test_a_presets_soldiers_differ_in_skin_colour(dwarves):
+    assert np.ptp(dwarves[1].skin_at(False, 30).gradient("skin"), axis=0).min() > 0.15
 
 
 def test_the_races_range_spans_every_hair_colour(dwarves):
@@ -112,17 +91,17 @@ def test_the_races_range_spans_every_hair_colour(dwarves):
     assert [int(bound.get("key")[:16], 16) >> 30 & 63 for bound in face.iterfind("*[@key]")] == [0, 63]
 
 
-def test_a_child_made_of_an_adult_has_no_beard_and_larger_eyes(tmp_path):
-    parts = Parts("b", "h", "a", "f", key_ranges={"eye_size": (-1, 1)}, styles={"beard": (Style("goatee", "goatee"),)})
+def test_a_child_made_of_an_adult_has_no_beard_and_the_games_childs_face(tmp_path):
+    parts = Parts("b", "h", "a", "f", key_ranges={"kid_face": (0, 0)}, styles={"beard": (Style("goatee", "goatee"),)})
     game = open_game(make_game(tmp_path / "game"))
     skins = game.native.folder / "ModuleData" / "skins.xml"
-    skins.write_bytes(skins.read_bytes().replace(b"face_width", b"eye_size"))
+    skins.write_bytes(skins.read_bytes().replace(b"face_width", b"kid_face"))
     race = RaceSpec("imp", bodies=(SkinBody("man", parts),))
     made = by_id(load(game, [generate(tmp_path, [race], game)[0]], "soln_skins").root)["imp"]
     bearded = {skin.get("name") for skin in made if skin.find(".//beard_mesh[@name='goatee']") is not None}
     assert bearded == {"man", "kid_2_male"}
-    least = {skin.get("mesh_maturity_type"): float(skin.find(".//*[@id='eye_size']").get("key_min")) for skin in made}
-    assert least["adult"] == -1 and least["child"] > 0.5
+    most = {skin.get("mesh_maturity_type"): float(skin.find(".//*[@id='kid_face']").get("key_max")) for skin in made}
+    assert most["adult"] == 0 and most["child"] > 0
 
 
 @pytest.mark.parametrize(
