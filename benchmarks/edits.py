@@ -2,12 +2,15 @@
 
 The race is a real body in parts, with the human's converted clips, a clip of its own and eight real pieces of armour.
 With --release, the racekit in that folder builds it too. That one does all again for any edit, so one build counts.
+Each figure is the best of three runs.
 """
 
 import os
 import shutil
 import sys
 import tempfile
+from collections import defaultdict
+from itertools import product
 from pathlib import Path
 
 import click
@@ -40,6 +43,7 @@ id = "race_guard"
 name = "Guard"
 level = 10
 """
+_RUNS = 3
 _CALL = "import time, racekit; t = time.perf_counter(); racekit.build_race('race'); print(time.perf_counter() - t)"
 
 
@@ -74,7 +78,6 @@ def edit_clip(race, number):
 
 
 def edit_piece(race, number):
-
     body = read_model(_ARMOUR / "England_Inf_Armour.fbx").body
     moved = (mesh.transformed(np.eye(3), np.array([0, number / 1e4, 0])) for mesh in body.meshes)
     write_model(race / "armour/Inf_Armour.fbx", Body(body.skeleton, tuple(moved)), force=True)
@@ -115,16 +118,19 @@ def main(bodies, release, inputs):
         os.environ["BANNERLORD_GAME_DIR"] = str(files.game_with_clips())
         print("| Body | Edit | Command, s | API, s | Speed-up |\n|---|---|--:|--:|--:|")
         for body in bodies or ("q_superhero_f", "sf_blake"):
-            before = cold(work, body, release.resolve()) if release else None
-            times = {"From cold": [cold(work, body, here, by_call) for by_call in (False, True)]}
-            for name, edit in EDITS.items():
-                times[name] = []
+            before, times = [], defaultdict(lambda: ([], []))
+            for turn in range(_RUNS):
+                before += [cold(work, body, release.resolve())] if release else []
                 for by_call in (False, True):
-                    edit(work / "race", 1 + by_call)
-                    times[name].append(build(work, here, by_call))
+                    times["From cold"][by_call].append(cold(work, body, here, by_call))
+                for (name, edit), by_call in product(EDITS.items(), (False, True)):
+                    edit(work / "race", 1 + 2 * turn + by_call)
+                    times[name][by_call].append(build(work, here, by_call))
+            before = min(before, default=None)
             if before:
                 print(f"| `{body}` | The release | {before:.2f} | | |")
-            for name, (command, call) in times.items():
+            for name, runs in times.items():
+                command, call = map(min, runs)
                 print(f"| | {name} | {command:.2f} | {call:.2f} | {f'{before / command:.1f}x' if before else ''} |")
 
 

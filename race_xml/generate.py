@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from race_xml.action_sets import clone_action_sets
@@ -27,17 +27,17 @@ from race_xml.troop_report import TroopReport
 from race_xml.troops import generate_troops
 from race_xml.voices import VOICES, clone_voices, module_sounds, with_known_voices, with_own_voices
 from race_xml.xslt import Additions, added_by, node, serialise, stylesheet
-from racekit_common import RacekitError
+from racekit_common import RacekitError, cached
 
 Form = Literal["plain", "xslt"]
 
-# File name, document id, root, what a new race adds, and what an adopted one changes.
-_RACE_FILES: tuple[tuple[str, str, str, Callable[[RaceSpec], Additions], Change], ...] = (
-    ("skins", SKINS, "skins", lambda race: with_own_voices(race, clone_skins(race)), change_skins),
-    ("voice_definitions", VOICES, "voice_definitions", clone_voices, lambda race, _: clone_voices(race)),
-    ("monsters", MONSTERS, "Monsters", clone_monsters, change_monsters),
-    ("action_sets", ACTION_SETS, "action_sets", clone_action_sets, change_action_sets),
-)
+# By file name: the document's id, its root, what a new race adds, and what an adopted one changes.
+_RACE_FILES: dict[str, tuple[str, str, Callable[[RaceSpec], Additions], Change]] = {
+    "skins": (SKINS, "skins", lambda race: with_own_voices(race, clone_skins(race)), change_skins),
+    "voice_definitions": (VOICES, "voice_definitions", clone_voices, lambda race, _: clone_voices(race)),
+    "monsters": (MONSTERS, "Monsters", clone_monsters, change_monsters),
+    "action_sets": (ACTION_SETS, "action_sets", clone_action_sets, change_action_sets),
+}
 _STYLESHEET_NOTE = (
     "Nobody has reported a race made of stylesheets in game. With a game, `racekit install` builds plain XML "
     "unless the recipe asks for these."
@@ -50,6 +50,16 @@ class GeneratedModule:
     form: Form
     troops: tuple[TroopReport, ...]
     notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _NativeDocument:
+    game: Game
+    id: str
+
+    @property
+    def cache_key(self) -> object:
+        return [(step.file, step.stylesheet) for step in self.game.native.entries if step.id == self.id]
 
 
 def generate_module(
@@ -86,7 +96,7 @@ def generate_module(
     races = with_covers(with_known_voices(races, game), module_id, game)
     plans = plan_campaigns(races, game)
     races = [next((plan.race for plan in plans if plan.race.id == race.id), race) for race in races]
-    roots = _race_roots(races, game if form == "plain" else None)
+    texts, roots = _race_files(races, game if form == "plain" else None), dict[str, Element]()
     troops = generate_troops(races, game)
     rows = defaultdict[str, dict[str, Element]](dict)  # What the module adds to each document, by id.
     for part in troops.files:
@@ -107,13 +117,12 @@ def generate_module(
         roots[STRINGS_FILE] = strings_file(own_texts(named) | troops.renamed)
     sound_list, sounds = module_sounds(races)
     roots |= {"module_sounds.xml": sound_list} if sounds else {}
-    roots["project.mbproj"] = project(roots)
+    roots["project.mbproj"] = project([*texts, *roots])
+    texts |= {path: serialise(root) for path, root in roots.items()}
     managed = [ManagedFile(MONSTERS, "monsters"), *(p.file for p in troops.files), *(p.file for p in campaign.files)]
     needed = ["Native", *troops.depends, *campaign.depends, *depends]
     manifest = submodule(module_id, name, version, needed, managed, campaign.follows)
-    files = {"SubModule.xml": serialise(manifest)} | {
-        f"ModuleData/{path}": serialise(roots[path]) for path in sorted(roots)
-    }
+    files = {"SubModule.xml": serialise(manifest)} | {f"ModuleData/{path}": texts[path] for path in sorted(texts)}
     for path in (path for path, text in files.items() if len(text) > MOST_XML_BYTES):
         raise RacekitError(
             f"{path} of {module_id} would be over {MOST_XML_BYTES // 1_000_000} MB, the most that racekit reads.",
@@ -123,22 +132,29 @@ def generate_module(
     return GeneratedModule(files | sounds, form, troops.reports, notes)
 
 
-def _race_roots(races: Sequence[RaceSpec], game: Game | None) -> dict[str, Element]:
+def _race_files(races: Sequence[RaceSpec], game: Game | None) -> dict[str, bytes]:
+    """Skins and action sets are large, so a build's cache keeps them through edits to Monsters and troops."""
+    files: dict[str, bytes] = {}
+    for stem, (xml_id, *_) in _RACE_FILES.items():
+        if xml_id != VOICES or any(race.voice for race in races):
+            seen = [replace(race, troops=(), monster=race.monster if xml_id == MONSTERS else {}) for race in races]
+            files |= cached(_race_file, stem, seen, _NativeDocument(game, xml_id) if game else None)
+    return files
+
+
+def _race_file(stem: str, races: Sequence[RaceSpec], native: _NativeDocument | None) -> dict[str, bytes]:
     """New races are plain files, given a game. Only a stylesheet can change another module's."""
-    roots = {}
-    for stem, xml_id, root, clone, change in _RACE_FILES:
-        if xml_id == VOICES and not any(race.voice for race in races):
-            continue
-        clones = [clone(race) for race in races if not race.adoption]
-        changes = [change(race, race.adoption) for race in races if race.adoption]
-        changes = [part for part in changes if part.steps or part.declarations]
-        # Some of the game's loaders open a listed file unchecked, so each stylesheet has one beside it.
-        roots[f"{stem}.xml"] = node(root)
-        if game and clones:
-            roots[f"{stem}.xml"], clones = added_by(stylesheet(clones), load_native(game, xml_id)), []
-        if changes or clones:
-            roots[f"{stem}.xslt"] = changing_stylesheet([*clones, *changes]) if changes else stylesheet(clones)
-    return roots
+    _, root, clone, change = _RACE_FILES[stem]
+    clones = [clone(race) for race in races if not race.adoption]
+    changes = [change(race, race.adoption) for race in races if race.adoption]
+    changes = [part for part in changes if part.steps or part.declarations]
+    # Some of the game's loaders open a listed file unchecked, so each stylesheet has one beside it.
+    roots = {f"{stem}.xml": node(root)}
+    if native and clones:
+        roots[f"{stem}.xml"], clones = added_by(stylesheet(clones), load_native(native.game, native.id)), []
+    if changes or clones:
+        roots[f"{stem}.xslt"] = changing_stylesheet([*clones, *changes]) if changes else stylesheet(clones)
+    return {path: serialise(root) for path, root in roots.items()}
 
 
 def _campaign(

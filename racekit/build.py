@@ -1,6 +1,7 @@
 """The pipeline: model -> reframe -> physics -> meshes -> clips -> armour -> packages and XML -> audit, preview."""
 
 from dataclasses import replace
+from functools import partial
 
 from audit import RuleChoice, audit
 from race_xml import Game, generate_module
@@ -15,12 +16,9 @@ from racekit.preview.files import with_previews
 from racekit.race import BuildContext, Race
 from racekit.recipe import Recipe, module_settings
 from racekit.results import BuildResult
-from racekit.steps.adopted import adopted_for
-from racekit.steps.adopted_clips import with_adopted_clips
-from racekit.steps.adopted_xml import with_their_xml
 from racekit.steps.body import with_bodies
 from racekit.steps.caching import cached_step, only
-from racekit.steps.clips import with_clips
+from racekit.steps.clips import clips_for, with_built_clips
 from racekit.steps.cloth import with_cloth, with_cloth_bodies
 from racekit.steps.hidden import with_hidden_mesh
 from racekit.steps.looks import with_looks
@@ -35,13 +33,7 @@ from racekit.steps.skeleton import with_skeleton
 from racekit.steps.textures import with_textures
 from racekit.steps.voice import with_voice
 from racekit.steps.wardrobe import with_armour
-from racekit_common import (
-    Progress,
-    as_in_a_worker,
-    caching,
-    trimming,
-    watching_facts,
-)
+from racekit_common import Progress, as_in_a_worker, caching, in_background, trimming, watching_facts
 from rig.formats import TextureSource, allowing_folders
 
 
@@ -95,6 +87,10 @@ def make_race(recipe: Recipe, context: BuildContext) -> Race:
 
 
 def _add_on(recipe: Recipe, context: BuildContext) -> Race:
+    from racekit.steps.adopted import adopted_for
+    from racekit.steps.adopted_clips import with_adopted_clips
+    from racekit.steps.adopted_xml import with_their_xml
+
     race, looks = adopted_for(recipe, context.adopted[recipe.id]), recipe.looks
     check_people(race, context)
     race = with_voice(race, recipe.voice)
@@ -120,9 +116,10 @@ def _run_steps(recipe: Recipe, context: BuildContext) -> Race:
     race = with_hidden_mesh(race, context)
     with watching_facts(TextureSource) as of_looks:
         race = cached_step(with_looks, race, looks, context, files=[*looks.hair, *looks.beards])
-    race = with_clips(race, recipe, context)
-    with watching_facts(TextureSource) as of_gear:
-        race = _with_gear(race, recipe, context)
+    with in_background(partial(clips_for, race, recipe, context), context.progress) as clips:
+        with watching_facts(TextureSource) as of_gear:
+            race = _with_gear(race, recipe, context)
+        race = with_built_clips(race, clips())
     return with_textures(
         race, of_bodies, [*of_looks] + [one for one in of_gear if one.material in race.armour_materials]
     )

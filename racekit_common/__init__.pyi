@@ -28,6 +28,7 @@ from .inputs import (
     note_facts as note_facts,
     note_input as note_input,
     note_stamps as note_stamps,
+    once_if_large as once_if_large,
     stamp as stamp,
     unwatched as unwatched,
     watching_facts as watching_facts,
@@ -46,6 +47,8 @@ from .words import counted as counted, listed as listed, quoted as quoted
 from .workers import (
     Progress as Progress,
     as_in_a_worker as as_in_a_worker,
+    collect_seldom as collect_seldom,
+    in_background as in_background,
     in_threads as in_threads,
     no_progress as no_progress,
     parallel_map as parallel_map,

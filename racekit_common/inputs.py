@@ -1,9 +1,10 @@
 """Which files a job read, and what it learnt of them, so that it can be skipped until one of them changes."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import lru_cache, wraps
 from pathlib import Path
 from stat import S_ISDIR
 from typing import Any, TypeVar
@@ -11,12 +12,14 @@ from typing import Any, TypeVar
 import xxhash
 
 Fact = TypeVar("Fact")
+Read = TypeVar("Read")
 Stamps = dict[str, str]
 """Absolute path -> the file's stamp."""
 
 _WATCHED: ContextVar[Stamps | None] = ContextVar("watched", default=None)
 _FACTS: ContextVar[list[Any] | None] = ContextVar("facts", default=None)
 _OUR_OWN = re.compile(r"\..*|build")  # A build must not make itself stale by what it writes beside its recipe.
+_LARGE = 4_000_000  # bytes. A smaller file is quick to read, and can be written twice within one tick of its stamp.
 
 
 def stamp(path: Path) -> str:
@@ -29,6 +32,20 @@ def stamp(path: Path) -> str:
     except (OSError, ValueError):
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def once_if_large(read: Callable[[Path], Read]) -> Callable[[Path], Read]:
+    """Several steps of a build ask about one package. A large one is read again only when its stamp has changed."""
+    known = lru_cache(500)(lambda path, _place, _stamp: read(path))
+
+    @wraps(read)
+    def read_once(path: Path) -> Read:
+        with suppress(OSError):  # `read` says what is wrong.
+            if path.stat().st_size > _LARGE:
+                return known(path, path.absolute(), stamp(path))
+        return read(path)
+
+    return read_once
 
 
 def note_input(path: Path) -> None:

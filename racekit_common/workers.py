@@ -1,8 +1,10 @@
 """Work on all cores, and how long jobs report their progress without printing."""
 
+import gc
 import os
 import signal
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -18,10 +20,15 @@ Result = TypeVar("Result")
 
 # Each worker has a core to itself, so numpy's own threads would only get in each other's way.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_OBJECTS_A_COLLECTION = 100_000  # Our work makes many objects and few cycles.
 
 
 def no_progress(done: int, total: int) -> None:
     """Ignore the report."""
+
+
+def collect_seldom() -> None:
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
 
 
 @contextmanager
@@ -31,10 +38,13 @@ def as_in_a_worker() -> Iterator[None]:
 
     before = {name: os.environ.get(name) for name in _ONE_THREAD}
     os.environ.update(_ONE_THREAD)  # For a library that loads meanwhile, as scipy's may.
+    thresholds = gc.get_threshold()
+    collect_seldom()
     try:
         with threadpool_limits(1):
             yield
     finally:
+        gc.set_threshold(*thresholds)
         for name, value in before.items():
             os.environ.pop(name, None)
             os.environ.update({} if value is None else {name: value})
@@ -94,6 +104,7 @@ def _in_workers(work: Callable[[Job], Result], jobs: Sequence[Job], cores: int) 
     count = min(cores, len(jobs))
     # A job may start workers of its own. They get its share of the cores, or 16 cores would make 256 processes.
     env = _ONE_THREAD | {"LOKY_MAX_CPU_COUNT": str(max(cores // count, 2))}
+    warnings.filterwarnings("ignore", "A worker was restarted", module="loky")  # One that grew large. No job is lost.
     pool = loky.ProcessPoolExecutor(count, initializer=_serve, initargs=(os.getpid(),), env=env)
     try:
         futures = [pool.submit(_do, packed, job) for job in jobs][::-1]  # loky's own map prints a traceback on Ctrl+C.
@@ -126,6 +137,7 @@ def _serve(parent: int) -> None:
         finally:
             os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow, daemon=True).start()
 
@@ -136,3 +148,31 @@ def in_threads(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Resul
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return [future.result() for future in [pool.submit(copy_context().run, work, job) for job in jobs]]
+
+
+@contextmanager
+def in_background(work: Callable[[Progress], Result], progress: Progress) -> Iterator[Callable[[], Result]]:
+    """For work that mostly waits for workers. The block gets a function that waits for the result.
+
+    Its progress shows only during that wait. If the block fails, it stops at its next report.
+    """
+    from concurrent.futures import CancelledError, ThreadPoolExecutor
+
+    awaited, unwanted = threading.Event(), threading.Event()
+
+    def report(done: int, total: int) -> None:
+        if unwanted.is_set():
+            raise CancelledError
+        if awaited.is_set():
+            progress(done, total)
+
+    def result() -> Result:
+        awaited.set()
+        return future.result()
+
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(copy_context().run, work, report)
+        try:
+            yield result
+        finally:
+            unwanted.set()

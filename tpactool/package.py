@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from racekit_common import RacekitError, file_errors
+from racekit_common import RacekitError, file_errors, once_if_large
 from tpactool import kinds
 from tpactool.errors import DamagedError, UnknownLayoutError
 from tpactool.guids import Guid
@@ -164,9 +164,10 @@ def _opened(path: Path) -> Iterator[_MappedPackage]:
             yield _MappedPackage(path, view, size)
 
 
-def read_table(path: Path) -> list[Entry]:
+@once_if_large
+def read_table(path: Path) -> tuple[Entry, ...]:
     with _opened(path) as file:
-        return file.entries()
+        return tuple(file.entries())
 
 
 def read_item(entry: Entry) -> Item:

@@ -16,8 +16,8 @@ from racekit.module.order import races_in
 from racekit.module.plans import ModulePlan, RecipeLike, plan_module
 from racekit.module.swap import holding
 from racekit.preview.delivery import Delivery
-from racekit.preview.files import heading, people_of
-from racekit.preview.page import PageHeading, write_glb, write_page
+from racekit.preview.files import people_of
+from racekit.preview.page import PageHeading, heading, write_glb, write_page
 from racekit.preview.picture import draw_picture
 from racekit.preview.scene import PageScene, require_wishes
 from racekit.preview.wishes import Wishes

@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from racekit_common import RacekitError, did_you_mean, file_errors, matching_paths
+from racekit_common import RacekitError, collect_seldom, did_you_mean, file_errors, matching_paths
 
 _MATCH_THEIR_OWN = ("refit", "retarget")  # They know which types of file a pattern may take.
 _HOME = re.compile(r"~([/\\]|$)")
@@ -81,8 +81,8 @@ def _expanded(context: click.Context, parameter: click.Parameter, words: Sequenc
 @click.version_option(package_name="racekit")
 def main() -> None:
     """Turn a 3D model into a Bannerlord race, and check any race mod for faults."""
-    gc.set_threshold(100_000)  # A command makes many objects and few cycles.
-    atexit.register(gc.freeze)  # Nor is a last collection worth its time.
+    collect_seldom()
+    atexit.register(gc.freeze)  # A last collection is not worth its time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Our matrices are small, and more threads only spin.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

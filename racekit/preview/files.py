@@ -1,18 +1,13 @@
 """The files beside a module that show it: a picture after every build, and a page and a model on request."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from audit import Scope
 from race_xml import OFFICIAL_IDS
 from racekit.preview.delivery import Delivery
-from racekit.preview.page import PageHeading, wishes_in, write_glb, write_page
 from racekit.preview.people import People
-from racekit.preview.picture import draw_picture
-from racekit.preview.scene import PageScene
 from racekit.results import BuildResult
-from racekit_common import RacekitError, cached, file_errors, write_file
+from racekit_common import RacekitError, cached, write_file
 from tpactool import files_under
 
 
@@ -31,17 +26,18 @@ def with_previews(build: BuildResult, scope: Scope, packages: object) -> BuildRe
         people = people_of(delivery, race.id)
         write_file(race.preview, cached(_picture, people, packages, lent))
         if page.exists():
+            from racekit.preview.page import heading, write_again
+
             try:
-                scene = PageScene(people, build.audit, wishes_in(page))
-                write_page(page, scene, heading(page, pages, [*race.notes, *build.notes]))
-                with file_errors():
-                    write_glb(page.with_suffix(".glb"), scene, force=False)
+                write_again(page, people, build.audit, heading(page, pages, [*race.notes, *build.notes]))
             except RacekitError as error:  # The module is whole, and a file may only be open in another program.
                 notes.append(f"The preview was not brought up to date. {error.cause} Run `racekit preview`.")
     return replace(build, notes=(*build.notes, *notes))
 
 
 def _picture(people: People, *_packages: object) -> bytes:
+    from racekit.preview.picture import draw_picture
+
     return draw_picture(people)
 
 
@@ -54,7 +50,3 @@ def people_of(delivery: Delivery, race: str) -> People:
             "Run `racekit audit` on it to see why, or build it again.",
         )
     return people
-
-
-def heading(page: Path, pages: Mapping[Path, str], notes: Sequence[str], warnings: Sequence[str] = ()) -> PageHeading:
-    return PageHeading(pages[page], notes, warnings, {other: name for other, name in pages.items() if other != page})

@@ -12,13 +12,14 @@ import msgspec
 from lxml import etree, html
 from lxml.html.builder import E
 
+from audit import AuditReport
 from racekit.native import human_body
 from racekit.preview.figures import Likeness, plain_figure, tinted_meshes
 from racekit.preview.packing import Blobs, Json, as_json, is_unseen
 from racekit.preview.people import People
 from racekit.preview.scene import PageScene
 from racekit.preview.wishes import Wishes
-from racekit_common import write_file
+from racekit_common import file_errors, write_file
 from rig import Body
 from rig.formats import write_model
 
@@ -34,6 +35,17 @@ class PageHeading:
     notes: Sequence[str]
     warnings: Sequence[str]  # told with what is left out
     others: Mapping[Path, str]  # the pages of the module's other races, and their names
+
+
+def heading(page: Path, pages: Mapping[Path, str], notes: Sequence[str], warnings: Sequence[str] = ()) -> PageHeading:
+    return PageHeading(pages[page], notes, warnings, {other: name for other, name in pages.items() if other != page})
+
+
+def write_again(page: Path, people: People, report: AuditReport, top: PageHeading) -> None:
+    scene = PageScene(people, report, wishes_in(page))
+    write_page(page, scene, top)
+    with file_errors():
+        write_glb(page.with_suffix(".glb"), scene, force=False)
 
 
 def wishes_in(page: Path) -> Wishes:

@@ -136,27 +136,26 @@ class _GameClips:
         return AssetNames(race, [*bound, *(entry.name for entry in self.index.entries), *taken])
 
 
-def with_clips(race: Race, recipe: Recipe, context: BuildContext) -> Race:
+def clips_for(race: Race, recipe: Recipe, context: BuildContext, progress: Progress) -> BuiltClips:
     man, settings, own_skeleton = race.man, recipe.clips, race.spec.own_skeleton
     body = man.body if man and own_skeleton else None
-    if settings is None:
-        race = race.plus(notes=[unused_clips_notice(man.source.model)] if man else [])
-        if not (body and (bad_footing(body) or _needs_every_clip(body))):
-            return race
-    built = build_clips(
-        settings,
-        context.module,
-        race.spec.id,
-        source=man.source if man else None,
-        body=body,
-        skeleton_guid=next((item.guid for item in race.items if item.kind == kinds.SKELETON), kinds.HUMAN_SKELETON),
-        game=context.game,
-        index=context.assets,
-        has_face=not race.spec.placeholder,
-        progress=context.progress,
-        game_key=context.game_key,
-    )
-    return with_built_clips(race, built)
+    unused = unused_clips_notice(man.source.model) if man and settings is None else None
+    built = BuiltClips()
+    if settings is not None or (body and (bad_footing(body) or _needs_every_clip(body))):
+        built = build_clips(
+            settings,
+            context.module,
+            race.spec.id,
+            source=man.source if man else None,
+            body=body,
+            skeleton_guid=next((item.guid for item in race.items if item.kind == kinds.SKELETON), kinds.HUMAN_SKELETON),
+            game=context.game,
+            index=context.assets,
+            has_face=not race.spec.placeholder,
+            progress=progress,
+            game_key=context.game_key,
+        )
+    return replace(built, notes=(unused, *built.notes)) if unused else built
 
 
 def with_built_clips(race: Race, built: BuiltClips) -> Race:

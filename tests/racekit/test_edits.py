@@ -199,7 +199,7 @@ def test_races_built_side_by_side_are_the_same_as_from_the_cache(tmp_path, monke
     cold = snapshot(module)
     assert not racekit.build_race(tmp_path / "elf").rebuilt
     shutil.rmtree(module)
-    monkeypatch.setattr(racekit.build, "parallel_map", None)
+    monkeypatch.setattr("racekit.steps.side_by_side.parallel_map", None)
     assert snapshot(racekit.build_race(tmp_path / "orc").module) == cold
 
 

@@ -35,7 +35,7 @@ class ModuleLife(RuleBasedStateMachine):
         self.root = Path(self.stack.enter_context(tempfile.TemporaryDirectory()))
         self.stack.enter_context(patch.dict(os.environ, RACEKIT_BACKUPS=str(self.root / "backups")))
         self.stack.enter_context(
-            patch("racekit.preview.files.draw_picture", return_value=b"")
+            patch("racekit.preview.picture.draw_picture", return_value=b"")
         )  # most of a build's time
         self.game, self.project = make_game(self.root / "game"), self.root / "project"
         self.modules = {"build": self.project / "build/horde", "game": self.game / "Modules/horde"}

@@ -2,12 +2,13 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 
 import psutil
 import pytest
 
 from racekit_common.errors import RacekitError
-from racekit_common.workers import parallel_map
+from racekit_common.workers import in_background, no_progress, parallel_map
 from tpactool.errors import DamagedError
 
 
@@ -39,3 +40,27 @@ def test_an_error_of_any_kind_comes_back_whole_from_a_worker():
     error = DamagedError("a.tpac", 12, "it ends early")
     back = pickle.loads(pickle.dumps(error))
     assert (type(back), str(back)) == (DamagedError, str(error))
+
+
+def test_background_work_reports_only_when_awaited_and_stops_when_the_block_fails():
+    started, go, seen = threading.Event(), threading.Event(), []
+
+    def work(progress):
+        progress(1, 2)
+        started.set()
+        while not seen:
+            progress(2, 2)
+        return "done"
+
+    with in_background(work, lambda *report: seen.append(report)) as result:
+        started.wait()
+        assert (seen[:], result(), seen) == ([], "done", [(2, 2)])
+
+    def endless(progress):
+        while not go.wait(0.001):
+            progress(0, 1)
+
+    with pytest.raises(KeyboardInterrupt), in_background(endless, no_progress):
+        raise KeyboardInterrupt
+    with pytest.raises(ZeroDivisionError), in_background(lambda _: 1 / 0, no_progress) as result:
+        result()

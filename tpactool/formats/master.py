@@ -41,7 +41,8 @@ NO_KEYS = Track(np.empty(0, _TIME), np.empty(0, VEC4))
 
 
 def read_track(stream: io.BytesIO) -> Track:
-    return _read_keys(stream, take_count(stream))
+    count = take(stream, 4)
+    return NO_KEYS if count == _NONE_COUNTED else _read_keys(stream, int.from_bytes(count, "little"))
 
 
 def _read_keys(stream: io.BytesIO, count: int) -> Track:

@@ -78,7 +78,19 @@ def array_of(element: DTypeLike) -> Any:
 
 
 def list_of(element: Any) -> Any:
-    return adapted(c.PrefixedArray(c.Int32ul, element), tuple)
+    """A count, then that many elements. construct's `PrefixedArray` costs more than most lists' elements do."""
+
+    class Counted(c.Construct):  # type: ignore[misc]
+        def _parse(self, stream: io.BytesIO, context: Any, path: str) -> Any:
+            return tuple([element._parse(stream, context, path) for _ in range(take_count(stream))])
+
+        def _build(self, values: Any, stream: io.BytesIO, context: Any, path: str) -> Any:
+            stream.write(count_bytes(len(values)))
+            for value in values:
+                element._build(value, stream, context, path)
+            return values
+
+    return Counted()
 
 
 def one_of(layout: Any, known: tuple[object, ...], label: str) -> Any:
@@ -123,6 +135,12 @@ ZEROS = (0.0, 0.0, 0.0, 0.0)
 ONES = (1.0, 1.0, 1.0, 1.0)
 
 
+class _Context(dict[str, Any]):
+    """construct's `Container` refers to itself, which keeps a record's arrays in memory until the next collection."""
+
+    __getattr__ = dict.__getitem__
+
+
 class _Fields(c.Construct):  # type: ignore[misc]
     """As construct's `Struct`, but straight to and from a dataclass, which takes half the time."""
 
@@ -146,8 +164,9 @@ class _Fields(c.Construct):  # type: ignore[misc]
 
     @staticmethod
     def _within(outer: Any) -> Any:
-        modes = {key: outer[key] for key in ("_params", "_parsing", "_building", "_sizing")}
-        return c.Container(_=outer, **modes)
+        return _Context(
+            _params=outer["_params"], _parsing=outer["_parsing"], _building=outer["_building"], _sizing=False
+        )
 
 
 @cache
