@@ -41,8 +41,8 @@ from .settings import (
     path_in_settings as path_in_settings,
     read_toml as read_toml,
     to_record as to_record,
-    toml_value as toml_value,
 )
+from .toml_text import toml_value as toml_value
 from .words import counted as counted, listed as listed, quoted as quoted
 from .workers import (
     Progress as Progress,

@@ -21,6 +21,7 @@ from msgspec.inspect import (
 
 from racekit_common.errors import RacekitError, did_you_mean
 from racekit_common.files import read_file
+from racekit_common.toml_text import toml_value
 
 Record = TypeVar("Record")
 
@@ -146,17 +147,6 @@ def path_in_settings(text: str, folder: Path, source: str) -> Path:
             "Write paths with / in place of \\, or put them in single quotes.",
         )
     return folder / text.replace("\\", "/")
-
-
-def toml_value(value: str | float | Mapping[str, str]) -> str:
-    """A value as TOML writes it, whose strings and numbers are JSON's."""
-    if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{_toml_key(key)} = {toml_value(item)}" for key, item in value.items()) + " }"
-    return msgspec.json.encode(value).decode().replace("\x7f", "\\u007f")
-
-
-def _toml_key(key: str) -> str:
-    return key if re.fullmatch(r"[\w-]+", key, re.ASCII) else toml_value(key)
 
 
 def check_format(found: object, newest: int, source: str) -> None:

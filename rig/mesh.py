@@ -70,15 +70,15 @@ class Mesh:
 
     def weight_on(self, bones: Ints) -> Floats:
         """How much of each vertex (vertices,) these bones move."""
-        return np.asarray((self.weights * np.isin(self.bones, bones)).sum(axis=1))
+        return dot(self.weights, np.isin(self.bones, bones).astype(float))
 
     @property
     def main_bones(self) -> Ints:
         """Each vertex's strongest bone, or -1 where it has none."""
         if not self.bones.size:
             return np.full(len(self.positions), -1)
-        strongest = self.bones[np.arange(len(self.bones)), self.weights.argmax(axis=1)]
-        return np.where(self.weights.any(axis=1), strongest, -1)
+        rows, slots = np.arange(len(self.bones)), self.weights.argmax(axis=1)
+        return np.where(self.weights[rows, slots] > 0, self.bones[rows, slots], -1)
 
     def transformed(self, linear: Floats, offset: Floats) -> Self:
         """The mesh under p -> linear p + offset, with one map (3, 3), (3,) for all or one for each vertex."""

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import fast_simplification
 import numpy as np
 
 from rig import Mesh, joined
@@ -61,6 +60,8 @@ def simplified(meshes: Sequence[Mesh], triangle_count: int) -> list[Mesh]:
 
 def decimated(points: Floats, triangles: Ints, triangle_count: int) -> tuple[Floats, Ints, Ints]:
     """The points and triangles that are left, and the pairs of points that were merged. Threads may call it."""
+    import fast_simplification
+
     with _LIBRARY:
         points, triangles, collapses = fast_simplification.simplify(
             points, triangles, target_count=triangle_count, agg=5, return_collapses=True

@@ -73,10 +73,15 @@ def weld(positions: Floats, distance: float = WELD_DISTANCE) -> tuple[Ints, Ints
 def islands(triangles: Ints, vertex_count: int) -> Ints:
     """For each vertex, the lowest vertex that triangles connect it to."""
     labels = np.arange(vertex_count)
-    while (corners := labels[triangles]).size and (corners != corners[:, :1]).any():
-        np.minimum.at(labels, corners.ravel(), np.repeat(corners.min(axis=1), 3))
+    a, b, c = (np.ascontiguousarray(corner) for corner in triangles.reshape(-1, 3).T)
+    while (apart := np.flatnonzero((a != b) | (a != c))).size:
+        a, b, c = a[apart], b[apart], c[apart]
+        lowest = np.minimum(np.minimum(a, b), c)
+        for corner in (a, b, c):
+            np.minimum.at(labels, corner, lowest)
         while (labels != (jumped := labels[labels])).any():
             labels = jumped
+        a, b, c = labels[a], labels[b], labels[c]
     return labels
 
 

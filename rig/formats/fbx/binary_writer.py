@@ -21,6 +21,8 @@ _NULL_RECORD = bytes(NARROW_HEADER.size)
 _FIRST_ID = 1_000_000
 _ALWAYS_CLOSED = ("AnimationStack", "AnimationLayer")
 
+_Chunks = list[bytes | memoryview]
+
 
 class Encoded(bytes):
     """A value with its type letter."""
@@ -30,25 +32,38 @@ def long(value: int) -> Encoded:
     return Encoded(struct.pack("<cq", b"L", value))
 
 
-def array(letter: str, values: NDArray[Any]) -> Encoded:
+class Bulk(NamedTuple):
+    """An array or a file's content. It is not copied until the whole file is put together."""
+
+    head: bytes
+    data: bytes | memoryview
+
+
+def array(letter: str, values: NDArray[Any]) -> Bulk:
     """Arrays are stored raw, since even the quickest compression would take longer than all else."""
-    data = values.astype(ARRAYS[ord(letter)], copy=False).tobytes()
-    return Encoded(letter.encode() + ARRAY_HEADER.pack(values.size, 0, len(data)) + data)
+    data = np.ascontiguousarray(values, ARRAYS[ord(letter)]).reshape(-1).view(np.uint8).data
+    return Bulk(letter.encode() + ARRAY_HEADER.pack(values.size, 0, len(data)), data)
 
 
-Value = Encoded | bool | int | float | str | bytes
+def _raw(data: bytes) -> Bulk:
+    return Bulk(struct.pack("<cI", b"R", len(data)), data)
+
+
+Value = Encoded | Bulk | bool | int | float | str | bytes
 
 
 def _encode(value: Value) -> bytes:
     if isinstance(value, Encoded):
         return value
+    if isinstance(value, Bulk):
+        return b"".join(value)
     if isinstance(value, str):
         data = value.encode(errors="replace")
         return struct.pack("<cI", b"S", len(data)) + data
     if isinstance(value, float):
         return struct.pack("<cd", b"D", value)
     if isinstance(value, bytes):
-        return struct.pack("<cI", b"R", len(value)) + value
+        return _encode(_raw(value))
     return struct.pack("<c?", b"C", value) if isinstance(value, bool) else struct.pack("<ci", b"I", value)
 
 
@@ -68,6 +83,7 @@ class Node(NamedTuple):
     """An encoded record, all but its end offset, so that one can be used in many places."""
 
     head: bytes
+    bulk: bytes | memoryview  # the data of its last value
     children: "Sequence[Node]"
     closed: bool  # by a null record
     columns: Sequence[tuple[int, NDArray[np.uint8]]]  # where in the record each ends, and its rows
@@ -75,12 +91,16 @@ class Node(NamedTuple):
 
 
 def node(name: str, *values: Value, children: Sequence[Node] = (), copies: int = 0) -> Node:
-    parts = [_encode(value) for value in values]
+    last = _raw(values[-1]) if values and type(values[-1]) is bytes else values and values[-1]
+    if isinstance(last, Bulk):
+        parts, bulk = [*map(_encode, values[:-1]), last.head], last.data
+    else:
+        parts, bulk = [*map(_encode, values)], b""
     data = b"".join(parts)
-    head = struct.pack("<IIB", len(values), len(data), len(name)) + name.encode() + data
+    head = struct.pack("<IIB", len(values), len(data) + len(bulk), len(name)) + name.encode() + data
     start = NARROW_HEADER.size + len(name)
     columns = [(start + sum(map(len, parts[: n + 1])), v.rows) for n, v in enumerate(values) if isinstance(v, Column)]
-    return Node(head, children, bool(children) or not values or name in _ALWAYS_CLOSED, columns, copies)
+    return Node(head, bulk, children, bool(children) or not values or name in _ALWAYS_CLOSED, columns, copies)
 
 
 def nodes(**values: Value) -> list[Node]:
@@ -100,33 +120,36 @@ def settings(*rows: Node) -> Node:
 
 
 def encode_file(top: Sequence[Node]) -> bytes:
-    out = bytearray(MAGIC + struct.pack("<I", VERSION))
-    _append(out, top, [])
-    out += _NULL_RECORD + _FOOTER_ID
-    out += bytes(16 - len(out) % 16) + struct.pack("<4xI120x", VERSION) + _FOOTER_END
-    return bytes(out)
+    start = MAGIC + struct.pack("<I", VERSION)
+    out: _Chunks = [start]
+    size = _append(out, len(start), top, []) + len(_NULL_RECORD + _FOOTER_ID)
+    out += _NULL_RECORD, _FOOTER_ID, bytes(16 - size % 16), struct.pack("<4xI120x", VERSION), _FOOTER_END
+    return b"".join(out)
 
 
-def _append(out: bytearray, records: Sequence[Node], written: list[tuple[int, Node]]) -> None:
-    """`written` collects each record with where it starts."""
+def _append(out: _Chunks, size: int, records: Sequence[Node], written: list[tuple[int, Node]]) -> int:
+    """`size` is that of the chunks, and the new one is returned. `written` collects each record with its start."""
     for record in records:
         if record.copies:
-            out += _repeated(record, len(out)).data
+            out.append(_repeated(record, size).reshape(-1).data)
+            size += len(out[-1])
             continue
-        start = len(out)
-        written.append((start, record))
-        out += bytes(4)
-        out += record.head
+        place = len(out)
+        written.append((size, record))
+        out += b"", record.head, record.bulk
+        size += 4 + len(record.head) + len(record.bulk)
         if record.closed:
-            _append(out, record.children, written)
-            out += _NULL_RECORD
-        out[start : start + 4] = len(out).to_bytes(4, "little")
+            size = _append(out, size, record.children, written) + len(_NULL_RECORD)
+            out.append(_NULL_RECORD)
+        out[place] = size.to_bytes(4, "little")
+    return size
 
 
 def _repeated(template: Node, offset: int) -> NDArray[np.uint8]:
     """All the copies of a record, which is encoded once and patched. Takes have tens of thousands of curves."""
-    one, written = bytearray(), list[tuple[int, Node]]()
-    _append(one, [template._replace(copies=0)], written)
+    chunks, written = _Chunks(), list[tuple[int, Node]]()
+    _append(chunks, 0, [template._replace(copies=0)], written)
+    one = b"".join(chunks)
     copies = np.tile(np.frombuffer(one, np.uint8), (template.copies, 1))
     ends = np.add.outer([start for start, _ in written], np.arange(4)).ravel()
     shifts = offset + len(one) * np.arange(template.copies)[:, None]

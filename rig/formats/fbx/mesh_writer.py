@@ -7,7 +7,7 @@ import numpy as np
 from rig import Mesh, Morph
 from rig.arrays import Floats, Ints
 from rig.formats.attributes import row_marks, to_srgb
-from rig.formats.fbx.binary_writer import Encoded, Node, Objects, array, node, nodes, setting, settings
+from rig.formats.fbx.binary_writer import Bulk, Encoded, Node, Objects, array, node, nodes, setting, settings
 from rig.formats.fbx.material_writer import UV_SET
 from rig.formats.scene import invert
 from rig.geometry import WELD_DISTANCE, unique_rows
@@ -134,7 +134,7 @@ class GeometryWriter:
         return nodes(Version=100, Indexes=array("i", points), Vertices=array("d", offsets), Normals=array("d", normals))
 
 
-def _layer(name: str = "", mapping: str = "ByPolygonVertex", **arrays: Encoded) -> list[Node]:
+def _layer(name: str = "", mapping: str = "ByPolygonVertex", **arrays: Bulk) -> list[Node]:
     return nodes(
         Version=101, Name=name, MappingInformationType=mapping, ReferenceInformationType="IndexToDirect", **arrays
     )

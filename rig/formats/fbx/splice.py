@@ -86,7 +86,8 @@ class _Binary:
 
     def _add(self, record: Fresh) -> None:
         out, start = self._out, len(self._out)
-        head = node(record.name, *map(_typed, record.values)).head
+        made = node(record.name, *map(_typed, record.values))
+        head = made.head + made.bulk
         out += bytes(self._header.size) + head[_NARROW_COUNTS.size :]
         for child in record.children:
             self._add(child)
