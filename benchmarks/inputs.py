@@ -23,7 +23,7 @@ from tests.support.bare import stripped
 from tests.support.game import make_game
 from tests.support.packages import sheet, wiggle, write_package
 from tests.support.real_data import DATA, GAME, HUMANOIDS, SORCERERS, published_skeleton, rig_file
-from tests.support.rigs import make_rig
+from tests.support.rigs import NO_BONES, make_rig
 from tests.support.stand_in_install import add_native_clips
 from tests.support.weapons import club
 from tpactool import kinds
@@ -133,7 +133,7 @@ class Inputs:
 
     @_once
     def bare_mesh(self, path: Path, triangles: int, suffix: str) -> None:
-        write_model(path, stripped(models.body("elf", triangles, 1024)))
+        write_model(path, Body(NO_BONES, stripped(models.body("elf", triangles, 1024)).meshes))
 
     @_once
     def wigs(self, path: Path, count: int) -> None:

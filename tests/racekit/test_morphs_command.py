@@ -18,14 +18,11 @@ from rig.formats.objects import GENERATOR
 from rig.human import HUMAN
 from rig.mesh import Morph, joined
 from rig.rotations import about, to_matrix
-from rig.skeleton import Skeleton
 from tests.support.faces import preset_head
 from tests.support.packages import sheet, write_package
 from tests.support.real_data import BLENDER_PYTHON, DATA, needs_blender, needs_data, rig_file
-from tests.support.rigs import make_rig
+from tests.support.rigs import NO_BONES, make_rig
 from tpactool.meshes import MeshPart, metamesh_item
-
-NO_BONES = Skeleton((), np.empty(0, int), np.empty((0, 4)), np.empty((0, 3)))
 
 
 @cache

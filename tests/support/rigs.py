@@ -11,6 +11,7 @@ from rig.skeleton import Skeleton
 from tests.support.figures import SIGN, Figure, Limb, human_figure, round_rings
 from tests.support.rig_families import EXTRAS, LAYOUTS
 
+NO_BONES = Skeleton((), np.empty(0, int), np.empty((0, 4)), np.empty((0, 3)))
 FAMILIES = tuple(LAYOUTS)
 
 

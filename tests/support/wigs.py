@@ -6,9 +6,7 @@ from rig.body import Body
 from rig.geometry.closest import nearest_on
 from rig.geometry.surface import interpolate, scatter
 from rig.mesh import Material, Mesh, joined
-from rig.skeleton import Skeleton
-
-NO_BONES = Skeleton((), np.zeros(0, int), np.zeros((0, 4)), np.zeros((0, 3)))
+from tests.support.rigs import NO_BONES
 
 
 def bowl(radius, middle):
