@@ -6,7 +6,6 @@ from .cloth_motion import (
     ClothSolver as ClothSolver,
     draped as draped,
     settled_cloth as settled_cloth,
-    simulated_cloth as simulated_cloth,
 )
 from .coverage import (
     Coverage as Coverage,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rig import GAME_FPS, Cloth, ClothCapsule, Mesh, Pose, Skeleton, skin, weight_table
+from rig import Cloth, ClothCapsule, Mesh, Pose, Skeleton, skin, weight_table
 from rig.arrays import TINY, Floats, dot, length, unit
 from rig.geometry import vertex_normals
 from rig.rotations import slerp
@@ -121,21 +121,6 @@ def settled_cloth(cloth: Cloth, capsules: Sequence[ClothCapsule], skeleton: Skel
     solver = ClothSolver(cloth, capsules, skeleton)
     carried = solver.settle(skeleton, pose)
     return solver.now - carried[: len(solver.now)]
-
-
-def simulated_cloth(cloth: Cloth, capsules: Sequence[ClothCapsule], skeleton: Skeleton, poses: Pose) -> Floats:
-    """The same for each frame of a clip (frames, particles, 3)."""
-    solver, steps = ClothSolver(cloth, capsules, skeleton), round(CLOTH_MOTION.rate / GAME_FPS)
-    before, moves = solver.settle(skeleton, poses[0]), []
-    for _ in range(CLOTH_MOTION.calming):
-        solver.step(before, 1 / CLOTH_MOTION.rate, CLOTH_MOTION.passes)
-        solver.speed[:] = 0
-    for carried in solver.skinned(poses):
-        for share in np.arange(1, steps + 1) / steps:
-            solver.step(before + share * (carried - before), 1 / CLOTH_MOTION.rate, CLOTH_MOTION.passes)
-        before = carried
-        moves.append(solver.now - carried[: len(solver.now)])
-    return np.array(moves)
 
 
 def draped(mesh: Mesh, cloth: Cloth, moves: Floats) -> Mesh:

@@ -3,19 +3,7 @@
 from race_xml.files import Element
 from race_xml.monsters import renamed
 from race_xml.spec import HUMAN_SKELETON, RaceSpec
-from race_xml.xslt import (
-    Additions,
-    Computed,
-    apply,
-    changed_copy,
-    choose,
-    look_up,
-    node,
-    require,
-    table,
-    template,
-    xsl,
-)
+from race_xml.xslt import Additions, Computed, apply, changed_copy, choose, look_up, node, require, table, template, xsl
 
 _WARRIOR = "action_set[@id='as_human_warrior']"
 _HUMAN_SETS = "action_set[starts-with(@id, 'as_human_')]"

@@ -5,17 +5,7 @@ from collections.abc import Iterator
 from audit.registry import KINDS
 from audit.report import Doubt, Faults, Flaw
 from audit.rule import CODE, Scope, Topic
-from race_xml import (
-    ACTION_SETS,
-    MONSTERS,
-    NOT_READ,
-    SKINS,
-    Document,
-    Element,
-    Module,
-    Origin,
-    Problem,
-)
+from race_xml import ACTION_SETS, MONSTERS, NOT_READ, SKINS, Document, Element, Module, Origin, Problem
 
 topic = Topic("modules", "Modules")
 

@@ -10,15 +10,7 @@ from audit.loaded import MULTIPLAYER, is_multiplayer, repeated_ids
 from audit.registry import KINDS, MP_TROOPS
 from audit.report import Doubt, Faults, Flaw, suggestion
 from audit.rule import CODE, NATIVE, Scope, Topic
-from race_xml import (
-    SKINS,
-    TROOPS,
-    Element,
-    Folder,
-    XmlFile,
-    list_names,
-    read_module,
-)
+from race_xml import SKINS, TROOPS, Element, Folder, XmlFile, list_names, read_module
 from racekit_common import counted, listed
 
 

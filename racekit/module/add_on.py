@@ -5,10 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from audit import Scope, named_modules, scopes_together
-from race_xml import (
-    Game,
-    sort_modules,
-)
+from race_xml import Game, sort_modules
 from racekit.inputs.adopted import Adopted, TheirModule, read_their_module, refuse_inside
 from racekit.recipe import Recipe
 from racekit_common import RacekitError, note_input

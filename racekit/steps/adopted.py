@@ -5,15 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from armour import find_tail
-from race_xml import (
-    HUMAN_SKELETON,
-    BodyKind,
-    Meshes,
-    Parts,
-    RaceSpec,
-    SkinBody,
-    WholeBody,
-)
+from race_xml import HUMAN_SKELETON, BodyKind, Meshes, Parts, RaceSpec, SkinBody, WholeBody
 from racekit.inputs.adopted import Adopted, is_part, slots_of
 from racekit.inputs.model import SourceModel
 from racekit.race import Race, WrittenBody

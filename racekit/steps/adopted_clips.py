@@ -2,14 +2,13 @@
 
 import msgspec
 
-from race_xml import (
-    HUMAN_SKELETON,
-)
+from race_xml import HUMAN_SKELETON
 from racekit.race import BuildContext, Race
 from racekit.recipe import ClipsRecipe
 from racekit.steps.adopted import as_humanoid, required_skeleton
 from racekit.steps.adopted_sets import SetFamily
-from racekit.steps.clips import bad_footing, build_clips, with_built_clips
+from racekit.steps.clips import build_clips, with_built_clips
+from racekit.steps.human_clips import bad_footing
 from rig import Body, OwnBones
 from tpactool import kinds
 

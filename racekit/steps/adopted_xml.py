@@ -5,16 +5,7 @@ from dataclasses import replace
 
 from audit import Monster
 from morphs import placeholder
-from race_xml import (
-    BODY_PROPERTIES,
-    ITEMS,
-    MONSTER_SUFFIXES,
-    ROSTERS,
-    TROOPS,
-    VOICES,
-    Adoption,
-    monster_fields,
-)
+from race_xml import BODY_PROPERTIES, ITEMS, MONSTER_SUFFIXES, ROSTERS, TROOPS, VOICES, Adoption, monster_fields
 from racekit.inputs.adopted import Adopted
 from racekit.race import BuildContext, Race
 from racekit.steps.adopted_sets import SetFamily

@@ -5,13 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from armour import (
-    FEMALE_VARIANTS,
-    Piece,
-    RefittedPiece,
-    Wearer,
-    refit_pieces,
-)
+from armour import FEMALE_VARIANTS, Piece, RefittedPiece, Wearer, refit_pieces
 from race_xml import ArmourItem, Catalogue, NewItem, RaceItem
 from racekit.inputs.armour import SUFFIXES, PieceLoader, named_armour
 from racekit.inputs.lenders import Lenders

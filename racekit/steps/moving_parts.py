@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from racekit.race import BuildContext, Race, WrittenBody
 from racekit.recipe import ClipsRecipe, Recipe
-from racekit.steps.clips import conversion_obstacle
+from racekit.steps.human_clips import conversion_obstacle
 from racekit_common import RacekitError, listed
 from reframe import (
     choose_bones,

@@ -9,15 +9,7 @@ from lxml import etree
 from lxml.builder import E
 
 import racekit
-from race_xml import (
-    ACTION_SETS,
-    ITEMS,
-    MONSTERS,
-    SKINS,
-    TROOPS,
-    VOICES,
-    read_module,
-)
+from race_xml import ACTION_SETS, ITEMS, MONSTERS, SKINS, TROOPS, VOICES, read_module
 from rig import Body, Material, Mesh
 from rig.formats import read_model, write_model
 from rig.human import HUMAN

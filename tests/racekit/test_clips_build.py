@@ -10,7 +10,9 @@ from race_xml.actions import default_slots, read_hit_windows, read_slots
 from race_xml.game import open_game
 from racekit.inputs.model import SourceModel
 from racekit.recipe import ClipsRecipe
-from racekit.steps.clips import bad_footing, build_clips, folded_motion_notice, unused_clips_notice
+from racekit.steps.clips import build_clips
+from racekit.steps.human_clips import bad_footing
+from racekit.steps.own_clips import folded_motion_notice, unused_clips_notice
 from racekit_common.errors import RacekitError
 from reframe.human_bones import reframe
 from reframe.size import size_for_game

@@ -153,7 +153,7 @@ def worked(monkeypatch):
     return names
 
 
-SLOW = {"with_bodies", "fit_physics", "with_meshes", "_converted", "_own_clips", "with_weapons", "_picture"}
+SLOW = {"with_bodies", "fit_physics", "with_meshes", "_converted", "own_clips", "with_weapons", "_picture"}
 
 
 def test_an_edit_does_only_its_own_work_and_changes_only_its_own_files(tmp_path, game, worked):
@@ -172,9 +172,9 @@ def test_an_edit_does_only_its_own_work_and_changes_only_its_own_files(tmp_path,
     assert after("monster") == (set(), {"monsters.xml"})
     assert after("level") == (set(), {"troops.xml"})
     assert after("texture") == (SLOW - {"fit_physics", "_converted"}, {"orc.tpac"})
-    assert after("clip") == ({"_own_clips", "_picture"}, {"orc.tpac"})
+    assert after("clip") == ({"own_clips", "_picture"}, {"orc.tpac"})
     assert after("piece") == ({"_picture"}, {"orc.tpac"})
-    assert after("role")[0] == {"_own_clips", "_picture"}
+    assert after("role")[0] == {"own_clips", "_picture"}
     worked.clear()
     racekit.build_race(project.folder, game=game, force=True)
     assert worked >= SLOW

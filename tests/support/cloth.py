@@ -5,12 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from physics import draped, simulated_cloth
+from physics import draped
+from physics.cloth_motion import CLOTH_MOTION, ClothSolver
 from racekit.preview.delivery import Delivery
 from racekit.preview.figures import mesh_name, plain_figure
 from racekit.preview.people import People
 from retarget import SourceClip, game_rig, model_rig, retarget_all
-from rig import Body, Pose, bone_transforms, deform
+from rig import GAME_FPS, Body, Pose, bone_transforms, deform
 from rig.arrays import length, unit
 from rig.formats import read_model
 from rig.geometry import Volume, interpolate, nearest_on, scatter
@@ -22,6 +23,21 @@ from tpactool.cloth import particle_normals, particle_positions
 
 
 @cache
+def simulated_cloth(cloth, capsules, skeleton, poses):
+    """How far each particle is from where its bones put it, in each frame of a clip, as the page works it out."""
+    solver, steps = ClothSolver(cloth, capsules, skeleton), round(CLOTH_MOTION.rate / GAME_FPS)
+    before, moves = solver.settle(skeleton, poses[0]), []
+    for _ in range(CLOTH_MOTION.calming):
+        solver.step(before, 1 / CLOTH_MOTION.rate, CLOTH_MOTION.passes)
+        solver.speed[:] = 0
+    for carried in solver.skinned(poses):
+        for share in np.arange(1, steps + 1) / steps:
+            solver.step(before + share * (carried - before), 1 / CLOTH_MOTION.rate, CLOTH_MOTION.passes)
+        before = carried
+        moves.append(solver.now - carried[: len(solver.now)])
+    return np.array(moves)
+
+
 def human_clip(path, name=None):
     """A model's clip on the human's skeleton."""
     model = read_model(path)
