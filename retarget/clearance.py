@@ -59,11 +59,19 @@ def _raise_head(plan: RetargetPlan, pose: Pose, spans: Spans, floor: Floats) -> 
     for role, most in _BENDS.items():
         if role in rig.roles and rig.roles[role] != plan.hierarchy.hub and depths.any():
             way = unit(rig.follow(pose, rig.bearer("head"), points.points.mean(axis=0)) - rig.path(pose, role))
-            limits = -spans.ceiling(-most * smoothstep(*_STEEP, length(way[:, :2])), _BEND_STEP)
+            limits = np.minimum(most * smoothstep(*_STEEP, length(way[:, :2])), _steady_bends(way, spans))
+            limits = -spans.ceiling(-limits, _BEND_STEP)
             angles = _clearing_angles(plan, pose, rig.roles[role], points, depths > 0, way, limits, floor)
             _swing(plan, pose, rig.roles[role], way, np.minimum(spans.ceiling(angles, _BEND_STEP), limits))
             depths = _depths(head, pose, floor)
     return spans.ceiling(depths, spans.per_second(_RISE_SPEED * rig.leg_length))
+
+
+def _steady_bends(way: Floats, spans: Spans) -> Floats:
+    """The most (frames,) that does not snap. In a roll the trunk passes plumb between two frames, and changes sides."""
+    changes = length(np.diff(unit(way * (1 - UP)), axis=0))
+    changes[spans.firsts[1:] - 1] = 0
+    return np.asarray(_BEND_STEP / np.maximum(np.maximum(np.append(changes, 0), np.append(0, changes)), TINY))
 
 
 def raise_hands(plan: RetargetPlan, pose: Pose, spans: Spans, floor: Floats) -> None:

@@ -65,6 +65,13 @@ def test_the_packed_clip_keeps_them_up_and_the_figure_shows_one_that_does_not(mo
     assert lowest(read_clip(packer.clip("a", PLAIN, packer.master("a", result)), skeleton)) > -0.01
 
 
+def test_a_bent_back_does_not_snap_over_in_a_roll():
+    puppet = motions.Puppet(9).turn("pelvis", RIGHT, np.linspace(-40, -320, 9) + 17).move(-0.7 * UP)
+    clip = puppet.clip("Roll")
+    (measures,) = measure(MAN, ape(), [clip], retarget(plan_retarget(MAN, ape()), [clip]))
+    assert measures.jump < 15
+
+
 def test_a_body_under_the_ground_keeps_its_arms_as_they_are():
     standing, diving = (motions.Puppet(3).move(depth * UP).clip("Swim") for depth in (0.5, -1.5))
     above, below = (
