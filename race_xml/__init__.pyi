@@ -45,7 +45,6 @@ from .covers import (
     cover_in as cover_in,
     cover_of as cover_of,
     native_covers as native_covers,
-    rivals as rivals,
     with_covers as with_covers,
 )
 from .documents import (

@@ -122,12 +122,6 @@ def cover_notes(races: Sequence[RaceSpec]) -> Iterator[str]:
         )
 
 
-def rivals(module: Module, others: Iterable[Module]) -> list[str]:
-    """The ids of the other modules that have one of the pairs which this one chose."""
-    own = chosen_covers(module)
-    return [other.id for other in others if other.id.lower() != module.id.lower() and own & {*_covers_in(other)}]
-
-
 def _head(race: RaceSpec) -> Head:
     return Head(any(isinstance(body.meshes, Parts) for body in race.bodies) + race.has_styles)
 

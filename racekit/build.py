@@ -53,7 +53,7 @@ def _built(plan: ModulePlan, context: BuildContext, force: bool) -> BuildResult:
 
     depends = list(dict.fromkeys([*depends, *(mod for race in races for mod in race.depends)]))
     specs = [replace(race.spec, cover=plan.covers.get(race.spec.id)) for race in races]
-    installed = installed_module(context)
+    installed = installed_module(plan, game)
     xml = generate_module(context.module, specs, game, output.xml, None, version, depends, installed)
     xml_and_dll, runtime = with_runtime({**xml.files, **cloth_xml}, plan, races, game, force)
     files = {name: [data] for name, data in xml_and_dll.items()} | package_files(races, output, context)

@@ -1,37 +1,47 @@
-"""The helmets' cover types for a batch. Its modules are built side by side, and so can't see each other's."""
+"""The cover types that keep heads apart, for modules that are built side by side or were built before others came."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from race_xml import Cover, CoverChoice, Game, Head, chosen_covers, read_module
 from racekit.module.plans import ModulePlan
+from racekit.module.record import RECORD_FILE
 from racekit_common import RacekitError
 
 
 def share_covers(
     jobs: Sequence[tuple[ModulePlan, Game | None]], fresh: Sequence[bool]
 ) -> list[dict[str, Cover] | None]:
-    """For each module its races' pairs, or None if it stays as it was built.
+    """For each module its races' pairs, or None if it stays as it was built. A race with no pair chooses its own.
 
-    One that is up to date is built again if an earlier one has its pair, and a free pair is left.
+    One that is up to date is built again if an earlier or an installed one has its pair, and a free pair is left.
     """
     heads = [_heads(plan) for plan, _ in jobs]
-    if sum(map(bool, heads)) < 2:
-        return [None if is_fresh else {} for is_fresh in fresh]
-    built = [_built(plan) if is_fresh else set() for (plan, _), is_fresh in zip(jobs, fresh, strict=True)]
-    clashes = [not own.isdisjoint(set().union(*built[:place])) for place, own in enumerate(built)]
-    if all(fresh) and not any(clashes):
-        return [None] * len(jobs)
-    choices = {game and game.folder: game for _, game in jobs}
-    chooser = {folder: CoverChoice(game) for folder, game in choices.items()}
-    answers: list[dict[str, Cover] | None] = [None] * len(jobs)
+    is_batch = sum(map(bool, heads)) > 1
+    built = [_built(plan.folder) if is_fresh else set() for (plan, _), is_fresh in zip(jobs, fresh, strict=True)]
+    installed = _installed(jobs) if any(built) else set()
+    choosers: dict[Path | None, CoverChoice] = {}
+    answers: list[dict[str, Cover] | None] = [None if is_fresh else {} for is_fresh in fresh]
     for place, (plan, game) in enumerate(jobs):
-        if not fresh[place] or clashes[place]:
-            others = [cover for n, own in enumerate(built) if n != place for cover in own]
-            covers = chooser[game and game.folder].choose(heads[place], plan.folder.name, others)
-            if not fresh[place] or {*covers.values()}.isdisjoint(others):
-                answers[place], built[place] = covers, {*covers.values()}
+        if built[place].isdisjoint(installed.union(*built[:place])) if fresh[place] else not is_batch:
+            continue
+        if (folder := game.folder if game else None) not in choosers:
+            choosers[folder] = CoverChoice(game)
+        others = [cover for n, own in enumerate(built) if n != place for cover in own]
+        wanted = heads[place] or dict.fromkeys(plan.races if fresh[place] else (), Head.HAIR)  # An add-on's.
+        covers = choosers[folder].choose(wanted, plan.folder.name, others)
+        if not fresh[place] or {*covers.values()}.isdisjoint([*others, *installed]):
+            answers[place], built[place] = covers if is_batch and heads[place] else {}, {*covers.values()}
     return answers
+
+
+def _installed(jobs: Sequence[tuple[ModulePlan, Game | None]]) -> set[Cover]:
+    """The pairs of racekit's other modules in the game."""
+    own = {plan.folder.name.lower() for plan, _ in jobs}
+    games = {game.folder: game for _, game in jobs if game}.values()
+    mods = (mod for game in games for mod in game.modules if mod.id.lower() not in own)
+    return {cover for mod in mods if (mod.folder / RECORD_FILE).exists() for cover in chosen_covers(mod)}
 
 
 def _heads(plan: ModulePlan) -> dict[str, Head]:
@@ -40,7 +50,7 @@ def _heads(plan: ModulePlan) -> dict[str, Head]:
     return {race: Head.HAIR if "parts" in own else Head.HIDDEN for race, own in layouts.items() if own}
 
 
-def _built(plan: ModulePlan) -> set[Cover]:
+def _built(folder: Path) -> set[Cover]:
     with suppress(RacekitError):
-        return chosen_covers(read_module(plan.folder))
+        return chosen_covers(read_module(folder))
     return set()

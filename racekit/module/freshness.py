@@ -11,7 +11,7 @@ import msgspec
 import xxhash
 
 import rig
-from race_xml import Game, read_module, rivals
+from race_xml import Game
 from racekit.module.listing import entries_in, game_files
 from racekit.module.plans import ModulePlan
 from racekit.module.record import RECORD_FILE
@@ -61,7 +61,7 @@ def result_cache(plan: ModulePlan) -> ResultCache:
 
 def remember(plan: ModulePlan, game: str, inputs: Stamps, result: BuildResult, folder: Path | None = None) -> None:
     """`game` is the key of the game in `folder`."""
-    memo = _Memo(_key(plan, game + _rivals(plan, folder)), str(folder.resolve()) if folder else None, inputs, result)
+    memo = _Memo(_key(plan, game), str(folder.resolve()) if folder else None, inputs, result)
     with suppress(RacekitError, UnicodeEncodeError):  # The module is whole. It will only be built again.
         write_file(_memo_file(plan), msgspec.json.encode(memo, enc_hook=str))
 
@@ -75,7 +75,7 @@ def recall(plan: ModulePlan, game: str) -> BuildResult | None:
     races = tuple(replace(race, preview=plan.folder.with_name(race.preview.name)) for race in memo.result.races)
     runtime = memo.result.runtime
     is_fresh = (
-        memo.key == _key(plan, game + _rivals(plan, memo.game))
+        memo.key == _key(plan, game)
         and all(stamp(Path(path)) == then for path, then in memo.inputs.items())
         and all(race.preview.exists() or not race.has_picture for race in races)
         and not (runtime and runtime.lack and runtime.compiler != find_compiler())
@@ -100,15 +100,6 @@ def last_game(plan: ModulePlan) -> Path | None:
     except (OSError, UnicodeDecodeError, msgspec.DecodeError):
         return None
     return Path(game) if game else None
-
-
-def _rivals(plan: ModulePlan, game: str | Path | None) -> str:
-    """Races that were installed since, with the same cover types, would share heads with this module's."""
-    records = sorted(Path(game).glob(f"Modules/*/{RECORD_FILE}")) if game else []
-    with suppress(RacekitError):
-        folders = [record.parent for record in records if (record.parent / "SubModule.xml").exists()]
-        return ", ".join(rivals(read_module(plan.folder), map(read_module, folders))) if folders else ""
-    return ""
 
 
 def _memo_file(plan: ModulePlan) -> Path:

@@ -59,7 +59,7 @@ def with_looks(race: Race, looks: LooksRecipe, context: BuildContext) -> Race:
     made = in_threads(styled, zip(race.bodies, race.spec.bodies, strict=True))
     is_preset = any(map(_is_preset, race.bodies))
     colours = looks.hair_colours or _preset_colours(race.bodies)
-    tones = race.spec.skin_tones or (_PRESET_TONES if is_preset else ())
+    tones = looks.skin_tones or (_PRESET_TONES if is_preset else ())
     spec = replace(race.spec, bodies=tuple(skin for _, skin, _ in made), hair_colours=colours, skin_tones=tones)
     notes = [_NO_SKULL] if named["hair"] and any(scalp.skull for scalp in scalps.values()) else []
     race = replace(race, bodies=tuple(written for written, _, _ in made))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from race_xml.covers import rivals
+from race_xml.covers import chosen_covers
 from race_xml.documents import ITEMS, ROSTERS, TROOPS
 from race_xml.game import open_game
 from race_xml.generate import generate_module
@@ -145,6 +145,10 @@ def test_a_race_avoids_the_pairs_of_every_installed_module(tmp_path):
 def test_a_module_built_unseen_is_a_rival_until_it_is_built_again(tmp_path):
     folder, races = make_game(tmp_path), [replace(RACES[0], id=f"race{n}", troops=()) for n in range(13)]
     modules = [read_module(generate(folder / "Modules", [race], None)[0]) for race in races]
+
+    def rivals(module, others):
+        return [other for other in others if other.id != module.id and chosen_covers(module) & chosen_covers(other)]
+
     race = next(race for race, module in zip(races, modules, strict=True) if rivals(module, modules))
     assert not rivals(read_module(generate(tmp_path / "again", [race], open_game(folder))[0]), modules)
 

@@ -77,3 +77,25 @@ def test_modules_of_one_batch_get_different_cover_pairs(land, built_before):
     first, second = (chosen_covers(read_module(build.module)) for build in builds)
     assert first == {alone("a")} != second
     assert not any(build.rebuilt for build in racekit.build_races(recipes, game=land).builds)
+
+
+def test_a_module_leaves_an_installed_ones_pair_only_for_a_free_one(land, monkeypatch):
+    def alone(race):
+        return CoverChoice(open_game(land)).choose({race: False}, race)[race]
+
+    twin, pair = next(race for race in (f"b{n}" for n in count()) if alone(race) == alone("a")), alone("a")
+    first, second = (racekit.Recipe(race, body=racekit.BodyRecipe("aria.glb")) for race in ("a", twin))
+    racekit.build_race(second, game=land)
+    assert racekit.install_races(first, game=land).ok
+    with monkeypatch.context() as crowded:
+        crowded.setattr("race_xml.covers._COVERS", [pair])
+        assert not racekit.build_race(second, game=land).rebuilt
+    assert pair not in chosen_covers(read_module(racekit.build_race(second, game=land).module))
+    assert not racekit.build_race(second, game=land).rebuilt
+
+
+def test_another_projects_installed_characters_stay_out_of_a_build(land):
+    racekit.new_race("aria", parent="one", companion=True, game=land)
+    assert racekit.install_races("one/aria", game=land).ok
+    module = racekit.new_race("aria", parent="two", game=land).module
+    assert not any(b"aria_companion" in file.read_bytes() for file in module.rglob("*.xml"))
