@@ -7,7 +7,7 @@ from pathlib import Path
 from audit.loaded import is_multiplayer
 from audit.report import GROUPS
 from audit.rule import Scope
-from race_xml import Game, Module, find_path, is_game, load_order, read_module, sort_modules
+from race_xml import OFFICIAL_IDS, Game, Module, find_path, is_game, load_order, read_module, sort_modules
 from racekit_common import RacekitError, did_you_mean
 
 ModuleName = str | os.PathLike[str]
@@ -87,21 +87,26 @@ def _compatible(first: Module, second: Module) -> bool:
 
 
 def _needed_neighbours(game: Game | None, audited: list[Module]) -> list[Module]:
-    """The dependencies that are not installed, but lie in a folder of their name beside a module that needs them."""
+    """The dependencies that are not installed, but lie beside a module that needs them."""
     found = {module.id.lower(): module for module in audited}
     waiting = list(audited)
     for module in waiting:
         for need in module.dependencies:
             known = need.optional or need.id.lower() in found or (game and game.module(need.id))
-            manifest = None if known else find_path(module.folder.parent, f"{need.id}/SubModule.xml")
-            if (
-                manifest
-                and manifest.is_file()
-                and (other := read_module(manifest.parent)).id.lower() == need.id.lower()
-            ):
+            if not known and (other := _neighbour(module, need.id)):
                 found[need.id.lower()] = other
                 waiting.append(other)
     return waiting[len(audited) :]
+
+
+def _neighbour(module: Module, id: str) -> Module | None:
+    """A folder of its name comes first. The game's own modules are looked for only in one."""
+    folders = [] if id in OFFICIAL_IDS else sorted(module.folder.parent.glob("*"))
+    for name in (id, *(folder.name for folder in folders)):
+        manifest = find_path(module.folder.parent, f"{name}/SubModule.xml")
+        if manifest and manifest.is_file() and (other := read_module(manifest.parent)).id.lower() == id.lower():
+            return other
+    return None
 
 
 def _order(game: Game | None, audited: list[Module], beside: Sequence[Module], enabled: Sequence[str]) -> list[Module]:

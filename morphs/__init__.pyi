@@ -11,7 +11,7 @@ from .cut import (
 from .face.channels import BASE as BASE, EYE as EYE, MOUTH as MOUTH, face_channels as face_channels
 from .finger_curl import bent_rotations as bent_rotations, grip_bends as grip_bends
 from .hair import fitted as fitted, lies_on as lies_on, placed as placed, seated as seated, under_helmet as under_helmet
-from .hands import DonorHands as DonorHands, hand_channels as hand_channels
+from .hands import DonorHands as DonorHands, hand_channels as hand_channels, mitten_poses as mitten_poses
 from .names import (
     CHANNELS as CHANNELS,
     FACE_CHANNELS as FACE_CHANNELS,

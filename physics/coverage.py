@@ -39,8 +39,8 @@ class Coverage:
         percent, near = (3, self.within_3_percent) if self.within_3_percent >= 0.9 else (6, self.within_6_percent)
         parts = ", ".join(f"{part.share:.1%} on {part.bone}" for part in self.left_out[:3])
         return (
-            f"Hit capsules cover {self.held:.2%} of the body, with {near:.0%} of their surface within {percent}% of"
-            f" the body's height from it{f' (left out: {parts})' if parts else ''}."
+            f"Hit capsules cover {self.held:.2%} of the body{f' (left out: {parts})' if parts else ''}. "
+            f"{near:.0%} of their surface is near it: within {percent}% of its height."
         )
 
 

@@ -109,9 +109,16 @@ def change_monsters(race: RaceSpec, theirs: Adoption) -> Additions:
     if not theirs.lacks_monsters:
         return Additions([], templates)
     mode = f"{mode}.new"
-    steps = [apply(mode, f"Monster[@id='human{suffix}'][1]") for suffix in theirs.lacks_monsters]
+    steps = [
+        _unless_there(race.id + end, apply(mode, f"Monster[@id='human{end}'][1]")) for end in theirs.lacks_monsters
+    ]
     new = variant_templates(race.id, theirs.prefix, monster_values(theirs.measures, race.monster), mode)
     return Additions(steps, [*templates, *new])
+
+
+def _unless_there(id: str, step: Element) -> Element:
+    """A later version of their module may bring it, and players can't build the add-on again."""
+    return xsl("if", step, test=f"not(*[@id={quoted(id)}])")
 
 
 def change_action_sets(race: RaceSpec, theirs: Adoption) -> Additions:
@@ -119,8 +126,9 @@ def change_action_sets(race: RaceSpec, theirs: Adoption) -> Additions:
     for number, change in enumerate(theirs.sets):
         rows = [literal(node("action", **row)) for row in change.rows]
         if change.base:
-            steps.append(literal(node("action_set", id=change.id, base_set=change.base)))
-            steps[-1].extend(rows)
+            added = literal(node("action_set", id=change.id, base_set=change.base))
+            added.extend(rows)
+            steps.append(_unless_there(change.id, added))
             continue
         name = f"{race.id}.clips{number}"
         rebound = changed_copy({"type": Computed("@type"), "animation": Computed("$clip")})

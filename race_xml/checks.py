@@ -174,7 +174,7 @@ def check_new_ids(kind: str, ids: Iterable[str], of_the_game: Collection[str]) -
                 if new_id in seen
                 else f'The game already has the {kind} "{new_id}".'
             )
-            raise RacekitError(cause, f"Give each {kind} an id of its own, and copy each one only once.")
+            raise RacekitError(cause, f"Give each {kind} its own id. If the recipe has one twice, delete one.")
         seen.add(new_id)
 
 

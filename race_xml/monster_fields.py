@@ -52,7 +52,7 @@ CAPSULES = ("body_capsule", "crouched_body_capsule")
 CAPSULE_PARTS = ("radius", "pos1", "pos2")
 
 _LARGEST = 10**9
-_NAMES = (*TEXTS, *INTEGERS, *SIGNED_BYTES, *DECIMALS, *VECTORS, *BONES, *FLAGS, *CAPSULES)
+MONSTER_KEYS = (*TEXTS, *INTEGERS, *SIGNED_BYTES, *DECIMALS, *VECTORS, *BONES, *FLAGS, *CAPSULES)
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _attribute(name: str, value: object) -> str:
         )
     raise RacekitError(
         f'A Monster has no attribute or flag "{name}".',
-        did_you_mean(name, [*_NAMES, *(f"{stem}_0" for stem in BONE_LISTS)])
+        did_you_mean(name, [*MONSTER_KEYS, *(f"{stem}_0" for stem in BONE_LISTS)])
         + "The names are those of the human in Native's monsters.xml.",
     )
 

@@ -209,7 +209,7 @@ class Hero:
     traits: Mapping[str, int] = field(default_factory=dict)
     outfit: Mapping[str, str] | None = None  # Slot: item id.
     civilian_outfit: Mapping[str, str] | None = None
-    armour: Armour = "auto"
+    armour: Armour | None = None  # Default: the campaign's.
     lines: Mapping[str, str] = field(default_factory=dict)  # What is said before and after a companion's story.
     count: int | None = None  # How many of a companion can be alive at once.
     clan: str | None = None
@@ -239,7 +239,7 @@ class CampaignSpec:
     taverns: tuple[str, ...] = ()  # Cultures whose towns hire out the race's troops.
     bandits: tuple[str, ...] = ()  # The game's bandit clans whose bands the race's troops join.
     troops: tuple[str, ...] = ()  # Those for taverns and bands. Default: the first of each of the race's trees.
-    armour: Armour = "auto"  # Of the cultures' people.
+    armour: Armour = "auto"  # Of the cultures' people, and the default for heroes and the race's one soldier.
     heroes: tuple[Hero, ...] = ()
     clans: tuple[Clan, ...] = ()
 
@@ -345,7 +345,8 @@ class RaceSpec:
         """Its one default soldier carries its first weapon and its first shield."""
         held = {"Item1" if weapon.kind == "shield" else "Item0": weapon.id for weapon in reversed(self.weapons)}
         changes = TroopChanges(swaps=held)
-        soldier = NewTroop(self.new_name("warrior"), self.display_name, armour="fitted", changes=changes)
+        armour = "fitted" if self.campaign.armour == "auto" else self.campaign.armour
+        soldier = NewTroop(self.new_name("warrior"), self.display_name, armour=armour, changes=changes)
         is_needed = self.items or self.weapons or self.refits_worn or not self.campaign.is_empty
         return self.troops or ((soldier,) if is_needed or not (self.adoption and self.adoption.has_troops) else ())
 

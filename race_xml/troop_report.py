@@ -88,8 +88,8 @@ def _armour_notes(plans: Sequence[TroopPlan], catalogue: Catalogue | None) -> It
     unfit = (plan for plan in plans if not plan.dress.keeps_others and not plan.dress.every)
     undressed = [plan for plan in unfit if plan.spec.armour in ("auto", "fitted")]
     if any(not catalogue or {i.id for i in catalogue.worn_by_race([p.spec])} - p.dress.swaps.keys() for p in undressed):
-        reason = "would hide a whole body" if race.placeholder else "does not fit its skeleton"
-        yield f"Human armour {reason}, so the troops of {race.id} wear only what [armour] refits."
+        reason = "would hide their body" if race.placeholder else "does not fit their skeleton"
+        yield f"The troops of {race.id} wear no human armour, because it {reason}. [armour] can refit it."
     if catalogue:
         has_outfits = any(isinstance(p.spec, NewTroop) and p.spec.outfits for p in plans)
         known = {*(catalogue.items if has_outfits else ()), *(weapon.id for weapon in race.weapons)}

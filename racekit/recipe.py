@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from race_xml import (
+    MONSTER_KEYS,
     Armour,
     AttributeTables,
     BodyKind,
@@ -30,13 +31,23 @@ from race_xml import (
     check_race_count,
     gradient,
     module_version,
+    monster_values,
 )
-from racekit_common import RacekitError, check_format, file_errors, path_in_settings, read_toml, to_record
+from racekit_common import (
+    RacekitError,
+    check_format,
+    file_errors,
+    path_in_settings,
+    read_toml,
+    to_record,
+    where_it_belongs,
+)
 
 Metres = Annotated[float, Meta(gt=0, le=10)]
 Points = Annotated[int, Meta(ge=0, le=1000)]
 RECIPE_FILE = "race.toml"
 FORMAT = 1
+_TALLEST = 20  # metres
 
 
 def is_preset(model: str | Path) -> bool:
@@ -175,7 +186,7 @@ class VoiceRecipe(Struct, frozen=True, kw_only=True):
 
 class BodyRecipe(Struct, frozen=True):
     model: str
-    height: Annotated[float, Meta(ge=0.2, le=20)] | None = None
+    height: Annotated[float, Meta(ge=0.2, le=_TALLEST)] | None = None
     skeleton: Literal["own", "human"] = "own"
     layout: Literal["auto", "whole", "parts"] = "auto"  # parts for a race with heroes or hair files, else whole
     posture: Literal["keep", "aim"] = "keep"
@@ -238,7 +249,7 @@ class CampaignRecipe(Struct, frozen=True, kw_only=True):
     taverns: tuple[str, ...] = ()  # these cultures' towns hire out the race's troops
     bandits: tuple[str, ...] = ()  # the race's troops join these bandits' bands
     troops: tuple[str, ...] = ()  # which, for both. Default: the first of each tree.
-    armour: Armour = "auto"  # of the cultures' people
+    armour: Armour = "auto"  # of the cultures' people, and the default for heroes
 
 
 class OutputRecipe(Struct, frozen=True, kw_only=True):
@@ -352,8 +363,16 @@ def recipe_file(path: str | os.PathLike[str]) -> Path:
     """The recipe that a race's folder holds, or the file itself."""
     file = Path(path) / RECIPE_FILE if Path(path).is_dir() else Path(path)
     if not file.is_file():
-        raise RacekitError(f"There is no recipe at {file}.", "Name a race's folder, or start one with: racekit new ID")
+        raise RacekitError(f"There is no recipe at {file}.", _how_to_find(file))
     return file
+
+
+def _how_to_find(file: Path) -> str:
+    if (text := file.parent / f"{RECIPE_FILE}.txt").is_file():
+        return f"Rename {text} to {RECIPE_FILE}. Notepad adds the .txt, and Windows may hide it."
+    if near := next((one for one in (Path(), Path(".."), Path("../..")) if (one / RECIPE_FILE).is_file()), None):
+        return f'You are in a race\'s folder. For that race, write "{near}" as the folder.'
+    return "Name a race's folder, or start one with: racekit new ID"
 
 
 @file_errors()
@@ -419,8 +438,30 @@ def _check_adoption(recipe: Recipe, source: str) -> None:
         )
 
 
+def _check_monster(recipe: Recipe, source: str) -> None:
+    """A new recipe ends with this table, so keys for other tables land in it."""
+    for name in recipe.monster:
+        if name not in ("id", *MONSTER_KEYS) and (place := where_it_belongs(name, Recipe)):
+            raise RacekitError(f'{source}: unknown key "{name}" in [monster].', place.strip())
+    try:
+        monster_values(recipe.monster)
+    except RacekitError as error:
+        raise RacekitError(f"{source}: {error.cause}", error.remedy) from error
+
+
+def _check_heights(table: dict[str, Any], source: str) -> None:
+    for key, body in ((key, table.get(key)) for key in ("body", "female", "child")):
+        height = body.get("height") if isinstance(body, dict) else None
+        if isinstance(height, int | float) and _TALLEST < height < 100 * _TALLEST:
+            raise RacekitError(
+                f"{source}: the height of [{key}] is {height:g} m, and the most is {_TALLEST}.",
+                f"Give it in metres, such as {height / 100:g}.",
+            )
+
+
 def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
     check_format(table.get("format", FORMAT), FORMAT, source)
+    _check_heights(table, source)
     recipe = _with_layouts(to_record(table, Recipe, source))
     check_id(recipe.id)
     if recipe.output.module is not None:
@@ -428,6 +469,7 @@ def _recipe_from(table: dict[str, Any], folder: Path, source: str) -> Recipe:
     if recipe.output.version is not None:
         module_version(recipe.output.version)
     check_attributes(recipe.attributes.tables())
+    _check_monster(recipe, source)
     _check_adoption(recipe, source)
     _check_looks(recipe, source)
 

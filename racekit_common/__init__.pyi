@@ -41,6 +41,7 @@ from .settings import (
     path_in_settings as path_in_settings,
     read_toml as read_toml,
     to_record as to_record,
+    where_it_belongs as where_it_belongs,
 )
 from .toml_text import toml_value as toml_value
 from .words import counted as counted, listed as listed, quoted as quoted

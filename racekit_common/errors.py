@@ -4,8 +4,10 @@ import errno
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 
 __all__ = ["Failure", "RacekitError"]
 
@@ -27,6 +29,7 @@ class RacekitError(Exception):
 
 
 _LONGEST_NAME = 200  # Comparing longer ones takes seconds.
+_LIKE_A_FILE = 0.75  # Names in one folder often share their ending.
 _LONGEST_PATH = 260
 _ROOM_IN_A_FOLDER = 12  # Windows makes no folder that could not hold a file with a name this long.
 _OS_REMEDIES = {
@@ -46,6 +49,10 @@ def describe_os_error(error: OSError) -> RacekitError:
             'Move the folder nearer to the top of its drive, or turn on "Enable long paths" in Windows.',
         )
     remedy = _OS_REMEDIES.get(error.errno or 0, "Check the path and try again.")
+    if error.errno == errno.ENOENT and isinstance(error.filename, str):
+        path = Path(error.filename)
+        with suppress(OSError):
+            remedy = did_you_mean(path.name, (file.name for file in path.parent.iterdir()), _LIKE_A_FILE) + remedy
     return RacekitError(f"{subject}{error.strerror or error}.", remedy)
 
 

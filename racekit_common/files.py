@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from racekit_common.errors import RacekitError, describe_os_error
@@ -116,13 +117,19 @@ def require_replaceable(
 def matching_files(path: Path, suffixes: Collection[str] = (), deep: bool = True) -> list[Path]:
     """The file, or those of these types in a folder or under a pattern.
 
-    As on Windows, a bracket is a letter of a name and a file type matches in any case. Dot files are left out.
+    As on Windows, a bracket is a letter of a name and a file type matches in any case. Dot files are left out, and
+    so is what racekit has built.
     """
     if path.is_file():
         return [path]
     found = (path.rglob("*") if deep else path.iterdir()) if path.is_dir() else matching_paths(path)
     wanted = (file for file in found if file.name[0] != "." and (not suffixes or file.suffix.lower() in suffixes))
-    return sorted(filter(Path.is_file, wanted))
+    named, is_ours = {path, *path.parents}, cache(_is_our_folder)
+    return sorted(file for file in wanted if file.is_file() and not any(map(is_ours, {*file.parents} - named)))
+
+
+def _is_our_folder(folder: Path) -> bool:
+    return folder.name.startswith(".") or (folder.name == "build" and any(folder.glob("*/racekit.json")))
 
 
 def matching_paths(pattern: Path) -> list[Path]:

@@ -65,6 +65,8 @@ def _toml_remedy(line: str, error: tomllib.TOMLDecodeError) -> str:
         return 'Type plain quotes (") in place of the curly ones.'
     if odd := re.search(r"[^\S \t]", line.removesuffix("\r")):
         return f"That line has the invisible character U+{ord(odd[0]):04X}. Type it again, with plain spaces and Enter."
+    if re.search(r'=\s*"[^"]*($|"\s*\w)', line):
+        return """End the text with ". If it has quotes or several lines, put it between ''' and '''."""
     if re.search(r"=\s*-?\d+,\d", line):
         return "Write decimals with a point: 1.5."
     return 'Write key = value, once for each key, with text in "quotes", numbers bare, and true or false in lower case.'
@@ -102,10 +104,13 @@ def _check_keys(value: object, expected: Type, key: str, root: Type, source: str
             if any(isinstance(other, BoolType) for other in _options(expected)):
                 choices.append("true or false with no quotes")
             raise RacekitError(f'{source}: {key} cannot be "{value}".', f"Write {' or '.join(choices)}.")
-    if (fields := _fields(expected)) and isinstance(value, dict):
+    fields = _fields(expected)
+    if fields and isinstance(value, list) and "." not in key:
+        raise RacekitError(f"{source}: {key} is one table, not a list.", f"Head it with single brackets: [{key}]")
+    if fields and isinstance(value, dict):
         for name, item in value.items():
             if name not in fields:
-                place = f"[{key}]" if key else "the top level"
+                place = _heading(key, root) if key else "the top level"
                 hint = _where_it_belongs(name, root) or did_you_mean(name, fields)
                 raise RacekitError(
                     f'{source}: unknown key "{name}" in {place}.',
@@ -132,11 +137,24 @@ def _fields(expected: Type) -> dict[str, Type]:
     return {field.encode_name: field.type for record in records for field in record.fields}
 
 
+def where_it_belongs(name: str, kind: type) -> str:
+    """A sentence to start a remedy with, if one of the record's tables has this key."""
+    return _where_it_belongs(name, type_info(kind))
+
+
 def _where_it_belongs(name: str, root: Type) -> str:
     if name in _fields(root):
         return "It belongs at the top level, above the first [table]. "
-    table = next((table for table, kind in _fields(root).items() if name in _fields(kind)), None)
-    return f"It belongs under [{table}]. " if table else ""
+    tables = [_heading(table, root) for table, kind in _fields(root).items() if name in _fields(_single(kind))]
+    return f"It belongs under {tables[0]}. " if tables else ""
+
+
+def _single(expected: Type) -> Type:
+    return expected.item_type if isinstance(expected, CollectionType) else expected
+
+
+def _heading(key: str, root: Type) -> str:
+    return f"[[{key}]]" if isinstance(_fields(root).get(key), CollectionType) else f"[{key}]"
 
 
 def path_in_settings(text: str, folder: Path, source: str) -> Path:

@@ -10,7 +10,7 @@ from reframe.mesh_choice import MeshChoice
 from retarget import game_rig
 from rig import Body, OwnBones, Skeleton
 from rig.human import HUMAN, SIDES, TRUNK, arm, grip, leg
-from rig.humanoid import classify_meshes, find_humanoid, game_humanoid
+from rig.humanoid import classify_meshes, find_humanoid, game_humanoid, with_props_in_hands
 from rig.names import plain_bone_name
 from rig.rotations import degrees_between, to_quaternion
 
@@ -48,6 +48,8 @@ def as_it_is(body: Body) -> tuple[Reframed, OwnBones | None]:
     plain = {role: skeleton.names[bone] for role, bone in skeleton.by_plain_name.items() if role in HUMAN.names}
     known = dict(zip(HUMAN.names, skeleton.names, strict=False)) if in_order else plain
     humanoid = find_humanoid(body, known if len(known) == len(HUMAN) else {})
+    if not body.meshes:  # Any bone may then carry a prop.
+        humanoid = with_props_in_hands(skeleton, humanoid, np.arange(len(skeleton)))
     reframed = reframe(body, humanoid, choice=MeshChoice(keep=("*",) if body.meshes else ()))
     roles = reframed.humanoid.roles
     bearers = HUMAN.inherited({HUMAN.index(role): bone for role, bone in roles.items() if role in HUMAN.names})

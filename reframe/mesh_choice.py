@@ -11,7 +11,7 @@ from rig.names import MeshKind
 
 KEPT_BY_RECIPE = "keep_meshes names it"
 _DROPPED_BY_RECIPE = "drop_meshes names it"
-_TO_KEEP = " To keep a mesh on the body, name it in keep_meshes under [body]. Under [[weapons]] it becomes an item."
+_TO_KEEP = " To keep a mesh on the body, name it in keep_meshes under [body]. [[weapons]] can still use it."
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
-from racekit_common import file_errors
+from racekit_common import file_errors, note_input
 
 EDITABLE = "Assets"
 SOURCES = "AssetSources"
@@ -32,9 +32,12 @@ def loaded_tree(module: Path) -> Path | None:
 
 def files_under(folder: Path, suffix: str | tuple[str, ...]) -> list[Path]:
     """The files with this suffix at any depth, in the same order on every system."""
+    walked = list(os.walk(folder))
+    for parent, _, _ in walked:
+        note_input(Path(parent))
     found = [
         f"{parent}{os.sep}{name}"
-        for parent, _, names in os.walk(folder)
+        for parent, _, names in walked
         for name in names
         if name.lower().endswith(suffix) and not name.startswith("._")  # macOS leaves such twins in archives.
     ]

@@ -17,7 +17,7 @@ _HUMAN_BONES = 28
 @topic.rule(
     "error",
     "The game does not check how many bones a clip has. The pose may be broken, or the game may crash.",
-    "Build the race again on this version of the game, or bind clips that were made for its skeleton.",
+    "Bind clips that were made for its skeleton. With racekit, build again on this version of the game, with [clips].",
     EFSDK,
 )
 def clip_too_few_bones(scope: Scope) -> Faults:

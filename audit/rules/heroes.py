@@ -94,7 +94,7 @@ def hero_skills_twice(scope: Scope) -> Faults:
 @topic.rule(
     "warning",
     "Heroes change clothes, and most body armour hides such a body completely, including the head.",
-    'Give the race a head, hands and feet of their own. In a recipe: layout = "parts".',
+    'Give the race a head, hands and feet of their own. In the recipe of its body: layout = "parts".',
     CODE,
 )
 def hero_can_vanish(scope: Scope) -> Faults:

@@ -5,7 +5,21 @@ from collections.abc import Iterator
 from audit.registry import KINDS
 from audit.report import Doubt, Faults, Flaw
 from audit.rule import CODE, Scope, Topic
-from race_xml import ACTION_SETS, MONSTERS, NOT_READ, SKINS, Document, Element, Module, Origin, Problem
+from audit.rules.skins import rival_definitions
+from race_xml import (
+    ACTION_SETS,
+    CLANS,
+    ITEMS,
+    MONSTERS,
+    NOT_READ,
+    SKINS,
+    TROOPS,
+    Document,
+    Element,
+    Module,
+    Origin,
+    Problem,
+)
 
 topic = Topic("modules", "Modules")
 
@@ -103,9 +117,11 @@ def dependency_undeclared(scope: Scope) -> Faults:
         source = scope.document(xml_id, game_type)
         user, makers = document.modules(element)[0], source.modules(item)
         if user in needs and needs[user].isdisjoint(maker.lower() for maker in makers):
+            if (place := document.origin(element, attribute)).module in makers:
+                continue  # That module set the attribute itself.
             fault = Flaw(
                 name,
-                document.origin(element, attribute),
+                place,
                 f'"{name}" comes from {makers[0]}, on which {user} does not depend.',
                 f'Add <DependedModule Id="{makers[0]}"/> to <DependedModules> in SubModule.xml.',
                 "remark" if scope.is_official(source, item) else None,
@@ -115,6 +131,48 @@ def dependency_undeclared(scope: Scope) -> Faults:
             yield scope.absence(official=True) or fault
     if doubt := scope.absence():
         yield doubt
+
+
+@topic.rule(
+    "warning",
+    "The game makes one of the two, with parts of both.",
+    "Give one of the two another id. To change the other module's on purpose, depend on that module.",
+    CODE,
+)
+def id_in_two_modules(scope: Scope) -> Faults:
+    """Two modules that do not depend on each other each add a character, an item or a clan with the same id.
+
+    If they also have the same race, `race-duplicate` says that instead.
+    """
+    rivals = [{ours.module, theirs.module} for race in scope.races for ours, theirs in rival_definitions(scope, race)]
+    for xml_id, noun in ((TROOPS, "character"), (ITEMS, "item"), (CLANS, "clan")):
+        mods = {entry.module for entry in scope.entries(xml_id)} - {m.id for m in scope.order if m.official}
+        if len(mods) < 2 or mods.isdisjoint(module.id for module in scope.audited):
+            continue
+        for name, (first, *later) in _definitions(scope.document(xml_id), mods).items():
+            for place in later:
+                module = None if {first.module, place.module} in rivals else scope.module(place.module)
+                if module and first.module in mods and first.module.lower() not in scope.needs(module):
+                    ours, theirs = (place, first) if scope.owns(place) else (first, place)
+                    cause = f'The {noun} "{name}" is in {ours.module} and also in {theirs.module}.'
+                    yield Flaw(name, ours, cause, same=theirs.module, across_files=True)
+
+
+def _definitions(document: Document, mods: set[str]) -> dict[str, list[Origin]]:
+    """Of each id that several modules write. A stylesheet that changes an element does not write it."""
+    rows: dict[str, list[Element]] = {}
+    for row in document.root.iterfind("*[@id]"):
+        rows.setdefault(row.attrib["id"], []).append(row)
+    return {
+        name: [
+            place
+            for row in found
+            for number, place in enumerate(document.origins(row))
+            if not (number and place.file.suffix.lower().startswith(".xsl"))
+        ]
+        for name, found in rows.items()
+        if len(mods.intersection(module for row in found for module in document.modules(row))) > 1
+    }
 
 
 def _uses(scope: Scope) -> Iterator[tuple[Document, Element, str, str, str | None, str | None]]:

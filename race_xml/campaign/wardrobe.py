@@ -10,7 +10,7 @@ from race_xml.catalogue import ARMOUR_TYPES, ArmourItem, culture_of, item_of
 from race_xml.files import Element
 from race_xml.game import Game
 from race_xml.outfits import Dress, dress_for
-from race_xml.spec import RaceSpec
+from race_xml.spec import Armour, RaceSpec
 
 ROSTER = "EquipmentRoster."
 EDUCATION = "child_education_"  # The game fetches these rosters by ids that end in the culture's.
@@ -47,8 +47,12 @@ def worn_by(person: Person, world: World) -> tuple[ArmourItem, ...]:
     return _armour((item for slot, item in rows if slot in ARMOUR_TYPES), world)
 
 
+def _choice(race: RaceSpec, person: Person) -> Armour:
+    return person.hero.armour or race.campaign.armour
+
+
 def dress_of(race: RaceSpec, person: Person, world: World) -> Dress:
-    return dress_for(race, person.hero.armour, [(item.slot, item.id) for item in worn_by(person, world)])
+    return dress_for(race, _choice(race, person), [(item.slot, item.id) for item in worn_by(person, world)])
 
 
 def armour_to_refit(race: RaceSpec, game: Game | None) -> list[ArmourItem]:
@@ -56,7 +60,7 @@ def armour_to_refit(race: RaceSpec, game: Game | None) -> list[ArmourItem]:
     if race.campaign.is_empty:
         return []
     world = open_world(race, game)
-    people = [person for person in cast_of(race, world).people if person.hero.armour in ("auto", "fitted")]
+    people = [person for person in cast_of(race, world).people if _choice(race, person) in ("auto", "fitted")]
     turned = race.campaign.cultures if race.campaign.armour in ("auto", "fitted") else ()
     items = [*wardrobe_of(turned, world).items, *(item for person in people for item in worn_by(person, world))]
     return list(dict.fromkeys(items))

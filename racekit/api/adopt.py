@@ -4,13 +4,14 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from race_xml import MAX_ID, RaceSpec, check_id, name_from_id, tidy_id
+from race_xml import MAX_ID, RaceSpec, check_id, check_object_id, name_from_id, tidy_id
 from racekit.api.new import path_from, remarked
 from racekit.inputs.adopted import Adopted, game_of, read_their_module, refuse_inside
 from racekit.recipe import FORMAT, RECIPE_FILE
 from racekit.steps.adopted import adopted_race
 from racekit.steps.adopted_clips import footing_note
 from racekit_common import RacekitError, backup_notes, file_errors, is_same_file, replace_files, toml_value
+from rig.human import HUMAN
 
 _ADDON = "_addon"
 
@@ -27,7 +28,7 @@ class AdoptResult:
     meshes: tuple[str, ...]  # of the naked man
     skins: int
     monsters: tuple[str, ...]
-    absent: dict[str, list[str]]  # "skeleton", "mesh" or "clip": the names that no package has
+    absent: dict[str, list[str]]  # "skeleton", "mesh", "material" or "clip": the names that no package has
     notes: tuple[str, ...]
 
 
@@ -46,13 +47,19 @@ def adopt_race(
     """
     adopted = read_their_module(module, game_of(module, game)).race(race)
     theirs = adopted.home.module
+    try:
+        check_object_id(adopted.id, "a race")
+    except RacekitError as error:
+        raise RacekitError(error.cause, f"Rename it in {theirs.id} first. {error.remedy}") from error
     folder = Path(output) if output else _usual_folder(adopted)
     refuse_inside(folder, theirs, "Name a folder outside it with -o.")
     file = folder / RECIPE_FILE
     if file.exists() and not force:
         raise RacekitError(f"{file} already exists.", "Name another folder with -o, or pass --force to start again.")
     made = adopted_race(adopted, RaceSpec(adopted.id))
-    backups = replace_files({file: _recipe_text(adopted, folder).encode()})
+    # Its people would play the human's clips in towns, and those do not fit such a skeleton.
+    converts = bool(made.own_bones) or len(adopted.skeleton or ()) > len(HUMAN)
+    backups = replace_files({file: _recipe_text(adopted, folder, converts).encode()})
     return AdoptResult(
         race=adopted.id,
         module=theirs.id,
@@ -65,7 +72,7 @@ def adopt_race(
         skins=len(adopted.skins),
         monsters=tuple(made.spec.adoption.monsters) if made.spec.adoption else (),
         absent=adopted.absent,
-        notes=(*made.notes, *filter(None, [footing_note(made)]), *backup_notes(backups.values())),
+        notes=(*made.notes, *filter(None, [None if converts else footing_note(made)]), *backup_notes(backups.values())),
     )
 
 
@@ -95,7 +102,8 @@ def _addon_id(adopted: Adopted) -> str:
     return id if is_free else id[: MAX_ID - len(_ADDON)] + _ADDON
 
 
-def _recipe_text(adopted: Adopted, folder: Path) -> str:
+def _recipe_text(adopted: Adopted, folder: Path, converts: bool) -> str:
+    off = "" if converts else "# "
     lines = [
         f"format = {FORMAT}",
         remarked(f"id = {toml_value(_addon_id(adopted))}", "the add-on's module"),
@@ -111,8 +119,8 @@ def _recipe_text(adopted: Adopted, folder: Path) -> str:
         remarked("# [[troops]]", "copy a troop tree, with its armour refitted"),
         '# copy = "imperial_recruit"',
         "",
-        remarked("# [clips]", "convert the human's clips that it still plays"),
-        '# human_set = "retarget"',
+        remarked(f"{off}[clips]", "convert the human's clips that it still plays"),
+        f'{off}human_set = "retarget"',
         "",
         "# [campaign]",
         remarked('# taverns = ["empire"]', "these towns hire out its troops"),

@@ -225,12 +225,19 @@ def _archived(build: BuildResult, game: Game | None, force: bool) -> BuildResult
     if not build.ok:
         return replace(build, notes=(*build.notes, refusal))
     with holding(module):
-        lacks = [*build.missing_colour_maps, *build.missing, *_absent_dependencies(module, game)]
+        adopted = {race.adopted_from for race in build.races}  # The build has read those.
+        absent = [
+            f'It depends on the module "{name}", which is not in the game. Install it, or correct [output] depends.'
+            for name in absent_dependencies(module, game)
+            if name not in adopted
+        ]
+        lacks = [*build.missing_colour_maps, *build.missing, *absent]
         if lacks:
             raise RacekitError(
                 f"{module} is built, but no zip was written, since players would miss something:"
                 + "".join(f"\n  {lack}" for lack in lacks),
-                "Fix that, and run `racekit build --zip` again.",
+                "Fix that, and run the command again."
+                + " If you do not have an image, save a plain one under its name." * bool(build.missing_colour_maps),
             )
         files = files_for_players(module)
         notes = [*(note for note in build.notes if not note.startswith(str(archive_of(module))))]
@@ -248,9 +255,9 @@ def _archived(build: BuildResult, game: Game | None, force: bool) -> BuildResult
     return replace(build, notes=tuple(notes), archive=archive_of(module))
 
 
-def _absent_dependencies(module: Path, game: Game | None) -> list[str]:
+def absent_dependencies(module: Path, game: Game | None) -> list[str]:
     return [
-        f'It depends on the module "{need.id}", which is not in the game. Install it, or correct [output] depends.'
+        need.id
         for need in read_module(module).dependencies
         if game and not (need.optional or need.id in OFFICIAL_IDS or game.module(need.id))
     ]

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Literal
 
 from audit import Finding
-from race_xml import GAME_VARIABLE, Game, find_game, refuse_while_running
-from racekit.api.build import build_plans
+from race_xml import GAME_VARIABLE, Game, find_game, is_game, open_game, refuse_while_running
+from racekit.api.build import absent_dependencies, build_plans
 from racekit.module.folder import Outcome, place_module, remove_module, write_record
+from racekit.module.freshness import last_game
 from racekit.module.installed import (
     folder_in_game,
     former_installs,
@@ -113,8 +114,8 @@ def install_races(
 
     A race leaves the game only if `drop` names it.
     """
-    found = _writable_game(game, dry_run)
     plans, failures = plan_modules(recipes, Path(parent))
+    found = _writable_game(game, dry_run, plans)
     options = _Options(found, dry_run, force, (drop,) if isinstance(drop, str) else tuple(drop))
     placements: list[_Placement] = []
     for plan in plans:
@@ -178,8 +179,9 @@ def _noting(failures: list[Failure], module: str) -> Iterator[None]:
         failures.append(Failure.of(module, error))
 
 
-def _writable_game(folder: str | os.PathLike[str] | None, dry_run: bool) -> Game:
-    game = find_game(folder)
+def _writable_game(folder: str | os.PathLike[str] | None, dry_run: bool, plans: Iterable[ModulePlan] = ()) -> Game:
+    earlier = (open_game(last) for plan in plans if (last := last_game(plan)) and is_game(last))
+    game = find_game(folder) or next(earlier, None)
     if game is None:
         raise RacekitError("The game was not found.", f"Name its folder with --game, or in {GAME_VARIABLE}.")
     if not dry_run:
@@ -297,10 +299,8 @@ def _install(update: _Update, findings: tuple[Finding, ...], options: _Options) 
     plan, target, build = update.placement.plan, update.placement.target, update.build
     if any(finding.severity == "error" for finding in findings):
         return [Change(update.module, target, "refused", findings=findings)]
-    if not options.force and any(finding.rule == "race-duplicate" for finding in findings):
-        note = (
-            "Two modules would have one race. Uninstall the other, or change the id. --force installs it all the same."
-        )
+    if not options.force and any(finding.rule in ("race-duplicate", "id-in-two-modules") for finding in findings):
+        note = "Two modules would use one id. Uninstall the other, or change the id. --force installs it all the same."
         return [Change(update.module, target, "refused", findings=findings, notes=(note,))]
     outcome = Outcome(target, update.review)
     is_taken = update.review.is_same and not options.force and other_project(plan, target)
@@ -314,7 +314,9 @@ def _install(update: _Update, findings: tuple[Finding, ...], options: _Options) 
                 leaving_notes(plan, target, options.drop)  # Another racekit may have been there since.
                 files = {name: _chunks(path) for name, path in update.files.items()}
                 outcome = place_module(files, update.record, target, options.force, Originals(plan.cache, target))
-    notes = (*(build.all_notes if build.rebuilt else ()), *update.placement.notes, *outcome.notes)
+    absent = (name for name in absent_dependencies(build.module, options.game) if not (target.parent / name).exists())
+    needs = [f'It needs the module "{name}". Copy that into {target.parent} too, and tick it.' for name in absent]
+    notes = (*(build.all_notes if build.rebuilt else ()), *update.placement.notes, *outcome.notes, *needs)
     action: Literal["installed", "unchanged"] = "unchanged" if update.review.is_same else "installed"
     change = Change(update.module, target, action, outcome.review.kept, findings, notes, outcome.backup)
     return [change, *(_remove(folder, options.force, options.dry_run) for folder in update.placement.replaced)]

@@ -55,10 +55,16 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
         ]
         given = {"triangles": body.triangles, "up": body.up, "forward": body.forward, "race": body.race}
         lines += [f"{key} = {toml_value(value)}" for key, value in given.items() if value]
+        lines += ['layout = "parts"'] * (body.layout == "parts")
         for joint, place in body.joints.items():  # a line each, as the report prints them
             lines.append(
                 f"joints.{joint if joint.isidentifier() and joint.isascii() else toml_value(joint)} = {list(place)}"
             )
+    for table, other in (("female", recipe.female), ("child", recipe.child)):
+        if other:
+            keys = {"model": path_from(folder, other.model), "race": other.race, "skin": other.skin}
+            lines += ["", f"[{table}]", *(f"{key} = {toml_value(value)}" for key, value in keys.items() if value)]
+            lines += ['layout = "parts"'] * (other.layout == "parts")
     if recipe.clips:
         lines += ["", remarked("[clips]", "without this table, the race plays the human's clips")]
         lines.append(f"roles = {toml_value(recipe.clips.roles)}")
@@ -72,7 +78,7 @@ def recipe_text(recipe: Recipe, folder: Path) -> str:
             f"id = {toml_value(hero.id)}",
             f"name = {toml_value(hero.name)}",
             *(["female = true"] if hero.female else []),
-            *_armour(hero.armour),
+            *_armour(hero.armour or "auto"),
             _key("story", None, '"I was born..."', "told when you first meet"),
             _key("skills", None, "{ Bow = 150 }", "over those of a seasoned fighter"),
             _key("traits", None, "{ Valor = 1 }", "from -2 to 2"),
@@ -141,17 +147,21 @@ def new_race(
     if body is not None and is_preset(os.fspath(body)):
         files[folder / "body.toml"] = _preset_text(os.fspath(body))
         body = folder / "body.toml"
+    if body is not None and not files:
+        Path(body).stat()  # Its path is as typed, so a build's remedy would not fit.
     settings = None if body is None else BodyRecipe(os.fspath(body), height, bones=dict(bones or {}))
     if settings:
         places = {joint: [*place] for joint, place in (joints or {}).items()}
         settings = changed(settings, up=up, forward=forward, joints=places, triangles=triangles, race=race)
+    settings, woman, child = _with_family(settings, folder) if settings else (None, None, None)
     clips = _BLOBBER_CLIPS if body is not None and is_blobber(Path(body)) else None
     name = name or name_from_id(id)
     # A model of one character comes dressed, and the game's clothes would hide its own.
     armour: Armour = "auto" if body is None or is_blobber(Path(body)) else "invisible"
     troops = (TroopRecipe(id=f"{id}_warrior", name=name, female=True, armour=armour),) if female else ()
     heroes = (Hero(f"{id}_companion", name, female=female, armour=armour),) if companion else ()
-    recipe = checked(Recipe(id, name, scale, settings, clips=clips, troops=troops, heroes=heroes))
+    recipe = Recipe(id, name, scale, settings, woman, child=child, clips=clips, troops=troops, heroes=heroes)
+    recipe = checked(recipe)
     files = {folder / RECIPE_FILE: recipe_text(recipe, folder), **files}
 
     if not force and (taken := next((path for path in files if path.exists()), None)):
@@ -162,6 +172,29 @@ def new_race(
     with _undone_on_failure(folder, files) as backups:
         build = build_race(folder, game=game, force=force)
     return replace(build, notes=(*build.notes, *backup_notes(backups)))
+
+
+def _with_family(man: BodyRecipe, folder: Path) -> tuple[BodyRecipe, BodyRecipe | None, BodyRecipe | None]:
+    """Another module's race brings its layout, its woman and its child."""
+    from racekit.inputs.model import is_packaged
+
+    if not is_packaged(Path(man.model)):
+        return man, None, None
+    from racekit.inputs.adopted import refuse_inside
+    from racekit.inputs.package_body import race_in
+
+    if not (adopted := race_in(Path(man.model), man.race)):
+        return man, None, None
+    refuse_inside(folder, adopted.home.module, "Run the command in a folder outside it.")
+    bodies = {
+        kind: changed(
+            man if kind == "man" else BodyRecipe(man.model, race=adopted.id, skin=skin.get("name")),
+            layout="auto" if adopted.is_whole(kind) else "parts",
+        )
+        for kind, skin in adopted.shown.items()
+        if kind == "man" or (skin.get("name") and not adopted.absent_parts(kind))
+    }
+    return bodies.get("man", man), bodies.get("woman"), bodies.get("child")
 
 
 def _model_in(folder: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import click
@@ -13,8 +13,9 @@ from racekit.cli._output import print_list, print_notes
 from racekit.cli.refit import print_pieces
 
 
-def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
-    """`brief` leaves out the figures, for a batch."""
+def print_build(result: "racekit.BuildResult", brief: bool = False, told: Collection[str] = ()) -> None:
+    """`brief` leaves out the figures, for a batch. Notes that were `told` are not repeated."""
+    notes = [note for note in result.all_notes if note not in told]
     click.secho(f"{'Built' if result.rebuilt else 'Up to date:'} {result.module}", bold=True)
     xml = f"plain, from the game {result.game}" if result.xml == "plain" else "stylesheets that clone Native's human"
     rows = [row for race in result.races for row in _race_rows(race)]
@@ -23,12 +24,12 @@ def print_build(result: "racekit.BuildResult", brief: bool = False) -> None:
     for label, text in [*([] if brief else rows), *([("Archive", str(result.archive))] if result.archive else [])]:
         click.echo(f"  {label:<9}{text}")
     if brief:
-        print_list(result.all_notes if result.rebuilt else ())
+        print_list(notes if result.rebuilt else ())
     else:
         if pieces := [piece for race in result.races for piece in race.armour]:
             click.echo()
             print_pieces(pieces)
-        print_notes(result.all_notes)
+        print_notes(notes)
     if result.audit.findings:
         click.echo()
         print_findings(result.audit.findings)

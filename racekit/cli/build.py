@@ -1,4 +1,5 @@
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,19 +38,21 @@ def _watch(folders: tuple[Path, ...], archive: bool, game: Path | None, force: b
     for folder in folders:
         if not folder.exists():
             raise RacekitError(f"There is no folder {folder}.", "Name a race's folder.")
+    told: set[str] = set()
     with suppress(KeyboardInterrupt):
         for batch in racekit.watch_races(folders, game=game, archive=archive, force=force):
             with suppress(SystemExit):  # The next save may fix it.
-                _report(batch, as_json)
+                _report(batch, as_json, told)
+            told = {note for build in batch.builds for note in build.all_notes} or told
             pages = (race.preview.with_suffix(".html") for build in batch.builds for race in build.races)
             page = next((f" Reload {page} to see it." for page in pages if page.exists()), "")
             click.echo(f"\n[{time.strftime('%H:%M:%S')}]{page} Waiting for a change. Press Ctrl+C to stop.\n", err=True)
 
 
-def _report(batch: "racekit.BuildBatch", as_json: bool) -> None:
+def _report(batch: "racekit.BuildBatch", as_json: bool, told: Collection[str] = ()) -> None:
     if as_json:
         print_json(batch)
     else:
         for build in batch.builds:
-            print_build(build, brief=len(batch.builds) > 1)
+            print_build(build, len(batch.builds) > 1, told)
     finish_batch(batch.failures, batch.ok)

@@ -50,6 +50,8 @@ _NATIVE_MESHES = (  # for when there is no game to ask
     *(f"{part}_{sex}_a" for part in ("body", "feet", "hands", "head") for sex in ("male", "female")),
     *("body_male_a_sh", "body_female_a_sh", "box_a", "underwear_male", "underwear_female", "underwear_female_top"),
 )
+_STYLES = "(hair_meshes | beard_meshes | eyebrow_meshes)/*/@*[name() = 'name' or starts-with(name(), 'cover_type')]"
+_MATERIALS = "(face_textures | mouth_textures)/*/@*[name() = 'name' or name() = 'lod_material']"
 _KINDS: dict[BodyKind, tuple[str, str]] = {"man": ("0", "adult"), "woman": ("1", "adult"), "child": ("0", "child")}
 
 
@@ -193,7 +195,9 @@ class Adopted:
         if man is None:
             return {}
         skins = {kind: by_kind[key] for kind, key in _KINDS.items() if key in by_kind}
-        return {"man": man, **{kind: skin for kind, skin in skins.items() if slots_of(skin) != slots_of(man)}}
+        skins["man"] = man
+        others = {kind: skin for kind, skin in skins.items() if slots_of(skin) != slots_of(man)}
+        return {"man": man, **others}
 
     @property
     def min_scale(self) -> float:
@@ -260,7 +264,8 @@ class Adopted:
         """By their type, the assets that it names and no package has. Native's are left out."""
         slots = (value for skin in self.skins for name, value in skin.items() if "mesh" in name and "type" not in name)
         suffixes = {skin.get("body_mesh_suffix") for skin in self.skins}
-        meshes = [name for name in dict.fromkeys(slots) if name and name not in {*self.native_meshes, *suffixes}]
+        styles, materials = self._own_names(_STYLES), self._own_names(_MATERIALS)
+        meshes = [n for n in dict.fromkeys([*slots, *styles]) if n and n not in {*self.native_meshes, *suffixes}]
         own = [
             link for link in (self.combat_set.chain if self.combat_set else ()) if not link.id.startswith("as_human_")
         ]
@@ -269,9 +274,16 @@ class Adopted:
         lacking = {
             "skeleton": [] if self.skeleton or not self.skeleton_name else [self.skeleton_name],
             "mesh": [name for name in meshes if not self.find(kinds.METAMESH, name)],
+            "material": [name for name in materials if not self.find(kinds.MATERIAL, name)],
             "clip": sorted(name for name in clips if not self.find(kinds.CLIP, name)),
         }
         return {kind: names for kind, names in lacking.items() if names}
+
+    def _own_names(self, path: str) -> list[str]:
+        """Those in its skins that the human's lack. With no game, that is not known."""
+        humans = self.home.document(SKINS).root.findall("race[@id='human']/skin") if self.home.scope.game else []
+        own, usual = ([str(name) for skin in skins for name in skin.xpath(path)] for skins in (self.skins, humans))
+        return sorted({*own} - {*usual, ""}) if humans else []
 
     def absence(self) -> str:
         """What is absent, and from where. Empty if nothing is."""
@@ -283,7 +295,7 @@ class Adopted:
             yield f"No module here has the skins of {self.id}, so its meshes are not known."
         if self.monster and not self.combat_set and scope.game:
             yield f'No module here loads its action set "{self.monster.get("action_set")}".'
-        plurals = {"skeleton": "skeletons", "mesh": "meshes", "clip": "clips"}
+        plurals = {"skeleton": "skeletons", "mesh": "meshes", "material": "materials", "clip": "clips"}
         for kind, names in self.absent.items():
             shown = listed(names, 3 if kind == "clip" else len(names))
             yield f"No package has the {plurals[kind] if names[1:] else kind} {shown}."

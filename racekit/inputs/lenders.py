@@ -26,7 +26,7 @@ class Lender:
             for folder in self.folders
             for path in (files_under(folder, ".tpac") if self.deep else sorted(folder.glob("*.[tT][pP][aA][cC]")))
         ]
-        for folder in {*self.folders, *(path.parent for path in packages)}:
+        for folder in self.folders:
             note_input(folder)
         return AssetIndex.of_packages(packages)
 

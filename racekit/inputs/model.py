@@ -86,5 +86,5 @@ def _rigged(model: Model, to_engine: Floats, path: Path, bones: Mapping[str, str
     made = rigged(model, to_engine, path, RigSettings(recipe.up, recipe.forward, recipe.joints, recipe.triangles))
     unused = " Its own bones move no vertices, and were not used." if len(model.body.skeleton) else ""
     lines = "".join(f"\n  {line}" for line in made.found.recipe_lines)
-    note = f"{path.name} had no rig, so racekit made one.{unused} To change it, copy a line into the recipe:{lines}"
+    note = f"{path.name} had no rig, so racekit made one.{unused} To change it, copy a line under [body]:{lines}"
     return SourceModel(replace(made.model, notes=(*made.model.notes, note)), made.humanoid)

@@ -22,7 +22,7 @@ _CHANNELS = {len(names): names for names in (FACE_CHANNELS, HAND_CHANNELS)}
 
 def package_model(path: Path, race: str | None, skin: str | None, bones: Mapping[str, str]) -> tuple[Model, Humanoid]:
     """The module's XML says which meshes make the body, and how large it is. Failing that, their names do."""
-    if adopted := _race_in(path, race):
+    if adopted := race_in(path, race):
         body, notes = _of_race(adopted, skin)
     else:
         body, notes = _of_package(path, race)
@@ -31,7 +31,7 @@ def package_model(path: Path, race: str | None, skin: str | None, bones: Mapping
     return model, recognise(model, path, {**known, **bones})
 
 
-def _race_in(path: Path, race: str | None) -> Adopted | None:
+def race_in(path: Path, race: str | None) -> Adopted | None:
     folder = path if is_module(path) else owning_module(path)
     if not (folder and is_module(folder)):
         return None

@@ -11,6 +11,7 @@ from racekit.module.record import RECORD_FILE, ModuleRecord, read_record, sort_c
 from racekit_common import RacekitError, file_hash
 
 _MOST_FILES_SHOWN = 6
+_REMOVED = "it is removed"
 _BINARY = b"\0"  # stands for a package, which is too large to read for a message
 
 
@@ -59,7 +60,7 @@ def review_removal(folder: Path, force: bool, originals: Originals | None = None
         return _of_stranger(folder, force)
     contents = sort_contents(folder, record)
     if not force:
-        _refuse(folder, [_edit(folder, name, record, {}, originals) for name in contents.edited], [], "it is removed")
+        _refuse(folder, [_edit(folder, name, record, {}, originals) for name in contents.edited], [], _REMOVED)
     from_build = (
         name for name in (record.files if record.is_early else record.carried) if name not in contents.deleted
     )
@@ -101,9 +102,10 @@ def _refuse(folder: Path, edits: list[Edit], clashes: list[str], event: str) -> 
     faults = [[f"{edit.name} was edited:", *edit.lines()] for edit in edits[:_MOST_FILES_SHOWN]]
     faults += [[f"{edit.name} was edited."] for edit in edits[_MOST_FILES_SHOWN:]]
     faults += [[f"{name} is yours, and racekit now needs that name."] for name in clashes]
+    remedy = "Undo each change." if event == _REMOVED else "Put each change into race.toml, or undo it."
     if faults:
         raise RacekitError(
             f"{folder} has changes of yours that would be lost when {event}. Nothing there was changed."
             + "".join("\n  " + "\n    ".join(lines) for lines in faults),
-            "Put each change into race.toml, or undo it. Or pass --force, which keeps a backup and goes on.",
+            f"{remedy} Or pass --force, which keeps a backup and goes on.",
         )

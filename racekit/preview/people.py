@@ -192,8 +192,8 @@ class People:
         return next((row for row in found if row is not None), None)
 
     def _has_more(self, xml_id: str, game_type: str) -> bool:
-        campaign = self.delivery.steps(xml_id, "Campaign")
-        return any(step not in campaign for step in self.delivery.steps(xml_id, game_type))
+        campaign = self._loaded.steps(xml_id, "Campaign")
+        return any(step not in campaign for step in self._loaded.steps(xml_id, game_type))
 
     @cached_property
     def _skin_elements(self) -> list[Element]:
@@ -203,7 +203,8 @@ class People:
     @cached_property
     def _rig(self) -> tuple[Skeleton, Physics | None, OwnBones | None]:
         """Poses are made for the human's bones, so a skeleton with other bones or axes is shown on a stand-in."""
-        name = next((skin.get("skeleton", "") for skin in self._skin_elements), "")
+        # The game draws the skeleton of the combat set, whatever the skins say.
+        name = next(filter(None, (row.get("skeleton") for row in (*self._combat_sets, *self._skin_elements))), "")
         entry = self._loaded.scope.assets.find(kinds.SKELETON, name)
         if entry is None or entry.guid == kinds.HUMAN_SKELETON:
             return HUMAN, None, None
@@ -256,15 +257,20 @@ class People:
         return {name: value for name, value in values.items() if usual.get(name) != value and name != "id"}
 
     @cached_property
-    def bindings(self) -> dict[str, str]:
-        """The clip of each action in battle."""
+    def _combat_sets(self) -> list[Element]:
+        """The set of its Monster, then that set's bases."""
         sets, monster = self._table(ACTION_SETS), self._find(MONSTERS, self.race)
         name = (monster is not None and monster.get("action_set")) or f"as_{self.race}_warrior"
         chain: dict[str, Element] = {}
         while name in sets and name not in chain:
             chain[name] = sets[name]
             name = sets[name].get("base_set", "")
-        rows = (row for found in reversed(chain.values()) for row in found.iterfind("action[@type][@animation]"))
+        return list(chain.values())
+
+    @cached_property
+    def bindings(self) -> dict[str, str]:
+        """The clip of each action in battle."""
+        rows = (row for found in reversed(self._combat_sets) for row in found.iterfind("action[@type][@animation]"))
         return {row.attrib["type"]: row.attrib["animation"] for row in rows if row.attrib["animation"]}
 
     def item(self, id: str) -> Element | None:

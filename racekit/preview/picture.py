@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -172,12 +173,18 @@ def _spread(persons: list[Member], most: int) -> list[Member]:
     return list(dict.fromkeys(persons[place] for place in places if persons))
 
 
+def _label(person: Member) -> str:
+    """The picture's font has only English letters."""
+    name = "".join(letter for letter in unicodedata.normalize("NFKD", person.name) if not unicodedata.combining(letter))
+    return (name if name.isascii() else person.id) + " (hero)" * person.is_hero
+
+
 def _dressed(people: People) -> tuple[list[Likeness], int]:
     """A few troops and heroes, the module's own first, and how many more there are. Else the man in items."""
     persons = people.persons
     chosen = _spread([one for one in persons if one.is_new], _MOST_TROOPS)
     chosen += _spread([one for one in persons if not one.is_new and one.outfits], _MOST_TROOPS - len(chosen))
-    figures = [person_figure(people, person, 0) for person in chosen]
+    figures = [replace(person_figure(people, person, 0), label=_label(person)) for person in chosen]
     if not persons and (items := [item for item in people.items if not item.attrib["id"].endswith("_bare_head")]):
         outfit = {slot_of(item): item.attrib["id"] for item in reversed(items)}
         figures = [replace(plain_figure(people, people.skins[0], outfit), label="In its items")]

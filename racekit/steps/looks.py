@@ -33,7 +33,8 @@ Styles = dict[StyleKind, list[Sequence[Mesh]]]
 
 
 def with_looks(race: Race, looks: LooksRecipe, context: BuildContext) -> Race:
-    named: Styles = {"hair": [*_read(looks.hair, "hair")], "beard": [*_read(looks.beards, "beard")]}
+    notes: list[str] = []
+    named: Styles = {"hair": [*_read(looks.hair, "hair", notes)], "beard": [*_read(looks.beards, "beard", notes)]}
     scalps = {written.kind: _bald_head(written) for written in race.bodies if written.layout == "parts"}
 
     def styled(pair: tuple[WrittenBody, SkinBody]) -> tuple[WrittenBody, SkinBody, list[Item]]:
@@ -57,11 +58,11 @@ def with_looks(race: Race, looks: LooksRecipe, context: BuildContext) -> Race:
         return written, replace(skin, meshes=replace(skin.meshes, styles=lists)), items
 
     made = in_threads(styled, zip(race.bodies, race.spec.bodies, strict=True))
-    is_preset = any(map(_is_preset, race.bodies))
-    colours = looks.hair_colours or _preset_colours(race.bodies)
+    is_preset = bool(race.bodies) and _is_preset(race.bodies[0])
+    colours = looks.hair_colours or _preset_colours(race.bodies, any(named.values()))
     tones = looks.skin_tones or (_PRESET_TONES if is_preset else ())
     spec = replace(race.spec, bodies=tuple(skin for _, skin, _ in made), hair_colours=colours, skin_tones=tones)
-    notes = [_NO_SKULL] if named["hair"] and any(scalp.skull for scalp in scalps.values()) else []
+    notes += [_NO_SKULL] if named["hair"] and any(scalp.skull for scalp in scalps.values()) else []
     race = replace(race, bodies=tuple(written for written, _, _ in made))
     return race.plus((item for *_, items in made for item in items), notes, spec)
 
@@ -75,7 +76,7 @@ def _is_preset(written: WrittenBody) -> bool:
     return bool(written.layout == "parts" and written.source.blobber and written.source.blobber.styles)
 
 
-def _read(patterns: Sequence[str], kind: str) -> Iterator[Sequence[Mesh]]:
+def _read(patterns: Sequence[str], kind: str, notes: list[str]) -> Iterator[Sequence[Mesh]]:
     """A file is one style. One that also holds a head gives just the meshes that are named as hair or a beard."""
     files: dict[Path, None] = {}
     for pattern in patterns:
@@ -90,7 +91,9 @@ def _read(patterns: Sequence[str], kind: str) -> Iterator[Sequence[Mesh]]:
             "Name fewer.",
         )
     for file in files:
-        every = read_model(file).body.meshes
+        model = read_model(file)
+        every = model.body.meshes
+        notes += (f"{file.name}: {note}" for note in model.notes)
         meshes = [mesh for mesh, keep in zip(every, are_finest([m.name for m in every]), strict=True) if keep]
         if not meshes:
             raise RacekitError(f"{file} contains no mesh.", f"Export the {kind} with it.")
@@ -127,14 +130,16 @@ def _lighter(mesh: Mesh) -> Floats:
     return np.minimum(np.multiply(mesh.material.colour[:3], _PRESET_LIGHTER), 1)
 
 
-def _preset_colours(bodies: Sequence[WrittenBody]) -> tuple[str, ...]:
+def _preset_colours(bodies: Sequence[WrittenBody], with_files: bool) -> tuple[str, ...]:
     """Tints that take a preset's hair from pale, through its own colour and an ashen one, to black."""
     hair = next((made.styles[0] for body in bodies if _is_preset(body) and (made := body.source.blobber)), None)
     if hair is None:
         return ()
     pale = np.maximum(_lighter(hair), TINY)
     ashen = (pale.min() / pale) ** _ASHEN
-    tints = (np.ones(3), hair.material.colour[:3] / pale, 0.6 * ashen, 0.1 * ashen)
+    tints: tuple[Floats, ...] = (np.ones(3), hair.material.colour[:3] / pale, 0.6 * ashen, 0.1 * ashen)
+    if with_files:  # What takes the red out of a preset's hair would make a file's blue.
+        tints = (tints[0], *(np.full(3, tint.mean()) for tint in tints[1:]))
     return tuple("#" + bytes(np.rint(255 * tint).astype(np.uint8)).hex() for tint in tints)
 
 

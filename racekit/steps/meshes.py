@@ -37,8 +37,8 @@ from rig.human import HUMAN_SCALE
 from tpactool import Item, body_items
 
 _HANDS_WARNING = (
-    "The one reported try at hand channels made with no Kit gave invisible hands. If yours vanish in game, "
-    "set hands = false under [morphs]."
+    "The hands open and close. One modder who made such hands without the Kit saw them turn invisible. "
+    "If yours do, set hands = false under [morphs]."
 )
 
 

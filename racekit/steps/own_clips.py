@@ -131,7 +131,7 @@ def own_clips(
     sources, results = [fitted[m].source for m in motions], [fitted[m].clip for m in motions]
     measured = zip(motions, measure_all(sources, target, results), strict=True)
     reports = [_report(motion, measures, roles, cutters[motion], binder) for motion, measures in measured]
-    notes += _loss_notes(reports)
+    notes += _clip_notes(reports)
     played = [
         motion.clip for motion, report in zip(motions, reports, strict=True) if report.actions and not motion.path
     ]
@@ -170,9 +170,12 @@ def _report(
     return replace(report, actions=sum(clip in assets for clip in binder.actions.values()), assets=assets)
 
 
-def _loss_notes(reports: list[ClipReport]) -> Iterator[str]:
-    """A whole pack tends to lose the same thing, so only two clips' losses are spelled out, bound clips first."""
-    lossy = sorted((report for report in reports if report.notes), key=lambda report: not report.actions)
+def _clip_notes(reports: list[ClipReport]) -> Iterator[str]:
+    """A whole pack tends to lose the same thing, so only two clips' losses are spelled out."""
+    bound = [report for report in reports if report.actions]
+    if bound and (idle := [report.name for report in reports if not report.actions]):
+        yield f"No action plays {quoted(idle)}. To use a clip, name it in roles or actions under [clips]."
+    lossy = [report for report in bound or reports if report.notes]
     yield from (f'"{report.name}": {note}' for report in lossy[:2] for note in report.notes)
     if others := [report.name for report in lossy[2:]]:
         yield f"Something is also lost from {quoted(others)}. `racekit build --json` says what."
@@ -183,7 +186,11 @@ def unused_clips_notice(model: Model) -> str | None:
     if not names:
         return None
     roles = ", ".join(guess_roles(names))
-    offer = f"Add a [clips] table to use them for {roles}." if roles else "Bind them under [clips]."
+    offer = (
+        f"Add a [clips] table to use them for {roles}."
+        if roles
+        else f'Name them under [clips]: roles = {{ idle = "{names[0]}" }}'
+    )
     return f"The model's own clips ({len(names)}) are not used: it plays the human's. {offer}"
 
 

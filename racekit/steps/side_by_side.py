@@ -11,6 +11,7 @@ from racekit.race import BuildContext, Race
 from racekit.recipe import Recipe
 from racekit_common import (
     NotCachedError,
+    RacekitError,
     ResultCache,
     Stamps,
     caching,
@@ -28,6 +29,7 @@ RaceMaker = Callable[[Recipe, BuildContext], Race]
 def side_by_side(make_race: RaceMaker, recipes: Sequence[Recipe], context: BuildContext) -> list[Race]:
     """A race that the cache has whole, or that has no body, is made sooner than a process starts."""
     cache, races = open_cache(), {}
+    make_race = partial(_naming_its_race, make_race) if recipes[1:] else make_race
     for recipe in recipes if cache and cache.mode == "use" and recipes[1:] else ():
         with suppress(NotCachedError), caching(cache and replace(cache, mode="only")):
             races[recipe.id] = make_race(recipe, context)
@@ -39,6 +41,13 @@ def side_by_side(make_race: RaceMaker, recipes: Sequence[Recipe], context: Build
             races[race.spec.id] = race
             note_stamps(inputs)
     return [races.get(recipe.id) or make_race(recipe, context) for recipe in recipes]
+
+
+def _naming_its_race(make_race: RaceMaker, recipe: Recipe, context: BuildContext) -> Race:
+    try:
+        return make_race(recipe, context)
+    except RacekitError as error:
+        raise RacekitError(f"The race {recipe.id}: {error.cause}", error.remedy) from error
 
 
 def _made_apart(

@@ -25,10 +25,9 @@ def with_skeleton(race: Race, recipe: Recipe, context: BuildContext) -> Race:
     if not (man and recipe.own_skeleton):
         return race
     donor = find_donor(Path(named) if named else None, context.game.folder if context.game else None)
-    # The bodies share the skeleton's capsules, which must hold every adult.
-    everyone = Body(
-        man.body.skeleton, tuple(mesh for each in race.bodies if each.kind != "child" for mesh in each.body.meshes)
-    )
+    # The bodies share the skeleton's capsules, which must hold every adult. Her hair would make his head a huge target.
+    hers = (mesh for each in race.bodies if each.kind == "woman" for mesh in each.body.meshes if mesh.kind != "hair")
+    everyone = Body(man.body.skeleton, (*man.body.meshes, *hers))
     fitted = cached(fit_physics, everyone.untextured, donor, man.size.agent_scale)
     measures = measure_monster(man.body, man.eye)
     item = skeleton_item(

@@ -32,7 +32,7 @@ def _refitted(race: Race, _lenders: list[str], *arguments: Any) -> Race:
 def _worn(settings: ArmourRecipe, spec: RaceSpec, context: BuildContext) -> list[ArmourItem] | None:
     """What the race's troops and people wear of the game's armour. None if that is not to be refitted."""
     dressed = [troop for troop in spec.troops if troop.armour in ("auto", "fitted")]
-    has_troops = dressed or not spec.troops
+    has_troops = dressed or (not spec.troops and spec.campaign.armour in ("auto", "fitted"))
     of_people = armour_to_refit(spec, context.game) if settings.worn else []
     if not (settings.worn and (has_troops or of_people)):
         return None

@@ -38,8 +38,8 @@ def read_weapon(recipe: WeaponRecipe, race: Race) -> WeaponSource:
     }  # The man's come first.
     props = list(dict.fromkeys(mesh.name for mesh in owners if mesh.kind == "prop"))
     if not recipe.mesh and len(props) != 1:
-        remedy = f"Set mesh to one of: {', '.join(props)}." if props else "Name a mesh of the model, or a file."
-        raise RacekitError(f"The model contains {len(props) or 'no'} props.", remedy)
+        remedy = f"Set mesh to one of: {', '.join(props)}." if props else "Set file to a model of the weapon."
+        raise RacekitError(f"The model contains {len(props) or 'no'} props, such as held weapons.", remedy)
     chosen = _named(list(owners), recipe.mesh or props[0], "The model")
     body = owners[chosen[0]]
     hands = np.array([hand.grip for hand in body.reframed.hands])

@@ -67,14 +67,15 @@ class _Converter:
     plan: RetargetPlan
     packer: Packer
     index: AssetIndex
-    sway: Sway | None  # With one, no clip may stay Native's.
+    sway: Sway | None
+    takes_all: bool  # No clip may stay Native's.
 
     def convert(self, batch: Sequence[_Wanted]) -> HumanSet:
         read, clips, kept = [], [], []
         with self.index.kept_open() as index:
             for wanted in batch:
                 try:
-                    native = open_native(index, wanted.native, with_ropes=bool(self.sway))
+                    native = open_native(index, wanted.native, with_ropes=self.takes_all)
                     clips.append(native_motion(index, native))
                     read.append((wanted, native.record))
                 except RacekitError as error:
@@ -95,7 +96,7 @@ class _Converter:
             try:
                 if rope := self._rope(wanted):
                     items.append(rope)
-                elif self.sway:
+                elif self.takes_all:
                     record = without_rope(record)
                 master = self.packer.master(wanted.name, clip)
                 items += [master.item, self.packer.clip(wanted.name, record, master)]
@@ -137,17 +138,18 @@ class _Converter:
 def convert_human_set(
     target: RetargetRig, packer: Packer, slots: Slots, index: AssetIndex, names: AssetNames, progress: Progress
 ) -> HumanSet:
-    """A body with extra bones, or a tail on its leg bones, gets adders, flails and slings too."""
+    """A body with other bones than the human's, or a tail on its leg bones, gets adders, flails and slings too."""
     sway = Sway.of(target)
+    takes_all = bool(sway or packer.own_bones)
     types: dict[str, set[str]] = {}
     adders = set()
     for action, clip in slots.bindings:
         types.setdefault(clip, set()).add(slots.types.get(action, ""))
         if slots.kinds.get(action) == "adder" or action.endswith("_adder"):
             adders.add(clip)
-    left = set() if sway or packer.own_bones else adders
+    left = set() if takes_all else adders
     wanted = [
-        _Wanted(clip, names.make(clip, len(ROPE_SUFFIX) if sway else 0), frozenset(found), clip in adders)
+        _Wanted(clip, names.make(clip, len(ROPE_SUFFIX) * takes_all), frozenset(found), clip in adders)
         for clip, found in types.items()
         if clip not in left
     ]
@@ -156,7 +158,8 @@ def convert_human_set(
     items: list[Item] = []
     swaps: dict[str, str] = {}
     animations = AssetIndex(entry for entry in index.entries if entry.kind in (kinds.CLIP, kinds.MASTER))
-    convert = _Converter(plan_retarget(game_rig(), _on_human_bones(target)), packer, animations, sway).convert
+    plan = plan_retarget(game_rig(), _on_human_bones(target))
+    convert = _Converter(plan, packer, animations, sway, takes_all).convert
     batches = [wanted[start : start + _CLIPS_A_TASK] for start in range(0, len(wanted), _CLIPS_A_TASK)]
     # Only a few batches are ever unpacked at once, and they come back in order.
     for part in parallel_map(convert, batches) if len(wanted) >= _WORTH_WORKERS else map(convert, batches):
@@ -165,7 +168,7 @@ def convert_human_set(
         kept += part.kept
         progress(len(swaps) + len(kept), len(types))
     human = HumanSet(tuple(items), swaps, tuple(kept))
-    return _with_neighbours(human, wanted, index) if sway else human
+    return _with_neighbours(human, wanted, index) if takes_all else human
 
 
 def _on_human_bones(rig: RetargetRig) -> RetargetRig:

@@ -286,6 +286,7 @@ def test_every_rule_on_xml_has_a_known_fault():
     need_packages_or_an_install = {
         "skin-mesh-missing",
         "module-id-duplicate",
+        "id-in-two-modules",
         "melee-clip-unkeyed",
         "item-mesh-missing",
     }

@@ -70,7 +70,7 @@ def test_the_default_soldier_wears_only_what_suits_the_race(build, game, tmp_pat
     faces = by_id(load(game, [tmp_path / "orc"], BODY_PROPERTIES, "CustomGame").root)
     assert soldier.find("face/*").get("value").removeprefix("BodyProperty.") in faces
     assert "faction Empire, open its infantry list" in " ".join(module.notes)
-    assert any("wear only what" in note for note in module.notes) == (race is not HUMANLIKE)
+    assert any("wear no human armour" in note for note in module.notes) == (race is not HUMANLIKE)
 
 
 @pytest.mark.parametrize("with_game", [True, False])

@@ -11,17 +11,17 @@ from lxml.builder import E
 import racekit
 from race_xml import ACTION_SETS, ITEMS, MONSTERS, SKINS, TROOPS, VOICES, read_module
 from rig import Body, Material, Mesh
-from rig.formats import read_model, write_model
+from rig.formats import encode_model, read_model, write_model
 from rig.human import HUMAN
 from tests.support import motions
 from tests.support.campaign import make_campaign
 from tests.support.game import make_game, make_module
 from tests.support.garments import shirt, worn, written
 from tests.support.hand_made import SLOTS, add_on, edit, loaded, make_race_mod, native
-from tests.support.races import snapshot
+from tests.support.races import snapshot, write_race
 from tests.support.real_data import DATA, GAME, needs_data
 from tests.support.weapons import sound
-from tpactool import AssetIndex, kinds
+from tpactool import AssetIndex, kinds, read_body
 
 
 @pytest.fixture(autouse=True)
@@ -290,7 +290,7 @@ def test_a_new_race_starts_from_a_package(theirs, tmp_path, named):
 @pytest.mark.parametrize(
     ("module", "race", "absent", "words"),
     [
-        ("Alliance", "dwarf", {}, "multiplayer"),
+        ("Alliance", "dwarf", {"mesh": ["beards_d_aa"]}, "multiplayer"),
         ("Alliance", "ent", {"skeleton": ["ent_skeleton"]}, "Alliance/AssetPackages is absent"),
         ("BRE_RP", "troll", {"skeleton": ["troll_skeleton"], "clip": ["troll_puke", "troll_stomp"]}, "needs BRE_Core"),
         ("TAOM", "hill_troll", {}, "needs LOTRLOME_Armory"),
@@ -300,3 +300,39 @@ def test_real_mods_are_adopted_as_far_as_their_files_allow(module, race, absent,
     result = racekit.adopt_race(DATA / "mods" / module, race, game=GAME)
     assert absent.items() <= result.absent.items() and bool(absent) == bool(result.absent)
     assert words in " ".join(result.notes).replace("\\", "/")
+
+
+def test_what_their_next_version_brings_is_not_added_twice(theirs, game, tmp_path):
+    theirs = shutil.copytree(theirs, tmp_path / "MyMod")
+    built = add_on(theirs, game, '[[troops]]\nid = "dwarf_guard"\narmour = "none"')
+    assert len(loaded(game, MONSTERS, theirs, built.module).findall("*[@id='dwarf_settlement']")) == 1
+    edit(theirs / "ModuleData/monsters.xml", lambda root: root.append(E.Monster(id="dwarf_settlement", weight="7")))
+    (monster,) = loaded(game, MONSTERS, theirs, built.module).findall("*[@id='dwarf_settlement']")
+    assert monster.get("weight") == "7"
+
+
+def test_install_names_their_module_if_the_game_lacks_it_and_the_zip_does_not_need_it(theirs, game, tmp_path):
+    game = shutil.copytree(game, tmp_path / "game")
+    racekit.adopt_race(theirs, game=game)
+    assert racekit.build_race("dwarf", game=game, archive=True).archive
+    assert 'It needs the module "MyMod"' in " ".join(racekit.install_races("dwarf").changes[0].notes)
+
+
+def test_absent_styles_are_named_and_a_dependency_is_found_under_any_name(theirs, game, tmp_path):
+    theirs = shutil.copytree(theirs, tmp_path / "MyMod")
+    mop = E.hair_meshes(E.hair_mesh(name="mop"))
+    edit(theirs / "ModuleData/skins.xml", lambda root: root.find(".//skin").append(mop))
+    shutil.move(theirs / "AssetPackages", make_module(tmp_path / "Dwarf art", id="Art"))
+    edit(theirs / "SubModule.xml", lambda root: root.find("DependedModules").append(E.DependedModule(Id="Art")))
+    assert racekit.adopt_race(theirs, game=game).absent == {"mesh": ["mop"]}
+
+
+def test_a_new_race_takes_their_woman_and_stays_out_of_their_folder(tmp_path):
+    folder = write_race(tmp_path, "old", '[female]\nmodel = "her.glb"', body=True)
+    (folder / "her.glb").write_bytes(encode_model(written("dwarf").body, ".glb"))
+    old = racekit.build_race(folder).module
+    with pytest.raises(racekit.RacekitError, match="never writes there"):
+        racekit.new_race("young", body=old, parent=old)
+    index = AssetIndex.of_modules([racekit.new_race("young", body=old).module])
+    his, hers = (read_body(index, HUMAN, [name]).positions for name in ("young_body", "young_female_body"))
+    assert racekit.load_recipe("young").female.skin == "woman" and len(his) != len(hers)

@@ -125,7 +125,8 @@ def facing_back(body):
 )
 def test_a_skeleton_of_another_kind_gets_armour_and_clips_that_move_alike(tmp_path, game, plain, change, words):
     built, piece, body, weapon = armour_and_walk(tmp_path, game, change(written("dwarf").body))
-    assert words in " ".join(built.all_notes)
+    assert words in " ".join(built.all_notes) and "Kept Native's" not in " ".join(built.all_notes)
+    assert racekit.load_recipe(racekit.adopt_race(tmp_path / "Theirs", output="again", game=game).recipe).clips
     people = People(Delivery.of(tmp_path / "Theirs", open_game(game)), "dwarf")
     shown = posed_meshes(people, plain_figure(people, people.skins[0]), stance_pose(people.skeleton))
     assert max(mesh.positions[:, 2].max() for mesh in shown) == pytest.approx(built.races[0].height, rel=0.05)

@@ -99,3 +99,23 @@ def test_another_projects_installed_characters_stay_out_of_a_build(land):
     assert racekit.install_races("one/aria", game=land).ok
     module = racekit.new_race("aria", parent="two", game=land).module
     assert not any(b"aria_companion" in file.read_bytes() for file in module.rglob("*.xml"))
+
+
+@pytest.mark.parametrize("xml", ["plain", "xslt"])
+def test_two_races_cannot_install_one_hero(land, xml):
+    def recipe(race, hero):
+        return racekit.Recipe(race, heroes=(racekit.Hero(hero),), output=racekit.OutputRecipe(xml=xml, runtime=False))
+
+    assert racekit.install_races(recipe("orc", "grom"), game=land).ok
+    (change,) = racekit.install_races(recipe("elf", "grom"), game=land).changes
+    assert (change.action, [finding.rule for finding in change.findings]) == ("refused", ["id-in-two-modules"])
+    assert racekit.install_races(recipe("elf", "lia"), game=land).ok
+
+
+def test_the_campaigns_armour_is_the_default_of_heroes_and_of_the_soldier(land):
+    heroes = (racekit.Hero("urg", role="lord", kingdom="sturgia"), racekit.Hero("grom", armour="auto"))
+    campaign = racekit.CampaignRecipe(armour="none")
+    built = racekit.build_race(racekit.Recipe("orc", campaign=campaign, heroes=heroes), game=land)
+    people = Played(open_game(land), [built.module]).people
+    dressed = {id for id, one in people.items() if one.get("race") == "orc" and one.xpath(".//*[@slot='Body']")}
+    assert {"urg", "urg_clan_lady", "orc_warrior"} <= people.keys() and dressed == {"grom"}

@@ -13,6 +13,7 @@ from racekit.cli._output import print_list
 from racekit.preview.delivery import Delivery
 from racekit.preview.files import people_of
 from racekit.preview.picture import _dressed
+from racekit_common import matching_files
 from rig import Material, Texture
 from rig.formats import TextureSource, texture_notes
 from rig.formats.files import encode_model
@@ -68,4 +69,44 @@ def test_the_picture_of_a_faction_shows_the_recipes_own_people_first(tmp_path):
     keys = '[output]\nruntime = false\n[campaign]\ncultures = ["sturgia"]\n[[heroes]]\nid = "grom"'
     module = racekit.build_race(write_race(tmp_path, "orc", keys), game=game).module
     figures, _ = _dressed(people_of(Delivery.of(module, find_game(game)), "orc"))
-    assert {figure.label for figure in figures[:2]} == {"Orc", "Grom"} and len(figures) == 4
+    assert {figure.label for figure in figures[:2]} == {"Orc", "Grom (hero)"} and len(figures) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    [
+        ("[monster]\nheight = 2.5", r"belongs under \[body\]"),
+        ("[monster]\ncount = 2", r"belongs under \[\[heroes\]\]"),
+        ("[monster]\nhit_points = 2020-01-01", "race.toml: .*hit_points"),
+        ('[[campaign]]\ncultures = ["sturgia"]', "single brackets"),
+        ('name = "The "Green" Ones"', "If it has quotes"),
+        ('[body]\nmodel = "orc.glb"', r'Did you mean "../orc.glb"'),
+        ('[body]\nmodel = "serpent.toml"\nskeleton = "human"', "a tail and no legs"),
+    ],
+)
+def test_a_slip_in_a_recipe_gets_its_own_remedy(tmp_path, text, says):
+    (tmp_path / "orc.glb").touch()
+    folder = write_race(tmp_path, "orc", text)
+    (folder / "serpent.toml").write_text('preset = "serpent"\ndetail = 0.3')
+    with pytest.raises(racekit.RacekitError, match=says):
+        racekit.build_race(folder)
+
+
+def test_a_recipe_or_a_model_that_is_nearly_there_is_pointed_to(tmp_path, monkeypatch):
+    monkeypatch.chdir(folder := write_race(tmp_path, "orc", body=True))
+    with pytest.raises(racekit.RacekitError, match=r'write "\." as the folder'):
+        racekit.build_race("orc")
+    with pytest.raises(racekit.RacekitError, match=r'Did you mean "body\.glb"'):
+        racekit.new_race("elf", body="body.gbl")
+    (folder / "race.toml").rename("race.toml.txt")
+    with pytest.raises(racekit.RacekitError, match="Notepad"):
+        racekit.build_race(".")
+
+
+def test_a_folder_in_a_recipe_leaves_out_what_racekit_built_there(tmp_path):
+    for name in ("a.wav", "art/build/b.wav", "build/orc/c.wav", "build/orc/racekit.json", ".racekit/d.wav"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    for pattern in (tmp_path, tmp_path / "**/*.wav"):
+        assert [file.name for file in matching_files(pattern, [".wav"])] == ["a.wav", "b.wav"]
+    assert matching_files(tmp_path / "build/orc", [".wav"]) == [tmp_path / "build/orc/c.wav"]

@@ -86,6 +86,17 @@ def test_a_presets_soldiers_differ_in_skin_colour(dwarves):
     assert np.ptp(dwarves[1].skin_at(False, 30).gradient("skin"), axis=0).min() > 0.15
 
 
+def test_a_recipe_overrules_a_presets_tones_and_takes_a_presets_woman(tmp_path):
+    tables = (
+        '[body]\nmodel = "body.toml"\nlayout = "parts"\n[female]\nmodel = "dwarf"\n'
+    tables += '[looks]\nskin_tones = ["#ff0000"]'
+    )
+    (write_race(tmp_path, "imp", tables) / "body.toml").write_text('preset = "goblin"\ndetail = 0.3')
+    people = people_of(Delivery.of(racekit.build_race(tmp_path / "imp").module, None), "imp")
+    assert np.allclose(people.skin_at(False, 30).gradient("skin"), [1, 0, 0], atol=0.01)
+    assert not any("beard" in mesh.material.name for mesh in people.delivery.meshes("imp_female_body"))
+
+
 def test_the_races_range_spans_every_hair_colour(dwarves):
     face = next(dwarves[1].delivery.root("BodyProperties", "Campaign").iterfind("*[@id='dwarf_face']"))
     assert [int(bound.get("key")[:16], 16) >> 30 & 63 for bound in face.iterfind("*[@key]")] == [0, 63]

@@ -108,7 +108,7 @@ def test_seams_stay_closed(orc):
 def test_the_report_and_the_page_say_which_channels_move(run, orc, game):
     (race,) = orc.result.races
     assert race.channels.hands == ("finger bones", "finger bones") and "face_width" in race.channels.face
-    assert sum("invisible hands" in note for note in race.notes) == 1
+    assert sum("turn invisible" in note for note in race.notes) == 1
     (preview,) = racekit.preview_race(orc.result.module.parents[1], game=game)
     assert "face_width" in [key["id"] for key in read_scene(preview.page)["skins"][0]["sliders"] if key["moves"]]
     assert "of 101 channels move" in run("build", orc.result.module.parents[1], "--game", game).output
@@ -117,7 +117,7 @@ def test_the_report_and_the_page_say_which_channels_move(run, orc, game):
 def test_hand_channels_can_be_turned_off(tmp_path, game):
     built = Built(write_race(tmp_path, "orc", PARTS + "[morphs]\nhands = false", body=True), ".", game)
     assert not any(part.mesh.morphs for part in built.parts("hands"))
-    assert not any("invisible hands" in note for note in built.result.all_notes)
+    assert not any("turn invisible" in note for note in built.result.all_notes)
 
 
 def test_another_races_package_can_be_the_donor(tmp_path, orc, game):

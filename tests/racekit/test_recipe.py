@@ -42,7 +42,7 @@ def test_a_recipe_as_people_save_it_reads_as_the_clean_one(tmp_path, saved):
         (CLEAN + "scale = 2", "It belongs at the top level, above the first [table]"),
         ('id = "orc"\nheight = 2', "It belongs under [body]"),
         (CLEAN + 'layout = "part"', 'Write "auto" or "parts" or "whole"'),
-        (CLEAN.replace("= 2", "= 210"), "body.height: Expected a number <= 20"),
+        (CLEAN.replace("= 2", "= 210"), "in metres, such as 2.1"),
         (CLEAN.replace("= 2", "= nan"), "body.height"),
         (CLEAN.replace("= 2", "= true"), "body.height: Expected a number, got true or false"),
         (CLEAN.replace("= 2", "= 2,1"), "Write decimals with a point"),

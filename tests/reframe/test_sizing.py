@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -75,3 +77,11 @@ def test_a_soft_face_is_made_firm_and_the_neck_still_bends():
     assert np.allclose(firm.sum(axis=1), 1)
     assert np.allclose(firm[shares > 0.6, HUMAN.index("head")], 1)
     assert np.allclose(firm[shares < 0.15], table[shares < 0.15])
+
+
+def test_an_open_hand_with_no_finger_bones_bends_like_a_mitten():
+    fingered = reframed()
+    plain = replace(fingered, humanoid=replace(fingered.humanoid, fingers=()))
+    moves, hand = with_fists(plain).positions - plain.body.positions, plain.hands[1]
+    on_hands = plain.body.weights[:, HUMAN.indices(["l_hand", "r_hand"])].any(axis=1)
+    assert (moves @ hand.palm).max() > 0.03 and not moves[~on_hands].any()
