@@ -88,8 +88,7 @@ def test_a_presets_soldiers_differ_in_skin_colour(dwarves):
 
 def test_a_recipe_overrules_a_presets_tones_and_takes_a_presets_woman(tmp_path):
     tables = (
-        '[body]\nmodel = "body.toml"\nlayout = "parts"\n[female]\nmodel = "dwarf"\n'
-    tables += '[looks]\nskin_tones = ["#ff0000"]'
+        '[body]\nmodel = "body.toml"\nlayout = "parts"\n[female]\nmodel = "dwarf"\n[looks]\nskin_tones = ["#ff0000"]'
     )
     (write_race(tmp_path, "imp", tables) / "body.toml").write_text('preset = "goblin"\ndetail = 0.3')
     people = people_of(Delivery.of(racekit.build_race(tmp_path / "imp").module, None), "imp")
