@@ -11,6 +11,7 @@ from pathlib import Path
 
 import racekit
 from benchmarks import models, stylesheet_mods
+from race_xml import MAX_ID
 from racekit.inputs.clips import Library
 from racekit_common.files import write_file
 from retarget.rest_pose import game_rig
@@ -57,7 +58,7 @@ def copy_folder(source: Path, target: Path) -> Path:
 
 
 def write_recipe(folder: Path, model: object, rest: str = "") -> Path:
-    text = f'id = "{folder.name}"\n[body]\nmodel = {json.dumps(str(model))}\n{rest}\n'
+    text = f'id = "{folder.name[:MAX_ID]}"\n[body]\nmodel = {json.dumps(str(model))}\n{rest}\n'
     write_file(folder / "race.toml", text.encode())
     return folder
 
@@ -88,7 +89,7 @@ class Inputs:
 
     @_once
     def race(self, path: Path, triangles: int, texture_side: int, packages: str) -> None:
-        """Built already. Its module has the folder's name."""
+        """Built already."""
         write_recipe(path, self.body(triangles, texture_side, ".glb"), f'[output]\npackages = "{packages}"')
         racekit.build_race(path)
 

@@ -70,7 +70,7 @@ def _on_a_body(files: Inputs, label: str, triangles: int, side: int) -> Iterator
         return files.race(triangles, side, packages)
 
     def module(packages: str = "published") -> Path:
-        return race(packages) / "build" / race(packages).name
+        return race(packages) / "build" / racekit.load_recipe(race(packages)).id
 
     def preview(_: Path) -> Job:
         racekit.build_race(race())
