@@ -173,7 +173,7 @@ def _report(
 def _clip_notes(reports: list[ClipReport]) -> Iterator[str]:
     """A whole pack tends to lose the same thing, so only two clips' losses are spelled out."""
     bound = [report for report in reports if report.actions]
-    if bound and (idle := [report.name for report in reports if not report.actions]):
+    if bound and (idle := [report.name for report in reports if not (report.actions or report.roles)]):
         yield f"No action plays {quoted(idle)}. To use a clip, name it in roles or actions under [clips]."
     lossy = [report for report in bound or reports if report.notes]
     yield from (f'"{report.name}": {note}' for report in lossy[:2] for note in report.notes)
