@@ -4,13 +4,13 @@ The page's `viewer/cloth.js` takes the same steps.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from rig import Cloth, ClothCapsule, Mesh, Pose, Skeleton, skin, weight_table
 from rig.arrays import TINY, Floats, dot, length, unit
-from rig.geometry import vertex_normals
+from rig.geometry import reshaped
 from rig.rotations import slerp
 
 
@@ -124,7 +124,6 @@ def settled_cloth(cloth: Cloth, capsules: Sequence[ClothCapsule], skeleton: Skel
 
 
 def draped(mesh: Mesh, cloth: Cloth, moves: Floats) -> Mesh:
-    """The posed mesh, moved with its particles. The artist's normals turn as the surface does."""
+    """The posed mesh, moved with its particles."""
     positions = mesh.positions + np.einsum("vk,vkc->vc", cloth.shares, moves[cloth.corners])
-    turns = vertex_normals(positions, mesh.triangles) - vertex_normals(mesh.positions, mesh.triangles)
-    return replace(mesh, positions=positions, normals=unit(mesh.normals + turns))
+    return reshaped(mesh, positions)

@@ -110,7 +110,7 @@ from .launcher import (
     running_programs as running_programs,
 )
 from .modules import OFFICIAL_IDS as OFFICIAL_IDS, LoadStep as LoadStep, Module as Module, read_module as read_module
-from .monster_fields import BONE_LISTS as BONE_LISTS, MONSTER_KEYS as MONSTER_KEYS, monster_values as monster_values
+from .monster_fields import BONE_LISTS as BONE_LISTS
 from .programs import (
     CLIENT_FOLDERS as CLIENT_FOLDERS,
     EDITOR_FOLDER as EDITOR_FOLDER,

@@ -82,6 +82,7 @@ from .api.types import (
     Unchecked as Unchecked,
 )
 from .api.watch import watch_races as watch_races
+from .inputs.recipes import load_recipe as load_recipe
 from .recipe import (
     AdoptRecipe as AdoptRecipe,
     ArmourRecipe as ArmourRecipe,
@@ -98,7 +99,6 @@ from .recipe import (
     TroopRecipe as TroopRecipe,
     VoiceRecipe as VoiceRecipe,
     WeaponRecipe as WeaponRecipe,
-    load_recipe as load_recipe,
 )
 from .results import (
     BodyFigures as BodyFigures,

@@ -8,8 +8,8 @@ import numpy as np
 from morphs import bent_rotations, grip_bends, mitten_poses
 from reframe.human_bones import Reframed
 from rig import Body, Mesh, by_mesh, posed
-from rig.arrays import TINY, smoothstep, unit
-from rig.geometry import vertex_normals
+from rig.arrays import TINY, smoothstep
+from rig.geometry import reshaped
 from rig.human import HUMAN, arm, grip
 from rig.humanoid import Hand
 
@@ -57,8 +57,6 @@ def _with_mitten_closed(body: Body, hand: Hand) -> Body:
         return body
     positions = body.positions.copy()
     positions[own] = mitten_poses(positions[own], hand, np.ones(1))[0]
-    meshes = []
-    for mesh, bent in zip(body.meshes, by_mesh(positions, body.meshes), strict=True):
-        turns = vertex_normals(bent, mesh.triangles) - vertex_normals(mesh.positions, mesh.triangles)
-        meshes.append(replace(mesh, positions=bent, normals=unit(mesh.normals + turns)) if turns.any() else mesh)
+    pairs = zip(body.meshes, by_mesh(positions, body.meshes), strict=True)
+    meshes = (mesh if np.array_equal(bent, mesh.positions) else reshaped(mesh, bent) for mesh, bent in pairs)
     return Body(body.skeleton, tuple(meshes))

@@ -127,9 +127,9 @@ def cloth_body_mismatch(scope: Scope) -> Faults:
 
 
 def _mismatches(scope: Scope, cloth: "ClothAsset", file: XmlFile, element: Element) -> Iterator[Flaw]:
-    name = cloth.record.cloth_body
     from race_xml import read_cloth_body
 
+    name = cloth.record.cloth_body
     try:
         body = read_cloth_body(element)
     except ValueError:

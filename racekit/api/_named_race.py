@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from race_xml import Game, find_game
 from racekit.inputs.adopted import Adopted, game_of, is_module, read_their_module
+from racekit.inputs.recipes import load_recipe
 from racekit.module.add_on import adopted_in, with_their_modules
-from racekit.recipe import RECIPE_FILE, Recipe, load_recipe
+from racekit.recipe import RECIPE_FILE, Recipe
 from racekit_common import RacekitError
 
 StrPath = str | os.PathLike[str]

@@ -118,8 +118,8 @@ def game_for(plan: ModulePlan, found: Game | None, force: bool = False) -> Game 
         found = next((open_game(above) for above in Path(theirs[0]).parents[1:2] if is_game(above)), None)
     if record is None or (found and found.found_by in ("--game", GAME_VARIABLE)):
         return found
-    if (last := last_game(plan)) and is_game(last):
-        return open_game(last)
+    if last := last_game(plan):
+        return last
     is_plain = record.is_early and record.races and "ModuleData/skins.xslt" not in record.files
     if not (found or force) and (record.game or is_plain):
         raise RacekitError(

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from audit import Finding
-from race_xml import GAME_VARIABLE, Game, find_game, is_game, open_game, refuse_while_running
+from race_xml import GAME_VARIABLE, Game, find_game, refuse_while_running
 from racekit.api.build import absent_dependencies, build_plans
+from racekit.inputs.recipes import load_recipe
 from racekit.module.folder import Outcome, place_module, remove_module, write_record
 from racekit.module.freshness import last_game
 from racekit.module.installed import (
@@ -28,7 +29,7 @@ from racekit.module.record import ModuleRecord, read_record
 from racekit.module.review import Review, review_removal, review_update
 from racekit.module.swap import finish_interrupted, holding
 from racekit.module.view import as_folder, relocated
-from racekit.recipe import RECIPE_FILE, load_recipe
+from racekit.recipe import RECIPE_FILE
 from racekit.results import BuildResult
 from racekit.runtime.sources import has_runtime
 from racekit_common import (
@@ -180,8 +181,7 @@ def _noting(failures: list[Failure], module: str) -> Iterator[None]:
 
 
 def _writable_game(folder: str | os.PathLike[str] | None, dry_run: bool, plans: Iterable[ModulePlan] = ()) -> Game:
-    earlier = (open_game(last) for plan in plans if (last := last_game(plan)) and is_game(last))
-    game = find_game(folder) or next(earlier, None)
+    game = find_game(folder) or next(filter(None, map(last_game, plans)), None)
     if game is None:
         raise RacekitError("The game was not found.", f"Name its folder with --game, or in {GAME_VARIABLE}.")
     if not dry_run:

@@ -11,17 +11,8 @@ from msgspec.structs import replace as changed
 
 from race_xml import Armour, Hero, check_id, check_text, find_path, name_from_id
 from racekit.api.build import build_race
-from racekit.recipe import (
-    FORMAT,
-    RECIPE_FILE,
-    BodyRecipe,
-    ClipsRecipe,
-    Recipe,
-    TroopRecipe,
-    checked,
-    is_blobber,
-    is_preset,
-)
+from racekit.inputs.recipes import checked
+from racekit.recipe import FORMAT, RECIPE_FILE, BodyRecipe, ClipsRecipe, Recipe, TroopRecipe, is_blobber, is_preset
 from racekit.results import BuildResult
 from racekit_common import (
     RacekitError,

@@ -29,9 +29,10 @@ from racekit.api._refit_cloth import with_capsules
 from racekit.api._refit_items import items_added_to
 from racekit.inputs.adopted import refuse_inside
 from racekit.inputs.armour import PACKAGE, SUFFIXES, PieceLoader
+from racekit.inputs.recipes import recipe_file
 from racekit.module.plans import plan_module
 from racekit.race import BuildContext, Race
-from racekit.recipe import PieceRecipe, Recipe, recipe_file
+from racekit.recipe import PieceRecipe, Recipe
 from racekit.steps.adopted import adopted_race, require_body
 from racekit.steps.appendages import never_hidden
 from racekit.steps.armour import spec_items, wearer_for

@@ -11,7 +11,7 @@ import msgspec
 import xxhash
 
 import rig
-from race_xml import Game
+from race_xml import Game, is_game, open_game
 from racekit.module.listing import entries_in, game_files
 from racekit.module.plans import ModulePlan
 from racekit.module.record import RECORD_FILE
@@ -93,13 +93,13 @@ def files_behind(plan: ModulePlan) -> list[Path]:
     return [file for file in files if not file.is_relative_to(plan.folder.parent.absolute())]
 
 
-def last_game(plan: ModulePlan) -> Path | None:
-    """The folder of the game that the module was last built against."""
+def last_game(plan: ModulePlan) -> Game | None:
+    """The game that the module was last built against, if it is still there."""
     try:
         game = msgspec.json.decode(_memo_file(plan).read_bytes(), type=_LastBuild).game
     except (OSError, UnicodeDecodeError, msgspec.DecodeError):
         return None
-    return Path(game) if game else None
+    return open_game(Path(game)) if game and is_game(Path(game)) else None
 
 
 def _memo_file(plan: ModulePlan) -> Path:

@@ -7,9 +7,10 @@ from itertools import chain
 from pathlib import Path
 
 from race_xml import Cover
+from racekit.inputs.recipes import checked, load_recipe, recipe_file
 from racekit.module.order import races_in
 from racekit.module.swap import finish_interrupted
-from racekit.recipe import RECIPE_FILE, Recipe, checked, load_recipe, recipe_file
+from racekit.recipe import RECIPE_FILE, Recipe
 from racekit_common import Failure, RacekitError, file_errors, read_toml
 
 RecipeLike = Recipe | str | os.PathLike[str]

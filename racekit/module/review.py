@@ -11,7 +11,6 @@ from racekit.module.record import RECORD_FILE, ModuleRecord, read_record, sort_c
 from racekit_common import RacekitError, file_hash
 
 _MOST_FILES_SHOWN = 6
-_REMOVED = "it is removed"
 _BINARY = b"\0"  # stands for a package, which is too large to read for a message
 
 
@@ -44,7 +43,8 @@ def review_update(
     edits = [_edit(folder, name, old, files, originals) for name in edited if name not in staying]
     clashes = [name for name in in_way if differs(name)]
     if not force:
-        _refuse(folder, [edit for edit in edits if not edit.is_in_new], clashes, "the module is written again")
+        lost = [edit for edit in edits if not edit.is_in_new]
+        _refuse(folder, lost, clashes, "the module is written again", "Put each change into race.toml, or undo it.")
     # The game may hold the last copy of what the user once put in the build.
     from_build = old.files if old.is_early and new.project else old.carried
     dropped = [name for name in from_build if name not in (*new.carried, *contents.deleted) and differs(name)]
@@ -60,7 +60,8 @@ def review_removal(folder: Path, force: bool, originals: Originals | None = None
         return _of_stranger(folder, force)
     contents = sort_contents(folder, record)
     if not force:
-        _refuse(folder, [_edit(folder, name, record, {}, originals) for name in contents.edited], [], _REMOVED)
+        edits = [_edit(folder, name, record, {}, originals) for name in contents.edited]
+        _refuse(folder, edits, [], "it is removed", "Undo each change.")
     from_build = (
         name for name in (record.files if record.is_early else record.carried) if name not in contents.deleted
     )
@@ -98,11 +99,10 @@ def _edit(folder: Path, name: str, old: ModuleRecord, files: Mapping[str, Path],
     return Edit(name, (folder / name).read_bytes(), original, files[name].read_bytes() if name in files else None)
 
 
-def _refuse(folder: Path, edits: list[Edit], clashes: list[str], event: str) -> None:
+def _refuse(folder: Path, edits: list[Edit], clashes: list[str], event: str, remedy: str) -> None:
     faults = [[f"{edit.name} was edited:", *edit.lines()] for edit in edits[:_MOST_FILES_SHOWN]]
     faults += [[f"{edit.name} was edited."] for edit in edits[_MOST_FILES_SHOWN:]]
     faults += [[f"{name} is yours, and racekit now needs that name."] for name in clashes]
-    remedy = "Undo each change." if event == _REMOVED else "Put each change into race.toml, or undo it."
     if faults:
         raise RacekitError(
             f"{folder} has changes of yours that would be lost when {event}. Nothing there was changed."

@@ -27,6 +27,7 @@ from .surface import (
     interpolate as interpolate,
     islands as islands,
     open_edges as open_edges,
+    reshaped as reshaped,
     scatter as scatter,
     sum_by as sum_by,
     unique_rows as unique_rows,

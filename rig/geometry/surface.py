@@ -1,11 +1,13 @@
 """Geometry of triangle surfaces, on plain arrays."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rig.arrays import UP, Bools, Floats, Ints, cross, length, unit
+from rig.mesh import Mesh
 
 WELD_DISTANCE = 1e-6
 """Vertices on one cell of a grid this fine are one point that a UV or normal seam split."""
@@ -38,6 +40,12 @@ def vertex_normals(positions: Floats, triangles: Ints) -> Floats:
     normals = unit(sums)
     normals[length(sums) == 0] = UP
     return normals
+
+
+def reshaped(mesh: Mesh, positions: Floats) -> Mesh:
+    """The artist's normals turn as the surface does."""
+    turns = vertex_normals(positions, mesh.triangles) - vertex_normals(mesh.positions, mesh.triangles)
+    return replace(mesh, positions=positions, normals=unit(mesh.normals + turns))
 
 
 def unique_rows(rows: NDArray[Any]) -> tuple[Ints, Ints]:

@@ -9,8 +9,8 @@ import pytest
 import racekit
 from race_xml.cloth_bodies import cloth_bodies_root, read_cloth_bodies, read_cloth_body
 from race_xml.files import read_xml
+from racekit.inputs.recipes import load_recipe
 from racekit.race import Race
-from racekit.recipe import load_recipe
 from racekit.steps.body import with_bodies
 from racekit.steps.cloth import with_cloth
 from racekit_common import RacekitError

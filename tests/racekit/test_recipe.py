@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import racekit
-from racekit.recipe import checked
+from racekit.inputs.recipes import checked
 
 CLEAN = 'id = "orc"\nname = "Grúm"\n[body]\nmodel = "art/orc.glb"\nheight = 2\n'
 
